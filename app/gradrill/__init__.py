@@ -1,0 +1,1 @@
+"""The Gradrill service and its command line."""
