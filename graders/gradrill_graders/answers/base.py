@@ -1,0 +1,112 @@
+"""What every kind of typed answer does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, Generic, TypeVar
+
+from gradrill_graders.verdicts import Diagnosis, Unreadable, Verdict
+
+WRONG_SIGN = Diagnosis("wrong-sign", "The sign is wrong.")
+TRANSPOSED = Diagnosis("transposed", "This is the transpose of the answer.")
+CONSTANT_FACTOR = Diagnosis("constant-factor", "This is off by a constant factor.")
+
+
+def wrong_shape(message: str) -> Diagnosis:
+    return Diagnosis("wrong-shape", message)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer that students are known to give. `wrong` is a key of the answer's kind."""
+
+    id: str
+    wrong: Any
+    message: str
+
+
+@dataclass(frozen=True)
+class Check:
+    verdict: Verdict
+    score: Fraction = Fraction(0)
+    message: str = ""  # plain text
+    position: int | None = None  # from 0, in the text as typed
+    mistakes: tuple[Diagnosis, ...] = ()
+
+
+class Answer(ABC):
+    """A key, and the rules by which typed text is compared with it."""
+
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def check(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:
+        """Marks the text. Never raises."""
+
+    @abstractmethod
+    def preview(self, typed: str) -> str:
+        """How the text is read, as LaTeX, whatever the key. Raises Unreadable."""
+
+    @abstractmethod
+    def value(self, typed: str) -> Any:
+        """What the text is read as, fit to build another key from. Raises Unreadable."""
+
+    @property
+    @abstractmethod
+    def trivial(self) -> bool:
+        """Whether the key is degenerate, so that giving it shows no understanding."""
+
+    @property
+    @abstractmethod
+    def key_text(self) -> str:
+        """The key as a student could type it."""
+
+    @property
+    def key_latex(self) -> str:
+        return self.preview(self.key_text)
+
+    @abstractmethod
+    def wrong_text(self, mistake: Mistake) -> str:
+        """The mistake as a student could type it. Raises ValueError if it is not a valid key."""
+
+
+Reading = TypeVar("Reading")
+
+
+class MathsAnswer(Answer, Generic[Reading]):
+    """The steps of marking that numbers, matrices, shapes and expressions share."""
+
+    def check(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:
+        try:
+            reading = self._read(typed)
+            if self._is_right(reading):
+                return Check("correct", Fraction(1))
+            named = tuple(Diagnosis(m.id, m.message) for m in mistakes if self._makes(m, reading))
+            general = None if named else self._diagnose(reading)
+        except Unreadable as error:
+            return Check("unreadable", message=error.message, position=error.position)
+        except Exception as error:  # an author's predicate or mistake, say: it must cost no mark
+            return Check("fault", message=f"The answer could not be marked: {error!r}")
+        return Check("incorrect", mistakes=(general,) if general else named)
+
+    def _makes(self, mistake: Mistake, reading: Reading) -> bool:
+        try:
+            return self._matches(reading, mistake.wrong)
+        except ValueError:
+            # A mistake worked out from a carried-forward answer may have no value. The mark stands.
+            return False
+
+    @abstractmethod
+    def _read(self, typed: str) -> Reading: ...
+
+    @abstractmethod
+    def _is_right(self, reading: Reading) -> bool: ...
+
+    @abstractmethod
+    def _matches(self, reading: Reading, wrong: Any) -> bool:
+        """Whether this is what a mistake gives, allowing the same freedoms as for the key."""
+
+    @abstractmethod
+    def _diagnose(self, reading: Reading) -> Diagnosis | None:
+        """The general mistake that a wrong answer certainly makes, if any."""

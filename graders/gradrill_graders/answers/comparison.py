@@ -1,0 +1,92 @@
+"""Decides whether two expressions are equal, from their values at the sample points.
+
+Both of these must hold, over the points at which the key is defined:
+
+- No point refutes it. A point does if any entry differs by more than 1e-9 of itself plus the
+  rounding noise measured in both values. So a tiny value is not zero, and neither cancellation
+  nor an ill-conditioned inverse makes a right answer fail.
+- Two thirds of the points confirm it, with no allowance for the answer's own noise. So an answer
+  cannot pass by being noisy or undefined, yet it may overflow at an extreme point.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gradrill_graders.answers.maths.evaluate import Sample, evaluate
+from gradrill_graders.answers.maths.functions import Array
+from gradrill_graders.answers.maths.tree import Node
+
+TIGHT = 1e-9
+_CONFIRMING = 2 / 3
+
+
+@dataclass(frozen=True)
+class Values:
+    """An expression's values in each sample, as arrays with the axes (copy, point, entry)."""
+
+    samples: list[Array]
+
+    @classmethod
+    def of(cls, node: Node, samples: list[Sample], points: int) -> "Values":
+        flattened = []
+        for sample in samples:
+            value = evaluate(node, sample)
+            shape = [3, points // len(samples), *value.shape[2:]]
+            for axis, index in enumerate(sorted(node.indices), start=2):
+                shape[axis] = sample.size(node.indices[index])
+            flattened.append(np.broadcast_to(value, shape).reshape(*shape[:2], -1))
+        return cls(flattened)
+
+    def times(self, factor: float) -> "Values":
+        return Values([factor * values for values in self.samples])
+
+    def without_factor(self) -> "Values":
+        """Scales each pair of points to size 1, which removes a positive factor that they share."""
+        pairs = [values.reshape(3, values.shape[1] // 2, -1) for values in self.samples]
+        return Values([pair / np.abs(pair).max(-1, keepdims=True) for pair in pairs])
+
+    def without_constant(self) -> "Values":
+        """The difference within each pair of points, which removes a constant that they share."""
+        return Values([values[:, ::2] - values[:, 1::2] for values in self.samples])
+
+    @property
+    def share_defined(self) -> float:
+        return float(np.mean([np.isfinite(values[0]).all(-1).mean() for values in self.samples]))
+
+    @property
+    def is_constant(self) -> bool:
+        firsts = []
+        for values in self.samples:
+            values = values[:, np.isfinite(values[0]).all(-1)]
+            if values.size:
+                firsts.append(values[:, :1, :1])
+                same = np.broadcast_to(values[:, :1], values.shape)
+                if not Values([values]).equals(Values([same])):
+                    return False
+        return Values(firsts[:1]).equals(Values(firsts[-1:]))
+
+    def equals(self, key: "Values", tolerance: float = TIGHT) -> bool:
+        defined = confirmed = 0
+        for typed, wanted in zip(self.samples, key.samples, strict=True):
+            size, error, key_noise = np.abs(wanted[0]), np.abs(typed[0] - wanted[0]), _noise(wanted)
+            # Comparisons with NaN are false, so an undefined value neither refutes nor confirms.
+            if (error > tolerance * size + key_noise + _noise(typed)).any():
+                return False
+            scale = size.max(-1, keepdims=True)
+            allowed = 10 * tolerance * np.where(scale == 0, 1, scale) + np.fmax(key_noise, 0)
+            defined += int(np.isfinite(scale).sum())
+            confirmed += int((error <= allowed).all(-1).sum())
+        return confirmed >= _CONFIRMING * defined > 0
+
+    def ratio_to(self, key: "Values") -> float:
+        """The typical ratio of this to the key, or NaN."""
+        ratios = np.concatenate(
+            [(a[0] / b[0]).ravel() for a, b in zip(self.samples, key.samples, strict=True)]
+        )
+        ratios = np.sort(ratios[np.isfinite(ratios) & (ratios != 0)])
+        return float(ratios[ratios.size // 2]) if ratios.size else np.nan
+
+
+def _noise(values: Array) -> Array:
+    return np.asarray(np.abs(values[1:] - values[0]).max(0))

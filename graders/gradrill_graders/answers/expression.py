@@ -1,0 +1,270 @@
+"""An answer that is a formula in the question's symbols: a scalar, a vector or a matrix."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, permutations
+
+import numpy as np
+
+from gradrill_graders.answers.base import (
+    CONSTANT_FACTOR,
+    TRANSPOSED,
+    WRONG_SIGN,
+    MathsAnswer,
+    Mistake,
+    wrong_shape,
+)
+from gradrill_graders.answers.comparison import TIGHT, Values
+from gradrill_graders.answers.maths import algebra, printing
+from gradrill_graders.answers.maths.evaluate import Sample
+from gradrill_graders.answers.maths.reading import read_expression
+from gradrill_graders.answers.maths.tree import FITTING, ONE, Extent, Node
+from gradrill_graders.answers.sampling import draw_samples, usual_order
+from gradrill_graders.answers.symbols import (
+    Declaration,
+    Declarations,
+    Symbol,
+    SymbolShown,
+    read_key,
+)
+from gradrill_graders.verdicts import Diagnosis, Unreadable
+
+_ENOUGH_DEFINED = 0.15  # the share of points at which a key must have a value
+_ORDERS_TRIED = 24
+_ROUNDED = 5e-3
+MISSING_IDENTITY = Diagnosis(
+    "missing-identity",
+    "A scalar is added to every entry of a matrix. To add it to the diagonal, multiply it by $I$.",
+)
+ROUNDED_CONSTANT = Diagnosis(
+    "too-few-figures",
+    "This is close, but a formula must be exact. Write fractions and roots, not decimals.",
+)
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A node, whose values are computed once and only if they are needed."""
+
+    text: str
+    node: Node
+    samples: list[Sample]
+    points: int
+
+    @cached_property
+    def values(self) -> Values:
+        return Values.of(self.node, self.samples, self.points)
+
+    def instead(self, node: Node) -> "Formula":
+        return self if node is self.node else Formula(self.text, node, self.samples, self.points)
+
+
+class Expression(MathsAnswer[Formula]):
+    """Equal to the key wherever the key is defined, however it is arranged.
+
+    `up_to_factor` frees a positive factor and `up_to_constant` an added constant. Either is True,
+    or lists the variables; the factor or constant may then depend on all the other symbols.
+    """
+
+    kind = "expression"
+
+    def __init__(
+        self,
+        key: str,
+        symbols: Mapping[str, Declaration] | None = None,
+        *,
+        functions: Mapping[str, str] | None = None,
+        up_to_factor: bool | Sequence[str] = False,
+        up_to_constant: bool | Sequence[str] = False,
+        gradient_of: str | None = None,
+    ):
+        if up_to_factor and up_to_constant:
+            raise ValueError("An answer is free up to a factor or up to a constant, not both.")
+        self.key = key
+        self._up_to_factor, self._up_to_constant = bool(up_to_factor), bool(up_to_constant)
+        self._gradient_of = gradient_of
+        symbols = dict(symbols or {})
+        held = _held(symbols, up_to_factor or up_to_constant)
+        if up_to_constant and "const" not in symbols:
+            taken = {*symbols, *(name.lower() for name in symbols), *(functions or ())}
+            symbols["const"] = Symbol(aliases=[a for a in ("constant", "C", "c") if a not in taken])
+            held.add("const")
+        self._declared = Declarations(symbols, functions or {})
+        self._vocabulary = self._declared.vocabulary
+
+        node = read_key(key, self._vocabulary)
+        if node.misfit:
+            raise ValueError(f"The shapes in the key, {key!r}, do not fit. {node.misfit}")
+        if gradient_of and self._vocabulary.extents.get(gradient_of) != node.extent:
+            raise ValueError(f"The key does not have the shape of a symbol {gradient_of}.")
+        self._key = self._where_defined(node, held)
+
+    def _where_defined(self, node: Node, held: set[str]) -> Formula:
+        """Samples with the sizes in an order that suits the key: (XXᵀ)⁻¹ needs d above n."""
+        for order in islice(permutations(usual_order(self._declared)), _ORDERS_TRIED):
+            samples = draw_samples(self._declared, order, held)
+            key = Formula(self.key, node, samples, self._vocabulary.points)
+            with np.errstate(all="ignore"):
+                if self._freed(key.values).share_defined >= _ENOUGH_DEFINED:
+                    return key
+        raise ValueError(
+            f"The key, {self.key!r}, is undefined almost everywhere. Check the domains."
+        )
+
+    @property
+    def symbols_shown(self) -> tuple[SymbolShown, ...]:
+        return self._declared.shown()
+
+    def preview(self, typed: str) -> str:
+        return printing.latex(self._read(typed).node, self._vocabulary)
+
+    def value(self, typed: str) -> str:
+        return printing.plain(self._read(typed).node)
+
+    @property
+    def trivial(self) -> bool:
+        with np.errstate(all="ignore"):
+            return self._key.values.is_constant
+
+    @property
+    def key_text(self) -> str:
+        return self.key
+
+    def wrong_text(self, mistake: Mistake) -> str:
+        read_key(mistake.wrong, self._vocabulary, f"The mistake {mistake.id}")
+        return str(mistake.wrong)
+
+    def _formula(self, text: str, node: Node) -> Formula:
+        return Formula(text, node, self._key.samples, self._key.points)
+
+    def _read(self, typed: str) -> Formula:
+        return self._formula(typed, read_expression(typed, self._vocabulary))
+
+    def _is_right(self, reading: Formula) -> bool:
+        return self._equal(reading, self._key)
+
+    def _matches(self, reading: Formula, wrong: str) -> bool:
+        node = read_key(wrong, self._vocabulary)
+        if node.misfit:  # it has no value, so only the same formula can match it
+            return printing.plain(node) == printing.plain(reading.node)
+        return self._equal(reading, self._formula(wrong, node))
+
+    def _equal(
+        self, typed: Formula, key: Formula, *, factor: float = 1, tolerance: float = TIGHT
+    ) -> bool:
+        if typed.node.misfit or _ranges(typed.node) != _ranges(key.node):
+            return False
+        key = key.instead(algebra.fit(key.node, typed.node.extent))
+        typed = typed.instead(_shaped_like(typed.node, key.node))
+        if typed.node.extent != key.node.extent:
+            return False
+        with np.errstate(all="ignore"):
+            return self._freed(typed.values.times(factor)).equals(
+                self._freed(key.values), tolerance
+            )
+
+    def _freed(self, values: Values) -> Values:
+        if self._up_to_factor:
+            return values.without_factor()
+        return values.without_constant() if self._up_to_constant else values
+
+    def _diagnose(self, reading: Formula) -> Diagnosis | None:
+        node, key = reading.node, self._key
+        if not node.extent.is_scalar and self._lacks_identity(reading):
+            return MISSING_IDENTITY
+        if node.misfit:
+            return wrong_shape(node.misfit.replace("_", r"\_"))
+        if _ranges(node) != _ranges(key.node):
+            if key.node.indices:
+                return None
+            return Diagnosis("free-index", f"The index ${min(node.indices)}$ is never summed over.")
+        if not node.extent.is_scalar and self._equal(reading.instead(_transposed(node)), key):
+            return TRANSPOSED
+        if node.extent != key.node.extent:
+            if (
+                FITTING in (node.extent, key.node.extent)
+                and node.extent.is_square == key.node.extent.is_square
+            ):
+                return WRONG_SIGN if self._equal(reading, key, factor=-1) else None
+            wanted = "the answer"
+            if self._gradient_of:
+                wanted = f"a gradient with respect to ${self._vocabulary.latex[self._gradient_of]}$"
+            return wrong_shape(
+                f"Yours is {_describe(node.extent)}; {wanted} is {_describe(key.node.extent)}."
+            )
+        if self._equal(reading, key, factor=-1):
+            return WRONG_SIGN
+        if re.search(r"\.\d\d", reading.text) and self._equal(reading, key, tolerance=_ROUNDED):
+            return ROUNDED_CONSTANT
+        with np.errstate(all="ignore"):
+            ratio = self._freed(reading.values).ratio_to(self._freed(key.values))
+        if np.isfinite(ratio) and not self.trivial and self._equal(reading, key, factor=1 / ratio):
+            return CONSTANT_FACTOR
+        return None
+
+    def _lacks_identity(self, reading: Formula) -> bool:
+        if not _adds_scalar_to_matrix(reading.node):
+            return False
+        try:
+            node = read_expression(reading.text, self._vocabulary, implied_identity=True)
+        except Unreadable:
+            return False
+        return self._equal(reading.instead(node), self._key)
+
+
+def _held(symbols: Mapping[str, Declaration], variables: bool | Sequence[str]) -> set[str]:
+    """The symbols that a free factor or constant may depend on."""
+    if isinstance(variables, bool) or not variables:
+        return set()
+    names = [variables] if isinstance(variables, str) else variables
+    for name in names:
+        declared = symbols.get(name)
+        if declared is None or (isinstance(declared, Symbol) and declared.equals):
+            raise ValueError(f"The variable {name} must be a declared symbol with no definition.")
+    return set(symbols) - set(names)
+
+
+def _ranges(node: Node) -> list[tuple[str, ...]]:
+    return [node.indices[index] for index in sorted(node.indices)]
+
+
+def _transposed(node: Node) -> Node:
+    return replace(node, op="transpose", args=(node,), extent=node.extent.transposed)
+
+
+def _shaped_like(node: Node, key: Node) -> Node:
+    """Gives I its size, lets 0 be the zero of any shape, and lets a list lie either way up."""
+    if node.extent == key.extent:
+        return node
+    if algebra.whole_number(node) == 0 and key.extent != FITTING:
+        return replace(node, op="filled", text="zeros", extent=key.extent)
+    if node.extent == key.extent.transposed and any(
+        n.op == "grid" and n.extent.rows == ONE for n in (node, key)
+    ):
+        return _transposed(node)
+    if node.extent == FITTING and key.extent.is_square:
+        return replace(node, op="fit", args=(node,), extent=key.extent)
+    return node
+
+
+def _adds_scalar_to_matrix(node: Node) -> bool:
+    if (
+        node.op == "add"
+        and node.extent.is_square
+        and any(arg.extent.is_scalar for arg in node.args)
+    ):
+        return True
+    return any(map(_adds_scalar_to_matrix, node.args))
+
+
+def _describe(extent: Extent) -> str:
+    if extent.is_scalar or extent == FITTING:
+        return "a scalar" if extent.is_scalar else "a square matrix"
+    lengths = (printing.length_latex(length) for length in extent)
+    return (
+        "$"
+        + r" \times ".join(f"({length})" if "+" in length else length for length in lengths)
+        + "$"
+    )

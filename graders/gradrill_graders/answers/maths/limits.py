@@ -1,0 +1,16 @@
+"""The bounds that keep reading and marking quick without a timer."""
+
+MAX_LENGTH = 1000  # characters
+MAX_TOKENS = 400
+MAX_MATRIX_LENGTH = 4000
+MAX_MATRIX_TOKENS = 1000
+MAX_NESTING = 32  # brackets, functions and sums, one inside another
+MAX_DEPTH = 80  # levels of a tree, which is walked recursively
+MAX_INDICES = 3  # in use at once
+MAX_ENTRIES = 2500  # of any one value, counting each setting of its indices
+MAX_WORK = 400_000  # entries computed, over all sample points
+MAX_EXPONENT = 10_000  # of anything but a plain number
+
+TOO_DEEP = "This is nested too deeply. Simplify it."
+TOO_LONG = "This is too long. Simplify it."
+TOO_LARGE = "This is too large to work out."

@@ -1,0 +1,91 @@
+"""Reads text into a node: the whole pipeline, and the checks that need the finished tree."""
+
+from dataclasses import replace
+
+from gradrill_graders.answers.maths import limits
+from gradrill_graders.answers.maths.evaluate import constant_value
+from gradrill_graders.answers.maths.functions import Array
+from gradrill_graders.answers.maths.grammar import parse
+from gradrill_graders.answers.maths.layout import arrange
+from gradrill_graders.answers.maths.meaning import Dialect, Reader
+from gradrill_graders.answers.maths.names import Vocabulary
+from gradrill_graders.answers.maths.text import Text, answer_in
+from gradrill_graders.answers.maths.tokens import scan
+from gradrill_graders.answers.maths.tree import FITTING, Node, Syntax
+from gradrill_graders.verdicts import Unreadable
+
+NO_SYMBOLS = Vocabulary()
+
+
+def read_constant(typed: str, *, matrix: bool) -> tuple[Node, Array]:
+    """Text without symbols, and the two-dimensional array that it comes to."""
+    text = answer_in(typed, limits.MAX_MATRIX_LENGTH if matrix else limits.MAX_LENGTH)
+    node = _meaning(_syntax(text, NO_SYMBOLS, matrix=matrix)[0], NO_SYMBOLS, Dialect())
+    if node.misfit:
+        raise Unreadable(node.misfit, position=node.position)
+    if node.extent == FITTING:
+        raise Unreadable("Give the size of I, as in I_2.", position=node.position)
+    if not node.constant:
+        raise Unreadable("An index cannot be used here.", position=node.position)
+    return node, constant_value(node)
+
+
+def read_expression(
+    typed: str | Text, vocabulary: Vocabulary, *, implied_identity: bool = False
+) -> Node:
+    text = answer_in(typed, limits.MAX_LENGTH) if isinstance(typed, str) else typed
+    syntax, numpy = _syntax(text, vocabulary, matrix=False)
+    if len(syntax.parts) > 1 or len(syntax.parts[0].parts) > 1:
+        second = [entry for row in syntax.parts for entry in row.parts][1]
+        raise Unreadable("Give one expression only.", position=second.position)
+    dialect = Dialect(numpy=numpy, implied_identity=implied_identity)
+    node = _meaning(syntax, vocabulary, dialect)
+    if node.misfit and numpy:
+        broadcast = _meaning(syntax, vocabulary, replace(dialect, broadcasts=True))
+        node = node if broadcast.misfit else broadcast
+    _check_constants(node)
+    return node
+
+
+def _syntax(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> tuple[Syntax, bool]:
+    """The syntax, and whether its matrix products are written as NumPy writes them."""
+    tokens = scan(text, vocabulary, matrix=matrix)
+    numpy = any(token.text in ("@", "dot") for token in tokens)
+    return parse(arrange(_indexed_sums(tokens), text.positions[-1], matrix=matrix)), numpy
+
+
+def _indexed_sums(tokens: list[Syntax]) -> list[Syntax]:
+    """Reads sum(y_i - p_i) x_i as Σ (y_i - p_i) x_i, while sum(y) x stays a function of y."""
+    brackets: list[int] = []
+    for place, token in enumerate(tokens):
+        if token.kind == "OPEN":
+            brackets.append(place)
+        elif token.kind == "CLOSE" and brackets:
+            brackets.pop()
+        elif token.kind == "SUBSCRIPT" and token.text.islower():
+            heads = (opening - 1 for opening in reversed(brackets) if opening)
+            head = next((at for at in heads if tokens[at].text == "sum"), None)
+            if head is not None and tokens[head].kind == "FUNCTION":
+                tokens[head] = tokens[head]._replace(kind="SERIES")
+    return tokens
+
+
+def _meaning(syntax: Syntax, vocabulary: Vocabulary, dialect: Dialect) -> Node:
+    node = Reader(vocabulary, dialect).read(syntax)
+    if node.work * vocabulary.points > limits.MAX_WORK:
+        raise Unreadable(limits.TOO_LARGE, position=syntax.position)
+    return node
+
+
+def _check_constants(node: Node, *, exponent: bool = False) -> None:
+    """Refuses a part such as 1/0 or 9^9^9, which no values of the symbols could rescue."""
+    if node.constant and not node.misfit:
+        value = constant_value(node)
+        if exponent and abs(value).max() > limits.MAX_EXPONENT:
+            raise Unreadable(limits.TOO_LARGE, position=node.position)
+        return
+    for place, arg in enumerate(node.args):
+        _check_constants(arg, exponent=place == 1 and node.op.endswith("power"))
+    divisor = node.args[1] if node.op == "divide" and not node.misfit else None
+    if divisor and divisor.constant and not constant_value(divisor).all():
+        raise Unreadable("This divides by zero.", position=node.position)

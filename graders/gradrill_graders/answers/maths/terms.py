@@ -1,0 +1,217 @@
+"""Groups the factors of one term as a mathematician would, and refuses to guess.
+
+Factors side by side bind more tightly than any operator, and operators go left to right. A
+function without brackets takes the factors that touch: `ln 2π` is ln(2π). A sum takes the rest
+of the term. Where readers disagree, as with `1/2n` or `e^2x`, brackets are asked for.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gradrill_graders.answers.maths import algebra, calls, indices
+from gradrill_graders.answers.maths.functions import BRACKETLESS, FUNCTIONS
+from gradrill_graders.answers.maths.tree import Node, Syntax
+from gradrill_graders.verdicts import Unreadable
+
+if TYPE_CHECKING:
+    from gradrill_graders.answers.maths.meaning import Reader
+
+_FUNCTIONS = ("head", "call", "series")
+
+
+def core(syntax: Syntax) -> Syntax:
+    """A factor without its powers, transposes and subscripts."""
+    while syntax.kind in ("power", "mark", "subscript", "method"):
+        syntax = syntax.parts[0]
+    return syntax
+
+
+def _ambiguous(syntax: Syntax, first: str, second: str) -> Unreadable:
+    return Unreadable(
+        f"This could be read in two ways. Add brackets, as in {first} or {second}.",
+        position=syntax.position,
+    )
+
+
+class Term:
+    def __init__(self, reader: "Reader", items: Sequence[Syntax]):
+        self.reader = reader
+        self.items = deque(items)
+        self.last = items[0]  # the item most recently taken
+        self.divisor: Node | None = None  # of the division that ends what has been read
+
+    def read(self) -> Node:
+        if self.items[0].kind == "SIGN":
+            sign = self.take()
+            with self.reader.deeper(sign):
+                node = self.read()
+            return algebra.negate(node, sign.position) if sign.text == "-" else node
+        node = self.run([self.factor()])
+        while self.items:
+            operator = self.take()
+            if operator.text in ("/", "./", "//"):
+                node = self.quotient(node, operator)
+            else:
+                node = self.combine(node, operator, self.run([self.factor()]))
+        return node
+
+    def take(self) -> Syntax:
+        self.last = self.items.popleft()
+        return self.last
+
+    @property
+    def beside(self) -> Syntax | None:
+        """The next factor, if no operator comes before it."""
+        return self.items[0] if self.items and self.items[0].kind != "OPERATOR" else None
+
+    def factor(self) -> Node:
+        item = self.take()
+        with self.reader.deeper(item):
+            if item.kind == "SIGN":
+                node = self.factor()
+                return algebra.negate(node, item.position) if item.text == "-" else node
+            if item.kind not in ("head", "series"):
+                return self.reader.read(item)
+            if not self.beside:
+                raise Unreadable(f"Say what {item.text} applies to.", position=item.position)
+            return self.function(item) if item.kind == "head" else self.series(item)
+
+    def next_factor(self) -> Node:
+        """The factor beside the last one, if the two are plainly a product."""
+        before, item = self.last, self.items[0]
+        start = core(before)
+        after_numbers = start.text in ("[", "⟦") or (
+            start.kind == "NUMBER" and before.kind != "power"
+        )
+        if core(item).kind == "NUMBER" and (
+            after_numbers or not (item.gap or start.kind == "group")
+        ):
+            raise Unreadable("An operator is missing before this number.", position=item.position)
+        if (
+            before.kind == "NUMBER"
+            and item.kind == "fraction"
+            and all(map(_is_digits, item.parts[1:]))
+        ):
+            raise _ambiguous(item, "2*(1/2)", "(2 + 1/2)")
+        if before.kind == "power" and not item.gap and _open_ended(before):
+            raise _ambiguous(item, "e^(2x)", "(e^2)x")
+        return self.factor()
+
+    def run(self, factors: list[Node]) -> Node:
+        """Multiplies factors that stand side by side. One that does not fit waits, as it may
+        begin a scalar: A xᵀy is A (xᵀy)."""
+        waiting: list[Node] = []
+        pending = deque(factors)
+        while pending or self.beside:
+            waiting.append(pending.popleft() if pending else self.next_factor())
+            while len(waiting) > 1 and self.fit(*waiting[-2:]):
+                waiting[-2:] = [self.juxtapose(*waiting[-2:])]
+        node = waiting[0]
+        for factor in waiting[1:]:
+            node = self.juxtapose(node, factor)
+        return node
+
+    def fit(self, left: Node, right: Node) -> bool:
+        return algebra.conformable(left, right) or left.extent == right.extent
+
+    def juxtapose(self, left: Node, right: Node) -> Node:
+        if left.extent == right.extent and left.extent.is_vector and self.reader.entrywise:
+            return algebra.hadamard(left, right)
+        return algebra.multiply(left, right)
+
+    def combine(self, left: Node, operator: Syntax, right: Node) -> Node:
+        alike = left.extent == right.extent
+        match operator.text:
+            case "⊙":
+                return algebra.hadamard(left, right)
+            case "⊗":
+                return calls.outer(left, right, operator.position)
+            case "\\":
+                return calls.solve(left, right, operator.position)
+            case "·" if alike and self.reader.entrywise:
+                return self.juxtapose(left, right)
+            case "·" if not alike:
+                return algebra.multiply(left, right)
+            case "@" | "·":
+                return algebra.dot(left, right)
+        # NumPy's * works entry by entry and MATLAB's is the matrix product.
+        dialect = self.reader.dialect
+        if dialect.broadcasts and left.extent.is_square and right.extent.is_column:
+            right = algebra.transpose(right)
+        if dialect.broadcasts or (alike and (dialect.numpy or not left.extent.is_square)):
+            return algebra.hadamard(left, right)
+        return algebra.multiply(left, right)
+
+    def quotient(self, top: Node, operator: Syntax) -> Node:
+        written, position = self.items[0], operator.position
+        bottom = self.factor()
+        node = algebra.divide(top, bottom, position, entrywise=operator.text == "./")
+        if operator.text == "//":
+            node = algebra.apply("floor", FUNCTIONS["floor"], [node], position)
+        self.divisor = bottom
+        if not (item := self.beside):
+            return node
+        factor = self.next_factor()
+        if not (bottom.extent.is_scalar and _ends_divisor(written, item, factor)):
+            raise _ambiguous(item, "1/(2n)", "(1/2)n")
+        return self.run([node, factor])
+
+    def function(self, head: Syntax) -> Node:
+        name = head.text
+        if name != "√" and (name not in BRACKETLESS or name in self.reader.vocabulary.functions):
+            raise Unreadable(f"Put brackets after {name}.", position=head.position)
+        argument = self.factor()
+        if name != "√":
+            while (item := self.beside) and core(item).kind not in _FUNCTIONS:
+                if item.gap and not core(item).text == "⟦":
+                    raise _ambiguous(item, f"{name}(a b)", f"{name}(a) b")
+                argument = algebra.multiply(argument, self.next_factor())
+            slash = self.items[0] if self.items and self.items[0].text == "/" else None
+            if slash and not slash.gap and core(self.items[1]).kind not in _FUNCTIONS:
+                raise _ambiguous(slash, f"{name}(a/b)", f"{name}(a)/b")
+        return calls.headed(self.reader, head, [argument])
+
+    def series(self, head: Syntax) -> Node:
+        subscript, top = calls.scripts(head)
+        limit = self.reader.read(top) if top else None
+        with self.reader.binding(subscript.text.partition("=")[0] if subscript else None):
+            self.divisor = None
+            body = self.read()
+        if head.text == "prod" and self.divisor and not self.divisor.indices:
+            raise _ambiguous(head, "prod_i (a_i/b)", "(prod_i a_i)/b")
+        text = subscript.text if subscript else ""
+        return indices.series(head.text, text, limit, body, head.position, self.reader.vocabulary)
+
+
+def _is_digits(syntax: Syntax) -> bool:
+    while syntax.kind in ("group", "row") and len(syntax.parts) == 1:
+        syntax = syntax.parts[0]
+    return syntax.kind == "NUMBER"
+
+
+def _open_ended(power: Syntax) -> bool:
+    """Whether this is an exponential, such as e^2 or 2^-a, that the next factor might continue."""
+    base, _, exponent = power.parts
+    while exponent.kind == "term":
+        exponent = exponent.parts[-1]
+    return (
+        base.kind in ("CONSTANT", "NUMBER")
+        and base.text not in ("pi", "I")
+        and core(exponent).kind != "group"
+    )
+
+
+def _ends_divisor(divisor: Syntax, item: Syntax, factor: Node) -> bool:
+    """Whether, in a/b c, nobody would take c to be under the line."""
+    start = core(item)
+    if item.kind == "series" or (start.kind == "group" and factor.entries > 1 and factor.constant):
+        return True
+    if core(divisor).kind == "group":
+        return bool(item.gap) or start.kind != "group" or not factor.extent.is_scalar
+    apart = start.kind in ("group", "fence", "fraction", *_FUNCTIONS) and start.text not in (
+        "sqrt",
+        "√",
+    )
+    exponential = item.kind == "power" and start.kind == "CONSTANT" and start.text == "e"
+    return bool(item.gap) and (apart or exponential or not factor.extent.is_scalar)

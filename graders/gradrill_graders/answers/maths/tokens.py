@@ -1,0 +1,287 @@
+"""Splits tidied text into tokens.
+
+Letters need no spaces between them: at each place the longest known name wins, and a declared
+name beats a built-in one of the same length. So `etaXw` is η X w, while `exp` is never e x p.
+"""
+
+import re
+from typing import NoReturn
+
+from gradrill_graders.answers.maths import limits
+from gradrill_graders.answers.maths.functions import BRACKETLESS, FUNCTION_WORDS, takes_several
+from gradrill_graders.answers.maths.names import Vocabulary
+from gradrill_graders.answers.maths.numerals import read_numeral
+from gradrill_graders.answers.maths.text import BREAK, GREEK, Text
+from gradrill_graders.answers.maths.tree import Syntax
+from gradrill_graders.verdicts import Unreadable
+
+CONSTANTS = {
+    **dict.fromkeys(("pi", "π", "Pi", "PI"), "pi"),
+    **dict.fromkeys(("e", "E"), "e"),
+    **dict.fromkeys(("inf", "Inf", "infinity", "Infinity", "∞", "oo"), "inf"),
+    **dict.fromkeys(("nan", "NaN", "NAN"), "nan"),
+    "I": "I",
+    "fro": "fro",
+}
+_SIGNS = {
+    **{sign: ("SIGN", sign) for sign in "+-"},
+    **{sign: ("OPERATOR", sign) for sign in ("*", "·", "@", "⊙", "⊗", "/", "./", "//", "\\")},
+    **{sign: ("MARK", sign) for sign in "!%†"},
+    **dict.fromkeys(("'", ".'", "⊤", ".T", ".mT", ".t()", ".transpose()"), ("MARK", "⊤")),
+    **{sign: ("OPEN", sign) for sign in "([{⟦"},
+    **{sign: ("FENCE", sign) for sign in "|‖⌊⌈⟨"},
+    **{sign: ("CLOSE", sign) for sign in ")]}⟧⌋⌉⟩"},
+    "×": ("OPERATOR", "*"),
+    ".*": ("OPERATOR", "⊙"),
+    "^": ("POWER", "^"),
+    "**": ("POWER", "^"),
+    ".^": ("POWER", ".^"),
+    ",": ("COMMA", ","),
+    "&": ("COMMA", "&"),
+    ";": ("SEMICOLON", ";"),
+    "√": ("FUNCTION", "√"),
+    "∑": ("SERIES", "sum"),
+    "∏": ("SERIES", "prod"),
+    "\\frac": ("FRACTION", "frac"),
+    "\\binom": ("FRACTION", "binom"),
+}
+_SIGN = re.compile("|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True))))
+_ANGLES = {"<": "[", "⟨": "[", ">": "]", "⟩": "]"}  # round a vector's entries
+_GAP = re.compile(rf"[ \t\n{BREAK}]*")
+_TRANSPOSE = re.compile(rf"\^ *(?:[{{(] *(-?){BREAK}?([Tt⊤]) *[}})]|(-?){BREAK}?([Tt⊤]))")
+_METHOD = re.compile(r"\.([a-z_]+)(?=\()")
+_SUBSCRIPT = re.compile(r"_(?:\{((?:[^{}]|\{[^{}]*\})+)\}|\(([^()]+)\)|(\d+|inf|[^\W_]|∞))")
+_SQUARE_INDEX = re.compile(r"\[([a-z](?:, ?[a-z])?|\d+(?:, ?\d+)?)(?:, ?:)?\]")
+_SERIES_INDEX = re.compile(r"_(?:[a-z](?![i-n])|\{[a-z](?:\}|=))")
+_APPLIED = re.compile(r" *[(\[{_^]")
+_WORD = re.compile(r"[^\W\d_][\w\u0302-\u0304]*|.", re.DOTALL)
+_BROKEN_EXPONENT = re.compile(r"[\d.]+(?: ?[eE](?: [+-]|[+-] )\d| [eE][+-]?\d)|1[eE]\Z")
+_INDEX_LETTERS = "ijklmn"
+_LONGEST_WORD = 24
+_ADVICE = {
+    **dict.fromkeys(("=", "≈", "or", "and", "±"), "Give one answer only, with no working."),
+    **dict.fromkeys("<>≤≥", "Give a value, not an inequality."),
+    "_": "A subscript is missing here.",
+}
+
+
+class _Scanner:
+    def __init__(self, text: Text, vocabulary: Vocabulary, matrix: bool):
+        self.chars, self.positions = text.chars, text.positions
+        self.vocabulary, self.matrix = vocabulary, matrix
+        self.longest = max(map(len, vocabulary.spellings), default=0)
+        self.at = 0
+        self.tokens: list[Syntax] = []
+        # For each open bracket, whether a comma separates entries. Spreadsheets use tabs for that.
+        self.listing = [matrix and "\t" not in self.chars]
+
+    def scan(self) -> list[Syntax]:
+        limit = limits.MAX_MATRIX_TOKENS if self.matrix else limits.MAX_TOKENS
+        while self.at < len(self.chars):
+            gap = self.take(_GAP)
+            if self.at == len(self.chars):
+                break
+            position, space = self.positions[self.at], gap[0].replace(BREAK, "") if gap else ""
+            if len(self.tokens) == limit:
+                self.refuse(limits.TOO_LONG)
+            kind, text = self.numeral() or self.script(space) or self.sign() or self.word(space)
+            self.tokens.append(Syntax(kind, text, position, space))
+        return self.tokens
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self.chars, self.at):
+            self.at = match.end()
+        return match
+
+    def refuse(self, message: str) -> NoReturn:
+        raise Unreadable(message, position=self.positions[self.at])
+
+    @property
+    def last(self) -> Syntax:
+        return self.tokens[-1] if self.tokens else Syntax("", "", 0)
+
+    def numeral(self) -> tuple[str, str] | None:
+        if self.chars[self.at] not in "0123456789.":
+            return None
+        punctuated = not self.listing[-1] and self.last.kind != "POWER"
+        if self.matrix and " " in self.chars[self.at : self.at + 4]:
+            punctuated = punctuated and "," in self.chars[self.at : self.at + 4]
+        found = read_numeral(self.chars, self.at, self.positions[self.at], punctuated=punctuated)
+        if not found:
+            return None
+        if self.last.text == "," and re.match(
+            r"\d,0\d\d(?!\d)", self.chars[self.at - 2 : self.at + 4]
+        ):
+            self.refuse("Commas separate entries here. Type each number without them.")
+        if _BROKEN_EXPONENT.match(self.chars, self.at) and "e" not in self.vocabulary.spellings:
+            self.refuse("Write an exponent with no spaces, as in 3e-4, or a product as 3*e.")
+        self.at = found[1]
+        return "NUMBER", found[0]
+
+    def script(self, space: str) -> tuple[str, str] | None:
+        """A transpose, a subscript or a method."""
+        char, known = self.chars[self.at], self.vocabulary.spellings
+        if char == "^" and (match := _TRANSPOSE.match(self.chars, self.at)):
+            minus, letter = match[1] or match[3] or "", match[2] or match[4]
+            longer_name = match[4] and len(self.longest_word(match.end() - 1)) > 1
+            if not longer_name and not (letter == "t" and "t" in known):
+                self.at = match.end()
+                return "MARK", minus + ("T" if letter == "T" else "⊤")
+        if self.chars.startswith("^+", self.at) and self.vocabulary.is_array(self.last.text):
+            self.at += 2
+            return "MARK", "†"
+        if char == "_" and (match := self.take(_SUBSCRIPT)):
+            text = match[match.lastindex or 0].replace(" ", "").replace(BREAK, "")
+            if match[3] and text in _INDEX_LETTERS and self.is_index(self.at):
+                text += self.chars[self.at]
+                self.at += 1
+            return "SUBSCRIPT", text
+        if char == "." and (match := _METHOD.match(self.chars, self.at)):
+            if match[1] in FUNCTION_WORDS and match[1] != "transpose":
+                self.at = match.end()
+                return "METHOD", FUNCTION_WORDS[match[1]]
+            return None
+        if space or self.last.kind != "NAME" or not self.vocabulary.is_array(self.last.text):
+            return None
+        if (match := _SQUARE_INDEX.match(self.chars, self.at)) and match[1] not in known:
+            if match[1][0].isdigit():
+                self.refuse(f"Write an entry as {self.last.text}_1, counting from 1.")
+            self.at = match.end()
+            return "SUBSCRIPT", match[1].replace(" ", "")
+        if char in "ij" and self.is_index(self.at):  # yi for y_i
+            self.at += 1
+            return "SUBSCRIPT", char
+        return None
+
+    def is_index(self, at: int) -> bool:
+        """Whether a letter that is run on to a name or an index can only be an index."""
+        letter = self.chars[at : at + 1]
+        if not letter or letter not in _INDEX_LETTERS:
+            return False
+        word = self.longest_word(at)
+        return not word or (word in self.vocabulary.sizes and self.chars[at - 2] == "_")
+
+    def sign(self) -> tuple[str, str] | None:
+        match = _SIGN.match(self.chars, self.at)
+        if self.matrix and (bracket := _ANGLES.get(self.chars[self.at])):
+            self.at += 1
+            return _SIGNS[bracket]
+        if not match:
+            return None
+        kind, text = _SIGNS[match[0]]
+        if text == "\\" and (
+            command := re.match(r"\\[a-zA-Z]+", self.chars[self.at : self.at + 30])
+        ):
+            if not self.vocabulary.is_array(self.name_at(self.at + 1)):  # else it is MATLAB's A\b
+                self.refuse(f"{command[0]} is not a command that can be used here.")
+        elif kind == "OPEN":
+            self.listing.append(self.lists_entries(text))
+        elif text == "⟨":
+            self.listing.append(True)
+        elif kind == "CLOSE" and text not in "⌋⌉" and len(self.listing) > 1:
+            self.listing.pop()
+        self.at = match.end()
+        return kind, text
+
+    def lists_entries(self, bracket: str) -> bool:
+        if self.last.kind in ("FUNCTION", "METHOD"):
+            return self.matrix or (self.last.text != "√" and takes_several(self.last.text))
+        if bracket == "⟦":
+            return False
+        pair = re.match(r"\([\d.]+(,[\d.]+)+\)", self.chars[self.at : self.at + 60])
+        return self.matrix or bracket == "[" or bool(pair)
+
+    def name_at(self, at: int) -> str:
+        return self.vocabulary.spellings.get(self.longest_word(at), "")
+
+    def longest_word(self, at: int) -> str:
+        known = self.vocabulary.spellings
+        for end in range(min(len(self.chars), at + max(self.longest, _LONGEST_WORD)), at, -1):
+            word = self.chars[at:end]
+            if word in known:
+                if not (word[-1].isdigit() and self.chars[end : end + 1].isdigit()):
+                    return word
+            elif (word in FUNCTION_WORDS or word in CONSTANTS or word in GREEK) and self.stands(
+                word, end
+            ):
+                return word
+        return ""
+
+    def stands(self, word: str, end: int) -> bool:
+        """Whether a built-in word means itself here, and not its letters."""
+        known, name = self.vocabulary.spellings, FUNCTION_WORDS.get(word)
+        if word[-1].isdigit() and not re.match(r" *[({]| +[\d\w]", self.chars[end : end + 4]):
+            return False  # log2 alone is log 2
+        if name and _APPLIED.match(self.chars, end) and self.chars[end] != "^":
+            return True
+        if len(word) == 2 and word[0] in known:
+            indexed = word[1] == "i" and self.vocabulary.is_array(known[word[0]])
+            summed = any(
+                t.kind == "SERIES" or t.text in ("sum", "prod", "diag") for t in self.tokens
+            )
+            if word[1] in known or (indexed and summed):
+                return False
+        return not name or name in BRACKETLESS or bool(_APPLIED.match(self.chars, end))
+
+    def word(self, space: str) -> tuple[str, str]:
+        word, vocabulary = self.longest_word(self.at), self.vocabulary
+        end = self.at + len(word)
+        name = vocabulary.spellings.get(word)
+        if name is None:
+            found = self.built_in(word, space)
+            end = max(end, self.at + 1)
+        elif word in ("Σ", "Π") and _SERIES_INDEX.match(self.chars, end):
+            found = "SERIES", "sum" if word == "Σ" else "prod"
+        elif name in vocabulary.functions and (
+            name not in vocabulary.extents or self.applied(word, end)
+        ):
+            found = "FUNCTION", name
+        else:
+            found = "NAME", name
+        self.at = end
+        return found
+
+    def applied(self, word: str, end: int) -> bool:
+        """For a name that is both a function and its value: s(z) is a call and s(1-s) a product."""
+        inside = re.match(r" ?\(([^()]*[()])", self.chars[end : end + 60])
+        return bool(inside and not re.search(rf"(?<!\w){re.escape(word)}(?![\w(])", inside[1]))
+
+    def built_in(self, word: str, space: str) -> tuple[str, str]:
+        char = self.chars[self.at]
+        following = self.chars[self.at + (len(word) or 1) :][:8].lstrip()
+        if name := FUNCTION_WORDS.get(word):
+            series = name in ("sum", "prod") and not following.startswith("(")
+            return "SERIES" if series else "FUNCTION", name
+        if word in CONSTANTS:
+            return "CONSTANT", CONSTANTS[word]
+        if char in "ΣΠ" and not following.startswith(("^{-", "^-")):
+            return "SERIES", "sum" if char == "Σ" else "prod"
+        if (word == "sigma" or char == "σ") and following.startswith("("):
+            return "FUNCTION", "sigmoid"
+        between_numbers = self.last.kind == "NUMBER" and following[:1].isdigit()
+        if not word and char in "xX" and between_numbers and self.last.text != "0":
+            return "OPERATOR", "*"
+        if not word and char == "T" and not space and self.vocabulary.is_array(self.last.text):
+            return "MARK", "⊤"  # a raised T, flattened by copying from a PDF
+        raise Unreadable(self.explain_unknown(), position=self.positions[self.at])
+
+    def explain_unknown(self) -> str:
+        """Goes back to the start of the word, part of which may have been taken for names."""
+        while self.at and re.fullmatch("[a-zA-Z]{2}", self.chars[self.at - 1 : self.at + 1]):
+            self.at -= 1
+        match = _WORD.match(self.chars, self.at)
+        word = match[0][:30] if match else ""
+        if word in _ADVICE:
+            return _ADVICE[word]
+        if word in FUNCTION_WORDS:
+            return f"Put brackets after {word}."
+        if not word[0].isalpha():
+            shown = f"“{word}”" if word.isprintable() else f"The character U+{ord(word):04X}"
+            return f"{shown} cannot be used here."
+        if names := ", ".join(self.vocabulary.latex):
+            return f"“{word}” is not made of this question's symbols: {names}."
+        return f"“{word}” is not a number or a known function."
+
+
+def scan(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> list[Syntax]:
+    return _Scanner(text, vocabulary, matrix).scan()

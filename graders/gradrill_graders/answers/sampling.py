@@ -1,0 +1,115 @@
+"""Draws the seeded points at which expressions are compared.
+
+Points cover each symbol's whole domain. Most are of moderate size, spread evenly and with both
+signs; one in six is tiny or huge, to find a kink or a cap far from the origin. Arrays are drawn
+twice, with different sizes, so that no number can stand in for n. No two named sizes are equal,
+and no matrix is symmetric unless it is declared to be.
+"""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from gradrill_graders.answers.maths import limits
+from gradrill_graders.answers.maths.evaluate import Sample, evaluate, stacked
+from gradrill_graders.answers.maths.functions import Array
+from gradrill_graders.answers.symbols import ARRAY_POINTS, SCALAR_POINTS, Declarations
+
+_SIZES = ((5, 3, 2, 6, 4, 7), (7, 4, 3, 6, 5, 8))
+_EXTREME = 6  # one point in this many
+
+
+def usual_order(declared: Declarations) -> list[str]:
+    """The sizes from largest to smallest. Data outnumber features, so that XᵀX has an inverse."""
+    return sorted(declared.vocabulary.sizes, key=lambda size: size not in ("n", "N"))
+
+
+def draw_samples(
+    declared: Declarations, order: Sequence[str] = (), held: Collection[str] = ()
+) -> list[Sample]:
+    """Each symbol in `held` has the same value at points 0 and 1, at 2 and 3, and so on."""
+    vocabulary = declared.vocabulary
+    rng = default_rng(20_190_410)
+    scalars = vocabulary.points == SCALAR_POINTS
+    points = SCALAR_POINTS if scalars else ARRAY_POINTS
+    samples = []
+    for choice in _SIZES[:1] if scalars else _SIZES:
+        sizes = dict(zip(order, sorted(choice[: len(order)], reverse=True), strict=True))
+        sample = Sample(
+            {name: stacked(size) for name, size in sizes.items()}, sizes, vocabulary.functions
+        )
+        for name, symbol in declared.symbols.items():
+            extent = vocabulary.extents[name]
+            if name in declared.definitions or (name in sizes and extent.is_scalar):
+                continue
+            shape = (points // 2 if name in held else points, *map(sample.size, extent))
+            if name in vocabulary.classes:
+                values = np.floor(1 + rng.random(shape) * sample.size(vocabulary.classes[name]))
+            elif extent.is_scalar:
+                values = _scalars(rng, symbol.domain, shape[0]).reshape(shape)
+            else:
+                values = _arrays(rng, symbol.domain, shape)
+            values = values.repeat(points // shape[0], axis=0)
+            sample.values[name] = values.reshape(1, points, *[1] * limits.MAX_INDICES, *shape[1:])
+        for name, node in declared.definitions.items():
+            sample.values[name] = evaluate(node, sample)
+        samples.append(sample)
+    return samples
+
+
+def _spread(rng: Generator, count: int) -> Array:
+    """One number from each equal part of (0, 1), in a random order."""
+    return (rng.permutation(count) + rng.random(count)) / count
+
+
+def _scalars(rng: Generator, domain: str, count: int) -> Array:
+    extremes = count // _EXTREME
+    moderate = _from_quantiles(_spread(rng, count - extremes), domain, extreme=False)
+    return np.concatenate([moderate, _from_quantiles(_spread(rng, extremes), domain, extreme=True)])
+
+
+def _from_quantiles(u: Array, domain: str, *, extreme: bool) -> Array:
+    match domain:
+        case "sign":
+            return np.where(u < 0.5, -1.0, 1.0)
+        case "binary":
+            return np.where(u < 0.5, 0.0, 1.0)
+        case "count":
+            return np.floor(1 + u * (40 if extreme else 9))
+        case "integer":
+            return np.floor(-20 + 60 * u if extreme else -3 + 12 * u)
+        case "probability":
+            return 1 / (1 + np.exp((2 * u - 1) * 10)) if extreme else 0.03 + 0.94 * u
+        case "positive" | "negative":
+            size = 1000 ** (2 * u - 1) if extreme else 4 ** (2 * u - 1)
+            return size if domain == "positive" else -size
+    side = 2 * u - 1
+    if extreme:  # a quarter are tiny, and the rest run from 4 to 1000
+        return np.asarray(
+            np.sign(side) * 10 ** np.interp(abs(side), [0, 0.25, 0.26, 1], [-4, -1, 0.6, 3])
+        )
+    return np.asarray(np.sign(side) * (0.05 + abs(side) + 3 * side**2))
+
+
+def _arrays(rng: Generator, domain: str, shape: tuple[int, ...]) -> Array:
+    points, rows, columns = shape
+    if domain in ("sign", "binary", "count", "integer", "probability", "positive", "negative"):
+        return _from_quantiles(rng.random(shape), domain, extreme=False)
+    normal = rng.standard_normal(shape)
+    match domain:
+        case "symmetric":
+            return (normal + normal.mT) / 2
+        case "spd":
+            return normal @ normal.mT / rows + 0.3 * np.eye(rows)
+        case "diagonal":
+            return normal * np.eye(rows)
+        case "orthonormal":
+            q = np.linalg.qr(normal if rows >= columns else normal.mT).Q
+            q = q * rng.choice([-1.0, 1.0], (points, 1, q.shape[-1]))
+            return np.asarray(q if rows >= columns else q.mT)
+        case "distribution":
+            weights = np.exp(normal)
+            return np.asarray(weights / weights.sum(-2 if columns == 1 else -1, keepdims=True))
+    scales = np.where(np.arange(points) % _EXTREME == _EXTREME - 1, 5.0, 0.8)
+    return normal * scales[:, None, None]
