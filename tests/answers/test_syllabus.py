@@ -201,6 +201,8 @@ CASES = {
             "∇L(b) = S'y - S'p",
             r"\sum_{n} \left(y_n - s(\mathbf{b}^T\mathbf{x}_n)\right)\mathbf{x}_n",
             "sum_i y_i x_i - p_i x_i",
+            "sum_i (y_i - s(X_i b)) X_i^T",
+            r"\sum_i (y^{(i)} - p^(i)) x^{(i)}",
             "sum_i y_i X_i - sum_j p_j X[j]",
             "X.T @ (y - 1/(1 + np.exp(-X @ b)))",
             "Σ^n_{i=1} x_i (y_i - p_i)",
@@ -273,6 +275,45 @@ CASES = {
             r"\varphi(W_{r}h_{t - 1}+W_fx_t+b)",
         ],
         ["W_r h_t-1 + W_f x_t + b", "phi(W_r' h_{t-1} + W_f x_t + b)"],
+    ),
+    "backward state": (
+        Expression(
+            "phi(Wtilde_r htilde_{t+1} + btilde)",
+            {
+                "Wtilde_r": ["H", "H"],
+                "W_r": ["H", "H"],
+                "htilde_{t+1}": ["H"],
+                "btilde": ["H"],
+                "b": ["H"],
+            },
+            functions={"phi": "activation"},
+        ),
+        [
+            "h̃_t=φ(W̃_r h̃_{t+1}+b̃)",
+            r"\phi(\tilde{\mathbf{W}}_r \tilde{\mathbf h}_{t+1} + \widetilde b)",
+            "phi(W~_r h~_{t+1} + b~)",
+        ],
+        ["φ(W_r h̃_{t+1}+b̃)", "φ(W̃_r h̃_{t+1}+b)"],
+    ),
+    "penalty from a prior": (
+        Expression("sigma^2/tau^2", {"sigma": "positive", "tau": "positive"}),
+        ["λ=σ²/τ²", "(sigma/tau)**2", r"\sigma^2\tau^{-2}"],
+        ["τ²/σ²", "σ/τ"],
+    ),
+    "natural parameter": (
+        Expression("ln(p/(1 - p))", {"p": "probability"}),
+        ["logit(p)", "ln p - ln(1-p)", r"\alpha = \log\frac{p}{1-p}"],
+        ["ln((1-p)/p)"],
+    ),
+    "exponential normaliser": (
+        Expression("-1/alpha", {"alpha": "negative"}),
+        ["Z = 1/|α|", "1/-α"],
+        ["1/α", "-α"],
+    ),
+    "step limit": (
+        Expression("2/lambda_max", {"lambda_max": "positive", "lambda_min": "positive"}),
+        [r"\frac{2}{\lambda_{\max}}", r"2/\lambda_\text{max}", "2/λₘₐₓ", "2/lambdamax"],
+        ["2/λ_min"],
     ),
     "bidirectional summary": (
         Expression(

@@ -87,7 +87,7 @@ class MathsAnswer(Answer, Generic[Reading]):
         except Unreadable as error:
             return Check("unreadable", message=error.message, position=error.position)
         except Exception as error:  # an author's predicate or mistake, say: it must cost no mark
-            return Check("fault", message=f"The answer could not be marked: {error!r}")
+            return Check("fault", message=f"Marking failed with {type(error).__name__}.")
         return Check("incorrect", mistakes=(general,) if general else named)
 
     def _makes(self, mistake: Mistake, reading: Reading) -> bool:

@@ -5,20 +5,21 @@ Both of these must hold, over the points at which the key is defined:
 - No point refutes it. A point does if any entry differs by more than 1e-9 of itself plus the
   rounding noise measured in both values. So a tiny value is not zero, and neither cancellation
   nor an ill-conditioned inverse makes a right answer fail.
-- Two thirds of the points confirm it, with no allowance for the answer's own noise. So an answer
-  cannot pass by being noisy or undefined, yet it may overflow at an extreme point.
+- Nearly all the moderate points confirm it, with no allowance for the answer's own noise. So an
+  answer cannot pass by being noisy or undefined, yet it may overflow at an extreme point.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from gradrill_graders.answers.maths.evaluate import Sample, evaluate
 from gradrill_graders.answers.maths.functions import Array
-from gradrill_graders.answers.maths.tree import Node
+from gradrill_graders.answers.sampling import moderate_count
 
 TIGHT = 1e-9
-_CONFIRMING = 2 / 3
+_CONFIRMS = 1e-6  # of the largest entry
+_NEARLY_ALL = 0.85  # not all, as k²/k is k though it is undefined at 0
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,6 @@ class Values:
     """An expression's values in each sample, as arrays with the axes (copy, point, entry)."""
 
     samples: list[Array]
-
-    @classmethod
-    def of(cls, node: Node, samples: list[Sample], points: int) -> "Values":
-        flattened = []
-        for sample in samples:
-            value = evaluate(node, sample)
-            shape = [3, points // len(samples), *value.shape[2:]]
-            for axis, index in enumerate(sorted(node.indices), start=2):
-                shape[axis] = sample.size(node.indices[index])
-            flattened.append(np.broadcast_to(value, shape).reshape(*shape[:2], -1))
-        return cls(flattened)
 
     def times(self, factor: float) -> "Values":
         return Values([factor * values for values in self.samples])
@@ -52,7 +42,9 @@ class Values:
 
     @property
     def share_defined(self) -> float:
-        return float(np.mean([np.isfinite(values[0]).all(-1).mean() for values in self.samples]))
+        return float(
+            np.mean([_moderate(np.isfinite(values[0]).all(-1)).mean() for values in self.samples])
+        )
 
     @property
     def is_constant(self) -> bool:
@@ -74,10 +66,12 @@ class Values:
             if (error > tolerance * size + key_noise + _noise(typed)).any():
                 return False
             scale = size.max(-1, keepdims=True)
-            allowed = 10 * tolerance * np.where(scale == 0, 1, scale) + np.fmax(key_noise, 0)
-            defined += int(np.isfinite(scale).sum())
-            confirmed += int((error <= allowed).all(-1).sum())
-        return confirmed >= _CONFIRMING * defined > 0
+            allowed = max(tolerance, _CONFIRMS) * np.where(scale == 0, 1, scale) + np.fmax(
+                key_noise, 0
+            )
+            defined += int(_moderate(np.isfinite(scale)).sum())
+            confirmed += int(_moderate((error <= allowed).all(-1)).sum())
+        return confirmed >= _NEARLY_ALL * defined > 0
 
     def ratio_to(self, key: "Values") -> float:
         """The typical ratio of this to the key, or NaN."""
@@ -86,6 +80,11 @@ class Values:
         )
         ratios = np.sort(ratios[np.isfinite(ratios) & (ratios != 0)])
         return float(ratios[ratios.size // 2]) if ratios.size else np.nan
+
+
+def _moderate(by_point: ArrayLike) -> NDArray[np.bool_]:
+    points = np.asarray(by_point)
+    return points[: moderate_count(len(points))]
 
 
 def _noise(values: Array) -> Array:

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice, permutations
 
 import numpy as np
@@ -17,10 +15,10 @@ from gradrill_graders.answers.base import (
     wrong_shape,
 )
 from gradrill_graders.answers.comparison import TIGHT, Values
-from gradrill_graders.answers.maths import algebra, printing
-from gradrill_graders.answers.maths.evaluate import Sample
+from gradrill_graders.answers.formula import Formula
+from gradrill_graders.answers.maths import printing
 from gradrill_graders.answers.maths.reading import read_expression
-from gradrill_graders.answers.maths.tree import FITTING, ONE, Extent, Node
+from gradrill_graders.answers.maths.tree import FITTING, Extent, Node
 from gradrill_graders.answers.sampling import draw_samples, usual_order
 from gradrill_graders.answers.symbols import (
     Declaration,
@@ -42,23 +40,6 @@ ROUNDED_CONSTANT = Diagnosis(
     "too-few-figures",
     "This is close, but a formula must be exact. Write fractions and roots, not decimals.",
 )
-
-
-@dataclass(frozen=True)
-class Formula:
-    """A node, whose values are computed once and only if they are needed."""
-
-    text: str
-    node: Node
-    samples: list[Sample]
-    points: int
-
-    @cached_property
-    def values(self) -> Values:
-        return Values.of(self.node, self.samples, self.points)
-
-    def instead(self, node: Node) -> "Formula":
-        return self if node is self.node else Formula(self.text, node, self.samples, self.points)
 
 
 class Expression(MathsAnswer[Formula]):
@@ -147,17 +128,16 @@ class Expression(MathsAnswer[Formula]):
 
     def _matches(self, reading: Formula, wrong: str) -> bool:
         node = read_key(wrong, self._vocabulary)
-        if node.misfit:  # it has no value, so only the same formula can match it
-            return printing.plain(node) == printing.plain(reading.node)
-        return self._equal(reading, self._formula(wrong, node))
+        if printing.plain(node) == printing.plain(reading.node):
+            return True  # even if it has no value, as when its shapes do not fit
+        return not node.misfit and self._equal(reading, self._formula(wrong, node))
 
     def _equal(
         self, typed: Formula, key: Formula, *, factor: float = 1, tolerance: float = TIGHT
     ) -> bool:
-        if typed.node.misfit or _ranges(typed.node) != _ranges(key.node):
+        if typed.node.misfit or typed.ranges != key.ranges:
             return False
-        key = key.instead(algebra.fit(key.node, typed.node.extent))
-        typed = typed.instead(_shaped_like(typed.node, key.node))
+        typed, key = typed.aligned_with(key)
         if typed.node.extent != key.node.extent:
             return False
         with np.errstate(all="ignore"):
@@ -171,23 +151,20 @@ class Expression(MathsAnswer[Formula]):
         return values.without_constant() if self._up_to_constant else values
 
     def _diagnose(self, reading: Formula) -> Diagnosis | None:
-        node, key = reading.node, self._key
-        if not node.extent.is_scalar and self._lacks_identity(reading):
+        if self._lacks_identity(reading):
             return MISSING_IDENTITY
-        if node.misfit:
-            return wrong_shape(node.misfit.replace("_", r"\_"))
-        if _ranges(node) != _ranges(key.node):
+        if reading.node.misfit:
+            return wrong_shape(reading.node.misfit)
+        reading, key = reading.aligned_with(self._key)
+        node = reading.node
+        if reading.ranges != key.ranges:
             if key.node.indices:
                 return None
             return Diagnosis("free-index", f"The index ${min(node.indices)}$ is never summed over.")
-        if not node.extent.is_scalar and self._equal(reading.instead(_transposed(node)), key):
+        turns = node.extent.transposed == key.node.extent and not node.extent.is_scalar
+        if turns and self._equal(reading.transposed(), key):
             return TRANSPOSED
         if node.extent != key.node.extent:
-            if (
-                FITTING in (node.extent, key.node.extent)
-                and node.extent.is_square == key.node.extent.is_square
-            ):
-                return WRONG_SIGN if self._equal(reading, key, factor=-1) else None
             wanted = "the answer"
             if self._gradient_of:
                 wanted = f"a gradient with respect to ${self._vocabulary.latex[self._gradient_of]}$"
@@ -211,7 +188,7 @@ class Expression(MathsAnswer[Formula]):
             node = read_expression(reading.text, self._vocabulary, implied_identity=True)
         except Unreadable:
             return False
-        return self._equal(reading.instead(node), self._key)
+        return self._equal(self._formula(reading.text, node), self._key)
 
 
 def _held(symbols: Mapping[str, Declaration], variables: bool | Sequence[str]) -> set[str]:
@@ -224,29 +201,6 @@ def _held(symbols: Mapping[str, Declaration], variables: bool | Sequence[str]) -
         if declared is None or (isinstance(declared, Symbol) and declared.equals):
             raise ValueError(f"The variable {name} must be a declared symbol with no definition.")
     return set(symbols) - set(names)
-
-
-def _ranges(node: Node) -> list[tuple[str, ...]]:
-    return [node.indices[index] for index in sorted(node.indices)]
-
-
-def _transposed(node: Node) -> Node:
-    return replace(node, op="transpose", args=(node,), extent=node.extent.transposed)
-
-
-def _shaped_like(node: Node, key: Node) -> Node:
-    """Gives I its size, lets 0 be the zero of any shape, and lets a list lie either way up."""
-    if node.extent == key.extent:
-        return node
-    if algebra.whole_number(node) == 0 and key.extent != FITTING:
-        return replace(node, op="filled", text="zeros", extent=key.extent)
-    if node.extent == key.extent.transposed and any(
-        n.op == "grid" and n.extent.rows == ONE for n in (node, key)
-    ):
-        return _transposed(node)
-    if node.extent == FITTING and key.extent.is_square:
-        return replace(node, op="fit", args=(node,), extent=key.extent)
-    return node
 
 
 def _adds_scalar_to_matrix(node: Node) -> bool:

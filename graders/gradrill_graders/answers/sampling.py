@@ -17,7 +17,11 @@ from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.symbols import ARRAY_POINTS, SCALAR_POINTS, Declarations
 
 _SIZES = ((5, 3, 2, 6, 4, 7), (7, 4, 3, 6, 5, 8))
-_EXTREME = 6  # one point in this many
+
+
+def moderate_count(points: int) -> int:
+    """How many points come before the extreme ones."""
+    return points - points // 6
 
 
 def usual_order(declared: Declarations) -> list[str]:
@@ -64,7 +68,7 @@ def _spread(rng: Generator, count: int) -> Array:
 
 
 def _scalars(rng: Generator, domain: str, count: int) -> Array:
-    extremes = count // _EXTREME
+    extremes = count - moderate_count(count)
     moderate = _from_quantiles(_spread(rng, count - extremes), domain, extreme=False)
     return np.concatenate([moderate, _from_quantiles(_spread(rng, extremes), domain, extreme=True)])
 
@@ -111,5 +115,5 @@ def _arrays(rng: Generator, domain: str, shape: tuple[int, ...]) -> Array:
         case "distribution":
             weights = np.exp(normal)
             return np.asarray(weights / weights.sum(-2 if columns == 1 else -1, keepdims=True))
-    scales = np.where(np.arange(points) % _EXTREME == _EXTREME - 1, 5.0, 0.8)
+    scales = np.where(np.arange(points) < moderate_count(points), 0.8, 5.0)
     return normal * scales[:, None, None]

@@ -72,7 +72,7 @@ class Tolerance:
             size * (self.relative * (1 + 1e-9) + _ROUNDING), self.absolute * (1 + 1e-9)
         )
         if self.exact:
-            allowed = np.minimum(allowed, 0.25)
+            allowed = np.where(size < 2**53, np.minimum(allowed, 0.25), allowed)
         with np.errstate(all="ignore"):
             close = np.abs(typed - key) <= np.where(size < ZERO, near_zero, allowed)
             if self.figures:

@@ -84,7 +84,10 @@ def arrange(tokens: list[Syntax], end: int, *, matrix: bool) -> list[Syntax]:
             top.items.append(_Item([token]))
     if len(stack) > 1:
         raise _unclosed(stack[-1].opening)
-    return stack[0].close(Syntax("CLOSE", "", end)).tokens
+    arranged = stack[0].close(Syntax("CLOSE", "", end)).tokens
+    if len(arranged) > limits.MAX_MATRIX_TOKENS:  # now that the separators count
+        raise Unreadable(limits.TOO_LONG, position=arranged[limits.MAX_MATRIX_TOKENS].position)
+    return arranged
 
 
 def _unclosed(opening: Syntax) -> Unreadable:

@@ -15,8 +15,11 @@ from gradrill_graders.verdicts import Unreadable
 
 @dataclass(frozen=True)
 class Dialect:
+    """Conventions on which writers differ."""
+
     numpy: bool = False  # A * B is entry by entry, even for square matrices
     broadcasts: bool = False  # and so is a matrix * a vector
+    flat_rows: bool = False  # X_i is a row, though x_i is still a column
     implied_identity: bool = False  # A + λ is A + λI
 
 
@@ -166,9 +169,10 @@ class Reader:
             return algebra.power(
                 node, algebra.negate(exponent, position) if "-" in mark.text else exponent, position
             )
-        if node.op in ("number", "constant") and node.extent.is_scalar:
+        if node.op in ("number", "constant", "name") and node.extent.is_scalar:
+            hint = " A vector of ones is ones(n)." * (node.text == "1")
             raise Unreadable(
-                "A number has no transpose. A vector of ones is ones(n).", position=position
+                f"{node.text} is a scalar, so it has no transpose.{hint}", position=position
             )
         return algebra.transpose(algebra.invert(node, position) if "-" in mark.text else node)
 
@@ -179,14 +183,15 @@ class Reader:
             if len(inside) == 1:
                 order = _order(subscript) or self.small_print(subscript)
                 return calls.norm(self.read(inside[0]), order, position)
-        if (base.kind, base.text) in (("CONSTANT", "I"), ("NUMBER", "1")):
+        if base.kind in ("CONSTANT", "NUMBER") and base.text in ("I", "ones", "1"):
             name = "eye" if base.text == "I" else "ones"
             return calls.filled(self, name, [self.small_print(subscript)], position)
         if base.kind == "NAME" and base.text in vocabulary.rows:
-            node = self.name(vocabulary.rows[base.text], position)
-        else:
-            node = self.read(base)
-        return indices.pick(node, subscript, vocabulary)
+            return indices.pick(
+                self.name(vocabulary.rows[base.text], position), subscript, vocabulary
+            )
+        node = indices.pick(self.read(base), subscript, vocabulary)
+        return algebra.transpose(node) if self.dialect.flat_rows and node.extent.is_column else node
 
     def call(self, head: Syntax, group: Syntax) -> Node:
         if head.text in ("sum", "prod", "mean", "diag"):

@@ -19,7 +19,7 @@ _NICKNAMES = {"lambda": ("lam", "lamda", "lambd", "lmbda"), "epsilon": ("eps",)}
 _ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
 _ACCENT = r"[\u0302-\u0304]|_?(?:hat|tilde|bar)"
 _PARTS = re.compile(
-    rf"(?P<gradient>∇|grad_?)?(?P<letter>[a-zA-Zα-ωΑ-Ω]+?)(?P<accent>{_ACCENT})?"
+    rf"(?P<gradient>∇|grad_|grad(?=[A-Z]))?(?P<letter>[a-zA-Zα-ωΑ-Ω]+?)(?P<accent>{_ACCENT})?"
     r"(?:_\{(?P<braced>[a-zA-Zα-ω0-9,+-]+)\}|_(?P<bare>[a-zA-Zα-ω0-9]+)|(?P<digits>[0-9]+))?"
     rf"(?P<late_accent>{_ACCENT})?(?P<prime>')?"
 )
@@ -59,7 +59,7 @@ def name_of(declared: str) -> Name:
     if accent := parts["accent"] or parts["late_accent"]:
         accent = _ACCENT_NAMES.get(accent, accent.lstrip("_"))
         latex = rf"\{accent}{{{latex}}}"
-        marks = (ACCENTS[accent], accent, "_" + accent)
+        marks = (ACCENTS[accent], accent, "_" + accent, *["~"] * (accent == "tilde"))
         stems = [(letter + mark, "") for letter, mark in product(letters, marks)]
         stems += [*product(letters, marks), *((f"{accent}({letter})", "") for letter in letters)]
 

@@ -8,10 +8,10 @@ from gradrill_graders.verdicts import Unreadable
 _FRACTION = r"(?:\.\d+|\.(?=[eE][+-]?\d|\*\*)|\.(?![*/^'a-zA-Z]))?"
 _EXPONENT = r"(?P<exponent>[eE][+-]?\d+)?"
 _PLAIN = re.compile(rf"(?P<digits>\d+(?:_\d{{3}})*{_FRACTION}|\.\d+){_EXPONENT}", re.ASCII)
-_PUNCTUATED = re.compile(
-    rf"(?P<digits>[1-9]\d{{0,2}}(?:[ ']\d{{3}}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)+){_EXPONENT}",
-    re.ASCII,
+_SPACED = re.compile(
+    rf"(?P<digits>[1-9]\d{{0,2}}(?:[ ']\d{{3}}(?!\d))+(?:[.,]\d+)?){_EXPONENT}", re.ASCII
 )
+_PUNCTUATED = re.compile(rf"(?P<digits>\d+(?:[.,]\d+)+){_EXPONENT}", re.ASCII)
 # Each way to punctuate a number: its pattern, its thousands separator and its decimal mark.
 _CONVENTIONS = [
     (re.compile(pattern), thousands, decimal)
@@ -24,9 +24,15 @@ _CONVENTIONS = [
 ]
 
 
-def read_numeral(chars: str, at: int, position: int, *, punctuated: bool) -> tuple[str, int] | None:
-    """The numeral that starts here, as Python writes it, and where it ends."""
-    if punctuated and (match := _PUNCTUATED.match(chars, at)):
+def read_numeral(
+    chars: str, at: int, position: int, *, commas: bool, spaces: bool
+) -> tuple[str, int] | None:
+    """The numeral that starts here, as Python writes it, and where it ends.
+
+    `commas` and `spaces` say whether those may be part of a number here.
+    """
+    match = _SPACED.match(chars, at) if spaces else None
+    if commas and (match := match or _PUNCTUATED.match(chars, at)):
         digits = _unpunctuated(match["digits"], position)
     elif match := _PLAIN.match(chars, at):
         digits = match["digits"].replace("_", "").removesuffix(".")

@@ -9,6 +9,7 @@ from gradrill_graders.answers.maths.grammar import parse
 from gradrill_graders.answers.maths.layout import arrange
 from gradrill_graders.answers.maths.meaning import Dialect, Reader
 from gradrill_graders.answers.maths.names import Vocabulary
+from gradrill_graders.answers.maths.terms import ambiguous
 from gradrill_graders.answers.maths.text import Text, answer_in
 from gradrill_graders.answers.maths.tokens import scan
 from gradrill_graders.answers.maths.tree import FITTING, Node, Syntax
@@ -40,9 +41,11 @@ def read_expression(
         raise Unreadable("Give one expression only.", position=second.position)
     dialect = Dialect(numpy=numpy, implied_identity=implied_identity)
     node = _meaning(syntax, vocabulary, dialect)
+    # Shapes that do not fit may fit under another convention, which must then be the one meant.
     if node.misfit and numpy:
-        broadcast = _meaning(syntax, vocabulary, replace(dialect, broadcasts=True))
-        node = node if broadcast.misfit else broadcast
+        node = _if_it_fits(syntax, vocabulary, replace(dialect, broadcasts=True)) or node
+    if node.misfit and vocabulary.rows:
+        node = _if_it_fits(syntax, vocabulary, replace(dialect, flat_rows=True)) or node
     _check_constants(node)
     return node
 
@@ -56,18 +59,24 @@ def _syntax(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> tuple[Syntax
 
 def _indexed_sums(tokens: list[Syntax]) -> list[Syntax]:
     """Reads sum(y_i - p_i) x_i as Σ (y_i - p_i) x_i, while sum(y) x stays a function of y."""
-    brackets: list[int] = []
+    brackets: list[int | None] = []  # for each open bracket, the place of the "sum" before it
+    indexed = set()
     for place, token in enumerate(tokens):
         if token.kind == "OPEN":
-            brackets.append(place)
-        elif token.kind == "CLOSE" and brackets:
-            brackets.pop()
+            before = tokens[place - 1] if place else token
+            brackets.append(
+                place - 1 if (before.kind, before.text) == ("FUNCTION", "sum") else None
+            )
         elif token.kind == "SUBSCRIPT" and token.text.islower():
-            heads = (opening - 1 for opening in reversed(brackets) if opening)
-            head = next((at for at in heads if tokens[at].text == "sum"), None)
-            if head is not None and tokens[head].kind == "FUNCTION":
-                tokens[head] = tokens[head]._replace(kind="SERIES")
-    return tokens
+            indexed.update([head for head in brackets if head is not None][-1:])
+        elif token.kind == "CLOSE" and brackets and brackets.pop() in indexed:
+            for power in tokens[place + 1 : place + 2]:
+                if power.kind == "POWER":
+                    raise ambiguous(power, "sum(x_i^2)", "(sum(x_i))^2")
+    return [
+        token._replace(kind="SERIES") if place in indexed else token
+        for place, token in enumerate(tokens)
+    ]
 
 
 def _meaning(syntax: Syntax, vocabulary: Vocabulary, dialect: Dialect) -> Node:
@@ -75,6 +84,14 @@ def _meaning(syntax: Syntax, vocabulary: Vocabulary, dialect: Dialect) -> Node:
     if node.work * vocabulary.points > limits.MAX_WORK:
         raise Unreadable(limits.TOO_LARGE, position=syntax.position)
     return node
+
+
+def _if_it_fits(syntax: Syntax, vocabulary: Vocabulary, dialect: Dialect) -> Node | None:
+    try:
+        node = _meaning(syntax, vocabulary, dialect)
+    except Unreadable:
+        return None
+    return None if node.misfit else node
 
 
 def _check_constants(node: Node, *, exponent: bool = False) -> None:

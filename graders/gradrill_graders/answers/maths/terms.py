@@ -27,7 +27,7 @@ def core(syntax: Syntax) -> Syntax:
     return syntax
 
 
-def _ambiguous(syntax: Syntax, first: str, second: str) -> Unreadable:
+def ambiguous(syntax: Syntax, first: str, second: str) -> Unreadable:
     return Unreadable(
         f"This could be read in two ways. Add brackets, as in {first} or {second}.",
         position=syntax.position,
@@ -49,6 +49,8 @@ class Term:
             return algebra.negate(node, sign.position) if sign.text == "-" else node
         node = self.run([self.factor()])
         while self.items:
+            if self.items[0].text == "/" and _is_root(self.last, self.items[0], self.items[1]):
+                raise ambiguous(self.items[0], "x^(1/2)", "(x^1)/2")
             operator = self.take()
             if operator.text in ("/", "./", "//"):
                 node = self.quotient(node, operator)
@@ -82,7 +84,7 @@ class Term:
         before, item = self.last, self.items[0]
         start = core(before)
         after_numbers = start.text in ("[", "⟦") or (
-            start.kind == "NUMBER" and before.kind != "power"
+            start.kind == "NUMBER" and not before.kind == item.kind == "power"
         )
         if core(item).kind == "NUMBER" and (
             after_numbers or not (item.gap or start.kind == "group")
@@ -93,9 +95,9 @@ class Term:
             and item.kind == "fraction"
             and all(map(_is_digits, item.parts[1:]))
         ):
-            raise _ambiguous(item, "2*(1/2)", "(2 + 1/2)")
+            raise ambiguous(item, "2*(1/2)", "(2 + 1/2)")
         if before.kind == "power" and not item.gap and _open_ended(before):
-            raise _ambiguous(item, "e^(2x)", "(e^2)x")
+            raise ambiguous(item, "e^(2x)", "(e^2)x")
         return self.factor()
 
     def run(self, factors: list[Node]) -> Node:
@@ -154,7 +156,7 @@ class Term:
             return node
         factor = self.next_factor()
         if not (bottom.extent.is_scalar and _ends_divisor(written, item, factor)):
-            raise _ambiguous(item, "1/(2n)", "(1/2)n")
+            raise ambiguous(item, "1/(2n)", "(1/2)n")
         return self.run([node, factor])
 
     def function(self, head: Syntax) -> Node:
@@ -165,11 +167,11 @@ class Term:
         if name != "√":
             while (item := self.beside) and core(item).kind not in _FUNCTIONS:
                 if item.gap and not core(item).text == "⟦":
-                    raise _ambiguous(item, f"{name}(a b)", f"{name}(a) b")
+                    raise ambiguous(item, f"{name}(a b)", f"{name}(a) b")
                 argument = algebra.multiply(argument, self.next_factor())
             slash = self.items[0] if self.items and self.items[0].text == "/" else None
             if slash and not slash.gap and core(self.items[1]).kind not in _FUNCTIONS:
-                raise _ambiguous(slash, f"{name}(a/b)", f"{name}(a)/b")
+                raise ambiguous(slash, f"{name}(a/b)", f"{name}(a)/b")
         return calls.headed(self.reader, head, [argument])
 
     def series(self, head: Syntax) -> Node:
@@ -179,7 +181,7 @@ class Term:
             self.divisor = None
             body = self.read()
         if head.text == "prod" and self.divisor and not self.divisor.indices:
-            raise _ambiguous(head, "prod_i (a_i/b)", "(prod_i a_i)/b")
+            raise ambiguous(head, "prod_i (a_i/b)", "(prod_i a_i)/b")
         text = subscript.text if subscript else ""
         return indices.series(head.text, text, limit, body, head.position, self.reader.vocabulary)
 
@@ -190,11 +192,23 @@ def _is_digits(syntax: Syntax) -> bool:
     return syntax.kind == "NUMBER"
 
 
-def _open_ended(power: Syntax) -> bool:
-    """Whether this is an exponential, such as e^2 or 2^-a, that the next factor might continue."""
-    base, _, exponent = power.parts
+def _is_root(power: Syntax, slash: Syntax, divisor: Syntax) -> bool:
+    """Whether this is like x^1/2 or x^-1/2."""
+    if power.kind != "power" or slash.gap or divisor.kind != "NUMBER":
+        return False
+    exponent = _unsigned(power.parts[2])
+    return (exponent.kind, exponent.text) == ("NUMBER", "1")
+
+
+def _unsigned(exponent: Syntax) -> Syntax:
     while exponent.kind == "term":
         exponent = exponent.parts[-1]
+    return exponent
+
+
+def _open_ended(power: Syntax) -> bool:
+    """Whether this is an exponential, such as e^2 or 2^-a, that the next factor might continue."""
+    base, exponent = power.parts[0], _unsigned(power.parts[2])
     return (
         base.kind in ("CONSTANT", "NUMBER")
         and base.text not in ("pi", "I")

@@ -132,7 +132,10 @@ def _plain(char: str) -> str:
         return ""
     if char.isdecimal():
         return str(unicodedata.decimal(char))
-    return "".join(_LOOKALIKES.get(part, part) for part in unicodedata.normalize("NFKD", char))
+    parts = unicodedata.normalize("NFKD", char)
+    if len(parts) > 3 or unicodedata.decomposition(char).startswith("<circle>"):
+        return char  # a ligature of whole words, or a footnote's ①: neither is maths
+    return "".join(_LOOKALIKES.get(part, part) for part in parts)
 
 
 def _unicode(match: re.Match[str]) -> Pieces:
@@ -147,7 +150,9 @@ def _unicode(match: re.Match[str]) -> Pieces:
 
 # LaTeX
 
-_DELIMITED = re.compile(r"(?s)\$\$(.*)\$\$\.?|\$(.*)\$\.?|\\\((.*)\\\)|\\\[(.*)\\\]|`+([^`]*)`+")
+_DELIMITED = re.compile(
+    r"(?s)\$\$(.*)\$\$\.?|\$(.*)\$\.?|\\\((.*)\\\)|\\\[(.*)\\\]|`{1,3}([^`]*)`{1,3}"
+)
 _COMMANDS = {
     **{word: BREAK + word for word in FUNCTION_WORDS},
     **GREEK,
@@ -241,6 +246,7 @@ _REWRITTEN: dict[str, Pieces] = {
     r"\{,\}": [","],
     r"√ *\[([^\[\]]*)\]": ["√_{", 1, "}"],
     r"∛": ["√_{3}"],
+    r"\+/-|\A\+-|(?<= )\+-(?= )": ["±"],
     rf"∇_(?:\{{ *(\w+) *\}}|([a-zA-Z]+(?= )|\w))[ {BREAK}]*": ["∇_", 1, 2, " "],
     rf"∇[ {BREAK}]+": ["∇"],
     # A subscript belongs to its name or its sum, even when it is written after the power.

@@ -52,10 +52,13 @@ _TRANSPOSE = re.compile(rf"\^ *(?:[{{(] *(-?){BREAK}?([Tt⊤]) *[}})]|(-?){BREAK
 _METHOD = re.compile(r"\.([a-z_]+)(?=\()")
 _SUBSCRIPT = re.compile(r"_(?:\{((?:[^{}]|\{[^{}]*\})+)\}|\(([^()]+)\)|(\d+|inf|[^\W_]|∞))")
 _SQUARE_INDEX = re.compile(r"\[([a-z](?:, ?[a-z])?|\d+(?:, ?\d+)?)(?:, ?:)?\]")
+_RAISED_INDEX = re.compile(r"\^(?=\{?\(([i-n])\))(?:\{...\}|\(..)")  # x^{(i)} for x_i
 _SERIES_INDEX = re.compile(r"_(?:[a-z](?![i-n])|\{[a-z](?:\}|=))")
 _APPLIED = re.compile(r" *[(\[{_^]")
 _WORD = re.compile(r"[^\W\d_][\w\u0302-\u0304]*|.", re.DOTALL)
-_BROKEN_EXPONENT = re.compile(r"[\d.]+(?: ?[eE](?: [+-]|[+-] )\d| [eE][+-]?\d)|1[eE]\Z")
+_THOUSANDS = re.compile(r"(?<=\d,)0\d\d(?!\d)")
+_FLAT_POWER = re.compile(r"(?:(?<=\d[×x])|(?<=\d [×x] ))10-\d")  # copied from a PDF
+_BROKEN_EXPONENT = re.compile(r" ?[eE](?: [+-]|[+-] )\d| [eE][+-]?\d|(?<=\b1)[eE]\Z")
 _INDEX_LETTERS = "ijklmn"
 _LONGEST_WORD = 24
 _ADVICE = {
@@ -103,18 +106,22 @@ class _Scanner:
     def numeral(self) -> tuple[str, str] | None:
         if self.chars[self.at] not in "0123456789.":
             return None
-        punctuated = not self.listing[-1] and self.last.kind != "POWER"
-        if self.matrix and " " in self.chars[self.at : self.at + 4]:
-            punctuated = punctuated and "," in self.chars[self.at : self.at + 4]
-        found = read_numeral(self.chars, self.at, self.positions[self.at], punctuated=punctuated)
+        commas = not self.listing[-1] and self.last.kind != "POWER"
+        found = read_numeral(
+            self.chars,
+            self.at,
+            self.positions[self.at],
+            commas=commas,
+            spaces=commas and not self.matrix,
+        )
         if not found:
             return None
-        if self.last.text == "," and re.match(
-            r"\d,0\d\d(?!\d)", self.chars[self.at - 2 : self.at + 4]
-        ):
+        if _THOUSANDS.match(self.chars, self.at):
             self.refuse("Commas separate entries here. Type each number without them.")
-        if _BROKEN_EXPONENT.match(self.chars, self.at) and "e" not in self.vocabulary.spellings:
+        if _BROKEN_EXPONENT.match(self.chars, found[1]) and "e" not in self.vocabulary.spellings:
             self.refuse("Write an exponent with no spaces, as in 3e-4, or a product as 3*e.")
+        if _FLAT_POWER.match(self.chars, self.at):
+            self.refuse("Write a power of ten with ^, as in 10^-4.")
         self.at = found[1]
         return "NUMBER", found[0]
 
@@ -124,12 +131,12 @@ class _Scanner:
         if char == "^" and (match := _TRANSPOSE.match(self.chars, self.at)):
             minus, letter = match[1] or match[3] or "", match[2] or match[4]
             longer_name = match[4] and len(self.longest_word(match.end() - 1)) > 1
-            if not longer_name and not (letter == "t" and "t" in known):
+            arrays = self.matrix or any(map(self.vocabulary.is_array, self.vocabulary.extents))
+            if letter == "⊤" or (
+                arrays and not longer_name and not (letter == "t" and "t" in known)
+            ):
                 self.at = match.end()
                 return "MARK", minus + ("T" if letter == "T" else "⊤")
-        if self.chars.startswith("^+", self.at) and self.vocabulary.is_array(self.last.text):
-            self.at += 2
-            return "MARK", "†"
         if char == "_" and (match := self.take(_SUBSCRIPT)):
             text = match[match.lastindex or 0].replace(" ", "").replace(BREAK, "")
             if match[3] and text in _INDEX_LETTERS and self.is_index(self.at):
@@ -143,6 +150,12 @@ class _Scanner:
             return None
         if space or self.last.kind != "NAME" or not self.vocabulary.is_array(self.last.text):
             return None
+        if self.chars.startswith("^+", self.at):
+            self.at += 2
+            return "MARK", "†"
+        if (match := _RAISED_INDEX.match(self.chars, self.at)) and match[1] not in known:
+            self.at = match.end()
+            return "SUBSCRIPT", match[1]
         if (match := _SQUARE_INDEX.match(self.chars, self.at)) and match[1] not in known:
             if match[1][0].isdigit():
                 self.refuse(f"Write an entry as {self.last.text}_1, counting from 1.")
@@ -174,6 +187,8 @@ class _Scanner:
         ):
             if not self.vocabulary.is_array(self.name_at(self.at + 1)):  # else it is MATLAB's A\b
                 self.refuse(f"{command[0]} is not a command that can be used here.")
+        elif text in ("!", "%") and self.last.text == text:
+            self.refuse(f"“{text}{text}” cannot be used here.")
         elif kind == "OPEN":
             self.listing.append(self.lists_entries(text))
         elif text == "⟨":
@@ -212,9 +227,8 @@ class _Scanner:
         known, name = self.vocabulary.spellings, FUNCTION_WORDS.get(word)
         if word[-1].isdigit() and not re.match(r" *[({]| +[\d\w]", self.chars[end : end + 4]):
             return False  # log2 alone is log 2
-        if name and _APPLIED.match(self.chars, end) and self.chars[end] != "^":
-            return True
-        if len(word) == 2 and word[0] in known:
+        applied = name in BRACKETLESS and self.chars[end : end + 1] in ("(", "{", "[", " ")
+        if len(word) == 2 and word[0] in known and not applied:
             indexed = word[1] == "i" and self.vocabulary.is_array(known[word[0]])
             summed = any(
                 t.kind == "SERIES" or t.text in ("sum", "prod", "diag") for t in self.tokens
@@ -249,6 +263,8 @@ class _Scanner:
     def built_in(self, word: str, space: str) -> tuple[str, str]:
         char = self.chars[self.at]
         following = self.chars[self.at + (len(word) or 1) :][:8].lstrip()
+        if word == "ones" and following.startswith("_"):
+            return "CONSTANT", word
         if name := FUNCTION_WORDS.get(word):
             series = name in ("sum", "prod") and not following.startswith("(")
             return "SERIES" if series else "FUNCTION", name
@@ -278,7 +294,7 @@ class _Scanner:
         if not word[0].isalpha():
             shown = f"“{word}”" if word.isprintable() else f"The character U+{ord(word):04X}"
             return f"{shown} cannot be used here."
-        if names := ", ".join(self.vocabulary.latex):
+        if names := ", ".join({**self.vocabulary.extents, **self.vocabulary.functions}):
             return f"“{word}” is not made of this question's symbols: {names}."
         return f"“{word}” is not a number or a known function."
 
