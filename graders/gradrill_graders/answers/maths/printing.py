@@ -85,7 +85,7 @@ class _Plain(_Printer):
                 return f"({show(args[0])})({show(args[1])})", Binding.PRODUCT
             case "power" | "matrix power":
                 exponent = show(args[1])
-                if not exponent.isdigit():
+                if not exponent.isdigit() or exponent == "1":  # x^1/2 would be ambiguous
                     exponent = (
                         f"(+{exponent})" if exponent.strip("-") in ("T", "t") else f"({exponent})"
                     )

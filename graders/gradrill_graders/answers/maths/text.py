@@ -193,7 +193,7 @@ _ROW_SPACING = re.compile(r"(\\\\)\[[\d.]+(?:pt|mm|em|ex)\]")
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 _BOLD_ONE = re.compile(r"\\(?:mathbf|mathbb|boldsymbol|bm) *(?:\{1\}|1)")
 _NAME = r"[\w\u0302-\u0304⊤]+"
-_FONTED = re.compile(rf"{_FONT}\{{ *{BREAK}?({_NAME}) *\}}")
+_FONTED = re.compile(rf"{_FONT}(?:\{{ *{BREAK}?({_NAME}) *\}}|([^\W_]))")
 _ACCENTED = re.compile(
     rf"\\(?:wide)?(hat|tilde|bar|overline) *(?:\{{ *({_NAME}) *\}}|(?<![a-zA-Z])(\w)|([^\W -~]))"
 )
@@ -219,7 +219,7 @@ def _latex(text: Text) -> Text:
     )
     text = text.sub(_COMMAND, lambda match: [_COMMANDS.get(match[1], 0)])
     for _ in range(2):  # either may be inside the other
-        text = text.sub(_FONTED, lambda match: word(match, 1)).sub(_ACCENTED, accented)
+        text = text.sub(_FONTED, lambda match: word(match, 1, 2)).sub(_ACCENTED, accented)
     return text.sub(_BARE_FONT, [BREAK]).sub(
         _DIGIT_ARGUMENTS, lambda match: [1, "{", 2, "}{" if match[3] else "", 3, "}"]
     )
