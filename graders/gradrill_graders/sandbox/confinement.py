@@ -1,0 +1,45 @@
+"""What a child does to itself before it reads a job. None of it needs root or a namespace."""
+
+import os
+import resource
+from collections.abc import Sequence
+from pathlib import Path
+
+from gradrill_graders.sandbox import MEMORY_LIMIT_MIB, kernel, landlock, seccomp
+from gradrill_graders.sandbox.libraries import readable_paths, standard_library
+from gradrill_graders.sandbox.wire import Channel
+
+_CHANNEL = 3
+_MAX_DESCRIPTORS = 64
+
+
+class Confinement:
+    """Prepared once in the fork server, so that a child has only to apply it."""
+
+    def __init__(self, libraries: Sequence[str], *, use_landlock: bool) -> None:
+        self._ruleset = None
+        if use_landlock and landlock.abi():
+            self._ruleset = landlock.Ruleset(readable_paths(libraries), standard_library())
+        self._filter = seccomp.compile_filter(may_open=self._ruleset is not None)
+
+    def apply(self, channel: int, output: int) -> Channel:
+        os.setsid()
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        # The libraries are already mapped, so the limit is on what comes on top of them.
+        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        kernel.drop_privileges()
+        kernel.die_with_parent()
+        if self._ruleset:
+            self._ruleset.enforce()
+        os.dup2(channel, _CHANNEL)
+        os.closerange(_CHANNEL + 1, os.sysconf("SC_OPEN_MAX"))
+        for limit, value in (
+            (resource.RLIMIT_AS, mapped + MEMORY_LIMIT_MIB * 2**20),
+            (resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS),
+            (resource.RLIMIT_FSIZE, 0),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            resource.setrlimit(limit, (value, value))
+        kernel.load_filter(self._filter)
+        return Channel(os.fdopen(_CHANNEL, "rb"), os.fdopen(_CHANNEL, "wb", closefd=False))

@@ -1,0 +1,32 @@
+"""Messages between a child and its supervisor: a four-byte length, then that many bytes."""
+
+import struct
+from typing import BinaryIO
+
+HEADER = struct.Struct("!I")
+MAX_MESSAGE_BYTES = 16 * 2**20
+
+# A child says READY once it is confined, and is then told to SERVE or to PROBE.
+READY, SERVE, PROBE = b"ready", b"serve", b"probe"
+
+
+def frame(message: bytes) -> bytes:
+    return HEADER.pack(len(message)) + message
+
+
+class Channel:
+    """The child's end. It blocks, since only the supervisor keeps time."""
+
+    def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
+        self._incoming = incoming
+        self._outgoing = outgoing
+
+    def send(self, message: bytes) -> None:
+        self._outgoing.write(frame(message))
+        self._outgoing.flush()
+
+    def receive(self) -> bytes:
+        header = self._incoming.read(HEADER.size)
+        if len(header) < HEADER.size:
+            raise EOFError("the supervisor has gone")
+        return self._incoming.read(HEADER.unpack(header)[0])
