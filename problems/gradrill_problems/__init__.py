@@ -5,6 +5,20 @@ They are read as text and run only in the sandbox, like any instructor's problem
 
 from pathlib import Path
 
+# In the order of the syllabus.
+TOPICS = {
+    "foundations": "Foundations and Gaussians",
+    "regression": "MLE, regression and MAP",
+    "classification": "Classification and optimisation",
+    "networks": "Networks and backpropagation",
+    "cnn": "Convolutional networks",
+    "attention": "Sequences and attention",
+    "pca": "PCA and clustering",
+    "sne": "SNE and t-SNE",
+    "mixtures": "Mixtures and EM",
+    "kernels": "Kernels and margins",
+}
+
 
 def built_in() -> dict[str, Path]:
     """The file of each built-in problem, by slug."""

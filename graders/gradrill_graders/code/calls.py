@@ -1,0 +1,74 @@
+"""A test case, and what came of running it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from gradrill_graders.code.values import Plain, Value, decode_argument, encode
+
+
+class Call:
+    """A reference function and its arguments. The student's function has the same name."""
+
+    def __init__(self, reference: Callable[..., Any], *arguments: Any) -> None:
+        self.reference = reference
+        self.name = reference.__name__
+        self.arguments = arguments
+
+    @cached_property
+    def encoded(self) -> list[Value]:
+        return [encode(argument) for argument in self.arguments]
+
+    def fresh_arguments(self) -> list[Any]:
+        return [decode_argument(argument) for argument in self.encoded]
+
+    @cached_property
+    def expected(self) -> Any:
+        return self.reference(*self.fresh_arguments())
+
+    @cached_property
+    def outputs(self) -> dict[str, np.ndarray]:
+        """The expected results by name. A reference returns a named tuple if it has several."""
+        named = self.expected._asdict() if self.has_fields else {"the result": self.expected}
+        return {name: np.asarray(value) for name, value in named.items()}
+
+    @property
+    def has_fields(self) -> bool:
+        return hasattr(self.expected, "_fields")
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.reference).parameters)[: len(self.arguments)]
+
+    @cached_property
+    def size(self) -> tuple[int, float]:
+        """How hard it is to follow by hand: first how many numbers, then how large."""
+        numbers = np.concatenate([np.zeros(0), *map(_numbers, self.arguments)])
+        return numbers.size, float(np.abs(numbers).sum())
+
+
+def _numbers(argument: Any) -> np.ndarray:
+    if isinstance(argument, tuple | list):
+        return np.concatenate([np.zeros(0), *map(_numbers, argument)])
+    numeric = isinstance(argument, np.ndarray | np.number | int | float)
+    return np.ravel(argument) if numeric else np.zeros(0)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A call that gave no result."""
+
+    cause: Literal["exception", "exit", "memory", "time", "crash"]
+    message: str
+    traceback: str = ""
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Plain | Failure
+    printed: str = ""

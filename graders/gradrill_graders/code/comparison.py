@@ -1,0 +1,106 @@
+"""Is a result right? Form first, then shapes, then values, so that nothing is broadcast."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gradrill_graders.code.calls import Call
+from gradrill_graders.code.values import Opaque, Plain
+
+TOLERANCE = 1e-4
+
+# Takes the result, the expected result and the arguments. Gives the property that fails, if any.
+Comparator = Callable[..., str | None]
+
+
+class Malformed(Exception):
+    """A result that is not the right number of arrays."""
+
+
+def close(actual: np.ndarray, expected: np.ndarray, tolerance: float = TOLERANCE) -> bool:
+    """Integers match exactly, and reals within `tolerance` of the largest expected magnitude."""
+    if actual.shape != expected.shape:
+        return False
+    if expected.dtype.kind != "f":
+        return bool(np.all(actual == expected))
+    # Written with <= so that NaN fails.
+    return bool(np.all(np.abs(actual - expected) <= tolerance * np.abs(expected).max(initial=0)))
+
+
+def arrays_of(call: Call, result: Plain) -> list[np.ndarray]:
+    """One real array for each of the call's outputs, of whatever shape."""
+    names = list(call.outputs)
+    if result is None:
+        raise Malformed("Your function returned None.")
+    if not call.has_fields:
+        return [_real_array(result, names[0])]
+    if isinstance(result, Opaque):
+        raise Malformed(f"Expected ({', '.join(names)}), but got {result.description}.")
+    count = len(result) if isinstance(result, tuple) or result.ndim else 1
+    if count != len(names):
+        one_array = isinstance(result, np.ndarray)
+        got = f"one array of shape {np.shape(result)}" if one_array else f"{count} results"  # type: ignore[arg-type]
+        raise Malformed(f"Expected {len(names)} results, ({', '.join(names)}), but got {got}.")
+    return [_real_array(item, name) for item, name in zip(result, names, strict=True)]
+
+
+def _real_array(value: Plain, name: str) -> np.ndarray:
+    if value is None or isinstance(value, Opaque):
+        raise Malformed(
+            f"Expected numbers in {name}, but got {value.description if value else None}."
+        )
+    if isinstance(value, tuple):
+        rows = [_real_array(row, name) for row in value]
+        if len({row.shape for row in rows}) > 1:
+            raise Malformed(f"The rows of {name} have different shapes.")
+        return np.array(rows)
+    array = np.asarray(value)
+    if array.dtype.kind != "c":
+        return array
+    if np.any(np.abs(array.imag) > TOLERANCE * np.abs(array.real).max(initial=0)):
+        raise Malformed(f"There are complex numbers in {name}, which should be real.")
+    return array.real
+
+
+def as_expected(call: Call, arrays: list[np.ndarray]) -> Any:
+    """The arrays in the form that the reference returns, for an author's code to read."""
+    return type(call.expected)(*arrays) if call.has_fields else arrays[0]
+
+
+def fault_in(call: Call, result: Plain, comparator: Comparator | None) -> str | None:
+    """Why the result is wrong, or None if it is right."""
+    try:
+        return fault_in_arrays(call, arrays_of(call, result), comparator)
+    except Malformed as error:
+        return str(error)
+
+
+def fault_in_arrays(
+    call: Call, arrays: list[np.ndarray], comparator: Comparator | None
+) -> str | None:
+    outputs = list(zip(call.outputs, arrays, call.outputs.values(), strict=True))
+    for name, actual, expected in outputs:
+        if actual.shape != expected.shape:
+            return f"The shape of {name} should be {expected.shape}, but is {actual.shape}."
+    for name, actual, _ in outputs:
+        if not np.isfinite(actual).all():
+            return f"There is {'a NaN' if np.isnan(actual).any() else 'an infinity'} in {name}."
+    if comparator:
+        reals = as_expected(call, [array.astype(float) for array in arrays])
+        return comparator(reals, call.expected, *call.fresh_arguments())
+    return next(filter(None, (difference(*output) for output in outputs)), None)
+
+
+def difference(name: str, actual: np.ndarray, expected: np.ndarray) -> str | None:
+    """Describes the worst entry, unless the arrays are `close`. Their shapes must match."""
+    if close(actual, expected):
+        return None
+    worst = np.unravel_index(np.argmax(np.abs(actual - expected)), expected.shape)
+    entry = f"Entry [{', '.join(map(str, worst))}] of {name}" if worst else f"The value of {name}"
+    wanted, got = (_number(array[worst].item()) for array in (expected, actual))
+    return f"{entry} should be {wanted}, but is {got}."
+
+
+def _number(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.7g}"

@@ -1,0 +1,211 @@
+"""Names the mistake behind a function's wrong results.
+
+A wrong diagnosis is worse than none, so a mistake is named only if it accounts for every case that
+was run. The problem's own mistakes are tried first, by running each wrong solution on the same
+cases. Then come general slips, each found by a repair that would make every result right.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from gradrill_graders.code.calls import Call, Failure
+from gradrill_graders.code.comparison import (
+    TOLERANCE,
+    Malformed,
+    arrays_of,
+    as_expected,
+    close,
+    fault_in_arrays,
+)
+from gradrill_graders.code.task import Bug, Code
+from gradrill_graders.code.values import Plain, plain
+from gradrill_graders.verdicts import Diagnosis
+
+Arrays = list[np.ndarray]
+Repair = Callable[[Arrays], Arrays]
+
+_NUDGE = 1e-10
+
+
+@dataclass(frozen=True)
+class Evidence:
+    call: Call
+    result: Plain | Failure
+    passed: bool
+
+
+@dataclass(frozen=True)
+class _Observed:
+    call: Call
+    result: Arrays | Failure
+    passed: bool
+
+
+def diagnose(code: Code, evidence: Sequence[Evidence]) -> Diagnosis | None:
+    """`evidence` is of one function, and at least one case has failed."""
+    name = evidence[0].call.name
+    if all(case.result is None for case in evidence):
+        return Diagnosis("no-return", f"`{name}` returns nothing. Is its `return` missing?")
+    try:
+        observed = [_Observed(case.call, _read(case), case.passed) for case in evidence]
+    except Malformed:
+        return _wrong_count(evidence)
+    # The smallest failure rules out most mistakes at the least cost.
+    observed.sort(key=lambda case: (case.passed, case.call.size))
+    for bug in code.bugs:
+        if _explains(code, bug, observed):
+            return bug.diagnosis
+    return _general_slip(code, observed)
+
+
+def _read(case: Evidence) -> Arrays | Failure:
+    return case.result if isinstance(case.result, Failure) else arrays_of(case.call, case.result)
+
+
+def _wrong_count(evidence: Sequence[Evidence]) -> Diagnosis | None:
+    call = evidence[0].call
+    counts = {
+        len(case.result) if isinstance(case.result, tuple) else 1
+        for case in evidence
+        if isinstance(case.result, tuple | np.ndarray)
+    }
+    if not call.has_fields or len(counts) != 1 or len(call.outputs) in counts:
+        return None
+    wanted = f"{len(call.outputs)} results, `({', '.join(call.outputs)})`"
+    return Diagnosis("result-count", f"`{call.name}` must return {wanted}, not {counts.pop()}.")
+
+
+def _explains(code: Code, bug: Bug, observed: list[_Observed]) -> bool:
+    if fits := bug.fits:
+        return all(_fits(fits, case) for case in observed)
+    name = observed[0].call.name
+    return any(_behaves_like(code, program[name], observed) for program in bug.programs)
+
+
+def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
+    call, result = case.call, case.result
+    if not isinstance(result, Failure):
+        if [array.shape for array in result] != [array.shape for array in call.outputs.values()]:
+            return False
+        result = as_expected(call, result)
+    return fits(result, call.expected, *call.fresh_arguments())
+
+
+def _behaves_like(code: Code, program: Callable[..., Any], observed: list[_Observed]) -> bool:
+    same_wrong_values = False
+    for case in observed:
+        modelled = _attempt(program, case.call, case.call.fresh_arguments())
+        # Where one program divides by zero and raises, its twin may return NaN.
+        breaks = modelled is None or not all(np.isfinite(array).all() for array in modelled)
+        if isinstance(case.result, Failure):
+            if case.result.cause != "exception" or not breaks:
+                return False
+        elif modelled is None:
+            if case.passed:
+                return False
+        elif _alike(code, case.call, case.result, modelled):
+            same_wrong_values |= not case.passed
+        elif not _is_free(code, program, case.call, modelled):
+            return False
+    # Any two programs can fail on the same cases. Agreeing on a wrong answer means something.
+    return same_wrong_values
+
+
+def _attempt(program: Callable[..., Any], call: Call, arguments: list[Any]) -> Arrays | None:
+    try:
+        return arrays_of(call, plain(program(*arguments)))
+    except Exception:  # it is meant to be wrong
+        return None
+
+
+def _is_free(code: Code, program: Callable[..., Any], call: Call, modelled: Arrays) -> bool:
+    """Does the mistake leave this case's result open, as a repeated eigenvalue does?
+
+    If so, a nudge to the inputs no larger than rounding sends the wrong solution elsewhere.
+    """
+    if not code.canonical:
+        return False
+    rng = np.random.default_rng(0)
+    nudged = [
+        value + _NUDGE * np.abs(value).max() * rng.normal(size=value.shape)
+        if isinstance(value, np.ndarray) and value.dtype.kind == "f"
+        else value
+        for value in call.fresh_arguments()
+    ]
+    again = _attempt(program, call, nudged)
+    return again is not None and not _alike(code, call, again, modelled)
+
+
+def _alike(code: Code, call: Call, ours: Arrays, theirs: Arrays) -> bool:
+    if [array.shape for array in ours] != [array.shape for array in theirs]:
+        return False
+    if code.canonical:
+        ours, theirs = (
+            list(code.canonical(as_expected(call, arrays), *call.fresh_arguments()))
+            for arrays in (ours, theirs)
+        )
+    return all(map(_same, ours, theirs))
+
+
+def _same(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    finite = np.isfinite(theirs)
+    return np.array_equal(np.isfinite(ours), finite) and close(
+        ours[finite], theirs[finite], 2 * TOLERANCE
+    )
+
+
+def _general_slip(code: Code, observed: list[_Observed]) -> Diagnosis | None:
+    results = [(case.call, case.result) for case in observed if isinstance(case.result, list)]
+    if len(results) < len(observed):
+        return None
+    for diagnosis, repair in _repairs(*results[0]):
+        if not any(fault_in_arrays(call, repair(arrays), code.compare) for call, arrays in results):
+            return diagnosis
+    return None
+
+
+def _repairs(call: Call, wrong: Arrays) -> Iterator[tuple[Diagnosis, Repair]]:
+    names = list(call.outputs)
+    for order in permutations(range(len(names))):
+        message = f"The results are right but out of order. Return `({', '.join(names)})`."
+        yield Diagnosis("results-out-of-order", message), _reordering(order)
+    for index, (name, expected) in enumerate(call.outputs.items()):
+        subject = f"`{name}`" if call.has_fields else f"The result of `{call.name}`"
+        for id, what, change in _changes(wrong[index], expected):
+            yield Diagnosis(id, f"{subject} is right, except that it {what}."), _one(index, change)
+
+
+Change = Callable[[np.ndarray], np.ndarray]
+
+
+def _changes(wrong: np.ndarray, expected: np.ndarray) -> Iterator[tuple[str, str, Change]]:
+    yield "transposed", "is transposed", np.transpose
+    for axis in (0, -1):
+        yield "extra-axis", "has an extra axis of length 1", _dropping(axis)
+    yield (
+        "reversed",
+        "is in reverse order",
+        lambda array: np.flip(array, 0) if array.ndim else array,
+    )
+    yield "wrong-sign", "has the wrong sign", np.negative
+    if wrong.shape == expected.shape and wrong.any() and expected.any():
+        factor = np.linalg.norm(wrong) / np.linalg.norm(expected)
+        offset = np.mean(wrong - expected)
+        yield "constant-factor", f"is multiplied by {factor:.4g}", lambda array: array / factor
+        yield "constant-offset", f"is always off by {offset:+.4g}", lambda array: array - offset
+
+
+def _reordering(order: Sequence[int]) -> Repair:
+    return lambda arrays: [arrays[index] for index in order]
+
+
+def _one(index: int, change: Change) -> Repair:
+    return lambda arrays: [*arrays[:index], change(arrays[index]), *arrays[index + 1 :]]
+
+
+def _dropping(axis: int) -> Change:
+    return lambda array: array.squeeze(axis) if array.ndim and array.shape[axis] == 1 else array

@@ -1,0 +1,176 @@
+"""The student's process: loads the submitted code, calls it on request and reports the values.
+
+The submitted code can tamper with all of this. That gains it nothing, as the judge believes only
+the values. The import rules here are for clear messages; the sandbox does the enforcing.
+"""
+
+import builtins
+import inspect
+import io
+import mmap
+import os
+import signal
+import site
+import sys
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from importlib.abc import MetaPathFinder
+from itertools import count
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any, NoReturn
+
+import msgspec
+import numpy as np
+
+from gradrill_graders.code.messages import (
+    FILENAME,
+    PLOTTING,
+    Failed,
+    Invoke,
+    Load,
+    Report,
+    Returned,
+)
+from gradrill_graders.code.plotting import InertPlotting
+from gradrill_graders.code.values import decode_argument, encode, plain
+from gradrill_graders.sandbox.wire import Channel
+
+_REQUESTS: msgspec.json.Decoder[Load | Invoke] = msgspec.json.Decoder(Load | Invoke)
+_KEPT_FRAMES = 8
+_EAGER_PRINTS = 1000
+
+
+class ImportRefused(ModuleNotFoundError):
+    def __init__(self, report: Failed) -> None:
+        super().__init__(f"No module named {report.subject!r} here", name=report.subject)
+        self.report = report
+
+
+def serve(channel: Channel) -> None:
+    output = io.TextIOWrapper(
+        io.BufferedWriter(io.FileIO(1, "w", closefd=False)), "utf-8", "replace"
+    )
+    sys.stdout = sys.stderr = output
+    submission = sys.modules["submission"] = ModuleType("submission")
+    reserve = mmap.mmap(-1, 8 * 2**20)  # room to report in, once memory has run out
+
+    def report(outcome: Report) -> None:
+        with suppress(ValueError, OSError, RuntimeError):  # it may have been closed, or be in use
+            output.flush()
+        channel.send(msgspec.json.encode(outcome))
+
+    def on_interrupt(_: int, frame: FrameType | None) -> NoReturn:
+        report(Failed("time", lines=_own_lines(traceback.walk_stack(frame))[::-1]))
+        os._exit(1)
+
+    signal.signal(signal.SIGUSR1, on_interrupt)
+    while True:
+        request = _REQUESTS.decode(channel.receive())
+        try:
+            report(
+                _load(submission, request)
+                if isinstance(request, Load)
+                else _invoke(submission, request)
+            )
+        except MemoryError as error:
+            reserve.close()
+            report(_failure(error))
+        except BaseException as error:
+            report(_failure(error))
+
+
+def _load(submission: ModuleType, request: Load) -> Report:
+    _prepare_interpreter(submission, request.libraries)
+    exec(compile(request.code, FILENAME, "exec", dont_inherit=True), vars(submission))
+    for name, parameters in request.parameter_counts.items():
+        function = vars(submission).get(name)
+        if not callable(function):
+            return Failed("undefined", name)
+        try:
+            inspect.signature(function, follow_wrapped=False).bind(*range(parameters))
+        except TypeError:
+            return Failed("signature", name)
+        except ValueError:  # not written in Python, so calling it is the only way to know
+            pass
+    return Returned(None)
+
+
+def _invoke(submission: ModuleType, request: Invoke) -> Report:
+    result = vars(submission)[request.function](*map(decode_argument, request.arguments))
+    return Returned(encode(plain(result)))
+
+
+def _prepare_interpreter(submission: ModuleType, libraries: list[str]) -> None:
+    site.setquit()
+    sys.argv = ["submission.py"]
+    sys.breakpointhook = partial(_no_keyboard, "breakpoint")
+    sys.meta_path.insert(0, InertPlotting())
+    try:
+        Path(np.__file__).open("rb").close()
+    except OSError:
+        sys.meta_path.insert(1, _OnlyPreloaded())
+    own = dict(vars(builtins), input=partial(_no_keyboard, "input"))
+    own.update(__import__=_importer(libraries), print=_eager_print(own))
+    vars(submission).update(__builtins__=own, __file__="submission.py")
+
+
+def _no_keyboard(name: str, *_: object, **__: object) -> NoReturn:
+    raise RuntimeError(f"{name}() cannot be used, as there is no keyboard. Remove it.")
+
+
+def _eager_print(namespace: dict[str, Any]) -> Callable[..., None]:
+    """Flushes, so that a crash loses nothing, until there are so many prints that it costs time."""
+    calls = count()
+
+    def eager(*values: object, **options: Any) -> None:
+        print(*values, **{"flush": True, **options})
+        if next(calls) == _EAGER_PRINTS:
+            namespace["print"] = print
+
+    return eager
+
+
+def _importer(libraries: list[str]) -> Callable[..., ModuleType]:
+    available = {*sys.stdlib_module_names, *PLOTTING, "numpy", *libraries}
+
+    def import_(name: str, *arguments: Any, **options: Any) -> ModuleType:
+        package = name.partition(".")[0]
+        if package not in available:
+            raise ImportRefused(Failed("not-allowed", package))
+        if package in libraries and package not in sys.modules:
+            raise ImportRefused(Failed("not-installed", package))
+        return __import__(name, *arguments, **options)
+
+    return import_
+
+
+class _OnlyPreloaded(MetaPathFinder):
+    """Where no file can be opened, says so, instead of seeming to find that nothing exists."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name not in sys.builtin_module_names:
+            raise ImportRefused(Failed("not-preloaded", name))
+
+
+def _failure(error: BaseException) -> Failed:
+    lines = _own_lines(traceback.walk_tb(error.__traceback__))
+    if isinstance(error, ImportRefused):
+        return Failed(error.report.cause, error.report.subject, lines=lines)
+    if isinstance(error, SystemExit):
+        return Failed("exit", lines=lines)
+    try:
+        message = str(error)[:1000].encode(errors="replace").decode()
+    except Exception:
+        message = ""
+    if isinstance(error, MemoryError) or "allocate memory" in message:  # as torch and mmap say it
+        return Failed("memory", lines=lines)
+    return Failed("exception", type(error).__name__, message, lines)
+
+
+def _own_lines(frames: Iterable[tuple[FrameType, int]]) -> list[int]:
+    own = (line for frame, line in frames if frame.f_code.co_filename == FILENAME and line)
+    return list(deque(own, maxlen=_KEPT_FRAMES))

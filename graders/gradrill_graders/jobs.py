@@ -1,0 +1,65 @@
+"""What the supervisor and a judge say to each other.
+
+The supervisor sends a job. The judge may ask for any number of runs of the student's code, each
+answered with a list of replies, and ends with `Done` or `Broken`.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Raw, Struct
+
+from gradrill_graders.reports import Parameters
+
+MAX_SUBMISSION_SECONDS = 12.0
+Seconds = Annotated[float, Meta(gt=0, le=MAX_SUBMISSION_SECONDS)]
+
+
+class Describe(Struct, tag=True):
+    source: str
+
+
+class Draw(Struct, tag=True):
+    source: str
+    seed: int
+
+
+class Mark(Struct, tag=True):
+    """With no seed, only the examples in the statement are run."""
+
+    source: str
+    parameters: Parameters
+    answers: dict[str, str]
+    seed: int | None
+
+
+Job = Describe | Draw | Mark
+
+
+class Run(Struct, tag=True):
+    """Send these messages one by one to a fresh student process, until one goes unanswered."""
+
+    libraries: list[Literal["scipy", "torch"]]
+    messages: list[bytes]
+    seconds_each: Seconds
+    seconds_in_all: Seconds
+
+
+class Reply(Struct):
+    """The supervisor never reads `body`, which comes from the student's process."""
+
+    body: bytes
+    printed: str
+    seconds: float
+    ending: Literal["time", "exit", "garbled"] | None = None
+    exit_code: int = 0
+
+
+class Done(Struct, tag=True):
+    result: Raw
+
+
+class Broken(Struct, tag=True):
+    """The problem's own code failed."""
+
+    message: str
+    line: int | None

@@ -1,0 +1,72 @@
+"""The judge's process: loads one problem, and does jobs on it for as long as it is kept."""
+
+import importlib
+import pkgutil
+import sys
+import traceback
+import warnings
+from functools import cache, partial
+from types import ModuleType
+
+import msgspec
+
+from gradrill_graders import references
+from gradrill_graders.authoring import Problem
+from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Reply, Run
+from gradrill_graders.marking import mark
+from gradrill_graders.sandbox.wire import Channel
+
+_FILENAME = "<problem>"
+_JOBS: msgspec.json.Decoder[Job] = msgspec.json.Decoder(Job)
+_REPLIES = msgspec.json.Decoder(list[Reply])
+
+# A judge cannot open our files, so whatever a problem may import is imported before the fork.
+for module in pkgutil.iter_modules(references.__path__, f"{references.__name__}."):
+    importlib.import_module(module.name)
+
+
+def serve(channel: Channel) -> None:
+    warnings.simplefilter("ignore")  # wrong solutions overflow and divide by zero by design
+    while True:
+        job = _JOBS.decode(channel.receive())
+        try:
+            answer: Done | Broken = Done(msgspec.Raw(msgspec.json.encode(_do(job, channel))))
+        except (Exception, SystemExit) as error:
+            answer = _broken(error)
+        channel.send(msgspec.json.encode(answer))
+
+
+def _do(job: Job, channel: Channel) -> object:
+    problem = load(job.source)
+    match job:
+        case Describe():
+            return problem.info
+        case Draw():
+            parameters = problem.parameters(job.seed)
+            return problem.question(parameters).variant(parameters)
+        case Mark():
+            question = problem.question(job.parameters)
+            return mark(question, job.answers, job.seed, partial(_run_student, channel))
+
+
+@cache
+def load(source: str) -> Problem:
+    module = sys.modules["problem"] = ModuleType("problem")
+    exec(compile(source, _FILENAME, "exec", dont_inherit=True), vars(module))
+    if not isinstance(problem := vars(module).get("problem"), Problem):
+        raise ValueError("The file must set `problem = Problem(...)`.")
+    return problem
+
+
+def _run_student(channel: Channel, run: Run) -> list[Reply]:
+    channel.send(msgspec.json.encode(run))
+    return _REPLIES.decode(channel.receive())
+
+
+def _broken(error: BaseException) -> Broken:
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == _FILENAME]
+    if isinstance(error, SyntaxError) and error.filename == _FILENAME:
+        return Broken(f"SyntaxError: {error.msg}", error.lineno)
+    message = f"{type(error).__name__}: {error}"[:1000].encode(errors="replace").decode()
+    return Broken(message, lines[-1] if lines else None)

@@ -1,0 +1,104 @@
+"""What a judge reports: plain data that is stored, and sent to users as it is."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gradrill_graders.verdicts import Diagnosis, Verdict
+
+Parameters = dict[str, Any]
+Difficulty = Literal["easy", "medium", "hard"]
+
+
+@dataclass(frozen=True)
+class ProblemInfo:
+    title: str
+    topic: str
+    summary: str
+    minutes: int
+    difficulty: Difficulty
+    source: str
+
+
+@dataclass(frozen=True)
+class ShownPart:
+    """A part as the student sees it. The prompt is Markdown with LaTeX."""
+
+    id: str
+    kind: str
+    prompt: str
+    marks: float
+    starter: str = ""
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One drawing of a problem. Only the statement and the parts may be shown at once."""
+
+    parameters: Parameters
+    statement: str
+    parts: tuple[ShownPart, ...]
+    hints: tuple[str, ...]
+    solution: str
+
+
+@dataclass(frozen=True)
+class CaseDetail:
+    """One call in full. Every field is plain text, and `call` is Python that repeats it."""
+
+    call: str
+    expected: str
+    actual: str = ""
+    traceback: str = ""
+    printed: str = ""
+    astray: str = ""
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """Of the hidden cases, only the smallest that failed has a `detail`."""
+
+    name: str
+    group: str
+    status: Literal["passed", "failed", "skipped"]
+    message: str = ""
+    detail: CaseDetail | None = None
+
+
+@dataclass(frozen=True)
+class GroupResult:
+    """A group earns its `share` of the part's marks if all of its cases pass."""
+
+    name: str
+    share: float
+    passed: int
+    cases: int
+
+
+@dataclass(frozen=True)
+class PartGrade:
+    """`score` runs from 0 to 1. `message`, `notices` and `printed` are plain text."""
+
+    id: str
+    verdict: Verdict
+    score: float = 0
+    message: str = ""
+    line: int | None = None
+    mistakes: tuple[Diagnosis, ...] = ()
+    notices: tuple[str, ...] = ()
+    groups: tuple[GroupResult, ...] = ()
+    tests: tuple[CaseResult, ...] = ()
+    printed: str = ""
+
+
+@dataclass(frozen=True)
+class Grade:
+    """With no mark (unreadable or fault), the score is 0 and only the parts at issue are listed."""
+
+    verdict: Verdict
+    score: float = 0
+    message: str = ""
+    parts: tuple[PartGrade, ...] = ()
+
+    @property
+    def mistakes(self) -> list[Diagnosis]:
+        return [mistake for part in self.parts for mistake in part.mistakes]

@@ -1,0 +1,388 @@
+from collections.abc import Iterator
+
+from gradrill_graders.authoring import Call, Code, Generator, Parameters, Part, Problem, Question
+from gradrill_graders.references.cnn import Pair, conv_output_shape, conv_parameter_count
+
+problem = Problem(
+    "Shapes and parameters of a convolution",
+    topic="cnn",
+    summary="Work out a convolutional layer's output shape and count its parameters.",
+    minutes=8,
+    difficulty="easy",
+    source="CS189 midterm review, part B",
+)
+
+code = Code(
+    functions=[conv_output_shape, conv_parameter_count],
+    libraries=["numpy", "scipy", "torch"],
+    starter='''
+        def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
+            """Return (C_out, H_out, W_out) for an input of shape (C, H, W)."""
+            ...
+
+
+        def conv_parameter_count(in_channels, out_channels, kernel_size):
+            """Return the number of weights and biases in the layer."""
+            ...
+    ''',
+    solution="""
+        def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
+            c, h, w = input_shape
+            k_h, k_w = kernel_size
+            s_h, s_w = stride
+            p_h, p_w = padding
+            h_out = (h + 2 * p_h - k_h) // s_h + 1
+            w_out = (w + 2 * p_w - k_w) // s_w + 1
+            return out_channels, h_out, w_out
+
+
+        def conv_parameter_count(in_channels, out_channels, kernel_size):
+            height, width = kernel_size
+            return (in_channels * height * width + 1) * out_channels
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        "image": [rng.choice([1, 3]), *rng.choice([20, 24, 28, 32, 40], 2, replace=False)],
+        "filters": rng.choice([4, 8, 16]),
+        "kernel": rng.choice([3, 5, 7], 2, replace=False),
+        "stride": rng.permutation([1, 2]),
+        "padding": rng.permutation([1, 2]),
+    }
+
+
+@problem.ask
+def ask(
+    image: list[int], filters: int, kernel: list[int], stride: list[int], padding: list[int]
+) -> Question:
+    examples = code.with_examples(
+        Call(conv_output_shape, tuple(image), filters, *map(tuple, (kernel, stride, padding))),
+        Call(conv_parameter_count, image[0], filters, tuple(kernel)),
+    )
+    return Question(
+        statement="""
+            A convolutional layer slides `out_channels` filters over an image of shape $(C, H, W)$.
+            Each filter spans all $C$ input channels and has one bias.
+
+            `kernel_size`, `stride` and `padding` are `(h, w)` tuples of integers, and the two
+            numbers in each may differ. Padding is **per side**. A position at which the filter
+            would overhang the padded image is dropped, so division floors. The kernel always
+            fits at least once.
+        """,
+        parts=[
+            Part(
+                """
+                Write two functions. Both results must be exact.
+
+                - `conv_output_shape(input_shape, out_channels, kernel_size, stride, padding)`
+                  takes the tuple `(C, H, W)` and returns `(C_out, H_out, W_out)`.
+                - `conv_parameter_count(in_channels, out_channels, kernel_size)` returns the
+                  number of weights and biases in the layer.
+                """,
+                examples,
+            )
+        ],
+        hints=[
+            "Take one axis at a time. After padding, how far can the filter move from its start?",
+            "Count the whole strides that fit in that distance. Have you counted the start itself?",
+            "Count one filter's parameters first. Does that depend on the size of the image?",
+        ],
+        solution=r"""
+            Along one axis the padded image has length $L + 2p$, so a filter of length $k$ can move
+            $L + 2p - k$ from its first position, and stops at
+            $\lfloor (L + 2p - k)/s \rfloor + 1$ positions. Each filter makes one output channel
+            and has $C_\text{in} k_h k_w + 1$ parameters.
+        """,
+    )
+
+
+def numbers(rng: Generator, low: int, high: int) -> Pair:
+    """Two different integers from `low` to `high`."""
+    first, second = rng.choice(range(low, high + 1), 2, replace=False).tolist()
+    return first, second
+
+
+def layer(rng: Generator, size: Pair, kernel: Pair, stride: Pair, padding: Pair) -> Call:
+    channels, filters = numbers(rng, 2, 9)
+    return Call(conv_output_shape, (channels, *size), filters, kernel, stride, padding)
+
+
+@code.cases("Stride 1, no padding")
+def plain(rng: Generator) -> Iterator[Call]:
+    for kernel in (1, 2, 3, 5):
+        size = kernel + int(rng.integers(3, 9))
+        yield layer(rng, (size, size), (kernel, kernel), (1, 1), (0, 0))
+
+
+@code.cases("Padding")
+def padded(rng: Generator) -> Iterator[Call]:
+    for kernel, padding in ((3, 1), (5, 1), (4, 2), (3, 3), (1, 2)):
+        size = int(rng.integers(6, 13))
+        yield layer(rng, (size, size), (kernel, kernel), (1, 1), (padding, padding))
+
+
+@code.cases("Strides, with and without a remainder", weight=2)
+def strided(rng: Generator) -> Iterator[Call]:
+    for stride in (2, 3, 4):
+        for remainder in range(stride):
+            for padding in (0, 1):
+                kernel, steps = numbers(rng, 2, 6)
+                size = steps * stride + remainder + kernel - 2 * padding
+                yield layer(rng, (size, size), (kernel,) * 2, (stride,) * 2, (padding,) * 2)
+
+
+@code.cases("Heights and widths that differ", weight=2)
+def rectangular(rng: Generator) -> Iterator[Call]:
+    size = int(rng.integers(12, 20))
+    for pair in ((1, 3), (3, 2)):
+        yield layer(rng, (size + pair[0], size + pair[1]), (3, 3), (1, 1), (0, 0))
+        yield layer(rng, (size, size), pair, (1, 1), (0, 0))
+        yield layer(rng, (size, size), (3, 3), pair, (0, 0))
+        yield layer(rng, (size, size), (3, 3), (1, 1), pair)
+    for largest in (24, 32, 48, 64, 96, 128, 224, 320):
+        sizes = numbers(rng, largest // 2, largest)
+        yield layer(rng, sizes, numbers(rng, 1, 11), numbers(rng, 1, 7), numbers(rng, 0, 5))
+
+
+@code.cases("Kernels that only just fit")
+def tight(rng: Generator) -> Iterator[Call]:
+    height, width = numbers(rng, 2, 7)
+    yield layer(rng, (1, 1), (1, 1), (1, 1), (0, 0))
+    yield layer(rng, (height, width), (height, width), (1, 1), (0, 0))
+    yield layer(rng, (height, width), (height + 2, width + 4), (2, 3), (1, 2))
+    yield layer(rng, (height, width), (height + 1, width + 1), (2, 2), (1, 1))
+    yield layer(rng, (height, width), (height + 1, width + 2), (1, 1), (2, 3))
+    yield layer(rng, (height, width), (2, 2), (height + 1, width + 3), (0, 0))
+    yield Call(conv_output_shape, (1, 1, 9 * width), 1, (1, 3), (1, 2), (0, 1))
+
+
+@code.cases("Parameter counts", weight=3)
+def counts(rng: Generator) -> Iterator[Call]:
+    few, many = sorted(numbers(rng, 2, 9))
+    for channels, filters in ((few, many), (many, few), (1, many), (many, 1), (few, few)):
+        yield Call(conv_parameter_count, channels, filters, numbers(rng, 2, 7))
+    for kernel in ((1, 1), (3, 3), (1, 5), (5, 1)):
+        yield Call(conv_parameter_count, *numbers(rng, 2, 9), kernel)
+    yield Call(conv_parameter_count, *numbers(rng, 200, 300), (5, 5))
+
+
+def on_either_axis(*formulas: str) -> Iterator[dict[str, str]]:
+    """Each wrong formula for the height, for the width, and for both."""
+    for formula in formulas:
+        height, width = (
+            {
+                f"({axis} + 2 * p_{axis} - k_{axis}) // s_{axis} + 1": formula.format(
+                    n=axis, p=f"p_{axis}", k=f"k_{axis}", s=f"s_{axis}"
+                )
+            }
+            for axis in "hw"
+        )
+        yield from (height | width, height, width)
+
+
+def only_one_of(*pairs: str) -> Iterator[dict[str, str]]:
+    for index in (0, 1):
+        yield {f"= {pair}\n": f"= {pair}[{index}], {pair}[{index}]\n" for pair in pairs}
+
+
+def count_as(*formulas: str) -> Iterator[dict[str, str]]:
+    for formula in formulas:
+        wrong = formula.format(c="in_channels", f="out_channels", area="height * width")
+        yield {"(in_channels * height * width + 1) * out_channels": wrong}
+
+
+code.mistake(
+    "one-sided-padding",
+    "Padding was added on one side only. It goes on both, so an axis grows by twice the padding.",
+    *on_either_axis("({n} + {p} - {k}) // {s} + 1"),
+)
+code.mistake(
+    "padding-ignored",
+    "The padding was left out. The filter slides over the padded image.",
+    *on_either_axis("({n} - {k}) // {s} + 1"),
+)
+code.mistake(
+    "padding-misplaced",
+    "The padding enters in the wrong place. It lengthens the image, before the stride divides it.",
+    *on_either_axis(
+        "({n} - 2 * {p} - {k}) // {s} + 1",
+        "({n} - {k}) // {s} + 2 * {p} + 1",
+        "({n} - {k}) // {s} + 2 * {p} // {s} + 1",
+        "({n} + 4 * {p} - {k}) // {s} + 1",
+    ),
+)
+code.mistake(
+    "same-padding-assumed",
+    'The padding was assumed to be "same" padding, instead of the amount given.',
+    *on_either_axis("({n} - 1) // {s} + 1", "({n} + {k} // 2 * 2 - {k}) // {s} + 1", "{n} // {s}"),
+)
+code.mistake(
+    "first-position-lost",
+    "The + 1 is missing. Dividing counts the filter's moves, and its first position counts too.",
+    *on_either_axis("({n} + 2 * {p} - {k}) // {s}"),
+)
+code.mistake(
+    "one-inside-division",
+    "The + 1 was divided by the stride. Divide first, then add 1 for the first position.",
+    *on_either_axis("({n} + 2 * {p} - {k} + 1) // {s}"),
+)
+code.mistake(
+    "kernel-off-by-one",
+    "The filter's last position is out by one. It can start anywhere from 0 up to and including "
+    "the padded length less the kernel.",
+    *on_either_axis("({n} + 2 * {p} - {k} + 1) // {s} + 1", "({n} + 2 * {p} - {k} - 1) // {s} + 1"),
+)
+code.mistake(
+    "rounded-up",
+    "The division was rounded up. A position where the filter overhangs is dropped, so floor it.",
+    *on_either_axis("-(({k} - {n} - 2 * {p}) // {s}) + 1"),
+)
+code.mistake(
+    "rounded-to-nearest",
+    "The division was rounded to the nearest integer. It must be floored.",
+    *on_either_axis(
+        "round(({n} + 2 * {p} - {k}) / {s}) + 1",
+        "round(({n} + 2 * {p} - {k}) / {s} + 1)",
+        "int(({n} + 2 * {p} - {k}) / {s} + 1.5)",
+    ),
+)
+code.mistake(
+    "not-floored",
+    "The division was not floored, which gives fractional sizes. Use `//`.",
+    *on_either_axis("({n} + 2 * {p} - {k}) / {s} + 1"),
+)
+code.mistake(
+    "stride-ignored",
+    "The stride was left out, or does not divide the whole distance that the filter moves.",
+    *on_either_axis(
+        "{n} + 2 * {p} - {k} + 1",
+        "{n} + 2 * {p} - {k} // {s} + 1",
+        "({n} + 2 * {p}) // {s} - {k} + 1",
+        "({n} + 2 * {p} - {k}) // ({s} + 1)",
+    ),
+)
+code.mistake(
+    "kernel-ignored",
+    "The kernel's size was not subtracted. The filter has to fit inside the padded image.",
+    *on_either_axis(
+        "({n} + 2 * {p}) // {s} + 1", "({n} + 2 * {p}) // {s}", "({n} + 2 * {p} + {k}) // {s} + 1"
+    ),
+)
+code.mistake(
+    "square-assumed",
+    "The height and width were taken to be alike. Each axis has its own size, kernel, stride and "
+    "padding.",
+    {"out_channels, h_out, w_out": "out_channels, h_out, h_out"},
+    {"(w + 2": "(h + 2"},
+    {"k_h, k_w = kernel_size": "k_h = k_w = kernel_size[0]"},
+    {"k_h, k_w = kernel_size": "k_h = k_w = kernel_size[1]"},
+    {"k_w) // s_w": "k_h) // s_h", "* p_w": "* p_h"},
+    *only_one_of("stride"),
+    *only_one_of("padding"),
+    *only_one_of("stride", "padding"),
+)
+code.mistake(
+    "axes-swapped",
+    "Height and width were swapped. Every pair is `(h, w)`, and the result is `(C, H, W)`.",
+    {"h_out, w_out": "w_out, h_out"},
+    {"c, h, w =": "c, w, h ="},
+    {"k_h, k_w =": "k_w, k_h ="},
+    {"s_h, s_w =": "s_w, s_h ="},
+    {"p_h, p_w =": "p_w, p_h ="},
+    {"k_h, k_w =": "k_w, k_h =", "s_h, s_w =": "s_w, s_h =", "p_h, p_w =": "p_w, p_h ="},
+)
+code.mistake(
+    "channels-last",
+    "The channels were put last. Shapes here are `(C, H, W)`.",
+    {"out_channels, h_out, w_out": "h_out, w_out, out_channels"},
+    {"c, h, w =": "h, w, c ="},
+    {"c, h, w =": "h, w, c =", "out_channels, h_out, w_out": "h_out, w_out, out_channels"},
+)
+code.mistake(
+    "output-depth",
+    "The output's depth is wrong. Each filter makes one channel, whatever the input's depth.",
+    {"return out_channels,": "return c,"},
+    {"return out_channels,": "return c * out_channels,"},
+    {"return out_channels,": "return"},
+)
+code.mistake(
+    "biases-lost",
+    "The biases were not counted. Each filter has one.",
+    *count_as("{c} * {area} * {f}"),
+)
+code.mistake(
+    "biases-miscounted",
+    "The biases were miscounted. There is exactly one for each filter, so `out_channels` in all.",
+    *count_as(
+        "{c} * {area} * {f} + 1",
+        "{c} * {area} * {f} + {c}",
+        "{c} * ({area} + 1) * {f}",
+        "({c} + 1) * {area} * {f}",
+        "{c} * {area} * ({f} + 1)",
+        "({c} * {area} + 2) * {f}",
+    ),
+)
+code.mistake(
+    "input-channels-lost",
+    "The input channels were left out of the count. Each filter has weights for all of them.",
+    *count_as("({area} + 1) * {f}", "{area} * {f}"),
+)
+code.mistake(
+    "one-filter-counted",
+    "The weights of only one filter were counted. There are `out_channels` filters.",
+    *count_as("{c} * {area} + 1", "{c} * {area} + {f}", "{c} * {area}"),
+)
+code.mistake(
+    "kernel-area",
+    "The kernel's area is wrong in the count. It is height times width, and they may differ.",
+    *count_as(
+        "({c} * height**2 + 1) * {f}",
+        "({c} * width**2 + 1) * {f}",
+        "({c} * (height + width) + 1) * {f}",
+        "({c} * height + 1) * {f}",
+    ),
+)
+
+code.alternative(
+    "counting positions",
+    """
+    def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
+        shape = [out_channels]
+        for size, k, s, p in zip(input_shape[1:], kernel_size, stride, padding):
+            shape.append(len(range(-p, size + p - k + 1, s)))
+        return shape
+
+    def conv_parameter_count(in_channels, out_channels, kernel_size):
+        return sum(1 + in_channels * kernel_size[0] * kernel_size[1] for _ in range(out_channels))
+    """,
+)
+code.alternative(
+    "NumPy floats",
+    """
+    import numpy as np
+
+    def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
+        room = np.array(input_shape[1:]) + 2 * np.array(padding) - np.array(kernel_size)
+        return np.append(out_channels, np.floor(room / np.array(stride) + 1))
+
+    def conv_parameter_count(in_channels, out_channels, kernel_size):
+        return np.prod([in_channels, out_channels, *kernel_size]) + out_channels
+    """,
+)
+code.alternative(
+    "asking torch",
+    """
+    import torch
+
+    def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
+        layer = torch.nn.Conv2d(input_shape[0], out_channels, kernel_size, stride, padding)
+        return layer(torch.zeros(input_shape)).shape
+
+    def conv_parameter_count(in_channels, out_channels, kernel_size):
+        layer = torch.nn.Conv2d(in_channels, out_channels, kernel_size)
+        return sum(parameter.numel() for parameter in layer.parameters())
+    """,
+)

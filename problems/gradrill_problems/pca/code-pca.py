@@ -1,0 +1,531 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Failure,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    close,
+    difference,
+    each,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.pca import PCA, pca
+
+problem = Problem(
+    "Principal component analysis",
+    topic="pca",
+    summary="Find the directions of greatest variance, the scores along them and their shares.",
+    minutes=15,
+    source="CS189 midterm review, part B",
+)
+
+
+def spectrum(X: Array) -> tuple[Array, Array]:
+    """All d variances, falling, and their directions as columns."""
+    variances, axes = np.linalg.eigh(np.cov(X, rowvar=False, bias=True))
+    return variances[::-1], axes[:, ::-1]
+
+
+def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
+    Q, centred = result.components, X - X.mean(axis=0)
+    if not close(np.linalg.norm(Q, axis=1), np.ones(k), 1e-3):
+        return "The directions are not orthonormal: a row of components is not of unit length."
+    if not close(Q @ Q.T, np.eye(k), 1e-3):
+        return "The directions are not orthonormal: two rows of components are not perpendicular."
+
+    # The right answer nearest to Q: keep each row's part in its own eigenspace, and orthonormalise.
+    variances, axes = spectrum(X)
+    own = np.isclose(variances[:k, None], variances, rtol=1e-9, atol=0)
+    U, _, Vt = np.linalg.svd(Q @ axes * own, full_matrices=False)
+    nearest = (U @ Vt * own) @ axes.T
+    if not close(Q, nearest):
+        along = (centred @ Q.T).var(axis=0)
+        if not close(along, variances[:k]) and close(np.sort(along)[::-1], variances[:k]):
+            return "The directions are in the wrong order: the variance along them must fall."
+        row = int(np.argmax(np.abs(Q - nearest).max(axis=1) > 1e-4 * np.abs(nearest).max()))
+        if close(along[row], variances[row], 1e-3):
+            return f"Row {row} of components is near the principal direction, but not within 1e-4."
+        return (
+            f"Row {row} of components is not principal direction {row + 1}: the variance along it "
+            f"is {along[row]:.4g}, and should be {variances[row]:.4g}."
+        )
+
+    if not close(result.scores, centred @ nearest.T) and (
+        entry := difference("scores", result.scores, centred @ Q.T)
+    ):
+        return f"The scores disagree with your directions, which are right. {entry}"
+    return difference(
+        "explained_variance_ratio",
+        result.explained_variance_ratio,
+        expected.explained_variance_ratio,
+    )
+
+
+def canonical(result: PCA, X: Array, k: int) -> list[Array]:
+    """Signs are dropped, and so are scores that follow from the directions."""
+    Q, scores, ratio = result
+    follow = Q.shape[1:] == X.shape[1:] and close(scores, (X - X.mean(axis=0)) @ Q.T)
+    return [np.abs(Q), np.abs(Q @ Q.T), 0 * scores if follow else np.abs(scores), ratio]
+
+
+code = Code(
+    functions=[pca],
+    libraries=["numpy", "scipy", "torch"],
+    compare=compare,
+    canonical=canonical,
+    starter='''
+        import numpy as np
+
+
+        def pca(X, k):
+            """Return (components, scores, explained_variance_ratio).
+
+            X has shape (n, d). The results have shapes (k, d), (n, k) and (k,).
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def pca(X, k):
+            n, d = X.shape
+            centred = X - X.mean(axis=0)
+            covariance = centred.T @ centred / n
+            variances, directions = np.linalg.eigh(covariance)
+            top = np.argsort(variances)[::-1][:k]
+            components = directions[:, top].T
+            scores = centred @ components.T
+            ratio = variances[top] / variances.sum()
+            return components, scores, ratio
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    # Four points on the axes of a 3-4-5 triangle, so that every number is a short decimal.
+    x, y = rng.permutation([3, 4]) * [1, rng.choice([-1, 1])]
+    long, short = rng.integers(2, 4) * np.array([x, y]), np.array([-y, x])
+    points = np.array([long, short, -long, -short]) + rng.integers(1, 10, size=2)
+    return {"points": rng.permutation(points), "k": rng.integers(1, 3)}
+
+
+@problem.ask
+def ask(points: list[list[int]], k: int) -> Question:
+    return Question(
+        statement=r"""
+            The rows of $X \in \mathbb{R}^{n \times d}$ are data points. Subtracting their mean
+            gives the centred data $\bar X$, with covariance
+            $C = \frac{1}{n} \bar X^\top \bar X$. Principal component analysis finds the $k$
+            perpendicular directions along which $\bar X$ varies most.
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `pca(X, k)`, returning `(components, scores, explained_variance_ratio)`.
+
+                | Result | Shape | Holds |
+                |---|---|---|
+                | `components` | `(k, d)` | Unit directions as rows, in order of falling variance |
+                | `scores` | `(n, k)` | The centred data's coordinates along those directions |
+                | `explained_variance_ratio` | `(k,)` | Their shares of the **total** variance |
+
+                - `X` is a float64 array with $d \ge 2$, tall or wide. Centre it, but do not
+                  standardise it. You may overwrite it.
+                - $k \ge 1$ is at most the rank of the centred data.
+                - Signs are free, as is the basis of a repeated eigenvalue, but the scores must
+                  agree with the directions that you return.
+                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+                  Use float64, though float32 passes if it is that accurate.
+                """,
+                code.with_examples(Call(pca, np.array(points, dtype=float), k)),
+            )
+        ],
+        hints=[
+            r"The variance along a unit vector $q$ is $q^\top C q$. Which $q$ makes that largest?",
+            "Check the order in which your routine returns its values, and whether the vectors "
+            "that go with them are its rows or its columns.",
+            "The total variance is the sum over all $d$ directions, kept or not.",
+        ],
+        solution=r"""
+            Maximising $q^\top C q$ over unit vectors gives $Cq = \lambda q$, with $\lambda$ the
+            variance along $q$. So the rows of $Q$ are the eigenvectors of $C$ with the $k$ largest
+            eigenvalues, the scores are $\bar X Q^\top$ and the shares are
+            $\lambda_i / \sum_j \lambda_j$. Equivalently, if $\bar X = U D V^\top$, the directions
+            are columns of $V$ and $\lambda_i = D_{ii}^2 / n$.
+        """,
+    )
+
+
+def by_hand(rng: Generator, n: int, d: int, k: int) -> Call:
+    """Small integers with whole means, none zero, and variances that rounding cannot confuse."""
+    while True:
+        X = rng.integers(-4, 5, size=(n, d)).astype(float)
+        X[-1] = -X[:-1].sum(axis=0)
+        variances = np.append(spectrum(X)[0], 0)
+        apart = variances[1 : k + 1] < 0.6 * variances[:k]
+        if apart.all() and variances[k - 1] > 0.05 * variances[0] and X.any(axis=0).all():
+            return Call(pca, X + rng.permutation(6)[:d] + 1, k)
+
+
+def cloud(rng: Generator, n: int, d: int, rank: int = 0) -> Array:
+    """Off-centre data with total variance 1, in which each variance is well below the last."""
+    rank = rank or min(n - 1, d)
+    variances = np.cumprod(rng.uniform(0.55, 0.7, rank))
+    noise = rng.normal(size=(n, rank))
+    U, V = np.linalg.qr(noise - noise.mean(axis=0)).Q, np.linalg.qr(rng.normal(size=(d, rank))).Q
+    mean = rng.choice([-1, 1], d) * rng.uniform(0.3, 1.5, d)
+    return np.asarray(mean + U * np.sqrt(n * variances / variances.sum()) @ V.T)
+
+
+def rounded(rng: Generator, n: int, d: int, k: int) -> Call:
+    return Call(pca, np.round(20 * cloud(rng, n, d), 2), k)
+
+
+@code.cases("Small enough to do by hand")
+def small(rng: Generator) -> Iterator[Call]:
+    for n, d, k in ((3, 2, 1), (3, 2, 2), (4, 3, 2), (5, 3, 3)):
+        yield by_hand(rng, n, d, k)
+
+
+@code.cases("Tall data")
+def tall(rng: Generator) -> Iterator[Call]:
+    for n, d, k in ((8, 4, 1), (12, 5, 3), (30, 7, 4), (110, 12, 6)):
+        yield rounded(rng, n, d, k)
+
+
+@code.cases("Wide and square data")
+def wide(rng: Generator) -> Iterator[Call]:
+    yield by_hand(rng, 2, 3, 1)
+    for n, d, k in ((4, 4, 2), (4, 6, 3), (9, 20, 3)):
+        yield rounded(rng, n, d, k)
+
+
+@code.cases("Degenerate data")
+def degenerate(rng: Generator) -> Iterator[Call]:
+    X, k = by_hand(rng, 4, 2, 2).arguments
+    yield Call(pca, np.insert(X, 1, rng.integers(1, 9), axis=1), k)  # a constant column
+    yield Call(pca, cloud(rng, 7, 5, rank=2), 2)
+    while True:
+        repeated = by_hand(rng, 3, 2, 2).arguments[0][[0, 1, 0, 2, 0]]
+        first, second = spectrum(repeated)[0]
+        if 0.05 < second / first < 0.6:
+            break
+    yield Call(pca, repeated, 1)
+    yield rounded(rng, 9, 6, 6)
+
+
+@code.cases("Repeated eigenvalues")
+def tied(rng: Generator) -> Iterator[Call]:
+    # The ties lie along the axes, so that they are exact and even `eig` keeps them perpendicular.
+    for lengths, k in (([1, 1], 2), ([1, 2, 2], 1), ([2, 1, 3, 2], 3), ([1, 3, 2, 2, 2], 3)):
+        arms = np.diag(lengths) * float(rng.integers(1, 4))
+        offset = rng.permutation(6)[: len(lengths)] + 1
+        yield Call(pca, rng.permutation(np.vstack([arms, -arms])) + offset, k)
+
+
+@code.cases("Very small and very large numbers")
+def scaled(rng: Generator) -> Iterator[Call]:
+    yield Call(pca, np.round(1.5e-3 * cloud(rng, 6, 3), 7), 3)
+    yield Call(pca, np.round(1e5 * cloud(rng, 6, 3)), 2)
+    yield Call(pca, np.round(cloud(rng, 10, 4) + 8, 3), 2)
+
+
+CENTRED = "X - X.mean(axis=0)"
+COVARIANCE = "centred.T @ centred / n"
+TOP = "np.argsort(variances)[::-1][:k]"
+COMPONENTS = "directions[:, top].T"
+SCORES = "centred @ components.T"
+RATIO = "variances[top] / variances.sum()"
+RESULTS = "components, scores, ratio"
+SVD = "np.linalg.svd(centred, full_matrices=False)"
+
+
+def centred_as(*wrong: str) -> Iterator[dict[str, str]]:
+    """Each with and without `np.cov`, which centres its input again."""
+    for edit in each(CENTRED, *wrong):
+        yield from (edit, edit | {COVARIANCE: "np.cov(centred.T)"})
+
+
+def wrong_signs(result: PCA | Failure, expected: PCA, X: Array, k: int) -> bool:
+    if isinstance(result, Failure):
+        return False
+    scores = (X - X.mean(axis=0)) @ result.components.T
+    signs = np.sign(np.sum(scores * result.scores, axis=0))
+    return not compare(result._replace(scores=result.scores * signs), expected, X, k)
+
+
+def only_on_ties(result: PCA | Failure, expected: PCA, X: Array, k: int) -> bool:
+    variances = spectrum(X)[0][: k + 1]
+    has_tie = np.isclose(variances[1:], variances[:-1], rtol=1e-9, atol=0).any()
+    return bool(has_tie) or not (isinstance(result, Failure) or compare(result, expected, X, k))
+
+
+code.mistake(
+    "uncentred",
+    "The data were not centred. Subtract each column's mean before you look for directions.",
+    {CENTRED: "X"},
+    {COVARIANCE: "X.T @ X / n"},
+    {CENTRED: "X", "variances.sum()": "X.var(axis=0).sum()"},
+)
+code.mistake(
+    "scores-uncentred",
+    "The scores come from the raw data. Project the centred data, as you did to find the "
+    "directions.",
+    {SCORES: "X @ components.T"},
+)
+code.mistake(
+    "wrong-mean",
+    "The data were centred on the wrong mean. Each column has its own: `X.mean(axis=0)`.",
+    *centred_as(
+        "X - X.mean()",
+        "X - X.mean(axis=1, keepdims=True)",
+        "X - X.mean(axis=1)",
+        "X - np.median(X, axis=0)",
+        "X - X.sum(axis=0) / (n - 1)",
+        "X - X.sum(axis=0) / d",
+        "X + X.mean(axis=0)",
+    ),
+)
+code.mistake(
+    "standardised",
+    "The columns were standardised, which changes the directions. Centre them, but do not scale.",
+    *each(
+        CENTRED,
+        *(f"({CENTRED}) / (X.std(axis=0, ddof={ddof}) + 1e-12)" for ddof in (0, 1)),
+        *(f"({CENTRED}) / (X.std(axis=0, ddof={ddof}) + 1e-8)" for ddof in (0, 1)),
+        *(f"({CENTRED}) / X.std(axis=0, ddof={ddof})" for ddof in (0, 1)),
+    ),
+    *each(COVARIANCE, "np.corrcoef(X.T)", "np.nan_to_num(np.corrcoef(X.T))"),
+)
+code.mistake(
+    "points-for-features",
+    "The directions have an entry for each point, not each feature. Use the d×d covariance "
+    "(`np.cov` needs `rowvar=False`), or `Vt` rather than `U` from the SVD.",
+    *each(COVARIANCE, "np.cov(centred)", "centred @ centred.T / n"),
+)
+code.mistake(
+    "smallest-variances",
+    "The directions of least variance were kept. `eigh` returns eigenvalues in rising order.",
+    {TOP: "np.arange(k)"},
+    {COMPONENTS: "directions[:, :k].T"},
+    {COMPONENTS: f"{SVD}[2][::-1][:k]", RATIO: f"{SVD}[1][::-1][:k] ** 2 / n / variances.sum()"},
+    {COMPONENTS: f"{SVD}[2][-k:]", RATIO: f"{SVD}[1][-k:] ** 2 / n / variances.sum()"},
+    {COMPONENTS: f"{SVD}[2][-k:]"},
+)
+code.mistake(
+    "rising-order",
+    "The right directions were kept, but in order of rising variance. The largest comes first.",
+    {TOP: "np.argsort(variances)[-k:]"},
+    {COMPONENTS: "directions[:, -k:].T"},
+)
+code.mistake(
+    "unsorted",
+    "The eigenvalues were not sorted. `eig` returns them in no particular order.",
+    *(
+        {COVARIANCE: covariance, "eigh(": "eig(", **unsorted}
+        for covariance in (COVARIANCE, "np.cov(centred.T)", "centred.T @ centred")
+        for unsorted in ({TOP: "np.arange(k)"}, {COMPONENTS: "directions[:, :k].T"})
+    ),
+)
+code.mistake(
+    "first-skipped",
+    "The first direction was skipped. Keep positions 0 to k − 1.",
+    {TOP: "np.argsort(variances)[::-1][1 : k + 1]"},
+)
+code.mistake(
+    "rows-for-columns",
+    "Rows and columns were confused. Directions are the columns of `eigh`'s matrix, and the "
+    "rows of the `Vt` from `svd`.",
+    *each(
+        COMPONENTS,
+        "directions[top]",
+        "directions[:, ::-1][:k]",
+        "directions[::-1][:, :k].T",
+        f"{SVD}[2][:, :k].T",
+        "np.linalg.svd(centred)[2][:, :k].T",
+    ),
+)
+code.mistake(
+    "directions-scaled",
+    "The directions were scaled by their spread. Each must have unit length.",
+    *(
+        edit
+        for scale in ("np.sqrt(v)", "np.sqrt(v * n)", "np.sqrt(v * n / (n - 1))", "v")
+        for by in [scale.replace("v", "variances[top, None]")]
+        for edit in (
+            {COMPONENTS: f"{COMPONENTS} * {by}"},
+            {RESULTS: f"components * {by}, scores, ratio"},
+        )
+    ),
+)
+code.mistake(
+    "signs-dropped",
+    "The signs inside the directions were dropped. You may flip a whole direction, but not its "
+    "entries one by one.",
+    {COMPONENTS: f"np.abs({COMPONENTS})"},
+    {RESULTS: "np.abs(components), scores, ratio"},
+)
+code.mistake(
+    "scores-scaled",
+    "The scores were rescaled, as in whitening. They are plain coordinates: U times the singular "
+    "values, or the centred data times the directions.",
+    *(
+        {SCORES: f"{SCORES} * ({size} * variances[top]) ** {power}"}
+        for size in ("n", "1", "n / (n - 1)")
+        for power in (-0.5, 0.5)
+    ),
+    *each(SCORES, f"{SCORES} / n**0.5", f"{SCORES} / (n - 1) ** 0.5"),
+    *each(SCORES, *(f"{SCORES} * np.sqrt(n * variances[top]) / {m}" for m in ("n", "(n - 1)"))),
+)
+code.mistake(
+    "reconstruction-for-scores",
+    "The points were mapped back to d dimensions. The scores are their k coordinates.",
+    *each(SCORES, f"{SCORES} @ components", f"{SCORES} @ components + X.mean(axis=0)"),
+)
+code.mistake(
+    "signs-disagree",
+    "A direction and its scores have opposite signs. If you flip one, flip the other too.",
+    {RESULTS: "-components, scores, ratio"},
+    fits=wrong_signs,
+)
+code.mistake(
+    "share-of-kept",
+    "The shares are of the k variances that were kept. Divide by the total over all directions.",
+    {"variances.sum()": "variances[top].sum()"},
+)
+code.mistake(
+    "singular-values-unsquared",
+    "The shares use singular values. Variance goes with their squares.",
+    {RATIO: f"{SVD}[1][:k] / {SVD}[1].sum()"},
+    {RATIO: f"{SVD}[1][:k] / {SVD}[1][:k].sum()"},
+    {RATIO: f"{SVD}[1][:k] / (n * variances.sum())"},
+    {RATIO: f"{SVD}[1][:k] ** 2 / {SVD}[1].sum()"},
+    {RATIO: f"({SVD}[1][:k] / {SVD}[1].sum()) ** 2"},
+)
+code.mistake(
+    "eigenvalues-squared",
+    "The eigenvalues were squared. Those of the covariance are variances already.",
+    {RATIO: "variances[top] ** 2 / np.sum(variances**2)"},
+)
+code.mistake(
+    "variances-for-shares",
+    "The variances themselves were returned. Divide them by the total variance.",
+    *each(RATIO, "variances[top]", "variances[top] * n", "variances[top] * n / (n - 1)"),
+)
+code.mistake(
+    "n-and-n-minus-one",
+    "One variance divides by n and the other by n − 1. Use the same for a share and its total.",
+    *each(RATIO, f"{RATIO} * n / (n - 1)", f"{RATIO} * (n - 1) / n"),
+)
+code.mistake(
+    "wrong-total",
+    "The total variance is wrong. It is the sum of the columns' variances, or of all eigenvalues.",
+    *each(
+        "variances.sum()",
+        "(np.sum(X**2) / n)",
+        "X.var()",
+        "centred.var()",
+        "variances.max()",
+        "(n * variances.sum())",
+        "(variances.sum() / n)",
+        *(f"(variances.sum() + {guard})" for guard in ("1e-8", "1e-8 / n", "1e-6", "1e-6 / n")),
+    ),
+)
+code.mistake(
+    "cumulative-shares",
+    "The shares were accumulated. Give each direction's own.",
+    {RATIO: f"np.cumsum({RATIO})"},
+    {RATIO: f"np.sum({RATIO})"},
+)
+code.mistake(
+    "shares-unsorted",
+    "The shares are not in the order of the directions. Sort the eigenvalues with their vectors.",
+    *each(RATIO, "variances[:k] / variances.sum()", "variances[-k:] / variances.sum()"),
+)
+code.mistake(
+    "not-cut-to-k",
+    "A result was not cut down to the first k directions.",
+    {TOP: "np.argsort(variances)[::-1]"},
+    {TOP: "np.argsort(variances)[::-1][:n]"},
+    *each(RATIO, "variances[::-1] / variances.sum()", "variances[::-1][:n] / variances.sum()"),
+    *each(RESULTS, "directions.T[::-1], scores, ratio", "directions.T[::-1][:n], scores, ratio"),
+)
+code.mistake(
+    "rounded",
+    "The results were rounded. Return them at full precision.",
+    *each(RESULTS, *(f"[np.round(x, {places}) for x in ({RESULTS})]" for places in (2, 3, 4))),
+    *each(RATIO, *(f"np.round({RATIO}, {places})" for places in (2, 3))),
+)
+code.mistake(
+    "ties-mishandled",
+    "Your code goes wrong only when eigenvalues are equal. Sort by position, as `argsort` does, "
+    "rather than looking a vector up by its value.",
+    {TOP: "[list(variances).index(value) for value in sorted(variances)[::-1][:k]]"},
+    fits=only_on_ties,
+)
+
+code.alternative(
+    "SVD, with flipped signs, in place",
+    """
+    import numpy as np
+
+    def pca(X, k):
+        X -= X.mean(axis=0)
+        U, S, Vt = np.linalg.svd(X, full_matrices=False)
+        return -Vt[:k], -(U * S)[:, :k], (S**2 / np.sum(S**2))[:k]
+    """,
+)
+code.alternative(
+    "eig, which may give complex numbers, returned as lists",
+    """
+    import numpy as np
+
+    def pca(X, k):
+        values, vectors = np.linalg.eig(np.cov(X, rowvar=False))
+        top = np.argsort(-values.real)[:k]
+        scores = (X - X.mean(axis=0)) @ vectors[:, top]
+        return [vectors[:, top].T.tolist(), scores.tolist(), list(values[top] / values.sum())]
+    """,
+)
+code.alternative(
+    "power iteration",
+    """
+    import numpy as np
+
+    def pca(X, k):
+        centred = X - X.mean(axis=0)
+        C = centred.T @ centred
+        total, found, shares = np.trace(C), [], []
+        for _ in range(k):
+            q = np.random.randn(len(C))
+            for _ in range(100):
+                q = C @ q
+                q /= np.linalg.norm(q)
+            found.append(q)
+            shares.append(q @ C @ q / total)
+            C = C - (q @ C @ q) * np.outer(q, q)
+        return found, centred @ np.transpose(found), shares
+    """,
+)
+code.alternative(
+    "float32 tensors that need gradients",
+    """
+    import torch
+
+    def pca(X, k):
+        X = torch.tensor(X, dtype=torch.float32, requires_grad=True)
+        centred = X - X.mean(0)
+        values, vectors = torch.linalg.eigh(centred.T @ centred)
+        Q = vectors.flip(1)[:, :k]
+        return Q.T, centred @ Q, values.flip(0)[:k] / values.sum()
+    """,
+)
