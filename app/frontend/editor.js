@@ -1,0 +1,52 @@
+import { indentWithTab } from "@codemirror/commands";
+import { python } from "@codemirror/lang-python";
+import { HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { Prec } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { basicSetup } from "codemirror";
+
+// Pygments' class names, so that one style sheet colours both the editor and the statement.
+const highlighting = HighlightStyle.define([
+  { tag: [tags.keyword, tags.bool, tags.null], class: "k" },
+  { tag: tags.string, class: "s" },
+  { tag: tags.number, class: "mi" },
+  { tag: tags.comment, class: "c1" },
+  { tag: tags.function(tags.definition(tags.variableName)), class: "nf" },
+]);
+
+/** Replaces a textarea with a Python editor. */
+export function codeField(textarea, onChange) {
+  const view = new EditorView({
+    doc: textarea.value,
+    extensions: [
+      // These belong to the page's buttons, so they must not add a line here.
+      Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => true, shift: () => true }])),
+      basicSetup,
+      keymap.of([indentWithTab]),
+      python(),
+      indentUnit.of("    "),
+      syntaxHighlighting(highlighting),
+      EditorView.cspNonce.of(document.querySelector("script[nonce]").nonce),
+      EditorView.contentAttributes.of({ "aria-label": textarea.ariaLabel }),
+      EditorView.updateListener.of((update) => update.docChanged && onChange()),
+    ],
+  });
+  textarea.replaceWith(view.dom);
+  return {
+    get value() {
+      return view.state.doc.toString();
+    },
+    set value(text) {
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } });
+    },
+    /** Underlines the line that feedback is about, or nothing. */
+    flag(number, message) {
+      const { doc } = view.state;
+      const line = number && number <= doc.lines && doc.line(number);
+      const marks = line ? [{ from: line.from, to: line.to, severity: "error", message }] : [];
+      view.dispatch(setDiagnostics(view.state, marks));
+    },
+  };
+}

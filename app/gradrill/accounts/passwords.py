@@ -1,0 +1,30 @@
+import threading
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from gradrill.errors import Invalid
+
+MIN_LENGTH, MAX_LENGTH = 8, 256
+
+_hasher = PasswordHasher()
+_at_once = threading.Semaphore(2)  # each hash takes 64 MiB
+
+
+def hashed(password: str) -> str:
+    if not MIN_LENGTH <= len(password) <= MAX_LENGTH:
+        raise Invalid(f"A password needs from {MIN_LENGTH} to {MAX_LENGTH} characters.")
+    with _at_once:
+        return _hasher.hash(password)
+
+
+def matches(password: str, password_hash: str | None) -> bool:
+    """Takes as long with no hash, so that timing does not reveal who has an account."""
+    with _at_once:
+        if password_hash is None:
+            _hasher.hash(password)
+            return False
+        try:
+            return _hasher.verify(password_hash, password)
+        except VerificationError:
+            return False

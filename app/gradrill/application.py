@@ -1,0 +1,74 @@
+"""Puts the service together."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.gzip import GZipMiddleware
+
+from gradrill.accounts import api as accounts_api
+from gradrill.accounts import pages as accounts_pages
+from gradrill.attempts import api as attempts_api
+from gradrill.attempts import pages as attempts_pages
+from gradrill.catalogue import api as catalogue_api
+from gradrill.catalogue import pages as catalogue_pages
+from gradrill.catalogue.service import synchronise
+from gradrill.database import Database
+from gradrill.jobs.pool import Pool
+from gradrill.settings import Settings
+from gradrill.throttle import Throttle
+from gradrill.web.context import App, Context
+from gradrill.web.failures import MEDIA_TYPE, ProblemDetails, handle_failures
+from gradrill.web.guards import Guards
+from gradrill.web.rendering import STATIC, render
+from gradrill_graders.grader import Grader
+from gradrill_problems import built_in
+
+router = APIRouter()
+
+
+@router.get("/healthz", tags=["Operations"])
+def check_health(app: App) -> dict[str, str]:
+    """200 once grading works. Open to all."""
+    app.grader.start()
+    return {"status": "ok"}
+
+
+@router.get("/docs", include_in_schema=False)
+def api_docs(request: Request) -> Response:
+    return render(request, "docs.html")
+
+
+@contextmanager
+def running(settings: Settings, grader: Grader) -> Iterator[Context]:
+    with closing(Database(settings.data)) as database:
+        synchronise(database, grader, built_in())
+        with closing(Pool(database, grader, settings.workers)) as pool:
+            yield Context(settings, database, grader, pool, Throttle())
+
+
+def create_app(context: Context) -> FastAPI:
+    app = FastAPI(
+        title="Gradrill",
+        version=version("gradrill"),
+        summary="Autograded exam practice for machine learning.",
+        docs_url=None,  # FastAPI's own pages load their scripts from a CDN
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.context = context
+    refusal = {
+        "description": "Refused",
+        "content": {MEDIA_TYPE: {"schema": ProblemDetails.model_json_schema()}},
+    }
+    for api in (catalogue_api, attempts_api, accounts_api):
+        app.include_router(api.router, prefix="/api/v1", responses={"4XX": refusal})
+    for pages in (catalogue_pages, attempts_pages, accounts_pages):
+        app.include_router(pages.router, include_in_schema=False)
+    app.include_router(router)
+    app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))
+    app.add_middleware(Guards, public_host=context.settings.url.host or "")
+    handle_failures(app)
+    return app

@@ -1,0 +1,64 @@
+"""What both the API and the pages do with an attempt. Waiting holds no thread or connection."""
+
+from fastapi.concurrency import run_in_threadpool
+from limits import RateLimitItemPerMinute
+
+from gradrill.accounts.models import Account
+from gradrill.attempts import service
+from gradrill.attempts.models import Answers, Attempt, Submission
+from gradrill.web.context import Context
+from gradrill_graders.reports import Grade, Parameters
+
+
+def start(app: Context, account: Account, slug: str) -> Attempt:
+    _count(app, account, "new attempts")
+    return service.start(app.database, app.grader, account, slug)
+
+
+async def submit(
+    app: Context, account: Account, attempt_id: str, answers: Answers, key: str | None
+) -> Submission:
+    """Returns once the submission is on disk."""
+
+    def store() -> Submission:
+        with app.database.writing() as session:
+            attempt = service.own_attempt(session, account, attempt_id)
+            submission = service.submit(session, attempt, answers, key)
+        if submission.pending:
+            app.pool.grade(submission.id)
+        return submission
+
+    _count(app, account, "submissions")
+    return await run_in_threadpool(store)
+
+
+async def find_submission(app: Context, account: Account, id: str) -> Submission:
+    def find() -> Submission:
+        with app.database.reading() as session:
+            return service.own_submission(session, account, id)
+
+    return await run_in_threadpool(find)
+
+
+async def graded(app: Context, account: Account, submission: Submission, wait: float) -> Submission:
+    """The submission with its grade, if that comes within `wait` seconds."""
+    if not submission.pending or not wait:
+        return submission
+    await app.pool.wait_for(submission.id, wait)
+    return await find_submission(app, account, submission.id)
+
+
+async def run_examples(app: Context, account: Account, attempt_id: str, answers: Answers) -> Grade:
+    def find() -> tuple[str, Parameters]:
+        with app.database.reading() as session:
+            attempt = service.own_attempt(session, account, attempt_id)
+            service.check_parts(attempt, answers)
+            return attempt.version.source, attempt.variant.parameters
+
+    _count(app, account, "example runs")
+    return await app.pool.run_examples(*await run_in_threadpool(find), answers)
+
+
+def _count(app: Context, account: Account, what: str) -> None:
+    limit = RateLimitItemPerMinute(app.settings.submissions_per_minute)
+    app.throttle.count(limit, what, account.id)

@@ -1,0 +1,96 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query
+from pydantic import AfterValidator
+
+from gradrill.accounts.callers import User
+from gradrill.attempts import actions, service
+from gradrill.attempts.schemas import (
+    AnswersIn,
+    AttemptIn,
+    AttemptOut,
+    AttemptSummary,
+    DraftIn,
+    DraftOut,
+    SubmissionOut,
+)
+from gradrill.web.context import App
+from gradrill.web.paging import Paged
+from gradrill_graders.reports import Grade
+
+router = APIRouter(tags=["Attempts"])
+
+MAX_WAIT_SECONDS = 120
+Wait = Annotated[
+    float,
+    Query(
+        ge=0, description=f"Seconds to wait for the grade. Over {MAX_WAIT_SECONDS} is cut short."
+    ),
+    AfterValidator(lambda seconds: min(seconds, MAX_WAIT_SECONDS)),
+]
+
+
+@router.post("/attempts", status_code=201)
+def start_attempt(app: App, account: User, body: AttemptIn) -> AttemptOut:
+    """Start a new attempt, on a fresh variant of the problem."""
+    return AttemptOut.in_full(actions.start(app, account, body.problem), tries=0)
+
+
+@router.get("/attempts")
+def list_attempts(
+    app: App, account: User, page: Paged, problem: str | None = None
+) -> list[AttemptSummary]:
+    """Your own attempts, newest first."""
+    with app.database.reading() as session:
+        attempts = page.of(session, service.attempts_of(account, problem))
+        return [AttemptSummary.of(attempt) for attempt in attempts]
+
+
+@router.get("/attempts/{id}")
+def get_attempt(app: App, account: User, id: str) -> AttemptOut:
+    with app.database.reading() as session:
+        attempt = service.own_attempt(session, account, id)
+        return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
+
+
+@router.put("/attempts/{id}/draft")
+def save_draft(app: App, account: User, id: str, body: DraftIn) -> DraftOut:
+    """Replace the draft. It is on disk when this answers."""
+    with app.database.writing() as session:
+        attempt = service.own_attempt(session, account, id)
+        service.save_draft(attempt, body.answers, body.revision)
+    return DraftOut(revision=attempt.draft_revision)
+
+
+@router.post("/attempts/{id}/examples")
+async def run_examples(app: App, account: User, id: str, body: AnswersIn) -> Grade:
+    """Run code on the statement's examples. Nothing is stored, and no try is used."""
+    return await actions.run_examples(app, account, id, body.answers)
+
+
+@router.post("/attempts/{id}/submissions", status_code=201)
+async def submit(
+    app: App,
+    account: User,
+    id: str,
+    body: AnswersIn,
+    wait: Wait = 0,
+    idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
+) -> SubmissionOut:
+    """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
+    submission = await actions.submit(app, account, id, body.answers, idempotency_key or None)
+    return SubmissionOut.of(await actions.graded(app, account, submission, wait))
+
+
+@router.get("/attempts/{id}/submissions")
+def list_submissions(app: App, account: User, id: str, page: Paged) -> list[SubmissionOut]:
+    """Newest first."""
+    with app.database.reading() as session:
+        query = service.submissions_to(service.own_attempt(session, account, id))
+        return [SubmissionOut.of(submission) for submission in page.of(session, query)]
+
+
+@router.get("/submissions/{id}")
+async def get_submission(app: App, account: User, id: str, wait: Wait = 0) -> SubmissionOut:
+    submission = await actions.find_submission(app, account, id)
+    return SubmissionOut.of(await actions.graded(app, account, submission, wait))

@@ -1,0 +1,64 @@
+from datetime import datetime
+
+from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from gradrill.catalogue.models import Version
+from gradrill.database import Base, Document, new_id, now
+from gradrill_graders.reports import Grade, Variant
+from gradrill_graders.verdicts import Verdict
+
+Answers = dict[str, str]
+
+
+class Attempt(Base):
+    __tablename__ = "attempts"
+    __table_args__ = (Index(None, "account_id", "created_at"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    variant: Mapped[Variant] = mapped_column(Document(Variant))
+    draft: Mapped[Answers] = mapped_column(default=dict)
+    draft_revision: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
+
+
+class Submission(Base):
+    """This table is the truth about what remains to be graded."""
+
+    __tablename__ = "submissions"
+    __table_args__ = (
+        UniqueConstraint("attempt_id", "idempotency_key"),
+        Index(None, "attempt_id", "digest"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"))
+    answers: Mapped[Answers]
+    digest: Mapped[str]
+    seed: Mapped[int] = mapped_column(BigInteger)
+    idempotency_key: Mapped[str | None]
+    received_at: Mapped[datetime] = mapped_column(default=now)
+    pending: Mapped[bool] = mapped_column(default=True, index=True)
+
+    gradings: Mapped[list["Grading"]] = relationship(order_by="Grading.id", lazy="joined")
+
+    @property
+    def grade(self) -> Grade | None:
+        return self.gradings[-1].grade if self.gradings else None
+
+
+class Grading(Base):
+    """Appended, never overwritten. A submission's last one is its grade."""
+
+    __tablename__ = "gradings"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), index=True)
+    verdict: Mapped[Verdict] = mapped_column(String)
+    score: Mapped[float]
+    grade: Mapped[Grade] = mapped_column(Document(Grade))
+    graded_at: Mapped[datetime] = mapped_column(default=now)

@@ -1,0 +1,69 @@
+"""The problem page, and the fragments that its script swaps in."""
+
+from fastapi import APIRouter, Request, Response
+from sqlalchemy.orm import Session
+
+from gradrill.accounts.callers import User
+from gradrill.attempts import actions, service
+from gradrill.attempts.models import Attempt, Submission
+from gradrill.attempts.schemas import AnswersIn
+from gradrill.web.context import App
+from gradrill.web.rendering import redirect, render
+
+router = APIRouter()
+
+_LISTED = 50
+
+
+@router.get("/problems/{slug}")
+def open_problem(app: App, account: User, slug: str) -> Response:
+    """Carries on with the latest attempt, so that a draft is where it was left."""
+    with app.database.reading() as session:
+        attempt = session.scalar(service.attempts_of(account, slug).limit(1))
+    return redirect(f"/attempts/{(attempt or actions.start(app, account, slug)).id}")
+
+
+@router.post("/problems/{slug}")
+def start_afresh(app: App, account: User, slug: str) -> Response:
+    return redirect(f"/attempts/{actions.start(app, account, slug).id}")
+
+
+@router.get("/attempts/{id}")
+def attempt_page(request: Request, app: App, account: User, id: str) -> Response:
+    with app.database.reading() as session:
+        attempt = service.own_attempt(session, account, id)
+        siblings = service.attempts_of(account, attempt.version.slug).where(Attempt.id != id)
+        return render(
+            request,
+            "attempt.html",
+            attempt=attempt,
+            submissions=_history(session, attempt),
+            other_attempts=session.scalars(siblings.limit(_LISTED)).all(),
+        )
+
+
+@router.get("/attempts/{id}/history")
+def history(request: Request, app: App, account: User, id: str) -> Response:
+    with app.database.reading() as session:
+        submissions = _history(session, service.own_attempt(session, account, id))
+    return render(request, "fragments/history.html", submissions=submissions)
+
+
+@router.post("/attempts/{id}/examples")
+async def examples(request: Request, app: App, account: User, id: str, body: AnswersIn) -> Response:
+    grade = await actions.run_examples(app, account, id, body.answers)
+    return render(request, "fragments/feedback.html", grade=grade, submission=None)
+
+
+@router.get("/submissions/{id}/feedback")
+async def feedback(request: Request, app: App, account: User, id: str) -> Response:
+    """204 means that it is still pending: ask again."""
+    submission = await actions.find_submission(app, account, id)
+    submission = await actions.graded(app, account, submission, wait=20)
+    if not submission.grade:
+        return Response(status_code=204)
+    return render(request, "fragments/feedback.html", grade=submission.grade, submission=submission)
+
+
+def _history(session: Session, attempt: Attempt) -> list[Submission]:
+    return list(session.scalars(service.submissions_to(attempt).limit(_LISTED)).unique())

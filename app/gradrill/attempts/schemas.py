@@ -1,0 +1,99 @@
+"""Attempts and submissions as the API gives them: no key, no seed and no source."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from gradrill.attempts.models import Answers, Attempt, Submission
+from gradrill.web.guards import MAX_BODY_BYTES
+from gradrill_graders.reports import PartGrade, ShownPart
+from gradrill_graders.verdicts import Diagnosis, Verdict
+
+PartId = Annotated[str, Field(max_length=100)]
+Answer = Annotated[str, Field(max_length=MAX_BODY_BYTES)]
+
+
+class AttemptIn(BaseModel):
+    problem: str = Field(max_length=100, examples=["code-pca"])
+
+
+class AnswersIn(BaseModel):
+    answers: dict[PartId, Answer] = Field(
+        description="By part id. A code answer is its source text.",
+        examples=[{"a": "def pca(X, k):\n    ..."}],
+    )
+
+
+class DraftIn(AnswersIn):
+    revision: int | None = Field(
+        None,
+        description="The revision that was edited. If it is not the latest, the answer is 409.",
+    )
+
+
+class DraftOut(BaseModel):
+    revision: int
+
+
+class AttemptSummary(BaseModel):
+    id: str
+    problem: str
+    version: int
+    title: str
+    created_at: datetime
+
+    @classmethod
+    def of(cls, attempt: Attempt) -> "AttemptSummary":
+        return AttemptSummary(
+            id=attempt.id,
+            problem=attempt.version.slug,
+            version=attempt.version.number,
+            title=attempt.version.info.title,
+            created_at=attempt.created_at,
+        )
+
+
+class AttemptOut(AttemptSummary):
+    statement: str = Field(description="Markdown with LaTeX.")
+    parts: tuple[ShownPart, ...]
+    draft: Answers
+    draft_revision: int
+    tries: int = Field(description="How many different answers have been given a mark.")
+
+    @classmethod
+    def in_full(cls, attempt: Attempt, tries: int) -> "AttemptOut":
+        return cls(
+            **dict(AttemptSummary.of(attempt)),
+            statement=attempt.variant.statement,
+            parts=attempt.variant.parts,
+            draft=attempt.draft,
+            draft_revision=attempt.draft_revision,
+            tries=tries,
+        )
+
+
+class SubmissionOut(BaseModel):
+    id: str
+    attempt: str
+    received_at: datetime
+    answers: Answers
+    status: Literal["pending", "graded"] = "pending"
+    verdict: Verdict | None = None
+    score: float | None = Field(default=None, description="From 0 to 1, once graded.")
+    message: str = Field(default="", description="Why there is no mark, if there is none.")
+    mistakes: list[Diagnosis] = []
+    parts: tuple[PartGrade, ...] = ()
+
+    @classmethod
+    def of(cls, submission: Submission) -> "SubmissionOut":
+        out = cls(
+            id=submission.id,
+            attempt=submission.attempt_id,
+            received_at=submission.received_at,
+            answers=submission.answers,
+        )
+        if grade := submission.grade:
+            out.status, out.verdict, out.score = "graded", grade.verdict, grade.score
+            out.message, out.mistakes, out.parts = grade.message, grade.mistakes, grade.parts
+        return out

@@ -1,0 +1,116 @@
+import hashlib
+import json
+import secrets
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from gradrill.accounts.models import Account
+from gradrill.attempts.models import Answers, Attempt, Grading, Submission
+from gradrill.catalogue.models import Version
+from gradrill.catalogue.service import current_version
+from gradrill.database import Database
+from gradrill.errors import Conflict, Invalid, NotFound
+from gradrill_graders.grader import Grader
+from gradrill_graders.verdicts import MARKED
+
+
+def start(database: Database, grader: Grader, account: Account, slug: str) -> Attempt:
+    with database.reading() as session:
+        version = current_version(session, slug)
+    variant = grader.draw(version.source, _secret_seed())
+    with database.writing() as session:
+        session.add(attempt := Attempt(account_id=account.id, version=version, variant=variant))
+    return attempt
+
+
+def attempts_of(account: Account, slug: str | None = None) -> Select[Attempt]:
+    own = select(Attempt).filter_by(account_id=account.id).order_by(Attempt.created_at.desc())
+    return own.join(Version).where(Version.slug == slug) if slug else own
+
+
+def own_attempt(session: Session, account: Account, id: str) -> Attempt:
+    """Someone else's attempt looks just like one that does not exist."""
+    if not (attempt := session.scalar(select(Attempt).filter_by(id=id, account_id=account.id))):
+        raise NotFound("You have no attempt with that id.")
+    return attempt
+
+
+def own_submission(session: Session, account: Account, id: str) -> Submission:
+    query = select(Submission).filter_by(id=id).join(Attempt).filter_by(account_id=account.id)
+    if not (submission := session.scalars(query).unique().one_or_none()):
+        raise NotFound("You have no submission with that id.")
+    return submission
+
+
+def submissions_to(attempt: Attempt) -> Select[Submission]:
+    return (
+        select(Submission).filter_by(attempt_id=attempt.id).order_by(Submission.received_at.desc())
+    )
+
+
+def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None:
+    """`revision` is the one that was edited, if the caller wants to be told of a newer."""
+    check_parts(attempt, answers)
+    if answers == attempt.draft:
+        return
+    if revision not in (None, attempt.draft_revision):
+        raise Conflict("The draft has been changed elsewhere since you loaded it.")
+    attempt.draft = answers
+    attempt.draft_revision += 1
+
+
+def submit(session: Session, attempt: Attempt, answers: Answers, key: str | None) -> Submission:
+    check_parts(attempt, answers)
+    digest = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
+    query = select(Submission).filter_by(attempt_id=attempt.id, idempotency_key=key)
+    if key and (earlier := session.scalars(query).unique().one_or_none()):
+        if earlier.digest != digest:
+            raise Invalid("That Idempotency-Key was already used for different answers.")
+        return earlier
+    submission = Submission(
+        attempt_id=attempt.id,
+        answers=answers,
+        digest=digest,
+        seed=_seed_for(session, attempt, digest),
+        idempotency_key=key,
+        gradings=[],
+    )
+    session.add(submission)
+    return submission
+
+
+def check_parts(attempt: Attempt, answers: Answers) -> None:
+    parts = [part.id for part in attempt.variant.parts]
+    if unknown := answers.keys() - parts:
+        raise Invalid(f"There is no part {min(unknown)!r}. The parts are: {', '.join(parts)}.")
+
+
+def tries_used(session: Session, attempt: Attempt) -> int:
+    """How many different answers have been given a mark."""
+    marked = select(func.count(Submission.digest.distinct())).filter_by(attempt_id=attempt.id)
+    return session.scalar(marked.join(Grading).where(Grading.verdict.in_(MARKED))) or 0
+
+
+def best_scores(session: Session, account: Account) -> dict[str, float | None]:
+    """By slug, for each problem that has been opened. None until something is marked."""
+    rows = session.execute(
+        select(Version.slug, func.max(Grading.score))
+        .select_from(Attempt)
+        .filter_by(account_id=account.id)
+        .join(Version)
+        .outerjoin(Submission)
+        .outerjoin(Grading, (Grading.submission_id == Submission.id) & Grading.verdict.in_(MARKED))
+        .group_by(Version.slug)
+    )
+    return dict(rows.all())
+
+
+def _seed_for(session: Session, attempt: Attempt, digest: str) -> int:
+    """The same answers meet the same cases again, so that resending is not a second roll."""
+    used = select(Submission.seed).filter_by(attempt_id=attempt.id, digest=digest).limit(1)
+    return _secret_seed() if (seed := session.scalar(used)) is None else seed
+
+
+def _secret_seed() -> int:
+    return secrets.randbits(63)

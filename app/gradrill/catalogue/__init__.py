@@ -1,0 +1,1 @@
+"""The problems on offer, and their immutable versions."""

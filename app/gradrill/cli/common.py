@@ -1,0 +1,50 @@
+"""What several commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gradrill_graders.sandbox import SandboxError
+
+if TYPE_CHECKING:
+    from gradrill.settings import Settings
+    from gradrill_graders.grader import Grader
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder that holds the database.  [default: gradrill in your user data folder]",
+)
+
+
+class Fault(click.ClickException):
+    """Something is wrong with us or with this host, not with what was asked."""
+
+    exit_code = 3
+
+
+@contextmanager
+def open_grader() -> Iterator["Grader"]:
+    from gradrill_graders.grader import Grader
+
+    try:
+        with Grader() as grader:
+            yield grader
+    except SandboxError as error:
+        raise Fault(f"This host cannot grade. {error}") from None
+
+
+def load_settings(data: Path | None) -> "Settings":
+    from pydantic import ValidationError
+
+    from gradrill.settings import Settings
+
+    given: dict[str, Any] = {"data": data} if data else {}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise click.UsageError(f"GRADRILL_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None

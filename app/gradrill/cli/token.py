@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from gradrill.cli.common import data_option, load_settings
+
+
+@click.command()
+@click.argument("email")
+@click.option("--role", type=click.Choice(["student", "instructor"]), help="[default: student]")
+@click.option("--promote", is_flag=True, help="Allow --role to change an existing account's role.")
+@data_option
+def token(
+    email: str, role: Literal["student", "instructor"] | None, promote: bool, data: Path | None
+) -> None:
+    """Print a new API token for EMAIL, creating the account if it is new."""
+    from contextlib import closing
+
+    from gradrill.accounts import service
+    from gradrill.database import Database
+    from gradrill.errors import Refusal
+
+    if promote and not role:
+        raise click.UsageError("--promote needs --role.")
+    settings, link = load_settings(data), None
+    try:
+        with closing(Database(settings.data)) as database, database.writing() as session:
+            account = service.find(session, email)
+            if not account:
+                account = service.create(session, email, role or "student", password_hash=None)
+                _, link = service.issue(session, account, "password")
+            elif role and role != account.role:
+                if not promote:
+                    raise click.UsageError(
+                        f"{account.email} already has the {account.role} role, and anyone may have "
+                        "signed up with that address. If you know who did, add --promote."
+                    )
+                account.role = role
+            _, secret = service.issue(session, account, "api", "command line")
+    except Refusal as refusal:
+        raise click.UsageError(str(refusal)) from None
+    if link:
+        address = f"{str(settings.url).rstrip('/')}/password?token={link}"
+        click.echo(f"Created {account.email}. To set a password, open {address}", err=True)
+    click.echo(secret)

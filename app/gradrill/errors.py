@@ -1,0 +1,43 @@
+"""Why a request is refused. Services raise these; the message is written for the user."""
+
+from http import HTTPStatus
+
+
+class Refusal(Exception):
+    status = HTTPStatus.BAD_REQUEST
+
+    def __init__(self, message: str, headers: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.headers = headers or {}
+
+
+class Unauthenticated(Refusal):
+    status = HTTPStatus.UNAUTHORIZED
+
+
+class Forbidden(Refusal):
+    status = HTTPStatus.FORBIDDEN
+
+
+class NotFound(Refusal):
+    status = HTTPStatus.NOT_FOUND
+
+
+class Conflict(Refusal):
+    status = HTTPStatus.CONFLICT
+
+
+class TooLarge(Refusal):
+    status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+
+
+class Invalid(Refusal):
+    status = HTTPStatus.UNPROCESSABLE_ENTITY
+
+
+class TooOften(Refusal):
+    status = HTTPStatus.TOO_MANY_REQUESTS
+
+
+class Unavailable(Refusal):
+    status = HTTPStatus.SERVICE_UNAVAILABLE

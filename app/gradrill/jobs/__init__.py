@@ -1,0 +1,1 @@
+"""Runs grading away from the requests that ask for it."""

@@ -1,0 +1,68 @@
+"""The embedded pool: threads that each supervise one job's confined processes."""
+
+import asyncio
+import logging
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from gradrill.attempts.grading import grade_submission, pending_submissions
+from gradrill.attempts.models import Answers
+from gradrill.database import Database
+from gradrill_graders.grader import Grader
+from gradrill_graders.reports import Grade, Parameters
+
+_SWEEP_SECONDS = 15
+
+log = logging.getLogger(__name__)
+
+
+class Pool:
+    """Its queue may be lost at any moment, since the database says what is pending."""
+
+    def __init__(self, database: Database, grader: Grader, workers: int) -> None:
+        self._database = database
+        self._grader = grader
+        self._threads = ThreadPoolExecutor(workers, "grading")
+        self._under_way: dict[str, Future[None]] = {}
+        self._lock = threading.Lock()
+        self._closing = threading.Event()
+        self._sweeper = threading.Thread(target=self._sweep, name="sweeper", daemon=True)
+        self._sweeper.start()
+
+    def grade(self, submission_id: str) -> Future[None]:
+        """Have a submission graded, unless that is under way already."""
+        with self._lock:
+            if submission_id not in self._under_way:
+                self._under_way[submission_id] = self._threads.submit(self._grade, submission_id)
+            return self._under_way[submission_id]
+
+    async def wait_for(self, submission_id: str, seconds: float) -> None:
+        await asyncio.wait([asyncio.wrap_future(self.grade(submission_id))], timeout=seconds)
+
+    async def run_examples(self, source: str, parameters: Parameters, answers: Answers) -> Grade:
+        job = self._threads.submit(self._grader.grade, source, parameters, answers, None)
+        return await asyncio.wrap_future(job)
+
+    def close(self) -> None:
+        self._closing.set()
+        self._sweeper.join()
+        self._threads.shutdown(cancel_futures=True)
+
+    def _grade(self, submission_id: str) -> None:
+        try:
+            grade_submission(self._database, self._grader, submission_id)
+        except Exception:
+            log.exception("Submission %s stays pending, and will be tried again", submission_id)
+        finally:
+            with self._lock:
+                del self._under_way[submission_id]
+
+    def _sweep(self) -> None:
+        """Picks up what an earlier process left, and whatever could not be recorded."""
+        while not self._closing.is_set():
+            try:
+                for submission_id in pending_submissions(self._database):
+                    self.grade(submission_id)
+            except Exception:
+                log.exception("Could not look for pending submissions")
+            self._closing.wait(_SWEEP_SECONDS)

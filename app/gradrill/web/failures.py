@@ -1,0 +1,77 @@
+"""Every failure is RFC 9457 problem details, or a page if a browser went to one."""
+
+import logging
+from http import HTTPStatus
+from urllib.parse import urlencode
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from gradrill.errors import Invalid, Refusal, Unauthenticated, Unavailable
+from gradrill.web.rendering import redirect, render
+from gradrill_graders.grader import ProblemError
+from gradrill_graders.sandbox import SandboxError
+
+MEDIA_TYPE = "application/problem+json"
+
+log = logging.getLogger(__name__)
+
+
+class ProblemDetails(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+def refuse(request: Request, refusal: Refusal) -> Response:
+    path = request.url.path
+    if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
+        status = refusal.status
+        details = ProblemDetails(title=status.phrase, status=status, detail=str(refusal))
+        return JSONResponse(details.model_dump(), status, refusal.headers, MEDIA_TYPE)
+    if isinstance(refusal, Unauthenticated):
+        return redirect(f"/login?{urlencode({'next': path if request.method == 'GET' else '/'})}")
+    return render(request, "error.html", refusal, title=refusal.status.phrase)
+
+
+def handle_failures(app: FastAPI) -> None:
+    for kind in (
+        Refusal,
+        RequestValidationError,
+        HTTPException,
+        SandboxError,
+        ProblemError,
+        Exception,
+    ):
+        app.add_exception_handler(kind, lambda request, error: refuse(request, _refusal(error)))
+
+
+def _refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case RequestValidationError():
+            faults = (
+                f"{'.'.join(map(str, e['loc']))[:100]}: {e['msg']}" for e in error.errors()[:5]
+            )
+            return Invalid("; ".join(faults).encode(errors="replace").decode())
+        case SandboxError():
+            return Unavailable(f"Grading is not working. {error}")
+        case HTTPException() if isinstance(error.__cause__, Refusal):  # raised as the body was read
+            return error.__cause__
+        case HTTPException():
+            message = (
+                "There is nothing at this address." if error.status_code == 404 else error.detail
+            )
+            refusal = Refusal(message, dict(error.headers or {}))
+            refusal.status = HTTPStatus(error.status_code)
+            return refusal
+        case ProblemError():
+            log.error("A problem failed: %s", error)
+    refusal = Refusal("Something went wrong on our side. Please try again.")
+    refusal.status = HTTPStatus.INTERNAL_SERVER_ERROR
+    return refusal

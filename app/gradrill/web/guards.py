@@ -1,0 +1,83 @@
+"""What every request must pass before it reaches a route, and what every response carries."""
+
+import ipaddress
+import secrets
+import socket
+from urllib.parse import urlsplit
+
+from fastapi import Request
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gradrill.errors import Forbidden, Refusal, TooLarge
+from gradrill.web.failures import refuse
+
+MAX_BODY_BYTES = 2**20
+
+_TOO_LARGE = f"The request is over the limit of 1 MiB ({MAX_BODY_BYTES:,} bytes)."
+_POLICY = (
+    "default-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, public_host: str) -> None:
+        self._app = app
+        self._names = {"localhost", socket.gethostname().lower(), public_host}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        request = Request(scope)
+        request.state.nonce = nonce = secrets.token_urlsafe(12)  # for the editor's style sheet
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BODY_BYTES:
+                raise TooLarge(_TOO_LARGE)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _POLICY.format(nonce=nonce)
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["Referrer-Policy"] = "same-origin"
+                static = scope["path"].startswith("/static/")
+                headers["Cache-Control"] = "no-cache" if static else "no-store"
+            await send(message)
+
+        refusal = self._refusal(request)
+        respond = refuse(request, refusal) if refusal else self._app
+        await respond(scope, receive_within_limit, send_with_headers)
+
+    def _refusal(self, request: Request) -> Refusal | None:
+        if not self._is_ours(request.headers.get("host", "")):
+            return Refusal("This server does not go by that name. Set GRADRILL_URL to its address.")
+        if request.method not in ("GET", "HEAD", "OPTIONS") and _is_cross_origin(request):
+            return Forbidden("A page on another site cannot make this request.")
+        length = request.headers.get("content-length", "")
+        if length.isdecimal() and int(length[:20]) > MAX_BODY_BYTES:
+            return TooLarge(_TOO_LARGE)
+        return None
+
+    def _is_ours(self, host: str) -> bool:
+        """Anyone can point a name of theirs at this machine, but nobody can repoint an address."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in self._names or bool(ipaddress.ip_address(name))
+        except ValueError:
+            return False
+
+
+def _is_cross_origin(request: Request) -> bool:
+    """Browsers send one of these headers, and pages cannot forge them. Scripts send neither."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != request.headers.get("host")

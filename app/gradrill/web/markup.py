@@ -1,0 +1,35 @@
+"""Authors' Markdown as safe HTML. Maths is left as text in `.math` elements, for KaTeX."""
+
+from functools import lru_cache
+
+import nh3
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
+
+
+def python(code: str) -> Markup:
+    return Markup(highlight(code, _LEXER, _FORMATTER).rstrip("\n"))
+
+
+def _fenced(code: str, language: str, _: str) -> str:
+    return python(code) if language == "python" else ""
+
+
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False, "highlight": _fenced})
+    .enable("table")
+    .disable("image")
+    .use(dollarmath_plugin, allow_labels=False, double_inline=True)
+)
+_ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "span": {"class"}, "div": {"class"}}
+
+
+@lru_cache(maxsize=512)
+def markdown(text: str) -> Markup:
+    return Markup(nh3.clean(_MARKDOWN.render(text), attributes=_ATTRIBUTES))

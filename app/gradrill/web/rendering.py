@@ -1,0 +1,41 @@
+"""Pages from templates."""
+
+from pathlib import Path
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader
+
+from gradrill.errors import Refusal
+from gradrill.web.markup import markdown, python
+from gradrill_problems import TOPICS
+
+STATIC = Path(__file__).parents[1] / "static"
+
+
+def _percent(score: float) -> str:
+    """Rounding never turns a partial mark into a full one, or into none."""
+    return f"{min(max(score, 0.01), 0.99) if 0 < score < 1 else score:.0%}"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("gradrill"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.filters.update(markdown=markdown, python=python, percent=_percent)
+_TEMPLATES.globals.update(topic_names=TOPICS)
+
+
+def render(
+    request: Request, template: str, refusal: Refusal | None = None, /, **values: object
+) -> HTMLResponse:
+    html = _TEMPLATES.get_template(template).render(
+        request=request,
+        account=getattr(request.state, "account", None),
+        error=refusal and str(refusal),
+        **values,
+    )
+    return HTMLResponse(html, refusal.status, refusal.headers) if refusal else HTMLResponse(html)
+
+
+def redirect(path: str) -> RedirectResponse:
+    return RedirectResponse(path, status_code=303)
