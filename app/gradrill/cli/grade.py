@@ -18,7 +18,7 @@ MAX_FILE_MIB = 10  # a notebook's pictures take far more room than its code
 
 @click.command()
 @click.argument("problem")
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, readable=False))
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat a run.  [default: random]")
 @click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def grade(problem: str, files: tuple[str, ...], seed: int | None, format: str) -> None:
@@ -70,8 +70,11 @@ def _grade(grader: "Grader", source: str, variant: "Variant", file: Path, seed: 
 def _read(file: Path) -> str:
     from charset_normalizer import from_bytes
 
-    with file.open("rb") as stream:
-        content = stream.read(MAX_FILE_MIB * 2**20 + 1)
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(MAX_FILE_MIB * 2**20 + 1)
+    except OSError as error:
+        raise Unreadable(f"The file cannot be read: {error.strerror}.") from None
     if len(content) > MAX_FILE_MIB * 2**20:
         raise Unreadable(f"The file is over the limit of {MAX_FILE_MIB} MiB.")
     # With no limit on "mess", since code full of symbols looks like noise beside prose.

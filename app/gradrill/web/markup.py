@@ -18,7 +18,7 @@ def python(code: str) -> Markup:
 
 
 def _fenced(code: str, language: str, _: str) -> str:
-    return python(code) if language == "python" else ""
+    return str(python(code)) if language == "python" else ""
 
 
 _MARKDOWN = (

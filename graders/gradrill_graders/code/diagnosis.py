@@ -50,10 +50,9 @@ def diagnose(code: Code, evidence: Sequence[Evidence]) -> Diagnosis | None:
     name = evidence[0].call.name
     if all(case.result is None for case in evidence):
         return Diagnosis("no-return", f"`{name}` returns nothing. Is its `return` missing?")
-    try:
-        observed = [_Observed(case.call, _read(case), case.passed) for case in evidence]
-    except Malformed:
-        return _wrong_count(evidence)
+    if wrong_count := _wrong_count(evidence):
+        return wrong_count
+    observed = [_Observed(case.call, _read(case), case.passed) for case in evidence]
     # The smallest failure rules out most mistakes at the least cost.
     observed.sort(key=lambda case: (case.passed, case.call.size))
     for bug in code.bugs:
@@ -63,16 +62,20 @@ def diagnose(code: Code, evidence: Sequence[Evidence]) -> Diagnosis | None:
 
 
 def _read(case: Evidence) -> Arrays | Failure:
-    return case.result if isinstance(case.result, Failure) else arrays_of(case.call, case.result)
+    try:
+        return (
+            case.result if isinstance(case.result, Failure) else arrays_of(case.call, case.result)
+        )
+    except Malformed as error:
+        return Failure("exception", str(error))
 
 
 def _wrong_count(evidence: Sequence[Evidence]) -> Diagnosis | None:
     call = evidence[0].call
-    counts = {
-        len(case.result) if isinstance(case.result, tuple) else 1
-        for case in evidence
-        if isinstance(case.result, tuple | np.ndarray)
-    }
+    returned = [case for case in evidence if isinstance(case.result, tuple | np.ndarray)]
+    counts = {len(case.result) if isinstance(case.result, tuple) else 1 for case in returned}
+    if any(case.passed for case in returned):
+        return None
     if not call.has_fields or len(counts) != 1 or len(call.outputs) in counts:
         return None
     wanted = f"{len(call.outputs)} results, `({', '.join(call.outputs)})`"
@@ -99,17 +102,17 @@ def _behaves_like(code: Code, program: Callable[..., Any], observed: list[_Obser
     same_wrong_values = False
     for case in observed:
         modelled = _attempt(program, case.call, case.call.fresh_arguments())
-        # Where one program divides by zero and raises, its twin may return NaN.
-        breaks = modelled is None or not all(np.isfinite(array).all() for array in modelled)
         if isinstance(case.result, Failure):
-            if case.result.cause != "exception" or not breaks:
+            if case.result.cause != "exception":
                 return False
+            # Where one program divides by zero and raises, its twin may return NaN.
+            fits = modelled is None or not all(np.isfinite(array).all() for array in modelled)
         elif modelled is None:
-            if case.passed:
-                return False
-        elif _alike(code, case.call, case.result, modelled):
-            same_wrong_values |= not case.passed
-        elif not _is_free(code, program, case.call, modelled):
+            fits = not case.passed
+        else:
+            fits = _alike(code, case.call, case.result, modelled)
+            same_wrong_values |= fits and not case.passed
+        if not fits and not (modelled and _is_free(code, program, case.call, modelled)):
             return False
     # Any two programs can fail on the same cases. Agreeing on a wrong answer means something.
     return same_wrong_values

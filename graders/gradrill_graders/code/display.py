@@ -70,4 +70,5 @@ def _literal(argument: Any) -> str:
 def _rounded(array: np.ndarray) -> str:
     # Round-off beside ordinary numbers reads best as 0, but an array that is all tiny does not.
     ordinary = np.abs(array[np.isfinite(array)]).max(initial=0) > 0.1
-    return np.array2string(array, _WIDTH, 5, bool(ordinary), ", ", threshold=200)
+    shown = array.round(5) + 0 if ordinary else array  # adding 0 turns -0 into 0
+    return np.array2string(np.asarray(shown), _WIDTH, 5, bool(ordinary), ", ", threshold=200)

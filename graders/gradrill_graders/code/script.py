@@ -54,8 +54,6 @@ class Script:
         except Unreadable:
             # Only now, since in valid Python a line that starts with % or ! is no magic.
             self.code = self._without_magics()
-            if not self._skipped:
-                raise
             self._tree = self._parse()
         self.imports = _imports(self._tree)
 

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FRONT_END := $(wildcard app/frontend/*.* app/frontend/styles/*)
+
+.PHONY: install run test lint format
+
+install: .venv/installed
+
+# Installing also bundles the front end, so it is repeated when that changes.
+.venv/installed: pyproject.toml constraints.txt hatch_build.py $(FRONT_END)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gradrill needs Python 3.11+")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[torch,dev]'
+	touch $@
+
+run: install
+	$(BIN)/gradrill serve $(ARGS)
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+format: install
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format

@@ -1,0 +1,40 @@
+import secrets
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import Server, program
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("data")) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"))
+
+
+@pytest.fixture
+def page(browser, server):
+    """Fails the test if a script throws, or anything is fetched from another host."""
+    with browser.new_context(base_url=server.url) as context:
+        faults = []
+        context.on("weberror", lambda error: faults.append(error.error))
+        ours = (server.url, "data:")
+        context.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
+        yield context.new_page()
+        assert faults == []
+
+
+@pytest.fixture
+def student(page):
+    """A page on which someone has just signed up."""
+    form = {"email": f"{secrets.token_hex(4)}@example.org", "password": "correct horse"}
+    assert page.request.post("/signup", form=form).ok
+    return page

@@ -1,0 +1,86 @@
+"""Each built-in coding exercise, against its own right and wrong solutions."""
+
+import numpy as np
+import pytest
+
+from gradrill_graders.code.comparison import fault_in
+from gradrill_graders.code.values import plain
+from gradrill_problems import built_in
+from tests.support import grade, question_of
+
+CODE = {
+    slug: question_of(slug).parts["a"].answer for slug in built_in() if slug.startswith("code-")
+}
+RIGHT = [
+    pytest.param(slug, source, id=f"{slug}: {style}")
+    for slug, code in CODE.items()
+    for style, source in {"model": code.solution, **code.alternatives}.items()
+]
+WRONG = [
+    pytest.param(slug, bug, id=f"{slug}: {bug.diagnosis.id}")
+    for slug, code in CODE.items()
+    for bug in code.bugs
+]
+NEVER_ENDS = {"max-epochs-ignored"}
+
+
+def cases(code, seed):
+    rng = np.random.default_rng(seed)
+    return [call for group in code.groups for call in group.draw(rng)]
+
+
+def passes(code, namespace, call):
+    try:
+        result = plain(namespace[call.name](*call.fresh_arguments()))
+    except (ValueError, IndexError, TypeError):
+        return False
+    return fault_in(call, result, code.compare) is None
+
+
+@pytest.mark.parametrize("slug", CODE)
+def test_it_is_a_full_exercise(slug):
+    code = CODE[slug]
+    assert len(cases(code, 0)) >= 20
+    assert len(code.groups) >= 4
+    assert len(code.alternatives) >= 3
+    assert len({bug.diagnosis.id for bug in code.bugs if bug.sources}) == len(code.bugs) >= 8
+
+
+@pytest.mark.parametrize("slug", CODE)
+def test_the_worked_example_varies_and_a_seed_repeats_it(slug):
+    prompts = [question_of(slug, seed % 20).variant({}).parts[0].prompt for seed in range(21)]
+    assert len(set(prompts)) >= 18
+    assert prompts[0] == prompts[20]
+
+
+@pytest.mark.parametrize(("slug", "source"), RIGHT)
+def test_right_solutions_get_full_marks(either_grader, slug, source):
+    for seed, examples in ((1, False), (2, False), (3, True)):
+        result = grade(either_grader, source, slug, seed, examples=examples)
+        assert (result.verdict, result.score) == ("correct", 1), result
+
+
+@pytest.mark.parametrize("slug", CODE)
+def test_the_starter_earns_nothing(grader, slug):
+    result = grade(grader, CODE[slug].starter, slug)
+    assert (result.verdict, result.score) == ("incorrect", 0)
+    assert result.mistakes[0].id == "no-return"
+
+
+@pytest.mark.parametrize(("slug", "bug"), WRONG)
+def test_each_wrong_solution_is_recognised_as_itself(grader, slug, bug):
+    for seed, source in enumerate(bug.sources):
+        result = grade(grader, source, slug, seed)
+        assert result.verdict in ("incorrect", "partial"), source
+        assert result.mistakes == [bug.diagnosis], source
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("slug", CODE)
+def test_no_seed_lets_a_wrong_solution_through(slug):
+    code = CODE[slug]
+    for seed in range(25):
+        calls = cases(code, seed)
+        for bug in (bug for bug in code.bugs if bug.diagnosis.id not in NEVER_ENDS):
+            for source, namespace in zip(bug.sources, bug.programs, strict=True):
+                assert not all(passes(code, namespace, call) for call in calls), (seed, source)

@@ -1,0 +1,36 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from gradrill.accounts import service
+from gradrill.application import create_app, running
+from gradrill.settings import Settings
+
+
+@pytest.fixture
+def context(grader, tmp_path):
+    with running(Settings(data=tmp_path / "data"), grader) as context:
+        yield context
+
+
+@pytest.fixture
+def visitor(context):
+    """Makes a client with no credentials, and a cookie jar of its own."""
+    app = create_app(context)
+    return lambda: TestClient(app, base_url="http://localhost", follow_redirects=False)
+
+
+@pytest.fixture
+def client_for(context, visitor):
+    def make(email, role="student"):
+        with context.database.writing() as session:
+            _, secret = service.issue(session, service.create(session, email, role, None), "api")
+        client = visitor()
+        client.headers["Authorization"] = f"Bearer {secret}"
+        return client
+
+    return make
+
+
+@pytest.fixture
+def student(client_for):
+    return client_for("student@example.org")

@@ -1,0 +1,108 @@
+"""What tests in several folders share."""
+
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from textwrap import dedent
+
+import httpx2
+import pytest
+
+from gradrill_graders.judge import load
+from gradrill_problems import built_in
+
+ROOT = Path(__file__).parents[1]
+GRADRILL = Path(sys.executable).with_name("gradrill")
+
+PCA = """\
+import numpy as np
+
+def pca(X, k):
+    X = X - X.mean(axis=0)
+    U, S, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt[:k], X @ Vt[:k].T, (S**2 / np.sum(S**2))[:k]
+"""
+UNCENTRED_PCA = PCA.replace("X - X.mean(axis=0)", "X + 0")
+
+
+def pca_that(statements):
+    """A right solution that first does something else, starting on line 4."""
+    body = "".join(f"    {line}\n" for line in dedent(statements).strip().split("\n"))
+    return PCA.replace("def pca(X, k):\n", f"def pca(X, k):\n{body}")
+
+
+@cache
+def source_of(slug):
+    return built_in()[slug].read_text("utf-8")
+
+
+def question_of(slug, seed=0):
+    problem = load(source_of(slug))
+    return problem.question(problem.parameters(seed))
+
+
+def grade(grader, answer, slug="code-pca", seed=1, *, examples=False):
+    parameters = load(source_of(slug)).parameters(seed)
+    return grader.grade(source_of(slug), parameters, {"a": answer}, None if examples else seed)
+
+
+def shown_failure(grade):
+    (test,) = (test for test in grade.parts[0].tests if test.detail)
+    return test
+
+
+def program(name):
+    """The path of a program that a test needs."""
+    if path := shutil.which(name):
+        return path
+    return (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{name} is missing")
+
+
+def run(*arguments, command=GRADRILL, **options):
+    words = [command, *map(str, arguments)]
+    return subprocess.run(words, capture_output=True, text=True, timeout=300, **options)
+
+
+class Server:
+    """`gradrill serve`, as a real process."""
+
+    def __init__(self, data, command=GRADRILL):
+        self.data, self.command, self.port = data, command, 0
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.communicate(timeout=60)
+
+    def start(self):
+        words = [self.command, "serve", "--port", str(self.port), "--data", self.data]
+        self.process = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=self.data)
+        self.url = self.process.stdout.readline().split()[-1]
+        self.port = int(self.url.rpartition(":")[2])
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def client(self, email="student@example.org"):
+        token = run("token", email, "--data", self.data, command=self.command).stdout.strip()
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=90, trust_env=False)
+
+
+def start(client, slug="code-pca"):
+    response = client.post("/api/v1/attempts", json={"problem": slug})
+    assert response.status_code == 201, response.text
+    return response.json()["id"]
+
+
+def submit(client, attempt, answer, wait=60, **headers):
+    answers = answer if isinstance(answer, dict) else {"a": answer}
+    path = f"/api/v1/attempts/{attempt}/submissions?wait={wait}"
+    return client.post(path, json={"answers": answers}, headers=headers)

@@ -1,0 +1,60 @@
+"""The package as users get it: in a new environment, away from the checkout and without torch."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import PCA, ROOT, Server, program, start, submit
+
+
+def call(*words, **options):
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """What would be committed, so that nothing left over from a build can stand in for it."""
+    git, copy = program("git"), tmp_path / "repository"
+    for name in call(git, "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for words in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
+        call(git, *words, cwd=copy)
+    return copy
+
+
+def check_installation(environment, data):
+    data.mkdir()
+    with Server(data, environment / "bin/gradrill") as server, server.client() as client:
+        assert "Principal component analysis" in client.get("/").text
+        for asset in ("workspace.js", "site.css", "docs.js", "LICENCES.txt"):
+            assert len(client.get(f"/static/{asset}").content) > 10_000
+        attempt = start(client)
+
+        result = submit(client, attempt, f"import torch\n{PCA}").json()
+        assert result["verdict"] == "fault"
+        assert "pip install torch" in result["message"]
+        assert client.get(f"/api/v1/attempts/{attempt}").json()["tries"] == 0
+
+        assert submit(client, attempt, f"import scipy.linalg\n{PCA}").json()["verdict"] == "correct"
+        (reference,) = environment.glob("lib/*/site-packages/gradrill_graders/references/pca.py")
+        result = submit(client, attempt, f"exec(open({str(reference)!r}).read())").json()
+        assert "PermissionError" in result["parts"][0]["message"]
+
+
+def test_it_serves_and_grades_from_a_wheel_and_from_a_git_url(repository, tmp_path):
+    environment = tmp_path / "environment"
+    call(sys.executable, "-m", "venv", environment)
+    pip = [environment / "bin/pip", "--quiet"]
+
+    call(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
+    call(*pip, "install", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
+    check_installation(environment, tmp_path / "from-wheel")
+
+    call(*pip, "uninstall", "--yes", "gradrill")
+    call(*pip, "install", f"git+{repository.as_uri()}")
+    check_installation(environment, tmp_path / "from-git")
