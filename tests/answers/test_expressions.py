@@ -96,6 +96,7 @@ def test_unequal_scalars(key, typed):
         ("A @ B", "A*B", "correct"),
         ("A .* B", "A*B", "incorrect"),
         ("(A .* B) w", "(A * B) @ w", "correct"),
+        ("inv(A) B", "np.linalg.inv(A) * B", "incorrect"),
         ("A .* A", "A.^2", "correct"),
         ("w ⊙ v", "w*v", "correct"),
         ("w ⊙ v", "w v", "incorrect"),
@@ -235,7 +236,7 @@ def test_named_mistakes():
     [
         ({"up_to_factor": True}, "3n x^2", ["x^2", "-n x^2", "n |x|"]),
         ({"up_to_factor": ["x"]}, "x^2", ["y x^2", "x^2 + 1", "0"]),
-        ({"up_to_constant": True}, "n x^2 - 7", ["n x^2 + y", "2n x^2"]),
+        ({"up_to_constant": True}, "n x^2 - 7e7", ["n x^2 + y", "2n x^2"]),
         ({"up_to_constant": ["x"]}, "n x^2 + ln n + C", ["x^2", "n x^2 + x", "C"]),
     ],
 )
@@ -278,6 +279,7 @@ def test_trivial(key, trivial):
         ("w*v", r"w \odot v"),
         ("Σ y_i x_i", r"\sum_{i=1}^{n} y_{i} x_{i}"),
         ("X y", "X y"),
+        ("2./A", r"2 \oslash A"),
         ("w - (v - w)", r"w - \left(v - w\right)"),
     ],
 )

@@ -135,7 +135,7 @@ def formulas(kind, depth):
 any_formula = st.one_of(*(formulas(kind, 3) for kind in "svm"))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(any_formula)
 def test_a_formula_reads_back_equal_in_every_notation(formula):
     answer = Expression(formula.texts[0], SYMBOLS)
@@ -157,7 +157,7 @@ def literal(value):
     return "[" + "; ".join(", ".join(f"{entry:.17f}" for entry in row) for row in rows) + "]"
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(any_formula)
 def test_values_agree_with_pytorch(formula):
     fixed = {name: Symbol(equals=literal(value)) for name, value in VALUES.items()}

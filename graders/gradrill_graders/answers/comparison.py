@@ -38,7 +38,8 @@ class Values:
 
     def without_constant(self) -> "Values":
         """The difference within each pair of points, which removes a constant that they share."""
-        return Values([values[:, ::2] - values[:, 1::2] for values in self.samples])
+        # A copy is disturbed alike at all points, so its noise would cancel if it met itself.
+        return Values([values[:, ::2] - values[[0, 2, 1], 1::2] for values in self.samples])
 
     @property
     def share_defined(self) -> float:

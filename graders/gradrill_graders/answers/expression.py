@@ -216,9 +216,6 @@ def _adds_scalar_to_matrix(node: Node) -> bool:
 def _describe(extent: Extent) -> str:
     if extent.is_scalar or extent == FITTING:
         return "a scalar" if extent.is_scalar else "a square matrix"
-    lengths = (printing.length_latex(length) for length in extent)
-    return (
-        "$"
-        + r" \times ".join(f"({length})" if "+" in length else length for length in lengths)
-        + "$"
-    )
+    lengths = map(printing.length_latex, extent)
+    rows, columns = (f"({length})" if "+" in length else length for length in lengths)
+    return rf"${rows} \times {columns}$"

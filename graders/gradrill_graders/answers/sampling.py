@@ -16,6 +16,7 @@ from gradrill_graders.answers.maths.evaluate import Sample, evaluate, stacked
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.symbols import ARRAY_POINTS, SCALAR_POINTS, Declarations
 
+SEED = 20_190_410
 _SIZES = ((5, 3, 2, 6, 4, 7), (7, 4, 3, 6, 5, 8))
 
 
@@ -34,7 +35,7 @@ def draw_samples(
 ) -> list[Sample]:
     """Each symbol in `held` has the same value at points 0 and 1, at 2 and 3, and so on."""
     vocabulary = declared.vocabulary
-    rng = default_rng(20_190_410)
+    rng = default_rng(SEED)
     scalars = vocabulary.points == SCALAR_POINTS
     points = SCALAR_POINTS if scalars else ARRAY_POINTS
     samples = []

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gradrill_graders.answers.base import TRANSPOSED, MathsAnswer, Mistake, wrong_shape
-from gradrill_graders.answers.maths import limits, printing
-from gradrill_graders.answers.maths.evaluate import constant_value, evaluate
+from gradrill_graders.answers.maths import printing
+from gradrill_graders.answers.maths.evaluate import evaluate
 from gradrill_graders.answers.maths.reading import read_expression
 from gradrill_graders.answers.maths.text import BREAK, Text, answer_in
 from gradrill_graders.answers.maths.tree import Node
@@ -49,7 +49,7 @@ class Shape(MathsAnswer[list[Axis]]):
 
     def __init__(self, key: Sequence[int | str], *, symbols: Sequence[str] = ()):
         self._declared = Declarations(dict.fromkeys(symbols, "count"), {})
-        self._sample = draw_samples(self._declared)[0] if symbols else None
+        self._sample = draw_samples(self._declared)[0]
         self._key = self._read_key(key)
         self.key = tuple(map(_length, self._key))
 
@@ -98,18 +98,15 @@ class Shape(MathsAnswer[list[Axis]]):
         if not text.chars:
             raise Unreadable("A length is missing here.", position=position)
         node = read_expression(text, self._declared.vocabulary)
-        if not node.extent.is_scalar or node.misfit or (not node.constant and not self._sample):
+        if not node.extent.is_scalar or node.misfit or node.indices:
             raise Unreadable("Each axis has one length.", position=position)
-        if self._sample and not node.constant:
-            lengths = evaluate(node, self._sample)[0].ravel().round(6)
-            if (lengths != lengths[0]).any():
-                return Axis(tuple(lengths), node)
-            length = float(lengths[0])
-        else:
-            length = constant_value(node).item()
-        if abs(length) > 2**53:
-            raise Unreadable(limits.TOO_LARGE, position=position)
-        if not length >= 0 or abs(length - round(length)) > 1e-9:
+        lengths = evaluate(node, self._sample)[0].ravel()
+        if not (np.abs(lengths) <= 2**53).all():
+            raise Unreadable("This length is undefined or too large.", position=position)
+        if np.ptp(lengths) > 1e-9:
+            return Axis(tuple(lengths.round(6)), node)
+        length = float(lengths[0])
+        if length < 0 or abs(length - round(length)) > 1e-9:
             raise Unreadable("A length is a whole number, and not negative.", position=position)
         return Axis((np.rint(length),), node)
 

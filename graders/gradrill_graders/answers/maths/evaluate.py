@@ -8,6 +8,7 @@ times the rounding error. How far they drift from copy 0 shows how much of it ca
 whatever the cancellation or conditioning. An overflow becomes NaN, never a misleading 0.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import reduce
@@ -59,12 +60,13 @@ def constant_value(node: Node) -> Array:
     return value.reshape(value.shape[-2:])
 
 
-class _Evaluator:
+class _Evaluator(ABC):
     def __init__(self, sample: Sample):
         self.sample = sample
 
+    @abstractmethod
     def settle(self, node: Node, value: Array) -> Array:
-        raise NotImplementedError
+        """Checks or disturbs the result of one operation."""
 
     def value(self, node: Node, axes: Mapping[str, int]) -> Array:
         if node.op in ("sum", "prod", "vector"):

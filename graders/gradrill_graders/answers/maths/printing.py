@@ -1,6 +1,7 @@
 """Writes a node out: as LaTeX for a preview, or as plain text that reads back the same."""
 
 import re
+from abc import ABC, abstractmethod
 from enum import IntEnum
 
 from gradrill_graders.answers.maths.names import Vocabulary, name_of
@@ -32,11 +33,12 @@ def length_latex(length: Length) -> str:
     return re.sub(r"[^\W\d][^+]*", lambda size: name_of(size[0]).latex, show_length(length))
 
 
-class _Printer:
+class _Printer(ABC):
     brackets = "(", ")"
 
+    @abstractmethod
     def write(self, node: Node) -> Printed:
-        raise NotImplementedError
+        """Any node that the two notations write differently."""
 
     def printed(self, node: Node) -> Printed:
         if node.op == "fit":
@@ -82,7 +84,8 @@ class _Plain(_Printer):
                 right = show(args[1], Binding.POWER)
                 return show(args[0], Binding.PRODUCT) + sign[node.op] + right, Binding.PRODUCT
             case "beside":
-                return f"({show(args[0])})({show(args[1])})", Binding.PRODUCT
+                left = show(args[0]) if args[0].op == "beside" else f"({show(args[0])})"
+                return f"{left}({show(args[1])})", Binding.PRODUCT
             case "power" | "matrix power":
                 exponent = show(args[1])
                 if not exponent.isdigit() or exponent == "1":  # x^1/2 would be ambiguous
@@ -137,6 +140,8 @@ class _Latex(_Printer):
                 return self.product(*args)
             case "hadamard":
                 return r" \odot ".join(show(arg, Binding.POWER) for arg in args), Binding.SIGNED
+            case "divide" if node.text and args[1].extent.is_square:  # not an inverse
+                return r" \oslash ".join(show(arg, Binding.POWER) for arg in args), Binding.SIGNED
             case "divide":
                 return rf"\frac{{{show(args[0])}}}{{{show(args[1])}}}", Binding.POWER
             case "power" | "matrix power":

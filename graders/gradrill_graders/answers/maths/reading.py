@@ -1,5 +1,6 @@
 """Reads text into a node: the whole pipeline, and the checks that need the finished tree."""
 
+import re
 from dataclasses import replace
 
 from gradrill_graders.answers.maths import limits
@@ -16,12 +17,13 @@ from gradrill_graders.answers.maths.tree import FITTING, Node, Syntax
 from gradrill_graders.verdicts import Unreadable
 
 NO_SYMBOLS = Vocabulary()
+_NUMPY = re.compile(r"@|\.dot\(|\b(?:np|numpy|torch)\.")
 
 
 def read_constant(typed: str, *, matrix: bool) -> tuple[Node, Array]:
     """Text without symbols, and the two-dimensional array that it comes to."""
     text = answer_in(typed, limits.MAX_MATRIX_LENGTH if matrix else limits.MAX_LENGTH)
-    node = _meaning(_syntax(text, NO_SYMBOLS, matrix=matrix)[0], NO_SYMBOLS, Dialect())
+    node = _meaning(_syntax(text, NO_SYMBOLS, matrix=matrix), NO_SYMBOLS, Dialect())
     if node.misfit:
         raise Unreadable(node.misfit, position=node.position)
     if node.extent == FITTING:
@@ -35,7 +37,8 @@ def read_expression(
     typed: str | Text, vocabulary: Vocabulary, *, implied_identity: bool = False
 ) -> Node:
     text = answer_in(typed, limits.MAX_LENGTH) if isinstance(typed, str) else typed
-    syntax, numpy = _syntax(text, vocabulary, matrix=False)
+    syntax = _syntax(text, vocabulary, matrix=False)
+    numpy = isinstance(typed, str) and bool(_NUMPY.search(typed))
     if len(syntax.parts) > 1 or len(syntax.parts[0].parts) > 1:
         second = [entry for row in syntax.parts for entry in row.parts][1]
         raise Unreadable("Give one expression only.", position=second.position)
@@ -50,11 +53,9 @@ def read_expression(
     return node
 
 
-def _syntax(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> tuple[Syntax, bool]:
-    """The syntax, and whether its matrix products are written as NumPy writes them."""
-    tokens = scan(text, vocabulary, matrix=matrix)
-    numpy = any(token.text in ("@", "dot") for token in tokens)
-    return parse(arrange(_indexed_sums(tokens), text.positions[-1], matrix=matrix)), numpy
+def _syntax(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> Syntax:
+    tokens = _indexed_sums(scan(text, vocabulary, matrix=matrix))
+    return parse(arrange(tokens, text.positions[-1], matrix=matrix))
 
 
 def _indexed_sums(tokens: list[Syntax]) -> list[Syntax]:

@@ -166,7 +166,7 @@ class Term:
         argument = self.factor()
         if name != "√":
             while (item := self.beside) and core(item).kind not in _FUNCTIONS:
-                if item.gap and not core(item).text == "⟦":
+                if item.gap:
                     raise ambiguous(item, f"{name}(a b)", f"{name}(a) b")
                 argument = algebra.multiply(argument, self.next_factor())
             slash = self.items[0] if self.items and self.items[0].text == "/" else None
@@ -223,9 +223,7 @@ def _ends_divisor(divisor: Syntax, item: Syntax, factor: Node) -> bool:
         return True
     if core(divisor).kind == "group":
         return bool(item.gap) or start.kind != "group" or not factor.extent.is_scalar
-    apart = start.kind in ("group", "fence", "fraction", *_FUNCTIONS) and start.text not in (
-        "sqrt",
-        "√",
-    )
+    root = start.text in ("sqrt", "√")
+    apart = start.kind in ("group", "fence", "fraction", *_FUNCTIONS) and not root
     exponential = item.kind == "power" and start.kind == "CONSTANT" and start.text == "e"
     return bool(item.gap) and (apart or exponential or not factor.extent.is_scalar)

@@ -178,7 +178,7 @@ _COMMANDS = {
         pair.split(":")
         for pair in """cdot:· times:× div:/ ast:* star:* otimes:⊗ sum:∑ prod:∏ sqrt:√ nabla:∇ ell:l
         partial:∂ infty:∞ prime:' approx:≈ propto:∝ lfloor:⌊ rfloor:⌋ lceil:⌈ rceil:⌉ langle:⟨
-        rangle:⟩ lbrack:[ rbrack:] {:{ }:} %:% _:_ pm:± in:∈ dagger:†""".split()  # noqa: SIM905
+        rangle:⟩ lbrack:[ rbrack:] {:{ }:} %:% _:_ pm:± in:∈ dagger:† oslash:./""".split()  # noqa: SIM905
     ),
     " ": " ",
 }
@@ -261,7 +261,7 @@ _COMMON_FACTOR = re.compile(r"(?s)\A(1\.0+e[+-]\d+ \*) *\n(.*)")
 _BRACKETED = r"\{(?:[^{}]|\{[^{}]*\})*+\}|\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\]"
 _TITLE = (
     rf"(?:[∇∂](?:[_^](?:{_BRACKETED}|\w))*[ {BREAK}]*)?[^\W\d_]"
-    rf"(?:[\w\u0302-\u0304'{BREAK}]|\.(?=[a-z])|\^?\*(?![ *]*[\w(])|\^\w|\^?(?:{_BRACKETED})"
+    rf"(?:[\w\u0302-\u0304'{BREAK}]|\.(?=[a-z])|\^?\*(?! ?[\w(*])|\^\w|\^?(?:{_BRACKETED})"
     r"|(?<=[a-z]{2}) (?=[^\W\d]))*+"
 )
 _LABEL = re.compile(

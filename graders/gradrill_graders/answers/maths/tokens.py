@@ -49,6 +49,8 @@ _SIGN = re.compile("|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True)
 _ANGLES = {"<": "[", "⟨": "[", ">": "]", "⟩": "]"}  # round a vector's entries
 _GAP = re.compile(rf"[ \t\n{BREAK}]*")
 _TRANSPOSE = re.compile(rf"\^ *(?:[{{(] *(-?){BREAK}?([Tt⊤]) *[}})]|(-?){BREAK}?([Tt⊤]))")
+_COMMAND = re.compile(r"\\[a-zA-Z]{1,30}")
+_PAIR = re.compile(r"\([\d.]+(,[\d.]+)+\)")  # (1,2) is no decimal
 _METHOD = re.compile(r"\.([a-z_]+)(?=\()")
 _SUBSCRIPT = re.compile(r"_(?:\{((?:[^{}]|\{[^{}]*\})+)\}|\(([^()]+)\)|(\d+|inf|[^\W_]|∞))")
 _SQUARE_INDEX = re.compile(r"\[([a-z](?:, ?[a-z])?|\d+(?:, ?\d+)?)(?:, ?:)?\]")
@@ -60,7 +62,8 @@ _THOUSANDS = re.compile(r"(?<=\d,)0\d\d(?!\d)")
 _FLAT_POWER = re.compile(r"(?:(?<=\d[×x])|(?<=\d [×x] ))10-\d")  # copied from a PDF
 _BROKEN_EXPONENT = re.compile(r" ?[eE](?: [+-]|[+-] )\d| [eE][+-]?\d|(?<=\b1)[eE]\Z")
 _INDEX_LETTERS = "ijklmn"
-_LONGEST_WORD = 24
+_BUILT_IN = {*FUNCTION_WORDS, *CONSTANTS, *GREEK}
+_LONGEST_WORD = max(map(len, _BUILT_IN))
 _ADVICE = {
     **dict.fromkeys(("=", "≈", "or", "and", "±"), "Give one answer only, with no working."),
     **dict.fromkeys("<>≤≥", "Give a value, not an inequality."),
@@ -87,7 +90,8 @@ class _Scanner:
             position, space = self.positions[self.at], gap[0].replace(BREAK, "") if gap else ""
             if len(self.tokens) == limit:
                 self.refuse(limits.TOO_LONG)
-            kind, text = self.numeral() or self.script(space) or self.sign() or self.word(space)
+            found = self.numeral() or self.transpose() or self.script(space) or self.sign()
+            kind, text = found or self.word(space)
             self.tokens.append(Syntax(kind, text, position, space))
         return self.tokens
 
@@ -125,18 +129,23 @@ class _Scanner:
         self.at = found[1]
         return "NUMBER", found[0]
 
+    def transpose(self) -> tuple[str, str] | None:
+        match = _TRANSPOSE.match(self.chars, self.at)
+        if not match:
+            return None
+        vocabulary = self.vocabulary
+        minus, letter = match[1] or match[3] or "", match[2] or match[4]
+        arrays = self.matrix or any(map(vocabulary.is_array, vocabulary.extents))
+        starts_name = match[4] and len(self.longest_word(match.end() - 1)) > 1
+        is_name = starts_name or (letter == "t" and "t" in vocabulary.extents)
+        if letter != "⊤" and (is_name or not arrays):
+            return None
+        self.at = match.end()
+        return "MARK", minus + ("T" if letter == "T" else "⊤")  # T may yet be a power
+
     def script(self, space: str) -> tuple[str, str] | None:
-        """A transpose, a subscript or a method."""
+        """A subscript, a method, or something else that is attached to a name."""
         char, known = self.chars[self.at], self.vocabulary.spellings
-        if char == "^" and (match := _TRANSPOSE.match(self.chars, self.at)):
-            minus, letter = match[1] or match[3] or "", match[2] or match[4]
-            longer_name = match[4] and len(self.longest_word(match.end() - 1)) > 1
-            arrays = self.matrix or any(map(self.vocabulary.is_array, self.vocabulary.extents))
-            if letter == "⊤" or (
-                arrays and not longer_name and not (letter == "t" and "t" in known)
-            ):
-                self.at = match.end()
-                return "MARK", minus + ("T" if letter == "T" else "⊤")
         if char == "_" and (match := self.take(_SUBSCRIPT)):
             text = match[match.lastindex or 0].replace(" ", "").replace(BREAK, "")
             if match[3] and text in _INDEX_LETTERS and self.is_index(self.at):
@@ -182,9 +191,7 @@ class _Scanner:
         if not match:
             return None
         kind, text = _SIGNS[match[0]]
-        if text == "\\" and (
-            command := re.match(r"\\[a-zA-Z]+", self.chars[self.at : self.at + 30])
-        ):
+        if command := text == "\\" and _COMMAND.match(self.chars, self.at):
             if not self.vocabulary.is_array(self.name_at(self.at + 1)):  # else it is MATLAB's A\b
                 self.refuse(f"{command[0]} is not a command that can be used here.")
         elif text in ("!", "%") and self.last.text == text:
@@ -203,8 +210,7 @@ class _Scanner:
             return self.matrix or (self.last.text != "√" and takes_several(self.last.text))
         if bracket == "⟦":
             return False
-        pair = re.match(r"\([\d.]+(,[\d.]+)+\)", self.chars[self.at : self.at + 60])
-        return self.matrix or bracket == "[" or bool(pair)
+        return self.matrix or bracket == "[" or bool(_PAIR.match(self.chars, self.at))
 
     def name_at(self, at: int) -> str:
         return self.vocabulary.spellings.get(self.longest_word(at), "")
@@ -216,9 +222,7 @@ class _Scanner:
             if word in known:
                 if not (word[-1].isdigit() and self.chars[end : end + 1].isdigit()):
                     return word
-            elif (word in FUNCTION_WORDS or word in CONSTANTS or word in GREEK) and self.stands(
-                word, end
-            ):
+            elif word in _BUILT_IN and self.stands(word, end):
                 return word
         return ""
 
