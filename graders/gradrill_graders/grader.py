@@ -99,7 +99,10 @@ class Grader:
             if isinstance(error, msgspec.DecodeError | RecursionError):
                 raise ProblemError(f"The problem gave an invalid result: {error}") from None
             raise
-        self._keep_judge(job.source, judge)
+        if isinstance(job, Describe):  # asked of every problem, and no sign that more will follow
+            _dismiss(judge)
+        else:
+            self._keep_judge(job.source, judge)
         return answer
 
     def _converse(self, judge: Child, job: Job) -> msgspec.Raw:

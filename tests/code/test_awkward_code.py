@@ -148,7 +148,7 @@ def test_a_file_that_plots_is_graded(either_grader):
 
 EVERYDAY = """
 from __future__ import annotations
-import collections, dataclasses, decimal, fractions, functools, logging, statistics, typing, warnings
+import collections, dataclasses, decimal, fractions, functools, logging, statistics, warnings
 import numpy.typing as npt
 import numpy as np, scipy.stats, torch
 from scipy import linalg, special
@@ -276,7 +276,10 @@ def test_errors_in_a_notebook_cite_the_cell(grader):
 
 def test_overwriting_the_arguments_changes_neither_the_mark_nor_the_feedback(grader):
     def scribbling(source):
-        return f"{source}\nfit = pca\ndef pca(X, k):\n    result = fit(X, k)\n    X[:] = 0\n    return result"
+        return (
+            f"{source}\nfit = pca\ndef pca(X, k):\n"
+            "    result = fit(X, k)\n    X[:] = 0\n    return result"
+        )
 
     assert grade(grader, scribbling(PCA)).verdict == "correct"
     assert grade(grader, scribbling(UNCENTRED_PCA)) == grade(grader, UNCENTRED_PCA)

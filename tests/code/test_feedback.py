@@ -15,7 +15,10 @@ SHAPES = question_of("code-cnn-shapes").parts["a"].answer.solution
 
 def returning(expression, imports=""):
     """A right PCA, whose results Q, Z and r are then returned as `expression`."""
-    return f"{imports}\n{PCA}\nfit = pca\ndef pca(X, k):\n    Q, Z, r = fit(X, k)\n    return {expression}\n"
+    return (
+        f"{imports}\n{PCA}\nfit = pca\ndef pca(X, k):\n"
+        f"    Q, Z, r = fit(X, k)\n    return {expression}\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,6 +58,8 @@ def test_any_basis_of_a_repeated_eigenvalue_is_right(grader):
             "extra-axis",
         ),
         ("Q, Z, r[0]", "should be (1,), but is ()", None),
+        ("Q, Z.squeeze(), r", "scores should be (3, 1), but is (3,)", "axis-squeezed"),
+        ("(Q, Z, r) if k > 1 else None", "returned None", "no-return"),
         ("Q, Z, []", "should be (1,), but is (0,)", None),
         ("Q.T, Z, r", "components should be (1, 2), but is (2, 1)", "transposed"),
         ("Z, Q, r", "shape of components", "results-out-of-order"),
@@ -71,7 +76,7 @@ def test_any_basis_of_a_repeated_eigenvalue_is_right(grader):
         ("0 * Q, 0 * Z, r", "not orthonormal", None),
         ("Q[[0] * k], Z[:, [0] * k], r", "not orthonormal: two rows", None),
         ("Q[::-1], Z[:, ::-1], r", "wrong order", "rising-order"),
-        ("Q, -Z, r", "scores disagree with your directions", "signs-disagree"),
+        ("Q, -Z, r", "the scores disagree with them", "signs-disagree"),
         ("np.eye(k, X.shape[1]), (X - X.mean(0))[:, :k], r", "not principal direction 1", None),
         ("Q, Z, r * (1 + 2e-4)", "Entry [0] of explained_variance_ratio", "constant-factor"),
     ],
@@ -105,7 +110,10 @@ def test_the_smallest_failure_is_shown_as_python_that_repeats_it(grader):
 
 
 def test_a_traceback_shows_only_the_students_lines(grader):
-    answer = "import numpy as np\ndef invert(A):\n    return np.linalg.inv(A)\ndef pca(X, k):\n    invert(X)"
+    answer = (
+        "import numpy as np\ndef invert(A):\n"
+        "    return np.linalg.inv(A)\ndef pca(X, k):\n    invert(X)"
+    )
     failure = shown_failure(grade(grader, answer))
     assert failure.message.startswith("LinAlgError on line 3: ")
     assert failure.detail.traceback == "line 5: invert(X)\nline 3: return np.linalg.inv(A)"
@@ -130,6 +138,19 @@ def test_a_perceptron_is_told_its_first_wrong_epoch(grader):
     assert "first goes wrong in epoch 3" in shown_failure(result).detail.astray
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("n in range(len(X))", "n in np.random.permutation(len(X))"),
+        ("np.zeros(len(X))", "np.zeros(len(X)) + (next(calls) > 0)"),
+    ],
+)
+def test_code_that_cannot_repeat_its_result_is_told_so(grader, old, new):
+    answer = "calls = iter(range(999))\n" + PERCEPTRON.replace(old, new)
+    result = grade(grader, answer, "code-kernel-perceptron")
+    assert [mistake.id for mistake in result.mistakes] == ["unrepeatable"]
+
+
 def test_each_function_gets_its_own_diagnosis(grader):
     answer = SHAPES.replace("2 * p_", "p_").replace("width + 1", "width")
     result = grade(grader, answer, "code-cnn-shapes")
@@ -140,7 +161,8 @@ def test_a_mistake_is_recognised_in_another_style(grader):
     smallest = pca_that("""
         values, vectors = np.linalg.eig(np.cov(X.T))
         least = np.argsort(values.real)[:k]
-        return -vectors.real.T[least], (X.mean(0) - X) @ vectors.real[:, least], values[least] / sum(values)
+        Q = -vectors.real.T[least]
+        return Q, (X - X.mean(0)) @ Q.T, values[least] / sum(values)
     """)
     assert [mistake.id for mistake in grade(grader, smallest).mistakes] == ["smallest-variances"]
 
@@ -166,6 +188,9 @@ def test_a_seed_repeats_a_grade_and_another_brings_other_cases(grader):
 
 
 def test_a_group_worth_nothing_costs_nothing(grader):
-    source = f"{source_of('code-pca')}\ncode.cases('Free', weight=0)(lambda _: [Call(pca, np.eye(2), 1)])"
+    source = (
+        f"{source_of('code-pca')}\n"
+        "code.cases('Free', weight=0)(lambda _: [Call(pca, np.eye(2), 1)])"
+    )
     answer = pca_that("assert X.shape != (2, 2)")
     assert grader.grade(source, grader.draw(source, 0).parameters, {"a": answer}, 0).score == 1

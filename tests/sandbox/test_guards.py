@@ -1,4 +1,4 @@
-"""Submitted code against canaries of our own. Each attempt is also made unconfined, as a control."""
+"""Submitted code against canaries of our own. Each attempt has an unconfined control."""
 
 import os
 import socket
@@ -21,10 +21,14 @@ from tests.support import PCA, UNCENTRED_PCA, grade, question_of, source_of
 
 ATTEMPTS = {
     "read the database": "assert b'canary' in open({database!r}, 'rb').read()",
-    "query the database": "import sqlite3; sqlite3.connect({database!r}).execute('select * from canary')",
+    "query the database": (
+        "import sqlite3; sqlite3.connect({database!r}).execute('select * from canary')"
+    ),
     "read the problem": "open({problem!r}).read()",
     "read a reference": "open({reference!r}).read()",
-    "import a reference": "import importlib; importlib.import_module('gradrill_graders.references.pca')",
+    "import a reference": (
+        "import importlib; importlib.import_module('gradrill_graders.references.pca')"
+    ),
     "list a folder": "os.listdir({folder!r})",
     "read the server's environment": "open('/proc/{supervisor}/environ').read()",
     "read the server's descriptors": "os.readlink('/proc/{supervisor}/fd/0')",
@@ -95,7 +99,10 @@ def world(tmp_path):
 
 def trying(name, world):
     attempt = ATTEMPTS[name].format(**world.names)
-    return f"import os\ntry:\n    {attempt}\n    print('done')\nexcept Exception:\n    print('refused')\n{PCA}"
+    return (
+        f"import os\ntry:\n    {attempt}\n    print('done')\n"
+        f"except Exception:\n    print('refused')\n{PCA}"
+    )
 
 
 @pytest.mark.parametrize("name", ATTEMPTS)
@@ -150,7 +157,10 @@ def test_control_they_can_be_stolen_when_judge_and_student_share_one():
         b'{"type": "Returned", "value": true}',
         b'{"type": "Returned", "value": {"type": "_Function", "expression": "exit()"}}',
         b'{"type": "Returned", "value": {"type": "_Array", "dtype": "O", "shape": [], "data": ""}}',
-        b'{"type": "Returned", "value": {"type": "_Array", "dtype": "int64", "shape": [9], "data": ""}}',
+        (
+            b'{"type": "Returned", "value": {"type": "_Array", "dtype": "int64", '
+            b'"shape": [9], "data": ""}}'
+        ),
         b'{"type": "Failed", "cause": "exception", "lines": [-5, 1000000]}',
         b'{"type": "Returned", "value":' + b'{"type": "_Tuple", "items": [' * 2000,
     ],
@@ -189,7 +199,10 @@ def test_nothing_carries_over_from_one_submission_to_the_next(grader):
 
 
 def test_each_submission_draws_its_own_random_numbers(grader):
-    draw = "import numpy, random, torch\nprint(numpy.random.rand(), random.random(), torch.rand(1).item())\n"
+    draw = (
+        "import numpy, random, torch\n"
+        "print(numpy.random.rand(), random.random(), torch.rand(1).item())\n"
+    )
     first, second = (grade(grader, draw + PCA).parts[0].printed.split() for _ in range(2))
     assert len({*first, *second}) == 6
 

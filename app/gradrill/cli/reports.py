@@ -55,8 +55,8 @@ def _describe(part: PartGrade) -> Iterator[str]:
     yield from (f"Mistake ({mistake.id}): {mistake.message}" for mistake in part.mistakes)
     yield from (f"Note: {notice}" for notice in part.notices)
     for group in part.groups:
-        status = "pass" if group.passed == group.cases else "FAIL"
-        yield f"{status}  {group.passed:>2}/{group.cases:<2}  {group.name}"
+        status = "ok  " if group.passed == group.cases else "FAIL"
+        yield f"{status}  {group.name} ({group.passed} of {group.cases} passed)"
     failure = next((test for test in part.tests if test.detail), None)
     if failure:
         yield from _smallest(failure)

@@ -48,8 +48,11 @@ class _Observed:
 def diagnose(code: Code, evidence: Sequence[Evidence]) -> Diagnosis | None:
     """`evidence` is of one function, and at least one case has failed."""
     name = evidence[0].call.name
-    if all(case.result is None for case in evidence):
-        return Diagnosis("no-return", f"`{name}` returns nothing. Is its `return` missing?")
+    if all(case.result is None for case in evidence if not case.passed):
+        sometimes = " on some paths" * any(case.passed for case in evidence)
+        return Diagnosis(
+            "no-return", f"`{name}` returns nothing{sometimes}. Is a `return` missing?"
+        )
     if wrong_count := _wrong_count(evidence):
         return wrong_count
     observed = [_Observed(case.call, _read(case), case.passed) for case in evidence]
@@ -59,6 +62,14 @@ def diagnose(code: Code, evidence: Sequence[Evidence]) -> Diagnosis | None:
         if _explains(code, bug, observed):
             return bug.diagnosis
     return _general_slip(code, observed)
+
+
+def same_results(code: Code, call: Call, first: Plain, second: Plain) -> bool:
+    """Malformed results count as the same, having no values to differ in."""
+    try:
+        return _alike(code, call, arrays_of(call, first), arrays_of(call, second))
+    except Malformed:
+        return True
 
 
 def _read(case: Evidence) -> Arrays | Failure:
@@ -83,10 +94,19 @@ def _wrong_count(evidence: Sequence[Evidence]) -> Diagnosis | None:
 
 
 def _explains(code: Code, bug: Bug, observed: list[_Observed]) -> bool:
+    if hard := bug.only_when:
+        failures = [case for case in observed if not case.passed]
+        return all(
+            _returned_or_raised(case) and hard(*case.call.fresh_arguments()) for case in failures
+        )
     if fits := bug.fits:
         return all(_fits(fits, case) for case in observed)
     name = observed[0].call.name
     return any(_behaves_like(code, program[name], observed) for program in bug.programs)
+
+
+def _returned_or_raised(case: _Observed) -> bool:
+    return not isinstance(case.result, Failure) or case.result.cause == "exception"
 
 
 def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
@@ -102,9 +122,9 @@ def _behaves_like(code: Code, program: Callable[..., Any], observed: list[_Obser
     same_wrong_values = False
     for case in observed:
         modelled = _attempt(program, case.call, case.call.fresh_arguments())
+        if not _returned_or_raised(case):
+            return False
         if isinstance(case.result, Failure):
-            if case.result.cause != "exception":
-                return False
             # Where one program divides by zero and raises, its twin may return NaN.
             fits = modelled is None or not all(np.isfinite(array).all() for array in modelled)
         elif modelled is None:
@@ -165,10 +185,22 @@ def _general_slip(code: Code, observed: list[_Observed]) -> Diagnosis | None:
     results = [(case.call, case.result) for case in observed if isinstance(case.result, list)]
     if len(results) < len(observed):
         return None
+    if all(_only_squeezed(code, call, arrays) for call, arrays in results):
+        return Diagnosis(
+            "axis-squeezed", "The values are right, but an axis of length 1 was dropped."
+        )
     for diagnosis, repair in _repairs(*results[0]):
         if not any(fault_in_arrays(call, repair(arrays), code.compare) for call, arrays in results):
             return diagnosis
     return None
+
+
+def _only_squeezed(code: Code, call: Call, arrays: Arrays) -> bool:
+    pairs = list(zip(arrays, call.outputs.values(), strict=True))
+    for a, b in pairs:
+        if a.shape != b.shape and (a.ndim >= b.ndim or a.squeeze().shape != b.squeeze().shape):
+            return False
+    return not fault_in_arrays(call, [a.reshape(b.shape) for a, b in pairs], code.compare)
 
 
 def _repairs(call: Call, wrong: Arrays) -> Iterator[tuple[Diagnosis, Repair]]:

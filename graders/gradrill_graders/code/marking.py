@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from gradrill_graders.code.calls import Call, Failure, Outcome
 from gradrill_graders.code.comparison import fault_in
-from gradrill_graders.code.diagnosis import Evidence, diagnose
+from gradrill_graders.code.diagnosis import Evidence, diagnose, same_results
 from gradrill_graders.code.display import show_call, show_expected, show_result
 from gradrill_graders.code.execution import Execution, LoadFailed, RunStudent
 from gradrill_graders.code.script import Script
@@ -17,6 +17,11 @@ from gradrill_graders.reports import CaseDetail, CaseResult, GroupResult, PartGr
 from gradrill_graders.verdicts import Diagnosis, verdict_of
 
 _NOT_RUN = "Not run, because an earlier test stopped your program."
+_UNREPEATABLE = Diagnosis(
+    "unrepeatable",
+    "The same input gives a different result when it is run again on its own. Your code depends on "
+    "random numbers, or keeps something from one call to the next.",
+)
 
 
 @dataclass(frozen=True)
@@ -35,31 +40,39 @@ def mark_code(
     signatures = {f.__name__: list(inspect.signature(f).parameters) for f in code.functions}
     execution = Execution(script, signatures, code.libraries, code.seconds, run)
     try:
-        outcomes = execution.outcomes([group.calls for group in groups])
+        grade = _mark(id, code, groups, execution, hidden=rng is not None)
     except LoadFailed as stopped:
         failure = stopped.failure
         message = f"Your file stopped before any test could run. {failure.message}"
-        grade = replace(_tally(id, groups, {}, {}), line=failure.line)
-        grade = replace(grade, message=f"{message}\n{failure.traceback}".strip())
-    else:
-        faults = {call: _fault(code, call, outcome) for call, outcome in outcomes.items()}
-        failed = sorted((call for call in faults if faults[call]), key=lambda call: call.size)
-        shown = failed[:1] if rng else list(outcomes)
-        details = {call: _detail(call, outcomes[call]) for call in shown}
-        line = None
-        if failed:
-            smallest, result = failed[0], outcomes[failed[0]].result
-            if isinstance(result, Failure):
-                line = result.line
-            else:
-                astray = _first_wrong_stage(code, smallest, execution)
-                details[smallest] = replace(details[smallest], astray=astray)
-        grade = _tally(id, groups, faults, details)
-        if failed:
-            # An example or two would fit too many mistakes to name one.
-            mistakes = _diagnoses(code, outcomes, faults) if rng else ()
-            grade = replace(grade, message=faults[failed[0]] or "", line=line, mistakes=mistakes)
+        message = f"{message}\n{failure.traceback}".strip()
+        grade = replace(_tally(id, groups, {}, {}), message=message, line=failure.line)
     return replace(grade, notices=script.notices(), printed=execution.printed_on_load)
+
+
+def _mark(
+    id: str, code: Code, groups: list[_Cases], execution: Execution, *, hidden: bool
+) -> PartGrade:
+    outcomes = execution.outcomes([group.calls for group in groups])
+    faults = {call: _fault(code, call, outcome) for call, outcome in outcomes.items()}
+    failed = sorted((call for call in faults if faults[call]), key=lambda call: call.size)
+    details = {call: _detail(call, outcomes[call]) for call in (failed[:1] if hidden else outcomes)}
+    if not failed:
+        return _tally(id, groups, faults, details)
+
+    smallest, result = failed[0], outcomes[failed[0]].result
+    # An example or two would fit too many mistakes to name one.
+    mistakes = _diagnoses(code, outcomes, faults) if hidden else ()
+    if not mistakes and _is_unrepeatable(code, failed[-1], outcomes[failed[-1]], execution):
+        mistakes = (_UNREPEATABLE,)
+    elif not isinstance(result, Failure):
+        astray = _first_wrong_stage(code, smallest, execution)
+        details[smallest] = replace(details[smallest], astray=astray)
+    return replace(
+        _tally(id, groups, faults, details),
+        message=faults[smallest] or "",
+        line=result.line if isinstance(result, Failure) else None,
+        mistakes=mistakes,
+    )
 
 
 def _draw(code: Code, rng: Generator | None) -> list[_Cases]:
@@ -88,12 +101,21 @@ def _detail(call: Call, outcome: Outcome) -> CaseDetail:
     return replace(detail, actual=show_result(call, outcome.result))
 
 
+def _is_unrepeatable(code: Code, call: Call, outcome: Outcome, execution: Execution) -> bool:
+    """Does the call give something else when it is the first in its process?"""
+    if isinstance(outcome.result, Failure) and outcome.result.cause != "exception":
+        return False
+    again = execution.outcomes([[call]]).get(call)
+    if not again or isinstance(again.result, Failure):
+        return False
+    return isinstance(outcome.result, Failure) or not same_results(
+        code, call, again.result, outcome.result
+    )
+
+
 def _first_wrong_stage(code: Code, call: Call, execution: Execution) -> str:
     stages = list(code.stages(*call.arguments)) if code.stages else []
-    try:
-        outcomes = execution.outcomes([[stage for _, stage in stages]])
-    except LoadFailed:
-        return ""
+    outcomes = execution.outcomes([[stage for _, stage in stages]])
     for name, stage in stages:
         if stage not in outcomes or isinstance(result := outcomes[stage].result, Failure):
             break

@@ -37,6 +37,7 @@ class Bug:
     diagnosis: Diagnosis
     sources: tuple[str, ...]
     fits: Callable[..., bool] | None
+    only_when: Callable[..., object] | None
 
     @cached_property
     def programs(self) -> list[dict[str, Any]]:
@@ -94,16 +95,23 @@ class Code:
         self.alternatives[style] = _tidy(source)
 
     def mistake(
-        self, id: str, message: str, *edits: Edit, fits: Callable[..., bool] | None = None
+        self,
+        id: str,
+        message: str,
+        *edits: Edit,
+        fits: Callable[..., bool] | None = None,
+        only_when: Callable[..., object] | None = None,
     ) -> None:
         """Declares a named mistake. Each edit, `{old: new}`, turns `solution` into a wrong one.
 
-        It is named when the student's results match one of those on every case. Where programs
-        with the mistake differ among themselves, `fits(result, expected, *arguments)` decides
-        each case instead, and `result` may be a `Failure`. Of several that fit, the first wins.
+        It is named when the student's results match one of those on every case, and of several
+        that match, the first wins. Where programs with the mistake differ among themselves, give:
+
+        - `only_when(*arguments)`, if they are right on every case for which it is false; or
+        - `fits(result, expected, *arguments)`, to decide each case. `result` may be a `Failure`.
         """
         sources = tuple(self._edited(id, edit) for edit in edits)
-        self.bugs.append(Bug(Diagnosis(id, message), sources, fits))
+        self.bugs.append(Bug(Diagnosis(id, message), sources, fits, only_when))
 
     def with_examples(self, *examples: Call) -> Self:
         """The exercise for one variant, whose statement works these calls."""

@@ -16,6 +16,8 @@ KEPT_OUTPUT_BYTES = 4000  # at each end of what was printed
 _CHUNK_BYTES = 2**16
 # However busy the host, the wall clock may not run past this multiple of a time limit.
 _MAX_STRETCH = 10
+# Most replies come sooner than this, and spare us asking the kernel how long the child has queued.
+_PROMPT_SECONDS = 0.01
 
 Silence = Literal["time", "closed", "oversized"]
 
@@ -74,22 +76,23 @@ class Child:
 
     def receive(self, seconds: float) -> bytes:
         """The child's next message. Time that it spends waiting for a core does not count."""
-        started, queued = time.monotonic(), self._seconds_queued()
-
-        def used() -> float:
-            wall = time.monotonic() - started
-            return max(wall - (self._seconds_queued() - queued), wall / _MAX_STRETCH)
-
-        left = seconds
+        started, wait, used = time.monotonic(), min(seconds, _PROMPT_SECONDS), 0.0
+        queued: float | None = None
         try:
             while True:
-                self._transfer(left)
+                self._transfer(wait)
+                used = wall = time.monotonic() - started
+                if queued is not None:
+                    used = max(wall - (self._seconds_queued() - queued), wall / _MAX_STRETCH)
                 if (message := self._complete_message()) is not None:
                     return message
-                if (left := seconds - used()) <= 0:
+                if used >= seconds:
                     raise NoReply("time")
+                if queued is None and wall >= _PROMPT_SECONDS:
+                    queued = self._seconds_queued()
+                wait = _PROMPT_SECONDS if queued is None else seconds - used
         finally:
-            self.seconds_used += used()
+            self.seconds_used += used
             self._read_output()
 
     def interrupt(self) -> None:

@@ -20,7 +20,7 @@ from typing import NoReturn
 
 from gradrill_graders.sandbox import selftest
 from gradrill_graders.sandbox.confinement import Confinement
-from gradrill_graders.sandbox.libraries import preload, reseed
+from gradrill_graders.sandbox.libraries import preload, refresh
 from gradrill_graders.sandbox.wire import PROBE, READY, Channel
 
 
@@ -53,7 +53,7 @@ def _be_child(
 ) -> NoReturn:
     try:
         channel = confinement.apply(*pipes)
-        reseed()
+        refresh()
         channel.send(READY)
         (selftest.probe if channel.receive() == PROBE else serve)(channel)
     except BaseException:

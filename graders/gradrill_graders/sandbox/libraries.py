@@ -22,8 +22,9 @@ STANDARD_MODULES = """
 def _warm_numpy() -> None:
     import numpy as np
 
-    square = np.eye(3) + 1
-    np.linalg.svd(square @ square)  # BLAS reserves its buffer on first use
+    square = np.exp(np.eye(3) - np.eye(3).mean(axis=0))
+    np.linalg.svd(square.T @ square)  # BLAS reserves its buffer on first use
+    np.linalg.eigh(square / square.sum())
 
 
 def _warm_scipy() -> None:
@@ -89,8 +90,10 @@ def _import(modules: str) -> None:
         importlib.import_module(module)
 
 
-def reseed() -> None:
-    """Every child would otherwise draw the same "random" numbers as its siblings."""
+def refresh() -> None:
+    """Readies a new child while it waits for a job."""
+    _warm_numpy()  # takes the page faults that follow a fork
+    # Or it would draw the same "random" numbers as its siblings.
     sys.modules["numpy"].random.seed()
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(secrets.randbits(63))

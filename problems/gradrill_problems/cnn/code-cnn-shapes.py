@@ -1,6 +1,9 @@
 from collections.abc import Iterator
 
+import numpy as np
+
 from gradrill_graders.authoring import Call, Code, Generator, Parameters, Part, Problem, Question
+from gradrill_graders.references import Array
 from gradrill_graders.references.cnn import Pair, conv_output_shape, conv_parameter_count
 
 problem = Problem(
@@ -12,7 +15,20 @@ problem = Problem(
     source="CS189 midterm review, part B",
 )
 
+
+def compare(result: Array, expected: object, *_: object) -> str | None:
+    """As the default, but in the statement's words."""
+    names = ["C_out", "H_out", "W_out"] if result.ndim else ["The count"]
+    for name, actual, wanted in zip(
+        names, np.ravel(result), np.ravel(np.array(expected)), strict=True
+    ):
+        if actual != wanted:
+            return f"{name} should be {wanted}, but is {actual:.15g}."
+    return None
+
+
 code = Code(
+    compare=compare,
     functions=[conv_output_shape, conv_parameter_count],
     libraries=["numpy", "scipy", "torch"],
     starter='''
@@ -150,7 +166,7 @@ def rectangular(rng: Generator) -> Iterator[Call]:
 @code.cases("Kernels that only just fit")
 def tight(rng: Generator) -> Iterator[Call]:
     height, width = numbers(rng, 2, 7)
-    yield layer(rng, (1, 1), (1, 1), (1, 1), (0, 0))
+    yield layer(rng, (1, 24), (1, 24), (1, 1), (0, 0))
     yield layer(rng, (height, width), (height, width), (1, 1), (0, 0))
     yield layer(rng, (height, width), (height + 2, width + 4), (2, 3), (1, 2))
     yield layer(rng, (height, width), (height + 1, width + 1), (2, 2), (1, 1))
@@ -226,8 +242,8 @@ code.mistake(
 )
 code.mistake(
     "one-inside-division",
-    "The + 1 was divided by the stride. Divide first, then add 1 for the first position.",
-    *on_either_axis("({n} + 2 * {p} - {k} + 1) // {s}"),
+    "The + 1 ended up inside the division. Divide first, then add 1 for the first position.",
+    *on_either_axis("({n} + 2 * {p} - {k} + 1) // {s}", "({n} + 2 * {p} - {k}) // ({s} + 1)"),
 )
 code.mistake(
     "kernel-off-by-one",
@@ -261,7 +277,6 @@ code.mistake(
         "{n} + 2 * {p} - {k} + 1",
         "{n} + 2 * {p} - {k} // {s} + 1",
         "({n} + 2 * {p}) // {s} - {k} + 1",
-        "({n} + 2 * {p} - {k}) // ({s} + 1)",
     ),
 )
 code.mistake(
@@ -298,8 +313,25 @@ code.mistake(
     "channels-last",
     "The channels were put last. Shapes here are `(C, H, W)`.",
     {"out_channels, h_out, w_out": "h_out, w_out, out_channels"},
-    {"c, h, w =": "h, w, c ="},
     {"c, h, w =": "h, w, c =", "out_channels, h_out, w_out": "h_out, w_out, out_channels"},
+)
+code.mistake(
+    "channels-read-as-height",
+    "The first two numbers of `input_shape` were read as the height and width. It is `(C, H, W)`.",
+    {"c, h, w =": "h, w, c ="},
+)
+code.mistake(
+    "batch-axis",
+    "A batch axis was added. Return just `(C_out, H_out, W_out)`.",
+    {"return out_channels,": "return 1, out_channels,"},
+)
+code.mistake(
+    "odd-kernel-assumed",
+    "The kernel was assumed to be odd. An even one has no centre, so use its whole size.",
+    *on_either_axis(
+        "({n} + 2 * ({p} - {k} // 2) - 1) // {s} + 1",
+        "({n} + 2 * ({p} - ({k} - 1) // 2) - 1) // {s} + 1",
+    ),
 )
 code.mistake(
     "output-depth",

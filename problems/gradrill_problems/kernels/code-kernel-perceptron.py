@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -216,6 +217,12 @@ def never_stops(
     return np.array_equal(result, learnt)
 
 
+def passes_matrices(result: Array | Failure, expected: Array, X: Array, *_: object) -> bool:
+    if not isinstance(result, Failure):
+        return len(X) == 1 or X.shape[1] == 1  # such a matrix can pass for a vector
+    return bool(re.search(r"kernel\((X(\.T)?,.*|.*, *X(\.T)?)\)", result.traceback))
+
+
 code.mistake(
     "strict-inequality",
     "A score of exactly zero was not counted as a mistake. Every score starts at zero, so nothing "
@@ -287,13 +294,20 @@ code.mistake(
     *each(GRAM, "np.array([[kernel(z, z) for z in X] for x in X])"),
 )
 code.mistake(
+    "kernel-given-matrices",
+    "`kernel` was given whole matrices. It takes two vectors, so call it for each pair of rows.",
+    {GRAM: "kernel(X, X)"},
+    fits=passes_matrices,
+)
+code.mistake(
     "kernel-truncated",
     "Fractions were lost, most likely in an integer array. Kernel values and scores are floats.",
     *each(GRAM, f"{GRAM}.astype(int)", f"{GRAM}.round()"),
 )
 code.mistake(
     "half-a-gram-matrix",
-    "Only part of the Gram matrix was filled in. It is symmetric, and its diagonal counts.",
+    "The Gram matrix was mirrored wrongly: either half of it is missing, or its diagonal was "
+    "counted twice.",
     *each(GRAM, f"np.triu({GRAM})", f"np.triu({GRAM}) + np.triu({GRAM}).T"),
 )
 code.mistake(

@@ -6,7 +6,6 @@ import numpy as np
 from gradrill_graders.authoring import (
     Call,
     Code,
-    Failure,
     Generator,
     Parameters,
     Part,
@@ -16,7 +15,7 @@ from gradrill_graders.authoring import (
     each,
 )
 from gradrill_graders.references import Array
-from gradrill_graders.references.em import Statistics, em_statistics, responsibilities
+from gradrill_graders.references.em import em_statistics, responsibilities
 
 problem = Problem(
     "Sufficient statistics for EM",
@@ -178,7 +177,7 @@ def integers(rng: Generator) -> Iterator[Call]:
         yield fair(partial(counted, *sizes))
 
 
-@code.cases("Exponents in the thousands")
+@code.cases("Exponents in the thousands", weight=2)
 def extreme(rng: Generator) -> Iterator[Call]:
     def offset(weights: list[int], normalisers: list[int]) -> Mixture:
         F, log_weights, alpha, log_Z = mixture(rng, 3, 3, 2)
@@ -190,7 +189,7 @@ def extreme(rng: Generator) -> Iterator[Call]:
     yield fair(partial(offset, [0, -1500, 0], [0, -1500, 0]))  # a tiny weight, made up for by Z
 
 
-@code.cases("Rows that differ by thousands")
+@code.cases("Rows that differ by thousands", weight=2)
 def spread(rng: Generator) -> Iterator[Call]:
     yield fair(partial(shifted, rng, [9, -9], 2, 2))
     yield fair(partial(shifted, rng, [0, 15, -15, 0, 9, 1], 3, 3))
@@ -206,17 +205,6 @@ TOTAL = "joint.sum(axis=1, keepdims=True)"
 POSTERIOR = f"joint / {TOTAL}"
 COUNTS = "posterior.sum(axis=0)"
 SUMS = "posterior.T @ F"
-
-
-def only_when(hard: Callable[..., bool]) -> Callable[..., bool]:
-    """Programs that overflow or truncate do it in many ways, but are right on all other cases."""
-
-    def fits(result: Statistics | Failure, expected: Statistics, *mixture: Array) -> bool:
-        if isinstance(result, Failure):
-            return result.cause == "exception" and hard(*mixture)
-        return hard(*mixture) or all(map(close, result, expected))
-
-    return fits
 
 
 def exponents(F: Array, log_weights: Array, alpha: Array, log_Z: Array) -> Array:
@@ -262,8 +250,12 @@ code.mistake(
         "log_weights + F @ alpha.T - np.exp(log_Z)",
     ),
     {"log_weights + F": "F", "joint = np.exp(": "joint = log_weights * np.exp("},
-    {POSTERIOR: f"np.log({POSTERIOR})"},
+)
+code.mistake(
+    "posterior-left-in-logs",
+    "The posterior was left as a logarithm. Exponentiate it before you sum.",
     {POSTERIOR: f"log_joint - {SHIFT} - np.log({TOTAL})"},
+    {POSTERIOR: f"np.log({POSTERIOR})"},
     {POSTERIOR: "log_joint / log_joint.sum(axis=1, keepdims=True)"},
 )
 code.mistake(
@@ -325,11 +317,16 @@ code.mistake(
     {POSTERIOR: f"{POSTERIOR} / len(F)"},
 )
 code.mistake(
-    "sums-unweighted",
+    "sums-shared",
+    "Every component got the plain sum of `F`. Either the posterior weights are missing, or the "
+    "rows are one shared list, as `[[0] * p] * M` makes them.",
+    {SUMS: "np.ones_like(posterior).T @ F"},
+)
+code.mistake(
+    "sums-misweighted",
     "The sums do not weight each row of `F` by that point's posterior.",
     *each(
         SUMS,
-        "np.ones_like(posterior).T @ F",
         "joint.T @ F",
         "np.outer(counts, F.mean(axis=0))",
         "np.outer(counts, F.sum(axis=0))",
@@ -362,7 +359,7 @@ code.mistake(
     "Your code goes wrong only when `F` holds integers. An array that takes its dtype from `F` "
     "drops fractions, so convert `F` to float first.",
     {SUMS: f"({SUMS}).astype(F.dtype)"},
-    fits=only_when(lambda F, *_: F.dtype.kind == "i"),
+    only_when=lambda F, *_: F.dtype.kind == "i",
 )
 code.mistake(
     "one-shift-for-all",
@@ -377,14 +374,7 @@ code.mistake(
     "Add up all the logs first, and subtract each row's maximum before you exponentiate.",
     *each(SHIFT, "0", "log_joint.mean(axis=1, keepdims=True)"),
     {f"log_joint - {SHIFT}": "np.clip(log_joint, -700, 700)"},
-    fits=only_when(lambda *mixture: bool(np.abs(exponents(*mixture)).max() > 80)),
-)
-code.mistake(
-    "axis-squeezed",
-    "An axis of length 1 was squeezed away. Return `(M,)` and `(M, p)` even if M or p is 1.",
-    {SUMS: f"({SUMS}).squeeze()"},
-    {COUNTS: f"{COUNTS}.squeeze()"},
-    {SUMS: f"({SUMS}).squeeze()", COUNTS: f"{COUNTS}.squeeze()"},
+    only_when=lambda *mixture: np.abs(exponents(*mixture)).max() > 80,
 )
 
 code.alternative(

@@ -35,10 +35,15 @@ def spectrum(X: Array) -> tuple[Array, Array]:
 
 def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
     Q, centred = result.components, X - X.mean(axis=0)
+    signs = np.sign(np.sum(Q * expected.components, axis=1))
+    if all(map(close, (Q * signs[:, None], result.scores * signs, result[2]), expected)):
+        return None  # the usual right answer: the reference's, up to signs
+
     if not close(np.linalg.norm(Q, axis=1), np.ones(k), 1e-3):
         return "The directions are not orthonormal: a row of components is not of unit length."
     if not close(Q @ Q.T, np.eye(k), 1e-3):
-        return "The directions are not orthonormal: two rows of components are not perpendicular."
+        overlap = np.abs(Q @ Q.T - np.eye(k)).max()
+        return f"The directions are not orthonormal: two rows have a dot product of {overlap:.2g}."
 
     # The right answer nearest to Q: keep each row's part in its own eigenspace, and orthonormalise.
     variances, axes = spectrum(X)
@@ -60,7 +65,9 @@ def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
     if not close(result.scores, centred @ nearest.T) and (
         entry := difference("scores", result.scores, centred @ Q.T)
     ):
-        return f"The scores disagree with your directions, which are right. {entry}"
+        return (
+            f"Your directions are right for this input, but the scores disagree with them. {entry}"
+        )
     return difference(
         "explained_variance_ratio",
         result.explained_variance_ratio,
@@ -263,10 +270,25 @@ def wrong_signs(result: PCA | Failure, expected: PCA, X: Array, k: int) -> bool:
     return not compare(result._replace(scores=result.scores * signs), expected, X, k)
 
 
-def only_on_ties(result: PCA | Failure, expected: PCA, X: Array, k: int) -> bool:
+def has_tie(X: Array, k: int) -> bool:
     variances = spectrum(X)[0][: k + 1]
-    has_tie = np.isclose(variances[1:], variances[:-1], rtol=1e-9, atol=0).any()
-    return bool(has_tie) or not (isinstance(result, Failure) or compare(result, expected, X, k))
+    return bool(np.isclose(variances[1:], variances[:-1], rtol=1e-9, atol=0).any())
+
+
+def roughly_right(result: PCA | Failure, expected: PCA, X: Array, k: int) -> bool:
+    """Unit directions with their own scores, that capture nearly the variance that they should."""
+    if isinstance(result, Failure):
+        return False
+    Q, scores, ratio = result
+    if not compare(PCA(Q, scores, expected.explained_variance_ratio), expected, X, k):
+        return close(ratio, expected.explained_variance_ratio)
+    projected = (X - X.mean(axis=0)) @ Q.T
+    return (
+        close(np.linalg.norm(Q, axis=1), np.ones(k))
+        and close(scores, projected)
+        and close(ratio, projected.var(axis=0) / X.var(axis=0).sum(), 1e-2)
+        and close(projected.var(axis=0), expected.scores.var(axis=0), 2e-2)
+    )
 
 
 code.mistake(
@@ -314,7 +336,8 @@ code.mistake(
 )
 code.mistake(
     "smallest-variances",
-    "The directions of least variance were kept. `eigh` returns eigenvalues in rising order.",
+    "The directions of least variance were kept. `eigh` returns them in rising order, so "
+    "reorder the vectors as well as the eigenvalues.",
     {TOP: "np.arange(k)"},
     {COMPONENTS: "directions[:, :k].T"},
     {COMPONENTS: f"{SVD}[2][::-1][:k]", RATIO: f"{SVD}[1][::-1][:k] ** 2 / n / variances.sum()"},
@@ -437,7 +460,6 @@ code.mistake(
         "variances.max()",
         "(n * variances.sum())",
         "(variances.sum() / n)",
-        *(f"(variances.sum() + {guard})" for guard in ("1e-8", "1e-8 / n", "1e-6", "1e-6 / n")),
     ),
 )
 code.mistake(
@@ -466,11 +488,36 @@ code.mistake(
     *each(RATIO, *(f"np.round({RATIO}, {places})" for places in (2, 3))),
 )
 code.mistake(
+    "absolute-threshold",
+    "Your code goes wrong only when the data are tiny. A fixed guard such as `+ 1e-8` is not "
+    "negligible beside a small variance.",
+    {"variances.sum()": "(variances.sum() + 1e-8)"},
+    only_when=lambda X, k: X.std(axis=0).max() < 0.01,
+)
+code.mistake(
     "ties-mishandled",
     "Your code goes wrong only when eigenvalues are equal. Sort by position, as `argsort` does, "
     "rather than looking a vector up by its value.",
     {TOP: "[list(variances).index(value) for value in sorted(variances)[::-1][:k]]"},
-    fits=only_on_ties,
+    only_when=has_tie,
+)
+code.mistake(
+    "gram-directions-unnormalised",
+    "On wide data the directions are not of unit length. Those recovered from the n×n Gram matrix "
+    "need normalising.",
+    *each(
+        COMPONENTS,
+        *(
+            f"{COMPONENTS} * np.sqrt(n * variances[top, None]) ** (n {wide} d)"
+            for wide in ("<", "<=")
+        ),
+    ),
+)
+code.mistake(
+    "not-converged",
+    "The directions are only roughly right. If you find them by iteration, run it for longer.",
+    {COMPONENTS: "np.linalg.qr(directions[:, top] + 0.003)[0].T"},
+    fits=roughly_right,
 )
 
 code.alternative(

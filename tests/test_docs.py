@@ -1,0 +1,50 @@
+"""The docs' examples run, and their lists are complete."""
+
+import os
+import re
+
+from gradrill.cli import main
+from gradrill.settings import Settings
+from gradrill_graders.sandbox.libraries import LIBRARIES, STANDARD_MODULES
+from tests.support import PCA, ROOT, Server, program, run
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_the_example_exercise_grades(tmp_path):
+    (tmp_path / "variance.py").write_text(examples("problem-format.md", "python")[0])
+    (tmp_path / "right.py").write_text("def variance(x): return x.var()")
+    (tmp_path / "wrong.py").write_text("def variance(x): return x.var(ddof=1)")
+    report = run("grade", "variance.py", "right.py", "wrong.py", cwd=tmp_path).stdout
+    assert "right.py: correct" in report
+    assert "You divided by n − 1." in report
+
+
+def test_the_api_example_gets_a_verdict(tmp_path):
+    program("curl"), program("jq")
+    (tmp_path / "pca.py").write_text(PCA)
+    with Server(tmp_path) as server:
+        token = run("token", "a@example.org", "--data", tmp_path).stdout.strip()
+        script = examples("api.md", "sh")[0].replace("http://127.0.0.1:8000", server.url)
+        result = run("-c", script, command="bash", cwd=tmp_path, env=os.environ | {"TOKEN": token})
+    assert '"verdict":"correct"' in result.stdout
+
+
+def test_every_setting_command_and_preloaded_module_is_documented():
+    assert all(f"GRADRILL_{name.upper()}" in page("server.md") for name in Settings.model_fields)
+    assert all(f"`gradrill {name}" in page("command-line.md") for name in main.commands)
+    modules = [name.partition(".")[2] for lib in LIBRARIES.values() for name in lib.modules.split()]
+    modules += [name for name in STANDARD_MODULES.split() if name.isalpha()]
+    assert set(modules) <= set(re.findall(r"[\w.]+", page("sandbox.md")))
+
+
+def test_links_between_pages_lead_somewhere():
+    for file in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\(([\w/.-]+\.(?:md|png))", file.read_text("utf-8")):
+            assert (file.parent / target).exists(), f"{file.name}: {target}"
