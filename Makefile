@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
-FRONT_END := $(wildcard app/frontend/*.* app/frontend/styles/*)
+FRONT_END := $(wildcard app/frontend/*.* app/frontend/styles/* app/frontend/fields/*)
+HELP := docs/submitting-code.md docs/typing-maths.md
 
 .PHONY: install run test lint format
 
 install: .venv/installed
 
 # Installing also bundles the front end, so it is repeated when that changes.
-.venv/installed: pyproject.toml constraints.txt hatch_build.py $(FRONT_END)
+.venv/installed: pyproject.toml constraints.txt hatch_build.py $(FRONT_END) $(HELP)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gradrill needs Python 3.11+")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[torch,dev]'

@@ -39,14 +39,20 @@ def source_of(slug):
     return built_in()[slug].read_text("utf-8")
 
 
+@cache
+def variant_of(slug, seed=0):
+    return load(source_of(slug)).variant(seed)
+
+
 def question_of(slug, seed=0):
-    problem = load(source_of(slug))
-    return problem.question(problem.parameters(seed))
+    return load(source_of(slug)).question(variant_of(slug, seed).parameters)
 
 
 def grade(grader, answer, slug="code-pca", seed=1, *, examples=False):
-    parameters = load(source_of(slug)).parameters(seed)
-    return grader.grade(source_of(slug), parameters, {"a": answer}, None if examples else seed)
+    answers = answer if isinstance(answer, dict) else {"a": answer}
+    return grader.grade(
+        source_of(slug), variant_of(slug, seed), answers, None if examples else seed
+    )
 
 
 def shown_failure(grade):

@@ -18,12 +18,21 @@ def examples(name, language):
 
 
 def test_the_example_exercise_grades(tmp_path):
-    (tmp_path / "variance.py").write_text(examples("problem-format.md", "python")[0])
+    (tmp_path / "variance.py").write_text(examples("problem-format.md", "python")[1])
     (tmp_path / "right.py").write_text("def variance(x): return x.var()")
     (tmp_path / "wrong.py").write_text("def variance(x): return x.var(ddof=1)")
     report = run("grade", "variance.py", "right.py", "wrong.py", cwd=tmp_path).stdout
     assert "right.py: correct" in report
     assert "You divided by n − 1." in report
+
+
+def test_the_example_question_carries_an_error_forward(grader):
+    source = examples("problem-format.md", "python")[0]
+    variant = grader.draw(source, 0)
+    assert grader.grade(source, variant, variant.keys, 0).verdict == "correct"
+    about_ten = sum((x - 10) ** 2 for x in variant.parameters["x"]) / 4
+    answers = variant.keys | {"a": "10", "b": str(about_ten)}
+    assert grader.grade(source, variant, answers, 0).score == 3 / 4
 
 
 def test_the_api_example_gets_a_verdict(tmp_path):

@@ -22,7 +22,7 @@ def repository(tmp_path):
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    for words in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
+    for words in (["init", "--quiet"], ["add", "."], [*author, "commit", "-m", "Test"]):
         call(git, *words, cwd=copy)
     return copy
 
@@ -31,8 +31,11 @@ def check_installation(environment, data):
     data.mkdir()
     with Server(data, environment / "bin/gradrill") as server, server.client() as client:
         assert "Principal component analysis" in client.get("/").text
-        for asset in ("workspace.js", "site.css", "docs.js", "LICENCES.txt"):
-            assert len(client.get(f"/static/{asset}").content) > 10_000
+        assets = environment.glob("lib/*/site-packages/gradrill/static/*")
+        served = b"".join(client.get(f"/static/{asset.name}").content for asset in assets)
+        for library in (b"cm-editor", b"katex-display", b"swagger-ui", b"wOF2", b"MIT License"):
+            assert library in served
+        assert "Typing maths" in client.get("/help/typing-maths").text
         attempt = start(client)
 
         result = submit(client, attempt, f"import torch\n{PCA}").json()

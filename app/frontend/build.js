@@ -17,6 +17,11 @@ const { metafile } = await build({
 });
 await stop();
 
+// The students' pages of the docs are also served, at /help.
+for (const page of ["submitting-code.md", "typing-maths.md"]) {
+  await Deno.copyFile(`../../docs/${page}`, `${outdir}/${page}`);
+}
+
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
 );

@@ -1,7 +1,7 @@
 // The problem page: its fields, the draft, and running and submitting.
 import { Draft } from "./draft.js";
-import { codeField } from "./editor.js";
 import { enhance } from "./enhance.js";
+import { Form } from "./form.js";
 import { explain, isPassing, pause, request } from "./http.js";
 
 const RETRIES = 5;
@@ -10,15 +10,12 @@ const SAVE_STATES = { saving: "Saving…", saved: "Draft saved", unsaved: "Not s
 const $ = (selector) => document.querySelector(selector);
 const { attempt, revision } = $("#workspace").dataset;
 
-const fields = new Map();
-const form = {
-  get answers() {
-    return Object.fromEntries([...fields].map(([part, field]) => [part, field.value]));
-  },
-  set answers(answers) {
-    for (const [part, field] of fields) field.value = answers[part] ?? "";
-  },
-};
+const outcome = (part) => $(`.outcome[data-part="${CSS.escape(part)}"]`);
+
+const form = await Form.load(attempt, (part) => {
+  outcome(part)?.classList.add("stale");
+  draft.changed();
+});
 
 const draft = new Draft(attempt, Number(revision), form, (state, cause = "") => {
   $("#save-state").textContent = `${SAVE_STATES[state]} ${cause}`;
@@ -26,9 +23,6 @@ const draft = new Draft(attempt, Number(revision), form, (state, cause = "") => 
   if (state !== "saving") $("#conflict").hidden = state !== "conflict";
 });
 
-for (const textarea of document.querySelectorAll("textarea[data-part]")) {
-  fields.set(textarea.dataset.part, codeField(textarea, () => draft.changed()));
-}
 draft.recover();
 
 async function swap(target, response) {
@@ -51,22 +45,27 @@ async function persistently(send) {
 async function showFeedback(submission) {
   for (;;) {
     const response = await persistently(() => request("GET", `/submissions/${submission}/feedback`));
-    if (response.status !== 204) return swap($("#feedback"), response);
+    if (response.status !== 204) return present(response);
     await pause(1000);
   }
 }
 
-function flagLines() {
-  for (const [part, field] of fields) {
-    const { line, message } = $(`#feedback [data-part="${CSS.escape(part)}"]`)?.dataset ?? {};
-    field.flag(Number(line), message);
+/** Puts each part's feedback under that part, where the page has a place for it. */
+async function present(response) {
+  await swap($("#feedback"), response);
+  for (const [part, field] of form.fields) {
+    const section = $(`#feedback [data-part="${CSS.escape(part)}"]`);
+    field.flag?.(Number(section?.dataset.line), section?.dataset.message);
+    outcome(part)?.replaceChildren(section ?? "");
+    outcome(part)?.classList.remove("stale");
   }
+  const first = $(".outcome section:not(.correct)") ?? $("#feedback .verdict");
+  first.scrollIntoView({ block: first.matches("section") ? "center" : "nearest", behavior: "smooth" });
 }
 
 async function runExamples() {
   const response = await request("POST", `/attempts/${attempt}/examples`, { answers: form.answers });
-  await swap($("#feedback"), response);
-  flagLines();
+  await present(response);
 }
 
 let last = { text: null, key: null };
@@ -81,13 +80,17 @@ async function submit() {
   const response = await persistently(() => request("POST", url, { answers }, { headers }));
   await showFeedback((await response.json()).id);
   if ($("#feedback .verdict.fault")) last.text = null; // so that it can be tried again
-  flagLines();
+  await showHistory();
+}
+
+async function showHistory() {
   await swap($("#history"), await request("GET", `/attempts/${attempt}/history`));
 }
 
 async function restore(submission) {
   const response = await request("GET", `/api/v1/submissions/${submission}`);
   form.answers = (await response.json()).answers;
+  draft.changed();
 }
 
 let busy = false;
@@ -99,7 +102,6 @@ async function act(action) {
   $("#trouble").hidden = true;
   try {
     await action();
-    $("#feedback .verdict")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   } catch (error) {
     $("#trouble").textContent = `${explain(error)} Your work is kept.`;
     $("#trouble").hidden = false;
@@ -117,7 +119,7 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("keydown", (event) => {
   if (!event.ctrlKey && !event.metaKey) return;
-  if (event.key === "Enter") act(event.shiftKey ? submit : runExamples);
+  if (event.key === "Enter") act(event.shiftKey || !$("[data-action=run]") ? submit : runExamples);
   else if (event.key === "s") draft.save();
   else return;
   event.preventDefault();
@@ -131,6 +133,6 @@ const pending = $("#history [data-pending]");
 if (pending) {
   act(async () => {
     await showFeedback(pending.value);
-    await swap($("#history"), await request("GET", `/attempts/${attempt}/history`));
+    await showHistory();
   });
 }

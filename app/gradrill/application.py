@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.metadata import version
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.gzip import GZipMiddleware
 
@@ -19,26 +19,13 @@ from gradrill.database import Database
 from gradrill.jobs.pool import Pool
 from gradrill.settings import Settings
 from gradrill.throttle import Throttle
-from gradrill.web.context import App, Context
+from gradrill.web import site
+from gradrill.web.context import Context
 from gradrill.web.failures import MEDIA_TYPE, ProblemDetails, handle_failures
 from gradrill.web.guards import Guards
-from gradrill.web.rendering import STATIC, render
+from gradrill.web.rendering import STATIC
 from gradrill_graders.grader import Grader
 from gradrill_problems import built_in
-
-router = APIRouter()
-
-
-@router.get("/healthz", tags=["Operations"])
-def check_health(app: App) -> dict[str, str]:
-    """200 once grading works. Open to all."""
-    app.grader.start()
-    return {"status": "ok"}
-
-
-@router.get("/docs", include_in_schema=False)
-def api_docs(request: Request) -> Response:
-    return render(request, "docs.html")
 
 
 @contextmanager
@@ -67,7 +54,7 @@ def create_app(context: Context) -> FastAPI:
         app.include_router(api.router, prefix="/api/v1", responses={"4XX": refusal})
     for pages in (catalogue_pages, attempts_pages, accounts_pages):
         app.include_router(pages.router, include_in_schema=False)
-    app.include_router(router)
+    app.include_router(site.router)
     app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))
     app.add_middleware(Guards, public_host=context.settings.url.host or "")
     handle_failures(app)

@@ -5,13 +5,14 @@ import signal
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Self, TypeVar
 
 import msgspec
 
-from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Reply, Run
-from gradrill_graders.reports import Grade, Parameters, ProblemInfo, Variant
+from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Run
+from gradrill_graders.reports import Grade, ProblemInfo, Reading, Variant
 from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.sandbox.child import Child, NoReply
 from gradrill_graders.sandbox.libraries import is_installed
@@ -54,8 +55,10 @@ class Grader:
 
     def start(self, libraries: Iterable[str] = ()) -> None:
         """Start the fork servers now. Raises SandboxError if this host is unfit to grade."""
-        self._server(_JUDGE)
-        self._server(_STUDENT, libraries)
+        with ThreadPoolExecutor(1) as meanwhile:
+            judges = meanwhile.submit(self._server, _JUDGE)
+            self._server(_STUDENT, libraries)
+            judges.result()
 
     def close(self) -> None:
         while self._idle_judges:
@@ -69,12 +72,15 @@ class Grader:
     def draw(self, source: str, seed: int) -> Variant:
         return self._do(Draw(source, seed), Variant)
 
+    def read(self, source: str, variant: Variant, answers: Mapping[str, str]) -> dict[str, Reading]:
+        return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
+
     def grade(
-        self, source: str, parameters: Parameters, answers: Mapping[str, str], seed: int | None
+        self, source: str, variant: Variant, answers: Mapping[str, str], seed: int | None
     ) -> Grade:
         """Mark on the hidden cases of `seed`, or with no seed, on the statement's examples."""
         try:
-            return self._do(Mark(source, parameters, dict(answers), seed), Grade)
+            return self._do(Mark(source, variant, dict(answers), seed), Grade)
         except ProblemError:
             log.exception("A problem failed while marking")
             cause = "This problem's own code failed."

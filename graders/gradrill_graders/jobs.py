@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from gradrill_graders.reports import Parameters
+from gradrill_graders.reports import Variant
 
 MAX_SUBMISSION_SECONDS = 12.0
 Seconds = Annotated[float, Meta(gt=0, le=MAX_SUBMISSION_SECONDS)]
@@ -27,12 +27,18 @@ class Mark(Struct, tag=True):
     """With no seed, only the examples in the statement are run."""
 
     source: str
-    parameters: Parameters
+    variant: Variant
     answers: dict[str, str]
     seed: int | None
 
 
-Job = Describe | Draw | Mark
+class Read(Struct, tag=True):
+    source: str
+    variant: Variant
+    answers: dict[str, str]
+
+
+Job = Describe | Draw | Mark | Read
 
 
 class Run(Struct, tag=True):

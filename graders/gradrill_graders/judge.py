@@ -12,8 +12,8 @@ import msgspec
 
 from gradrill_graders import references
 from gradrill_graders.authoring import Problem
-from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Reply, Run
-from gradrill_graders.marking import mark
+from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Run
+from gradrill_graders.marking import mark, read
 from gradrill_graders.sandbox.wire import Channel
 
 _FILENAME = "<problem>"
@@ -42,11 +42,12 @@ def _do(job: Job, channel: Channel) -> object:
         case Describe():
             return problem.info
         case Draw():
-            parameters = problem.parameters(job.seed)
-            return problem.question(parameters).variant(parameters)
+            return problem.variant(job.seed)
+        case Read():
+            return read(problem.question(job.variant.parameters), job.variant.dealt, job.answers)
         case Mark():
-            question = problem.question(job.parameters)
-            return mark(question, job.answers, job.seed, partial(_run_student, channel))
+            question, run = problem.question(job.variant.parameters), partial(_run_student, channel)
+            return mark(question, job.variant.dealt, job.answers, job.seed, run)
 
 
 @cache

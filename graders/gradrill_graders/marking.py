@@ -1,38 +1,148 @@
 """Marks a whole question from its parts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from gradrill_graders.authoring.question import Question
+from gradrill_graders.answers import Answer, Check
+from gradrill_graders.answers.selection import Selection
+from gradrill_graders.authoring.question import Dealt, Part, Question
 from gradrill_graders.code.execution import CannotRun, RunStudent
 from gradrill_graders.code.marking import mark_code
-from gradrill_graders.reports import Grade, PartGrade
-from gradrill_graders.verdicts import Unreadable, verdict_of
+from gradrill_graders.code.task import Code
+from gradrill_graders.reports import Grade, PartGrade, Reading
+from gradrill_graders.verdicts import Diagnosis, Unreadable, verdict_of
 
 
 def mark(
-    question: Question, answers: Mapping[str, str], seed: int | None, run: RunStudent
+    question: Question, dealt: Dealt, answers: Mapping[str, str], seed: int | None, run: RunStudent
 ) -> Grade:
-    if not any(answers.get(id, "").strip() for id in question.parts):
+    """With no seed this is a free run of the examples, so only the code is looked at."""
+    parts = {
+        id: part
+        for id, part in question.parts.items()
+        if seed is not None or (isinstance(part.answer, Code) and part.answer.examples)
+    }
+    if not parts:
+        return Grade("unreadable", message="This problem has no examples to run.")
+    if not any(answers.get(id, "").strip() for id in parts):
         return Grade("unreadable", message="There is nothing to mark: the answer is empty.")
-    grades = []
-    for place, (id, part) in enumerate(question.parts.items()):
-        # The part's place also keeps these cases apart from the variant drawn with the same seed.
-        rng = None if seed is None else np.random.default_rng([seed, place + 1])
-        try:
-            if answers.get(id, "").strip():
-                grades.append(mark_code(id, part.answer, answers[id], rng, run))
-            else:
-                grades.append(PartGrade(id, "incorrect", message="Not answered."))
-        except Unreadable as error:
-            grades.append(PartGrade(id, "unreadable", message=error.message, line=error.line))
-        except CannotRun as error:
-            return Grade("fault", message=str(error))
+
+    script = _Script(question)
+    grades: list[PartGrade] = []
+    for place, (id, part) in enumerate(parts.items()):
+        answer, given = question.answer(id, dealt), answers.get(id, "")
+        if not given.strip():
+            grades.append(PartGrade(id, "incorrect", message="Not answered."))
+        elif isinstance(answer, Answer):
+            grades.append(script.mark(id, part, answer, given))
+        else:
+            # The part's place also keeps these cases apart from a variant drawn with this seed.
+            rng = None if seed is None else np.random.default_rng([seed, place + 1])
+            try:
+                grades.append(mark_code(id, answer, given, rng, run))
+            except Unreadable as error:
+                grades.append(PartGrade(id, "unreadable", message=error.message, line=error.line))
+            except CannotRun as error:
+                return Grade("fault", message=str(error))
+
     if unreadable := tuple(grade for grade in grades if grade.verdict == "unreadable"):
-        return Grade("unreadable", message=unreadable[0].message, parts=unreadable)
-    marks = [Fraction(part.marks) for part in question.parts.values()]
+        label = question.label(parts[unreadable[0].id])
+        return Grade(
+            "unreadable", message=f"{label} {unreadable[0].message}".strip(), parts=unreadable
+        )
+    # In fractions, so that six parts worth 1/6 each make exactly 1.
+    marks = [Fraction(1 if seed is None else part.marks) for part in parts.values()]
     earned = sum(worth * Fraction(grade.score) for worth, grade in zip(marks, grades, strict=True))
     score = float(earned / sum(marks))
     return Grade(verdict_of(score), score, parts=tuple(grades))
+
+
+def read(question: Question, dealt: Dealt, answers: Mapping[str, str]) -> dict[str, Reading]:
+    """How each typed answer is read. This says nothing of whether it is right."""
+    readings = {}
+    for id, typed in answers.items():
+        if isinstance(answer := question.answer(id, dealt), Answer):
+            try:
+                readings[id] = Reading(latex=answer.preview(typed))
+            except Unreadable as error:
+                readings[id] = Reading(message=error.message, position=error.position)
+    return readings
+
+
+class _Script:
+    """One student's typed answers, marked in order so that later parts can follow earlier ones."""
+
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self._given: dict[Part, tuple[Answer, str]] = {}
+        self._right: set[Part] = set()  # against the key, not merely by following on
+
+    def mark(self, id: str, part: Part, answer: Answer, typed: str) -> PartGrade:
+        check = answer.check(typed, part.mistakes)
+        if check.verdict == "fault":
+            raise ValueError(f"Part {id}: {check.message}")
+        if check.verdict != "unreadable":
+            check = self._jointly(part, typed, check)
+            if check.verdict == "correct":
+                self._right.add(part)
+            elif part.carry:
+                check = self._carried(part, typed, check)
+            self._given[part] = answer, typed
+        text = self._question.text
+        return PartGrade(
+            id,
+            check.verdict,
+            float(check.score),
+            check.message,
+            position=check.position,
+            mistakes=tuple(replace(found, message=text(found.message)) for found in check.mistakes),
+            notes=tuple(map(text, check.notes)),
+        )
+
+    def _jointly(self, part: Part, typed: str, alone: Check) -> Check:
+        if not part.joint or not self._right.issuperset(part.uses):
+            return alone
+        together = part.joint(*map(self._value, part.uses)).check(typed, part.mistakes)
+        if alone.verdict == "correct" and together.verdict != "correct":
+            message = f"This could be right, but does not agree with your {self._labels(part)}."
+            return replace(together, mistakes=(Diagnosis("parts-disagree", message),))
+        return together if together.verdict == "correct" else alone
+
+    def _carried(self, part: Part, typed: str, against_key: Check) -> Check:
+        """Also lets through what follows from earlier answers that were right, but rounded."""
+        assert part.carry
+        if self._given.keys().isdisjoint(part.uses):
+            return against_key
+        try:
+            follows = part.carry(*map(self._value, part.uses))
+        except Exception:  # a wrong answer can be anything, so there may be nothing to build on
+            return against_key
+        if not follows or follows.check(typed).verdict != "correct":
+            return against_key
+        earlier = self._labels(part)
+        if follows.trivial and isinstance(part.answer, Answer) and not part.answer.trivial:
+            message = f"This follows from your {earlier}, but that leaves nothing to work out."
+            return replace(against_key, message=message)
+        if self._right.issuperset(part.uses):
+            self._right.add(part)
+            return Check("correct", Fraction(1))
+        message = f"Not the right answer, but it follows from your {earlier}, so it has the marks."
+        return Check("correct", Fraction(1), message)
+
+    def _value(self, part: Part) -> Any:
+        """What the student gave for an earlier part, or None."""
+        if part not in self._given:
+            return None
+        answer, typed = self._given[part]
+        value, key = answer.value(typed), answer.value(answer.key_text)
+        if not isinstance(answer, Selection) and np.shape(value) != np.shape(key):
+            raise ValueError("Broadcasting must not make sense of an answer of the wrong shape.")
+        return value
+
+    def _labels(self, part: Part) -> str:
+        labels = [self._question.label(used) for used in part.uses if used in self._given]
+        return f"answer{'s' * (len(labels) > 1)} to {' and '.join(labels)}"

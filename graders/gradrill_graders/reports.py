@@ -20,6 +20,19 @@ class ProblemInfo:
 
 
 @dataclass(frozen=True)
+class ShownOption:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class ShownSymbol:
+    text: str  # what to type
+    latex: str
+    description: str
+
+
+@dataclass(frozen=True)
 class ShownPart:
     """A part as the student sees it. The prompt is Markdown with LaTeX."""
 
@@ -27,7 +40,11 @@ class ShownPart:
     kind: str
     prompt: str
     marks: float
+    label: str = ""
     starter: str = ""
+    symbols: tuple[ShownSymbol, ...] = ()
+    options: tuple[ShownOption, ...] = ()
+    many: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +56,20 @@ class Variant:
     parts: tuple[ShownPart, ...]
     hints: tuple[str, ...]
     solution: str
+    keys: dict[str, str]
+
+    @property
+    def dealt(self) -> dict[str, list[str]]:
+        return {part.id: [option.id for option in part.options] for part in self.parts}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How typed text is read, as LaTeX; or else why it cannot be, and where, counting from 0."""
+
+    latex: str = ""
+    message: str = ""
+    position: int | None = None
 
 
 @dataclass(frozen=True)
@@ -76,14 +107,16 @@ class GroupResult:
 
 @dataclass(frozen=True)
 class PartGrade:
-    """`score` runs from 0 to 1. `message`, `notices` and `printed` are plain text."""
+    """`score` runs from 0 to 1. Mistakes and `notes` are Markdown, and all else plain text."""
 
     id: str
     verdict: Verdict
     score: float = 0
     message: str = ""
     line: int | None = None
+    position: int | None = None
     mistakes: tuple[Diagnosis, ...] = ()
+    notes: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     groups: tuple[GroupResult, ...] = ()
     tests: tuple[CaseResult, ...] = ()

@@ -193,4 +193,4 @@ def test_a_group_worth_nothing_costs_nothing(grader):
         "code.cases('Free', weight=0)(lambda _: [Call(pca, np.eye(2), 1)])"
     )
     answer = pca_that("assert X.shape != (2, 2)")
-    assert grader.grade(source, grader.draw(source, 0).parameters, {"a": answer}, 0).score == 1
+    assert grader.grade(source, grader.draw(source, 0), {"a": answer}, 0).score == 1

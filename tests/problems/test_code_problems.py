@@ -5,8 +5,9 @@ import pytest
 
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.values import plain
+from gradrill_graders.judge import load
 from gradrill_problems import built_in
-from tests.support import grade, question_of
+from tests.support import grade, question_of, source_of
 
 CODE = {
     slug: question_of(slug).parts["a"].answer for slug in built_in() if slug.startswith("code-")
@@ -48,7 +49,7 @@ def test_it_is_a_full_exercise(slug):
 
 @pytest.mark.parametrize("slug", CODE)
 def test_the_worked_example_varies_and_a_seed_repeats_it(slug):
-    prompts = [question_of(slug, seed % 20).variant({}).parts[0].prompt for seed in range(21)]
+    prompts = [load(source_of(slug)).variant(seed % 20).parts[0].prompt for seed in range(21)]
     assert len(set(prompts)) >= 18
     assert prompts[0] == prompts[20]
 

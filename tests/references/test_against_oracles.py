@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.decomposition import PCA
-from sklearn.linear_model import Perceptron
+from sklearn.linear_model import Perceptron, Ridge
 
 from gradrill_graders.references.cnn import conv_output_shape, conv_parameter_count
 from gradrill_graders.references.em import em_statistics
+from gradrill_graders.references.logistic import log_likelihood_gradient, log_likelihood_hessian
 from gradrill_graders.references.pca import pca
 from gradrill_graders.references.perceptron import kernel_perceptron
+from gradrill_graders.references.regression import ridge
 
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 sizes = st.integers(1, 6)
@@ -58,6 +60,27 @@ def test_kernel_perceptron_matches_scikit_learn_on_explicit_features(rng, n, d, 
 def test_kernel_perceptron_learns_xor_with_one_mistake_each():
     X, t = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]), np.array([-1, 1, 1, -1])
     assert_array_equal(kernel_perceptron(X, t, lambda x, z: (1 + x @ z) ** 2, 50), [1, 1, 1, 1])
+
+
+@given(generators, sizes, sizes, st.floats(0.01, 100))
+def test_ridge_matches_scikit_learn(rng, n, d, strength):
+    X, y = rng.normal(size=(n, d)), rng.normal(size=n)
+    oracle = Ridge(strength, fit_intercept=False, solver="svd").fit(X, y)
+    assert_allclose(ridge(X, y, strength), oracle.coef_, atol=1e-10)
+
+
+@given(generators, sizes, sizes, st.sampled_from([1, 10, 1000]))
+def test_logistic_derivatives_match_autograd(rng, n, d, scale):
+    X, y, w = rng.normal(size=(n, d)), rng.integers(2, size=n), scale * rng.normal(size=d)
+
+    def likelihood(w):
+        labels = torch.distributions.Bernoulli(logits=torch.tensor(X) @ w)
+        return labels.log_prob(torch.tensor(y).double()).sum()
+
+    gradient = torch.autograd.functional.jacobian(likelihood, torch.tensor(w))
+    hessian = torch.autograd.functional.hessian(likelihood, torch.tensor(w))
+    assert_allclose(log_likelihood_gradient(X, y, w), gradient, atol=1e-10)
+    assert_allclose(log_likelihood_hessian(X, w), hessian, atol=1e-10)
 
 
 def mixture(rng, n, M, p, scale):

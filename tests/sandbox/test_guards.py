@@ -147,7 +147,7 @@ def test_control_they_can_be_stolen_when_judge_and_student_share_one():
             replies.append(Reply(msgspec.json.encode(Returned(encode(plain(value)))), "", 0))
         return replies
 
-    assert mark(question_of("code-pca"), {"a": THIEF}, None, run_here).verdict == "correct"
+    assert mark(question_of("code-pca"), {}, {"a": THIEF}, None, run_here).verdict == "correct"
 
 
 @pytest.mark.parametrize(

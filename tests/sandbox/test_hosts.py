@@ -146,5 +146,5 @@ def test_a_broken_problem_is_reported_with_its_line(grader, source, message):
 )
 def test_a_problem_that_fails_or_has_no_tests_gives_no_mark(grader, damage):
     source = f"{source_of('code-pca')}\n{damage}"
-    result = grader.grade(source, grader.draw(source, 0).parameters, {"a": PCA}, 0)
+    result = grader.grade(source, grader.draw(source, 0), {"a": PCA}, 0)
     assert (result.verdict, result.score, result.parts) == ("fault", 0, ())

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from gradrill.attempts.grading import grade_submission
-from gradrill.attempts.models import Grading, Submission
+from gradrill.attempts.models import Attempt, Grading, Submission
 from gradrill.catalogue.service import synchronise
 from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, pca_that, source_of, start, submit
@@ -85,6 +85,37 @@ def test_a_fault_uses_no_try_and_can_be_retried(context, student, tmp_path):
     assert "mended" not in first["message"]
     mended.touch()
     assert submit(student, attempt, PCA).json()["verdict"] == "correct"
+
+
+def test_a_preview_is_free_and_the_same_whatever_the_key(student):
+    answers = {"a": "[1 2 3]", "b": "(1, 2", "c": "1/2"}
+    attempts = [start(student, "pca-by-hand") for _ in range(2)]
+    first, second = (
+        student.post(f"/api/v1/attempts/{id}/preview", json={"answers": answers}).json()
+        for id in attempts
+    )
+    assert first == second
+    assert first["c"]["latex"] == r"\frac{1}{2}"
+    assert (first["b"]["position"], "never closed" in first["b"]["message"]) == (0, True)
+    assert tries(student, attempts[0]) == 0
+
+
+def test_keys_stay_on_the_server_and_options_can_be_sent_as_a_list(context, student):
+    attempt = start(student, "pca-order")
+    with context.database.reading() as session:
+        variant = session.get(Attempt, attempt).variant
+    for path in (f"/api/v1/attempts/{attempt}", f"/attempts/{attempt}"):
+        text = student.get(path).text
+        assert not [
+            x for x in (variant.keys["a"], "explanation", "mistake", "One order") if x in text
+        ]
+    assert submit(student, attempt, {"a": variant.keys["a"].split(",")}).json()["score"] == 1
+
+
+def test_running_examples_gives_no_free_verdict_on_typed_parts(student):
+    url = f"/api/v1/attempts/{start(student, 'conv-shape')}/examples"
+    result = student.post(url, json={"answers": {"a": "(1, 2, 3)"}}).json()
+    assert (result["verdict"], result["parts"]) == ("unreadable", [])
 
 
 def test_running_examples_is_free(student):

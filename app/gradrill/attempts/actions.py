@@ -7,7 +7,7 @@ from gradrill.accounts.models import Account
 from gradrill.attempts import service
 from gradrill.attempts.models import Answers, Attempt, Submission
 from gradrill.web.context import Context
-from gradrill_graders.reports import Grade, Parameters
+from gradrill_graders.reports import Grade, Reading, Variant
 
 
 def start(app: Context, account: Account, slug: str) -> Attempt:
@@ -49,14 +49,26 @@ async def graded(app: Context, account: Account, submission: Submission, wait: f
 
 
 async def run_examples(app: Context, account: Account, attempt_id: str, answers: Answers) -> Grade:
-    def find() -> tuple[str, Parameters]:
-        with app.database.reading() as session:
-            attempt = service.own_attempt(session, account, attempt_id)
-            service.check_parts(attempt, answers)
-            return attempt.version.source, attempt.variant.parameters
-
     _count(app, account, "example runs")
-    return await app.pool.run_examples(*await run_in_threadpool(find), answers)
+    source, variant = await run_in_threadpool(_as_set, app, account, attempt_id, answers)
+    return await app.pool.run_examples(source, variant, answers)
+
+
+def preview(
+    app: Context, account: Account, attempt_id: str, answers: Answers
+) -> dict[str, Reading]:
+    """Done at once, since it must not queue behind anybody's code."""
+    _count(app, account, "previews")
+    return app.grader.read(*_as_set(app, account, attempt_id, answers), answers)
+
+
+def _as_set(
+    app: Context, account: Account, attempt_id: str, answers: Answers
+) -> tuple[str, Variant]:
+    with app.database.reading() as session:
+        attempt = service.own_attempt(session, account, attempt_id)
+        service.check_parts(attempt, answers)
+        return attempt.version.source, attempt.variant
 
 
 def _count(app: Context, account: Account, what: str) -> None:

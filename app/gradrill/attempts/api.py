@@ -16,7 +16,7 @@ from gradrill.attempts.schemas import (
 )
 from gradrill.web.context import App
 from gradrill.web.paging import Paged
-from gradrill_graders.reports import Grade
+from gradrill_graders.reports import Grade, Reading
 
 router = APIRouter(tags=["Attempts"])
 
@@ -60,6 +60,12 @@ def save_draft(app: App, account: User, id: str, body: DraftIn) -> DraftOut:
         attempt = service.own_attempt(session, account, id)
         service.save_draft(attempt, body.answers, body.revision)
     return DraftOut(revision=attempt.draft_revision)
+
+
+@router.post("/attempts/{id}/preview")
+def preview(app: App, account: User, id: str, body: AnswersIn) -> dict[str, Reading]:
+    """How each typed answer is read, by part id. It is free, and says nothing of the key."""
+    return actions.preview(app, account, id, body.answers)
 
 
 @router.post("/attempts/{id}/examples")

@@ -31,7 +31,7 @@ def grade_submission(database: Database, grader: Grader, id: str) -> None:
     if not row:
         return
     submission, variant, source = row
-    grade = grader.grade(source, variant.parameters, submission.answers, submission.seed)
+    grade = grader.grade(source, variant, submission.answers, submission.seed)
     with database.writing() as session:
         claim = update(Submission).filter_by(id=id, pending=True).values(pending=False)
         if session.scalar(claim.returning(Submission.id)):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from gradrill.attempts.models import Answers, Attempt, Submission
 from gradrill.web.guards import MAX_BODY_BYTES
@@ -11,7 +11,16 @@ from gradrill_graders.reports import PartGrade, ShownPart
 from gradrill_graders.verdicts import Diagnosis, Verdict
 
 PartId = Annotated[str, Field(max_length=100)]
-Answer = Annotated[str, Field(max_length=MAX_BODY_BYTES)]
+Text = Annotated[str, Field(max_length=MAX_BODY_BYTES)]
+
+
+def _joined(answer: object) -> object:
+    if isinstance(answer, list) and all(isinstance(id, str) for id in answer):
+        return ",".join(answer)
+    return answer
+
+
+Answer = Annotated[Text, BeforeValidator(_joined, json_schema_input_type=str | list[str])]
 
 
 class AttemptIn(BaseModel):
@@ -20,7 +29,7 @@ class AttemptIn(BaseModel):
 
 class AnswersIn(BaseModel):
     answers: dict[PartId, Answer] = Field(
-        description="By part id. A code answer is its source text.",
+        description="By part id: source code, maths as it was typed, or the ids of options.",
         examples=[{"a": "def pca(X, k):\n    ..."}],
     )
 

@@ -34,6 +34,7 @@ def grade(problem: str, files: tuple[str, ...], seed: int | None, format: str) -
     seed = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
     verdicts = set()
     with open_grader() as grader:
+        grader.start()
         try:
             variant = grader.draw(source, seed)
         except ProblemError as error:
@@ -62,7 +63,7 @@ def _grade(grader: "Grader", source: str, variant: "Variant", file: Path, seed: 
     if not (part := next((part for part in variant.parts if part.kind == "code"), None)):
         raise click.BadParameter("That problem has no part that takes code.", param_hint="PROBLEM")
     try:
-        return grader.grade(source, variant.parameters, {part.id: _read(file)}, seed)
+        return grader.grade(source, variant, {part.id: _read(file)}, seed)
     except Unreadable as error:
         return Grade("unreadable", message=error.message)
 

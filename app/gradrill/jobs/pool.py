@@ -9,7 +9,7 @@ from gradrill.attempts.grading import grade_submission, pending_submissions
 from gradrill.attempts.models import Answers
 from gradrill.database import Database
 from gradrill_graders.grader import Grader
-from gradrill_graders.reports import Grade, Parameters
+from gradrill_graders.reports import Grade, Variant
 
 _SWEEP_SECONDS = 15
 
@@ -39,8 +39,8 @@ class Pool:
     async def wait_for(self, submission_id: str, seconds: float) -> None:
         await asyncio.wait([asyncio.wrap_future(self.grade(submission_id))], timeout=seconds)
 
-    async def run_examples(self, source: str, parameters: Parameters, answers: Answers) -> Grade:
-        job = self._threads.submit(self._grader.grade, source, parameters, answers, None)
+    async def run_examples(self, source: str, variant: Variant, answers: Answers) -> Grade:
+        job = self._threads.submit(self._grader.grade, source, variant, answers, None)
         return await asyncio.wrap_future(job)
 
     def close(self) -> None:

@@ -31,5 +31,6 @@ _ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "span": {"class"}, "div": {"class
 
 
 @lru_cache(maxsize=512)
-def markdown(text: str) -> Markup:
-    return Markup(nh3.clean(_MARKDOWN.render(text), attributes=_ATTRIBUTES))
+def markdown(text: str, *, inline: bool = False) -> Markup:
+    html = _MARKDOWN.renderInline(text) if inline else _MARKDOWN.render(text)
+    return Markup(nh3.clean(html, attributes=_ATTRIBUTES))

@@ -1,20 +1,27 @@
-"""Typed answers: what a student types is read, shown back and marked against a key."""
+"""Answers other than code: what a student gives is read, shown back and marked against a key."""
 
 from gradrill_graders.answers.base import Answer, Check, Mistake
+from gradrill_graders.answers.choice import Choice, false, true
 from gradrill_graders.answers.expression import Expression
 from gradrill_graders.answers.matrix import Matrix
 from gradrill_graders.answers.number import Number
+from gradrill_graders.answers.order import Order, Step
 from gradrill_graders.answers.shape import Shape
-from gradrill_graders.answers.symbols import Symbol, SymbolShown
+from gradrill_graders.answers.symbols import Declaration, Symbol
 
 __all__ = [
     "Answer",
     "Check",
+    "Choice",
+    "Declaration",
     "Expression",
     "Matrix",
     "Mistake",
     "Number",
+    "Order",
     "Shape",
+    "Step",
     "Symbol",
-    "SymbolShown",
+    "false",
+    "true",
 ]

@@ -33,6 +33,7 @@ class Check:
     message: str = ""  # plain text
     position: int | None = None  # from 0, in the text as typed
     mistakes: tuple[Diagnosis, ...] = ()
+    notes: tuple[str, ...] = ()  # Markdown, for a student who was right
 
 
 class Answer(ABC):

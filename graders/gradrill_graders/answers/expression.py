@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice, permutations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gradrill_graders.answers.base import (
     CONSTANT_FACTOR,
@@ -17,16 +18,18 @@ from gradrill_graders.answers.base import (
 from gradrill_graders.answers.comparison import TIGHT, Values
 from gradrill_graders.answers.formula import Formula
 from gradrill_graders.answers.maths import printing
+from gradrill_graders.answers.maths.evaluate import evaluate
+from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.maths.reading import read_expression
 from gradrill_graders.answers.maths.tree import FITTING, Extent, Node
-from gradrill_graders.answers.sampling import draw_samples, usual_order
+from gradrill_graders.answers.sampling import draw_samples, sample_at, usual_order
 from gradrill_graders.answers.symbols import (
     Declaration,
     Declarations,
     Symbol,
-    SymbolShown,
     read_key,
 )
+from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
 _ENOUGH_DEFINED = 0.15  # the share of points at which a key must have a value
@@ -95,8 +98,18 @@ class Expression(MathsAnswer[Formula]):
         )
 
     @property
-    def symbols_shown(self) -> tuple[SymbolShown, ...]:
+    def symbols_shown(self) -> tuple[ShownSymbol, ...]:
         return self._declared.shown()
+
+    def at(self, **values: ArrayLike) -> Array:
+        """The key's value, flat if it is a column. With this a number can follow from a formula."""
+        node = self._key.node
+        if node.indices:
+            raise ValueError("A formula with a free index has no one value.")
+        matrix: Array = evaluate(node, sample_at(self._declared, values))[0, 0, 0, 0, 0]
+        if node.extent.is_scalar:
+            return matrix.reshape(())
+        return matrix.ravel() if node.extent.is_column else matrix
 
     def preview(self, typed: str) -> str:
         return printing.latex(self._read(typed).node, self._vocabulary)

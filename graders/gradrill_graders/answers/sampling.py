@@ -6,10 +6,11 @@ twice, with different sizes, so that no number can stand in for n. No two named 
 and no matrix is symmetric unless it is declared to be.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator, default_rng
+from numpy.typing import ArrayLike
 
 from gradrill_graders.answers.maths import limits
 from gradrill_graders.answers.maths.evaluate import Sample, evaluate, stacked
@@ -61,6 +62,23 @@ def draw_samples(
             sample.values[name] = evaluate(node, sample)
         samples.append(sample)
     return samples
+
+
+def sample_at(declared: Declarations, given: Mapping[str, ArrayLike]) -> Sample:
+    """The one point at which symbols have these values. Sizes follow from their shapes."""
+    vocabulary, values, sizes = declared.vocabulary, {}, {}
+    for name, value in given.items():
+        array = np.asarray(value, dtype=float)
+        matrix = array if array.ndim == 2 else array.reshape(-1, 1)
+        values[name] = stacked(matrix)
+        for length, size in zip(vocabulary.extents[name], matrix.shape, strict=True):
+            if len(length) == 1 and length[0] in vocabulary.sizes:
+                sizes[length[0]] = size
+    values |= {name: stacked(size) for name, size in sizes.items()}
+    sample = Sample(values, sizes, vocabulary.functions)
+    for name, node in declared.definitions.items():
+        sample.values[name] = evaluate(node, sample)
+    return sample
 
 
 def _spread(rng: Generator, count: int) -> Array:

@@ -14,7 +14,8 @@ from gradrill_graders.answers.maths.reading import read_expression
 from gradrill_graders.answers.maths.text import BREAK, Text, answer_in
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.sampling import draw_samples
-from gradrill_graders.answers.symbols import Declarations, SymbolShown
+from gradrill_graders.answers.symbols import Declarations
+from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
 MAX_AXES = 12
@@ -54,7 +55,7 @@ class Shape(MathsAnswer[list[Axis]]):
         self.key = tuple(map(_length, self._key))
 
     @property
-    def symbols_shown(self) -> tuple[SymbolShown, ...]:
+    def symbols_shown(self) -> tuple[ShownSymbol, ...]:
         return self._declared.shown()
 
     def preview(self, typed: str) -> str:

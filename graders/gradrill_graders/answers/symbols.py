@@ -26,6 +26,7 @@ from gradrill_graders.answers.maths.tree import (
     Node,
     show_length,
 )
+from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Unreadable
 
 SCALAR_POINTS = 96
@@ -66,13 +67,6 @@ class Symbol:
 
 
 Declaration = str | Sequence[str | int] | Symbol
-
-
-@dataclass(frozen=True)
-class SymbolShown:
-    text: str  # what to type
-    latex: str
-    description: str
 
 
 def read_key(text: str, vocabulary: Vocabulary, what: str = "The key") -> Node:
@@ -217,24 +211,24 @@ class Declarations:
         self.vocabulary.functions[name] = replace(function, latex=name_of(name).latex)
         self._descriptions[name] = description
 
-    def shown(self) -> tuple[SymbolShown, ...]:
+    def shown(self) -> tuple[ShownSymbol, ...]:
         vocabulary = self.vocabulary
         latex = vocabulary.latex
-        shown = [SymbolShown(name, latex[name], self._describe(name)) for name in self.symbols]
+        shown = [ShownSymbol(name, latex[name], self._describe(name)) for name in self.symbols]
         for row, matrix in vocabulary.rows.items():
             if self.symbols[matrix].rows or matrix == "X":
                 shown.append(
-                    SymbolShown(
+                    ShownSymbol(
                         f"{row}_i", f"{latex[row]}_{{i}}", f"row i of {matrix}, as a column"
                     )
                 )
         sizes = [size for size in vocabulary.sizes if size not in self.symbols]
-        shown += [SymbolShown(size, latex[size], "size") for size in sizes]
+        shown += [ShownSymbol(size, latex[size], "size") for size in sizes]
         for name, description in self._descriptions.items():
             slots = vocabulary.functions[name].arity
             dots = ", ".join([r"\cdot"] * slots)
             shown.append(
-                SymbolShown(
+                ShownSymbol(
                     f"{name}({', '.join('…' * slots)})", f"{latex[name]}({dots})", description
                 )
             )

@@ -4,6 +4,7 @@ from numpy.random import Generator
 
 from gradrill_graders.authoring.problem import Problem
 from gradrill_graders.authoring.question import Part, Question
+from gradrill_graders.authoring.text import latex
 from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.comparison import close, difference
 from gradrill_graders.code.task import Code, each
@@ -23,4 +24,5 @@ __all__ = [
     "close",
     "difference",
     "each",
+    "latex",
 ]

@@ -5,13 +5,16 @@ The split lets an attempt be shown and marked again later, whatever happens to r
 
 import json
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from gradrill_graders.authoring.question import Question
-from gradrill_graders.reports import Difficulty, Parameters, ProblemInfo
+from gradrill_graders.reports import Difficulty, Parameters, ProblemInfo, Variant
+
+MAX_DRAWS = 100
 
 Draw = Callable[[Generator], Parameters]
 Ask = Callable[..., Question]
@@ -42,15 +45,23 @@ class Problem:
         self._ask = function
         return function
 
-    def parameters(self, seed: int) -> Parameters:
-        drawn = self._draw(np.random.default_rng(seed))
-        as_stored: Parameters = json.loads(json.dumps(drawn, default=_listed, allow_nan=False))
-        return as_stored
+    def variant(self, seed: int) -> Variant:
+        """Numbers for which a mistake would pass, or look like another, are redrawn."""
+        rng = np.random.default_rng(seed)
+        for _ in range(MAX_DRAWS):
+            parameters = json.loads(json.dumps(self._draw(rng), default=_listed, allow_nan=False))
+            question = self.question(parameters)
+            unfit = [id for id, part in question.parts.items() if not part.mistakes_are_distinct()]
+            if not unfit:
+                return question.variant(parameters, question.deal(rng))
+        raise ValueError(f"In part {unfit[0]}, a mistake keeps giving the key or another mistake.")
 
     def question(self, parameters: Parameters) -> Question:
         if not self._ask:
             raise ValueError("The problem has no function marked with @problem.ask.")
-        return self._ask(**parameters)
+        question = self._ask(**deepcopy(parameters))
+        question.values = parameters | question.values
+        return question
 
 
 def _listed(value: Any) -> Any:

@@ -1,51 +1,124 @@
 """One variant of a problem. All text is Markdown with LaTeX between dollar signs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from inspect import cleandoc
 from string import ascii_lowercase
+from typing import Any
 
+from numpy.random import Generator
+
+from gradrill_graders.answers import Answer, Choice, Expression, Mistake, Shape
+from gradrill_graders.answers.selection import Selection
+from gradrill_graders.authoring.text import fill
 from gradrill_graders.code.display import show_call, show_expected
 from gradrill_graders.code.task import Code
-from gradrill_graders.reports import Parameters, ShownPart, Variant
+from gradrill_graders.reports import Parameters, ShownOption, ShownPart, Variant
+
+Dealt = Mapping[str, Sequence[str]]  # by part, the ids of the options shown
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
-    """Unless it is given an `id`, a part is "a", "b" and so on by its place."""
+    """One thing to answer. Unless it is given an `id`, it is "a", "b" and so on by its place.
+
+    A part that `uses` earlier ones may rebuild its answer from what the student gave for them:
+
+    - `carry` gives a second right answer, so that one slip costs marks only once. It returns None
+      if the slip has left nothing to do, and is given None for a part that was left blank.
+    - `joint` gives the only right answer, when the earlier ones are right but not unique.
+    """
 
     prompt: str
-    answer: Code
+    answer: Answer | Code
     marks: float = 1
+    _: KW_ONLY
     id: str = ""
+    label: str = ""
+    mistakes: Sequence[Mistake] = ()
+    uses: Sequence["Part"] = ()
+    carry: Callable[..., Answer | None] | None = None
+    joint: Callable[..., Answer] | None = None
 
-    def shown(self, id: str) -> ShownPart:
-        examples = [
-            f"**Example**\n\n```python\n{show_call(call)}\n```\n\n"
-            f"returns\n\n```python\n{show_expected(call)}\n```"
-            for call in self.answer.examples
-        ]
-        prompt = "\n\n".join([cleandoc(self.prompt), *examples])
-        return ShownPart(id, self.answer.kind, prompt, self.marks, self.answer.starter)
+    def mistakes_are_distinct(self) -> bool:
+        """False if, for these numbers, a mistake gives the key or the same as another mistake."""
+        answer = self.answer
+        return isinstance(answer, Code) or all(
+            {found.id for found in answer.check(answer.wrong_text(m), self.mistakes).mistakes}
+            == {m.id}
+            for m in self.mistakes
+        )
 
 
 class Question:
+    """Placeholders in any of its text are filled from the parameters and from `values`."""
+
     def __init__(
         self,
         statement: str,
         parts: Sequence[Part],
         hints: Sequence[str] = (),
         solution: str = "",
+        values: Mapping[str, Any] | None = None,
     ) -> None:
-        self.statement = cleandoc(statement)
+        self.statement, self.hints, self.solution = statement, hints, solution
+        self.values = dict(values or {})
         self.parts = {part.id or ascii_lowercase[place]: part for place, part in enumerate(parts)}
-        self.hints = tuple(map(cleandoc, hints))
-        self.solution = cleandoc(solution)
         if len(self.parts) != len(parts):
             raise ValueError("Two parts have the same id.")
         if not sum(part.marks for part in parts) > 0 or any(part.marks < 0 for part in parts):
             raise ValueError("A question needs a part that carries marks, and none below zero.")
+        for place, part in enumerate(parts):
+            if any(used not in parts[:place] for used in part.uses):
+                raise ValueError("A part can use only the parts that come before it.")
+            if bool(part.uses) != bool(part.carry or part.joint):
+                raise ValueError("`uses` goes together with `carry` or `joint`.")
+            if part.uses and any(isinstance(p.answer, Code) for p in (part, *part.uses)):
+                raise ValueError("Nothing can be carried to or from a part that takes code.")
 
-    def variant(self, parameters: Parameters) -> Variant:
-        parts = tuple(part.shown(id) for id, part in self.parts.items())
-        return Variant(parameters, self.statement, parts, self.hints, self.solution)
+    def text(self, template: str) -> str:
+        return fill(cleandoc(template), self.values)
+
+    def label(self, part: Part) -> str:
+        (id,) = (id for id, other in self.parts.items() if other is part)
+        return part.label or (f"({id})" if len(self.parts) > 1 else "")
+
+    def deal(self, rng: Generator) -> Dealt:
+        answers = {id: part.answer for id, part in self.parts.items()}
+        return {id: a.deal(rng) for id, a in answers.items() if isinstance(a, Selection)}
+
+    def answer(self, id: str, dealt: Dealt) -> Answer | Code:
+        """A part's answer, offering only the options that this student was shown."""
+        answer = self.parts[id].answer
+        return answer.showing(dealt[id]) if isinstance(answer, Selection) else answer
+
+    def variant(self, parameters: Parameters, dealt: Dealt) -> Variant:
+        answers = {id: self.answer(id, dealt) for id in self.parts}
+        return Variant(
+            parameters,
+            self.text(self.statement),
+            tuple(self._shown(id, answer) for id, answer in answers.items()),
+            tuple(map(self.text, self.hints)),
+            self.text(self.solution),
+            {id: answer.key_text for id, answer in answers.items() if isinstance(answer, Answer)},
+        )
+
+    def _shown(self, id: str, answer: Answer | Code) -> ShownPart:
+        part = self.parts[id]
+        shown = ShownPart(id, answer.kind, self.text(part.prompt), part.marks, self.label(part))
+        match answer:
+            case Code():
+                examples = (
+                    f"**Example**\n\n```python\n{show_call(call)}\n```\n\n"
+                    f"returns\n\n```python\n{show_expected(call)}\n```"
+                    for call in answer.examples
+                )
+                prompt = "\n\n".join([shown.prompt, *examples])
+                return replace(shown, prompt=prompt, starter=answer.starter)
+            case Selection():
+                options = (ShownOption(o.id, self.text(o.text)) for o in answer.options.values())
+                many = isinstance(answer, Choice) and answer.many
+                return replace(shown, options=tuple(options), many=many)
+            case Expression() | Shape():
+                return replace(shown, symbols=answer.symbols_shown)
+        return shown

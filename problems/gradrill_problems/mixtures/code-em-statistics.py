@@ -11,7 +11,6 @@ from gradrill_graders.authoring import (
     Part,
     Problem,
     Question,
-    close,
     each,
 )
 from gradrill_graders.references import Array
@@ -128,15 +127,16 @@ def mixture(rng: Generator, n: int, M: int, p: int) -> Mixture:
 
 
 def fair(draw: Callable[[], Mixture]) -> Call:
-    """Redraws until components share a point, and float32 is comfortably accurate enough."""
+    """Redraws until components share a point, and float32 is sure to be accurate enough."""
     while True:
-        call = Call(em_statistics, *(arrays := draw()))
-        F, log_weights, alpha, log_Z = (array.astype(np.float32) for array in arrays)
-        log_joint = log_weights - log_Z + F @ alpha.T
-        rough = np.exp(log_joint - np.logaddexp.reduce(log_joint, axis=1, keepdims=True))
-        accurate = map(close, (rough.sum(axis=0), rough.T @ F), call.expected, [4e-5] * 2)
-        shared = len(alpha) == 1 or responsibilities(*arrays).max(axis=1).min() < 0.9
-        if shared and all(accurate) and np.abs(call.expected.sums).max() > 0.5:
+        F, log_weights, alpha, log_Z = arrays = draw()
+        call, posterior = Call(em_statistics, *arrays), responsibilities(*arrays)
+        # Rounding a row's log-sum-exp puts this relative error on all of its posterior.
+        largest = np.abs((log_weights + F @ alpha.T - log_Z).max(axis=1)) + 8
+        error = (posterior.T * np.spacing(largest.astype(np.float32)) / 2) @ np.abs(F)
+        scale = np.abs(call.expected.sums).max()
+        shared = len(alpha) == 1 or posterior.max(axis=1).min() < 0.9
+        if shared and scale > 0.5 and error.max() < 6e-5 * scale:
             return call
 
 
@@ -183,7 +183,7 @@ def extreme(rng: Generator) -> Iterator[Call]:
         F, log_weights, alpha, log_Z = mixture(rng, 3, 3, 2)
         return F, np.round(8 * log_weights) / 8 + weights, alpha, log_Z + normalisers
 
-    for shift in (10, -10):
+    for shift in (9, -9):
         yield fair(partial(shifted, rng, [shift] * 3, 2, 2))
     yield fair(partial(offset, [0, 0, 0], [900, 900, 4000]))
     yield fair(partial(offset, [0, -1500, 0], [0, -1500, 0]))  # a tiny weight, made up for by Z
@@ -192,7 +192,7 @@ def extreme(rng: Generator) -> Iterator[Call]:
 @code.cases("Rows that differ by thousands", weight=2)
 def spread(rng: Generator) -> Iterator[Call]:
     yield fair(partial(shifted, rng, [9, -9], 2, 2))
-    yield fair(partial(shifted, rng, [0, 15, -15, 0, 9, 1], 3, 3))
+    yield fair(partial(shifted, rng, [0, 9, -9, 0, 8, 1], 3, 3))
     # Each of these points belongs wholly to one component, and by a margin of thousands.
     _, log_weights, _, log_Z = mixture(rng, 4, 3, 1)
     F = rng.permutation([[-40.0], [-25.0], [30.0], [45.0]]) + rng.integers(0, 4, size=(4, 1))

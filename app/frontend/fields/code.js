@@ -16,10 +16,10 @@ const highlighting = HighlightStyle.define([
   { tag: tags.function(tags.definition(tags.variableName)), class: "nf" },
 ]);
 
-/** Replaces a textarea with a Python editor. */
-export function codeField(textarea, onChange) {
+export function codeField(root, onChange) {
   const view = new EditorView({
-    doc: textarea.value,
+    doc: root.dataset.answer,
+    parent: root,
     extensions: [
       // These belong to the page's buttons, so they must not add a line here.
       Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => true, shift: () => true }])),
@@ -29,11 +29,10 @@ export function codeField(textarea, onChange) {
       indentUnit.of("    "),
       syntaxHighlighting(highlighting),
       EditorView.cspNonce.of(document.querySelector("script[nonce]").nonce),
-      EditorView.contentAttributes.of({ "aria-label": textarea.ariaLabel }),
+      EditorView.contentAttributes.of({ "aria-label": "Your code" }),
       EditorView.updateListener.of((update) => update.docChanged && onChange()),
     ],
   });
-  textarea.replaceWith(view.dom);
   return {
     get value() {
       return view.state.doc.toString();

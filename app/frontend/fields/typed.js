@@ -1,0 +1,68 @@
+// A box for maths, with a typeset preview of how it is read.
+import { enhance } from "../enhance.js";
+import { request } from "../http.js";
+
+const DELAY = 200;
+const CONTEXT = 24; // characters shown on each side of a fault
+
+const element = (tag, className, textContent) =>
+  Object.assign(document.createElement(tag), { className, textContent });
+
+function fault(text, { message, position }) {
+  const nodes = [element("span", "fault", message)];
+  if (position === null) return nodes;
+  const characters = [...text]; // as the server counts them
+  const slice = (from, to) => characters.slice(Math.max(from, 0), to).join("");
+  const place = element("code", "", "");
+  place.append(
+    slice(position - CONTEXT, position),
+    element("mark", "", characters[position]?.trim() || "␣"),
+    slice(position + 1, position + CONTEXT),
+  );
+  return [...nodes, place];
+}
+
+export function typedField(root, onChange, attempt) {
+  const input = root.querySelector(".typed");
+  const reading = root.querySelector(".reading");
+  let timer;
+
+  async function preview() {
+    const text = input.value;
+    if (!text.trim()) return reading.replaceChildren();
+    const url = `/api/v1/attempts/${attempt}/preview`;
+    const result = await request("POST", url, { answers: { [root.dataset.part]: text } })
+      .then(async (response) => (await response.json())[root.dataset.part])
+      .catch(() => null);
+    if (text !== input.value) return;
+    if (!result) return reading.replaceChildren("The preview is not available just now.");
+    const read = ["We read this as", element("span", "math", `\\displaystyle ${result.latex}`)];
+    reading.replaceChildren(...(result.message ? fault(text, result) : read));
+    await enhance(reading);
+  }
+
+  input.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(preview, DELAY);
+    onChange();
+  });
+
+  root.addEventListener("click", ({ target }) => {
+    const symbol = target.closest("[data-symbol]")?.dataset.symbol.replace(/\(….*/, "(");
+    if (!symbol) return;
+    const gap = /\w$/.test(input.value.slice(0, input.selectionStart)) ? " " : "";
+    input.setRangeText(gap + symbol, input.selectionStart, input.selectionEnd, "end");
+    input.focus();
+    input.dispatchEvent(new Event("input"));
+  });
+
+  return {
+    get value() {
+      return input.value;
+    },
+    set value(text) {
+      input.value = text;
+      preview();
+    },
+  };
+}

@@ -1,0 +1,30 @@
+"""Routes that belong to no one feature."""
+
+from fastapi import APIRouter, Request, Response
+
+from gradrill.accounts.callers import Visitor
+from gradrill.errors import NotFound
+from gradrill.web.context import App
+from gradrill.web.rendering import STATIC, render
+
+router = APIRouter()
+
+
+@router.get("/healthz", tags=["Operations"])
+def check_health(app: App) -> dict[str, str]:
+    """200 once grading works. Open to all."""
+    app.grader.start()
+    return {"status": "ok"}
+
+
+@router.get("/docs", include_in_schema=False)
+def api_docs(request: Request) -> Response:
+    return render(request, "docs.html")
+
+
+@router.get("/help/{name}", include_in_schema=False)
+def help_page(request: Request, _: Visitor, name: str) -> Response:
+    pages = {page.stem: page for page in STATIC.glob("*.md")}
+    if name not in pages:
+        raise NotFound("There is no help page with that name.")
+    return render(request, "help.html", text=pages[name].read_text("utf-8"))

@@ -1,0 +1,91 @@
+"""What choices and orderings share: the student picks from options, and answers with their ids."""
+
+import hashlib
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+from typing import Generic, Self, TypeVar
+
+from numpy.random import Generator
+
+from gradrill_graders.answers.base import Answer, Check, Mistake
+from gradrill_graders.verdicts import Diagnosis, Unreadable
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    """`explanation` is shown to a student who goes wrong over it, under the name `mistake`."""
+
+    text: str
+    explanation: str
+    mistake: str
+
+    @property
+    def id(self) -> str:
+        """Says nothing of the key, and survives any edit to the problem but one to this text."""
+        return hashlib.sha256(" ".join(self.text.split()).encode()).hexdigest()[:8]
+
+    def diagnosis(self, lead: str) -> Diagnosis:
+        message = f"{lead} “{self.text}” {self.explanation}".strip()
+        return Diagnosis(self.mistake or f"option-{self.id}", message)
+
+
+Kind = TypeVar("Kind", bound=Option)
+
+
+class Selection(Answer, Generic[Kind]):
+    """Until it is told which are shown, and in what order, it offers every option."""
+
+    def __init__(self, options: Sequence[Kind]) -> None:
+        self.options = {option.id: option for option in options}
+        if len(self.options) < len(options):
+            raise ValueError("Two options have the same text.")
+
+    @abstractmethod
+    def deal(self, rng: Generator) -> list[str]:
+        """The ids of the options to show in one variant, shuffled."""
+
+    def showing(self, ids: Sequence[str]) -> Self:
+        dealt = copy(self)
+        dealt.options = {id: self.options[id] for id in ids}
+        return dealt
+
+    def check(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:
+        try:
+            return self._mark(self.value(typed))
+        except Unreadable as error:
+            return Check("unreadable", message=error.message, position=error.position)
+
+    @abstractmethod
+    def _mark(self, chosen: list[Kind]) -> Check: ...
+
+    def value(self, typed: str) -> list[Kind]:
+        """The options cited, in order. Ids are separated by commas or spaces."""
+        chosen: list[Kind] = []
+        for word in re.finditer(r"[^\s,]+", typed):
+            if (option := self.options.get(word[0].lower())) is None:
+                cause = f"{word[0][:20]!r} is not the id of an option here."
+                raise Unreadable(cause, position=word.start())
+            if option in chosen:
+                raise Unreadable("An option is given twice.", position=word.start())
+            chosen.append(option)
+        if not chosen:
+            raise Unreadable("Nothing has been chosen.", position=0)
+        return chosen
+
+    def preview(self, typed: str) -> str:
+        places = {option: place for place, option in enumerate(self.options.values(), 1)}
+        return ", ".join(str(places[option]) for option in self.value(typed))
+
+    @property
+    def trivial(self) -> bool:
+        return False
+
+    def wrong_text(self, mistake: Mistake) -> str:
+        raise ValueError("Name a mistake on the option that it concerns, with `mistake=`.")
+
+
+def shuffled(rng: Generator, options: Sequence[Kind]) -> list[Kind]:
+    return [options[place] for place in rng.permutation(len(options))]

@@ -1,0 +1,418 @@
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gradrill_graders.answers import (
+    Answer,
+    Choice,
+    Declaration,
+    Expression,
+    Matrix,
+    Mistake,
+    Shape,
+    Symbol,
+    false,
+    true,
+)
+from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
+from gradrill_graders.references.logistic import (
+    log_likelihood_gradient,
+    log_likelihood_hessian,
+    sigmoid,
+)
+
+problem = Problem(
+    "Tripos question 1: logistic regression and its Hessian",
+    topic="classification",
+    summary="Derive the gradient and Hessian, apply Newton's method, and add a penalty.",
+    minutes=30,
+    difficulty="hard",
+    source="4F10 Tripos 2019, question 1, with prompts reconstructed from the published solutions",
+)
+
+BOUNDARY = [
+    true(
+        "A hyperplane through the origin.",
+        r"The probability is $\frac12$ exactly where $<<w>>^\top x = 0$.",
+    ),
+    true(
+        "The set of all $x$ perpendicular to $<<w>>$.",
+        r"Those are the points with $<<w>>^\top x = 0$.",
+    ),
+    false(
+        "A hyperplane, which can lie anywhere.",
+        "With no bias it has to contain the origin.",
+        "any-hyperplane",
+    ),
+    false(
+        "An S-shaped surface through the origin.",
+        "The probability is S-shaped, but its level sets are flat.",
+        "s-shaped",
+    ),
+    false(
+        "The set of all multiples of $<<w>>$.",
+        "The weights are normal to the boundary, not along it.",
+        "along-weights",
+    ),
+    false(
+        r"The hyperplane on which $<<w>>^\top x = \frac12$.",
+        r"It is the sigmoid that equals $\frac12$, which it does at 0.",
+        "half-for-zero",
+    ),
+]
+NEWTON = [
+    true("It needs no learning rate to be chosen.", "The curvature sets the length of the step."),
+    true(
+        "It reaches the maximum of a strictly concave quadratic in one step.",
+        "It maximises a quadratic model, which is then exact.",
+    ),
+    true("Storing the Hessian takes memory of order $d^2$.", r"It is a $d \times d$ matrix."),
+    true(
+        "Solving directly for a step takes time of order $d^3$.",
+        "That is the cost of factorising the Hessian.",
+    ),
+    true(
+        "Close to the maximum it usually needs far fewer steps than gradient ascent.",
+        "Its convergence there is quadratic.",
+    ),
+    true(
+        "Rescaling a feature does not change the probabilities that its steps lead to.",
+        "The inverse Hessian undoes any invertible linear change of features.",
+    ),
+    false(
+        "It always reaches the maximum of $L$ in one step.",
+        "$L$ is not quadratic, so the step must be repeated.",
+        "one-step",
+    ),
+    false(
+        "Each step costs about the same as a step of gradient ascent, however large $d$ is.",
+        "Forming the Hessian alone takes order $nd^2$, against $nd$.",
+        "cost-ignored",
+    ),
+    false(
+        "The Hessian can be computed once, as it does not depend on $<<w>>$.",
+        "It depends on the weights through every $p_i$.",
+        "stale-hessian",
+    ),
+    false(
+        "Storing the Hessian takes memory of order $n^2$.",
+        "It has a row for each weight, not for each point.",
+        "points-for-features",
+    ),
+    false(
+        "A full step is sure to increase $L$, from any starting point.",
+        "Far from the maximum it can overshoot.",
+        "always-ascends",
+    ),
+    false(
+        "It makes no use of the gradient.",
+        "The step is the gradient, multiplied by the inverse Hessian.",
+        "gradient-unused",
+    ),
+]
+IMPLICATIONS = [
+    true(
+        "$L$ is concave.", r"For any $v$, $v^\top H v = -\sum_i p_i(1 - p_i)(x_i^\top v)^2 \le 0$."
+    ),
+    true("Every local maximum of $L$ is a global one.", "That holds for any concave function."),
+    true(
+        "If $X$ has full column rank, $L$ has at most one maximum.",
+        "$H$ is then negative definite, so $L$ is strictly concave.",
+    ),
+    true(
+        "If two features are identical, $H$ is singular.",
+        "Their difference is a direction that changes no probability.",
+    ),
+    true(
+        "If a hyperplane through the origin strictly separates the classes, $L$ has no maximum.",
+        "Scaling up its normal raises $L$ towards 0 for ever.",
+    ),
+    true("No eigenvalue of $H$ is positive.", "$H$ is negative semidefinite."),
+    false(
+        "$L$ is convex.",
+        "$H$ is negative semidefinite. It is the loss $-L$ that is convex.",
+        "convex",
+    ),
+    false(
+        "$L$ attains a maximum, whatever the data.",
+        "On separable data it only approaches 0 as the weights grow.",
+        "maximum-always-exists",
+    ),
+    false(
+        "$H$ is negative definite, whatever the data.",
+        "It is singular unless $X$ has full column rank.",
+        "always-definite",
+    ),
+    false(
+        "Gradient ascent can be trapped at a local maximum that is not global.",
+        "A concave function has none.",
+        "local-maxima",
+    ),
+    false(
+        "If any label is flipped, $H$ changes at the same $<<w>>$.",
+        "The labels do not appear in $H$.",
+        "labels-in-hessian",
+    ),
+    false(
+        "Gradient ascent converges for every positive learning rate.",
+        "Too long a step can overshoot, even on a concave function.",
+        "any-rate",
+    ),
+]
+PENALTY = [
+    true(
+        r"$\lambda < 0$, which pulls the weights towards zero.",
+        "The objective is maximised, so large weights have to lower it.",
+    ),
+    false(
+        r"$\lambda > 0$, which pulls the weights towards zero.",
+        "That suits a loss. Added to something maximised, it rewards large weights.",
+        "penalty-sign",
+    ),
+    false(
+        r"$\lambda < 0$, which pushes the weights away from zero.",
+        r"With $\lambda < 0$, larger weights lower the objective.",
+        "penalty-effect",
+    ),
+    false(
+        r"Either sign, as only the size of $\lambda$ matters.",
+        r"With $\lambda > 0$ the objective grows without bound.",
+        "penalty-sign",
+    ),
+]
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    # The weights are multiples of ln(odds), and each score is 0 or ±ln(odds), so p is a fraction.
+    weights = rng.permutation([1, int(rng.integers(-1, 2))])
+    grid = np.array([(a, b) for a in range(-2, 4) for b in range(-2, 4) if a and b])
+    scores = [rng.choice([-1, 1]), *rng.choice(np.intersect1d(grid @ weights, [-1, 0, 1]), 2)]
+    return {
+        "letter": rng.choice(["b", "w", "theta"]),
+        "odds": rng.choice([3, 4]),
+        "multiples": weights,
+        "points": [rng.choice(grid[grid @ weights == score]) for score in scores],
+        "labels": rng.permutation([0, 1, int(rng.integers(2))]),
+    }
+
+
+@problem.ask
+def ask(
+    letter: str, odds: int, multiples: list[int], points: list[list[int]], labels: list[int]
+) -> Question:
+    X, y, w = np.array(points), np.array(labels), np.log(odds) * np.array(multiples)
+    p, g, H = sigmoid(X @ w), log_likelihood_gradient(X, y, w), log_likelihood_hessian(X, w)
+
+    model: dict[str, Declaration] = {
+        "X": ["n", "d"],
+        "y": Symbol(["n"], "binary"),
+        letter: ["d"],
+        "p": Symbol(equals=f"s(X {letter})"),
+    }
+    formula = partial(Expression, symbols=model, functions={"s": "sigmoid"})
+    derivatives: dict[str, Declaration] = {
+        letter: ["d"],
+        "grad_L": ["d"],
+        "H": Symbol(["d", "d"], "symmetric"),
+    }
+    ascent = {letter: ["d"], "grad_L": ["d"], "eta": "positive"}
+    penalised = derivatives | {"lambda": "real"}
+
+    def evaluated(own: str) -> Matrix | None:
+        """The student's own formula on the data, unless it makes no use of the probabilities."""
+        here, at_zero = (formula(own).at(X=X, y=y, **{letter: point}) for point in (w, 0 * w))
+        return None if np.allclose(here, at_zero) else Matrix(here)
+
+    gradient = part(
+        "(b)(i).2",
+        r"Find the gradient $\nabla L$ with respect to $<<w>>$.",
+        formula("X^T (y - p)", gradient_of=letter),
+        9,
+        Mistake("descent", "X^T (p - y)", "That is the gradient of the loss, $-L$."),
+        Mistake(
+            "extra-sigmoid-slope",
+            "sum_i (y_i - p_i) p_i (1 - p_i) x_i",
+            "The sigmoid's slope cancels against the denominators that the logarithms give.",
+        ),
+    )
+    hessian = part(
+        "(b)(ii).1",
+        "Find the Hessian $H$ of $L$.",
+        formula("-sum_i p_i (1 - p_i) x_i x_i^T"),
+        11,
+        Mistake("hessian-sign", "sum_i p_i (1 - p_i) x_i x_i^T", "The gradient has $-p_i$ in it."),
+        Mistake(
+            "points-for-features",
+            "-diag(p .* (1 - p)) X X^T",
+            r"That is $n \times n$. The Hessian has a row and a column for each weight.",
+        ),
+        Mistake(
+            "inner-for-outer",
+            "-sum_i p_i (1 - p_i) x_i^T x_i",
+            r"$x_i^\top x_i$ is a number. The Hessian needs the outer product.",
+        ),
+    )
+    parts = [
+        part("(a)", "What is the decision boundary?", Choice(BOUNDARY, show=4), 10),
+        part(
+            "(b)(i).1",
+            "Find the gradient of $p_i$ with respect to $<<w>>$.",
+            formula("p_i (1 - p_i) x_i"),
+            5,
+            Mistake(
+                "chain-factor-lost",
+                "p_i (1 - p_i)",
+                r"The chain rule also needs the gradient of $<<w>>^\top x_i$.",
+            ),
+            Mistake("tanh-slope", "(1 - p_i^2) x_i", r"$1 - s^2$ is the slope of $\tanh$."),
+        ),
+        gradient,
+        part(
+            "(b)(i).3",
+            r"What is the new $<<w>>$ after one first-order step with learning rate $\eta > 0$?",
+            Expression(f"{letter} + eta grad_L", ascent),
+            4,
+            Mistake(
+                "descent", f"{letter} - eta grad_L", "$L$ is maximised, so go up its gradient."
+            ),
+        ),
+        part(
+            "(b)(i).4",
+            r"Evaluate $\nabla L$ for $X = <<X>>$, $y = <<y>>$ and $<<w>> = <<weights>>$.",
+            Matrix(g),
+            7,
+            Mistake("descent", -g, "That is the gradient of the loss, $-L$."),
+            uses=[gradient],
+            carry=evaluated,
+        ),
+        hessian,
+        part(
+            "(b)(ii).2",
+            r"$H$ can be written as $-S^\top R S$, where $S$ holds the inputs and $R$ is diagonal. "
+            "What is the shape of $S$, in terms of $n$ and $d$?",
+            Shape(["n", "d"], symbols=["n", "d"]),
+            3,
+            Mistake("points-for-features", ["d", "n"], r"Then $S^\top R S$ would be $n \times n$."),
+        ),
+        part(
+            "(b)(ii).3",
+            "What is the diagonal entry $R_{ii}$?",
+            formula("p_i (1 - p_i)"),
+            4,
+            Mistake("hessian-sign", "-p_i (1 - p_i)", "The minus sign is already outside."),
+        ),
+        part(
+            "(b)(ii).4",
+            "Evaluate $H$ for the data and weights of (b)(i).4.",
+            Matrix(H),
+            7,
+            Mistake("hessian-sign", -H, "The diagonal of $H$ cannot be positive."),
+            uses=[hessian],
+            carry=evaluated,
+        ),
+        part(
+            "(b)(iii).1",
+            "What is the new $<<w>>$ after one step of Newton's method?",
+            Expression(f"{letter} - H^-1 grad_L", derivatives),
+            7,
+            Mistake(
+                "newton-sign",
+                f"{letter} + H^-1 grad_L",
+                "The step zeroes the gradient of a quadratic model, so it has a minus sign for a "
+                "maximum too. The sign of $H$ turns it uphill.",
+            ),
+            Mistake(
+                "not-inverted", f"{letter} - H grad_L", "Greater curvature means a shorter step."
+            ),
+        ),
+        part(
+            "(b)(iii).2",
+            "Which are true of Newton's method here?",
+            Choice(NEWTON, many=True, show=4),
+            8,
+        ),
+        part(
+            "(b)(iv)",
+            "Which of these are true of $L$ and its Hessian?",
+            Choice(IMPLICATIONS, many=True, show=5),
+            10,
+        ),
+        part(
+            "(c).1",
+            r"The objective is now $L + \lambda <<w>>^\top <<w>>$, still to be maximised. "
+            "What is its gradient?",
+            Expression(f"grad_L + 2 lambda {letter}", penalised, gradient_of=letter),
+            5,
+            Mistake("two-lost", f"grad_L + lambda {letter}", "Differentiating a square gives a 2."),
+        ),
+        part(
+            "(c).2",
+            "What is its Hessian?",
+            Expression("H + 2 lambda I", penalised),
+            5,
+            Mistake("two-lost", "H + lambda I", "The 2 in the penalty's gradient stays."),
+        ),
+        part("(c).3", r"Which sign of $\lambda$ regularises the model?", Choice(PENALTY), 5),
+    ]
+    multiple = {1: rf"\ln {odds}", 0: "0", -1: rf"-\ln {odds}"}
+    return Question(
+        statement=r"""
+            A classifier with weights $<<w>> \in \mathbb R^d$ and no bias gives the input $x_i$ a
+            probability $p_i = s(<<w>>^\top x_i)$ of being in class 1, where
+            $s(z) = 1/(1 + e^{-z})$. The $n$ inputs are columns $x_i$, and the $n \times d$ matrix
+            $X$ has rows $x_i^\top$. The labels $y_i$ are 0 or 1. Training **maximises**
+
+            $$L = \sum_{i=1}^n \bigl[ y_i \ln p_i + (1 - y_i) \ln(1 - p_i) \bigr].$$
+
+            A gradient is a column. You may answer with sums over $i$, or with matrices.
+        """,
+        parts=parts,
+        hints=[
+            "Write $s'(z)$ in terms of $s(z)$. Most of what follows then cancels.",
+            r"In $\nabla L$, only $p_i$ depends on the weights, and you have its gradient already.",
+            r"To see what $H$ implies, look at the sign of $v^\top H v$ for any $v$.",
+        ],
+        solution=r"""
+            **(a)** $p = \frac12$ where $<<w>>^\top x = 0$: a hyperplane through the origin.
+
+            **(b)(i)** As $s' = s(1 - s)$, $\nabla p_i = p_i(1 - p_i) x_i$. Then
+
+            $$\nabla L = \sum_i \Bigl( \frac{y_i}{p_i} - \frac{1 - y_i}{1 - p_i} \Bigr) \nabla p_i
+            = \sum_i (y_i - p_i) x_i,$$
+
+            and the step is to $<<w>> + \eta \nabla L$. For the data given, $p = <<p>>$, so
+            $\nabla L = <<g>>$.
+
+            **(b)(ii)** Differentiating again, $H = -\sum_i p_i(1 - p_i) x_i x_i^\top$. That is
+            $-S^\top R S$, with $S = X$ and $R_{ii} = p_i(1 - p_i)$. Here $H = <<H>>$.
+
+            **(b)(iii)** The quadratic model's gradient is zero at $<<w>> - H^{-1} \nabla L$. There
+            is no learning rate, but $H$ takes order $d^2$ to store and $d^3$ to solve with.
+
+            **(b)(iv)** $H$ is negative semidefinite, so $L$ is concave and any local maximum is
+            global. It is unique if $X$ has full column rank, but separable data have none.
+
+            **(c)** The gradient is $\nabla L + 2\lambda <<w>>$ and the Hessian $H + 2\lambda I$.
+            The objective is maximised, so it is $\lambda < 0$ that pulls the weights towards zero.
+        """,
+        values={
+            "w": r"\theta" if letter == "theta" else letter,
+            "weights": [multiple[count] for count in multiples],
+            "X": X,
+            "y": y,
+            "p": tuple(p),
+            "g": tuple(g),
+            "H": H,
+        },
+    )
+
+
+def part(
+    label: str, prompt: str, answer: Answer, marks: int, *mistakes: Mistake, **following: Any
+) -> Part:
+    """The part labelled (b)(ii).1 has the id q1-b-ii-1."""
+    id = "-".join(["q1", *re.findall(r"\w+", label)])
+    return Part(prompt, answer, marks, id=id, label=label, mistakes=mistakes, **following)

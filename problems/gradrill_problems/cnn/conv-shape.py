@@ -1,0 +1,139 @@
+from collections.abc import Callable
+from math import ceil, prod
+
+from gradrill_graders.answers import Mistake, Number, Shape
+from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
+from gradrill_graders.references.cnn import conv_output_length
+
+problem = Problem(
+    "Shapes through a small CNN",
+    topic="cnn",
+    summary="Follow an image through a convolution, a pooling layer and a flattening.",
+    minutes=4,
+    difficulty="easy",
+    source="CS189 midterm review, part B",
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    height, width = rng.choice(range(24, 66), 2, replace=False)
+    return {
+        "channels": rng.choice([1, 3]),
+        "height": height,
+        "width": width,
+        "filters": rng.choice([4, 5, 6, 8, 10, 12, 16]),
+        "kernel": rng.choice([3, 5, 7]),
+        "stride": rng.choice([2, 3]),
+        "padding": rng.integers(1, 4),
+        "window": rng.choice([2, 3]),
+    }
+
+
+@problem.ask
+def ask(
+    channels: int,
+    height: int,
+    width: int,
+    filters: int,
+    kernel: int,
+    stride: int,
+    padding: int,
+    window: int,
+) -> Question:
+    def convolved(length: Callable[[int], int], depth: int = filters) -> tuple[int, ...]:
+        return depth, length(height), length(width)
+
+    def slide(size: int, padding: float = padding) -> int:
+        return conv_output_length(size + round(2 * padding), kernel, stride, padding=0)
+
+    def pooled(shape: tuple[int, ...], step: int = 2) -> tuple[int, ...]:
+        return shape[0], *(conv_output_length(size, window, step, 0) for size in shape[1:])
+
+    maps = convolved(slide)
+    pools = pooled(maps)
+    convolution = Part(
+        "What is the shape $(C, H, W)$ after the convolution?",
+        Shape(maps),
+        marks=2,
+        mistakes=[
+            Mistake(
+                "one-sided-padding",
+                convolved(lambda size: slide(size, padding / 2)),
+                "The padding goes on both sides, so each axis grows by twice as much.",
+            ),
+            Mistake(
+                "first-position-lost",
+                convolved(lambda size: slide(size) - 1),
+                "Dividing by the stride counts the filter's moves. Its first position counts too.",
+            ),
+            Mistake(
+                "rounded-up",
+                convolved(lambda size: ceil((size + 2 * padding - kernel) / stride) + 1),
+                "A position where the filter would overhang is dropped, so round down.",
+            ),
+            Mistake(
+                "output-depth",
+                convolved(slide, depth=channels),
+                "Each filter makes one output channel, whatever the depth of the input.",
+            ),
+        ],
+    )
+    pooling = Part(
+        "What is the shape after the pooling?",
+        Shape(pools),
+        marks=2,
+        uses=[convolution],
+        carry=lambda shape: Shape(pooled(shape)) if min(shape[1:]) > window else None,
+        mistakes=[
+            Mistake(
+                "pooling-stride",
+                pooled(maps, step=1),
+                "The window moves 2 places at a time, not 1.",
+            ),
+            Mistake(
+                "first-position-lost",
+                (filters, pools[1] - 1, pools[2] - 1),
+                "The window's first position counts too, as the filter's did.",
+            ),
+        ],
+    )
+    flattening = Part(
+        "How many numbers are there after flattening?",
+        Number(prod(pools), exact=True),
+        uses=[pooling],
+        carry=lambda shape: Number(prod(shape), exact=True) if min(shape) > 1 else None,
+        mistakes=[Mistake("channels-lost", prod(pools[1:]), "Flattening keeps every channel.")],
+    )
+    return Question(
+        statement=r"""
+            An image of shape $(C, H, W) = <<image>>$ passes through three layers:
+
+            1. A convolution with <<filters>> filters of size $<<kernel>> \times <<kernel>>$,
+               stride <<stride>>, and zero padding of <<padding>> on each side.
+            2. Max pooling with a $<<window>> \times <<window>>$ window, stride 2 and no padding.
+            3. Flattening into a vector.
+
+            A position at which a filter or window would overhang the edge is dropped.
+        """,
+        parts=[convolution, pooling, flattening],
+        hints=[
+            "Take one axis at a time. After padding, how far can the filter move from its start?",
+            "Pooling slides its window as a convolution does, but treats each channel separately.",
+        ],
+        solution=r"""
+            A window of length $k$ with stride $s$ stops at $\lfloor (L + 2p - k)/s \rfloor + 1$
+            positions along an axis of length $L$. For the height, that is
+            $\lfloor (<<height>> + 2 \cdot <<padding>> - <<kernel>>)/<<stride>> \rfloor + 1$.
+            With one channel for each filter, the convolution gives $<<maps>>$.
+
+            The same rule with $k = <<window>>$, $s = 2$ and $p = 0$ gives $<<pools>>$, and the
+            product of those is $<<count>>$.
+        """,
+        values={
+            "image": (channels, height, width),
+            "maps": maps,
+            "pools": pools,
+            "count": prod(pools),
+        },
+    )

@@ -1,0 +1,117 @@
+"""The built-in problems that take no code, with keys checked by other means than their own."""
+
+import numpy as np
+import pytest
+import torch
+from scipy.optimize import minimize_scalar
+from scipy.stats import norm
+from sklearn.decomposition import PCA
+
+from gradrill_graders.judge import load
+from gradrill_graders.marking import mark
+from gradrill_problems import built_in
+from tests.support import grade, source_of, variant_of
+
+WRITTEN = [slug for slug in built_in() if not slug.startswith("code-")]
+SEEDS = range(20)
+
+
+def marked(slug, seed, answers):
+    variant = variant_of(slug, seed)
+    question = load(source_of(slug)).question(variant.parameters)
+    result = mark(
+        question, variant.dealt, {id: str(a) for id, a in answers.items()}, seed, run=None
+    )
+    return {part.id: part for part in result.parts if part.id in answers}
+
+
+def all_right(slug, seed, answers):
+    return all(part.verdict == "correct" for part in marked(slug, seed, answers).values())
+
+
+@pytest.mark.parametrize("slug", WRITTEN)
+def test_the_keys_earn_full_marks_in_the_sandbox(either_grader, slug):
+    variant = either_grader.draw(source_of(slug), 1)
+    assert variant == variant_of(slug, 1)
+    assert grade(either_grader, variant.keys, slug).score == 1
+
+
+@pytest.mark.parametrize("slug", WRITTEN)
+def test_variants_differ_and_every_key_and_mistake_is_marked_as_itself(slug):
+    assert len({repr(variant_of(slug, seed)) for seed in SEEDS}) == len(SEEDS)
+    for seed in SEEDS:
+        variant = variant_of(slug, seed)
+        assert "<<" not in repr(variant)
+        assert all_right(slug, seed, variant.keys)
+        for id, part in load(source_of(slug)).question(variant.parameters).parts.items():
+            for mistake in part.mistakes if seed < 5 else ():
+                result = marked(slug, seed, {id: part.answer.wrong_text(mistake)})[id]
+                assert [found.id for found in result.mistakes] == [mistake.id]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_conv_shape_agrees_with_torch(seed):
+    p = variant_of("conv-shape", seed).parameters
+    layer = torch.nn.Conv2d(p["channels"], p["filters"], p["kernel"], p["stride"], p["padding"])
+    maps = layer(torch.zeros(p["channels"], p["height"], p["width"]))
+    pools = torch.nn.MaxPool2d(p["window"], 2)(maps)
+    assert all_right("conv-shape", seed, {"a": maps.shape, "b": pools.shape, "c": pools.numel()})
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_map_ridge_agrees_with_maximising_the_posterior(seed):
+    p = variant_of("map-ridge", seed).parameters
+    prior = norm(0 if p["centred"] else p["mu"], p["tau"])
+    best = minimize_scalar(
+        lambda w: -prior.logpdf(w) - norm(w * np.array(p["x"]), p["sigma"]).logpdf(p["y"]).sum()
+    )
+    assert all_right("map-ridge", seed, {"d": round(best.x, 6)})
+    dual = "X'(X X' + λI)^-1 y" if p["centred"] else "μ + X'(X X' + λI)^-1 (y - Xμ)"
+    assert all_right("map-ridge", seed, {"b": dual})
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_pca_by_hand_agrees_with_scikit_learn_in_either_sign(seed):
+    p = variant_of("pca-by-hand", seed).parameters
+    oracle = PCA(1).fit(p["points"])
+    q, z = oracle.components_[0], oracle.transform(p["points"])[p["row"], 0]
+    for sign in (1, -1):
+        answers = {"a": np.cov(p["points"], rowvar=False, bias=True), "b": sign * q, "c": sign * z}
+        assert all_right("pca-by-hand", seed, answers | {"d": z * q})
+    assert not all_right("pca-by-hand", seed, {"b": q, "c": -z})
+    assert not all_right("pca-by-hand", seed, {"c": -z, "d": -z * q})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_tripos_q1_agrees_with_autograd(seed):
+    variant = variant_of("tripos-q1", seed)
+    p = variant.parameters
+    X, y = (torch.tensor(p[name]).double() for name in ("points", "labels"))
+    w = np.log(p["odds"]) * torch.tensor(p["multiples"]).double()
+
+    def likelihood(w):
+        return torch.distributions.Bernoulli(logits=X @ w).log_prob(y).sum()
+
+    parts = load(source_of("tripos-q1")).question(p).parts
+    for formula, numbers, derivative in (
+        ("q1-b-i-2", "q1-b-i-4", torch.autograd.functional.jacobian(likelihood, w)),
+        ("q1-b-ii-1", "q1-b-ii-4", torch.autograd.functional.hessian(likelihood, w)),
+    ):
+        assert all_right("tripos-q1", seed, {numbers: derivative.tolist()})
+        value = parts[formula].answer.at(X=X.numpy(), y=y.numpy(), **{p["letter"]: w.numpy()})
+        np.testing.assert_allclose(value, derivative, atol=1e-12)
+
+
+def test_tripos_q1_has_the_papers_weights():
+    weights = {}
+    for part in variant_of("tripos-q1").parts:
+        section = part.label.partition(".")[0]
+        weights[section] = weights.get(section, 0) + part.marks
+    assert list(weights.values()) == [10, 25, 25, 15, 10, 15]
+
+
+def test_a_wrong_sign_in_the_tripos_gradient_costs_marks_once():
+    keys = variant_of("tripos-q1").keys
+    answers = {"q1-b-i-2": "X'(p - y)", "q1-b-i-4": f"-{keys['q1-b-i-4']}"}
+    formula, numbers = marked("tripos-q1", 0, answers).values()
+    assert (formula.mistakes[0].id, numbers.verdict) == ("descent", "correct")
