@@ -1,5 +1,6 @@
 """Times code-pca from POST to verdict against a real server, beside Otter-Grader."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -30,6 +31,7 @@ TORCH = TORCH.replace("X - X.mean(axis=0)", "torch.tensor(X - X.mean(axis=0))")
 @click.option("--otter", help="The Python of an environment that has otter-grader.")
 @click.option("--runs", default=200, show_default=True)
 def main(otter: str | None, runs: int) -> None:
+    os.environ["GRADRILL_SUBMISSIONS_PER_MINUTE"] = "100000"  # one account sends them all
     otter_seconds = time_otter(otter) if otter else None
     # Beside the checkout, since a temporary folder may be in memory, where a sync costs nothing.
     with tempfile.TemporaryDirectory(dir=Path(__file__).parent) as data:

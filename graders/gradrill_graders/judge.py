@@ -5,6 +5,7 @@ import pkgutil
 import sys
 import traceback
 import warnings
+from collections.abc import Callable
 from functools import cache, partial
 from types import ModuleType
 
@@ -59,8 +60,9 @@ def load(source: str) -> Problem:
     return problem
 
 
-def _run_student(channel: Channel, run: Run) -> list[Reply]:
+def _run_student(channel: Channel, run: Run, meanwhile: Callable[[], object]) -> list[Reply]:
     channel.send(msgspec.json.encode(run))
+    meanwhile()
     return _REPLIES.decode(channel.receive())
 
 

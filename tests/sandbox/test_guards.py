@@ -136,7 +136,7 @@ def test_expected_values_are_not_in_the_students_process(either_grader):
 
 
 def test_control_they_can_be_stolen_when_judge_and_student_share_one():
-    def run_here(run):
+    def run_here(run, meanwhile):
         namespace, replies = {}, []
         for message in run.messages:
             request, value = msgspec.json.decode(message, type=Load | Invoke), None

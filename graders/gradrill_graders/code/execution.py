@@ -15,7 +15,8 @@ from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
 from gradrill_graders.verdicts import Unreadable
 
-RunStudent = Callable[[Run], list[Reply]]
+# Also takes work to do while the student's process is busy.
+RunStudent = Callable[[Run, Callable[[], object]], list[Reply]]
 
 # Full marks are gone after one timeout, so the student need not wait as long for the next.
 _SHARE_AFTER_TIMEOUT = 0.25
@@ -79,7 +80,8 @@ class Execution:
         ]
         wanted: Any = sorted(self._script.imports & set(self._libraries) - {"numpy"})
         messages = [msgspec.json.encode(request) for request in requests]
-        loaded, *replies = self._run(Run(wanted, messages, self._seconds, self._seconds_left))
+        run = Run(wanted, messages, self._seconds, self._seconds_left)
+        loaded, *replies = self._run(run, lambda: [call.outputs for call in calls])
         self.printed_on_load = loaded.printed
         if isinstance(failure := self._read(loaded), Failure):
             raise LoadFailed(failure)

@@ -29,7 +29,8 @@ problem = Problem(
 
 def spectrum(X: Array) -> tuple[Array, Array]:
     """All d variances, falling, and their directions as columns."""
-    variances, axes = np.linalg.eigh(np.cov(X, rowvar=False, bias=True))
+    centred = X - X.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(X))
     return variances[::-1], axes[:, ::-1]
 
 
