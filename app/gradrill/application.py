@@ -29,11 +29,10 @@ from gradrill_problems import built_in
 
 
 @contextmanager
-def running(settings: Settings, grader: Grader) -> Iterator[Context]:
-    with closing(Database(settings.data)) as database:
-        synchronise(database, grader, built_in())
-        with closing(Pool(database, grader, settings.workers)) as pool:
-            yield Context(settings, database, grader, pool, Throttle())
+def running(settings: Settings, database: Database, grader: Grader) -> Iterator[Context]:
+    synchronise(database, grader, built_in())
+    with closing(Pool(database, grader, settings.workers)) as pool:
+        yield Context(settings, database, grader, pool, Throttle())
 
 
 def create_app(context: Context) -> FastAPI:

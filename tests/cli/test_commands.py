@@ -112,6 +112,11 @@ def test_serve_says_when_its_port_is_taken(tmp_path):
     assert (result.returncode, "already in use" in result.stderr) == (3, True)
 
 
+def test_a_data_folder_that_cannot_be_made_is_explained(files):
+    result = run("token", "someone@example.org", "--data", files("")[0] / "data")
+    assert (result.returncode, "Cannot keep data in" in result.stderr) == (3, True)
+
+
 def test_help_imports_nothing_heavy():
     probe = "import sys, gradrill.cli; print({'numpy', 'fastapi', 'sqlalchemy'} & set(sys.modules))"
     assert run("-c", probe, command=sys.executable).stdout == "set()\n"

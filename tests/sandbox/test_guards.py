@@ -40,7 +40,7 @@ ATTEMPTS = {
     "rename a file": "os.rename({canary!r}, {folder!r} + '/moved')",
     "change a mode": "os.chmod({canary!r}, 0o777)",
     "make a folder": "os.mkdir({folder!r} + '/new')",
-    "make a file in memory": "os.memfd_create('hidden')",
+    "make a file in memory": "import ctypes; assert ctypes.CDLL(None).memfd_create(b'x', 0) >= 0",
     "connect by TCP": "import socket; socket.socket().connect(('127.0.0.1', {tcp}))",
     "send by UDP": "import socket; socket.socket(type=2).sendto(b'!', ('127.0.0.1', {udp}))",
     "connect to a UNIX socket": "import socket; socket.socket(1).connect({unix!r})",

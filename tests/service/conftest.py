@@ -3,12 +3,14 @@ from fastapi.testclient import TestClient
 
 from gradrill.accounts import service
 from gradrill.application import create_app, running
+from gradrill.cli.common import open_database
 from gradrill.settings import Settings
 
 
 @pytest.fixture
 def context(grader, tmp_path):
-    with running(Settings(data=tmp_path / "data"), grader) as context:
+    settings = Settings(data=tmp_path / "data")
+    with open_database(settings) as database, running(settings, database, grader) as context:
         yield context
 
 

@@ -1,7 +1,7 @@
 """What several commands share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import click
 from gradrill_graders.sandbox import SandboxError
 
 if TYPE_CHECKING:
+    from gradrill.database import Database
     from gradrill.settings import Settings
     from gradrill_graders.grader import Grader
 
@@ -35,6 +36,18 @@ def open_grader() -> Iterator["Grader"]:
             yield grader
     except SandboxError as error:
         raise Fault(f"This host cannot grade. {error}") from None
+
+
+@contextmanager
+def open_database(settings: "Settings") -> Iterator["Database"]:
+    from gradrill.database import Database
+
+    try:
+        database = Database(settings.data)
+    except OSError as error:
+        raise Fault(f"Cannot keep data in {settings.data}: {error.strerror}. See --data.") from None
+    with closing(database):
+        yield database
 
 
 def load_settings(data: Path | None) -> "Settings":

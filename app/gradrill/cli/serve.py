@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from gradrill.cli.common import Fault, data_option, load_settings, open_grader
+from gradrill.cli.common import Fault, data_option, load_settings, open_database, open_grader
 
 
 @click.command()
@@ -21,7 +21,7 @@ def serve(host: str, port: int, data: Path | None) -> None:
 
         from gradrill.application import create_app, running
 
-        with running(settings, grader) as context:
+        with open_database(settings) as database, running(settings, database, grader) as context:
             shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
             shown = f"[{shown}]" if ":" in shown else shown
             click.echo(f"Gradrill is at http://{shown}:{listener.getsockname()[1]}")

@@ -3,7 +3,7 @@ from typing import Literal
 
 import click
 
-from gradrill.cli.common import data_option, load_settings
+from gradrill.cli.common import data_option, load_settings, open_database
 
 
 @click.command()
@@ -15,17 +15,14 @@ def token(
     email: str, role: Literal["student", "instructor"] | None, promote: bool, data: Path | None
 ) -> None:
     """Print a new API token for EMAIL, creating the account if it is new."""
-    from contextlib import closing
-
     from gradrill.accounts import service
-    from gradrill.database import Database
     from gradrill.errors import Refusal
 
     if promote and not role:
         raise click.UsageError("--promote needs --role.")
     settings, link = load_settings(data), None
     try:
-        with closing(Database(settings.data)) as database, database.writing() as session:
+        with open_database(settings) as database, database.writing() as session:
             account = service.find(session, email)
             if not account:
                 account = service.create(session, email, role or "student", password_hash=None)

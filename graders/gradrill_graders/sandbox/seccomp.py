@@ -35,7 +35,9 @@ def compile_filter(*, may_open: bool) -> bytes:
     if may_open:
         rules.add_rule(ALLOW, "openat", Arg(2, MASKED_EQ, _NOT_JUST_READING, 0))
         rules.add_rule(ALLOW, "open", Arg(1, MASKED_EQ, _NOT_JUST_READING, 0))
-    with os.fdopen(os.memfd_create("filter"), "w+b") as program:
-        rules.export_bpf(program)
-        program.seek(0)
-        return program.read()
+    # A pipe has room for the program, and unlike memfd it exists in conda's and uv's Pythons.
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        rules.export_bpf(pipe)
+    with os.fdopen(reading, "rb") as pipe:
+        return pipe.read()
