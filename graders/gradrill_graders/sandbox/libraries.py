@@ -110,6 +110,7 @@ def readable_paths(libraries: Iterable[str]) -> Iterator[Path]:
     packages -= {stdlib, stdlib / "lib-dynload"}
     for folder in (stdlib, _system_libraries()):
         yield from _except(folder, packages)
+    yield from stdlib.parent.glob("lib*.so*")  # conda's Python brings its own
     yield Path("/etc/ld.so.cache")
     for name in libraries:
         yield from map(Path, LIBRARIES[name].devices)
