@@ -6,22 +6,43 @@ const DELAY = 500;
 const RETRY_DELAY = 3000;
 const KEEPALIVE_LIMIT = 20000; // characters that surely fit the browser's 64 KiB
 
+/** Storage may be blocked or full, and the server still gets the draft if so. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+const fingerprint = (answers) => JSON.stringify(Object.entries(answers).sort());
+
 export class Draft {
   #timer = null;
   #saving = false;
   #unsaved = false;
+  #unanswered = new Set(); // what was sent with no reply, and so may have been stored
 
   /** `form` has `answers` to get and set. `report` hears of each change of state. */
   constructor(attempt, revision, form, report) {
     Object.assign(this, { revision, form, report });
     this.url = `/api/v1/attempts/${attempt}`;
-    this.key = `draft:${attempt}`;
-    document.addEventListener("visibilitychange", () => this.save());
+    this.prefix = `draft:${attempt}:`;
+    this.key = this.prefix + Math.random(); // so that tabs keep their unsaved work apart
+    document.addEventListener("visibilitychange", () => {
+      if (this.#unsaved) this.#keep();
+      this.save();
+    });
   }
 
-  /** Brings back what an earlier visit could not save. */
+  /** Takes over what another visit could not save. */
   recover() {
-    const kept = JSON.parse(localStorage.getItem(this.key));
+    const kept = withStorage((storage) => {
+      const key = Object.keys(storage).find((key) => key.startsWith(this.prefix));
+      const entry = JSON.parse(storage.getItem(key));
+      storage.removeItem(key);
+      return entry;
+    });
     if (!kept) return;
     this.revision = kept.revision;
     this.form.answers = kept.answers;
@@ -40,11 +61,8 @@ export class Draft {
     this.#timer = null;
     if (!this.#unsaved || this.#saving) return;
     [this.#unsaved, this.#saving] = [false, true];
-    const body = { answers: this.form.answers, revision: this.revision };
-    const keepalive = JSON.stringify(body).length < KEEPALIVE_LIMIT;
     try {
-      const response = await request("PUT", `${this.url}/draft`, body, { keepalive });
-      this.revision = (await response.json()).revision;
+      await this.#send(this.form.answers);
     } catch (error) {
       this.#unsaved = true;
       if (error.status === 409) return this.report("conflict");
@@ -54,24 +72,37 @@ export class Draft {
       this.#saving = false;
     }
     if (this.#unsaved) return this.changed();
-    localStorage.removeItem(this.key);
+    withStorage((storage) => storage.removeItem(this.key));
     this.report("saved");
   }
 
   /** Settles a conflict with another tab or device, in favour of ours or theirs. */
   async resolve(winner) {
-    const attempt = await (await request("GET", this.url)).json();
-    this.revision = attempt.draft_revision;
-    if (winner === "theirs") this.form.answers = attempt.draft;
+    const stored = await this.#stored();
+    this.revision = stored.draft_revision;
+    if (winner === "theirs") this.form.answers = stored.draft;
     this.changed();
   }
 
-  #keep() {
-    const { revision, form } = this;
-    try {
-      localStorage.setItem(this.key, JSON.stringify({ revision, answers: form.answers }));
-    } catch {
-      // Storage is full. The server still gets the draft.
+  async #send(answers) {
+    if (this.#unanswered.size) {
+      const stored = await this.#stored();
+      if (this.#unanswered.has(fingerprint(stored.draft))) this.revision = stored.draft_revision;
     }
+    this.#unanswered.add(fingerprint(answers));
+    const body = { answers, revision: this.revision };
+    const keepalive = JSON.stringify(body).length < KEEPALIVE_LIMIT;
+    const response = await request("PUT", `${this.url}/draft`, body, { keepalive });
+    this.revision = (await response.json()).revision;
+    this.#unanswered.clear();
+  }
+
+  async #stored() {
+    return (await request("GET", this.url)).json();
+  }
+
+  #keep() {
+    const entry = JSON.stringify({ revision: this.revision, answers: this.form.answers });
+    withStorage((storage) => storage.setItem(this.key, entry));
   }
 }

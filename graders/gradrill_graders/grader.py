@@ -135,7 +135,8 @@ class Grader:
         seconds_left, bytes_left = run.seconds_in_all, MAX_MESSAGE_BYTES
         with self._server(_STUDENT, filter(is_installed, run.libraries)).child() as student:
             for message in run.messages:
-                reply = _exchange(student, message, max(min(run.seconds_each, seconds_left), 0))
+                seconds = run.seconds_each if replies else run.seconds_for_first
+                reply = _exchange(student, message, max(min(seconds, seconds_left), 0))
                 seconds_left -= reply.seconds
                 bytes_left -= len(reply.body)
                 if bytes_left < 0:

@@ -46,6 +46,7 @@ class Run(Struct, tag=True):
 
     libraries: list[Literal["scipy", "torch"]]
     messages: list[bytes]
+    seconds_for_first: Seconds
     seconds_each: Seconds
     seconds_in_all: Seconds
 

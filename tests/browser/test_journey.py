@@ -93,8 +93,30 @@ def test_a_stale_tab_asks_before_it_replaces_a_newer_draft(student):
     write(other, "# newer")
     expect(other.locator("#save-state")).to_have_text("Draft saved")
     write(student, "# stale")
+    expect(student.locator("#conflict")).to_be_visible()
+    write(other, "# newer still")
+    expect(other.locator("#save-state")).to_have_text("Draft saved")
+    student.reload()
+    expect(editor(student)).to_have_text("# stale")
     student.get_by_role("button", name="Load the other").click()
-    expect(editor(student)).to_have_text("# newer")
+    expect(editor(student)).to_have_text("# newer still")
+
+
+def test_a_lost_reply_is_not_taken_for_a_conflict(student):
+    student.goto("/problems/code-pca")
+    student.route("**/draft", lambda route: (route.fetch(), route.abort()), times=1)
+    write(student, "# first")
+    expect(student.locator("#save-state")).to_contain_text("Not saved")
+    write(student, "# second")
+    expect(student.locator("#save-state")).to_have_text("Draft saved")
+
+
+def test_the_page_works_with_storage_blocked(student):
+    student.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw 1 }})")
+    student.goto("/problems/code-pca")
+    write(student, PCA)
+    student.keyboard.press("Control+Shift+Enter")
+    expect(student.get_by_role("heading", name="Correct")).to_be_visible()
 
 
 def test_submitting_outlasts_a_restart_of_the_server(student, server):

@@ -82,6 +82,7 @@ def test_wrong_usage_and_our_faults_have_their_own_status(files):
     mistyped = run("grade", "code-pac", solution)
     assert (mistyped.returncode, "Did you mean code-pca?" in mistyped.stderr) == (2, True)
     assert run("grade", "code-pca", solution.with_name("missing.py")).returncode == 2
+    assert run("grade", "x" * 300, solution).returncode == 2
     faulty = run("grade", broken, solution)
     assert (faulty.returncode, "line 1: ZeroDivisionError" in faulty.stderr) == (3, True)
 
@@ -115,6 +116,12 @@ def test_serve_says_when_its_port_is_taken(tmp_path):
 def test_a_data_folder_that_cannot_be_made_is_explained(files):
     result = run("token", "someone@example.org", "--data", files("")[0] / "data")
     assert (result.returncode, "Cannot keep data in" in result.stderr) == (3, True)
+
+
+def test_a_damaged_database_is_explained(tmp_path):
+    (tmp_path / "gradrill.sqlite3").write_text("not a database" * 99)
+    result = run("token", "someone@example.org", "--data", tmp_path)
+    assert (result.returncode, "Cannot open the database" in result.stderr) == (3, True)
 
 
 def test_help_imports_nothing_heavy():

@@ -82,6 +82,15 @@ def test_a_limit_names_the_test_and_keeps_the_other_marks(grader, statement, mes
     assert [test.status for test in result.parts[0].tests].count("skipped") == 1
 
 
+def test_a_file_that_is_slow_to_load_keeps_its_marks_after_a_timeout(grader):
+    answer = "import time; time.sleep(0.7)\n" + pca_that(ONLY_IF_WIDE + "while True: pass")
+    assert grade(grader, answer).score == 5 / 6
+
+
+def test_printing_arrays_in_an_inner_loop_does_not_use_up_the_time(grader):
+    assert grade(grader, pca_that("for _ in range(20_000): print(X)")).verdict == "correct"
+
+
 def test_a_loop_that_swallows_every_exception_and_signal_still_ends(grader):
     stubborn = """
         import signal
@@ -118,6 +127,7 @@ def test_a_main_block_is_not_run_and_the_student_is_told(grader):
 
 
 PLOTS = """
+import numpy as np
 import matplotlib
 matplotlib.use("Agg")
 import matplotlib.pyplot as plt
@@ -135,6 +145,17 @@ counts, bins, patches = plt.hist([1, 2, 3])
 low, high = a.get_xlim()
 with plt.style.context("ggplot"):
     plt.xlim(low - 1, 2 * high)
+plt.figure().subplots().plot([1])
+grid = np.linspace(*a.get_xlim(), 10)
+top = max(1, plt.ylim()[1], counts.max())
+centres = np.diff(bins**2) / 2 + np.arange(3)
+for bar in plt.bar([1], [2]):
+    a.text(bar.get_x(), round(bar.get_height()), f"{bar.get_height():.2f}")
+colours = sns.color_palette()
+colour = colours[3 % len(colours)]
+from matplotlib.pyplot import *
+from pylab import *
+plot(linspace(0, 1), sqrt(rand(50)))
 plt.savefig("figure.png")
 plt.show()
 """
@@ -265,6 +286,16 @@ def test_a_notebooks_magics_are_skipped_and_its_python_is_kept(grader):
 def test_cells_pasted_with_their_magics_are_graded(grader):
     (part,) = grade(grader, f"%%time\nif True:\n    !ls\n{PCA}").parts
     assert (part.verdict, len(part.notices)) == ("correct", 2)
+
+
+def test_what_a_notebook_leaves_in_a_script_is_harmless(grader):
+    leftovers = "get_ipython().run_line_magic('matplotlib', 'inline')\ndisplay(1)\nnp.linalg.svd?"
+    assert grade(grader, PCA + leftovers).verdict == "correct"
+
+
+def test_a_library_can_be_imported_by_name(grader):
+    answer = f"import importlib\nimportlib.import_module('scipy.linalg')\n{PCA}"
+    assert grade(grader, answer).verdict == "correct"
 
 
 def test_errors_in_a_notebook_cite_the_cell(grader):

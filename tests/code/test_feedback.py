@@ -89,6 +89,18 @@ def test_the_property_that_fails_is_named(grader, expression, message, mistake):
     json.dumps(asdict(result), allow_nan=False)
 
 
+@pytest.mark.parametrize("examples", [False, True])
+@pytest.mark.parametrize("expression", ["0, 0, 0", "k, Z, r", "Q[..., None], Z, r", "[], [], []"])
+def test_no_shape_of_result_is_a_fault_of_ours(grader, expression, examples):
+    assert grade(grader, returning(expression), examples=examples).verdict == "incorrect"
+
+
+def test_a_failure_in_diagnosis_leaves_the_mark(grader):
+    source = f"{source_of('code-pca')}\ncode.canonical = lambda *_: 1 / 0"
+    result = grader.grade(source, grader.draw(source, 0), {"a": UNCENTRED_PCA}, 0)
+    assert (result.verdict, result.mistakes) == ("incorrect", [])
+
+
 def test_counts_are_exact_but_may_be_floats(grader):
     def counting(wrap):
         return grade(grader, SHAPES.replace("+ 1) * out_channels", wrap), "code-cnn-shapes")

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 from gradrill.attempts.grading import grade_submission
 from gradrill.attempts.models import Attempt, Grading, Submission
 from gradrill.catalogue.service import synchronise
+from gradrill.settings import Settings
 from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, pca_that, source_of, start, submit
 
@@ -154,9 +155,21 @@ def test_grading_twice_at_once_records_one_grade(context, student):
         "id"
     ]
     grade_submission(context.database, context.grader, id)
-    context.pool.grade(id).result()
+    student.get(f"/api/v1/submissions/{id}?wait=60")
+    context.pool.close()
     with context.database.reading() as session:
         assert session.scalar(select(func.count(Grading.id))) == 1
+
+
+def test_one_students_backlog_does_not_hold_up_another(student, client_for):
+    attempt, slow = start(student), pca_that("import time; time.sleep(0.1)")
+    backlog = 4 * Settings().workers
+    for number in range(backlog):
+        submit(student, attempt, f"{slow}# {number}", wait=0)
+    other = client_for("other@example.org")
+    assert submit(other, start(other), PCA).json()["verdict"] == "correct"
+    listed = student.get(f"/api/v1/attempts/{attempt}/submissions").json()
+    assert [submission["status"] for submission in listed].count("pending") > backlog / 2
 
 
 def test_a_draft_is_kept_and_a_stale_one_cannot_replace_it(student):

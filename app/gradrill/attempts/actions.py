@@ -25,7 +25,7 @@ async def submit(
             attempt = service.own_attempt(session, account, attempt_id)
             submission = service.submit(session, attempt, answers, key)
         if submission.pending:
-            app.pool.grade(submission.id)
+            app.pool.grade(account.id, submission.id)
         return submission
 
     _count(app, account, "submissions")
@@ -44,14 +44,14 @@ async def graded(app: Context, account: Account, submission: Submission, wait: f
     """The submission with its grade, if that comes within `wait` seconds."""
     if not submission.pending or not wait:
         return submission
-    await app.pool.wait_for(submission.id, wait)
+    await app.pool.wait_for(account.id, submission.id, wait)
     return await find_submission(app, account, submission.id)
 
 
 async def run_examples(app: Context, account: Account, attempt_id: str, answers: Answers) -> Grade:
     _count(app, account, "example runs")
     source, variant = await run_in_threadpool(_as_set, app, account, attempt_id, answers)
-    return await app.pool.run_examples(source, variant, answers)
+    return await app.pool.run_examples(account.id, source, variant, answers)
 
 
 def preview(

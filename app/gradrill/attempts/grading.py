@@ -13,10 +13,11 @@ from gradrill_graders.reports import Grade
 from gradrill_graders.verdicts import MARKED
 
 
-def pending_submissions(database: Database) -> Sequence[str]:
-    query = select(Submission.id).filter_by(pending=True).order_by(Submission.received_at)
+def pending_submissions(database: Database) -> Sequence[tuple[str, str]]:
+    """The account's id and the submission's, oldest first."""
+    query = select(Attempt.account_id, Submission.id).join(Submission).filter_by(pending=True)
     with database.reading() as session:
-        return session.scalars(query).all()
+        return session.execute(query.order_by(Submission.received_at)).all()
 
 
 def grade_submission(database: Database, grader: Grader, id: str) -> None:

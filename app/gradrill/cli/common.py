@@ -40,12 +40,16 @@ def open_grader() -> Iterator["Grader"]:
 
 @contextmanager
 def open_database(settings: "Settings") -> Iterator["Database"]:
+    from sqlalchemy.exc import DatabaseError
+
     from gradrill.database import Database
 
     try:
         database = Database(settings.data)
     except OSError as error:
         raise Fault(f"Cannot keep data in {settings.data}: {error.strerror}. See --data.") from None
+    except DatabaseError as error:
+        raise Fault(f"Cannot open the database in {settings.data}: {error.orig}.") from None
     with closing(database):
         yield database
 

@@ -1,3 +1,4 @@
+import os
 import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,7 +50,7 @@ def grade(problem: str, files: tuple[str, ...], seed: int | None, format: str) -
 def _find(problem: str) -> tuple[str, str]:
     known = built_in()
     file = known.get(problem, Path(problem))
-    if not file.is_file():
+    if not os.path.isfile(file):  # noqa: PTH113 (pathlib raises if the name is too long)
         raise click.BadParameter(no_such_problem(problem, known), param_hint="PROBLEM")
     try:
         return file.stem, _read(file)

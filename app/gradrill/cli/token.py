@@ -40,4 +40,6 @@ def token(
     if link:
         address = f"{str(settings.url).rstrip('/')}/password?token={link}"
         click.echo(f"Created {account.email}. To set a password, open {address}", err=True)
+        if "url" not in settings.model_fields_set:
+            click.echo("If the server is elsewhere, use its address or set GRADRILL_URL.", err=True)
     click.echo(secret)

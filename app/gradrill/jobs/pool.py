@@ -3,11 +3,13 @@
 import asyncio
 import logging
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 
 from gradrill.attempts.grading import grade_submission, pending_submissions
 from gradrill.attempts.models import Answers
 from gradrill.database import Database
+from gradrill.jobs.turns import Turns
 from gradrill_graders.grader import Grader
 from gradrill_graders.reports import Grade, Variant
 
@@ -22,31 +24,35 @@ class Pool:
     def __init__(self, database: Database, grader: Grader, workers: int) -> None:
         self._database = database
         self._grader = grader
-        self._threads = ThreadPoolExecutor(workers, "grading")
+        self._threads = Turns(workers)
         self._under_way: dict[str, Future[None]] = {}
         self._lock = threading.Lock()
         self._closing = threading.Event()
         self._sweeper = threading.Thread(target=self._sweep, name="sweeper", daemon=True)
         self._sweeper.start()
 
-    def grade(self, submission_id: str) -> Future[None]:
+    def grade(self, account_id: str, submission_id: str) -> Future[None]:
         """Have a submission graded, unless that is under way already."""
         with self._lock:
             if submission_id not in self._under_way:
-                self._under_way[submission_id] = self._threads.submit(self._grade, submission_id)
+                job = partial(self._grade, submission_id)
+                self._under_way[submission_id] = self._threads.submit(account_id, job)
             return self._under_way[submission_id]
 
-    async def wait_for(self, submission_id: str, seconds: float) -> None:
-        await asyncio.wait([asyncio.wrap_future(self.grade(submission_id))], timeout=seconds)
+    async def wait_for(self, account_id: str, submission_id: str, seconds: float) -> None:
+        graded = asyncio.wrap_future(self.grade(account_id, submission_id))
+        await asyncio.wait([graded], timeout=seconds)
 
-    async def run_examples(self, source: str, variant: Variant, answers: Answers) -> Grade:
-        job = self._threads.submit(self._grader.grade, source, variant, answers, None)
-        return await asyncio.wrap_future(job)
+    async def run_examples(
+        self, account_id: str, source: str, variant: Variant, answers: Answers
+    ) -> Grade:
+        job = partial(self._grader.grade, source, variant, answers, None)
+        return await asyncio.wrap_future(self._threads.submit(account_id, job))
 
     def close(self) -> None:
         self._closing.set()
         self._sweeper.join()
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.close()
 
     def _grade(self, submission_id: str) -> None:
         try:
@@ -61,8 +67,8 @@ class Pool:
         """Picks up what an earlier process left, and whatever could not be recorded."""
         while not self._closing.is_set():
             try:
-                for submission_id in pending_submissions(self._database):
-                    self.grade(submission_id)
+                for account_id, submission_id in pending_submissions(self._database):
+                    self.grade(account_id, submission_id)
             except Exception:
                 log.exception("Could not look for pending submissions")
             self._closing.wait(_SWEEP_SECONDS)

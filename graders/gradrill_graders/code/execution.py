@@ -48,8 +48,7 @@ class Execution:
         self._script = script
         self._signatures = signatures
         self._libraries = libraries
-        self._seconds = seconds
-        self._later_seconds = seconds * _SHARE_AFTER_TIMEOUT
+        self._full_seconds = self._seconds = seconds
         self._seconds_left = MAX_SUBMISSION_SECONDS
         self._run = run
 
@@ -58,13 +57,18 @@ class Execution:
         found: dict[Call, Outcome] = {}
         waiting = [(number, call) for number, group in enumerate(groups) for call in group]
         while waiting and self._seconds_left > 0:
-            replies = self._start([call for _, call in waiting])
+            try:
+                replies = self._start([call for _, call in waiting])
+            except LoadFailed:
+                if not found:
+                    raise
+                break  # it loaded once, so the marks that it has earned stand
             for index, reply in enumerate(replies):
                 group, call = waiting[index]
                 result = self._read(reply)
                 found[call] = Outcome(result, reply.printed)
                 if reply.ending == "time":
-                    self._seconds = self._later_seconds
+                    self._seconds = self._full_seconds * _SHARE_AFTER_TIMEOUT
                 if isinstance(result, Failure) and result.cause != "exception":
                     waiting = [entry for entry in waiting if entry[0] > group]
                     break
@@ -80,7 +84,7 @@ class Execution:
         ]
         wanted: Any = sorted(self._script.imports & set(self._libraries) - {"numpy"})
         messages = [msgspec.json.encode(request) for request in requests]
-        run = Run(wanted, messages, self._seconds, self._seconds_left)
+        run = Run(wanted, messages, self._full_seconds, self._seconds, self._seconds_left)
         loaded, *replies = self._run(run, lambda: [call.outputs for call in calls])
         self.printed_on_load = loaded.printed
         if isinstance(failure := self._read(loaded), Failure):

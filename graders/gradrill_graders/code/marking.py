@@ -1,6 +1,7 @@
 """Marks a coding exercise: draw the cases, run the student's code on them, explain what failed."""
 
 import inspect
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -60,13 +61,16 @@ def _mark(
         return _tally(id, groups, faults, details)
 
     smallest, result = failed[0], outcomes[failed[0]].result
-    # An example or two would fit too many mistakes to name one.
-    mistakes = _diagnoses(code, outcomes, faults) if hidden else ()
-    if not mistakes and _is_unrepeatable(code, failed[-1], outcomes[failed[-1]], execution):
-        mistakes = (_UNREPEATABLE,)
-    elif not isinstance(result, Failure):
-        astray = _first_wrong_stage(code, smallest, execution)
-        details[smallest] = replace(details[smallest], astray=astray)
+    mistakes: tuple[Diagnosis, ...] = ()
+    # The mark is settled. Nothing that goes wrong in explaining it may take it away.
+    with suppress(Exception):
+        if hidden:  # an example or two would fit too many mistakes to name one
+            mistakes = _diagnoses(code, outcomes, faults)
+        if not mistakes and _is_unrepeatable(code, failed[-1], outcomes[failed[-1]], execution):
+            mistakes = (_UNREPEATABLE,)
+        elif not isinstance(result, Failure):
+            astray = _first_wrong_stage(code, smallest, execution)
+            details[smallest] = replace(details[smallest], astray=astray)
     return replace(
         _tally(id, groups, faults, details),
         message=faults[smallest] or "",

@@ -9,12 +9,23 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from gradrill_graders.code.messages import PLOTTING
 
+# What `import *` brings.
+_PYPLOT = """
+    annotate arrow axes axhline axis axvline bar barh boxplot cla clf close cm colorbar contour
+    contourf errorbar figure fill_between gca gcf grid hist imshow legend loglog matshow pcolormesh
+    pie plot quiver rcParams savefig scatter semilogx semilogy show stem step style subplot subplots
+    subplots_adjust suptitle text tight_layout title xlabel xlim xscale xticks ylabel ylim yscale
+    yticks
+"""
+_LEFT_TO_PYTHON = {"abs", "bool", "bytes", "max", "min", "pow", "round"}  # as pylab leaves them
 
-class Inert:
-    """Stands for any figure, axis, artist or setting, and absorbs whatever is done to it."""
+
+class Inert(NDArrayOperatorsMixin):
+    """Stands for any figure, axis, artist or number, and absorbs whatever is done to it."""
 
     def __init__(self, *_: object, **__: object) -> None:
         pass
@@ -22,17 +33,27 @@ class Inert:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _subplots if name == "subplots" else self
+        if name.endswith("lim"):
+            return lambda *_, **__: (0.0, 1.0)
+        return _axes if name == "subplots" else self
 
     def _absorb(self, *_: object, **__: object) -> "Inert":
         return self
 
-    __call__ = __getitem__ = __setitem__ = __enter__ = __neg__ = _absorb
-    __add__ = __radd__ = __sub__ = __rsub__ = _absorb
-    __mul__ = __rmul__ = __truediv__ = __rtruediv__ = _absorb
+    __call__ = __getitem__ = __setitem__ = __enter__ = __round__ = _absorb
+    __array_ufunc__ = __array_function__ = _absorb
+    __hash__ = object.__hash__
 
     def __exit__(self, *_: object) -> None:
         pass
+
+    def __index__(self) -> int:
+        return 1
+
+    __len__ = __index__
+
+    def __format__(self, _: str) -> str:
+        return ""
 
     def __mro_entries__(self, _: object) -> tuple[type, ...]:
         return (Inert,)
@@ -44,10 +65,10 @@ class Inert:
         return iter([self] * (count if dis.opname[operation] == "UNPACK_SEQUENCE" else 1))
 
 
-def _subplots(nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_: object) -> Any:
+def _axes(nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_: object) -> Any:
     axes = np.empty((nrows, ncols), dtype=object)
     axes.fill(Inert())
-    return Inert(), axes.squeeze()[()] if squeeze else axes
+    return axes.squeeze()[()] if squeeze else axes
 
 
 class InertPlotting(MetaPathFinder, Loader):
@@ -58,4 +79,12 @@ class InertPlotting(MetaPathFinder, Loader):
         return ModuleSpec(name, self, is_package=True) if plots else None
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update(__getattr__=Inert().__getattr__, __version__="0")
+        names = vars(module)
+        if module.__name__ == "pylab":
+            for library in (np, np.linalg, np.random):
+                public = set(library.__all__) & set(vars(library)) - _LEFT_TO_PYTHON
+                names.update({name: vars(library)[name] for name in public})
+            names.update(np=np, plt=module)
+        names["subplots"] = lambda *shape, **options: (Inert(), _axes(*shape, **options))
+        names["__all__"] = [*_PYPLOT.split(), *(name for name in names if name[0] != "_")]
+        names.update(__getattr__=Inert().__getattr__, __version__="0")

@@ -6,7 +6,6 @@ the values. The import rules here are for clear messages; the sandbox does the e
 
 import builtins
 import inspect
-import io
 import mmap
 import os
 import signal
@@ -15,10 +14,8 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from importlib.abc import MetaPathFinder
-from itertools import count
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
@@ -35,13 +32,13 @@ from gradrill_graders.code.messages import (
     Report,
     Returned,
 )
-from gradrill_graders.code.plotting import InertPlotting
+from gradrill_graders.code.plotting import Inert, InertPlotting
+from gradrill_graders.code.printing import Printer
 from gradrill_graders.code.values import decode_argument, encode, plain
 from gradrill_graders.sandbox.wire import Channel
 
 _REQUESTS: msgspec.json.Decoder[Load | Invoke] = msgspec.json.Decoder(Load | Invoke)
 _KEPT_FRAMES = 8
-_EAGER_PRINTS = 1000
 
 
 class ImportRefused(ModuleNotFoundError):
@@ -51,16 +48,12 @@ class ImportRefused(ModuleNotFoundError):
 
 
 def serve(channel: Channel) -> None:
-    output = io.TextIOWrapper(
-        io.BufferedWriter(io.FileIO(1, "w", closefd=False)), "utf-8", "replace"
-    )
-    sys.stdout = sys.stderr = output
+    printer = Printer()
     submission = sys.modules["submission"] = ModuleType("submission")
     reserve = mmap.mmap(-1, 8 * 2**20)  # room to report in, once memory has run out
 
     def report(outcome: Report) -> None:
-        with suppress(ValueError, OSError, RuntimeError):  # it may have been closed, or be in use
-            output.flush()
+        printer.finish_call()
         channel.send(msgspec.json.encode(outcome))
 
     def on_interrupt(_: int, frame: FrameType | None) -> NoReturn:
@@ -72,7 +65,7 @@ def serve(channel: Channel) -> None:
         request = _REQUESTS.decode(channel.receive())
         try:
             report(
-                _load(submission, request)
+                _load(submission, request, printer)
                 if isinstance(request, Load)
                 else _invoke(submission, request)
             )
@@ -83,8 +76,8 @@ def serve(channel: Channel) -> None:
             report(_failure(error))
 
 
-def _load(submission: ModuleType, request: Load) -> Report:
-    _prepare_interpreter(submission, request.libraries)
+def _load(submission: ModuleType, request: Load, printer: Printer) -> Report:
+    _prepare_interpreter(submission, request.libraries, printer)
     exec(compile(request.code, FILENAME, "exec", dont_inherit=True), vars(submission))
     for name, parameters in request.parameter_counts.items():
         function = vars(submission).get(name)
@@ -104,7 +97,7 @@ def _invoke(submission: ModuleType, request: Invoke) -> Report:
     return Returned(encode(plain(result)))
 
 
-def _prepare_interpreter(submission: ModuleType, libraries: list[str]) -> None:
+def _prepare_interpreter(submission: ModuleType, libraries: list[str], printer: Printer) -> None:
     site.setquit()
     sys.argv = ["submission.py"]
     sys.breakpointhook = partial(_no_keyboard, "breakpoint")
@@ -113,25 +106,19 @@ def _prepare_interpreter(submission: ModuleType, libraries: list[str]) -> None:
         Path(np.__file__).open("rb").close()
     except OSError:
         sys.meta_path.insert(1, _OnlyPreloaded())
-    own = dict(vars(builtins), input=partial(_no_keyboard, "input"))
-    own.update(__import__=_importer(libraries), print=_eager_print(own))
+    own = vars(builtins) | {
+        "__import__": _importer(libraries),
+        "input": partial(_no_keyboard, "input"),
+        "print": printer.print,
+        # What a notebook provides, and a script exported from one still calls.
+        "display": printer.print,
+        "get_ipython": Inert,
+    }
     vars(submission).update(__builtins__=own, __file__="submission.py")
 
 
 def _no_keyboard(name: str, *_: object, **__: object) -> NoReturn:
     raise RuntimeError(f"{name}() cannot be used, as there is no keyboard. Remove it.")
-
-
-def _eager_print(namespace: dict[str, Any]) -> Callable[..., None]:
-    """Flushes, so that a crash loses nothing, until there are so many prints that it costs time."""
-    calls = count()
-
-    def eager(*values: object, **options: Any) -> None:
-        print(*values, **{"flush": True, **options})
-        if next(calls) == _EAGER_PRINTS:
-            namespace["print"] = print
-
-    return eager
 
 
 def _importer(libraries: list[str]) -> Callable[..., ModuleType]:

@@ -15,7 +15,9 @@ from gradrill_graders.verdicts import Unreadable
 MAX_CODE_CHARACTERS = 100_000
 _MAX_NOTICES = 10
 
-_MAGIC = re.compile(r"(?P<indent>\s*)(?:(?P<name>%%?[A-Za-z]{2,})|!(?!=))\s*(?P<rest>.*)")
+_MAGIC = re.compile(
+    r"(?P<indent>\s*)(?:(?P<name>%%?[A-Za-z]{2,})|!(?!=)|[\w.]+\?+\s*$)\s*(?P<rest>.*)"
+)
 _CELLS_OF_PYTHON = {"%%time", "%%timeit", "%%capture", "%%prun", "%%writefile", "%%python"}
 _PLAIN_FORMS = {"“": '"', "”": '"', "‘": "'", "’": "'", "−": "-", "–": "-", "—": "-", "×": "*"}
 
@@ -160,7 +162,6 @@ def _explain(error: SyntaxError) -> str:
 
 
 def _imports(tree: ast.Module) -> set[str]:
-    """The packages that the code names, counting strings since `import_module` takes one."""
     names: set[str] = set()
     for node in ast.walk(tree):
         match node:
@@ -168,9 +169,14 @@ def _imports(tree: ast.Module) -> set[str]:
                 names.update(alias.name for alias in aliases)
             case ast.ImportFrom(str(module)):
                 names.add(module)
-            case ast.Constant(str(text)) if len(text) < 100:
-                names.update(re.findall(r"^[\w.]+$|(?<=import )[\w.]+|(?<=from )[\w.]+", text))
+            case ast.Call(function, [ast.Constant(str(text)), *_]) if _may_import(function):
+                names.update(re.findall(r"[\w.]+", text))
     return {name.partition(".")[0] for name in names}
+
+
+def _may_import(function: ast.expr) -> bool:
+    name = getattr(function, "id", None) or getattr(function, "attr", None)
+    return name in ("import_module", "__import__", "exec")
 
 
 def _is_main_guard(statement: ast.stmt) -> bool:

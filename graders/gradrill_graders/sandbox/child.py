@@ -97,7 +97,8 @@ class Child:
 
     def interrupt(self) -> None:
         """Ask the child to say where it has got to."""
-        self._signal(signal.SIGUSR1)
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, signal.SIGUSR1)
 
     def is_idle(self) -> bool:
         """Alive, with nothing to say."""
@@ -107,11 +108,12 @@ class Child:
     def stop(self) -> int | None:
         """Kill the child if need be. Gives its exit code, which is negative for a signal."""
         if not self._stopped:
-            self._signal(signal.SIGKILL)
             self._stopped = True
-            self._channel.close()
-            os.close(self._pipe)
-            self._exit_code = self._reap(self.pid)
+            try:
+                self._exit_code = self._reap(self.pid)
+            finally:
+                self._channel.close()
+                os.close(self._pipe)
         return self._exit_code
 
     def wait_for_exit(self, seconds: float) -> bool:
@@ -122,10 +124,6 @@ class Child:
                 return True
             time.sleep(0.002)
         return False
-
-    def _signal(self, number: int) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(self.pid, number)
 
     def _transfer(self, seconds: float) -> None:
         try:

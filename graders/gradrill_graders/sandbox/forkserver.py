@@ -3,8 +3,8 @@
 CONTROL is the descriptor of a socket on which it takes two commands, each answered with a number:
 
 - `fork`, with a channel and an output pipe attached: start a child, and answer with its id.
-- `reap ID`: wait for that child, and answer with its exit code. Until then the id cannot be
-  reused, so the supervisor may safely signal it.
+- `reap ID`: kill that child if need be, and answer with its exit code. Only its parent can be sure
+  that the id has not passed to another process.
 
 When the socket closes the fork server exits, and its children die with it.
 """
@@ -12,6 +12,7 @@ When the socket closes the fork server exits, and its children die with it.
 import gc
 import importlib
 import os
+import signal
 import socket
 import sys
 import traceback
@@ -42,6 +43,7 @@ def main(descriptor: str, entry: str, use_landlock: str, *libraries: str) -> Non
                 for pipe in pipes:
                     os.close(pipe)
             case [b"reap", child]:
+                os.kill(int(child), signal.SIGKILL)
                 answer = os.waitstatus_to_exitcode(os.waitpid(int(child), 0)[1])
             case _:
                 os._exit(0)

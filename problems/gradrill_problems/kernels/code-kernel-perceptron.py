@@ -31,7 +31,7 @@ LINEAR = Callback("lambda x, z: float(np.dot(x, z))")
 QUADRATIC = Callback("lambda x, z: (1 + float(np.dot(x, z))) ** 2")
 LAPLACIAN = Callback("lambda x, z: 0.5 ** float(sum(abs(p - q) for p, q in zip(x, z)))")
 INDEFINITE = Callback("lambda x, z: float(np.dot(x, z)) - 2")
-TINY = Callback("lambda x, z: float(np.dot(x, z)) / 2**34")
+TINY = Callback("lambda x, z: float(np.dot(x, z)) / 2**70")
 
 
 def epochs(X: Array, t: Array, kernel: Callback, max_epochs: int) -> Iterator[tuple[str, Call]]:
@@ -163,11 +163,13 @@ def inseparable(rng: Generator) -> Iterator[Call]:
         (4, LINEAR, 1),
         (5, QUADRATIC, 2),
         (6, LINEAR, 7),
-        (3, LINEAR, 120),
+        (3, LINEAR, 9),
     ):
         X, t = points(rng, n, 2), labels(rng, n)
         X[-1], t[-1] = X[0], -t[0]  # one point with both labels
         yield Call(kernel_perceptron, X, t, kernel, max_epochs)
+    twins = np.full((2, 1), float(rng.integers(1, 4)))  # both are wrong in every pass
+    yield Call(kernel_perceptron, twins, labels(rng, 2), LINEAR, int(rng.integers(260, 300)))
 
 
 @code.cases("Repeated rows and a single class")
@@ -211,9 +213,9 @@ NEXT_LINE = "\n" + " " * 16
 def never_stops(
     result: Array | Failure, expected: Array, X: Array, t: Array, kernel: Kernel, max_epochs: int
 ) -> bool:
-    learnt = kernel_perceptron(X, t, kernel, 200)
+    learnt = kernel_perceptron(X, t, kernel, 400)
     if isinstance(result, Failure):
-        return result.cause == "time" and learnt.sum() >= 200  # a mistake in every pass
+        return result.cause == "time" and learnt.sum() >= 400  # a mistake in every pass
     return np.array_equal(result, learnt)
 
 
@@ -245,7 +247,7 @@ code.mistake(
     "Points with a small positive margin were updated too. Only `t[n] * y <= 0` is a mistake, "
     "with no tolerance and no rounding of the score.",
     *each(TEST, "t[n] * y < 1", "t[n] * y <= 1", "y != t[n]"),
-    *each(TEST, *(f"t[n] * y <= {slack}" for slack in (1e-9, 1e-8, 1e-6, 1e-3))),
+    *each(TEST, *(f"t[n] * y <= {slack}" for slack in (1e-15, 1e-9, 1e-8, 1e-6, 1e-3))),
 )
 code.mistake(
     "test-reversed",
@@ -373,6 +375,7 @@ code.mistake(
         STOP,
         "a[-1] == before[-1]",
         "(a == before).any()",
+        "np.sum(a - before) in (0, len(X))",
         "np.sum(a - before) <= 1",
         "((K @ (a * t) * t) >= 0).all()",
         "(np.where(K @ (a * t) >= 0, 1, -1) == t).all()",

@@ -197,6 +197,9 @@ def spread(rng: Generator) -> Iterator[Call]:
     _, log_weights, _, log_Z = mixture(rng, 4, 3, 1)
     F = rng.permutation([[-40.0], [-25.0], [30.0], [45.0]]) + rng.integers(0, 4, size=(4, 1))
     yield Call(em_statistics, F, log_weights, np.array([[40.0], [-90], [100]]), log_Z)
+    # Here even the losing exponents are huge, or even the winning ones are tiny.
+    F = np.array([[-42.0], [-21], [-9], [9], [21], [42]]) + rng.integers(0, 3, size=(6, 1))
+    yield Call(em_statistics, F, log_weights, rng.permutation([[200.0], [210.0], [220.0]]), log_Z)
 
 
 LOG_JOINT = "log_weights + F @ alpha.T - log_Z"
@@ -374,6 +377,7 @@ code.mistake(
     "Add up all the logs first, and subtract each row's maximum before you exponentiate.",
     *each(SHIFT, "0", "log_joint.mean(axis=1, keepdims=True)"),
     {f"log_joint - {SHIFT}": "np.clip(log_joint, -700, 700)"},
+    *each(LOG_JOINT, f"np.maximum({LOG_JOINT}, -5000)", f"np.minimum({LOG_JOINT}, 5000)"),
     only_when=lambda *mixture: np.abs(exponents(*mixture)).max() > 80,
 )
 

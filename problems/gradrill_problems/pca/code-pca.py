@@ -79,7 +79,9 @@ def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
 def canonical(result: PCA, X: Array, k: int) -> list[Array]:
     """Signs are dropped, and so are scores that follow from the directions."""
     Q, scores, ratio = result
-    follow = Q.shape[1:] == X.shape[1:] and close(scores, (X - X.mean(axis=0)) @ Q.T)
+    if Q.shape[1:] != X.shape[1:]:
+        return [np.abs(array) for array in result]
+    follow = close(scores, (X - X.mean(axis=0)) @ Q.T)
     return [np.abs(Q), np.abs(Q @ Q.T), 0 * scores if follow else np.abs(scores), ratio]
 
 

@@ -1,0 +1,52 @@
+"""Threads that are shared out between owners, so that one's backlog never holds up another."""
+
+import threading
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Turns:
+    """An owner has at most half of the threads. Their other jobs join the queue as those end."""
+
+    def __init__(self, workers: int) -> None:
+        self._threads = ThreadPoolExecutor(workers, "grading")
+        self._share = max(workers // 2, 1)
+        self._admitted: Counter[str] = Counter()
+        self._waiting: dict[str, deque[tuple[Callable[[], Any], Future[Any]]]] = defaultdict(deque)
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def submit(self, owner: str, job: Callable[[], Result]) -> Future[Result]:
+        future: Future[Result] = Future()
+        with self._lock:
+            self._waiting[owner].append((job, future))
+            self._admit(owner)
+        return future
+
+    def close(self) -> None:
+        """Finishes what is running, and drops the rest."""
+        with self._lock:
+            self._closed = True
+        self._threads.shutdown(cancel_futures=True)
+
+    def _admit(self, owner: str) -> None:
+        if self._waiting[owner] and self._admitted[owner] < self._share and not self._closed:
+            self._admitted[owner] += 1
+            job, future = self._waiting[owner].popleft()
+            self._threads.submit(self._run, owner, job, future)
+        if not self._admitted[owner]:
+            del self._admitted[owner], self._waiting[owner]
+
+    def _run(self, owner: str, job: Callable[[], Result], future: Future[Result]) -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+        with self._lock:
+            self._admitted[owner] -= 1
+            self._admit(owner)
