@@ -108,7 +108,10 @@ class _Script:
             return alone
         together = part.joint(*map(self._value, part.uses)).check(typed, part.mistakes)
         if alone.verdict == "correct" and together.verdict != "correct":
-            message = f"This could be right, but does not agree with your {self._labels(part)}."
+            message = (
+                f"This does not agree with your {self._labels(part)}. It goes with another right "
+                "choice there, such as the opposite sign."
+            )
             return replace(together, mistakes=(Diagnosis("parts-disagree", message),))
         return together if together.verdict == "correct" else alone
 

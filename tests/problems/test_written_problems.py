@@ -115,3 +115,26 @@ def test_a_wrong_sign_in_the_tripos_gradient_costs_marks_once():
     answers = {"q1-b-i-2": "X'(p - y)", "q1-b-i-4": f"-{keys['q1-b-i-4']}"}
     formula, numbers = marked("tripos-q1", 0, answers).values()
     assert (formula.mistakes[0].id, numbers.verdict) == ("descent", "correct")
+
+
+@pytest.mark.parametrize(
+    ("answers", "right"),
+    [
+        ({"q1-b-i-3": "#_{t+1} = #_t + η X'(y - p)"}, True),
+        ({"q1-b-iii-1": "# + inv(X' diag(p(1-p)) X) X'(y - p)"}, True),
+        ({"q1-c-2": "∇²L + 2λI"}, True),
+        ({"q1-c-1": "∇L + λ #", "q1-c-2": "H + λI"}, True),
+        ({"q1-c-1": "∇L + 2λ #", "q1-c-2": "H + λI"}, False),
+    ],
+)
+def test_tripos_q1_takes_other_forms_and_follows_on(answers, right):
+    letter = variant_of("tripos-q1").parameters["letter"]
+    typed = {id: answer.replace("#", letter) for id, answer in answers.items()}
+    *_, last = marked("tripos-q1", 0, typed).values()
+    assert (last.verdict == "correct") == right
+
+
+def test_copying_the_weights_is_not_evaluating_a_gradient():
+    p = variant_of("tripos-q1").parameters
+    answers = {"q1-b-i-2": p["letter"], "q1-b-i-4": np.log(p["odds"]) * np.array(p["multiples"])}
+    assert marked("tripos-q1", 0, answers)["q1-b-i-4"].verdict == "incorrect"

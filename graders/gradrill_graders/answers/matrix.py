@@ -17,6 +17,7 @@ from gradrill_graders.answers.base import (
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.maths.printing import latex
 from gradrill_graders.answers.maths.reading import NO_SYMBOLS, read_constant
+from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.tolerance import ZERO, Tolerance, finite_array, write_numbers
 from gradrill_graders.verdicts import Diagnosis
 
@@ -63,7 +64,7 @@ class Matrix(MathsAnswer[Array]):
             raise ValueError("`accept` refuses the key.")
 
     def preview(self, typed: str) -> str:
-        return latex(read_constant(typed, matrix=True)[0], NO_SYMBOLS)
+        return latex(self._parse(typed)[0], NO_SYMBOLS)
 
     def value(self, typed: str) -> Array:
         """Flat if the key is a vector and a row or a column was typed; else with two axes."""
@@ -82,7 +83,10 @@ class Matrix(MathsAnswer[Array]):
         return _write(write_numbers(wrong, lambda written: self._equal(written, wrong)), wrong)
 
     def _read(self, typed: str) -> Array:
-        return read_constant(typed, matrix=True)[1]
+        return self._parse(typed)[1]
+
+    def _parse(self, typed: str) -> tuple[Node, Array]:
+        return read_constant(typed, matrix=True, either_sign=self._up_to_sign or self._up_to_scale)
 
     def _is_right(self, reading: Array) -> bool:
         if not self._accept:

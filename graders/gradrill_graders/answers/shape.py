@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +14,7 @@ from gradrill_graders.answers.maths.reading import read_expression
 from gradrill_graders.answers.maths.text import BREAK, Text, answer_in
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.sampling import draw_samples
-from gradrill_graders.answers.symbols import Declarations
+from gradrill_graders.answers.symbols import Declarations, Symbol
 from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
@@ -44,12 +44,19 @@ class Axis:
 
 
 class Shape(MathsAnswer[list[Axis]]):
-    """A length may be text, such as "2H", if `symbols` names the sizes that it uses."""
+    """A length may be text, such as "2H", if `symbols` names the sizes that it uses.
+
+    Where the statement gives those sizes values, `symbols` maps to them, and either may be typed.
+    """
 
     kind = "shape"
 
-    def __init__(self, key: Sequence[int | str], *, symbols: Sequence[str] = ()):
-        self._declared = Declarations(dict.fromkeys(symbols, "count"), {})
+    def __init__(
+        self, key: Sequence[int | str], *, symbols: Sequence[str] | Mapping[str, int] = ()
+    ):
+        values = {s: str(symbols[s]) for s in symbols} if isinstance(symbols, Mapping) else {}
+        sizes = {name: Symbol(domain="count", equals=values.get(name)) for name in symbols}
+        self._declared = Declarations(sizes, {})
         self._sample = draw_samples(self._declared)[0]
         self._key = self._read_key(key)
         self.key = tuple(map(_length, self._key))

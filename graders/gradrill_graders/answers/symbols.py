@@ -50,6 +50,11 @@ _SQUARE_DOMAINS = {
     "diagonal": "diagonal",
 }
 _ARRAY_DOMAINS = {"orthonormal": "orthonormal", "distribution": "positive, summing to 1"}
+_STEP_MARKS = [
+    mark.replace("#", step)
+    for step in ("t", "k", "τ", "old")
+    for mark in ("_#", "_{#}", "^(#)", "^{(#)}", *["^#", "^{#}"] * (step == "old"))
+]
 _DOMAINS = {**_ENTRY_DOMAINS, **_SQUARE_DOMAINS, **_ARRAY_DOMAINS}
 
 
@@ -64,6 +69,7 @@ class Symbol:
     rows: str | None = None  # what row i is called; by default, x_i for X
     aliases: Sequence[str] = ()
     latex: str | None = None
+    iterate: bool = False  # it is the current value in an update, so w_t and w_old mean it too
 
 
 Declaration = str | Sequence[str | int] | Symbol
@@ -88,7 +94,8 @@ class Declarations:
         self._descriptions: dict[str, str] = {}  # of the functions
 
         for name, symbol in self.symbols.items():
-            vocabulary.learn(name, symbol.aliases, symbol.latex)
+            steps = product(name_of(name).spellings, _STEP_MARKS if symbol.iterate else ())
+            vocabulary.learn(name, [*symbol.aliases, *map("".join, steps)], symbol.latex)
             if symbol.equals is None:
                 self._declare(name, symbol)
         for size in vocabulary.sizes:
@@ -171,7 +178,8 @@ class Declarations:
             if vocabulary.extents[other] == vocabulary.extents[name]
         ]
         if len(variables) == 1:
-            for gradient, variable in product(gradients, name_of(variables[0]).spellings):
+            words = [word for word, meant in vocabulary.spellings.items() if meant == variables[0]]
+            for gradient, variable in product(gradients, words):
                 for word in (f"{gradient}({variable})", f"∇_{variable} {gradient[1:]}"):
                     vocabulary.spellings.setdefault(word, name)
 

@@ -213,18 +213,29 @@ def ask(
         "p": Symbol(equals=f"s(X {letter})"),
     }
     formula = partial(Expression, symbols=model, functions={"s": "sigmoid"})
-    derivatives: dict[str, Declaration] = {
-        letter: ["d"],
-        "grad_L": ["d"],
-        "H": Symbol(["d", "d"], "symmetric"),
+    # Later parts may be answered with ∇L and H, or with what those stand for.
+    derivatives = model | {
+        letter: Symbol(["d"], iterate=True),
+        "grad_L": Symbol(equals="X^T (y - p)"),
     }
-    ascent = {letter: ["d"], "grad_L": ["d"], "eta": "positive"}
-    penalised = derivatives | {"lambda": "real"}
+    curvature = Symbol(
+        equals="-X^T diag(p .* (1 - p)) X", iterate=True, aliases=["∇²L", "∇^2L", "∇^2 L"]
+    )
+    ascent = partial(formula, symbols=derivatives | {"eta": "positive"})
+    newton = partial(formula, symbols=derivatives | {"H": curvature})
+    penalised = partial(formula, symbols=derivatives | {"H": curvature, "lambda": "real"})
 
     def evaluated(own: str) -> Matrix | None:
-        """The student's own formula on the data, unless it makes no use of the probabilities."""
-        here, at_zero = (formula(own).at(X=X, y=y, **{letter: point}) for point in (w, 0 * w))
-        return None if np.allclose(here, at_zero) else Matrix(here)
+        """The student's own formula on the data, unless it ignores the inputs or the weights."""
+        points = ((X, w), (X, 0 * w), (0 * X, w))
+        here, *others = (formula(own).at(X=inputs, y=y, **{letter: at}) for inputs, at in points)
+        return None if any(np.allclose(here, other) for other in others) else Matrix(here)
+
+    def differentiated(own: str) -> Expression | None:
+        for factor in (1, -1, -2):
+            if penalised(f"grad_L + ({factor}) lambda {letter}").check(own).score:
+                return penalised(f"H + ({factor}) lambda I")
+        return None
 
     gradient = part(
         "(b)(i).2",
@@ -243,7 +254,11 @@ def ask(
         "Find the Hessian $H$ of $L$.",
         formula("-sum_i p_i (1 - p_i) x_i x_i^T"),
         11,
-        Mistake("hessian-sign", "sum_i p_i (1 - p_i) x_i x_i^T", "The gradient has $-p_i$ in it."),
+        Mistake(
+            "hessian-sign",
+            "sum_i p_i (1 - p_i) x_i x_i^T",
+            r"The sign is wrong: $p_i$ enters $\nabla L$ with a minus.",
+        ),
         Mistake(
             "points-for-features",
             "-diag(p .* (1 - p)) X X^T",
@@ -254,6 +269,14 @@ def ask(
             "-sum_i p_i (1 - p_i) x_i^T x_i",
             r"$x_i^\top x_i$ is a number. The Hessian needs the outer product.",
         ),
+    )
+    penalty = part(
+        "(c).1",
+        r"The objective is now $L + \lambda <<w>>^\top <<w>>$, still to be maximised. "
+        "What is its gradient?",
+        penalised(f"grad_L + 2 lambda {letter}", gradient_of=letter),
+        5,
+        Mistake("two-lost", f"grad_L + lambda {letter}", "Differentiating a square gives a 2."),
     )
     parts = [
         part("(a)", "What is the decision boundary?", Choice(BOUNDARY, show=4), 10),
@@ -273,7 +296,7 @@ def ask(
         part(
             "(b)(i).3",
             r"What is the new $<<w>>$ after one first-order step with learning rate $\eta > 0$?",
-            Expression(f"{letter} + eta grad_L", ascent),
+            ascent(f"{letter} + eta grad_L"),
             4,
             Mistake(
                 "descent", f"{letter} - eta grad_L", "$L$ is maximised, so go up its gradient."
@@ -291,8 +314,8 @@ def ask(
         hessian,
         part(
             "(b)(ii).2",
-            r"$H$ can be written as $-S^\top R S$, where $S$ holds the inputs and $R$ is diagonal. "
-            "What is the shape of $S$, in terms of $n$ and $d$?",
+            r"$H$ can be written as $\pm S^\top R S$, where $S$ holds the inputs and $R$ is "
+            "diagonal and positive. What is the shape of $S$, in terms of $n$ and $d$?",
             Shape(["n", "d"], symbols=["n", "d"]),
             3,
             Mistake("points-for-features", ["d", "n"], r"Then $S^\top R S$ would be $n \times n$."),
@@ -302,7 +325,7 @@ def ask(
             "What is the diagonal entry $R_{ii}$?",
             formula("p_i (1 - p_i)"),
             4,
-            Mistake("hessian-sign", "-p_i (1 - p_i)", "The minus sign is already outside."),
+            Mistake("hessian-sign", "-p_i (1 - p_i)", "That is negative. The sign goes outside."),
         ),
         part(
             "(b)(ii).4",
@@ -316,7 +339,7 @@ def ask(
         part(
             "(b)(iii).1",
             "What is the new $<<w>>$ after one step of Newton's method?",
-            Expression(f"{letter} - H^-1 grad_L", derivatives),
+            newton(f"{letter} - H^-1 grad_L"),
             7,
             Mistake(
                 "newton-sign",
@@ -340,20 +363,15 @@ def ask(
             Choice(IMPLICATIONS, many=True, show=5),
             10,
         ),
-        part(
-            "(c).1",
-            r"The objective is now $L + \lambda <<w>>^\top <<w>>$, still to be maximised. "
-            "What is its gradient?",
-            Expression(f"grad_L + 2 lambda {letter}", penalised, gradient_of=letter),
-            5,
-            Mistake("two-lost", f"grad_L + lambda {letter}", "Differentiating a square gives a 2."),
-        ),
+        penalty,
         part(
             "(c).2",
             "What is its Hessian?",
-            Expression("H + 2 lambda I", penalised),
+            penalised("H + 2 lambda I"),
             5,
-            Mistake("two-lost", "H + lambda I", "The 2 in the penalty's gradient stays."),
+            Mistake("two-lost", "H + lambda I", "Differentiating a square gives a 2."),
+            uses=[penalty],
+            carry=differentiated,
         ),
         part("(c).3", r"Which sign of $\lambda$ regularises the model?", Choice(PENALTY), 5),
     ]
@@ -367,7 +385,8 @@ def ask(
 
             $$L = \sum_{i=1}^n \bigl[ y_i \ln p_i + (1 - y_i) \ln(1 - p_i) \bigr].$$
 
-            A gradient is a column. You may answer with sums over $i$, or with matrices.
+            A gradient is a column. You may answer with sums over $i$ or with matrices, and
+            with $\nabla L$ and $H$ where a part lists them.
         """,
         parts=parts,
         hints=[

@@ -52,6 +52,12 @@ def ask(
 
     maps = convolved(slide)
     pools = pooled(maps)
+
+    def pooled_own(shape: tuple[int, ...]) -> Shape | None:
+        if shape == (*maps[1:], filters):  # right, but with the channels last
+            return Shape((*pools[1:], filters))
+        return Shape(pooled(shape)) if min(shape[1:]) > window else None
+
     convolution = Part(
         "What is the shape $(C, H, W)$ after the convolution?",
         Shape(maps),
@@ -80,11 +86,11 @@ def ask(
         ],
     )
     pooling = Part(
-        "What is the shape after the pooling?",
+        "What is the shape $(C, H, W)$ after the pooling?",
         Shape(pools),
         marks=2,
         uses=[convolution],
-        carry=lambda shape: Shape(pooled(shape)) if min(shape[1:]) > window else None,
+        carry=pooled_own,
         mistakes=[
             Mistake(
                 "pooling-stride",

@@ -94,7 +94,7 @@ def ask(points: list[list[int]], row: int) -> Question:
         Matrix(z * q),
         marks=2,
         uses=[direction, score],
-        carry=lambda own, own_score: Matrix(own_score * own),
+        carry=lambda own, length: Matrix(length * own) if own.all() and abs(length) != 1 else None,
         mistakes=[
             Mistake(
                 "score-for-projection",

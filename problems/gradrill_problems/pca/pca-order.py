@@ -29,9 +29,7 @@ def draw(rng: Generator) -> Parameters:
 @problem.ask
 def ask(by_svd: bool, goal: str, percent: int) -> Question:
     steps = [
-        Step(
-            r"Compute the mean $\mu$ of the rows of $X$.", "Centring needs the mean.", "uncentred"
-        ),
+        Step(r"Compute the mean point $\mu$.", "Centring needs the mean.", "uncentred"),
         Step(
             r"Subtract $\mu$ from every row, giving $\bar X$.",
             "Until the data are centred, the leading direction mostly points at their mean.",
@@ -104,7 +102,7 @@ def ask(by_svd: bool, goal: str, percent: int) -> Question:
     if percent:
         steps.append(
             Step(
-                f"Let $k$ be the fewest leading {amounts} that make up <<percent>>% of their sum.",
+                f"Take the least $k$ for which $k$ {amounts} make up <<percent>>% of the total.",
                 "How many directions to keep has to be settled first.",
             )
         )

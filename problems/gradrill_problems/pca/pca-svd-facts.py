@@ -91,13 +91,13 @@ def draw(rng: Generator) -> Parameters:
         "n": 100 * rng.integers(2, 10),
         "d": 10 * rng.integers(2, 10),
         "k": rng.integers(2, 10),
-        "factor": rng.choice(["U", "V"]),
+        "factor": rng.choice(["V", r"V^\top"]),
     }
 
 
 @problem.ask
 def ask(n: int, d: int, k: int, factor: str) -> Question:
-    rows, other = (n, d) if factor == "U" else (d, n)
+    sizes, turn = {"n": n, "d": d, "k": k}, 1 if factor == "V" else -1
     return Question(
         statement=r"""
             The rows of $\bar X$ are $n = <<n>>$ centred points, each with $d = <<d>>$ features.
@@ -113,11 +113,11 @@ def ask(n: int, d: int, k: int, factor: str) -> Question:
             Part(
                 "What is the shape of $<<factor>>$, once it is cut down to the first $k = <<k>>$ "
                 "singular values?",
-                Shape([rows, k]),
+                Shape([d, k][::turn], symbols=sizes),
                 mistakes=[
                     Mistake(
                         "points-for-features",
-                        [other, k],
+                        [n, k][::turn],
                         "$U$ has a row for each point, and $V$ a row for each feature.",
                     )
                 ],
@@ -125,7 +125,7 @@ def ask(n: int, d: int, k: int, factor: str) -> Question:
             Part(
                 "What is the shape of the matrix that holds every point's scores along those $k$ "
                 r"directions, laid out as $\bar X$ is?",
-                Shape([n, k]),
+                Shape([n, k], symbols=sizes),
                 mistakes=[
                     Mistake("scores-in-v", [d, k], "That is the shape of the directions."),
                     Mistake("reconstruction-for-scores", [n, d], "Each point has only $k$ scores."),

@@ -103,7 +103,10 @@ def ask(
     )
 
     def follows(own_weights: str | None, own_strength: float | None) -> Number | None:
-        own = Expression(own_weights or solved, symbols)
+        try:
+            own = Expression(own_weights or solved, symbols)
+        except ValueError:  # its shapes do not fit, though with one feature they may have seemed to
+            own = Expression(solved, symbols)
         penalty = strength if own_strength is None else own_strength
         data = {"X": X, "y": np.array(y), "lambda": np.array(penalty), "mu": np.array([mu])}
         return None if own.trivial else Number(own.at(**{s: data[s] for s in symbols}).item())

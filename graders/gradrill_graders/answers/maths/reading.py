@@ -19,10 +19,18 @@ from gradrill_graders.verdicts import Unreadable
 NO_SYMBOLS = Vocabulary()
 _NUMPY = re.compile(r"@|\.dot\(|\b(?:np|numpy|torch)\.")
 
+# As in (0,707; -0,707). With single digits, as in [0,1; 0,2], it is far likelier a matrix.
+_COLUMN_OF_DECIMALS = re.compile(r"(?s)(?=.*,\d\d)[(\[ ]*-?0,\d+(?: *[;\n] *-?0,\d+)+[)\] ]*")
 
-def read_constant(typed: str, *, matrix: bool) -> tuple[Node, Array]:
+
+def read_constant(typed: str, *, matrix: bool, either_sign: bool = False) -> tuple[Node, Array]:
     """Text without symbols, and the two-dimensional array that it comes to."""
     text = answer_in(typed, limits.MAX_MATRIX_LENGTH if matrix else limits.MAX_LENGTH)
+    if either_sign and len(text.chars) > 1 and text.chars[0] == "±":
+        text = text.cut(1, len(text.chars)).strip()
+    if matrix and _COLUMN_OF_DECIMALS.fullmatch(text.chars):
+        cause = "These commas could be decimal points. Use points, or put a space after each comma."
+        raise Unreadable(cause, position=text.positions[text.chars.index(",")])
     node = _meaning(_syntax(text, NO_SYMBOLS, matrix=matrix), NO_SYMBOLS, Dialect())
     if node.misfit:
         raise Unreadable(node.misfit, position=node.position)

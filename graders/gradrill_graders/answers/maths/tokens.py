@@ -56,6 +56,7 @@ _SUBSCRIPT = re.compile(r"_(?:\{((?:[^{}]|\{[^{}]*\})+)\}|\(([^()]+)\)|(\d+|inf|
 _SQUARE_INDEX = re.compile(r"\[([a-z](?:, ?[a-z])?|\d+(?:, ?\d+)?)(?:, ?:)?\]")
 _RAISED_INDEX = re.compile(r"\^(?=\{?\(([i-n])\))(?:\{...\}|\(..)")  # x^{(i)} for x_i
 _SERIES_INDEX = re.compile(r"_(?:[a-z](?![i-n])|\{[a-z](?:\}|=))")
+_NO_SUM = re.compile(r" *(?:\^[{(]?(?:-|[T⊤])|[)}|'+*@]|\Z)")
 _APPLIED = re.compile(r" *[(\[{_^]")
 _WORD = re.compile(r"[^\W\d_][\w\u0302-\u0304]*|.", re.DOTALL)
 _THOUSANDS = re.compile(r"(?<=\d,)0\d\d(?!\d)")
@@ -191,6 +192,9 @@ class _Scanner:
         if not match:
             return None
         kind, text = _SIGNS[match[0]]
+        if match[0] == "∑" and (sigma := self.vocabulary.spellings.get("Σ")):
+            # Keyboards offer the summation sign more readily than the letter.
+            kind, text = ("NAME", sigma) if _NO_SUM.match(self.chars, match.end()) else (kind, text)
         if command := text == "\\" and _COMMAND.match(self.chars, self.at):
             if not self.vocabulary.is_array(self.name_at(self.at + 1)):  # else it is MATLAB's A\b
                 self.refuse(f"{command[0]} is not a command that can be used here.")
@@ -237,7 +241,8 @@ class _Scanner:
             summed = any(
                 t.kind == "SERIES" or t.text in ("sum", "prod", "diag") for t in self.tokens
             )
-            if word[1] in known or (indexed and summed):
+            two_pi = word == "pi" and re.search(rf"2[ *·{BREAK}]*\Z", self.chars[: end - 2][-8:])
+            if word[1] in known or (indexed and (summed or not two_pi)):
                 return False
         return not name or name in BRACKETLESS or bool(_APPLIED.match(self.chars, end))
 

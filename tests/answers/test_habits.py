@@ -1,0 +1,42 @@
+"""Ways of writing an answer that come from a keyboard, a country or a textbook."""
+
+import pytest
+
+from gradrill_graders.answers import Expression, Matrix, Number, Shape, Symbol
+
+GAUSSIAN = Expression("inv(Sigma) x / det(Sigma)", {"Sigma": Symbol(["d", "d"], "spd"), "x": ["d"]})
+SLOPE = Expression("p_i (1 - p_i) x_i", {"X": ["n", "d"], "p": Symbol(["n"], "probability")})
+SCALED = Expression("2 π p", {"p": ["n"]})
+UPDATE = Expression("theta - grad_L", {"theta": Symbol(["d"], iterate=True), "grad_L": ["d"]})
+DIRECTION = Matrix([0.6, 0.8], up_to_sign=True)
+SCORES = Shape([400, 3], symbols={"n": 400, "k": 3})
+
+
+@pytest.mark.parametrize(
+    ("answer", "typed", "verdict"),
+    [
+        (GAUSSIAN, "∑^-1 x/|∑|", "correct"),
+        (GAUSSIAN, "∑⁻¹x / det(∑)", "correct"),
+        (SLOPE, "pi(1-pi)xi", "correct"),
+        (SCALED, "2*pi*p", "correct"),
+        (UPDATE, "θ_{t+1} = θ_t - ∇L(θ_t)", "correct"),
+        (UPDATE, r"\theta^{(k+1)} = \theta^{(k)} - \nabla L", "correct"),
+        (UPDATE, "theta^(t+1) = theta^(t) - grad_L", "correct"),
+        (UPDATE, "theta_new = theta_old - ∇L", "correct"),
+        (Number(0.25), "0·25", "correct"),
+        (Number(250), "10·25", "correct"),
+        (Number(0.693147), "0.6931…", "correct"),
+        (Number(1.76), "w hat = 1.76", "correct"),
+        (Expression("z", {"z": "real"}), "lambda z: z", "unreadable"),
+        (DIRECTION, "±(3, 4)/5", "correct"),
+        (DIRECTION, "±", "unreadable"),
+        (Matrix([0.6, 0.8]), "±(3, 4)/5", "unreadable"),
+        (DIRECTION, "(0,60; 0,80)", "unreadable"),
+        (Matrix([[0, 1], [0, 2]]), "[0,1; 0,2]", "correct"),
+        (Shape([16, 20, 26]), "(C, H, W) = (16, 20, 26)", "correct"),
+        (SCORES, "n x 3", "correct"),
+        (SCORES, "k x n", "incorrect"),
+    ],
+)
+def test_it_is_marked_as_a_lecturer_would(answer, typed, verdict):
+    assert answer.check(typed).verdict == verdict
