@@ -23,6 +23,7 @@ def pca(X, k):
     return Vt[:k], X @ Vt[:k].T, (S**2 / (S**2).sum())[:k]
 """
 UNCENTRED = NUMPY.replace("X - X.mean(axis=0)", "X")
+SCIPY = NUMPY.replace("numpy as np", "scipy.linalg").replace("np.", "scipy.")
 TORCH = NUMPY.replace("numpy as np", "torch").replace("np.", "torch.")
 TORCH = TORCH.replace("X - X.mean(axis=0)", "torch.tensor(X - X.mean(axis=0))")
 
@@ -51,6 +52,8 @@ def main(otter: str | None, runs: int) -> None:
                 report(
                     "NumPy, wrong", latencies(client, UNCENTRED, "incorrect", runs), otter_seconds
                 )
+                report_memory(psutil.Process(server.pid))
+                report("SciPy, right", latencies(client, SCIPY, "correct", runs), otter_seconds)
                 report_memory(psutil.Process(server.pid))
                 report("torch, right", latencies(client, TORCH, "correct", runs), otter_seconds)
             finally:
@@ -90,8 +93,10 @@ def report_memory(server: psutil.Process) -> None:
     usage = []
     for process in (server, *server.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            usage.append(process.memory_info().rss)
-    print(f"Idle, before torch: {sum(usage) / 2**20:.0f} MiB resident in {len(usage)} processes")
+            usage.append(process.memory_full_info())
+    # Forks share most of their pages, which resident sizes count once for each.
+    own, resident = sum(u.pss for u in usage) / 2**20, sum(u.rss for u in usage) / 2**20
+    print(f"Idle: {own:.0f} MiB in all; resident sizes add up to {resident:.0f} MiB")
 
 
 if __name__ == "__main__":

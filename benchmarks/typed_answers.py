@@ -101,7 +101,7 @@ def main() -> int:
 
     print("\nGrowth with length")
     per_term = []
-    for terms in (8, 16, 32, 64):
+    for terms in (5, 10, 20, 40):  # many more would be refused, which is quicker
         taken = milliseconds(VECTOR.check, "+".join(["X'y"] * terms), repeats=31)
         per_term.append(taken / terms)
         print(f"  {terms:3} terms{'':17}{taken:7.2f} ms {per_term[-1]:5.2f} ms each")

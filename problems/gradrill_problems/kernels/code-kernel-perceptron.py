@@ -285,7 +285,7 @@ code.mistake(
 code.mistake(
     "bias",
     "A bias was added to the score. This perceptron has none.",
-    *each(SCORE, "(a * t) @ (K[n] + 1)", f"{SCORE} + 1"),
+    *each(SCORE, f"{SCORE} + a @ t", "(a * t) @ (K[n] + 1)", f"{SCORE} + 1"),
 )
 code.mistake(
     "kernel-ignored",
