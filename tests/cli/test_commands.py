@@ -1,11 +1,12 @@
 import json
+import signal
 import socket
 import sys
 
 import pytest
 
 from gradrill_problems import built_in
-from tests.support import PCA, UNCENTRED_PCA, pca_that, run
+from tests.support import PCA, UNCENTRED_PCA, Server, pca_that, run
 
 
 @pytest.fixture
@@ -122,6 +123,13 @@ def test_a_damaged_database_is_explained(tmp_path):
     (tmp_path / "gradrill.sqlite3").write_text("not a database" * 99)
     result = run("token", "someone@example.org", "--data", tmp_path)
     assert (result.returncode, "Cannot open the database" in result.stderr) == (3, True)
+
+
+def test_ctrl_c_stops_the_server_cleanly(tmp_path):
+    with Server(tmp_path) as server, server.client() as client:
+        assert client.get("/healthz").status_code == 200
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(timeout=60) == 0
 
 
 def test_help_imports_nothing_heavy():

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -110,7 +111,8 @@ def test_killing_our_processes_never_costs_a_mark(victims):
         time.sleep(0.3)
         children = [child for server in servers for child in server.children()]
         for process in servers if victims == "fork servers" else children:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         assert running.result().verdict == "correct"
         assert grade(grader, PCA).verdict == "correct"
 

@@ -1,5 +1,6 @@
 import os
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -28,7 +29,8 @@ def serve(host: str, port: int, data: Path | None) -> None:
             click.echo(f"Its data is in {settings.data}. Stop it with Ctrl+C.", err=True)
             # No access log: a set-password link has its secret in the address.
             config = uvicorn.Config(create_app(context), log_level="warning", access_log=False)
-            uvicorn.Server(config).run([listener])
+            with suppress(KeyboardInterrupt):  # raised again once uvicorn has shut down
+                uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
