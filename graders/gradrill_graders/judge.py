@@ -62,8 +62,11 @@ def load(source: str) -> Problem:
 
 def _run_student(channel: Channel, run: Run, meanwhile: Callable[[], object]) -> list[Reply]:
     channel.send(msgspec.json.encode(run))
-    meanwhile()
-    return _REPLIES.decode(channel.receive())
+    try:
+        meanwhile()
+    finally:
+        replies = channel.receive()  # left unread, they would be taken for the next job
+    return _REPLIES.decode(replies)
 
 
 def _broken(error: BaseException) -> Broken:

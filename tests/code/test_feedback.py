@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
+from gradrill_graders.grader import Grader
 from gradrill_graders.references.pca import pca
 from tests.support import PCA, UNCENTRED_PCA, grade, pca_that, question_of, shown_failure, source_of
 
@@ -206,3 +207,14 @@ def test_a_group_worth_nothing_costs_nothing(grader):
     )
     answer = pca_that("assert X.shape != (2, 2)")
     assert grader.grade(source, grader.draw(source, 0), {"a": answer}, 0).score == 1
+
+
+def test_a_stage_that_fails_leaves_the_judge_fit_for_the_next_job():
+    broken = "\ncode.stages = lambda *_: [('step', Call(pca, np.ones(1), 1))]"
+    with Grader() as grader:
+        source = source_of("code-pca") + broken
+        variant = grader.draw(source, 0)
+        judge = grader._idle_judges[-1][1]
+        assert grader.grade(source, variant, {"a": UNCENTRED_PCA}, 0).verdict == "incorrect"
+        assert grader.grade(source, variant, {"a": PCA}, 0).verdict == "correct"
+        assert [idle for _, idle in grader._idle_judges] == [judge]
