@@ -119,7 +119,7 @@ class Grader:
             except NoReply as silence:
                 if silence.why == "time":
                     raise ProblemError(f"The problem ran for over {JUDGE_SECONDS} s.") from None
-                _exit_code(judge)
+                _exit_code(judge)  # raises if the kill came from outside
                 raise ProblemError("The problem ended its process, or said too much.") from None
             match _FROM_JUDGE.decode(message):
                 case Done(result):

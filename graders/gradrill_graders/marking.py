@@ -31,14 +31,14 @@ def mark(
     if not any(answers.get(id, "").strip() for id in parts):
         return Grade("unreadable", message="There is nothing to mark: the answer is empty.")
 
-    script = _Script(question)
+    typed = _TypedAnswers(question)
     grades: list[PartGrade] = []
     for place, (id, part) in enumerate(parts.items()):
         answer, given = question.answer(id, dealt), answers.get(id, "")
         if not given.strip():
             grades.append(PartGrade(id, "incorrect", message="Not answered."))
         elif isinstance(answer, Answer):
-            grades.append(script.mark(id, part, answer, given))
+            grades.append(typed.mark(id, part, answer, given))
         else:
             # The part's place also keeps these cases apart from a variant drawn with this seed.
             rng = None if seed is None else np.random.default_rng([seed, place + 1])
@@ -73,7 +73,7 @@ def read(question: Question, dealt: Dealt, answers: Mapping[str, str]) -> dict[s
     return readings
 
 
-class _Script:
+class _TypedAnswers:
     """One student's typed answers, marked in order so that later parts can follow earlier ones."""
 
     def __init__(self, question: Question) -> None:

@@ -28,3 +28,8 @@ class Unreadable(Exception):
 
 def verdict_of(score: float) -> Verdict:
     return "correct" if score == 1 else "partial" if score > 0 else "incorrect"
+
+
+def percent(score: float) -> str:
+    """Rounding never turns a partial mark into a full one, or into none."""
+    return f"{min(max(score, 0.01), 0.99) if 0 < score < 1 else score:.0%}"

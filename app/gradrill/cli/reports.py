@@ -9,7 +9,7 @@ from textwrap import indent
 import click
 
 from gradrill_graders.reports import CaseResult, Grade, PartGrade
-from gradrill_graders.verdicts import MARKED
+from gradrill_graders.verdicts import MARKED, percent
 
 _COLOURS = {"correct": "green", "partial": "yellow", "incorrect": "red"}
 # Whatever could steer a terminal, or be a file name's undecodable byte.
@@ -44,7 +44,7 @@ def as_json(result: Result) -> str:
 
 def as_text(result: Result) -> str:
     grade = result.grade
-    mark = f", {grade.score:.0%}" if grade.verdict in MARKED else ""
+    mark = f", {percent(grade.score)}" if grade.verdict in MARKED else ""
     verdict = click.style(grade.verdict + mark, fg=_COLOURS.get(grade.verdict), bold=True)
     lines = [grade.message] if grade.message else [x for p in grade.parts for x in _describe(p)]
     heading = f"{_printable(result.file)}: {verdict} ({result.problem}, seed {result.seed})"

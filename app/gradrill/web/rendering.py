@@ -8,20 +8,16 @@ from jinja2 import Environment, PackageLoader
 
 from gradrill.errors import Refusal
 from gradrill.web.markup import markdown, python
+from gradrill_graders.verdicts import percent
 from gradrill_problems import TOPICS
 
 STATIC = Path(__file__).parents[1] / "static"
 
 
-def _percent(score: float) -> str:
-    """Rounding never turns a partial mark into a full one, or into none."""
-    return f"{min(max(score, 0.01), 0.99) if 0 < score < 1 else score:.0%}"
-
-
 _TEMPLATES = Environment(
     loader=PackageLoader("gradrill"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters.update(markdown=markdown, python=python, percent=_percent)
+_TEMPLATES.filters.update(markdown=markdown, python=python, percent=percent)
 _TEMPLATES.globals.update(topic_names=TOPICS)
 
 

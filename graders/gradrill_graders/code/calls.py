@@ -68,6 +68,11 @@ class Failure:
     line: int | None = None
 
 
+def stopped_the_program(result: object) -> bool:
+    """A limit, an exit or a crash ends the process. An exception ends only the call."""
+    return isinstance(result, Failure) and result.cause != "exception"
+
+
 @dataclass(frozen=True)
 class Outcome:
     result: Plain | Failure

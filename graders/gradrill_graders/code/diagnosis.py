@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from gradrill_graders.code.calls import Call, Failure
+from gradrill_graders.code.calls import Call, Failure, stopped_the_program
 from gradrill_graders.code.comparison import (
     TOLERANCE,
     Malformed,
@@ -97,16 +97,13 @@ def _explains(code: Code, bug: Bug, observed: list[_Observed]) -> bool:
     if hard := bug.only_when:
         failures = [case for case in observed if not case.passed]
         return all(
-            _returned_or_raised(case) and hard(*case.call.fresh_arguments()) for case in failures
+            not stopped_the_program(case.result) and hard(*case.call.fresh_arguments())
+            for case in failures
         )
     if fits := bug.fits:
         return all(_fits(fits, case) for case in observed)
     name = observed[0].call.name
     return any(_behaves_like(code, program[name], observed) for program in bug.programs)
-
-
-def _returned_or_raised(case: _Observed) -> bool:
-    return not isinstance(case.result, Failure) or case.result.cause == "exception"
 
 
 def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
@@ -121,9 +118,9 @@ def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
 def _behaves_like(code: Code, program: Callable[..., Any], observed: list[_Observed]) -> bool:
     same_wrong_values = False
     for case in observed:
-        modelled = _attempt(program, case.call, case.call.fresh_arguments())
-        if not _returned_or_raised(case):
+        if stopped_the_program(case.result):
             return False
+        modelled = _attempt(program, case.call, case.call.fresh_arguments())
         if isinstance(case.result, Failure):
             # Where one program divides by zero and raises, its twin may return NaN.
             fits = modelled is None or not all(np.isfinite(array).all() for array in modelled)

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from gradrill_graders.code.calls import Call, Failure, Outcome
+from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
 from gradrill_graders.code.messages import Failed, Invoke, Load, Report, Returned
 from gradrill_graders.code.script import Script
 from gradrill_graders.code.values import Plain, decode_result
@@ -69,7 +69,7 @@ class Execution:
                 found[call] = Outcome(result, reply.printed)
                 if reply.ending == "time":
                     self._seconds = self._full_seconds * _SHARE_AFTER_TIMEOUT
-                if isinstance(result, Failure) and result.cause != "exception":
+                if stopped_the_program(result):
                     waiting = [entry for entry in waiting if entry[0] > group]
                     break
             else:

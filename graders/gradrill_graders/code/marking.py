@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from numpy.random import Generator
 
-from gradrill_graders.code.calls import Call, Failure, Outcome
+from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.diagnosis import Evidence, diagnose, same_results
 from gradrill_graders.code.display import show_call, show_expected, show_result
@@ -107,7 +107,7 @@ def _detail(call: Call, outcome: Outcome) -> CaseDetail:
 
 def _is_unrepeatable(code: Code, call: Call, outcome: Outcome, execution: Execution) -> bool:
     """Does the call give something else when it is the first in its process?"""
-    if isinstance(outcome.result, Failure) and outcome.result.cause != "exception":
+    if stopped_the_program(outcome.result):
         return False
     again = execution.outcomes([[call]]).get(call)
     if not again or isinstance(again.result, Failure):
