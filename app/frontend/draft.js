@@ -15,6 +15,12 @@ function withStorage(use) {
   }
 }
 
+// A tab locks its key while it is open. The keys are listed first, so none is newer than the locks.
+// Over plain HTTP there are no locks, and an open tab's work is taken over too.
+const KEPT = withStorage(Object.keys) ?? [];
+const locks = await navigator.locks?.query().catch(() => null);
+const OPEN_TABS = new Set(locks?.held.map((lock) => lock.name));
+
 const fingerprint = (answers) => JSON.stringify(Object.entries(answers).sort());
 
 export class Draft {
@@ -29,16 +35,17 @@ export class Draft {
     this.url = `/api/v1/attempts/${attempt}`;
     this.prefix = `draft:${attempt}:`;
     this.key = this.prefix + Math.random(); // so that tabs keep their unsaved work apart
+    navigator.locks?.request(this.key, () => new Promise(() => {})).catch(() => {});
     document.addEventListener("visibilitychange", () => {
       if (this.#unsaved) this.#keep();
       this.save();
     });
   }
 
-  /** Takes over what another visit could not save. */
+  /** Takes over what a tab that has since closed could not save. */
   recover() {
     const kept = withStorage((storage) => {
-      const key = Object.keys(storage).find((key) => key.startsWith(this.prefix));
+      const key = KEPT.find((key) => key.startsWith(this.prefix) && !OPEN_TABS.has(key));
       const entry = JSON.parse(storage.getItem(key));
       storage.removeItem(key);
       return entry;

@@ -102,6 +102,19 @@ def test_a_stale_tab_asks_before_it_replaces_a_newer_draft(student):
     expect(editor(student)).to_have_text("# newer still")
 
 
+def test_a_new_tab_leaves_an_open_tab_its_unsaved_work(student):
+    student.goto("/problems/code-pca")
+    student.route("**/draft", lambda route: route.abort())
+    write(student, "# still being typed")
+    expect(student.locator("#save-state")).to_contain_text("Not saved")
+    other = student.context.new_page()
+    other.goto(student.url)
+    expect(editor(other)).to_contain_text("def pca")
+    student.close()
+    other.reload()
+    expect(editor(other)).to_have_text("# still being typed")
+
+
 def test_a_lost_reply_is_not_taken_for_a_conflict(student):
     student.goto("/problems/code-pca")
     student.route("**/draft", lambda route: (route.fetch(), route.abort()), times=1)
