@@ -12,6 +12,7 @@ import httpx2
 import pytest
 
 from gradrill_graders.judge import load
+from gradrill_graders.marking import mark
 from gradrill_problems import built_in
 
 ROOT = Path(__file__).parents[1]
@@ -53,6 +54,20 @@ def grade(grader, answer, slug="code-pca", seed=1, *, examples=False):
     return grader.grade(
         source_of(slug), variant_of(slug, seed), answers, None if examples else seed
     )
+
+
+def marked(slug, seed, answers):
+    """The grade of each typed part that is answered, by its id."""
+    variant = variant_of(slug, seed)
+    question = load(source_of(slug)).question(variant.parameters)
+    result = mark(
+        question, variant.dealt, {id: str(a) for id, a in answers.items()}, seed, run=None
+    )
+    return {part.id: part for part in result.parts if part.id in answers}
+
+
+def all_right(slug, seed, answers):
+    return all(part.verdict == "correct" for part in marked(slug, seed, answers).values())
 
 
 def shown_failure(grade):

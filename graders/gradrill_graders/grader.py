@@ -1,6 +1,7 @@
 """The one way to have a problem's code run: plain data in, plain data out, all of it confined."""
 
 import logging
+import re
 import signal
 import threading
 from collections import defaultdict
@@ -11,7 +12,7 @@ from typing import Self, TypeVar
 
 import msgspec
 
-from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Run
+from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Restate, Run
 from gradrill_graders.reports import Grade, ProblemInfo, Reading, Variant
 from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.sandbox.child import Child, NoReply
@@ -23,7 +24,9 @@ JUDGE_SECONDS = 10
 MAX_RUNS = 100
 WARM_JUDGES = 4
 _LAST_WORDS_SECONDS = 0.2
-_JUDGE, _STUDENT = "gradrill_graders.judge", "gradrill_graders.code.runner"
+_MAX_VARIANT_BYTES = 500_000
+_STUDENT = "gradrill_graders.code.runner"
+_LIBRARY_IMPORT = re.compile(r"^(?:import|from) (scipy|torch)\b", re.MULTILINE)
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
@@ -34,11 +37,14 @@ class ProblemError(Exception):
 
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(f"line {line}: {message}" if line else message)
-        self.line = line
+        self.message, self.line = message, line
 
 
 class Grader:
     """Safe to share between threads. Fork servers start when first needed, and again if killed."""
+
+    _JUDGE = "gradrill_graders.judge"
+    _NICENESS = 0
 
     def __init__(self, *, use_landlock: bool = True) -> None:
         self._use_landlock = use_landlock
@@ -56,7 +62,7 @@ class Grader:
     def start(self, libraries: Iterable[str] = ()) -> None:
         """Start the fork servers now. Raises SandboxError if this host is unfit to grade."""
         with ThreadPoolExecutor(1) as meanwhile:
-            judges = meanwhile.submit(self._server, _JUDGE)
+            judges = meanwhile.submit(self._server, self._JUDGE)
             self._server(_STUDENT, libraries)
             judges.result()
 
@@ -71,6 +77,10 @@ class Grader:
 
     def draw(self, source: str, seed: int) -> Variant:
         return self._do(Draw(source, seed), Variant)
+
+    def restate(self, source: str, variant: Variant) -> Variant:
+        """Raises ProblemError if the question, as it was set, does not fit this source."""
+        return self._do(Restate(source, variant), Variant)
 
     def read(self, source: str, variant: Variant, answers: Mapping[str, str]) -> dict[str, Reading]:
         return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
@@ -99,7 +109,10 @@ class Grader:
     def _consult_judge(self, job: Job, result: type[Result]) -> Result:
         judge = self._take_judge(job.source)
         try:
-            answer = msgspec.json.decode(self._converse(judge, job), type=result)
+            raw = self._converse(judge, job)
+            if result is Variant and len(raw) > _MAX_VARIANT_BYTES:
+                raise ProblemError(f"A variant is over the limit of {_MAX_VARIANT_BYTES:,} bytes.")
+            answer = msgspec.json.decode(raw, type=result)
         except BaseException as error:
             _dismiss(judge)
             if isinstance(error, msgspec.DecodeError | RecursionError):
@@ -118,7 +131,8 @@ class Grader:
                 message = judge.receive(JUDGE_SECONDS)
             except NoReply as silence:
                 if silence.why == "time":
-                    raise ProblemError(f"The problem ran for over {JUDGE_SECONDS} s.") from None
+                    cause = f"The problem was still running after {JUDGE_SECONDS} s."
+                    raise ProblemError(cause, _line_reached(judge)) from None
                 _exit_code(judge)  # raises if the kill came from outside
                 raise ProblemError("The problem ended its process, or said too much.") from None
             match _FROM_JUDGE.decode(message):
@@ -155,7 +169,9 @@ class Grader:
             if not server or not server.alive:
                 if server:
                     server.close()
-                server = ForkServer(entry, key[1:], use_landlock=self._use_landlock)
+                server = ForkServer(
+                    entry, key[1:], use_landlock=self._use_landlock, niceness=self._NICENESS
+                )
                 self._servers[key] = server
             return server
 
@@ -166,7 +182,8 @@ class Grader:
                 if entry[0] == source and entry[1].is_idle():
                     self._idle_judges.remove(entry)
                     return entry[1]
-        return self._server(_JUDGE).spawn()
+        libraries = filter(is_installed, set(_LIBRARY_IMPORT.findall(source)))
+        return self._server(self._JUDGE, libraries).spawn()
 
     def _keep_judge(self, source: str, judge: Child) -> None:
         judge.output.take()
@@ -183,6 +200,13 @@ _FROM_JUDGE: msgspec.json.Decoder[Run | Done | Broken] = msgspec.json.Decoder(Ru
 def _dismiss(judge: Child) -> None:
     with suppress(SandboxError):
         judge.stop()
+
+
+def _line_reached(judge: Child) -> int | None:
+    judge.interrupt()
+    with suppress(NoReply, msgspec.DecodeError):
+        return msgspec.json.decode(judge.receive(_LAST_WORDS_SECONDS), type=Broken).line
+    return None
 
 
 def _exchange(student: Child, message: bytes, seconds: float) -> Reply:

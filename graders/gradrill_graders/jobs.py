@@ -38,7 +38,23 @@ class Read(Struct, tag=True):
     answers: dict[str, str]
 
 
-Job = Describe | Draw | Mark | Read
+class Restate(Struct, tag=True):
+    """The variant of `source` that has the same parameters and options as this one."""
+
+    source: str
+    variant: Variant
+
+
+class Inspect(Struct, tag=True):
+    """One step of the publishing check. `number` picks the wrong solution, or the mutant."""
+
+    source: str
+    step: Literal["variant", "mistake", "mutant"]
+    seed: int
+    number: int = 0
+
+
+Job = Describe | Draw | Mark | Read | Restate | Inspect
 
 
 class Run(Struct, tag=True):

@@ -1,23 +1,28 @@
 """The judge's process: loads one problem, and does jobs on it for as long as it is kept."""
 
 import importlib
+import mmap
+import os
 import pkgutil
+import signal
 import sys
-import traceback
 import warnings
 from collections.abc import Callable
 from functools import cache, partial
-from types import ModuleType
+from types import FrameType, ModuleType
+from typing import NoReturn
 
 import msgspec
 
 from gradrill_graders import references
 from gradrill_graders.authoring import Problem
-from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Run
+from gradrill_graders.code.execution import RunStudent
+from gradrill_graders.flaws import FILENAME, as_flaw, current_line
+from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Restate, Run
 from gradrill_graders.marking import mark, read
+from gradrill_graders.restating import restate
 from gradrill_graders.sandbox.wire import Channel
 
-_FILENAME = "<problem>"
 _JOBS: msgspec.json.Decoder[Job] = msgspec.json.Decoder(Job)
 _REPLIES = msgspec.json.Decoder(list[Reply])
 
@@ -26,38 +31,56 @@ for module in pkgutil.iter_modules(references.__path__, f"{references.__name__}.
     importlib.import_module(module.name)
 
 
-def serve(channel: Channel) -> None:
-    warnings.simplefilter("ignore")  # wrong solutions overflow and divide by zero by design
-    while True:
-        job = _JOBS.decode(channel.receive())
-        try:
-            answer: Done | Broken = Done(msgspec.Raw(msgspec.json.encode(_do(job, channel))))
-        except (Exception, SystemExit) as error:
-            answer = _broken(error)
-        channel.send(msgspec.json.encode(answer))
-
-
-def _do(job: Job, channel: Channel) -> object:
+def _do(job: Job, run: RunStudent) -> object:
     problem = load(job.source)
     match job:
         case Describe():
             return problem.info
         case Draw():
             return problem.variant(job.seed)
+        case Restate():
+            return restate(problem.question(job.variant.parameters), job.variant)
         case Read():
             return read(problem.question(job.variant.parameters), job.variant.dealt, job.answers)
         case Mark():
-            question, run = problem.question(job.variant.parameters), partial(_run_student, channel)
+            question = problem.question(job.variant.parameters)
             return mark(question, job.variant.dealt, job.answers, job.seed, run)
+    raise TypeError(job)
 
 
-@cache
-def load(source: str) -> Problem:
+def serve(channel: Channel, do: Callable[[Job, RunStudent], object] = _do) -> None:
+    def on_interrupt(_: int, frame: FrameType | None) -> NoReturn:
+        channel.send(msgspec.json.encode(Broken("", current_line())))
+        os._exit(1)
+
+    warnings.simplefilter("ignore")  # wrong solutions overflow and divide by zero by design
+    signal.signal(signal.SIGUSR1, on_interrupt)
+    reserve = mmap.mmap(-1, 8 * 2**20)  # room to report in, once memory has run out
+    while True:
+        job = _JOBS.decode(channel.receive())
+        try:
+            result = do(job, partial(_run_student, channel))
+            answer: Done | Broken = Done(msgspec.Raw(msgspec.json.encode(result)))
+        except BaseException as error:
+            reserve.close()
+            flaw = as_flaw(error)
+            answer = Broken(sendable(str(flaw)), flaw.line_in(job.source))
+        channel.send(msgspec.json.encode(answer))
+
+
+def sendable(message: str) -> str:
+    return message[:1000].encode(errors="replace").decode()
+
+
+def load_afresh(source: str) -> Problem:
     module = sys.modules["problem"] = ModuleType("problem")
-    exec(compile(source, _FILENAME, "exec", dont_inherit=True), vars(module))
+    exec(compile(source, FILENAME, "exec", dont_inherit=True), vars(module))
     if not isinstance(problem := vars(module).get("problem"), Problem):
         raise ValueError("The file must set `problem = Problem(...)`.")
     return problem
+
+
+load = cache(load_afresh)
 
 
 def _run_student(channel: Channel, run: Run, meanwhile: Callable[[], object]) -> list[Reply]:
@@ -67,12 +90,3 @@ def _run_student(channel: Channel, run: Run, meanwhile: Callable[[], object]) ->
     finally:
         replies = channel.receive()  # left unread, they would be taken for the next job
     return _REPLIES.decode(replies)
-
-
-def _broken(error: BaseException) -> Broken:
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [line for frame, line in frames if frame.f_code.co_filename == _FILENAME]
-    if isinstance(error, SyntaxError) and error.filename == _FILENAME:
-        return Broken(f"SyntaxError: {error.msg}", error.lineno)
-    message = f"{type(error).__name__}: {error}"[:1000].encode(errors="replace").decode()
-    return Broken(message, lines[-1] if lines else None)

@@ -11,8 +11,9 @@ from gradrill_graders.answers import Answer, Check
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
 from gradrill_graders.code.execution import CannotRun, RunStudent
-from gradrill_graders.code.marking import mark_code
+from gradrill_graders.code.marking import draw_cases, mark_code
 from gradrill_graders.code.task import Code
+from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import Grade, PartGrade, Reading
 from gradrill_graders.verdicts import Diagnosis, Unreadable, verdict_of
 
@@ -31,7 +32,7 @@ def mark(
     if not any(answers.get(id, "").strip() for id in parts):
         return Grade("unreadable", message="There is nothing to mark: the answer is empty.")
 
-    typed = _TypedAnswers(question)
+    typed = TypedAnswers(question)
     grades: list[PartGrade] = []
     for place, (id, part) in enumerate(parts.items()):
         answer, given = question.answer(id, dealt), answers.get(id, "")
@@ -40,10 +41,9 @@ def mark(
         elif isinstance(answer, Answer):
             grades.append(typed.mark(id, part, answer, given))
         else:
-            # The part's place also keeps these cases apart from a variant drawn with this seed.
-            rng = None if seed is None else np.random.default_rng([seed, place + 1])
+            groups = draw_cases(answer, seed, place)
             try:
-                grades.append(mark_code(id, answer, given, rng, run))
+                grades.append(mark_code(id, answer, given, groups, run, hidden=seed is not None))
             except Unreadable as error:
                 grades.append(PartGrade(id, "unreadable", message=error.message, line=error.line))
             except CannotRun as error:
@@ -73,7 +73,7 @@ def read(question: Question, dealt: Dealt, answers: Mapping[str, str]) -> dict[s
     return readings
 
 
-class _TypedAnswers:
+class TypedAnswers:
     """One student's typed answers, marked in order so that later parts can follow earlier ones."""
 
     def __init__(self, question: Question) -> None:
@@ -81,10 +81,15 @@ class _TypedAnswers:
         self._given: dict[Part, tuple[Answer, str]] = {}
         self._right: set[Part] = set()  # against the key, not merely by following on
 
+    def copy(self) -> "TypedAnswers":
+        other = TypedAnswers(self._question)
+        other._given, other._right = dict(self._given), set(self._right)
+        return other
+
     def mark(self, id: str, part: Part, answer: Answer, typed: str) -> PartGrade:
         check = answer.check(typed, part.mistakes)
         if check.verdict == "fault":
-            raise ValueError(f"Part {id}: {check.message}")
+            raise Flaw("runs", f"Part {id}: {check.message}", part.line)
         if check.verdict != "unreadable":
             check = self._jointly(part, typed, check)
             if check.verdict == "correct":

@@ -1,22 +1,73 @@
 """What a judge reports: plain data that is stored, and sent to users as it is."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from gradrill_graders.verdicts import Diagnosis, Verdict
 
 Parameters = dict[str, Any]
 Difficulty = Literal["easy", "medium", "hard"]
+Kind = Literal["concept", "derive", "by-hand", "code"]
+
+# A judge runs an author's code, so these bounds are checked again as its report is read.
+Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Line = Annotated[str, Meta(max_length=300)]
+Names = Annotated[tuple[Line, ...], Meta(max_length=100)]
+Numbers = Annotated[tuple[Annotated[float, Meta(ge=-1e15, le=1e15)], ...], Meta(max_length=200)]
+Score = Annotated[float, Meta(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
 class ProblemInfo:
-    title: str
-    topic: str
-    summary: str
-    minutes: int
+    title: Name
+    topic: Name
+    summary: Line
+    minutes: Annotated[int, Meta(ge=1, le=600)]
     difficulty: Difficulty
-    source: str
+    source: Line
+    kind: Kind = "by-hand"
+    related: Names = ()
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Each row of `values` is a position, an arrow's two ends, or a row of a grid."""
+
+    kind: Literal[
+        "points",
+        "curve",
+        "dashes",
+        "arrows",
+        "boxes",
+        "bars",
+        "contours",
+        "shading",
+        "heatmap",
+        "numbers",
+    ]
+    values: Annotated[tuple[Numbers, ...], Meta(min_length=1, max_length=1000)]
+    label: Line = ""
+    names: Names = ()
+    row_names: Names = ()
+    extent: Numbers = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    alt: Annotated[str, Meta(min_length=1, max_length=1000)]
+    layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=20)]
+    title: Line = ""
+    x: Line = ""
+    y: Line = ""
+    equal: bool = False
+    axes: bool = True
+    xlim: Numbers = ()
+    ylim: Numbers = ()
+
+
+Figures = Annotated[tuple[Figure, ...], Meta(max_length=6)]
 
 
 @dataclass(frozen=True)
@@ -49,7 +100,7 @@ class ShownPart:
 
 @dataclass(frozen=True)
 class Variant:
-    """One drawing of a problem. Only the statement and the parts may be shown at once."""
+    """One drawing of a problem. Only the statement, figures and parts may be shown at once."""
 
     parameters: Parameters
     statement: str
@@ -57,6 +108,8 @@ class Variant:
     hints: tuple[str, ...]
     solution: str
     keys: dict[str, str]
+    figures: Figures = ()
+    solution_figures: Figures = ()
 
     @property
     def dealt(self) -> dict[str, list[str]]:
@@ -111,7 +164,7 @@ class PartGrade:
 
     id: str
     verdict: Verdict
-    score: float = 0
+    score: Score = 0
     message: str = ""
     line: int | None = None
     position: int | None = None
@@ -128,7 +181,7 @@ class Grade:
     """With no mark (unreadable or fault), the score is 0 and only the parts at issue are listed."""
 
     verdict: Verdict
-    score: float = 0
+    score: Score = 0
     message: str = ""
     parts: tuple[PartGrade, ...] = ()
 

@@ -1,4 +1,4 @@
-"""Each built-in coding exercise, against its own right and wrong solutions."""
+"""The four core coding exercises, against its own right and wrong solutions."""
 
 import numpy as np
 import pytest
@@ -6,12 +6,10 @@ import pytest
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.values import plain
 from gradrill_graders.judge import load
-from gradrill_problems import built_in
 from tests.support import grade, question_of, source_of
 
-CODE = {
-    slug: question_of(slug).parts["a"].answer for slug in built_in() if slug.startswith("code-")
-}
+CORE = ["code-cnn-shapes", "code-pca", "code-kernel-perceptron", "code-em-statistics"]
+CODE = {slug: question_of(slug).parts["a"].answer for slug in CORE}
 RIGHT = [
     pytest.param(slug, source, id=f"{slug}: {style}")
     for slug, code in CODE.items()
@@ -83,5 +81,6 @@ def test_no_seed_lets_a_wrong_solution_through(slug):
     for seed in range(25):
         calls = cases(code, seed)
         for bug in (bug for bug in code.bugs if bug.diagnosis.id not in NEVER_ENDS):
-            for source, namespace in zip(bug.sources, bug.programs, strict=True):
+            for source in bug.sources:
+                exec(source, namespace := {})
                 assert not all(passes(code, namespace, call) for call in calls), (seed, source)

@@ -8,45 +8,9 @@ from scipy.stats import norm
 from sklearn.decomposition import PCA
 
 from gradrill_graders.judge import load
-from gradrill_graders.marking import mark
-from gradrill_problems import built_in
-from tests.support import grade, source_of, variant_of
+from tests.support import all_right, marked, source_of, variant_of
 
-WRITTEN = [slug for slug in built_in() if not slug.startswith("code-")]
 SEEDS = range(20)
-
-
-def marked(slug, seed, answers):
-    variant = variant_of(slug, seed)
-    question = load(source_of(slug)).question(variant.parameters)
-    result = mark(
-        question, variant.dealt, {id: str(a) for id, a in answers.items()}, seed, run=None
-    )
-    return {part.id: part for part in result.parts if part.id in answers}
-
-
-def all_right(slug, seed, answers):
-    return all(part.verdict == "correct" for part in marked(slug, seed, answers).values())
-
-
-@pytest.mark.parametrize("slug", WRITTEN)
-def test_the_keys_earn_full_marks_in_the_sandbox(either_grader, slug):
-    variant = either_grader.draw(source_of(slug), 1)
-    assert variant == variant_of(slug, 1)
-    assert grade(either_grader, variant.keys, slug).score == 1
-
-
-@pytest.mark.parametrize("slug", WRITTEN)
-def test_variants_differ_and_every_key_and_mistake_is_marked_as_itself(slug):
-    assert len({repr(variant_of(slug, seed)) for seed in SEEDS}) == len(SEEDS)
-    for seed in SEEDS:
-        variant = variant_of(slug, seed)
-        assert "<<" not in repr(variant)
-        assert all_right(slug, seed, variant.keys)
-        for id, part in load(source_of(slug)).question(variant.parameters).parts.items():
-            for mistake in part.mistakes if seed < 5 else ():
-                result = marked(slug, seed, {id: part.answer.wrong_text(mistake)})[id]
-                assert [found.id for found in result.mistakes] == [mistake.id]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -134,7 +134,7 @@ def test_concurrent_jobs_keep_apart_and_leave_nothing_behind():
         ("x = 1\n1 / 0", "line 2: ZeroDivisionError"),
         ("x = 1", "must set `problem"),
         ("import os; os._exit(0)", "ended its process"),
-        ("x = bytearray(2**30)", "line 1: MemoryError"),
+        ("x = bytearray(2**30)", "line 1: The problem ran out of memory"),
     ],
 )
 def test_a_broken_problem_is_reported_with_its_line(grader, source, message):

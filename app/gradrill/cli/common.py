@@ -31,9 +31,14 @@ class Fault(click.ClickException):
 def open_grader() -> Iterator["Grader"]:
     from gradrill_graders.grader import Grader
 
+    with sandbox_faults(), Grader() as grader:
+        yield grader
+
+
+@contextmanager
+def sandbox_faults() -> Iterator[None]:
     try:
-        with Grader() as grader:
-            yield grader
+        yield
     except SandboxError as error:
         raise Fault(f"This host cannot grade. {error}") from None
 

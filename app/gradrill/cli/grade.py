@@ -1,4 +1,3 @@
-import os
 import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,15 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from gradrill.cli.common import Fault, open_grader
-from gradrill.suggestions import no_such_problem
+from gradrill.cli.files import problem_file, problem_source, read_text
 from gradrill_graders.verdicts import Unreadable
-from gradrill_problems import built_in
 
 if TYPE_CHECKING:
     from gradrill_graders.grader import Grader
     from gradrill_graders.reports import Grade, Variant
-
-MAX_FILE_MIB = 10  # a notebook's pictures take far more room than its code
 
 
 @click.command()
@@ -31,7 +27,8 @@ def grade(problem: str, files: tuple[str, ...], seed: int | None, format: str) -
     from gradrill.cli.reports import Result, as_json, as_text
     from gradrill_graders.grader import ProblemError
 
-    slug, source = _find(problem)
+    path = problem_file(problem)
+    slug, source = path.stem, problem_source(path)
     seed = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
     verdicts = set()
     with open_grader() as grader:
@@ -47,40 +44,12 @@ def grade(problem: str, files: tuple[str, ...], seed: int | None, format: str) -
     raise SystemExit(3 if "fault" in verdicts else int(verdicts != {"correct"}))
 
 
-def _find(problem: str) -> tuple[str, str]:
-    known = built_in()
-    file = known.get(problem, Path(problem))
-    if not os.path.isfile(file):  # noqa: PTH113 (pathlib raises if the name is too long)
-        raise click.BadParameter(no_such_problem(problem, known), param_hint="PROBLEM")
-    try:
-        return file.stem, _read(file)
-    except Unreadable as error:
-        raise click.BadParameter(error.message, param_hint="PROBLEM") from None
-
-
 def _grade(grader: "Grader", source: str, variant: "Variant", file: Path, seed: int) -> "Grade":
     from gradrill_graders.reports import Grade
 
     if not (part := next((part for part in variant.parts if part.kind == "code"), None)):
         raise click.BadParameter("That problem has no part that takes code.", param_hint="PROBLEM")
     try:
-        return grader.grade(source, variant, {part.id: _read(file)}, seed)
+        return grader.grade(source, variant, {part.id: read_text(file)}, seed)
     except Unreadable as error:
         return Grade("unreadable", message=error.message)
-
-
-def _read(file: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    try:
-        with file.open("rb") as stream:
-            content = stream.read(MAX_FILE_MIB * 2**20 + 1)
-    except OSError as error:
-        raise Unreadable(f"The file cannot be read: {error.strerror}.") from None
-    if len(content) > MAX_FILE_MIB * 2**20:
-        raise Unreadable(f"The file is over the limit of {MAX_FILE_MIB} MiB.")
-    # With no limit on "mess", since code full of symbols looks like noise beside prose.
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if text is None:
-        raise Unreadable("This is not a text file in UTF-8, UTF-16 or Windows-1252.")
-    return str(text)

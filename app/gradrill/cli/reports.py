@@ -47,8 +47,8 @@ def as_text(result: Result) -> str:
     mark = f", {percent(grade.score)}" if grade.verdict in MARKED else ""
     verdict = click.style(grade.verdict + mark, fg=_COLOURS.get(grade.verdict), bold=True)
     lines = [grade.message] if grade.message else [x for p in grade.parts for x in _describe(p)]
-    heading = f"{_printable(result.file)}: {verdict} ({result.problem}, seed {result.seed})"
-    return f"{heading}\n{indent(_printable(chr(10).join(lines)), '  ')}\n"
+    heading = f"{printable(result.file)}: {verdict} ({result.problem}, seed {result.seed})"
+    return f"{heading}\n{indent(printable(chr(10).join(lines)), '  ')}\n"
 
 
 def _describe(part: PartGrade) -> Iterator[str]:
@@ -86,5 +86,5 @@ def _block(title: str, text: str) -> str:
     return f"{title}:\n{indent(text.rstrip(), '  | ', lambda _: True)}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)

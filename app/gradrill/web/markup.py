@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 import nh3
-from markdown_it import MarkdownIt
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
+
+from gradrill_graders.markdown import parser
 
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
@@ -21,12 +21,8 @@ def _fenced(code: str, language: str, _: str) -> str:
     return str(python(code)) if language == "python" else ""
 
 
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False, "highlight": _fenced})
-    .enable("table")
-    .disable("image")
-    .use(dollarmath_plugin, allow_labels=False, double_inline=True)
-)
+_MARKDOWN = parser()
+_MARKDOWN.options["highlight"] = _fenced
 _ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "span": {"class"}, "div": {"class"}}
 
 

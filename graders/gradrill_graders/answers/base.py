@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, TypeVar
 
+from gradrill_graders.flaws import current_line
 from gradrill_graders.verdicts import Diagnosis, Unreadable, Verdict
 
 WRONG_SIGN = Diagnosis("wrong-sign", "The sign is wrong.")
@@ -24,6 +25,7 @@ class Mistake:
     id: str
     wrong: Any
     message: str
+    line: int | None = field(default_factory=current_line, init=False, compare=False)
 
 
 @dataclass(frozen=True)

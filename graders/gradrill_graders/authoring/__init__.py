@@ -2,6 +2,7 @@
 
 from numpy.random import Generator
 
+from gradrill_graders.authoring import plot
 from gradrill_graders.authoring.problem import Problem
 from gradrill_graders.authoring.question import Part, Question
 from gradrill_graders.authoring.text import latex
@@ -9,13 +10,14 @@ from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.comparison import close, difference
 from gradrill_graders.code.task import Code, each
 from gradrill_graders.code.values import Callback
-from gradrill_graders.reports import Parameters
+from gradrill_graders.reports import Figure, Parameters
 
 __all__ = [
     "Call",
     "Callback",
     "Code",
     "Failure",
+    "Figure",
     "Generator",
     "Parameters",
     "Part",
@@ -25,4 +27,5 @@ __all__ = [
     "difference",
     "each",
     "latex",
+    "plot",
 ]

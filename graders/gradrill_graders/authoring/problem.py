@@ -3,16 +3,20 @@
 The split lets an attempt be shown and marked again later, whatever happens to random generators.
 """
 
+import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
+from dataclasses import asdict
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.random import Generator
 
 from gradrill_graders.authoring.question import Question
-from gradrill_graders.reports import Difficulty, Parameters, ProblemInfo, Variant
+from gradrill_graders.flaws import FILENAME, Flaw
+from gradrill_graders.reports import Difficulty, Kind, Parameters, ProblemInfo, Variant
 
 MAX_DRAWS = 100
 
@@ -30,8 +34,11 @@ class Problem:
         summary: str = "",
         difficulty: Difficulty = "medium",
         source: str = "",
+        kind: Kind = "by-hand",
+        related: Sequence[str] = (),
     ) -> None:
-        self.info = ProblemInfo(title, topic, summary, minutes, difficulty, source)
+        info = ProblemInfo(title, topic, summary, minutes, difficulty, source, kind)
+        self.info = msgspec.convert(asdict(info) | {"related": related}, ProblemInfo)
         self._draw: Draw = lambda _: {}
         self._ask: Ask | None = None
 
@@ -45,26 +52,62 @@ class Problem:
         self._ask = function
         return function
 
+    @property
+    def draw_line(self) -> int | None:
+        return _line_of(self._draw)
+
+    @property
+    def ask_line(self) -> int | None:
+        return _line_of(self._ask)
+
     def variant(self, seed: int) -> Variant:
         """Numbers for which a mistake would pass, or look like another, are redrawn."""
         rng = np.random.default_rng(seed)
-        for _ in range(MAX_DRAWS):
-            parameters = json.loads(json.dumps(self._draw(rng), default=_listed, allow_nan=False))
+        for parameters in self.draws(rng):
             question = self.question(parameters)
-            unfit = [id for id, part in question.parts.items() if not part.mistakes_are_distinct()]
-            if not unfit:
+            unfit = (m for part in question.parts.values() for m in part.indistinct_mistakes())
+            if not (mistake := next(unfit, None)):
                 return question.variant(parameters, question.deal(rng))
-        raise ValueError(f"In part {unfit[0]}, a mistake keeps giving the key or another mistake.")
+        assert mistake
+        message = f"The mistake {mistake.id} keeps giving the key, or the same as another mistake."
+        raise Flaw("mistake", message, mistake.line)
+
+    def draws(self, rng: Generator) -> Iterator[Parameters]:
+        for _ in range(MAX_DRAWS):
+            drawn = self._call("draw", self._draw, dict, rng)
+            try:
+                parameters = json.loads(json.dumps(drawn, default=_listed, allow_nan=False))
+            except (TypeError, ValueError) as error:
+                message = f"`draw` must return finite, plain data. {error}"
+                raise Flaw("runs", message, self.draw_line) from None
+            yield parameters
 
     def question(self, parameters: Parameters) -> Question:
         if not self._ask:
-            raise ValueError("The problem has no function marked with @problem.ask.")
-        question = self._ask(**deepcopy(parameters))
+            raise Flaw("runs", "No function is marked with @problem.ask.", None, "Problem(")
+        question: Question = self._call("ask", self._ask, Question, **deepcopy(parameters))
         question.values = parameters | question.values
         return question
+
+    @staticmethod
+    def _call(name: str, function: Any, wanted: type, /, *arguments: Any, **named: Any) -> Any:
+        try:
+            inspect.signature(function).bind(*arguments, **named)
+        except TypeError as error:
+            given = ", ".join(named) or ("a random generator" if arguments else "nothing")
+            raise Flaw("runs", f"`{name}` is given {given}: {error}.", _line_of(function)) from None
+        if not isinstance(result := function(*arguments, **named), wanted):
+            message = f"`{name}` must return a {wanted.__name__}, not a {type(result).__name__}."
+            raise Flaw("runs", message, _line_of(function))
+        return result
+
+
+def _line_of(function: object) -> int | None:
+    code = getattr(function, "__code__", None)
+    return code.co_firstlineno if code and code.co_filename == FILENAME else None
 
 
 def _listed(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    raise TypeError(f"A parameter must be plain data, not a {type(value).__name__}.")
+    raise TypeError(f"It has a {type(value).__name__}.")

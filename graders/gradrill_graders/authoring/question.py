@@ -1,10 +1,11 @@
 """One variant of a problem. All text is Markdown with LaTeX between dollar signs."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from inspect import cleandoc
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, get_args
 
 from numpy.random import Generator
 
@@ -13,7 +14,8 @@ from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.text import fill
 from gradrill_graders.code.display import show_call, show_expected
 from gradrill_graders.code.task import Code
-from gradrill_graders.reports import Parameters, ShownOption, ShownPart, Variant
+from gradrill_graders.flaws import Flaw, current_line
+from gradrill_graders.reports import Figure, Parameters, ShownOption, ShownPart, Variant
 
 Dealt = Mapping[str, Sequence[str]]  # by part, the ids of the options shown
 
@@ -39,15 +41,33 @@ class Part:
     uses: Sequence["Part"] = ()
     carry: Callable[..., Answer | None] | None = None
     joint: Callable[..., Answer] | None = None
+    line: int | None = field(default_factory=current_line, init=False)
 
-    def mistakes_are_distinct(self) -> bool:
-        """False if, for these numbers, a mistake gives the key or the same as another mistake."""
-        answer = self.answer
-        return isinstance(answer, Code) or all(
-            {found.id for found in answer.check(answer.wrong_text(m), self.mistakes).mistakes}
-            == {m.id}
-            for m in self.mistakes
-        )
+    def __post_init__(self) -> None:
+        _expect(str, prompt=self.prompt, label=self.label)
+        _expect(list[Mistake], mistakes=self.mistakes)
+        if not isinstance(self.answer, Answer | Code):
+            raise TypeError(
+                "An answer is a Number, Matrix, Shape, Expression, Choice, Order or Code."
+            )
+        if self.mistakes and isinstance(self.answer, Code):
+            raise ValueError("Name a mistake in code with `code.mistake(...)`.")
+        if not 0 <= self.marks <= 1000:
+            raise ValueError("A part is worth from 0 to 1,000 marks.")
+        if not re.fullmatch(r"[\w.-]{0,100}", self.id):
+            raise ValueError("An id has up to 100 letters, digits, dots and hyphens.")
+
+    def indistinct_mistakes(self) -> Iterator[Mistake]:
+        """Those that, for these numbers, give the key or the same as another mistake."""
+        for mistake in self.mistakes:
+            assert isinstance(self.answer, Answer)
+            try:
+                typed = self.answer.wrong_text(mistake)
+            except (TypeError, ValueError) as error:
+                raise Flaw("mistake", f"The mistake {mistake.id}: {error}", mistake.line) from None
+            check = self.answer.check(typed, self.mistakes)
+            if {found.id for found in check.mistakes} != {mistake.id}:
+                yield mistake
 
 
 class Question:
@@ -60,14 +80,22 @@ class Question:
         hints: Sequence[str] = (),
         solution: str = "",
         values: Mapping[str, Any] | None = None,
+        figures: Sequence[Figure] = (),
+        solution_figures: Sequence[Figure] = (),
     ) -> None:
+        _expect(str, statement=statement, solution=solution)
+        _expect(list[Part], parts=parts)
+        _expect(list[str], hints=hints)
+        _expect(list[Figure], figures=figures, solution_figures=solution_figures)
+        self.line = current_line()
+        self.figures, self.solution_figures = figures, solution_figures
         self.statement, self.hints, self.solution = statement, hints, solution
         self.values = dict(values or {})
         self.parts = {part.id or ascii_lowercase[place]: part for place, part in enumerate(parts)}
         if len(self.parts) != len(parts):
             raise ValueError("Two parts have the same id.")
-        if not sum(part.marks for part in parts) > 0 or any(part.marks < 0 for part in parts):
-            raise ValueError("A question needs a part that carries marks, and none below zero.")
+        if not sum(part.marks for part in parts):
+            raise ValueError("A question needs a part that carries marks.")
         for place, part in enumerate(parts):
             if any(used not in parts[:place] for used in part.uses):
                 raise ValueError("A part can use only the parts that come before it.")
@@ -100,12 +128,18 @@ class Question:
             tuple(self._shown(id, answer) for id, answer in answers.items()),
             tuple(map(self.text, self.hints)),
             self.text(self.solution),
-            {id: answer.key_text for id, answer in answers.items() if isinstance(answer, Answer)},
+            {id: answer.key_text for id, answer in answers.items()},
+            tuple(map(self._described, self.figures)),
+            tuple(map(self._described, self.solution_figures)),
         )
+
+    def _described(self, figure: Figure) -> Figure:
+        return replace(figure, alt=" ".join(self.text(figure.alt).split()))
 
     def _shown(self, id: str, answer: Answer | Code) -> ShownPart:
         part = self.parts[id]
-        shown = ShownPart(id, answer.kind, self.text(part.prompt), part.marks, self.label(part))
+        prompt, marks = self.text(part.prompt), float(part.marks)
+        shown = ShownPart(id, answer.kind, prompt, marks, self.label(part))
         match answer:
             case Code():
                 examples = (
@@ -113,7 +147,8 @@ class Question:
                     f"returns\n\n```python\n{show_expected(call)}\n```"
                     for call in answer.examples
                 )
-                prompt = "\n\n".join([shown.prompt, *examples])
+                harness = f"**How we call your code**\n\n```python\n{answer.harness}```"
+                prompt = "\n\n".join([prompt, *[harness] * bool(answer.harness), *examples])
                 return replace(shown, prompt=prompt, starter=answer.starter)
             case Selection():
                 options = (ShownOption(o.id, self.text(o.text)) for o in answer.options.values())
@@ -122,3 +157,16 @@ class Question:
             case Expression() | Shape():
                 return replace(shown, symbols=answer.symbols_shown)
         return shown
+
+
+def _expect(kind: type, **arguments: object) -> None:
+    """Fails here, on the author's own line, what would otherwise fail later on none."""
+    for name, value in arguments.items():
+        match get_args(kind):
+            case (item,):
+                if not isinstance(value, list | tuple) or not all(
+                    isinstance(v, item) for v in value
+                ):
+                    raise TypeError(f"`{name}` must be a list of {item.__name__}.")
+            case _ if not isinstance(value, kind):
+                raise TypeError(f"`{name}` must be a {kind.__name__}.")

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from gradrill_graders.flaws import Flaw
+
 _PLACEHOLDER = re.compile(r"<<(\+?)([A-Za-z_]\w*)>>")
 
 
@@ -17,9 +19,13 @@ def fill(text: str, values: Mapping[str, Any]) -> str:
     def replacement(placeholder: re.Match[str]) -> str:
         signed, name = placeholder.groups()
         if name not in values:
-            raise ValueError(f"There is no value for {placeholder[0]}.")
+            raise Flaw("text", f"There is no value for {placeholder[0]}.", None, placeholder[0])
         value = values[name]
-        return f"{'-' if value < 0 else '+'} {latex(abs(value))}" if signed else latex(value)
+        try:
+            return f"{'-' if value < 0 else '+'} {latex(abs(value))}" if signed else latex(value)
+        except (TypeError, ValueError):
+            message = f"{placeholder[0]} cannot be written out: it is a {type(value).__name__}."
+            raise Flaw("text", message, None, placeholder[0]) from None
 
     return _PLACEHOLDER.sub(replacement, text)
 

@@ -8,7 +8,6 @@ cases. Then come general slips, each found by a repair that would make every res
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 
@@ -21,8 +20,10 @@ from gradrill_graders.code.comparison import (
     close,
     fault_in_arrays,
 )
+from gradrill_graders.code.execution import RunStudent
+from gradrill_graders.code.programs import Program
 from gradrill_graders.code.task import Bug, Code
-from gradrill_graders.code.values import Plain, plain
+from gradrill_graders.code.values import Plain
 from gradrill_graders.verdicts import Diagnosis
 
 Arrays = list[np.ndarray]
@@ -45,7 +46,7 @@ class _Observed:
     passed: bool
 
 
-def diagnose(code: Code, evidence: Sequence[Evidence]) -> Diagnosis | None:
+def diagnose(code: Code, evidence: Sequence[Evidence], run: RunStudent) -> Diagnosis | None:
     """`evidence` is of one function, and at least one case has failed."""
     name = evidence[0].call.name
     if all(case.result is None for case in evidence if not case.passed):
@@ -55,11 +56,13 @@ def diagnose(code: Code, evidence: Sequence[Evidence]) -> Diagnosis | None:
         )
     if wrong_count := _wrong_count(evidence):
         return wrong_count
-    observed = [_Observed(case.call, _read(case), case.passed) for case in evidence]
+    observed = [
+        _Observed(case.call, _read(case.call, case.result), case.passed) for case in evidence
+    ]
     # The smallest failure rules out most mistakes at the least cost.
     observed.sort(key=lambda case: (case.passed, case.call.size))
     for bug in code.bugs:
-        if _explains(code, bug, observed):
+        if _explains(code, bug, observed, run):
             return bug.diagnosis
     return _general_slip(code, observed)
 
@@ -72,11 +75,9 @@ def same_results(code: Code, call: Call, first: Plain, second: Plain) -> bool:
         return True
 
 
-def _read(case: Evidence) -> Arrays | Failure:
+def _read(call: Call, result: Plain | Failure) -> Arrays | Failure:
     try:
-        return (
-            case.result if isinstance(case.result, Failure) else arrays_of(case.call, case.result)
-        )
+        return result if isinstance(result, Failure) else arrays_of(call, result)
     except Malformed as error:
         return Failure("exception", str(error))
 
@@ -93,7 +94,7 @@ def _wrong_count(evidence: Sequence[Evidence]) -> Diagnosis | None:
     return Diagnosis("result-count", f"`{call.name}` must return {wanted}, not {counts.pop()}.")
 
 
-def _explains(code: Code, bug: Bug, observed: list[_Observed]) -> bool:
+def _explains(code: Code, bug: Bug, observed: list[_Observed], run: RunStudent) -> bool:
     if hard := bug.only_when:
         failures = [case for case in observed if not case.passed]
         return all(
@@ -102,8 +103,9 @@ def _explains(code: Code, bug: Bug, observed: list[_Observed]) -> bool:
         )
     if fits := bug.fits:
         return all(_fits(fits, case) for case in observed)
-    name = observed[0].call.name
-    return any(_behaves_like(code, program[name], observed) for program in bug.programs)
+    if any(stopped_the_program(case.result) for case in observed):
+        return False
+    return any(_behaves_like(code, Program(code, text, run), observed) for text in bug.sources)
 
 
 def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
@@ -115,12 +117,12 @@ def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
     return fits(result, call.expected, *call.fresh_arguments())
 
 
-def _behaves_like(code: Code, program: Callable[..., Any], observed: list[_Observed]) -> bool:
+def _behaves_like(code: Code, program: Program, observed: list[_Observed]) -> bool:
     same_wrong_values = False
-    for case in observed:
-        if stopped_the_program(case.result):
+    for case, result in zip(observed, program.results([c.call for c in observed]), strict=True):
+        if stopped_the_program(result):
             return False
-        modelled = _attempt(program, case.call, case.call.fresh_arguments())
+        modelled = _modelled(case.call, result)
         if isinstance(case.result, Failure):
             # Where one program divides by zero and raises, its twin may return NaN.
             fits = modelled is None or not all(np.isfinite(array).all() for array in modelled)
@@ -135,14 +137,12 @@ def _behaves_like(code: Code, program: Callable[..., Any], observed: list[_Obser
     return same_wrong_values
 
 
-def _attempt(program: Callable[..., Any], call: Call, arguments: list[Any]) -> Arrays | None:
-    try:
-        return arrays_of(call, plain(program(*arguments)))
-    except Exception:  # it is meant to be wrong
-        return None
+def _modelled(call: Call, result: Plain | Failure) -> Arrays | None:
+    arrays = _read(call, result)
+    return None if isinstance(arrays, Failure) else arrays
 
 
-def _is_free(code: Code, program: Callable[..., Any], call: Call, modelled: Arrays) -> bool:
+def _is_free(code: Code, program: Program, call: Call, modelled: Arrays) -> bool:
     """Does the mistake leave this case's result open, as a repeated eigenvalue does?
 
     If so, a nudge to the inputs no larger than rounding sends the wrong solution elsewhere.
@@ -154,9 +154,9 @@ def _is_free(code: Code, program: Callable[..., Any], call: Call, modelled: Arra
         value + _NUDGE * np.abs(value).max() * rng.normal(size=value.shape)
         if isinstance(value, np.ndarray) and value.dtype.kind == "f"
         else value
-        for value in call.fresh_arguments()
+        for value in call.arguments
     ]
-    again = _attempt(program, call, nudged)
+    again = _modelled(call, *program.results([Call(call.reference, *nudged)]))
     return again is not None and not _alike(code, call, again, modelled)
 
 

@@ -10,6 +10,7 @@ import msgspec
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
 from gradrill_graders.code.messages import Failed, Invoke, Load, Report, Returned
 from gradrill_graders.code.script import Script
+from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, decode_result
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
@@ -36,18 +37,12 @@ class LoadFailed(Exception):
 class Execution:
     """One submission's calls, in as many fresh processes as it takes."""
 
-    def __init__(
-        self,
-        script: Script,
-        signatures: dict[str, list[str]],
-        libraries: Sequence[str],
-        seconds: float,
-        run: RunStudent,
-    ) -> None:
+    def __init__(self, script: Script, code: Code, run: RunStudent, seconds: float) -> None:
         self.printed_on_load = ""
         self._script = script
-        self._signatures = signatures
-        self._libraries = libraries
+        self._code = code
+        self._signatures = code.defines
+        self._libraries = code.libraries
         self._full_seconds = self._seconds = seconds
         self._seconds_left = MAX_SUBMISSION_SECONDS
         self._run = run
@@ -78,11 +73,13 @@ class Execution:
 
     def _start(self, calls: list[Call]) -> list[Reply]:
         counts = {name: len(parameters) for name, parameters in self._signatures.items()}
+        harness, forbidden = self._code.harness, list(self._code.forbidden)
         requests = [
-            Load(self._script.code, counts, list(self._libraries)),
+            Load(self._script.code, counts, list(self._libraries), harness, forbidden),
             *(Invoke(call.name, call.encoded) for call in calls),
         ]
-        wanted: Any = sorted(self._script.imports & set(self._libraries) - {"numpy"})
+        imports = self._script.imports | (Script(harness).imports if harness else set())
+        wanted: Any = sorted(imports & set(self._libraries) - {"numpy"})
         messages = [msgspec.json.encode(request) for request in requests]
         run = Run(wanted, messages, self._full_seconds, self._seconds, self._seconds_left)
         loaded, *replies = self._run(run, lambda: [call.outputs for call in calls])

@@ -1,11 +1,10 @@
 """Marks a coding exercise: draw the cases, run the student's code on them, explain what failed."""
 
-import inspect
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from numpy.random import Generator
+import numpy as np
 
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
 from gradrill_graders.code.comparison import fault_in
@@ -14,6 +13,7 @@ from gradrill_graders.code.display import show_call, show_expected, show_result
 from gradrill_graders.code.execution import Execution, LoadFailed, RunStudent
 from gradrill_graders.code.script import Script
 from gradrill_graders.code.task import Code
+from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import CaseDetail, CaseResult, GroupResult, PartGrade
 from gradrill_graders.verdicts import Diagnosis, verdict_of
 
@@ -26,22 +26,43 @@ _UNREPEATABLE = Diagnosis(
 
 
 @dataclass(frozen=True)
-class _Cases:
+class Cases:
     name: str
     weight: int
     calls: list[Call]
 
 
+def draw_cases(code: Code, seed: int | None, place: int) -> list[Cases]:
+    """With no seed, the statement's examples. `place` is that of the part in its question."""
+    if seed is None:
+        return [Cases(f"Example {n}", 1, [call]) for n, call in enumerate(code.examples, 1)]
+    # The place also keeps these cases apart from a variant drawn with this seed.
+    streams = np.random.default_rng([seed, place + 1]).spawn(len(code.groups))
+    groups = [
+        Cases(group.name, group.weight, sorted(group.draw(stream), key=lambda call: call.size))
+        for group, stream in zip(code.groups, streams, strict=True)
+    ]
+    if not sum(group.weight for group in groups) or not all(group.calls for group in groups):
+        message = "A coding exercise needs cases that carry marks, and no empty group."
+        raise Flaw("runs", message, code.line)
+    return groups
+
+
 def mark_code(
-    id: str, code: Code, answer: str, rng: Generator | None, run: RunStudent
+    id: str,
+    code: Code,
+    answer: str,
+    groups: list[Cases],
+    run: RunStudent,
+    *,
+    hidden: bool = True,
+    strict: bool = False,
 ) -> PartGrade:
-    """With no `rng`, runs the statement's examples and shows each one in full."""
+    """Cases that are not `hidden` are each shown in full. If `strict`, a faulty hook raises."""
     script = Script(answer)
-    groups = _draw(code, rng)
-    signatures = {f.__name__: list(inspect.signature(f).parameters) for f in code.functions}
-    execution = Execution(script, signatures, code.libraries, code.seconds, run)
+    execution = Execution(script, code, run, code.seconds)
     try:
-        grade = _mark(id, code, groups, execution, hidden=rng is not None)
+        grade = _mark(id, code, groups, execution, run, hidden=hidden, strict=strict)
     except LoadFailed as stopped:
         failure = stopped.failure
         message = f"Your file stopped before any test could run. {failure.message}"
@@ -51,7 +72,14 @@ def mark_code(
 
 
 def _mark(
-    id: str, code: Code, groups: list[_Cases], execution: Execution, *, hidden: bool
+    id: str,
+    code: Code,
+    groups: list[Cases],
+    execution: Execution,
+    run: RunStudent,
+    *,
+    hidden: bool,
+    strict: bool,
 ) -> PartGrade:
     outcomes = execution.outcomes([group.calls for group in groups])
     faults = {call: _fault(code, call, outcome) for call, outcome in outcomes.items()}
@@ -63,9 +91,9 @@ def _mark(
     smallest, result = failed[0], outcomes[failed[0]].result
     mistakes: tuple[Diagnosis, ...] = ()
     # The mark is settled. Nothing that goes wrong in explaining it may take it away.
-    with suppress(Exception):
+    with nullcontext() if strict else suppress(Exception):
         if hidden:  # an example or two would fit too many mistakes to name one
-            mistakes = _diagnoses(code, outcomes, faults)
+            mistakes = _diagnoses(code, outcomes, faults, run)
         if not mistakes and _is_unrepeatable(code, failed[-1], outcomes[failed[-1]], execution):
             mistakes = (_UNREPEATABLE,)
         elif not isinstance(result, Failure):
@@ -77,19 +105,6 @@ def _mark(
         line=result.line if isinstance(result, Failure) else None,
         mistakes=mistakes,
     )
-
-
-def _draw(code: Code, rng: Generator | None) -> list[_Cases]:
-    if rng is None:
-        groups = [_Cases(f"Example {n}", 1, [call]) for n, call in enumerate(code.examples, 1)]
-    else:
-        groups = [
-            _Cases(group.name, group.weight, sorted(group.draw(stream), key=lambda call: call.size))
-            for group, stream in zip(code.groups, rng.spawn(len(code.groups)), strict=True)
-        ]
-    if not sum(group.weight for group in groups) or not all(group.calls for group in groups):
-        raise ValueError("A coding exercise needs cases that carry marks, and no empty group.")
-    return groups
 
 
 def _fault(code: Code, call: Call, outcome: Outcome) -> str | None:
@@ -132,7 +147,7 @@ def _first_wrong_stage(code: Code, call: Call, execution: Execution) -> str:
 
 
 def _diagnoses(
-    code: Code, outcomes: dict[Call, Outcome], faults: dict[Call, str | None]
+    code: Code, outcomes: dict[Call, Outcome], faults: dict[Call, str | None], run: RunStudent
 ) -> tuple[Diagnosis, ...]:
     found = []
     for function in code.functions:
@@ -142,12 +157,12 @@ def _diagnoses(
             if call.reference is function
         ]
         if not all(case.passed for case in evidence):
-            found.append(diagnose(code, evidence))
+            found.append(diagnose(code, evidence, run))
     return tuple(filter(None, found))
 
 
 def _tally(
-    id: str, groups: list[_Cases], faults: dict[Call, str | None], details: dict[Call, CaseDetail]
+    id: str, groups: list[Cases], faults: dict[Call, str | None], details: dict[Call, CaseDetail]
 ) -> PartGrade:
     total = sum(group.weight for group in groups)
     score, summaries, tests = Fraction(0), [], []

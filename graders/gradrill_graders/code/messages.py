@@ -14,6 +14,8 @@ class Load(Struct, tag=True):
     code: str
     parameter_counts: dict[str, int]
     libraries: list[str]
+    harness: str
+    forbidden: list[str]
 
 
 class Invoke(Struct, tag=True):

@@ -8,6 +8,7 @@ import builtins
 import inspect
 import mmap
 import os
+import pkgutil
 import signal
 import site
 import sys
@@ -50,6 +51,7 @@ class ImportRefused(ModuleNotFoundError):
 def serve(channel: Channel) -> None:
     printer = Printer()
     submission = sys.modules["submission"] = ModuleType("submission")
+    harness: dict[str, Any] = {}
     reserve = mmap.mmap(-1, 8 * 2**20)  # room to report in, once memory has run out
 
     def report(outcome: Report) -> None:
@@ -65,9 +67,9 @@ def serve(channel: Channel) -> None:
         request = _REQUESTS.decode(channel.receive())
         try:
             report(
-                _load(submission, request, printer)
+                _load(submission, harness, request, printer)
                 if isinstance(request, Load)
-                else _invoke(submission, request)
+                else _invoke(harness or vars(submission), request)
             )
         except MemoryError as error:
             reserve.close()
@@ -76,8 +78,12 @@ def serve(channel: Channel) -> None:
             report(_failure(error))
 
 
-def _load(submission: ModuleType, request: Load, printer: Printer) -> Report:
+def _load(
+    submission: ModuleType, harness: dict[str, Any], request: Load, printer: Printer
+) -> Report:
     _prepare_interpreter(submission, request.libraries, printer)
+    for name in request.forbidden:
+        _forbid(name)
     exec(compile(request.code, FILENAME, "exec", dont_inherit=True), vars(submission))
     for name, parameters in request.parameter_counts.items():
         function = vars(submission).get(name)
@@ -89,11 +95,26 @@ def _load(submission: ModuleType, request: Load, printer: Printer) -> Report:
             return Failed("signature", name)
         except ValueError:  # not written in Python, so calling it is the only way to know
             pass
+    if request.harness:
+        harness.update({name: vars(submission)[name] for name in request.parameter_counts})
+        harness["__builtins__"] = vars(submission)["__builtins__"]
+        exec(request.harness, harness)
     return Returned(None)
 
 
-def _invoke(submission: ModuleType, request: Invoke) -> Report:
-    result = vars(submission)[request.function](*map(decode_argument, request.arguments))
+def _forbid(name: str) -> None:
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise RuntimeError(f"{name} is not allowed here, as it would do the exercise for you.")
+
+    owner, _, attribute = name.rpartition(".")
+    if name.partition(".")[0] in sys.modules:
+        found = pkgutil.resolve_name(owner)
+        getattr(found, attribute)  # a mistyped name must not pass for a ban
+        setattr(found, attribute, refuse)
+
+
+def _invoke(functions: dict[str, Any], request: Invoke) -> Report:
+    result = functions[request.function](*map(decode_argument, request.arguments))
     return Returned(encode(plain(result)))
 
 

@@ -81,11 +81,11 @@ class Script:
         return tuple(notices)
 
     def definition(self, name: str) -> tuple[str, int] | None:
-        """The function whose name is most like this one, and its line."""
+        """The function or class whose name is most like this one, and its line."""
         lines = {
             node.name: node.lineno
             for node in ast.walk(self._tree)
-            if isinstance(node, ast.FunctionDef)
+            if isinstance(node, ast.FunctionDef | ast.ClassDef)
         }
 
         def likeness(other: str) -> tuple[bool, float]:

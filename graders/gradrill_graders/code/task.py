@@ -1,9 +1,9 @@
 """A coding exercise, as a problem file declares it."""
 
-from collections.abc import Callable, Iterable, Sequence
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
 from textwrap import dedent
 from typing import Any, ClassVar, Self
 
@@ -11,6 +11,8 @@ from numpy.random import Generator
 
 from gradrill_graders.code.calls import Call
 from gradrill_graders.code.comparison import Comparator
+from gradrill_graders.flaws import current_line
+from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS
 from gradrill_graders.sandbox.libraries import LIBRARIES
 from gradrill_graders.verdicts import Diagnosis
 
@@ -28,6 +30,7 @@ class Group:
     name: str
     weight: int
     draw: DrawCases
+    line: int | None = field(default_factory=current_line)
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,7 @@ class Bug:
     sources: tuple[str, ...]
     fits: Callable[..., bool] | None
     only_when: Callable[..., object] | None
-
-    @cached_property
-    def programs(self) -> list[dict[str, Any]]:
-        namespaces: list[dict[str, Any]] = [{} for _ in self.sources]
-        for source, namespace in zip(self.sources, namespaces, strict=True):
-            exec(source, namespace)
-        return namespaces
+    line: int | None = field(default_factory=current_line)
 
 
 @dataclass
@@ -58,6 +55,10 @@ class Code:
     - `canonical(result, *arguments)`, which goes with it: arrays that are the same for any two
       programs that differ only in the freedoms allowed, even when both are wrong.
     - `stages(*arguments)`, for a run in steps: a name and a call for each step in turn.
+
+    For an answer such as a class, `harness` is Python that defines `functions` in terms of what
+    the student `defines`: names, each with its parameters. `forbidden` lists library functions,
+    by their full names, that would do the exercise for them.
     """
 
     kind: ClassVar[str] = "code"
@@ -70,7 +71,12 @@ class Code:
     compare: Comparator | None = None
     canonical: Callable[..., Sequence[Any]] | None = None
     stages: Callable[..., Iterable[tuple[str, Call]]] | None = None
+    harness: str = ""
+    defines: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    forbidden: Sequence[str] = ()
 
+    line: int | None = field(default_factory=current_line, init=False)
+    equivalents: list[str] = field(default_factory=list, init=False)
     groups: list[Group] = field(default_factory=list, init=False)
     bugs: list[Bug] = field(default_factory=list, init=False)
     alternatives: dict[str, str] = field(default_factory=dict, init=False)
@@ -80,6 +86,19 @@ class Code:
         self.starter, self.solution = _tidy(self.starter), _tidy(self.solution)
         if unknown := set(self.libraries) - set(LIBRARIES):
             raise ValueError(f"No library {min(unknown)}: choose from {', '.join(LIBRARIES)}.")
+        if not 0 < self.seconds <= MAX_SUBMISSION_SECONDS:
+            raise ValueError(f"A case may be given up to {MAX_SUBMISSION_SECONDS:g} seconds.")
+        if bool(self.harness) != bool(self.defines):
+            raise ValueError("`harness` goes together with `defines`.")
+        self.harness = self.harness and _tidy(self.harness)
+        self.defines = self.defines or {
+            function.__name__: list(inspect.signature(function).parameters)
+            for function in self.functions
+        }
+
+    @property
+    def key_text(self) -> str:
+        return self.solution
 
     def cases(self, name: str, weight: int = 1) -> Callable[[DrawCases], DrawCases]:
         """Declares a group of hidden cases, which scores all or nothing."""
@@ -112,6 +131,10 @@ class Code:
         """
         sources = tuple(self._edited(id, edit) for edit in edits)
         self.bugs.append(Bug(Diagnosis(id, message), sources, fits, only_when))
+
+    def equivalent(self, mutated: str, why: str) -> None:
+        """Declares that a mutant of `solution`, known by its changed text, is right as well."""
+        self.equivalents.append(mutated)
 
     def with_examples(self, *examples: Call) -> Self:
         """The exercise for one variant, whose statement works these calls."""

@@ -22,7 +22,9 @@ _PATIENCE_SECONDS = 120  # importing torch from a cold disk can take a minute
 class ForkServer:
     """Children that run `entry`'s `serve`, with `libraries` imported. Safe to share by threads."""
 
-    def __init__(self, entry: str, libraries: tuple[str, ...], *, use_landlock: bool) -> None:
+    def __init__(
+        self, entry: str, libraries: tuple[str, ...], *, use_landlock: bool, niceness: int = 0
+    ) -> None:
         if sys.platform != "linux":
             raise SandboxError("Grading needs Linux. On macOS or Windows, use Docker or WSL2.")
         self._lock = threading.Lock()
@@ -45,6 +47,8 @@ class ForkServer:
             )
             theirs.close()
             try:
+                if niceness > os.getpriority(os.PRIO_PROCESS, 0):  # its children inherit this
+                    os.setpriority(os.PRIO_PROCESS, self._process.pid, niceness)
                 if self._control.recv(64) != READY:
                     log.seek(0)
                     raise SandboxError(_why_not_started(log.read().decode(errors="replace")))

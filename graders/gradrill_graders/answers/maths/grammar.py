@@ -6,6 +6,7 @@ by reading on: `2^3^2` groups to the right and `ln(x)` is a call.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedToken
@@ -77,7 +78,8 @@ _PARSER = Lark(
 )
 
 
-def parse(tokens: list[Syntax]) -> Syntax:
+@lru_cache(maxsize=256)  # keys and mistakes are read again for every variant and every answer
+def parse(tokens: tuple[Syntax, ...]) -> Syntax:
     try:
         syntax: Syntax = _PARSER.parse(tokens)  # type: ignore[assignment]
     except UnexpectedToken as error:

@@ -63,7 +63,7 @@ def read_expression(
 
 def _syntax(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> Syntax:
     tokens = _indexed_sums(scan(text, vocabulary, matrix=matrix))
-    return parse(arrange(tokens, text.positions[-1], matrix=matrix))
+    return parse(tuple(arrange(tokens, text.positions[-1], matrix=matrix)))
 
 
 def _indexed_sums(tokens: list[Syntax]) -> list[Syntax]:

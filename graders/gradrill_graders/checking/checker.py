@@ -1,0 +1,102 @@
+"""Runs the publishing check, in processes of its own that give way to those that grade."""
+
+import os
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from gradrill_graders.checking.report import Finding, Inspection, Report
+from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.jobs import Inspect
+
+SEEDS = 100
+_MISTAKE_ROUNDS = 3  # every seed shows that a wrong solution fails, and these that it is named
+_MAX_WRONG_SOLUTIONS = 1000
+_MIN_SEEDS_FOR_VARIETY = 5
+_THREADS = min(os.cpu_count() or 1, 4)
+
+# Is told how many steps are done, and of how many. It may raise, to abandon the check.
+Progress = Callable[[int, int], object]
+
+
+class Checker(Grader):
+    _JUDGE = "gradrill_graders.checking.inspector"
+    _NICENESS = 10
+
+    def check(
+        self, source: str, seeds: int = SEEDS, progress: Progress = lambda *_: None
+    ) -> Report:
+        """Tries seeds from 0 up. Raises SandboxError if the host, not the problem, is at fault."""
+        first = self._inspect(Inspect(source, "variant", 0))
+        wrong, mutants = (
+            min(n, _MAX_WRONG_SOLUTIONS) for n in (first.wrong_solutions, first.mutants)
+        )
+        steps = [Inspect(source, "variant", seed) for seed in range(1, seeds)]
+        steps += [
+            Inspect(source, "mistake", (number + turn * max(seeds // 3, 1)) % seeds, number)
+            for turn in range(min(_MISTAKE_ROUNDS, -(-seeds // 10)))
+            for number in range(wrong)
+        ]
+        steps += [Inspect(source, "mutant", 0, number) for number in range(mutants)]
+
+        variants, findings = [first], list(first.findings)
+        with closing(self._inspect_all(steps)) as inspections:
+            for done, step in enumerate(steps, 1):
+                progress(done, len(steps) + 1)
+                if _has_errors(variants[-1].findings):
+                    wrong = mutants = 0
+                    break
+                findings += (inspection := next(inspections)).findings
+                if step.step == "variant":
+                    variants.append(inspection)
+        distinct = len({variant.question for variant in variants})
+        if not _has_errors(variants[-1].findings):
+            findings += _sameness(variants, distinct)
+        return Report(
+            not _has_errors(findings), len(variants), distinct, wrong, mutants, _once(findings)
+        )
+
+    def _inspect_all(self, steps: Sequence[Inspect]) -> Generator[Inspection, None, None]:
+        threads = ThreadPoolExecutor(_THREADS, "check")
+        try:
+            yield from threads.map(self._inspect, steps)
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _inspect(self, step: Inspect) -> Inspection:
+        try:
+            return self._do(step, Inspection)
+        except ProblemError as error:
+            if step.step == "mutant":  # it is meant to be broken, and was caught
+                return Inspection(())
+            return Inspection((Finding("error", "runs", error.message, step.seed, error.line),))
+
+
+def _has_errors(findings: Sequence[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
+
+
+def _sameness(variants: Sequence[Inspection], distinct: int) -> Iterator[Finding]:
+    seeds, line = len(variants), variants[0].draw_line
+    if seeds < _MIN_SEEDS_FOR_VARIETY:
+        return
+    if distinct == 1:
+        message = (
+            f"All {seeds} seeds give the same question. Draw numbers for it, or give a choice "
+            "more statements than it shows."
+        )
+        yield Finding("error", "varied", message, line=line)
+    elif len({variant.keys for variant in variants}) == 1:
+        message = f"The question varies, but all {seeds} seeds have the same answers."
+        yield Finding("error", "varied", message, line=line)
+    elif distinct < min(seeds, SEEDS) / 5:
+        message = f"{seeds} seeds give only {distinct} different questions."
+        yield Finding("warning", "varied", message, line=line)
+
+
+def _once(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Errors first, and each only for the first seed that shows it."""
+    first: dict[object, Finding] = {}
+    for finding in findings:
+        first.setdefault((finding.rule, finding.line, finding.message), finding)
+    return tuple(sorted(first.values(), key=lambda finding: (finding.severity, finding.line or 0)))

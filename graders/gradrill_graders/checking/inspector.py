@@ -1,0 +1,132 @@
+"""A judge that does steps of the publishing check, which keeps them out of the judges that mark."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from gradrill_graders import judge
+from gradrill_graders.authoring import Code, Question
+from gradrill_graders.checking import text, written
+from gradrill_graders.checking.coded import Exercise
+from gradrill_graders.checking.report import Finding, Inspection
+from gradrill_graders.code.execution import RunStudent
+from gradrill_graders.flaws import Doubt, Flaw, as_flaw
+from gradrill_graders.jobs import Inspect, Job
+from gradrill_graders.reports import Variant
+from gradrill_graders.sandbox.wire import Channel
+
+_MUTANT_SEEDS = 5
+_MAX_FINDINGS = 50
+
+_twin = cache(judge.load_afresh)
+
+
+def serve(channel: Channel) -> None:
+    judge.serve(channel, _inspect)
+
+
+def _inspect(job: Job, run: RunStudent) -> Inspection:
+    assert isinstance(job, Inspect)
+    try:
+        variant, question, exercises = _drawn(job.source, job.seed)
+    except Exception as error:
+        return Inspection(_findings(job, [as_flaw(error)]))
+    if job.step == "mistake":
+        wrong = [(e, *solution) for e in exercises for solution in e.wrong_solutions]
+        flaws = (e.recognition(bug, edited, run) for e, bug, edited in wrong[job.number :][:1])
+        return Inspection(_findings(job, *flaws))
+    if job.step == "mutant":
+        return _try_mutant(job, run)
+    findings = _findings(
+        job,
+        _unrepeatable(job, variant, exercises),
+        text.flaws(question),
+        written.flaws(question, variant),
+        *(exercise.flaws(run) for exercise in exercises),
+    )
+    # Shuffling the same options makes no new question.
+    parts = [(part.prompt, sorted(o.text for o in part.options)) for part in variant.parts]
+    keys = [sorted(key.split(",")) for key in variant.keys.values()]
+    return Inspection(
+        findings,
+        question=_digest(variant.statement, variant.figures, parts),
+        keys=_digest(keys, parts if exercises else None),
+        wrong_solutions=sum(len(exercise.wrong_solutions) for exercise in exercises),
+        mutants=sum(len(exercise.mutants) for exercise in exercises),
+        draw_line=judge.load(job.source).draw_line or question.line,
+    )
+
+
+@lru_cache(maxsize=_MUTANT_SEEDS + 1)
+def _drawn(source: str, seed: int) -> tuple[Variant, Question, list[Exercise]]:
+    problem = judge.load(source)
+    variant = problem.variant(seed)
+    question = problem.question(variant.parameters)
+    return variant, question, _exercises(question, seed)
+
+
+def _exercises(question: Question, seed: int) -> list[Exercise]:
+    return [
+        Exercise(id, part.answer, seed, place)
+        for place, (id, part) in enumerate(question.parts.items())
+        if isinstance(part.answer, Code)
+    ]
+
+
+def _unrepeatable(job: Inspect, variant: Variant, exercises: list[Exercise]) -> Iterator[Flaw]:
+    """Asks again of the problem, and of a second loading of its file."""
+    advice = "Use only `rng` for chance, and keep nothing between calls."
+    problem, twin = judge.load(job.source), _twin(job.source)
+    if any(
+        variant.parameters not in p.draws(np.random.default_rng(job.seed)) for p in (problem, twin)
+    ):
+        message = f"The same seed gave other parameters. {advice}"
+        yield Flaw("repeatable", message, problem.draw_line)
+        return
+    question = twin.question(variant.parameters)
+    first = _drawn(job.source, job.seed)[1]
+    if any(q.variant(variant.parameters, variant.dealt) != variant for q in (first, question)):
+        message = "The same parameters gave another question. Leave all chance to `draw`."
+        yield Flaw("repeatable", message, problem.ask_line)
+    for exercise, again in zip(exercises, _exercises(question, job.seed), strict=True):
+        for group in exercise.groups_unlike(again):
+            message = f"The same seed gave other cases in “{group.name}”. {advice}"
+            yield Flaw("repeatable", message, group.line)
+
+
+def _try_mutant(job: Inspect, run: RunStudent) -> Inspection:
+    """It must be caught on each of several seeds, as it would be by any student's cases."""
+    for seed in range(_MUTANT_SEEDS):
+        mutants = [(e, mutant) for e in _drawn(job.source, seed)[2] for mutant in e.mutants]
+        for exercise, mutant in mutants[job.number :][:1]:
+            if findings := _findings(replace(job, seed=seed), exercise.survival(mutant, run)):
+                return Inspection(findings)
+    return Inspection(())
+
+
+def _findings(job: Inspect, *sources: Iterable[Flaw]) -> tuple[Finding, ...]:
+    flaws: list[Flaw] = []
+    for source in sources:
+        try:
+            for flaw in source:
+                flaws.append(flaw)
+        except Exception as error:
+            flaws.append(as_flaw(error))
+    return tuple(
+        Finding(
+            "warning" if isinstance(flaw, Doubt) else "error",
+            flaw.rule,
+            judge.sendable(str(flaw)),
+            job.seed,
+            flaw.line_in(job.source),
+        )
+        for flaw in flaws[:_MAX_FINDINGS]
+    )
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(values)).hexdigest()

@@ -1,0 +1,52 @@
+"""What the publishing check found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gradrill_graders.flaws import Rule
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An error stops a problem from being published. The message is plain text."""
+
+    severity: Literal["error", "warning"]
+    rule: Rule
+    message: str
+    seed: int | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """The result of one step. That for a variant also says what other steps there are to do."""
+
+    findings: tuple[Finding, ...]
+    question: str = ""  # a digest of what the student sees
+    keys: str = ""  # a digest of what they must answer
+    wrong_solutions: int = 0
+    mutants: int = 0
+    draw_line: int | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """The check stops at the first seed with an error, so the counts are of what was tried."""
+
+    passed: bool
+    seeds: int
+    variants: int
+    wrong_solutions: int
+    mutants: int
+    findings: tuple[Finding, ...]
+
+    @property
+    def summary(self) -> str:
+        counts = {
+            "seed": self.seeds,
+            "different question": self.variants if self.passed else 0,
+            "wrong solution": self.wrong_solutions,
+            "mutant": self.mutants,
+        }
+        tried = ", ".join(f"{n} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)
+        return f"{'passed' if self.passed else 'failed'} ({tried})"

@@ -1,0 +1,56 @@
+"""Are a variant's typed answers marked as their author means?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.answers import Answer, Matrix, Mistake, Number
+from gradrill_graders.authoring import Part, Question
+from gradrill_graders.flaws import Doubt, Flaw
+from gradrill_graders.marking import TypedAnswers
+from gradrill_graders.reports import PartGrade, Variant
+
+
+def flaws(question: Question, variant: Variant) -> Iterator[Flaw]:
+    """Parts are answered in order, each after the keys of those before it, as a student's are."""
+    keys = TypedAnswers(question)
+    for id, part in question.parts.items():
+        answer, key = question.answer(id, variant.dealt), variant.keys[id]
+        if not isinstance(answer, Answer):
+            continue
+        # Drawing the variant has already shown that each mistake is itself when it stands alone.
+        for mistake in part.mistakes if part.uses else ():
+            grade = keys.copy().mark(id, part, answer, answer.wrong_text(mistake))
+            yield from _unrecognised(mistake, grade)
+        yield from _for_nothing(id, part, answer)
+        grade = keys.mark(id, part, answer, key)
+        if grade.score < 1:
+            cause = " ".join([grade.message, *(found.message for found in grade.mistakes)])
+            message = f"The key of part {id}, {key[:100]}, is marked {grade.verdict}. {cause}"
+            yield Flaw("key", message.strip(), part.line)
+
+
+def _unrecognised(mistake: Mistake, grade: PartGrade) -> Iterator[Flaw]:
+    if grade.score or mistake.id not in [found.id for found in grade.mistakes]:
+        outcome = "earns marks" if grade.score else "is not recognised"
+        message = f"The mistake {mistake.id} {outcome} when the earlier parts are right."
+        yield Flaw("mistake", f"{message} Look at `carry` and `joint`.", mistake.line)
+
+
+def _for_nothing(id: str, part: Part, answer: Answer) -> Iterator[Flaw]:
+    if answer.check("").score:
+        yield Flaw("empty", f"An empty answer to part {id} earns marks.", part.line)
+    if isinstance(answer, Number | Matrix) and not answer.trivial:
+        shape = np.shape(answer.key)
+        junk = np.random.default_rng(0).uniform(1e4, 1e5, shape)
+        zero, *others = (_earns(answer, guess) for guess in (np.zeros(shape), junk, -junk))
+        if all(others):
+            message = f"Numbers picked at random earn the marks of part {id}."
+            yield Flaw("empty", message, part.line)
+        elif zero:
+            message = f"Zero earns the marks of part {id}, though the key is not zero."
+            yield Doubt("empty", message, part.line)
+
+
+def _earns(answer: Answer, guess: np.ndarray) -> bool:
+    return answer.check(str(guess.round(1).tolist())).score > 0

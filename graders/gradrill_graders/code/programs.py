@@ -1,0 +1,82 @@
+"""Runs an author's own programs, to see what a wrong solution gives."""
+
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, NoReturn
+
+from gradrill_graders.code.calls import Call, Failure
+from gradrill_graders.code.execution import Execution, LoadFailed, RunStudent
+from gradrill_graders.code.script import Script
+from gradrill_graders.code.task import Code
+from gradrill_graders.code.values import Plain, plain
+from gradrill_graders.verdicts import Unreadable
+
+# Right solutions must finish within this share of a limit, so wrong ones get no longer.
+WELL_INSIDE = 0.25
+OUT_OF_TIME = Failure("time", "It did not finish.")
+
+
+class _TooSlow(BaseException):
+    pass
+
+
+class Program:
+    """It is run in the judge, which is far quicker, unless it needs a student's process."""
+
+    def __init__(self, code: Code, source: str, run: RunStudent) -> None:
+        self._code, self._source, self._run = code, source, run
+        self._seconds = code.seconds * WELL_INSIDE
+
+    def results(self, calls: Sequence[Call]) -> Iterator[Plain | Failure]:
+        if self._code.harness or _imports(self._source) & {"scipy", "torch"}:
+            return self._elsewhere(calls)
+        return map(self._here, calls)
+
+    def _here(self, call: Call) -> Plain | Failure:
+        try:
+            with _time_limit(self._seconds):
+                return plain(_namespace(self._source)[call.name](*call.fresh_arguments()))
+        except _TooSlow:
+            return OUT_OF_TIME
+        except (Exception, SystemExit) as error:  # it is meant to be wrong
+            return Failure("exception", type(error).__name__)
+
+    def _elsewhere(self, calls: Sequence[Call]) -> Iterator[Plain | Failure]:
+        try:
+            execution = Execution(Script(self._source), self._code, self._run, self._seconds)
+            outcomes = execution.outcomes([calls])
+        except (Unreadable, LoadFailed):
+            outcomes = {}
+        return (outcomes[call].result if call in outcomes else OUT_OF_TIME for call in calls)
+
+
+@lru_cache(maxsize=512)
+def _imports(source: str) -> set[str]:
+    try:
+        return Script(source).imports
+    except Unreadable:
+        return set()
+
+
+@lru_cache(maxsize=512)
+def _namespace(source: str) -> dict[str, Any]:
+    namespace: dict[str, Any] = {}
+    exec(source, namespace)
+    return namespace
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """On processor time, so that a busy host changes nothing."""
+
+    def stop(*_: object) -> NoReturn:
+        raise _TooSlow
+
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)

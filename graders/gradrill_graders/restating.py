@@ -1,0 +1,26 @@
+"""Moves a variant that a student was set to another version of its problem."""
+
+from gradrill_graders.answers import Answer
+from gradrill_graders.answers.selection import Selection
+from gradrill_graders.authoring.question import Question
+from gradrill_graders.flaws import Flaw
+from gradrill_graders.reports import Variant
+
+
+def restate(question: Question, old: Variant) -> Variant:
+    """The new version's variant for the same numbers and options. Raises if it has none."""
+    if list(question.parts) != [part.id for part in old.parts]:
+        raise Flaw("key", "The question has other parts now.")
+    for shown in old.parts:
+        answer = question.parts[shown.id].answer
+        if answer.kind != shown.kind:
+            raise Flaw("key", f"Part {shown.id} takes another kind of answer now.")
+        if isinstance(answer, Selection) and set(old.dealt[shown.id]) - answer.options.keys():
+            raise Flaw("key", f"An option that was shown in part {shown.id} has been changed.")
+    new = question.variant(old.parameters, old.dealt)
+    for before, after in zip(old.parts, new.parts, strict=True):
+        answer = question.answer(after.id, old.dealt)
+        unanswerable = isinstance(answer, Answer) and answer.check(answer.key_text).score < 1
+        if unanswerable or before.many != after.many:
+            raise Flaw("key", f"Part {after.id} has no right answer as it was shown.")
+    return new
