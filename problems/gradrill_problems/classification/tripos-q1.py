@@ -16,7 +16,8 @@ from gradrill_graders.answers import (
     false,
     true,
 )
-from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
+from gradrill_graders.authoring import Figure, Generator, Parameters, Part, Problem, Question, plot
+from gradrill_graders.references import Array
 from gradrill_graders.references.logistic import (
     log_likelihood_gradient,
     log_likelihood_hessian,
@@ -29,7 +30,9 @@ problem = Problem(
     summary="Derive the gradient and Hessian, apply Newton's method, and add a penalty.",
     minutes=30,
     difficulty="hard",
-    source="4F10 Tripos 2019, question 1, with prompts reconstructed from the published solutions",
+    source="Cambridge 4F10 Tripos 2019, question 1",
+    kind="derive",
+    related=["sigmoid-derivative", "logistic-by-hand", "code-newton-logistic"],
 )
 
 BOUNDARY = [
@@ -40,6 +43,34 @@ BOUNDARY = [
     true(
         "The set of all $x$ perpendicular to $<<w>>$.",
         r"Those are the points with $<<w>>^\top x = 0$.",
+    ),
+    true(
+        r"The set on which the log odds, $\ln(p / (1 - p))$, are zero.",
+        r"The log odds are $<<w>>^\top x$, so this is a hyperplane through the origin.",
+    ),
+    true(
+        "A subspace of dimension $d - 1$.",
+        r"It is given by one homogeneous linear equation, $<<w>>^\top x = 0$.",
+    ),
+    false(
+        r"The set on which $s(<<w>>^\top x)$ is zero.",
+        r"The sigmoid is never zero. The classes are equally probable where it is $\frac12$.",
+        "zero-for-half",
+    ),
+    false(
+        r"A sphere about the origin, of radius $\|<<w>>\|$.",
+        "The probability depends on the part of $x$ along the weights, not on its length.",
+        "curved-boundary",
+    ),
+    false(
+        r"A hyperplane at a distance of $1 / \|<<w>>\|$ from the origin.",
+        r"The score is $\pm 1$ there. The boundary is where it is 0.",
+        "margin-for-boundary",
+    ),
+    false(
+        "The hyperplane that passes through $<<w>>$ and is perpendicular to it.",
+        r"Its direction is right, but the score on it is $\|<<w>>\|^2$, not 0.",
+        "any-hyperplane",
     ),
     false(
         "A hyperplane, which can lie anywhere.",
@@ -65,10 +96,13 @@ BOUNDARY = [
 NEWTON = [
     true("It needs no learning rate to be chosen.", "The curvature sets the length of the step."),
     true(
-        "It reaches the maximum of a strictly concave quadratic in one step.",
+        "It would always reach the maximum of a strictly concave quadratic in one step.",
         "It maximises a quadratic model, which is then exact.",
     ),
-    true("Storing the Hessian takes memory of order $d^2$.", r"It is a $d \times d$ matrix."),
+    true(
+        "Doubling the number of features quadruples the memory that the Hessian takes.",
+        r"It is a $d \times d$ matrix.",
+    ),
     true(
         "Solving directly for a step takes time of order $d^3$.",
         "That is the cost of factorising the Hessian.",
@@ -82,12 +116,12 @@ NEWTON = [
         "The inverse Hessian undoes any invertible linear change of features.",
     ),
     false(
-        "It always reaches the maximum of $L$ in one step.",
+        "It reaches the maximum of $L$ in one step, when there is one.",
         "$L$ is not quadratic, so the step must be repeated.",
         "one-step",
     ),
     false(
-        "Each step costs about the same as a step of gradient ascent, however large $d$ is.",
+        "For large $d$, a step usually costs about as much as one of gradient ascent.",
         "Forming the Hessian alone takes order $nd^2$, against $nd$.",
         "cost-ignored",
     ),
@@ -97,12 +131,12 @@ NEWTON = [
         "stale-hessian",
     ),
     false(
-        "Storing the Hessian takes memory of order $n^2$.",
-        "It has a row for each weight, not for each point.",
+        "The linear system for a step has an equation for each training point.",
+        "It has one for each weight. The points are summed over.",
         "points-for-features",
     ),
     false(
-        "A full step is sure to increase $L$, from any starting point.",
+        "A full step cannot lower $L$, as it allows for the curvature.",
         "Far from the maximum it can overshoot.",
         "always-ascends",
     ),
@@ -129,20 +163,20 @@ IMPLICATIONS = [
         "If a hyperplane through the origin strictly separates the classes, $L$ has no maximum.",
         "Scaling up its normal raises $L$ towards 0 for ever.",
     ),
-    true("No eigenvalue of $H$ is positive.", "$H$ is negative semidefinite."),
+    true("No eigenvalue of $H$ is positive, whatever the data.", "$H$ is negative semidefinite."),
     false(
         "$L$ is convex.",
         "$H$ is negative semidefinite. It is the loss $-L$ that is convex.",
         "convex",
     ),
     false(
-        "$L$ attains a maximum, whatever the data.",
+        "$L$ is bounded above by 0, so it attains a maximum.",
         "On separable data it only approaches 0 as the weights grow.",
         "maximum-always-exists",
     ),
     false(
-        "$H$ is negative definite, whatever the data.",
-        "It is singular unless $X$ has full column rank.",
+        "If there are more points than features, $H$ is negative definite.",
+        "It is singular unless $X$ has full column rank, however many points there are.",
         "always-definite",
     ),
     false(
@@ -166,15 +200,52 @@ PENALTY = [
         r"$\lambda < 0$, which pulls the weights towards zero.",
         "The objective is maximised, so large weights have to lower it.",
     ),
+    true(
+        r"$\lambda < 0$, which keeps the weights finite on separable data.",
+        "$L$ is below 0, and the penalty falls without bound as the weights grow.",
+    ),
+    true(
+        r"$\lambda < 0$, which acts as a zero-mean Gaussian prior on the weights.",
+        r"That prior's log density is $-<<w>>^\top <<w>> / (2\tau^2)$, up to a constant.",
+    ),
+    true(
+        r"$\lambda < 0$, which makes the objective strictly concave.",
+        "It adds a strictly concave function to a concave one.",
+    ),
     false(
         r"$\lambda > 0$, which pulls the weights towards zero.",
         "That suits a loss. Added to something maximised, it rewards large weights.",
         "penalty-sign",
     ),
     false(
+        r"$\lambda > 0$, which guarantees that the objective has one maximum.",
+        "The added term then outgrows $L$, so there is no greatest value at all.",
+        "penalty-sign",
+    ),
+    false(
+        r"$\lambda > 0$, which keeps the probabilities away from 0 and 1.",
+        "It rewards large weights, which drive the probabilities towards 0 and 1.",
+        "penalty-sign",
+    ),
+    false(
         r"$\lambda < 0$, which pushes the weights away from zero.",
         r"With $\lambda < 0$, larger weights lower the objective.",
         "penalty-effect",
+    ),
+    false(
+        r"$\lambda < 0$, which sets the least useful weights exactly to zero.",
+        "A squared penalty shrinks weights. It is the sum of their magnitudes that zeroes them.",
+        "ridge-for-lasso",
+    ),
+    false(
+        r"$\lambda < 0$, which raises the likelihood of the training labels.",
+        "A penalty gives up some of $L$ in return for smaller weights.",
+        "penalty-effect",
+    ),
+    false(
+        r"$\lambda < 0$, which acts as a zero-mean Laplace prior on the weights.",
+        "That prior penalises the weights' magnitudes, not their squares.",
+        "ridge-for-lasso",
     ),
     false(
         r"Either sign, as only the size of $\lambda$ matters.",
@@ -279,7 +350,12 @@ def ask(
         Mistake("two-lost", f"grad_L + lambda {letter}", "Differentiating a square gives a 2."),
     )
     parts = [
-        part("(a)", "What is the decision boundary?", Choice(BOUNDARY, show=4), 10),
+        part(
+            "(a)",
+            r"For $<<w>> \ne 0$, what is the decision boundary, where $p = \frac12$?",
+            Choice(BOUNDARY, show=4),
+            10,
+        ),
         part(
             "(b)(i).1",
             "Find the gradient of $p_i$ with respect to $<<w>>$.",
@@ -373,7 +449,12 @@ def ask(
             uses=[penalty],
             carry=differentiated,
         ),
-        part("(c).3", r"Which sign of $\lambda$ regularises the model?", Choice(PENALTY), 5),
+        part(
+            "(c).3",
+            r"Which sign of $\lambda$ regularises the model, and how?",
+            Choice(PENALTY, show=4),
+            5,
+        ),
     ]
     multiple = {1: rf"\ln {odds}", 0: "0", -1: rf"-\ln {odds}"}
     return Question(
@@ -386,9 +467,12 @@ def ask(
             $$L = \sum_{i=1}^n \bigl[ y_i \ln p_i + (1 - y_i) \ln(1 - p_i) \bigr].$$
 
             A gradient is a column. You may answer with sums over $i$ or with matrices, and
-            with $\nabla L$ and $H$ where a part lists them.
+            with $\nabla L$ and $H$ where a part lists them. The prompts are reconstructed from
+            the published solutions.
         """,
         parts=parts,
+        figures=[diagram("θ" if letter == "theta" else letter)],
+        solution_figures=[boundary(X, y, w)],
         hints=[
             "Write $s'(z)$ in terms of $s(z)$. Most of what follows then cancels.",
             r"In $\nabla L$, only $p_i$ depends on the weights, and you have its gradient already.",
@@ -426,6 +510,34 @@ def ask(
             "g": tuple(g),
             "H": H,
         },
+    )
+
+
+def diagram(weights: str) -> Figure:
+    inputs, score, output = [(0, 1), (0, 0), (0, -1)], (2, 0), (4, 0)
+    return plot.figure(
+        "Each feature of the input feeds one weighted sum, whose sigmoid is the probability p.",
+        plot.boxes(
+            [*inputs, score, output],
+            ["feature 1", "⋮", "feature d", f"z = {weights}ᵀx", "p = s(z)"],
+        ),
+        plot.arrows([*inputs, score], [score, score, score, output]),
+        axes=False,
+    )
+
+
+def boundary(X: Array, y: Array, w: Array) -> Figure:
+    ends = np.outer([-9, 9], [-w[1], w[0]])
+    return plot.figure(
+        "The three points, and the boundary: a line through the origin, normal to the weights.",
+        *(plot.points(X[y == label], f"class {label}") for label in (0, 1)),
+        plot.curve(ends[:, 0], ends[:, 1], "p = ½", dashed=True),
+        plot.arrows((0, 0), w, names=["weights"]),
+        x="feature 1",
+        y="feature 2",
+        equal=True,
+        xlim=(-3, 4),
+        ylim=(-3, 4),
     )
 
 

@@ -1,0 +1,253 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Callback,
+    Code,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    each,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.optimisation import Derivative, gradient_descent
+
+problem = Problem(
+    "Gradient descent",
+    topic="classification",
+    summary="Take a fixed number of steps down any gradient, leaving the start as it was.",
+    minutes=6,
+    difficulty="easy",
+    source="CS189 midterm review, part A",
+    kind="code",
+    related=["gd-steps", "code-newton-logistic", "torch-training-step"],
+)
+
+
+class Run(NamedTuple):
+    x: Array
+    x0: Array
+
+
+def run(gradient: Derivative, x0: Array, rate: float, steps: int) -> Run:
+    """The start is returned too, since only then can a change to it be seen."""
+    return Run(gradient_descent(gradient, x0, rate, steps), x0)
+
+
+def stages(gradient: Callback, x0: Array, rate: float, steps: int) -> Iterator[tuple[str, Call]]:
+    for step in range(1, min(steps, 20) + 1):
+        yield f"step {step}", Call(run, gradient, x0, rate, step)
+
+
+code = Code(
+    functions=[run],
+    defines={"gradient_descent": ["gradient", "x0", "rate", "steps"]},
+    harness="""
+        def run(gradient, x0, rate, steps):
+            x = gradient_descent(gradient, x0, rate, steps)
+            return x, x0  # x0 must be as it was
+    """,
+    stages=stages,
+    starter='''
+        import numpy as np
+
+
+        def gradient_descent(gradient, x0, rate, steps):
+            """Return the point that is reached after `steps` updates, with the shape of x0.
+
+            gradient(x) gives the gradient at x. Do not change x0.
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def gradient_descent(gradient, x0, rate, steps):
+            x = x0.copy()
+            for _ in range(steps):
+                x -= rate * gradient(x)
+            return x
+    """,
+)
+
+
+def bowl(curvatures: Array, centre: Array) -> Callback:
+    """The gradient of a quadratic with its axes along the coordinates."""
+    return Callback(f"lambda x: np.array({curvatures.tolist()}) * (x - {centre.tolist()})")
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    centre = rng.integers(1, 5, size=2)
+    return {
+        "curvatures": rng.choice([1, 2, 6], 2, replace=False),
+        "centre": centre,
+        "start": centre + rng.choice([-8, -4, 4, 8], 2),
+    }
+
+
+@problem.ask
+def ask(curvatures: list[int], centre: list[int], start: list[int]) -> Question:
+    gradient, x0 = bowl(np.array(curvatures), np.array(centre)), np.array(start, dtype=float)
+    x1, x2 = (gradient_descent(gradient.function, x0, 0.25, steps) for steps in (1, 2))
+    return Question(
+        statement=r"""
+            Gradient descent minimises a function $f$ by stepping against its gradient. With the
+            step size $\eta$, one **update** is
+
+            $$x \leftarrow x - \eta \nabla f(x).$$
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `gradient_descent(gradient, x0, rate, steps)`, returning the point that is
+                reached from `x0` after exactly `steps` updates. Use NumPy only.
+
+                - `x0` is a float64 vector or matrix, and the result has its shape. The caller still
+                  needs `x0`, so you must **not** change it.
+                - `gradient(x)` takes such an array, and returns $\nabla f(x)$ as a new one.
+                - `rate` is $\eta > 0$, and `steps` is an integer from 0 to 500.
+                - Do not stop early or adapt the step, even if the gradient is tiny or the run
+                  diverges.
+                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+                """,
+                code.with_examples(Call(run, gradient, x0, 0.25, 2)),
+            )
+        ],
+        hints=[
+            "The gradient changes as $x$ moves. Where does the call to `gradient` belong?",
+            "`x = x0` gives the same array a second name, and `-=` changes an array in place.",
+        ],
+        solution=r"""
+            Loop `steps` times, and call `gradient` at the current point each time. Either copy
+            `x0` first, or write `x = x - ...`, which makes a new array. With no steps the loop does
+            not run, and the start is returned.
+
+            In the example the gradient at the start is $<<g0>>$, so the first update gives
+            $<<x1>>$. The gradient there is $<<g1>>$, and the second update gives $<<x2>>$.
+        """,
+        values={
+            "g0": tuple(gradient.function(x0)),
+            "x1": tuple(x1),
+            "g1": tuple(gradient.function(x1)),
+            "x2": tuple(x2),
+        },
+    )
+
+
+def on_a_bowl(rng: Generator, shape: tuple[int, ...], rate: float, steps: int) -> Call:
+    """The minimum is away from the origin, so that no result is nearly zero."""
+    centre = rng.integers(5, 10, size=shape)
+    x0 = centre + rng.choice([-4.0, -2, 2, 4], shape)
+    return Call(run, bowl(rng.integers(1, 4, size=shape), centre), x0, rate, steps)
+
+
+@code.cases("Small enough to do by hand")
+def small(rng: Generator) -> Iterator[Call]:
+    for size, steps in ((1, 1), (1, 2), (2, 1), (2, 2), (3, 3)):
+        yield on_a_bowl(rng, (size,), 0.25, steps)
+
+
+@code.cases("Coupled coordinates")
+def coupled(rng: Generator) -> Iterator[Call]:
+    for d, steps in ((2, 2), (3, 5), (4, 12), (6, 30)):
+        factor = rng.integers(-1, 2, size=(d, d))
+        A, b = factor @ factor.T + np.eye(d, dtype=int) + 1, rng.integers(1, 9, size=d)
+        gradient = Callback(f"lambda x: np.array({A.tolist()}) @ x - {b.tolist()}")
+        yield Call(run, gradient, rng.integers(3, 7, size=d).astype(float), 0.02, steps)
+
+
+@code.cases("Functions that are not quadratic")
+def curved(rng: Generator) -> Iterator[Call]:
+    for slope, steps in (("x**3 - x", 4), ("np.sin(3 * x)", 7), ("np.tanh(x - 5)", 15)):
+        x0 = np.round(rng.uniform(1.3, 2, size=3), 2)
+        yield Call(run, Callback(f"lambda x: {slope}"), x0, 0.1, steps)
+
+
+@code.cases("Matrices, and no steps at all")
+def shapes(rng: Generator) -> Iterator[Call]:
+    for shape, steps in (((2,), 0), ((2, 2), 0), ((3, 1), 2), ((2, 3), 4)):
+        yield on_a_bowl(rng, shape, 0.125, steps)
+
+
+@code.cases("Long, flat and diverging runs")
+def awkward(rng: Generator) -> Iterator[Call]:
+    yield on_a_bowl(rng, (2,), 0.001, 500)
+    yield on_a_bowl(rng, (2,), 2.5, 6)
+    x0 = rng.integers(4, 9, size=2).astype(float)
+    yield Call(run, Callback("lambda x: 1e-12 * (x - 1)"), x0, 1e11, 5)
+    yield Call(run, Callback("lambda x: 2 * (x - 3)"), np.full(2, 3.0), 0.1, 3)  # at the minimum
+
+
+UPDATE = "x -= rate * gradient(x)"
+
+code.mistake(
+    "input-mutated",
+    "`x0` was changed. `-=` works in place, so copy `x0` first, or write `x = x - ...`.",
+    {"x0.copy()": "x0"},
+)
+code.mistake("ascent", "The steps go uphill. Subtract the gradient.", {"x -=": "x +="})
+code.mistake(
+    "off-by-one",
+    "There is one update too many or too few. `range(steps)` gives exactly `steps` of them.",
+    *each("range(steps)", "range(1, steps)", "range(steps + 1)"),
+)
+code.mistake(
+    "stale-gradient",
+    "Every update uses the gradient at the start. Work it out again at each new point.",
+    {"gradient(x)": "gradient(x0)"},
+)
+code.mistake(
+    "restarted",
+    "Every update begins again from `x0`. Each should begin where the last one ended.",
+    {UPDATE: "x = x0 - rate * gradient(x)"},
+)
+code.mistake(
+    "one-step",
+    "Only one update takes effect. Is `return` inside the loop, or the new point not kept?",
+    {"range(steps)": "range(min(steps, 1))"},
+)
+code.mistake("rate-lost", "The gradient was not multiplied by `rate`.", {"rate * ": ""})
+code.mistake(
+    "stopped-early",
+    "The run stopped because the gradient was small. Take every one of the steps.",
+    {UPDATE: f"{UPDATE} * (np.linalg.norm(gradient(x)) > 1e-8)"},
+)
+code.mistake(
+    "path-returned",
+    "Every iterate was returned. Return only the last.",
+    *(
+        {"x = x0.copy()": f"x = x0; path = {start}", UPDATE: step, "return x": "return path"}
+        for step in ["x = x - rate * gradient(x); path.append(x)"]
+        for start in ("[x0]", "[]")
+    ),
+)
+
+code.alternative(
+    "a fold, which returns the start itself if there are no steps",
+    """
+    from functools import reduce
+
+    def gradient_descent(gradient, x0, rate, steps):
+        return reduce(lambda x, _: x - rate * gradient(x), range(steps), x0)
+    """,
+)
+code.alternative(
+    "recursion, on the distance moved",
+    """
+    def gradient_descent(f_prime, start, eta, k):
+        def moved(k):
+            if k == 0:
+                return 0 * start
+            before = moved(k - 1)
+            return before - eta * f_prime(start + before)
+
+        return (start + moved(k)).tolist()
+    """,
+)

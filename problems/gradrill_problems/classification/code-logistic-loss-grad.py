@@ -1,0 +1,264 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.logistic import logistic_loss_and_gradient, sigmoid
+
+problem = Problem(
+    "The logistic loss and its gradient",
+    topic="classification",
+    summary="Compute the negative log-likelihood and its gradient, even for extreme logits.",
+    minutes=12,
+    source="CS189 midterm review, part A",
+    kind="code",
+    related=["logistic-by-hand", "sigmoid-derivative", "code-newton-logistic", "code-softmax-ce"],
+)
+
+code = Code(
+    functions=[logistic_loss_and_gradient],
+    starter='''
+        import numpy as np
+
+
+        def logistic_loss_and_gradient(X, y, w):
+            """Return (loss, gradient): a number, and an array of shape (d,).
+
+            X has shape (n, d), y (n,) and w (d,). The labels are 0 or 1.
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def logistic_loss_and_gradient(X, y, w):
+            z = X @ w
+            losses = np.logaddexp(0, z) - y * z
+            p = np.exp(-np.logaddexp(0, -z))
+            return losses.sum(), X.T @ (p - y)
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        "points": np.c_[rng.permutation([1, 2, 3]), rng.integers(-1, 4, size=3)],
+        "labels": rng.permutation([0, 1, int(rng.integers(2))]),
+        "weights": rng.permutation([0.5, -1]),
+    }
+
+
+@problem.ask
+def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> Question:
+    X, y, w = np.array(points, dtype=float), np.array(labels), np.array(weights)
+    example, z = Call(logistic_loss_and_gradient, X, y, w), X @ w
+    return Question(
+        statement=r"""
+            Logistic regression with no bias gives the point $x_i$ the **logit** $z_i = w^\top x_i$,
+            and the probability $p_i = 1/(1 + e^{-z_i})$ of being in class 1. Its loss is the sum
+
+            $$J(w) = -\sum_{i=1}^n \bigl[ y_i \ln p_i + (1 - y_i) \ln(1 - p_i) \bigr].$$
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `logistic_loss_and_gradient(X, y, w)`, returning `(loss, gradient)`: the
+                number $J(w)$, and $\nabla_w J$ as an array of shape `(d,)`. Use NumPy only.
+
+                - `X` has shape `(n, d)`, with a point in each row, and `w` has shape `(d,)`. Both
+                  are float64, and $n, d \ge 1$. You may overwrite them.
+                - `y` holds `n` integers, each 0 or 1. They may all be the same.
+                - Logits reach $\pm 1000$, on either side of the boundary. The loss is still finite
+                  there, and must not be clipped.
+                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+                """,
+                code.with_examples(example),
+            )
+        ],
+        hints=[
+            "In float64, $p$ is exactly 1 once $z$ passes about 37. Write one point's loss in "
+            "terms of $z$, without forming $p$.",
+            r"`np.logaddexp(a, b)` gives $\ln(e^a + e^b)$ without overflow.",
+            "Differentiate one point's loss with respect to its logit, then use the chain rule.",
+        ],
+        solution=r"""
+            Since $\ln p = z - \ln(1 + e^z)$ and $\ln(1 - p) = -\ln(1 + e^z)$, one point's loss is
+            $\ln(1 + e^z) - yz$, which `np.logaddexp(0, z) - y * z` computes safely. Its derivative
+            with respect to $z$ is $p - y$, so $\nabla_w J = X^\top (p - y)$.
+
+            In the example the logits are $<<z>>$. The points' losses are $<<losses>>$, which add up
+            to $<<loss>>$. Then $p - y = <<errors>>$, and multiplying by $X^\top$ gives
+            $<<gradient>>$.
+        """,
+        values={
+            "z": tuple(z),
+            "losses": tuple((np.logaddexp(0, z) - y * z).round(4)),
+            "loss": round(example.expected.loss, 4),
+            "errors": tuple((sigmoid(z) - y).round(4)),
+            "gradient": tuple(example.expected.gradient.round(4)),
+        },
+    )
+
+
+def case(rng: Generator, n: int, d: int, reach: float = 0, label: int | None = None) -> Call:
+    """The largest logit is at most 8, or else close to `reach`, and on the wrong side."""
+    while True:
+        X = rng.integers(-3, 4, size=(n, d)).astype(float)
+        w = rng.choice([-1, -0.5, -0.25, 0.25, 0.5, 1], d)
+        y = rng.integers(2, size=n) if label is None else np.full(n, label)
+        z = X @ w
+        extreme = np.abs(z).argmax()
+        if not 0 < abs(z[extreme]) <= 8:
+            continue
+        if reach:
+            w = w * np.trunc(reach / z[extreme])
+            y[extreme] = reach < 0
+        call = Call(logistic_loss_and_gradient, X, y, w)
+        # Against a gradient of nearly zero, the tolerance would test only the rounding.
+        if np.abs(call.expected.gradient).max() > 0.2:
+            return call
+
+
+@code.cases("Small enough to do by hand")
+def small(rng: Generator) -> Iterator[Call]:
+    X = rng.permutation([[1.0, 2], [3, -1]])
+    yield Call(logistic_loss_and_gradient, X, np.array([1, 0]), np.zeros(2))
+    for n, d in ((2, 1), (2, 2), (3, 2)):
+        yield case(rng, n, d)
+
+
+@code.cases("Tall, wide and square data", weight=2)
+def ordinary(rng: Generator) -> Iterator[Call]:
+    for n, d in ((4, 4), (3, 6), (8, 3), (20, 5), (150, 4)):
+        yield case(rng, n, d)
+
+
+@code.cases("One point, one feature or one class")
+def single(rng: Generator) -> Iterator[Call]:
+    for n, d, label in ((1, 1, 1), (1, 3, 0), (6, 1, None), (5, 2, 0), (4, 3, 1)):
+        yield case(rng, n, d, label=label)
+
+
+@code.cases("Extreme logits", weight=2)
+def extreme(rng: Generator) -> Iterator[Call]:
+    for n, d, reach in ((1, 1, 50), (1, 1, -1000), (2, 1, 1000), (4, 2, -60), (9, 3, 1000)):
+        yield case(rng, n, d, reach)
+    # Two points are right with certainty and cost nothing, unless 0 × ln 0 is worked out.
+    X = np.array([[1000.0], [-1000], [rng.choice([-2, -1, 1, 2])]])
+    yield Call(logistic_loss_and_gradient, X, np.array([1, 0, 1]), np.ones(1))
+
+
+def is_extreme(X: Array, y: Array, w: Array) -> bool:
+    return bool(np.abs(X @ w).max() > 30)
+
+
+LOSSES = "np.logaddexp(0, z) - y * z"
+GRADIENT = "X.T @ (p - y)"
+
+
+def from_probabilities(p: str, guard: str = "0") -> dict[str, str]:
+    logs = f"-y * np.log(q + {guard}) - (1 - y) * np.log(1 - q + {guard})"
+    return {f"losses = {LOSSES}": f"q = {p}; losses = {logs}"}
+
+
+code.mistake(
+    "mean-for-sum",
+    "A result was averaged over the points. The loss is a sum, and so is its gradient.",
+    {"losses.sum()": "losses.mean()", GRADIENT: f"{GRADIENT} / len(y)"},
+    {"losses.sum()": "losses.mean()"},
+    {GRADIENT: f"{GRADIENT} / len(y)"},
+)
+code.mistake(
+    "loss-sign",
+    "A result belongs to the log-likelihood. The loss is its negative.",
+    {"losses.sum()": "-losses.sum()", "p - y": "y - p"},
+    {"losses.sum()": "-losses.sum()"},
+    {"p - y": "y - p"},
+)
+code.mistake(
+    "extra-sigmoid-slope",
+    "The gradient has a factor of p(1 − p), which should cancel against the logarithms' slopes.",
+    {"(p - y)": "((p - y) * p * (1 - p))"},
+)
+code.mistake(
+    "class-zero-lost",
+    "The loss counts only the points of class 1. Those of class 0 cost −ln(1 − p).",
+    {LOSSES: "y * np.logaddexp(0, -z)"},
+)
+code.mistake(
+    "signed-labels",
+    "The loss is the one for labels of ±1. Here they are 0 and 1.",
+    {LOSSES: "np.logaddexp(0, -y * z)"},
+    {LOSSES: "np.logaddexp(0, -y * z)", GRADIENT: "-X.T @ (y / (1 + np.exp(y * z)))"},
+)
+code.mistake(
+    "exponent-sign",
+    "The probabilities are those of class 0. The sigmoid is 1 / (1 + exp(−z)).",
+    {"(0, -z)": "(0, z)"},
+    {"z = X @ w": "z = -X @ w"},
+)
+code.mistake(
+    "not-summed", "There is a loss for each point. Return their sum.", {"losses.sum()": "losses"}
+)
+code.mistake(
+    "log-of-zero",
+    "Your code goes wrong only for extreme logits, where exp overflows or p rounds to 0 or 1. "
+    "Clipping or adding a small number caps the loss, so compute it from the logit instead.",
+    from_probabilities("1 / (1 + np.exp(-z))"),
+    from_probabilities("1 / (1 + np.exp(-z))", guard="1e-12"),
+    from_probabilities("np.clip(1 / (1 + np.exp(-z)), 1e-15, 1 - 1e-15)"),
+    {"np.logaddexp(0, z)": "np.log1p(np.exp(z))"},
+    {"np.exp(-np.logaddexp(0, -z))": "np.exp(z) / (1 + np.exp(z))"},
+    only_when=is_extreme,
+)
+
+code.alternative(
+    "margins, with tanh",
+    """
+    import numpy as np
+
+    def logistic_loss_and_gradient(X, y, w):
+        t = 2 * y - 1
+        margins = t * (X @ w)
+        loss = np.sum(np.maximum(-margins, 0) + np.log1p(np.exp(-np.abs(margins))))
+        return loss, -(t * (1 - np.tanh(margins / 2)) / 2) @ X
+    """,
+)
+code.alternative(
+    "a loop that branches on the sign",
+    """
+    import math
+
+    def logistic_loss_and_gradient(X, y, w):
+        loss, gradient = 0.0, [0.0] * len(w)
+        for x, label in zip(X, y):
+            z = sum(a * b for a, b in zip(x, w))
+            small = math.exp(-abs(z))
+            p = 1 / (1 + small) if z >= 0 else small / (1 + small)
+            loss += math.log(1 + small) + (abs(z) if (z >= 0) != label else 0)
+            gradient = [g + (p - label) * a for g, a in zip(gradient, x)]
+        return [loss, gradient]
+    """,
+)
+code.alternative(
+    "the textbook sigmoid, whose overflow is harmless",
+    """
+    import numpy as np
+
+    def logistic_loss_and_gradient(X, y, w):
+        z = X.dot(w)
+        loss = y @ np.logaddexp(0, -z) + (1 - y) @ np.logaddexp(0, z)
+        return float(loss), (1 / (1 + np.exp(-z)) - y) @ X
+    """,
+)

@@ -1,0 +1,278 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    each,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.logistic import (
+    log_likelihood_gradient,
+    log_likelihood_hessian,
+    newton_logistic,
+)
+
+problem = Problem(
+    "Newton's method for logistic regression",
+    topic="classification",
+    summary="Fit penalised logistic regression with its gradient and its Hessian.",
+    minutes=20,
+    difficulty="hard",
+    source="Cambridge 4F10 Tripos 2019, question 1",
+    kind="code",
+    related=["tripos-q1", "code-logistic-loss-grad", "code-gradient-descent"],
+)
+
+
+def stages(X: Array, y: Array, w0: Array, lam: float, steps: int) -> Iterator[tuple[str, Call]]:
+    for step in range(1, steps + 1):
+        yield f"step {step}", Call(newton_logistic, X, y, w0, lam, step)
+
+
+code = Code(
+    functions=[newton_logistic],
+    stages=stages,
+    starter='''
+        import numpy as np
+
+
+        def newton_logistic(X, y, w0, lam, steps):
+            """Return the weights after `steps` Newton steps from w0, with shape (d,).
+
+            X has shape (n, d), y (n,) and w0 (d,). The labels are 0 or 1, and lam > 0.
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def newton_logistic(X, y, w0, lam, steps):
+            n, d = X.shape
+            w = w0
+            for _ in range(steps):
+                p = 1 / (1 + np.exp(-X @ w))
+                r = p * (1 - p)
+                gradient = X.T @ (p - y) + 2 * lam * w
+                hessian = (X.T * r) @ X + 2 * lam * np.eye(d)
+                w = w - np.linalg.solve(hessian, gradient)
+            return w
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        # The first column is odd in just one row, so the first gradient cannot be zero.
+        "points": rng.permutation(np.c_[[1, 2, -2], rng.choice([-2, 0, 2, 4], 3, replace=False)]),
+        "labels": rng.permutation([0, 1, int(rng.integers(2))]),
+        "lam": rng.choice([0.5, 1.0, 2.0]),
+    }
+
+
+@problem.ask
+def ask(points: list[list[int]], labels: list[int], lam: float) -> Question:
+    X, y, w0 = np.array(points, dtype=float), np.array(labels), np.zeros(2)
+    example = Call(newton_logistic, X, y, w0, lam, 1)
+    return Question(
+        statement=r"""
+            Logistic regression with no bias gives the point $x_i$ the probability
+            $p_i = 1/(1 + e^{-w^\top x_i})$ of being in class 1. Training **minimises**
+
+            $$J(w) = -\sum_{i=1}^n \bigl[ y_i \ln p_i + (1 - y_i) \ln(1 - p_i) \bigr]
+            + \lambda \|w\|^2.$$
+
+            A step of Newton's method moves $w$ to the minimum of the second-order Taylor expansion
+            of $J$ about $w$. This exercise is reconstructed from the paper's published solutions.
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `newton_logistic(X, y, w0, lam, steps)`, returning the weights after exactly
+                `steps` Newton steps from `w0`, as an array of shape `(d,)`. Use NumPy only.
+
+                - `X` has shape `(n, d)`, with a point in each row, and `w0` has shape `(d,)`. Both
+                  are float64, and $n, d \ge 1$. You may overwrite them.
+                - `y` holds `n` integers, each 0 or 1. The classes may be separable, features may
+                  be repeated, and $d$ may exceed $n$.
+                - `lam` is $\lambda > 0$, and `steps` is an integer from 0 to 20.
+                - Take full steps, with no line search, even if one overshoots. No logit will
+                  exceed 100 in magnitude.
+                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+                """,
+                code.with_examples(example),
+            )
+        ],
+        hints=[
+            r"Find the gradient and the Hessian of $J$ on paper. What does $\lambda \|w\|^2$ add "
+            "to each?",
+            r"The gradient depends on $w$ through each $p_i$, and $\nabla p_i = p_i(1 - p_i) x_i$.",
+            "Both must be worked out again at every step. Then solve one linear system.",
+        ],
+        solution=r"""
+            With $R = \operatorname{diag}(p_i (1 - p_i))$, the gradient and the Hessian are
+
+            $$g = X^\top (p - y) + 2\lambda w, \qquad H = X^\top R X + 2\lambda I.$$
+
+            The expansion $J + g^\top \delta + \frac12 \delta^\top H \delta$ is least where
+            $H\delta = -g$, so the step is $w \leftarrow w - H^{-1} g$. The penalty makes $H$
+            positive definite whatever the data. `(X.T * r) @ X` gives $X^\top R X$ without forming
+            the $n \times n$ matrix $R$.
+
+            In the example $w = 0$, so each $p_i$ is $\frac12$ and $R = \frac14 I$. Then
+
+            $$g = <<g>>, \qquad H = <<H>>, \qquad w - H^{-1} g = <<w>>.$$
+        """,
+        values={
+            "g": -log_likelihood_gradient(X, y, w0),
+            "H": 2 * lam * np.eye(2) - log_likelihood_hessian(X, w0),
+            "w": example.expected,
+        },
+    )
+
+
+def case(rng: Generator, n: int, d: int, steps: int, kind: str = "") -> Call:
+    """Long runs start from zero, and so converge. From elsewhere they can swing about wildly."""
+    while True:
+        X, y = rng.integers(-3, 4, size=(n, d)).astype(float), rng.integers(2, size=n)
+        w0 = np.zeros(d) if steps > 3 else rng.choice([-0.5, -0.25, 0.25, 0.5], d)
+        lam = float(rng.choice([0.25, 0.5, 2] if steps <= 3 else [0.05, 0.1]))
+        if kind == "separable":
+            y = (X @ rng.normal(size=d) > 0).astype(int)
+        elif kind == "repeated":
+            X[:, -1] = X[:, 0]
+        path = np.array([newton_logistic(X, y, w0, lam, step) for step in range(steps + 1)])
+        # Against weights of nearly zero, the tolerance would test only the rounding.
+        if np.abs(path[1:]).max(axis=1).min(initial=1) > 0.1 and np.abs(path @ X.T).max() < 30:
+            return Call(newton_logistic, X, y, w0, lam, steps)
+
+
+@code.cases("Small enough to do by hand")
+def small(rng: Generator) -> Iterator[Call]:
+    X = np.array([[2.0], [rng.choice([-4, -2, 4])]])
+    yield Call(newton_logistic, X, np.array([1, 0]), np.zeros(1), 0.5, 1)
+    for n, d, steps in ((3, 1, 1), (3, 2, 1), (2, 2, 2)):
+        yield case(rng, n, d, steps)
+
+
+@code.cases("A few steps from a given start", weight=2)
+def started(rng: Generator) -> Iterator[Call]:
+    for n, d, steps in ((3, 2, 0), (5, 2, 2), (4, 4, 2), (8, 3, 3), (20, 5, 1), (60, 4, 2)):
+        yield case(rng, n, d, steps)
+
+
+@code.cases("To convergence")
+def converged(rng: Generator) -> Iterator[Call]:
+    for n, d, steps, kind in ((12, 2, 8, ""), (40, 5, 20, ""), (6, 2, 4, "separable")):
+        yield case(rng, n, d, steps, kind)
+    yield case(rng, 15, 3, 12, "separable")
+
+
+@code.cases("Data that need the penalty")
+def degenerate(rng: Generator) -> Iterator[Call]:
+    for n, d, steps, kind in ((1, 1, 2, ""), (1, 3, 2, ""), (3, 6, 3, ""), (7, 3, 2, "repeated")):
+        yield case(rng, n, d, steps, kind)
+
+
+@code.cases("A start from which the step overshoots")
+def overshooting(rng: Generator) -> Iterator[Call]:
+    for steps in (1, 2):
+        w0 = np.array([rng.choice([-4, -3.5, 3.5, 4])])
+        yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
+
+
+PULL, RIDGE = " + 2 * lam * w", " + 2 * lam * np.eye(d)"
+CURVATURE = "r = p * (1 - p)"
+
+code.mistake(
+    "newton-sign",
+    "The step goes the wrong way. Subtract H⁻¹g, with both taken from the loss that is minimised.",
+    {"w - np": "w + np"},
+    {"p - y": "y - p"},
+)
+code.mistake(
+    "penalty-sign",
+    "The penalty and the likelihood have opposite signs. The loss adds λ‖w‖² to the negative "
+    "log-likelihood, in the gradient and in the Hessian.",
+    {PULL: " - 2 * lam * w", RIDGE: " - 2 * lam * np.eye(d)"},
+    {PULL: " - 2 * lam * w"},
+)
+code.mistake(
+    "two-lost",
+    "Differentiating λ‖w‖² gives a 2, in both the gradient and the Hessian.",
+    {PULL: " + lam * w", RIDGE: " + lam * np.eye(d)"},
+    {PULL: " + lam * w"},
+    {RIDGE: " + lam * np.eye(d)"},
+)
+code.mistake(
+    "penalty-lost",
+    "The penalty is missing from the gradient or from the Hessian. It belongs in both.",
+    {PULL: ""},
+    {RIDGE: ""},
+)
+code.mistake(
+    "missing-identity",
+    "2λ was added to every entry of the Hessian. It belongs on the diagonal alone.",
+    {RIDGE: " + 2 * lam"},
+)
+code.mistake(
+    "stale-hessian",
+    "The Hessian was worked out once. It depends on w through R, so it changes at every step.",
+    {CURVATURE: "r = 1 / (2 + 2 * np.cosh(X @ w0))"},
+)
+code.mistake(
+    "curvature-weights",
+    "The points have the wrong weights in the Hessian. Each has the sigmoid's slope, p(1 − p).",
+    *each(CURVATURE, "r = 1", "r = p", "r = 1 - p**2"),
+)
+code.mistake(
+    "mean-for-sum",
+    "The likelihood's terms were averaged. They are summed, which matters beside the penalty.",
+    {"(p - y)": "(p - y) / n", "* r) @ X": "* r) @ X / n"},
+)
+code.mistake(
+    "off-by-one",
+    "There is one step too many or too few.",
+    *each("range(steps)", "range(1, steps)", "range(steps + 1)"),
+)
+code.mistake("start-ignored", "The run starts from zero, not from `w0`.", {"w = w0": "w = 0 * w0"})
+
+code.alternative(
+    "iteratively reweighted least squares",
+    """
+    import numpy as np
+
+    def newton_logistic(X, y, w, lam, steps):
+        for _ in range(steps):
+            z = X @ w
+            p = (1 + np.tanh(z / 2)) / 2
+            R = np.diag(p * (1 - p))
+            w = np.linalg.inv(X.T @ R @ X + 2 * lam * np.eye(len(w))) @ X.T @ (R @ z + y - p)
+        return w
+    """,
+)
+code.alternative(
+    "maximising, point by point and in place",
+    """
+    import math
+    import numpy as np
+
+    def newton_logistic(X, y, w0, lam, steps):
+        for _ in range(steps):
+            g, H = -2 * lam * w0, -2 * lam * np.identity(len(w0))
+            for x, label in zip(X, y):
+                p = 1 / (1 + math.exp(-x @ w0))
+                g += (label - p) * x
+                H -= p * (1 - p) * np.outer(x, x)
+            w0 -= np.linalg.lstsq(H, g, rcond=None)[0]
+        return list(w0)
+    """,
+)

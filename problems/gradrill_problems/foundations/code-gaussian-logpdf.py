@@ -1,0 +1,275 @@
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    each,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.gaussian import gaussian_logpdf
+
+problem = Problem(
+    "The Gaussian log density",
+    topic="foundations",
+    summary="Evaluate a multivariate Gaussian's log density on a batch, without underflow.",
+    minutes=12,
+    source="CS189 midterm review, part A",
+    kind="code",
+    related=["gaussian-density", "code-gaussian-mle", "code-gda"],
+)
+
+code = Code(
+    functions=[gaussian_logpdf],
+    starter='''
+        import numpy as np
+
+
+        def gaussian_logpdf(X, mean, covariance):
+            """Return the log density of each row of X, with shape (n,).
+
+            X has shape (n, d), mean (d,) and covariance (d, d).
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def gaussian_logpdf(X, mean, covariance):
+            n, d = X.shape
+            offsets = X - mean
+            solved = np.linalg.solve(covariance, offsets.T).T
+            distances = np.sum(offsets * solved, axis=1)
+            sign, log_det = np.linalg.slogdet(covariance)
+            return -(d * np.log(2 * np.pi) + log_det + distances) / 2
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    shared, mean = rng.choice([-1, 1]), rng.integers(1, 5, size=2)
+    first, second = rng.choice([2, 3, 5], 2)
+    return {
+        "points": [mean, mean + rng.choice([-2, -1, 1, 2], 2)],
+        "mean": mean,
+        "covariance": [[first, shared], [shared, second]],
+    }
+
+
+@problem.ask
+def ask(points: list[list[int]], mean: list[int], covariance: list[list[int]]) -> Question:
+    X, mu, Sigma = (np.array(given, dtype=float) for given in (points, mean, covariance))
+    example, offset, det = Call(gaussian_logpdf, X, mu, Sigma), X[1] - mu, np.linalg.det(Sigma)
+    return Question(
+        statement=r"""
+            The Gaussian in $d$ dimensions with mean $\mu$ and covariance $\Sigma$ has the density
+
+            $$p(x) = \frac{1}{\sqrt{(2\pi)^d \det \Sigma}}
+            \exp\Bigl( -\frac12 (x - \mu)^\top \Sigma^{-1} (x - \mu) \Bigr).$$
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `gaussian_logpdf(X, mean, covariance)`, returning the natural logarithm of
+                $p(x)$ for each row $x$ of `X`, as an array of shape `(n,)`. Use NumPy only.
+
+                - `X` has shape `(n, d)`, `mean` `(d,)` and `covariance` `(d, d)`, with $n \ge 1$
+                  and $1 \le d \le 30$. All are float64, and you may overwrite them.
+                - The covariance is symmetric, positive definite and well conditioned, but its
+                  variances may be as small as $10^{-13}$ or as large as $10^{14}$.
+                - A point may lie hundreds of standard deviations from the mean.
+                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+                """,
+                code.with_examples(example),
+            )
+        ],
+        hints=[
+            "Take the logarithm on paper first. Your code then has no need of `exp`.",
+            "You need one quadratic form for each row, not one for each pair of rows.",
+            "A determinant is a product of $d$ eigenvalues. Can you get its logarithm directly?",
+        ],
+        solution=r"""
+            The logarithm of the density is
+
+            $$-\frac12 \bigl[ d \ln 2\pi + \ln \det \Sigma
+            + (x - \mu)^\top \Sigma^{-1} (x - \mu) \bigr].$$
+
+            One call of `solve` gives $\Sigma^{-1}(x - \mu)$ for every row. Multiply that by the
+            offsets entry by entry, and sum along each row. `slogdet` gives $\ln \det \Sigma$
+            without forming the determinant, which, like the density, can leave float64's range.
+
+            In the example $\det \Sigma = <<det>>$. The first point is the mean, so it gives
+            $-\ln 2\pi - \frac12 \ln <<det>> \approx <<peak>>$. The second has the offset
+            $<<offset>>$ and the quadratic form $<<distance>>$. Taking half of that away leaves
+            $<<second>>$.
+        """,
+        values={
+            "det": det,
+            "peak": example.expected[0],
+            "offset": tuple(offset),
+            "distance": Fraction(offset @ np.linalg.solve(Sigma, offset)).limit_denominator(100),
+            "second": example.expected[1],
+        },
+    )
+
+
+def case(rng: Generator, n: int, d: int, scale: float = 1, away: float = 0) -> Call:
+    """Correlated features of about this `scale`, and points `away` standard deviations out."""
+    factor = rng.integers(-1, 2, size=(d, d))
+    Sigma = factor @ factor.T + np.diag(rng.integers(2, 5, size=d)) + 1
+    mean, directions = rng.choice([-3, -2, -1, 1, 2, 3], d), rng.normal(size=(n, d))
+    directions *= 1 + away / np.linalg.norm(directions, axis=1, keepdims=True)
+    X = np.round(mean + directions @ np.linalg.cholesky(Sigma).T, 1)
+    return Call(
+        gaussian_logpdf, scale * X, scale * mean.astype(float), scale**2 * Sigma.astype(float)
+    )
+
+
+@code.cases("Small enough to do by hand")
+def small(rng: Generator) -> Iterator[Call]:
+    for n, Sigma in (
+        (1, [[4]]),
+        (2, [[1, 0], [0, 4]]),
+        (3, [[2, 1], [1, 2]]),
+        (1, [[2, -2], [-2, 5]]),
+    ):
+        mean = rng.integers(1, 4, size=len(Sigma)).astype(float)
+        X = mean + rng.choice([-2, -1, 1, 2], (n, len(Sigma)))
+        yield Call(gaussian_logpdf, X, mean, np.array(Sigma, dtype=float))
+
+
+@code.cases("Correlated features", weight=2)
+def correlated(rng: Generator) -> Iterator[Call]:
+    for n, d in ((4, 2), (3, 3), (2, 5), (7, 4), (60, 8)):
+        yield case(rng, n, d)
+    yield case(rng, 5, 3, scale=1 / 16)  # densities above 1, whose logarithms are positive
+
+
+@code.cases("One point, or one dimension")
+def single(rng: Generator) -> Iterator[Call]:
+    for n, d in ((1, 1), (5, 1), (1, 4)):
+        yield case(rng, n, d)
+    _, mean, Sigma = case(rng, 1, 3).arguments
+    yield Call(gaussian_logpdf, mean[None], mean, Sigma)
+
+
+@code.cases("Far out in the tails")
+def tails(rng: Generator) -> Iterator[Call]:
+    for n, d, away in ((1, 1, 45), (3, 2, 50), (4, 3, 300)):
+        yield case(rng, n, d, away=away)
+
+
+@code.cases("Very small and very large variances")
+def scaled(rng: Generator) -> Iterator[Call]:
+    for n, d, scale in ((3, 2, 2**-12), (3, 2, 2**12), (2, 30, 2**-21), (2, 30, 2**20)):
+        yield case(rng, n, d, scale)
+
+
+def determinant_out_of_range(X: Array, mean: Array, covariance: Array) -> bool:
+    return bool(abs(np.linalg.slogdet(covariance).logabsdet) > 600)
+
+
+def density_out_of_range(X: Array, mean: Array, covariance: Array) -> bool:
+    tiny = gaussian_logpdf(X, mean, covariance).min() < -700
+    return bool(tiny) or determinant_out_of_range(X, mean, covariance)
+
+
+SOLVED = "np.linalg.solve(covariance, offsets.T).T"
+RESULT = "-(d * np.log(2 * np.pi) + log_det + distances) / 2"
+
+code.mistake("uncentred", "The mean was not subtracted from the points.", {"X - mean": "X"})
+code.mistake(
+    "not-inverted",
+    "The quadratic form uses the covariance. It needs the inverse.",
+    {SOLVED: "offsets @ covariance"},
+)
+code.mistake(
+    "diagonal-only",
+    "Only the variances were used. The covariances between features count too.",
+    {"n, d = X.shape": "n, d = X.shape; covariance = np.diag(np.diag(covariance))"},
+    {SOLVED: "offsets / np.diag(covariance)"},
+)
+code.mistake(
+    "dimension-lost",
+    "The term in ln 2π is needed once for each of the d dimensions.",
+    *each("d * np.log", "np.log", "n * np.log", "0 * np.log"),
+)
+code.mistake(
+    "half-lost",
+    "A factor of ½ is missing. Each of the three terms has one.",
+    {"distances) / 2": "distances)"},
+    {"+ distances": "+ 2 * distances"},
+    {"+ log_det": "+ 2 * log_det"},
+)
+code.mistake(
+    "determinant-inverted",
+    "The determinant's term has the wrong sign. A wider Gaussian has a lower peak.",
+    {"+ log_det": "- log_det"},
+)
+code.mistake(
+    "all-pairs",
+    "There is a quadratic form for every pair of rows. Only the diagonal of that is wanted.",
+    {"np.sum(offsets * solved, axis=1)": "offsets @ solved.T"},
+)
+code.mistake("wrong-axis", "Sum over the features, not over the points.", {"axis=1": "axis=0"})
+code.mistake(
+    "summed",
+    "The log densities were added up. Return one for each point.",
+    {RESULT: f"np.sum({RESULT})"},
+)
+code.mistake(
+    "absolute-threshold",
+    "A fixed guard was added to the covariance. It is not negligible beside a small variance.",
+    *each(
+        "n, d = X.shape",
+        *(f"n, d = X.shape; covariance = covariance + 1e-{k} * np.eye(d)" for k in (6, 8, 9)),
+    ),
+)
+code.mistake(
+    "determinant-underflow",
+    "Your code goes wrong only when the determinant is too small or too large for a float. Find "
+    "its logarithm directly, with `np.linalg.slogdet` or from a Cholesky factor.",
+    {"+ log_det": "+ np.log(np.linalg.det(covariance))"},
+    only_when=determinant_out_of_range,
+)
+code.mistake(
+    "underflow",
+    "Your code goes wrong only at the extremes, where the density underflows to 0 before its "
+    "logarithm is taken. Work with logarithms throughout.",
+    *each(RESULT, f"np.log(np.exp({RESULT}))", f"np.log(np.exp({RESULT}) + 1e-300)"),
+    only_when=density_out_of_range,
+)
+
+code.alternative(
+    "whitening with a Cholesky factor",
+    """
+    import numpy as np
+
+    def gaussian_logpdf(X, mean, covariance):
+        L = np.linalg.cholesky(covariance)
+        X -= mean
+        Z = np.linalg.solve(L, X.T)
+        return np.sum(-Z**2 / 2 - np.log(np.sqrt(2 * np.pi) * np.diag(L))[:, None], axis=0)
+    """,
+)
+code.alternative(
+    "a loop over the points, with eigenvalues",
+    """
+    import math
+    import numpy as np
+
+    def gaussian_logpdf(X, mean, covariance):
+        constant = sum(math.log(2 * math.pi * value) for value in np.linalg.eigvalsh(covariance))
+        precision = np.linalg.inv(covariance)
+        return [-0.5 * (constant + (x - mean) @ precision @ (x - mean)) for x in X]
+    """,
+)
