@@ -20,13 +20,13 @@ def attention_weights(Q: Array, K: Array, causal: bool = False, scaled: bool = T
     """
     scores = Q @ np.swapaxes(K, -1, -2) / (np.sqrt(Q.shape[-1]) if scaled else 1)
     if causal:
-        scores = np.where(np.tri(*scores.shape[-2:], dtype=bool), scores, -np.inf)
+        scores = np.where(np.tri(Q.shape[-2], K.shape[-2]), scores, -np.inf)
     return softmax(scores, axis=-1)
 
 
 def attention(Q: Array, K: Array, V: Array, causal: bool = False) -> Array:
     """softmax(QKᵀ/√d_k + mask)V: values of shape (..., S, d_v) give (..., T, d_v)."""
-    return attention_weights(Q, K, causal) @ V
+    return np.asarray(attention_weights(Q, K, causal) @ V)
 
 
 def multihead_attention(
@@ -38,7 +38,7 @@ def multihead_attention(
     """
     Q, K, V = (np.split(M, heads, axis=-1) for M in (X @ W_q, Y @ W_k, Y @ W_v))
     outputs = [attention(*head) for head in zip(Q, K, V, strict=True)]
-    return np.concatenate(outputs, axis=-1) @ W_o
+    return np.asarray(np.concatenate(outputs, axis=-1) @ W_o)
 
 
 def attention_pool(X: Array, lengths: Array, W: Array, b: Array, v: Array) -> Pooled:

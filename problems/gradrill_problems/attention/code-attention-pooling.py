@@ -1,0 +1,282 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    each,
+    plot,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.attention import attention_pool
+
+problem = Problem(
+    "Code attention pooling",
+    topic="attention",
+    summary="Summarise a padded batch of sequences by attention, giving the padding no weight.",
+    minutes=15,
+    kind="code",
+    source="Cambridge 4F10 Tripos 2019, question 2, reconstructed from the published solutions",
+    related=["tripos-q2", "attention-by-hand", "code-attention", "code-birnn"],
+)
+
+code = Code(
+    functions=[attention_pool],
+    starter='''
+        import numpy as np
+
+
+        def attention_pool(X, lengths, W, b, v):
+            """Return (summaries, weights), of shapes (n, d) and (n, L)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def attention_pool(X, lengths, W, b, v):
+            scores = np.tanh(X @ W.T + b) @ v
+            is_word = np.arange(X.shape[1]) < lengths[:, None]
+            scores = np.where(is_word, scores, -np.inf)
+            powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+            weights = powers / powers.sum(axis=1, keepdims=True)
+            summaries = (weights[:, :, None] * X).sum(axis=1)
+            return summaries, weights
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        "words": rng.choice(np.arange(-4, 6), (2, 3, 1), replace=False),
+        "lengths": rng.permutation([2, 3]),
+        "bias": rng.choice([-0.5, 0.5]),
+        "gain": rng.choice([-2, -1, 1, 2]),
+    }
+
+
+@problem.ask
+def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int) -> Question:
+    X, short = np.array(words, dtype=float), lengths.index(2)
+    W, b, v = np.array([[0.5]]), np.array([bias]), np.array([float(gain)])
+    example = Call(attention_pool, X, np.array(lengths), W, b, v)
+    return Question(
+        statement=r"""
+            Attention pooling turns a sequence of word vectors $x_j$ into one summary $h$:
+
+            $$e_j = v^\top \tanh(W x_j + b), \qquad \alpha = \operatorname{softmax}(e), \qquad
+            h = \sum_j \alpha_j x_j.$$
+
+            The scores are not scaled, and the softmax runs over the words of one sequence. To fit
+            $n$ sequences into one array, the shorter ones are **padded** at the end. Padding gets
+            a weight of 0, and must have no effect on the results.
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `attention_pool(X, lengths, W, b, v)`, returning `(summaries, weights)` with
+                shapes `(n, d)` and `(n, L)`.
+
+                | Argument | Shape | Holds |
+                |---|---|---|
+                | `X` | `(n, L, d)` | Sequence `i` in `X[i, :lengths[i]]`, then padding |
+                | `lengths` | `(n,)` | Integers from 1 to `L` |
+                | `W` | `(m, d)` | The scoring network's weights |
+                | `b`, `v` | `(m,)` | Its bias and its output weights |
+
+                - All but `lengths` are float64. Any size can be 1.
+                - Padding is finite, but **need not be zero**, and a real word can be zero.
+                - Scores can reach **2,000**, of either sign.
+                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+                - Use NumPy only. You may overwrite the arguments.
+                """,
+                code.with_examples(example),
+            )
+        ],
+        hints=[
+            "Each word has one score, so the scores should have the shape `(n, L)`.",
+            "Comparing `np.arange(L)` with a column of lengths marks the real words.",
+            "Which score gives a weight of exactly 0? Put it in before you subtract any maximum.",
+        ],
+        solution=r"""
+            The product with $v$ reduces each word's $m$ hidden units to one score. Replace the
+            padding's scores by $-\infty$, subtract each sequence's maximum, and take the softmax
+            along the words. Zeroing the padding or its scores is not enough, since $e^0 = 1$.
+
+            In the example, sequence <<short>> has the two words $<<pair>>$. Their scores are
+            $<<scores>>$, so its weights are $<<weights>>$ and its summary is $<<summary>>$.
+        """,
+        values={
+            "short": short,
+            "pair": tuple(X[short, :2, 0]),
+            "scores": tuple(np.tanh(X[short, :2] @ W.T + b) @ v),
+            "weights": tuple(example.expected.weights[short]),
+            "summary": example.expected.summaries[short, 0],
+        },
+        solution_figures=[
+            plot.figure(
+                "The example's weights, with a row for each sequence. Each row sums to 1, and the "
+                "padded place in row <<short>> has 0.",
+                plot.heatmap(example.expected.weights, rows="01", columns="012"),
+                title="The example's weights",
+                x="position",
+                y="sequence",
+            )
+        ],
+    )
+
+
+def batch(rng: Generator, lengths: list[int], L: int, d: int, m: int) -> tuple[Array, ...]:
+    """Redraws until the summaries are large enough for a relative tolerance to be fair."""
+    while True:
+        X = rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], size=(len(lengths), L, d)) / 2
+        W, b, v = (rng.choice([-3, -2, -1, 1, 2, 3], size) / 4 for size in ((m, d), m, m))
+        arguments = X, np.array(lengths), W, b, 2 * v
+        if np.abs(attention_pool(*arguments).summaries).max() > 0.2:
+            return arguments
+
+
+@code.cases("No padding")
+def full(rng: Generator) -> Iterator[Call]:
+    for n, L, d, m in ((1, 2, 1, 1), (1, 3, 2, 2), (2, 3, 4, 5), (3, 3, 3, 3), (4, 6, 3, 2)):
+        yield Call(attention_pool, *batch(rng, [L] * n, L, d, m))
+
+
+@code.cases("Padded sequences", weight=2)
+def padded(rng: Generator) -> Iterator[Call]:
+    for lengths, *sizes in (
+        ([2], 3, 1, 1),
+        ([3, 2], 3, 2, 1),
+        ([2, 3, 1], 3, 3, 3),
+        ([4, 2, 3], 6, 2, 4),  # no sequence fills the array
+        (rng.integers(1, 13, size=8).tolist(), 12, 5, 3),
+    ):
+        yield Call(attention_pool, *batch(rng, lengths, *sizes))
+
+
+@code.cases("Single words, zero words and ties")
+def special(rng: Generator) -> Iterator[Call]:
+    for lengths, *sizes in (([1], 1, 1, 1), ([1, 1, 1], 1, 2, 3), ([1, 1], 3, 2, 2)):
+        yield Call(attention_pool, *batch(rng, lengths, *sizes))
+    X, counts, W, b, v = batch(rng, [3, 2], 4, 3, 2)
+    yield Call(attention_pool, X * [[1], [0], [1], [0]], counts, W, b, v)
+    yield Call(attention_pool, X[:, [0, 0, 1, 1]], counts, W, b, v)
+    yield Call(attention_pool, np.abs(X), counts, W, b, 0 * v)
+
+
+@code.cases("Scores in the thousands")
+def extreme(rng: Generator) -> Iterator[Call]:
+    # Hidden unit 0 saturates at the sign of feature 0, and so moves a score by ±1900.
+    for lengths, signs in (
+        ([2], [[1, 1]]),
+        ([3, 2], [[1, 1, 1], [-1, -1, -1]]),
+        ([2, 3], [[-1, -1, 1], [1, -1, 1]]),  # the best score belongs to padding
+    ):
+        X, counts, W, b, v = batch(rng, lengths, len(signs[0]), 2, 2)
+        X[:, :, 0], W[0], v[0] = signs, [30, 0], 1900
+        yield Call(attention_pool, X, counts, W, b, v)
+
+
+MASK = "np.where(is_word, scores, -np.inf)"
+IS_WORD = "np.arange(X.shape[1]) < lengths[:, None]"
+SHIFT = "scores.max(axis=1, keepdims=True)"
+TOTAL = "powers.sum(axis=1, keepdims=True)"
+MIX = "(weights[:, :, None] * X).sum(axis=1)"
+
+code.mistake(
+    "padding-weighted",
+    "The padding gets weight, as `lengths` has no effect. Set its scores to −∞.",
+    {MASK: "scores"},
+)
+code.mistake(
+    "masked-with-zero",
+    "The padding, or its score, was set to 0. That still earns weight, as exp(0) = 1. Use −∞.",
+    {MASK: "scores * is_word"},
+    {MASK: "np.where(is_word, scores, np.tanh(b) @ v)", "* X)": "* X * is_word[:, :, None])"},
+)
+code.mistake(
+    "masked-after-softmax",
+    "The padding was removed after the softmax, so the weights no longer sum to 1.",
+    {MASK: "scores", "weights = powers": "weights = is_word * powers"},
+)
+code.mistake(
+    "off-by-one",
+    "The first place of padding counts as a word. A length of 2 covers positions 0 and 1.",
+    {" < lengths": " <= lengths"},
+)
+code.mistake(
+    "padding-guessed",
+    "Padding was recognised by being zero. It need not be, and a word can be: use `lengths`.",
+    {IS_WORD: "X.any(axis=2)"},
+)
+code.mistake(
+    "vector-scores",
+    "Each word has a vector of scores. The dot product with `v` sums the hidden units to one.",
+    *(
+        {"@ v": product, "(is_word,": "(is_word[:, :, None],", "weights[:, :, None]": "weights"}
+        for product in ("* v", "")
+    ),
+)
+code.mistake(
+    "wrong-axis",
+    "The softmax runs across the batch. Each sequence's weights sum to 1 over its own words.",
+    {SHIFT: "scores.max(axis=0)", TOTAL: "powers.sum(axis=0)"},
+    {SHIFT: "scores.max()", TOTAL: "powers.sum()"},
+)
+code.mistake(
+    "hidden-units-pooled",
+    "The hidden units were averaged. They only set the weights: the summary mixes the words.",
+    {"* X)": "* np.tanh(X @ W.T + b))"},
+)
+code.mistake(
+    "averaged-twice",
+    "The weighted sum was divided by a length. The weights sum to 1, so it is an average already.",
+    *each(MIX, f"{MIX} / X.shape[1]", f"{MIX} / lengths[:, None]"),
+)
+code.mistake("activation-lost", "The scores lack the tanh.", {"np.tanh(": "("})
+code.mistake("bias-lost", "The bias is missing from inside the tanh.", {" + b)": ")"})
+code.mistake(
+    "overflow",
+    "Your code is right until the scores get large. Mask with −∞ first, and then subtract each "
+    "sequence's own maximum before you exponentiate.",
+    *each(SHIFT, "0", "scores.max()"),
+    {"-np.inf": "-1000"},
+    {MASK: "scores", "powers = ": "powers = is_word * "},
+    only_when=lambda X, lengths, W, b, v: np.abs(v).max() > 100,
+)
+
+code.alternative(
+    "one sequence at a time, with the padding cut off",
+    """
+    import numpy as np
+
+    def attention_pool(X, lengths, W, b, v):
+        summaries, weights = [], np.zeros(X.shape[:2])
+        for i, length in enumerate(lengths):
+            words = X[i, :length]
+            scores = np.array([v @ np.tanh(W @ x + b) for x in words])
+            weights[i, :length] = np.exp(scores - np.logaddexp.reduce(scores))
+            summaries.append(weights[i, :length] @ words)
+        return summaries, weights
+    """,
+)
+code.alternative(
+    "einsum, with a finite mask",
+    """
+    import numpy as np
+
+    def attention_pool(X, lengths, W, b, v):
+        scores = np.einsum("nlm,m->ln", np.tanh(np.einsum("md,nld->nlm", W, X) + b), v)
+        scores[np.indices(scores.shape)[0] >= lengths] = -1e9
+        weights = np.exp(scores - scores.max(0))
+        weights /= weights.sum(0)
+        return np.einsum("ln,nld->nd", weights, X), weights.T
+    """,
+)

@@ -1,0 +1,286 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Figure,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    each,
+    plot,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.recurrent import birnn_summary, rnn_states
+
+problem = Problem(
+    "Code a bidirectional RNN",
+    topic="attention",
+    summary="Read a sequence in both directions, and return one summary of fixed length.",
+    minutes=12,
+    kind="code",
+    source="Cambridge 4F10 Tripos 2019, question 2, reconstructed from the published solutions",
+    related=["tripos-q2", "rnn-gradient", "code-attention-pooling"],
+)
+
+
+def prefixes(X: Array, *parameters: Array) -> Iterator[tuple[str, Call]]:
+    for t in range(1, len(X) + 1):
+        yield f"the sequence cut short to `X[:{t}]`", Call(birnn_summary, X[:t], *parameters)
+
+
+code = Code(
+    functions=[birnn_summary],
+    stages=prefixes,
+    starter='''
+        import numpy as np
+
+
+        def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
+            """Return the summary, of shape (2H,), with the forward half first."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def final_state(words, recurrent, incoming, bias):
+            h = np.zeros(len(bias))
+            for x in words:
+                h = np.tanh(recurrent @ h + incoming @ x + bias)
+            return h
+
+
+        def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
+            forward = final_state(X, W_r, W_f, b)
+            backward = final_state(X[::-1], U_r, U_f, c)
+            return np.concatenate([forward, backward])
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        "words": rng.choice([-2, -1, 1, 2], 3, replace=False) / 2,
+        "weights": rng.choice([-1, -0.5, 0.5, 1], 4, replace=False),
+        "biases": rng.choice([-0.25, 0, 0.25], 2, replace=False),
+    }
+
+
+def unrolled() -> Figure:
+    words = np.c_[np.arange(1, 4), np.zeros(3)]
+    forward, backward = words + np.array([0, 1]), words - np.array([0, 1])
+    return plot.figure(
+        "Three words, each feeding a forward state h and a backward state g. The forward states "
+        "are chained from left to right, and the backward states from right to left.",
+        *(
+            plot.boxes(row, [letter + index for index in "₁₂₃"])
+            for letter, row in (("x", words), ("h", forward), ("g", backward))
+        ),
+        plot.arrows(np.r_[words, forward[:-1]], np.r_[forward, forward[1:]], "forward"),
+        plot.arrows(np.r_[words, backward[1:]], np.r_[backward, backward[:-1]], "backward"),
+        axes=False,
+        xlim=(0.4, 3.6),
+    )
+
+
+@problem.ask
+def ask(words: list[float], weights: list[float], biases: list[float]) -> Question:
+    X = np.array([words]).T
+    W_r, W_f, U_r, U_f = np.reshape(weights, (4, 1, 1))
+    b, c = np.reshape(biases, (2, 1))
+    return Question(
+        statement=r"""
+            A bidirectional RNN reads the word vectors $x_1, \dots, x_L$ once in each direction,
+            with separate parameters:
+
+            $$h_t = \tanh(W_r h_{t-1} + W_f x_t + b), \qquad
+            g_t = \tanh(U_r g_{t+1} + U_f x_t + c).$$
+
+            Both start from zero: $h_0 = g_{L+1} = 0$. The **summary** joins two states, one from
+            each direction: those that have read the whole sequence, with the forward one first.
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `birnn_summary(X, W_r, W_f, b, U_r, U_f, c)`, returning the summary, of shape
+                `(2H,)`.
+
+                | Argument | Shape | Holds |
+                |---|---|---|
+                | `X` | `(L, d)` | The words, one in each row |
+                | `W_r`, `U_r` | `(H, H)` | The recurrent weights |
+                | `W_f`, `U_f` | `(H, d)` | The input weights |
+                | `b`, `c` | `(H,)` | The biases |
+
+                - All are float64, with entries between −3 and 3. Any size can be 1.
+                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+                - Use NumPy only. You may overwrite the arguments.
+                """,
+                code.with_examples(Call(birnn_summary, X, W_r, W_f, b, U_r, U_f, c)),
+            )
+        ],
+        hints=[
+            "The backward pass is an ordinary RNN, run on the rows of `X` in reverse.",
+            "Which words has $g_L$ seen? Which has $g_1$?",
+        ],
+        solution=r"""
+            One loop serves both directions: start from zero, and update the state for each word.
+            In the example, the forward pass gives $(h_1, h_2, h_3) = <<forward>>$. The backward
+            pass starts afresh from $x_3$, and gives $(g_3, g_2, g_1) = <<backward>>$.
+
+            The last state that each pass **computes** has read everything, so the summary is
+            $[h_3; g_1]$. The state $g_3$ stands at the last position, but has seen only one word.
+        """,
+        values={
+            "forward": tuple(rnn_states(X, W_r, W_f, b).ravel()),
+            "backward": tuple(rnn_states(X[::-1], U_r, U_f, c).ravel()),
+        },
+        figures=[unrolled()],
+    )
+
+
+def network(rng: Generator, L: int, d: int, H: int) -> Call:
+    """Recurrent weights of norm about 1 remember early words, but do not magnify rounding."""
+
+    def direction() -> tuple[Array, Array, Array]:
+        rotation = np.linalg.qr(rng.normal(size=(H, H))).Q * rng.choice([-0.9, 0.9], H)
+        signed = rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], size=(H, d + 1)) / 10
+        return rotation.round(1 if H < 4 else 2), signed[:, 1:], signed[:, 0] / 2
+
+    while True:
+        X = rng.choice([-1.5, -1, -0.5, 0.5, 1, 1.5], size=(L, d))
+        call = Call(birnn_summary, X, *direction(), *direction())
+        if np.abs(call.expected).max() > 0.1:
+            return call
+
+
+@code.cases("Small enough to do by hand")
+def small(rng: Generator) -> Iterator[Call]:
+    for sizes in ((2, 1, 1), (3, 1, 1), (2, 1, 2), (3, 2, 1), (2, 2, 2)):
+        yield network(rng, *sizes)
+
+
+@code.cases("One word")
+def single(rng: Generator) -> Iterator[Call]:
+    for sizes in ((1, 1, 1), (1, 3, 1), (1, 1, 3), (1, 2, 4)):
+        yield network(rng, *sizes)
+
+
+@code.cases("Equal and unequal sizes", weight=2)
+def larger(rng: Generator) -> Iterator[Call]:
+    for sizes in ((3, 3, 3), (4, 4, 4), (5, 2, 3), (4, 6, 2), (3, 4, 8), (12, 3, 5), (40, 2, 6)):
+        yield network(rng, *sizes)
+
+
+@code.cases("Zero words, palindromes and saturated units")
+def special(rng: Generator) -> Iterator[Call]:
+    X, *parameters = network(rng, 4, 2, 3).arguments
+    for words in (X * [[1], [0], [1], [0]], X * [[0], [1], [1], [1]], X[[0, 1, 2, 1, 0]]):
+        yield Call(birnn_summary, words, *parameters)
+    yield Call(birnn_summary, 2 * X, *(3 * parameter for parameter in parameters))
+
+
+BACKWARD = "final_state(X[::-1], U_r, U_f, c)"
+
+code.mistake(
+    "backward-state-at-end",
+    "The backward half is the state at the last position, which has read only the last word. "
+    "The backward pass finishes at the first position.",
+    {"X[::-1]": "X[-1:]"},
+)
+code.mistake(
+    "shared-weights",
+    "The backward pass uses some of the forward parameters. It has its own `U_r`, `U_f` and `c`.",
+    *each("1], U_r, U_f, c", "1], W_r, W_f, b", "1], W_r, U_f, c", "1], U_r, U_f, b"),
+)
+code.mistake(
+    "not-reversed",
+    "The second pass reads the words from first to last. It should start from the last.",
+    {"X[::-1]": "X"},
+)
+code.mistake(
+    "wrong-axis",
+    "The features of each word were reversed. Reverse only the rows, with `X[::-1]`.",
+    *each("X[::-1]", "np.flip(X)", "X[:, ::-1]"),
+)
+code.mistake(
+    "state-not-reset",
+    "The backward pass starts from the forward pass's last state. It should start from zero.",
+    {
+        "incoming, bias):": "incoming, bias, start=0):",
+        "np.zeros(len(bias))": "np.zeros(len(bias)) + start",
+        BACKWARD: "final_state(X[::-1], U_r, U_f, c, forward)",
+    },
+)
+code.mistake(
+    "off-by-one",
+    "A pass misses a word at one end. `range(L - 1, 0, -1)`, for one, stops before row 0.",
+    *each("X[::-1]", "X[:0:-1]", "X[:-1][::-1]"),
+    *each("in words", "in words[1:]", "in words[:-1]"),
+)
+code.mistake(
+    "weights-transposed",
+    "The recurrent weights act transposed. `h @ W_r` is not `W_r @ h`.",
+    {"recurrent @ h": "h @ recurrent"},
+)
+code.mistake(
+    "bias-lost",
+    "The bias is missing from inside the tanh.",
+    *each(" + bias)", ")", ") + bias"),
+)
+code.mistake(
+    "activation-lost",
+    "The tanh is missing from the loop. It is applied at every step.",
+    {"np.tanh(": "("},
+    {"np.tanh(": "(", "return h": "return np.tanh(h)"},
+)
+code.mistake(
+    "halves-swapped",
+    "The two halves are swapped. The forward state comes first.",
+    {"[forward, backward]": "[backward, forward]"},
+)
+code.mistake(
+    "halves-added",
+    "The two states were added. They go end to end, making a vector of length 2H.",
+    {"np.concatenate([forward, backward])": "forward + backward"},
+)
+
+code.alternative(
+    "both directions in one loop",
+    """
+    import numpy as np
+
+    def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
+        zero = np.zeros_like(W_r)
+        recurrent = np.block([[W_r, zero], [zero, U_r]])
+        state = np.zeros(2 * len(b))
+        for drive in np.hstack([X @ W_f.T + b, X[::-1] @ U_f.T + c]):
+            state = np.tanh(state @ recurrent.T + drive)
+        return state
+    """,
+)
+code.alternative(
+    "plain Python, by recursion",
+    """
+    import math
+
+    def state(words, R, F, bias):
+        if not words:
+            return [0.0] * len(bias)
+        inputs = state(words[:-1], R, F, bias) + words[-1]
+        return [
+            math.tanh(offset + sum(w * z for w, z in zip([*r, *f], inputs)))
+            for r, f, offset in zip(R, F, bias)
+        ]
+
+    def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
+        words = X.tolist()
+        return state(words, W_r, W_f, b) + state(words[::-1], U_r, U_f, c)
+    """,
+)
