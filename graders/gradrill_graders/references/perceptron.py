@@ -27,3 +27,8 @@ def kernel_perceptron(X: Array, t: Array, kernel: Kernel, max_epochs: int) -> Ar
         if a.sum() == mistakes:
             break
     return a
+
+
+def kernel_scores(X: Array, t: Array, a: Array, kernel: Kernel, X_new: Array) -> Array:
+    """y(x) = Σ_m a_m t_m k(x_m, x) for each row x of X_new. X is (n, d), and t and a are (n,)."""
+    return np.array([(a * t) @ [kernel(point, x) for point in X] for x in X_new], dtype=float)

@@ -16,14 +16,17 @@ from gradrill_graders.authoring import (
     each,
 )
 from gradrill_graders.references import Array
-from gradrill_graders.references.perceptron import Kernel, kernel_perceptron
+from gradrill_graders.references.perceptron import Kernel, gram_matrix, kernel_perceptron
 
 problem = Problem(
     "The kernel perceptron",
     topic="kernels",
     summary="Train a perceptron in its dual form, counting the mistakes made on each point.",
     minutes=12,
-    source="4F10 Tripos 2019, question 4(c), reconstructed from the published solutions",
+    kind="code",
+    related=["perceptron-trace", "kernel-feature-map", "code-gram-matrix", "tripos-q4"],
+    source="Cambridge 4F10 Tripos 2019, question 4, with prompts reconstructed from the published "
+    "solutions",
 )
 
 # On small dyadic inputs these are exact even in float32, so all right programs see the same ties.
@@ -69,6 +72,7 @@ code = Code(
             return a
     """,
 )
+code.equivalent("(a / t)", "Dividing by ±1 is the same as multiplying by it.")
 
 
 @problem.draw
@@ -79,7 +83,8 @@ def draw(rng: Generator) -> Parameters:
 
 @problem.ask
 def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> Question:
-    example = Call(kernel_perceptron, np.array(points), np.array(labels), QUADRATIC, max_epochs)
+    X, t = np.array(points), np.array(labels)
+    example = Call(kernel_perceptron, X, t, QUADRATIC, max_epochs)
     return Question(
         statement=r"""
             A kernel perceptron never forms its weight vector. It keeps a count $a_n$ of the
@@ -114,7 +119,19 @@ def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> Questi
             The ordinary perceptron adds $t_n \phi(x_n)$ to $w$ on each mistake, so from $w = 0$ it
             always has $w = \sum_m a_m t_m \phi(x_m)$. Then $w^\top \phi(x)$ needs only the inner
             products $k(x_m, x)$, which can be computed once for all pairs of training points.
+
+            In the example they are $K = <<K>>$. The first point scores 0, which is a mistake, so
+            $a_1$ becomes 1. The second then scores $t_1 K_{12} = <<second>>$ against its label of
+            $<<label>>$, and so on. The counts are $<<first_pass>>$ after one pass, and $<<counts>>$
+            when training stops.
         """,
+        values={
+            "K": (K := gram_matrix(X, QUADRATIC.function)),
+            "second": t[0] * K[0, 1],
+            "label": f"{t[1]:+}",
+            "first_pass": tuple(kernel_perceptron(X, t, QUADRATIC.function, 1)),
+            "counts": tuple(example.expected),
+        },
     )
 
 

@@ -22,7 +22,10 @@ problem = Problem(
     summary="Carry out the E-step for an exponential-family mixture, without overflow.",
     minutes=15,
     difficulty="hard",
-    source="4F10 Tripos 2019, question 3(c), reconstructed from the published solutions",
+    kind="code",
+    related=["mixture-responsibilities", "code-mixture-loglik", "code-em-step", "tripos-q3"],
+    source="Cambridge 4F10 Tripos 2019, question 3, with prompts reconstructed from the published "
+    "solutions",
 )
 
 code = Code(
@@ -65,6 +68,7 @@ def ask(waits: list[float], rates: list[float], weight: float) -> Question:
     # Two exponential densities, for which f(x) = x, α = −rate and Z = 1/rate.
     F, alpha = np.array([waits]).T, -np.array([rates]).T
     log_weights, log_Z = np.log([weight, 1 - weight]).round(3), np.log(1 / np.array(rates)).round(3)
+    example = Call(em_statistics, F, log_weights, alpha, log_Z)
     return Question(
         statement=r"""
             A mixture has $M$ components with weights $c_m$. Each is in the exponential family, with
@@ -96,7 +100,7 @@ def ask(waits: list[float], rates: list[float], weight: float) -> Question:
                   Use float64, though float32 passes if it is that accurate.
                 - You may overwrite the arguments.
                 """,
-                code.with_examples(Call(em_statistics, F, log_weights, alpha, log_Z)),
+                code.with_examples(example),
             )
         ],
         hints=[
@@ -109,8 +113,18 @@ def ask(waits: list[float], rates: list[float], weight: float) -> Question:
             $\ell_{im} = \ln c_m + \alpha_m^\top f(x_i) - \ln Z_m$. Subtracting each row's own
             maximum changes nothing, and leaves a largest term of exactly 1. Normalise the rows to
             get an $n \times M$ matrix $\Gamma$. The counts are its column sums, and the sums are
-            $\Gamma^\top F$.
+            $\Gamma^\top F$. In the example,
+
+            $$\ell = <<log_joint>>, \qquad \Gamma = <<posterior>>,$$
+
+            so the counts are $<<counts>>$ and the sums are $<<sums>>$.
         """,
+        values={
+            "log_joint": log_weights + F @ alpha.T - log_Z,
+            "posterior": responsibilities(*example.arguments).round(4),
+            "counts": tuple(example.expected.counts),
+            "sums": tuple(example.expected.sums[:, 0]),
+        },
     )
 
 

@@ -1,0 +1,261 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    each,
+    plot,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.kernels import polynomial_kernel, rbf_kernel
+
+problem = Problem(
+    "Kernel matrices",
+    topic="kernels",
+    summary="Evaluate the polynomial and Gaussian kernels between every pair from two sets.",
+    minutes=10,
+    difficulty="easy",
+    kind="code",
+    related=["kernel-feature-map", "code-kernel-perceptron", "code-kernel-pca", "tripos-q4"],
+    source="Extends Cambridge 4F10 Tripos 2019, question 4",
+)
+
+code = Code(
+    functions=[polynomial_kernel, rbf_kernel],
+    starter='''
+        import numpy as np
+
+
+        def polynomial_kernel(X, Z, c, p):
+            """Return the (n, m) matrix of (x·z + c)^p."""
+            ...
+
+
+        def rbf_kernel(X, Z, gamma):
+            """Return the (n, m) matrix of exp(-gamma |x - z|^2)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def polynomial_kernel(X, Z, c, p):
+            return (X @ Z.T + c) ** p
+
+
+        def rbf_kernel(X, Z, gamma):
+            differences = X[:, None, :] - Z[None, :, :]
+            squared = (differences**2).sum(axis=2)
+            return np.exp(-gamma * squared)
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        "rows": rng.integers(-1, 3, size=(2, 2)),
+        "columns": rng.integers(-1, 3, size=(3, 2)),
+        "c": rng.integers(1, 4),
+        "p": rng.integers(2, 4),
+        "gamma": rng.choice([0.1, 0.25, 0.5]),
+    }
+
+
+@problem.ask
+def ask(rows: list[list[int]], columns: list[list[int]], c: int, p: int, gamma: float) -> Question:
+    X, Z = np.array(rows, dtype=float), np.array(columns, dtype=float)
+    examples = Call(polynomial_kernel, X, Z, float(c), p), Call(rbf_kernel, X, Z, gamma)
+    line = np.linspace(-6, 6, 121)[:, None]
+    return Question(
+        statement=r"""
+            A kernel method sees its data only through a matrix $K_{ij} = k(x_i, z_j)$. In training
+            the two sets of points are the same. In prediction they differ, and $K$ need not be
+            square. Two common choices are the polynomial and the Gaussian, or RBF, kernels:
+
+            $$k(x, z) = (x^\top z + c)^p, \qquad k(x, z) = \exp(-\gamma \|x - z\|^2).$$
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `polynomial_kernel(X, Z, c, p)` and `rbf_kernel(X, Z, gamma)`. Each returns
+                $K$, of shape `(n, m)`.
+
+                - `X` and `Z` are float64 arrays of shapes `(n, d)` and `(m, d)`, with a point in
+                  each row. Any of the sizes can be 1, and points may repeat.
+                - `c` is a float of 0 or more, `p` an integer of 1 or more, and `gamma` a positive
+                  float.
+                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+                - Loops are allowed, but try to do without them.
+                """,
+                code.with_examples(*examples),
+            )
+        ],
+        figures=[
+            plot.figure(
+                "The RBF kernel against the difference of two numbers: a bell with its peak of 1 "
+                "at zero, which narrows as gamma grows.",
+                *(
+                    plot.curve(line, rbf_kernel(line, 0 * line[:1], g), f"γ = {g:g}", dashed=wide)
+                    for g, wide in ((gamma, True), (4 * gamma, False))
+                ),
+                title="The RBF kernel in one dimension",
+                x="x − z",
+                y="k(x, z)",
+            )
+        ],
+        hints=[
+            "Which one matrix product holds the inner product of every pair?",
+            "Give `X` the shape `(n, 1, d)` and `Z` the shape `(1, m, d)`. What is their "
+            "difference, and which axis should then go?",
+        ],
+        solution=r"""
+            All the inner products are in $XZ^\top$, which in the example is $<<inner>>$. Adding
+            $<<c>>$ and raising **each entry** to the power $<<p>>$ gives the polynomial kernel.
+
+            Broadcasting gives every difference $x_i - z_j$ in an array of shape `(n, m, d)`.
+            Squaring and summing over the last axis leaves the squared distances, here
+            $<<squared>>$. Multiply by $-<<gamma>>$ and exponentiate each entry.
+
+            For large sets, $\|x\|^2 - 2x^\top z + \|z\|^2$ gives the same distances in less memory.
+        """,
+        values={"inner": X @ Z.T, "squared": ((X[:, None] - Z) ** 2).sum(axis=2)},
+    )
+
+
+SMALL = [(2, 3, 2), (2, 2, 2), (3, 2, 1), (3, 3, 3)]
+OTHER = [(1, 1, 1), (1, 4, 3), (4, 1, 2), (5, 7, 4), (30, 20, 6)]
+
+
+def sets(rng: Generator, n: int, m: int, d: int) -> tuple[Array, Array]:
+    """The first points of the two sets are close, so that an RBF matrix is never all near zero."""
+    X, Z = (rng.choice([-2, -1.5, -1, 0.5, 1, 1.5, 2], (size, d)) for size in (n, m))
+    Z[0] = X[0]
+    Z[0, 0] *= 1.5
+    return X, Z
+
+
+@code.cases("Polynomial: small enough to do by hand")
+def small_polynomial(rng: Generator) -> Iterator[Call]:
+    for sizes, c, p in zip(SMALL, (1.0, 2.0, 0.5, 3.0), (2, 3, 3, 2), strict=True):
+        yield Call(polynomial_kernel, *sets(rng, *sizes), c, p)
+
+
+@code.cases("Polynomial: other sizes, offsets and powers")
+def other_polynomial(rng: Generator) -> Iterator[Call]:
+    for sizes, c, p in zip(OTHER, (2.0, 0.0, 1.5, 0.0, 0.25), (4, 2, 1, 1, 5), strict=True):
+        yield Call(polynomial_kernel, *sets(rng, *sizes), c, p)
+    X, _ = sets(rng, 3, 1, 2)
+    yield Call(polynomial_kernel, X, X.copy(), 1.0, 2)
+    yield Call(polynomial_kernel, X, -X, 0.0, 3)  # an odd power keeps the sign
+
+
+@code.cases("RBF: small enough to do by hand")
+def small_rbf(rng: Generator) -> Iterator[Call]:
+    for sizes, gamma in zip(SMALL, (0.5, 0.25, 1.0, 0.1), strict=True):
+        yield Call(rbf_kernel, *sets(rng, *sizes), gamma)
+
+
+@code.cases("RBF: other sizes, widths and repeated points")
+def other_rbf(rng: Generator) -> Iterator[Call]:
+    for sizes, gamma in zip(OTHER, (2.0, 0.2, 1.5, 0.01, 0.05), strict=True):
+        yield Call(rbf_kernel, *sets(rng, *sizes), gamma)
+    X, Z = sets(rng, 3, 2, 2)
+    yield Call(rbf_kernel, X[[0, 1, 2, 0]], X[[0, 1, 2, 0]], 0.3)
+    yield Call(rbf_kernel, X, np.vstack([Z, X[:1] + 100]), 0.3)  # far enough to give exactly 0
+
+
+POLYNOMIAL = "(X @ Z.T + c) ** p"
+SQUARED = "(differences**2).sum(axis=2)"
+NORMS = "(X**2).sum(axis=1)[:, None] + (Z**2).sum(axis=1)"
+
+code.mistake(
+    "offset-outside",
+    "The constant was added after the power was taken. It belongs inside the bracket.",
+    {POLYNOMIAL: "(X @ Z.T) ** p + c"},
+)
+code.mistake(
+    "parameter-ignored",
+    "`c` or `p` was not used as given. They are not always 1 and 2.",
+    *each(POLYNOMIAL, "(X @ Z.T) ** p", "(X @ Z.T + 1) ** p", "(X @ Z.T + c) ** 2", "X @ Z.T + c"),
+)
+code.mistake(
+    "offset-on-diagonal",
+    "The constant was added along the diagonal. Every pair of points gets it.",
+    {"+ c": "+ c * np.eye(len(X), len(Z))"},
+)
+code.mistake(
+    "matrix-power",
+    "The matrix was multiplied by itself. The power applies to each entry separately.",
+    {POLYNOMIAL: "np.linalg.matrix_power(X @ Z.T + c, p)"},
+)
+code.mistake(
+    "points-for-features",
+    "The product is not between rows. Each row of `X` must meet each row of `Z`.",
+    *each("X @ Z.T", "X.T @ Z", "X @ Z"),
+)
+code.mistake(
+    "distance-unsquared",
+    "The exponent holds the distance itself, as `np.linalg.norm` gives it. It needs the square.",
+    {SQUARED: "np.linalg.norm(differences, axis=2)"},
+)
+code.mistake(
+    "squared-after-summing",
+    "The differences were added up and then squared. Square each one first.",
+    {SQUARED: "differences.sum(axis=2) ** 2"},
+)
+code.mistake(
+    "cross-term",
+    "In the expansion of the squared distance, the inner product has the coefficient −2.",
+    *each(SQUARED, f"{NORMS} - X @ Z.T", f"{NORMS} + 2 * X @ Z.T"),
+)
+code.mistake(
+    "gamma-as-width",
+    "`gamma` was treated as a width or a variance. Here it just multiplies the squared distance.",
+    *each(
+        "-gamma * squared",
+        "-squared / gamma",
+        "-squared / (2 * gamma)",
+        "-squared / (2 * gamma**2)",
+        "-gamma * squared / 2",
+    ),
+)
+code.mistake(
+    "exponent-sign",
+    "The exponent has lost its minus sign. Points that are further apart are less alike.",
+    {"-gamma": "gamma"},
+)
+
+code.alternative(
+    "plain loops and lists",
+    """
+    import math
+
+    def polynomial_kernel(X, Z, c, p):
+        return [[(sum(u * v for u, v in zip(x, z)) + c) ** p for z in Z] for x in X]
+
+    def rbf_kernel(X, Z, gamma):
+        return [[math.exp(-gamma * math.dist(x, z) ** 2) for z in Z] for x in X]
+    """,
+)
+code.alternative(
+    "inner products only, in float32",
+    """
+    import numpy as np
+
+    def polynomial_kernel(X, Z, c, p):
+        return np.power(np.einsum("id,jd->ij", X, Z).astype(np.float32) + c, p)
+
+    def rbf_kernel(X, Z, gamma):
+        X, Z = X.astype(np.float32), Z.astype(np.float32)
+        norms = np.add.outer(np.sum(X * X, axis=1), np.sum(Z * Z, axis=1))
+        return np.exp(gamma * (2 * np.inner(X, Z) - norms))
+    """,
+)
