@@ -28,7 +28,8 @@ def draw(rng: Generator) -> Parameters:
     scaled, base = rng.random() < 0.5, int(rng.choice([2, 2, 3]))
     query = rng.permutation([1, -1, 2, rng.integers(0, 2)])
     keys = np.array(list(np.ndindex(4, 4, 4, 4))) - 1
-    powers = rng.permutation(rng.choice(np.array(POWERS[base])))
+    powers = np.array(POWERS[base][rng.integers(len(POWERS[base]))])
+    rng.shuffle(powers)
     return {
         "scaled": scaled,
         "base": base,
