@@ -26,10 +26,9 @@ POWERS = {2: [(0, 1, 2), (1, 2, 3), (0, 1, 3), (0, 2, 3), (-1, 1, 2)], 3: [(0, 1
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     scaled, base = rng.random() < 0.5, int(rng.choice([2, 2, 3]))
-    query = rng.permutation([1, -1, 2, rng.integers(0, 2)])
+    query = rng.permutation([1, -1, 2, int(rng.integers(2))])
     keys = np.array(list(np.ndindex(4, 4, 4, 4))) - 1
-    powers = np.array(POWERS[base][rng.integers(len(POWERS[base]))])
-    rng.shuffle(powers)
+    powers = rng.permutation(rng.choice(np.array(POWERS[base])))
     return {
         "scaled": scaled,
         "base": base,
