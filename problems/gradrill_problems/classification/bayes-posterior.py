@@ -24,7 +24,7 @@ CLASSES = "ABC"
 def densities(at: Array, means: list[int], variances: list[int]) -> Array:
     """A row for each point, and a column for each class."""
     laws = zip(np.reshape(means, (-1, 1)), np.reshape(variances, (-1, 1, 1)), strict=True)
-    return np.exp(np.column_stack([gaussian_logpdf(at[:, None], *law) for law in laws]))
+    return np.column_stack([np.exp(gaussian_logpdf(at[:, None], *law)) for law in laws])
 
 
 @problem.draw

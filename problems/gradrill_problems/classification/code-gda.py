@@ -61,7 +61,7 @@ code = Code(
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     return {
-        "centre": rng.integers(1, 6),
+        "centre": rng.integers(1, 10),
         "gap": rng.choice([3, 4, 6]),
         "beyond": rng.choice([-1, 1]),
     }
@@ -167,7 +167,13 @@ def small(rng: Generator) -> Iterator[Call]:
 
 @code.cases("Two classes")
 def two(rng: Generator) -> Iterator[Call]:
-    for counts, d, m in (([4, 4], 2, 2), ([3, 6], 2, 3), ([12, 4], 3, 5), ([15, 45], 6, 10)):
+    for counts, d, m in (
+        ([4, 4], 2, 2),
+        ([3, 6], 2, 3),
+        ([6, 5], 4, 1),
+        ([12, 4], 3, 5),
+        ([15, 45], 6, 10),
+    ):
         yield case(rng, counts, d, m)
 
 

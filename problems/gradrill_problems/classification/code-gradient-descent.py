@@ -223,8 +223,11 @@ code.mistake(
     "path-returned",
     "Every iterate was returned. Return only the last.",
     *(
-        {"x = x0.copy()": f"x = x0; path = {start}", UPDATE: step, "return x": "return path"}
-        for step in ["x = x - rate * gradient(x); path.append(x)"]
+        {
+            "x0.copy()": f"x0.copy(); path = {start}",
+            UPDATE: f"{UPDATE}; path.append(x.copy())",
+            "return x": "return path",
+        }
         for start in ("[x0]", "[]")
     ),
 )

@@ -132,7 +132,7 @@ def case(rng: Generator, n: int, d: int, reach: float = 0, label: int | None = N
 
 @code.cases("Small enough to do by hand")
 def small(rng: Generator) -> Iterator[Call]:
-    X = rng.permutation([[1.0, 2], [3, -1]])
+    X = rng.permutation([[1.0, 2.0], [3.0, -1.0]])
     yield Call(logistic_loss_and_gradient, X, np.array([1, 0]), np.zeros(2))
     for n, d in ((2, 1), (2, 2), (3, 2)):
         yield case(rng, n, d)

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -52,8 +53,8 @@ GUARANTEES = [
         "any-rate",
     ),
     false(
-        "With a small enough step size, it reaches a global minimum of a non-convex function.",
-        "It follows the local slope, and can settle in whichever valley it starts in.",
+        "With a small enough step size, it reaches a global minimum whenever there is one.",
+        "It follows the local slope. Without convexity it can settle in the wrong valley.",
         "global-guarantee",
     ),
     false(
@@ -167,19 +168,17 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
 
     # The root of f has the same contours as f, and spaces them evenly.
     bowl = plot.contours(lambda at: np.sqrt(np.sum(at @ M * at, axis=1)), (-6, 6), (-6, 6))
-    before, after = (
-        plot.figure(alt, bowl, *layers, x="x₁", y="x₂", equal=True)
-        for alt, *layers in [
-            (
-                "Tilted elliptical contours of f around the origin, and the start, <<x0>>.",
-                plot.points([x0], names=["start"]),
-            ),
-            (
-                "Eight steps, each at right angles to a contour, lead towards the origin.",
-                plot.curve(path[:, 0], path[:, 1]),
-                plot.points(path, names=["0", "1", "2"]),
-            ),
-        ]
+    picture = partial(plot.figure, x="x₁", y="x₂", equal=True)
+    before = picture(
+        "Tilted elliptical contours of f around the origin, and the start, <<x0>>.",
+        bowl,
+        plot.points([x0], names=["start"]),
+    )
+    after = picture(
+        "Eight steps, each at right angles to a contour, lead towards the origin.",
+        bowl,
+        plot.curve(path[:, 0], path[:, 1]),
+        plot.points(path[:3], names=["0", "1", "2"]),
     )
     return Question(
         statement=r"""

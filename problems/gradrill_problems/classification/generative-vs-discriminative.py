@@ -89,7 +89,7 @@ CLAIMS = [
         "It has a joint distribution over the features, and so has their marginals.",
     ),
     true(
-        "To add a class to quadratic discriminant analysis, the old densities need no refitting.",
+        "If each class has a separately fitted density, adding a class leaves the others' alone.",
         "Each is fitted to its own class. Fit one more, and update the priors.",
     ),
     true(
@@ -101,8 +101,8 @@ CLAIMS = [
         r"It treats the inputs as given, and fits $p(y \mid x)$ or a boundary.",
     ),
     true(
-        r"To pick the most probable class, only the products $p(x \mid y)\,p(y)$ are needed.",
-        "The denominator of Bayes' rule is the same for every class.",
+        "The region in which a Gaussian class is the most probable can come in two pieces.",
+        "In one dimension, a wide class beats a narrow one far out on both sides.",
     ),
     true(
         "The maximum-likelihood estimate of a class's prior is its share of the training set.",

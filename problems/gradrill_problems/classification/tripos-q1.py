@@ -131,8 +131,8 @@ NEWTON = [
         "stale-hessian",
     ),
     false(
-        "The linear system for a step has an equation for each training point.",
-        "It has one for each weight. The points are summed over.",
+        "Doubling the number of points quadruples the time that a step takes.",
+        "The Hessian is a sum over the points, so its cost is linear in $n$.",
         "points-for-features",
     ),
     false(
@@ -148,7 +148,8 @@ NEWTON = [
 ]
 IMPLICATIONS = [
     true(
-        "$L$ is concave.", r"For any $v$, $v^\top H v = -\sum_i p_i(1 - p_i)(x_i^\top v)^2 \le 0$."
+        "$L$ never rises above any of its tangent planes.",
+        r"It is concave: for any $v$, $v^\top H v = -\sum_i p_i(1 - p_i)(x_i^\top v)^2 \le 0$.",
     ),
     true("Every local maximum of $L$ is a global one.", "That holds for any concave function."),
     true(
@@ -160,8 +161,8 @@ IMPLICATIONS = [
         "Their difference is a direction that changes no probability.",
     ),
     true(
-        "If a hyperplane through the origin strictly separates the classes, $L$ has no maximum.",
-        "Scaling up its normal raises $L$ towards 0 for ever.",
+        "If $<<w>>$ puts every point strictly on its correct side, doubling it raises $L$.",
+        "Every label becomes more probable. That goes on for ever, so $L$ then has no maximum.",
     ),
     true("No eigenvalue of $H$ is positive, whatever the data.", "$H$ is negative semidefinite."),
     false(
@@ -180,8 +181,8 @@ IMPLICATIONS = [
         "always-definite",
     ),
     false(
-        "Gradient ascent can be trapped at a local maximum that is not global.",
-        "A concave function has none.",
+        "Gradient ascent can stall at a saddle point of $L$.",
+        "A concave function has none: wherever its gradient is zero, it is at a maximum.",
         "local-maxima",
     ),
     false(
@@ -496,7 +497,7 @@ def ask(
             is no learning rate, but $H$ takes order $d^2$ to store and $d^3$ to solve with.
 
             **(b)(iv)** $H$ is negative semidefinite, so $L$ is concave and any local maximum is
-            global. It is unique if $X$ has full column rank, but separable data have none.
+            global. There is at most one if $X$ has full column rank, and none on separable data.
 
             **(c)** The gradient is $\nabla L + 2\lambda <<w>>$ and the Hessian $H + 2\lambda I$.
             The objective is maximised, so it is $\lambda < 0$ that pulls the weights towards zero.
@@ -529,7 +530,7 @@ def diagram(weights: str) -> Figure:
 def boundary(X: Array, y: Array, w: Array) -> Figure:
     ends = np.outer([-9, 9], [-w[1], w[0]])
     return plot.figure(
-        "The three points, and the boundary: a line through the origin, normal to the weights.",
+        "The points, and the boundary: a line through the origin, normal to the weights.",
         *(plot.points(X[y == label], f"class {label}") for label in (0, 1)),
         plot.curve(ends[:, 0], ends[:, 1], "p = ½", dashed=True),
         plot.arrows((0, 0), w, names=["weights"]),

@@ -45,7 +45,8 @@ def draw(rng: Generator) -> Parameters:
 
 
 def bell(at: Array, mean: float, variance: float) -> Array:
-    return np.exp(gaussian_logpdf(at[:, None], np.array([mean]), np.array([[variance]])))
+    log_density = gaussian_logpdf(at[:, None], np.array([mean]), np.array([[variance]]))
+    return np.asarray(np.exp(log_density))
 
 
 @problem.ask

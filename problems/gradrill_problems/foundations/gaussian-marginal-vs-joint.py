@@ -103,11 +103,11 @@ class Density(NamedTuple):
 
 def gaussian(at: Array, mean: tuple[float, float] = (0, 0), correlation: float = 0) -> Array:
     covariance = np.array([[1, correlation], [correlation, 1]])
-    return np.exp(gaussian_logpdf(at, np.array(mean), covariance))
+    return np.asarray(np.exp(gaussian_logpdf(at, np.array(mean), covariance)))
 
 
 def density(shape: str, sign: int, rho: float, gap: int) -> Density:
-    plus, minus = "+-"[::sign]
+    plus, minus = ["+", "-"][::sign]
     slope = "rising" if sign > 0 else "falling"
     match shape:
         case "ellipse":
@@ -150,7 +150,7 @@ def density(shape: str, sign: int, rho: float, gap: int) -> Density:
                 lambda at: (gaussian(at, corner) + gaussian(-at, corner)) / 2,
             )
         case "side-by-side":
-            split, whole = "xy"[::sign]
+            split, whole = ["x", "y"][::sign]
             centre = (gap, 0) if sign > 0 else (0, gap)
             return Density(
                 rf"$\frac12 [\phi({split} - {gap}) + \phi({split} + {gap})] \, \phi({whole})$",
@@ -160,12 +160,14 @@ def density(shape: str, sign: int, rho: float, gap: int) -> Density:
                 f"${split.upper()}$ has two peaks, so the pair cannot be Gaussian.",
                 lambda at: (gaussian(at, centre) + gaussian(-at, centre)) / 2,
             )
+    radius = gap / 2
     return Density(
-        rf"proportional to $\phi(x)\phi(y)$ where $x^2 + y^2 < {gap**2}$, and 0 elsewhere",
-        f"a round hill at the origin, cut off at the radius {gap}",
+        rf"proportional to $\phi(x)\phi(y)$ where $x^2 + y^2 < {radius**2:g}$, and 0 elsewhere",
+        f"a round hill at the origin, cut off at the radius {radius:g}",
         "neither",
-        rf"Neither variable ever exceeds ${gap}$, whereas a Gaussian's tails go on for ever.",
-        lambda at: gaussian(at) * (np.sum(at**2, axis=1) < gap**2),
+        rf"Neither variable ever exceeds ${radius:g}$, whereas a Gaussian's tails go on for ever.",
+        # The edge is softened a little, or the picture's grid would make it jagged.
+        lambda at: gaussian(at) * np.clip(0.5 + (radius - np.hypot(*at.T)) / 0.2, 0, 1),
     )
 
 
@@ -209,7 +211,8 @@ def draw(rng: Generator) -> Parameters:
 @problem.ask
 def ask(shapes: list[str], signs: list[int], rho: float, gap: int) -> Question:
     A, B = (density(shape, sign, rho, gap) for shape, sign in zip(shapes, signs, strict=True))
-    reach_a, reach_b = (gap + 3 if shape in ("blobs", "side-by-side") else 3 for shape in shapes)
+    reaches = {"blobs": gap + 3, "side-by-side": gap + 3, "disc": 2}
+    reach_a, reach_b = (reaches.get(shape, 3) for shape in shapes)
     return Question(
         statement=r"""
             Each picture shows a joint density of a pair $(X, Y)$, darker where it is higher. Its
