@@ -1,10 +1,19 @@
 """Convolution and pooling, and their sizes. Pairs are (height, width), and padding is per side."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from gradrill_graders.references import Array
 
 Pair = tuple[int, int]
+Layer = tuple[Any, ...]  # its kind, and then its settings
+
+
+class Summary(NamedTuple):
+    shapes: Array
+    parameters: int
 
 
 def conv_output_length(size: int, kernel: int, stride: int, padding: int) -> int:
@@ -50,3 +59,35 @@ def conv2d(x: Array, weight: Array, bias: Array, stride: Pair, padding: Pair) ->
 def max_pool2d(x: Array, window: Pair, stride: Pair) -> Array:
     """(N, C, H, W) → (N, C, H_out, W_out): the maximum of each window, with no padding."""
     return np.asarray(windows(x, window, stride).max(axis=(-2, -1)))
+
+
+def summarise_stack(input_shape: tuple[int, int, int], layers: Sequence[Layer]) -> Summary:
+    """The (C, H, W) after each layer, with a vector as (D, 1, 1), and the learnable parameters.
+
+    A layer is ("conv", filters, kernel, stride, padding, dilation), ("pool", window, stride),
+    ("batchnorm",), ("relu",), ("flatten",) or ("linear", outputs). Kernels and windows are square,
+    and a dilated kernel spans dilation·(kernel − 1) + 1 places.
+    """
+    shape, shapes, parameters = input_shape, [], 0
+    for layer in layers:
+        channels, height, width = shape
+        match layer:
+            case ("conv", filters, kernel, stride, padding, dilation):
+                span = dilation * (kernel - 1) + 1
+                shape = conv_output_shape(
+                    shape, filters, *((n, n) for n in (span, stride, padding))
+                )
+                parameters += conv_parameter_count(channels, filters, (kernel, kernel))
+            case ("pool", window, stride):
+                shape = conv_output_shape(shape, channels, *((n, n) for n in (window, stride, 0)))
+            case ("batchnorm",):
+                parameters += 2 * channels
+            case ("flatten",):
+                shape = channels * height * width, 1, 1
+            case ("linear", outputs):
+                shape = outputs, 1, 1
+                parameters += (channels + 1) * outputs
+            case _ if layer != ("relu",):
+                raise ValueError(f"Unknown layer: {layer}")
+        shapes.append(shape)
+    return Summary(np.array(shapes), parameters)

@@ -13,6 +13,8 @@ problem = Problem(
     minutes=8,
     difficulty="easy",
     source="CS189 midterm review, part B",
+    kind="code",
+    related=["conv-shape", "conv-params", "code-cnn-stack", "code-conv2d"],
 )
 
 
@@ -78,6 +80,12 @@ def ask(
         Call(conv_output_shape, tuple(image), filters, *map(tuple, (kernel, stride, padding))),
         Call(conv_parameter_count, image[0], filters, tuple(kernel)),
     )
+    shape, count = (call.expected for call in examples.examples)
+    weights = r" \cdot ".join(map(str, (image[0], *kernel)))
+    working = [
+        rf"\lfloor ({size} + 2 \cdot {p} - {k})/{s} \rfloor + 1 = {result}"
+        for size, p, k, s, result in zip(image[1:], padding, kernel, stride, shape[1:], strict=True)
+    ]
     return Question(
         statement="""
             A convolutional layer slides `out_channels` filters over an image of shape $(C, H, W)$.
@@ -111,7 +119,16 @@ def ask(
             $L + 2p - k$ from its first position, and stops at
             $\lfloor (L + 2p - k)/s \rfloor + 1$ positions. Each filter makes one output channel
             and has $C_\text{in} k_h k_w + 1$ parameters.
+
+            In the example, the height becomes $<<rows>>$ and the width $<<columns>>$, so the output
+            has shape $<<shape>>$. The layer has $<<count>>$ parameters.
         """,
+        values={
+            "rows": working[0],
+            "columns": working[1],
+            "shape": shape,
+            "count": rf"({weights} + 1) \cdot {filters} = {count}",
+        },
     )
 
 

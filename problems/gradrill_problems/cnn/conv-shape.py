@@ -2,7 +2,7 @@ from collections.abc import Callable
 from math import ceil, prod
 
 from gradrill_graders.answers import Mistake, Number, Shape
-from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
+from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question, plot
 from gradrill_graders.references.cnn import conv_output_length
 
 problem = Problem(
@@ -12,6 +12,8 @@ problem = Problem(
     minutes=4,
     difficulty="easy",
     source="CS189 midterm review, part B",
+    kind="by-hand",
+    related=["conv-params", "cnn-layer-size", "code-cnn-shapes", "code-cnn-stack"],
 )
 
 
@@ -111,6 +113,13 @@ def ask(
         carry=lambda shape: Number(prod(shape), exact=True) if min(shape) > 1 else None,
         mistakes=[Mistake("channels-lost", prod(pools[1:]), "Flattening keeps every channel.")],
     )
+    nodes = [(0, 0), (1, 0), (2, 0), (3, 0)]
+    names = [
+        f"image\n({channels}, {height}, {width})",
+        f"convolution\n{filters} filters, {kernel} × {kernel}\nstride {stride}, padding {padding}",
+        f"max pooling\n{window} × {window}\nstride 2",
+        "flatten",
+    ]
     return Question(
         statement=r"""
             An image of shape $(C, H, W) = <<image>>$ passes through three layers:
@@ -123,6 +132,14 @@ def ask(
             A position at which a filter or window would overhang the edge is dropped.
         """,
         parts=[convolution, pooling, flattening],
+        figures=[
+            plot.figure(
+                "A chain from the image through the three layers listed in the question.",
+                plot.boxes(nodes, names),
+                plot.arrows(nodes[:-1], nodes[1:]),
+                axes=False,
+            )
+        ],
         hints=[
             "Take one axis at a time. After padding, how far can the filter move from its start?",
             "Pooling slides its window as a convolution does, but treats each channel separately.",

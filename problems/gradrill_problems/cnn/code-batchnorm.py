@@ -1,0 +1,293 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from gradrill_graders.authoring import (
+    Call,
+    Code,
+    Generator,
+    Parameters,
+    Part,
+    Problem,
+    Question,
+    each,
+)
+from gradrill_graders.references import Array
+from gradrill_graders.references.normalisation import batch_norm
+
+problem = Problem(
+    "Batch normalisation from scratch",
+    topic="cnn",
+    summary="Write batch norm for vectors and images, with both modes and the running averages.",
+    minutes=20,
+    source="CS189 midterm review, part B",
+    kind="code",
+    related=["batchnorm-by-hand", "torch-residual-block", "code-cnn-stack"],
+)
+
+code = Code(
+    functions=[batch_norm],
+    starter='''
+        import numpy as np
+
+
+        def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
+            """Normalise x, (N, C) or (N, C, H, W). Return (y, running_mean, running_var)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
+            axes = (0,) if x.ndim == 2 else (0, 2, 3)  # all but the channels
+            if training:
+                mean, var = x.mean(axis=axes), x.var(axis=axes)
+                n = x.size // len(gamma)
+                unbiased = var * n / (n - 1)
+                running_mean = (1 - momentum) * running_mean + momentum * mean
+                running_var = (1 - momentum) * running_var + momentum * unbiased
+            else:
+                mean, var = running_mean, running_var
+
+            def spread(vector):  # lines it up with the channel axis
+                return np.expand_dims(vector, axes)
+
+            normalised = (x - spread(mean)) / spread(np.sqrt(var + eps))
+            return spread(gamma) * normalised + spread(beta), running_mean, running_var
+    """,
+)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        "centres": rng.integers(1, 9, size=2),
+        "gamma": rng.choice([2, 3, 4], 2, replace=False),
+        "beta": rng.choice([-1, 1, 2], 2, replace=False),
+    }
+
+
+@problem.ask
+def ask(centres: list[int], gamma: list[int], beta: list[int]) -> Question:
+    x = np.array([[-1.0, 7], [1, -7]]) + centres
+    vectors = np.array([gamma, beta, [0, 0], [1, 1]], dtype=float)
+    example = Call(batch_norm, x, *vectors, True, 0.1, 1e-5)
+    return Question(
+        statement=r"""
+            Batch normalisation treats each channel separately:
+
+            $$y = \gamma \, \frac{x - \mu}{\sqrt{v + \varepsilon}} + \beta.$$
+
+            **In training,** $\mu$ and $v$ are the mean and variance of the channel's $n$ values,
+            over the whole batch and every position. This $v$ divides by $n$. The running mean and
+            running variance are each updated, with momentum $m$:
+
+            $$\text{new} = (1 - m) \cdot \text{old} + m \cdot \text{batch}.$$
+
+            As in PyTorch, the batch variance in that update is the **unbiased** one, which divides
+            by $n - 1$.
+
+            **In evaluation,** $\mu$ and $v$ are the running values, which do not change.
+        """,
+        parts=[
+            Part(
+                """
+                Write `batch_norm(x, gamma, beta, running_mean, running_var, training, momentum,
+                eps)`. It returns `(y, running_mean, running_var)`: the output, with the shape of
+                `x`, and the running values after the call, each of shape `(C,)`.
+
+                - `x` is `(N, C)` or `(N, C, H, W)`, and the four vectors are `(C,)`. All are
+                  float64. Any size may be 1, except that $n \\ge 2$ in training.
+                - `training` is a bool, `momentum` is from 0 to 1, and `eps` is positive. A channel
+                  may be constant, and a running variance may be 0.
+                - Use NumPy alone. You may overwrite the arguments.
+
+                Each result must be within 1e-4 of its largest expected magnitude.
+                """,
+                code.with_examples(example),
+            )
+        ],
+        hints=[
+            "For images, which three axes does a channel's mean run over? What is $n$ then?",
+            "A vector of shape `(C,)` broadcasts along the last axis. Reshape it to meet axis 1.",
+            "Training needs two variances: one to normalise with, and one for the running value.",
+        ],
+        solution=r"""
+            Choose the statistics first, and then both modes share one formula. In training, reduce
+            over every axis but the channels, so that $n = N$ or $n = NHW$. Multiplying $v$ by
+            $n/(n - 1)$ gives the unbiased variance for the update.
+
+            In the example, the first channel holds $<<column>>$, so $\mu = <<mean>>$ and $v = 1$.
+            As $\varepsilon$ is tiny, it normalises to nearly $(-1, 1)$, and $\gamma = <<scale>>$
+            and $\beta = <<shift>>$ take that to nearly $<<output>>$. Its running mean becomes
+            $0.9 \cdot 0 + 0.1 \cdot <<mean>> = <<running>>$. With $n = 2$ the unbiased variance is
+            2, so its running variance becomes $0.9 \cdot 1 + 0.1 \cdot 2 = 1.1$.
+        """,
+        values={
+            "column": tuple(x[:, 0]),
+            "mean": centres[0],
+            "scale": gamma[0],
+            "shift": beta[0],
+            "output": (beta[0] - gamma[0], beta[0] + gamma[0]),
+            "running": example.expected.running_mean[0],
+        },
+    )
+
+
+def batch(rng: Generator, *shape: int) -> Array:
+    """Different positive numbers, so that no mean or variance is 0."""
+    return rng.choice(np.arange(1, np.prod(shape) + 4) / 2, shape, replace=False)
+
+
+def layer(
+    rng: Generator, x: Array, training: bool, momentum: float = 0.1, eps: float = 0.5
+) -> Call:
+    gamma, beta, mean, var = (2 * batch(rng, x.shape[1]) for _ in range(4))
+    gamma[1::2] *= -1
+    return Call(batch_norm, x, gamma + 0.5, beta, mean + 0.25, var, training, momentum, eps)
+
+
+@code.cases("Training on vectors", weight=2)
+def vectors(rng: Generator) -> Iterator[Call]:
+    for shape in ((2, 1), (3, 2), (2, 4), (3, 3), (16, 5)):
+        yield layer(rng, batch(rng, *shape), True)
+
+
+@code.cases("Training on images", weight=2)
+def images(rng: Generator) -> Iterator[Call]:
+    for shape in ((2, 1, 1, 2), (2, 2, 2, 2), (1, 2, 2, 3), (3, 2, 1, 1), (4, 3, 2, 5)):
+        yield layer(rng, batch(rng, *shape), True, momentum=0.25)
+
+
+@code.cases("Evaluation", weight=2)
+def evaluation(rng: Generator) -> Iterator[Call]:
+    for shape in ((2, 1), (1, 3), (4, 2), (1, 2, 1, 1), (3, 3, 3, 3), (2, 3, 4, 2)):
+        yield layer(rng, -batch(rng, *shape), False)
+
+
+@code.cases("Tiny variances and extreme momenta")
+def extremes(rng: Generator) -> Iterator[Call]:
+    yield layer(rng, batch(rng, 2, 1) / 500, True, eps=1e-5)
+    yield layer(rng, np.c_[batch(rng, 4, 1), np.full(4, 3.0)], True, eps=1e-3)
+    for momentum in (0.0, 0.9, 1.0):
+        yield layer(rng, batch(rng, 3, 2), True, momentum, eps=1e-5)
+    x, ones = batch(rng, 2, 2) / 10, np.ones(2)
+    yield Call(batch_norm, x, 2 * ones, ones, ones, np.array([0, 0.02]), False, 0.1, 0.01)
+
+
+code.mistake(
+    "n-minus-one",
+    "The output was normalised by the unbiased variance. Only the running value divides by n − 1.",
+    {"    else:": "        var = unbiased\n    else:"},
+)
+code.mistake(
+    "biased-running-variance",
+    "The running variance took the variance that divides by n. Its update uses the unbiased one.",
+    {"momentum * unbiased": "momentum * var"},
+)
+code.mistake(
+    "positions-not-counted",
+    "The correction n / (n − 1) used the batch size. For images, n counts every position too.",
+    *each("x.size // len(gamma)", "len(x)", "max(len(x), 2)"),
+)
+code.mistake(
+    "epsilon-outside-root",
+    "You divided by σ + ε. Add ε to the variance, and then take the root.",
+    {"np.sqrt(var + eps)": "np.sqrt(var) + eps"},
+)
+code.mistake(
+    "epsilon-lost",
+    "The `eps` that was passed in was not used. It matters when a variance is small.",
+    *each("var + eps", "var", "var + 1e-5"),
+)
+code.mistake(
+    "root-lost",
+    "You divided by the variance. Divide by the square root of variance plus ε.",
+    {"np.sqrt(var + eps)": "var + eps"},
+)
+code.mistake(
+    "momentum-reversed",
+    "The momentum is the wrong way round. Here it is the weight of the new batch.",
+    {"    if training:": "    momentum = 1 - momentum\n    if training:"},
+)
+code.mistake(
+    "batch-statistics-in-eval",
+    "Evaluation used the batch's own statistics. It must use the running values.",
+    {"= running_mean, running_var": "= x.mean(axis=axes), x.var(axis=axes)"},
+    {"if training:": "if True:"},
+)
+code.mistake(
+    "running-statistics-in-training",
+    "Training normalised by the running values. It updates them, but uses the batch's own.",
+    {"    else:\n    ": ""},
+)
+code.mistake(
+    "running-values-updated-in-eval",
+    "The running values changed in evaluation mode. Only training updates them.",
+    {
+        "= running_mean, running_var": """= running_mean, running_var
+        running_mean = mean + momentum * (x.mean(axis=axes) - mean)
+        running_var = var + momentum * (x.var(axis=axes, ddof=1) - var)"""
+    },
+)
+code.mistake(
+    "affine-lost",
+    "The normalised values were returned as they are. Scale them by γ, and then add β.",
+    {"spread(gamma) * normalised + spread(beta)": "normalised"},
+)
+code.mistake(
+    "wrong-axis",
+    "The statistics were taken over the wrong axes. Each channel has one mean and one variance, "
+    "over the batch and all positions.",
+    *each(
+        "x.mean(axis=axes), x.var(axis=axes)",
+        "np.full(len(gamma), x.mean()), np.full(len(gamma), x.var())",
+        "x.mean(axis=axes), x.var(axis=0).reshape(len(gamma), -1).mean(axis=1)",
+    ),
+)
+code.mistake(
+    "images-mishandled",
+    "Batches of vectors are right, but images are not. Reduce over axes `(0, 2, 3)`, and line each "
+    "vector up with axis 1 before you broadcast it.",
+    {"(0,) if x.ndim == 2 else (0, 2, 3)": "(0,)"},
+    {"np.expand_dims(vector, axes)": "vector"},
+    only_when=lambda x, *_: x.ndim == 4,
+)
+code.equivalent("x.size / len(gamma)", "The size is a multiple of the number of channels.")
+
+code.alternative(
+    "one channel at a time, in place",
+    """
+    import math
+    import statistics
+
+    def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
+        for c in range(x.shape[1]):
+            mean, var = running_mean[c], running_var[c]
+            if training:
+                values = x[:, c].ravel().tolist()
+                mean, var = statistics.fmean(values), statistics.pvariance(values)
+                running_mean[c] += momentum * (mean - running_mean[c])
+                running_var[c] += momentum * (statistics.variance(values) - running_var[c])
+            x[:, c] = gamma[c] * (x[:, c] - mean) / math.sqrt(var + eps) + beta[c]
+        return x, running_mean, running_var
+    """,
+)
+code.alternative(
+    "raw moments, folded into one scale and shift",
+    """
+    import numpy as np
+
+    def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
+        rows = x.swapaxes(0, 1).reshape(len(gamma), -1)
+        n, old = rows.shape[1], np.array([running_mean, running_var])
+        (mean, var), new = old, old
+        if training:
+            mean = rows.sum(axis=1) / n
+            var = (rows**2).sum(axis=1) / n - mean**2
+            new = old + momentum * (np.array([mean, var * n / (n - 1)]) - old)
+        scale = gamma * (var + eps) ** -0.5
+        return (x.swapaxes(1, -1) * scale + beta - mean * scale).swapaxes(1, -1), *new
+    """,
+)
