@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FRONT_END := $(wildcard app/frontend/*.* app/frontend/styles/* app/frontend/fields/*)
-HELP := docs/submitting-code.md docs/typing-maths.md
+HELP := $(wildcard docs/*.md)
 
 .PHONY: install run test lint format
 

@@ -6,7 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -32,8 +33,19 @@ TORCH = TORCH.replace("X - X.mean(axis=0)", "torch.tensor(X - X.mean(axis=0))")
 @click.option("--otter", help="The Python of an environment that has otter-grader.")
 @click.option("--runs", default=200, show_default=True)
 def main(otter: str | None, runs: int) -> None:
-    os.environ["GRADRILL_SUBMISSIONS_PER_MINUTE"] = "100000"  # one account sends them all
     otter_seconds = time_otter(otter) if otter else None
+    with serving() as (client, server):
+        report("NumPy, right", latencies(client, NUMPY, "correct", runs), otter_seconds)
+        report("NumPy, wrong", latencies(client, UNCENTRED, "incorrect", runs), otter_seconds)
+        report_memory(server)
+        report("SciPy, right", latencies(client, SCIPY, "correct", runs), otter_seconds)
+        report_memory(server)
+        report("torch, right", latencies(client, TORCH, "correct", runs), otter_seconds)
+
+
+@contextmanager
+def serving() -> Iterator[tuple[httpx2.Client, psutil.Process]]:
+    os.environ["GRADRILL_SUBMISSIONS_PER_MINUTE"] = "100000"  # one account sends them all
     # Beside the checkout, since a temporary folder may be in memory, where a sync costs nothing.
     with tempfile.TemporaryDirectory(dir=Path(__file__).parent) as data:
         started = time.perf_counter()
@@ -45,17 +57,10 @@ def main(otter: str | None, runs: int) -> None:
                 client.get("/healthz").raise_for_status()
                 print(f"Ready, on an empty database: {time.perf_counter() - started:.1f} s")
                 token = subprocess.check_output(
-                    [GRADRILL, "token", "a@example.org", "--data", data]
+                    [GRADRILL, "token", "a@example.org", "--role", "instructor", "--data", data]
                 )
                 client.headers["Authorization"] = f"Bearer {token.decode().strip()}"
-                report("NumPy, right", latencies(client, NUMPY, "correct", runs), otter_seconds)
-                report(
-                    "NumPy, wrong", latencies(client, UNCENTRED, "incorrect", runs), otter_seconds
-                )
-                report_memory(psutil.Process(server.pid))
-                report("SciPy, right", latencies(client, SCIPY, "correct", runs), otter_seconds)
-                report_memory(psutil.Process(server.pid))
-                report("torch, right", latencies(client, TORCH, "correct", runs), otter_seconds)
+                yield client, psutil.Process(server.pid)
             finally:
                 server.terminate()
 

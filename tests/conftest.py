@@ -3,7 +3,12 @@ import os
 import pytest
 from hypothesis import settings
 
+from gradrill.catalogue.service import synchronise
+from gradrill.cli.common import open_database
+from gradrill.settings import Settings
+from gradrill_graders.checking.checker import Checker
 from gradrill_graders.grader import Grader
+from gradrill_problems import built_in
 
 # Tests run side by side on tiny arrays, where a BLAS thread pool only gets in the way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -27,3 +32,18 @@ def grader_without_landlock():
 @pytest.fixture(params=["grader", "grader_without_landlock"])
 def either_grader(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def checker():
+    with Checker() as checker:
+        yield checker
+
+
+@pytest.fixture(scope="session")
+def stocked(grader, tmp_path_factory):
+    """A data folder that has the bank already, which is quicker to copy than to make."""
+    settings = Settings(data=tmp_path_factory.mktemp("stocked") / "data")
+    with open_database(settings) as database:
+        synchronise(database, grader, built_in())
+    return settings.data

@@ -35,6 +35,18 @@ def pca_that(statements):
     return PCA.replace("def pca(X, k):\n", f"def pca(X, k):\n{body}")
 
 
+def edited(source, *changes):
+    """Each old text, then the new."""
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert source.count(old) == 1, old
+        source = source.replace(old, new)
+    return source
+
+
+def line_of(source, text):
+    return source[: source.index(text)].count("\n") + 1
+
+
 @cache
 def source_of(slug):
     return built_in()[slug].read_text("utf-8")
@@ -111,9 +123,12 @@ class Server:
         self.process.kill()
         self.process.communicate()
 
-    def client(self, email="student@example.org"):
-        token = run("token", email, "--data", self.data, command=self.command).stdout.strip()
-        headers = {"Authorization": f"Bearer {token}"}
+    def token(self, email, role="student"):
+        words = ["token", email, "--role", role, "--promote", "--data", self.data]
+        return run(*words, command=self.command).stdout.strip()
+
+    def client(self, email="student@example.org", role="student"):
+        headers = {"Authorization": f"Bearer {self.token(email, role)}"}
         return httpx2.Client(base_url=self.url, headers=headers, timeout=90, trust_env=False)
 
 
@@ -127,3 +142,14 @@ def submit(client, attempt, answer, wait=60, **headers):
     answers = answer if isinstance(answer, dict) else {"a": answer}
     path = f"/api/v1/attempts/{attempt}/submissions?wait={wait}"
     return client.post(path, json={"answers": answers}, headers=headers)
+
+
+def put(client, slug, source, **headers):
+    return client.put(f"/api/v1/problems/{slug}", json={"source": source}, headers=headers)
+
+
+def publish(client, slug, source, **options):
+    assert (saved := put(client, slug, source)).status_code == 200, saved.text
+    response = client.post(f"/api/v1/problems/{slug}/publish?wait=200", json=options or None)
+    assert response.status_code == 200, response.text
+    return response.json()

@@ -2,11 +2,14 @@
 
 import os
 import re
+from typing import get_args
 
+from gradrill.application import APIS
 from gradrill.cli import main
 from gradrill.settings import Settings
+from gradrill_graders.flaws import Rule
 from gradrill_graders.sandbox.libraries import LIBRARIES, STANDARD_MODULES
-from tests.support import PCA, ROOT, Server, program, run
+from tests.support import GRADRILL, PCA, ROOT, Server, program, run
 
 
 def page(name):
@@ -43,6 +46,31 @@ def test_the_api_example_gets_a_verdict(tmp_path):
         script = examples("api.md", "sh")[0].replace("http://127.0.0.1:8000", server.url)
         result = run("-c", script, command="bash", cwd=tmp_path, env=os.environ | {"TOKEN": token})
     assert '"verdict":"correct"' in result.stdout
+
+
+def test_the_authoring_guide_runs_from_top_to_bottom(tmp_path):
+    program("curl"), program("jq")
+    with Server(tmp_path) as server:
+        environment = os.environ | {
+            "GRADRILL_TOKEN": server.token("author@example.org", "instructor"),
+            "GRADRILL_URL": server.url,
+            "PATH": f"{GRADRILL.parent}:{os.environ['PATH']}",
+        }
+        script = "".join(examples("authoring.md", "sh"))
+        result = run("-eo", "pipefail", "-c", script, command="bash", cwd=tmp_path, env=environment)
+    assert result.returncode == 0, result
+    for words in ("Saved my-pca", '"verdict":"correct"', "Published version 2", '"applied"'):
+        assert words in result.stdout
+
+
+def test_the_examples_pass_the_check(checker):
+    assert all(checker.check(text, 5).passed for text in examples("problem-format.md", "python"))
+
+
+def test_every_rule_and_api_route_is_documented():
+    assert all(f"| `{rule}` |" in page("authoring.md") for rule in get_args(Rule))
+    for router in (module.router for module in APIS):
+        assert [r.path for r in router.routes if f"{r.path}" not in page("api.md")] == []
 
 
 def test_every_setting_command_and_preloaded_module_is_documented():

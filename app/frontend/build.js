@@ -1,11 +1,12 @@
 // Bundles these sources and their libraries into the Python package. hatch_build.py runs it.
 import { build, stop } from "esbuild";
+import katex from "katex";
 
 const outdir = "../gradrill/static";
 
 await Deno.remove(outdir, { recursive: true }).catch(() => {});
 const { metafile } = await build({
-  entryPoints: ["site.js", "workspace.js", "docs.js", "site.css", "docs.css", "icon.svg"],
+  entryPoints: ["site.js", "workspace.js", "editor.js", "preview.js", "docs.js", "site.css", "docs.css", "icon.svg"],
   outdir,
   bundle: true,
   splitting: true,
@@ -17,10 +18,22 @@ const { metafile } = await build({
 });
 await stop();
 
-// The students' pages of the docs are also served, at /help.
-for (const page of ["submitting-code.md", "typing-maths.md"]) {
-  await Deno.copyFile(`../../docs/${page}`, `${outdir}/${page}`);
+// The students' and the authors' pages of the docs are also served, at /help.
+for (const page of ["submitting-code", "typing-maths", "authoring", "problem-format", "answer-kinds", "sandbox"]) {
+  await Deno.copyFile(`../../docs/${page}.md`, `${outdir}/${page}.md`);
 }
+
+// The publishing check has no JavaScript to run KaTeX with, so it is told which commands exist.
+const candidates = (await Deno.readTextFile("node_modules/katex/dist/katex.mjs")).match(/\\[A-Za-z]+/g);
+const commands = [...new Set(candidates)].filter((command) => {
+  if (/^\\(show|message|errmessage)$/.test(command)) return false; // these write to the console
+  try {
+    return katex.__parse(command, { strict: false });
+  } catch (error) {
+    return !error.message.includes("Undefined control sequence");
+  }
+});
+await Deno.writeTextFile("../../graders/gradrill_graders/checking/katex-commands.txt", commands.sort().join("\n"));
 
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),

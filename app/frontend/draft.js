@@ -1,19 +1,11 @@
 // Saves the answers as they are typed. Until the server has them they are kept in this browser
 // too, so a dropped connection or an expired log-in loses nothing.
 import { explain, request } from "./http.js";
+import { withStorage } from "./storage.js";
 
 const DELAY = 500;
 const RETRY_DELAY = 3000;
 const KEEPALIVE_LIMIT = 20000; // characters that surely fit the browser's 64 KiB
-
-/** Storage may be blocked or full, and the server still gets the draft if so. */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
-}
 
 // A tab locks its key while it is open. The keys are listed first, so none is newer than the locks.
 // Over plain HTTP there are no locks, and an open tab's work is taken over too.

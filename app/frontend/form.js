@@ -13,12 +13,12 @@ const KINDS = {
 export class Form {
   fields = new Map();
 
-  /** `onEdit` hears which part the student has changed. */
-  static async load(attempt, onEdit) {
+  /** `readUrl` says how typed text is read. `onEdit` hears which part the student has changed. */
+  static async load(readUrl, onEdit) {
     const form = new Form();
     for (const root of document.querySelectorAll(".field")) {
       const { part, kind, answer } = root.dataset;
-      const field = await (KINDS[kind] ?? typedField)(root, () => onEdit(part), attempt);
+      const field = await (KINDS[kind] ?? typedField)(root, () => onEdit(part), readUrl);
       if (kind !== "code") field.value = answer; // the editor starts with it, so that undo stops there
       form.fields.set(part, field);
       root.inert = false;

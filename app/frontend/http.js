@@ -1,7 +1,7 @@
 export class Refused extends Error {
-  constructor(status, detail) {
-    super(detail);
-    this.status = status;
+  constructor(status, details) {
+    super(details.detail ?? `The server answered ${status}.`);
+    Object.assign(this, { status, details });
   }
 }
 
@@ -15,8 +15,7 @@ export async function request(method, url, body, options = {}) {
     body: JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value),
   });
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({}));
-  throw new Refused(response.status, problem.detail ?? `The server answered ${response.status}.`);
+  throw new Refused(response.status, await response.json().catch(() => ({})));
 }
 
 export const isPassing = (error) => !(error instanceof Refused) || error.status >= 500;

@@ -1,6 +1,6 @@
 // The problem page: its fields, the draft, and running and submitting.
 import { Draft } from "./draft.js";
-import { enhance } from "./enhance.js";
+import { outcome, present, swap } from "./feedback.js";
 import { Form } from "./form.js";
 import { explain, isPassing, pause, request } from "./http.js";
 
@@ -10,9 +10,7 @@ const SAVE_STATES = { saving: "Saving…", saved: "Draft saved", unsaved: "Not s
 const $ = (selector) => document.querySelector(selector);
 const { attempt, revision } = $("#workspace").dataset;
 
-const outcome = (part) => $(`.outcome[data-part="${CSS.escape(part)}"]`);
-
-const form = await Form.load(attempt, (part) => {
+const form = await Form.load(`/api/v1/attempts/${attempt}/preview`, (part) => {
   outcome(part)?.classList.add("stale");
   draft.changed();
 });
@@ -24,11 +22,6 @@ const draft = new Draft(attempt, Number(revision), form, (state, cause = "") => 
 });
 
 draft.recover();
-
-async function swap(target, response) {
-  target.innerHTML = await response.text();
-  await enhance(target);
-}
 
 /** For requests that are safe to repeat, which should outlast a restart of the server. */
 async function persistently(send) {
@@ -45,27 +38,14 @@ async function persistently(send) {
 async function showFeedback(submission) {
   for (;;) {
     const response = await persistently(() => request("GET", `/submissions/${submission}/feedback`));
-    if (response.status !== 204) return present(response);
+    if (response.status !== 204) return present(form, response);
     await pause(1000);
   }
 }
 
-/** Puts each part's feedback under that part, where the page has a place for it. */
-async function present(response) {
-  await swap($("#feedback"), response);
-  for (const [part, field] of form.fields) {
-    const section = $(`#feedback [data-part="${CSS.escape(part)}"]`);
-    field.flag?.(Number(section?.dataset.line), section?.dataset.message);
-    outcome(part)?.replaceChildren(section ?? "");
-    outcome(part)?.classList.remove("stale");
-  }
-  const first = $(".outcome section:not(.correct)") ?? $("#feedback .verdict");
-  first.scrollIntoView({ block: first.matches("section") ? "center" : "nearest", behavior: "smooth" });
-}
-
 async function runExamples() {
   const response = await request("POST", `/attempts/${attempt}/examples`, { answers: form.answers });
-  await present(response);
+  await present(form, response);
 }
 
 let last = { text: null, key: null };

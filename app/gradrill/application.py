@@ -12,11 +12,18 @@ from gradrill.accounts import api as accounts_api
 from gradrill.accounts import pages as accounts_pages
 from gradrill.attempts import api as attempts_api
 from gradrill.attempts import pages as attempts_pages
+from gradrill.authoring import api as authoring_api
+from gradrill.authoring import pages as authoring_pages
+from gradrill.authoring import previews, publishing
 from gradrill.catalogue import api as catalogue_api
 from gradrill.catalogue import pages as catalogue_pages
 from gradrill.catalogue.service import synchronise
 from gradrill.database import Database
+from gradrill.jobs.chores import Chores
 from gradrill.jobs.pool import Pool
+from gradrill.regrading import api as regrading_api
+from gradrill.regrading import pages as regrading_pages
+from gradrill.regrading import service as regrading
 from gradrill.settings import Settings
 from gradrill.throttle import Throttle
 from gradrill.web import site
@@ -27,12 +34,16 @@ from gradrill.web.rendering import STATIC
 from gradrill_graders.grader import Grader
 from gradrill_problems import built_in
 
+APIS = (catalogue_api, attempts_api, authoring_api, regrading_api, accounts_api)
+
 
 @contextmanager
 def running(settings: Settings, database: Database, grader: Grader) -> Iterator[Context]:
     synchronise(database, grader, built_in())
-    with closing(Pool(database, grader, settings.workers)) as pool:
-        yield Context(settings, database, grader, pool, Throttle())
+    with closing(Pool(database, grader, settings.workers)) as pool, closing(Chores()) as chores:
+        publishing.resume(database, chores)
+        regrading.resume(database, chores)
+        yield Context(settings, database, grader, pool, chores, Throttle())
 
 
 def create_app(context: Context) -> FastAPI:
@@ -49,9 +60,16 @@ def create_app(context: Context) -> FastAPI:
         "description": "Refused",
         "content": {MEDIA_TYPE: {"schema": ProblemDetails.model_json_schema()}},
     }
-    for api in (catalogue_api, attempts_api, accounts_api):
+    for api in APIS:
         app.include_router(api.router, prefix="/api/v1", responses={"4XX": refusal})
-    for pages in (catalogue_pages, attempts_pages, accounts_pages):
+    for pages in (
+        catalogue_pages,
+        attempts_pages,
+        authoring_pages,
+        previews,
+        regrading_pages,
+        accounts_pages,
+    ):
         app.include_router(pages.router, include_in_schema=False)
     app.include_router(site.router)
     app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))

@@ -41,7 +41,7 @@ class UtcTime(TypeDecorator[datetime]):
 class Document(TypeDecorator[Stored], Generic[Stored]):
     """A dataclass kept as JSON. A field added later needs a default, so that old rows load."""
 
-    impl = JSON
+    impl = JSON(none_as_null=True)
     cache_ok = True
 
     def __init__(self, shape: type[Stored]) -> None:

@@ -6,9 +6,12 @@ from http import HTTPStatus
 class Refusal(Exception):
     status = HTTPStatus.BAD_REQUEST
 
-    def __init__(self, message: str, headers: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, message: str, headers: dict[str, str] | None = None, **details: object
+    ) -> None:
+        """`details` are further members of the response, for programs to read."""
         super().__init__(message)
-        self.headers = headers or {}
+        self.headers, self.details = headers or {}, details
 
 
 class Unauthenticated(Refusal):
@@ -25,6 +28,10 @@ class NotFound(Refusal):
 
 class Conflict(Refusal):
     status = HTTPStatus.CONFLICT
+
+
+class Stale(Refusal):
+    status = HTTPStatus.PRECONDITION_FAILED
 
 
 class TooLarge(Refusal):

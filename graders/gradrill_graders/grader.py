@@ -23,6 +23,7 @@ from gradrill_graders.sandbox.wire import MAX_MESSAGE_BYTES
 JUDGE_SECONDS = 10
 MAX_RUNS = 100
 WARM_JUDGES = 4
+LOW_PRIORITY = 10  # a niceness at which work gives way to students' grading
 _LAST_WORDS_SECONDS = 0.2
 _MAX_VARIANT_BYTES = 500_000
 _STUDENT = "gradrill_graders.code.runner"
@@ -44,10 +45,9 @@ class Grader:
     """Safe to share between threads. Fork servers start when first needed, and again if killed."""
 
     _JUDGE = "gradrill_graders.judge"
-    _NICENESS = 0
 
-    def __init__(self, *, use_landlock: bool = True) -> None:
-        self._use_landlock = use_landlock
+    def __init__(self, *, use_landlock: bool = True, niceness: int = 0) -> None:
+        self._use_landlock, self._niceness = use_landlock, niceness
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._starting: dict[tuple[str, ...], threading.Lock] = defaultdict(threading.Lock)
         self._idle_judges: list[tuple[str, Child]] = []
@@ -85,12 +85,18 @@ class Grader:
     def read(self, source: str, variant: Variant, answers: Mapping[str, str]) -> dict[str, Reading]:
         return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
 
-    def grade(
+    def mark(
         self, source: str, variant: Variant, answers: Mapping[str, str], seed: int | None
     ) -> Grade:
         """Mark on the hidden cases of `seed`, or with no seed, on the statement's examples."""
+        return self._do(Mark(source, variant, dict(answers), seed), Grade)
+
+    def grade(
+        self, source: str, variant: Variant, answers: Mapping[str, str], seed: int | None
+    ) -> Grade:
+        """As `mark`, but for a student: a failure of ours is a verdict, and quotes no source."""
         try:
-            return self._do(Mark(source, variant, dict(answers), seed), Grade)
+            return self.mark(source, variant, answers, seed)
         except ProblemError:
             log.exception("A problem failed while marking")
             cause = "This problem's own code failed."
@@ -170,7 +176,7 @@ class Grader:
                 if server:
                     server.close()
                 server = ForkServer(
-                    entry, key[1:], use_landlock=self._use_landlock, niceness=self._NICENESS
+                    entry, key[1:], use_landlock=self._use_landlock, niceness=self._niceness
                 )
                 self._servers[key] = server
             return server

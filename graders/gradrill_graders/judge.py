@@ -74,7 +74,7 @@ def sendable(message: str) -> str:
 
 def load_afresh(source: str) -> Problem:
     module = sys.modules["problem"] = ModuleType("problem")
-    exec(compile(source, FILENAME, "exec", dont_inherit=True), vars(module))
+    exec(compile(source.removeprefix("\ufeff"), FILENAME, "exec", dont_inherit=True), vars(module))
     if not isinstance(problem := vars(module).get("problem"), Problem):
         raise ValueError("The file must set `problem = Problem(...)`.")
     return problem

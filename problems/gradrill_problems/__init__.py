@@ -24,3 +24,8 @@ def built_in() -> dict[str, Path]:
     """The file of each built-in problem, by slug."""
     files = sorted(Path(__file__).parent.glob("*/*.py"))
     return {file.stem: file for file in files}
+
+
+def notes(topic: str) -> str:
+    """The topic's revision note, in Markdown with LaTeX."""
+    return (Path(__file__).parent / topic / "notes.md").read_text("utf-8")

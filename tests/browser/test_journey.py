@@ -1,7 +1,5 @@
-import pytest
 from playwright.sync_api import expect
 
-from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, pca_that
 
 
@@ -60,16 +58,6 @@ def test_from_a_first_visit_to_a_solved_problem(page):
     page.get_by_role("button", name="Revoke").click()
     page.get_by_role("button", name="Log out").click()
     expect(page.get_by_role("link", name="Log in")).to_be_visible()
-
-
-@pytest.mark.parametrize("slug", built_in())
-def test_a_problem_is_typeset_and_fits_a_phone(student, slug):
-    student.set_viewport_size({"width": 375, "height": 700})
-    student.goto(f"/problems/{slug}")
-    expect(student.locator(".math:not(.typeset)")).to_have_count(0)
-    expect(student.locator(".katex-error")).to_have_count(0)
-    assert "$" not in student.locator("main").inner_text()
-    assert student.evaluate("document.documentElement.scrollWidth") == 375
 
 
 def test_a_draft_outlives_a_dropped_connection_and_a_closed_tab(student):

@@ -6,6 +6,8 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
+from gradrill_graders.code.calls import Call
+from gradrill_graders.code.display import show_call
 from gradrill_graders.grader import Grader
 from gradrill_graders.references.pca import pca
 from tests.support import PCA, UNCENTRED_PCA, grade, pca_that, question_of, shown_failure, source_of
@@ -218,3 +220,15 @@ def test_a_stage_that_fails_leaves_the_judge_fit_for_the_next_job():
         assert grader.grade(source, variant, {"a": UNCENTRED_PCA}, 0).verdict == "incorrect"
         assert grader.grade(source, variant, {"a": PCA}, 0).verdict == "correct"
         assert [idle for _, idle in grader._idle_judges] == [judge]
+
+
+@pytest.mark.parametrize(
+    "argument", [(), (1,), (1, 2), [np.eye(2), np.ones(3)], ((np.eye(2), 1.5), [np.int64(2)])]
+)
+def test_a_shown_call_is_python_that_repeats_it(argument):
+    def f(layers):
+        return 0
+
+    seen = []
+    exec(show_call(call := Call(f, argument)), {"np": np, "f": seen.append})
+    assert Call(f, *seen).encoded == call.encoded

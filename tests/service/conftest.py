@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -8,8 +10,8 @@ from gradrill.settings import Settings
 
 
 @pytest.fixture
-def context(grader, tmp_path):
-    settings = Settings(data=tmp_path / "data")
+def context(grader, stocked, tmp_path):
+    settings = Settings(data=shutil.copytree(stocked, tmp_path / "data"))
     with open_database(settings) as database, running(settings, database, grader) as context:
         yield context
 
@@ -36,3 +38,8 @@ def client_for(context, visitor):
 @pytest.fixture
 def student(client_for):
     return client_for("student@example.org")
+
+
+@pytest.fixture
+def author(client_for):
+    return client_for("author@example.org", "instructor")

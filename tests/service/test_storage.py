@@ -1,16 +1,90 @@
+import json
 import time
 
+import msgspec
 import psutil
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
 
+from gradrill.authoring import starters
 from gradrill.database import Base
-from tests.support import UNCENTRED_PCA, Server, pca_that, start, submit
+from tests.support import (
+    PCA,
+    UNCENTRED_PCA,
+    Server,
+    pca_that,
+    put,
+    run,
+    source_of,
+    start,
+    submit,
+    variant_of,
+)
 
 
 def test_the_migrations_make_what_the_models_describe(context):
     with context.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
+    source = source_of("code-pca") + "# as it was then"
+    variant = msgspec.to_builtins(variant_of("code-pca")) | {"keys": {}}
+    del variant["figures"], variant["solution_figures"]
+    info = {"title": "PCA", "topic": "pca", "summary": "", "source": "", "minutes": 5}
+    then, grade = "2026-12-01 09:00:00", {"verdict": "partial", "score": 0.5}
+    rows = {
+        "accounts": ("me", "a@example.org", "student", None, then),
+        "problems": ("code-pca", 1),
+        "versions": (
+            1,
+            "code-pca",
+            1,
+            source,
+            "x",
+            json.dumps(info | {"difficulty": "easy"}),
+            then,
+        ),
+        "attempts": ("at", "me", 1, json.dumps(variant), '{"a": "draft"}', 1, then),
+        "submissions": ("sub", "at", '{"a": "def pca(X, k): 0"}', "x", 1, None, then, False),
+        "gradings": (1, "sub", "partial", 0.5, json.dumps(grade), then),
+    }
+    engine = create_engine(f"sqlite:///{tmp_path}/gradrill.sqlite3")
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", "gradrill_migrations:.")
+        command.upgrade(config, "0001")
+        for table, row in rows.items():
+            connection.exec_driver_sql(
+                f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row
+            )
+    engine.dispose()
+
+    with Server(tmp_path) as server, server.client("a@example.org") as client:
+        attempt = client.get("/api/v1/attempts/at").json()
+        assert (attempt["version"], attempt["draft"]) == (1, {"a": "draft"})
+        assert client.get("/api/v1/problems/code-pca").json()["version"] == 2
+        assert "Best 50%" in client.get("/").text
+        assert submit(client, "at", PCA).json()["score"] == 1
+        assert run("regrade", "code-pca", "--apply", "New.", "--data", tmp_path).returncode == 0
+        history = client.get("/api/v1/submissions/sub").json()["history"]
+    assert [grading["score"] for grading in history] == [0.5, 0]
+
+
+def test_a_publication_goes_ahead_after_the_server_is_killed(tmp_path):
+    with Server(tmp_path) as server, server.client(role="instructor") as client:
+        put(client, "mine", starters.source("code"))
+        assert client.post("/api/v1/problems/mine/publish").status_code == 202
+        server.kill()
+        server.start()
+        for _ in range(1200):  # describing it does not ask for the check
+            if (status := client.get("/api/v1/problems/mine").json()["status"]) != "draft":
+                break
+            time.sleep(0.1)
+    assert status == "published"
 
 
 def test_the_database_is_durable_and_private(context):

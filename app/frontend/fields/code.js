@@ -29,7 +29,7 @@ export function codeField(root, onChange) {
       indentUnit.of("    "),
       syntaxHighlighting(highlighting),
       EditorView.cspNonce.of(document.querySelector("script[nonce]").nonce),
-      EditorView.contentAttributes.of({ "aria-label": "Your code" }),
+      EditorView.contentAttributes.of({ "aria-label": root.dataset.label ?? "Your code" }),
       EditorView.updateListener.of((update) => update.docChanged && onChange()),
     ],
   });
@@ -41,11 +41,14 @@ export function codeField(root, onChange) {
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } });
     },
     /** Underlines the line that feedback is about, or nothing. */
-    flag(number, message) {
+    flag(number, message, { reveal = false } = {}) {
       const { doc } = view.state;
       const line = number && number <= doc.lines && doc.line(number);
       const marks = line ? [{ from: line.from, to: line.to, severity: "error", message }] : [];
       view.dispatch(setDiagnostics(view.state, marks));
+      if (!line || !reveal) return;
+      view.dispatch({ selection: { anchor: line.from }, effects: EditorView.scrollIntoView(line.from, { y: "center" }) });
+      view.focus();
     },
   };
 }

@@ -24,8 +24,8 @@ function trimmed(rows) {
   return rows.slice(0, height).map((row) => row.slice(0, width));
 }
 
-export function matrixField(root, onChange, attempt) {
-  const field = typedField(root, onChange, attempt);
+export function matrixField(root, onChange, readUrl) {
+  const field = typedField(root, onChange, readUrl);
   const [text, panel, grid, toggle] = [".typed", ".grid-panel", ".grid", ".toggle"].map((s) => root.querySelector(s));
   const cells = () => [...grid.children].map((row) => [...row.children].map((cell) => cell.value.trim()));
 

@@ -22,7 +22,7 @@ function fault(text, { message, position }) {
   return [...nodes, place];
 }
 
-export function typedField(root, onChange, attempt) {
+export function typedField(root, onChange, readUrl) {
   const input = root.querySelector(".typed");
   const reading = root.querySelector(".reading");
   let timer;
@@ -30,8 +30,7 @@ export function typedField(root, onChange, attempt) {
   async function preview() {
     const text = input.value;
     if (!text.trim()) return reading.replaceChildren();
-    const url = `/api/v1/attempts/${attempt}/preview`;
-    const result = await request("POST", url, { answers: { [root.dataset.part]: text } })
+    const result = await request("POST", readUrl, { answers: { [root.dataset.part]: text } })
       .then(async (response) => (await response.json())[root.dataset.part])
       .catch(() => null);
     if (text !== input.value) return;

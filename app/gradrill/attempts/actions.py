@@ -51,7 +51,7 @@ async def graded(app: Context, account: Account, submission: Submission, wait: f
 async def run_examples(app: Context, account: Account, attempt_id: str, answers: Answers) -> Grade:
     _count(app, account, "example runs")
     source, variant = await run_in_threadpool(_as_set, app, account, attempt_id, answers)
-    return await app.pool.run_examples(account.id, source, variant, answers)
+    return await app.pool.run(account.id, lambda: app.grader.grade(source, variant, answers, None))
 
 
 def preview(
@@ -67,7 +67,7 @@ def _as_set(
 ) -> tuple[str, Variant]:
     with app.database.reading() as session:
         attempt = service.own_attempt(session, account, attempt_id)
-        service.check_parts(attempt, answers)
+        service.check_parts(attempt.variant, answers)
         return attempt.version.source, attempt.variant
 
 

@@ -1,7 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query
-from pydantic import AfterValidator
+from fastapi import APIRouter, Header, Response
 
 from gradrill.accounts.callers import User
 from gradrill.attempts import actions, service
@@ -14,20 +13,19 @@ from gradrill.attempts.schemas import (
     DraftOut,
     SubmissionOut,
 )
+from gradrill.errors import NotFound
 from gradrill.web.context import App
 from gradrill.web.paging import Paged
+from gradrill.web.rendering import svg
+from gradrill.web.waiting import Wait
 from gradrill_graders.reports import Grade, Reading
 
 router = APIRouter(tags=["Attempts"])
 
-MAX_WAIT_SECONDS = 120
-Wait = Annotated[
-    float,
-    Query(
-        ge=0, description=f"Seconds to wait for the grade. Over {MAX_WAIT_SECONDS} is cut short."
-    ),
-    AfterValidator(lambda seconds: min(seconds, MAX_WAIT_SECONDS)),
-]
+# A figure has style sheets of its own, and nothing else.
+_FIGURE_POLICY = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+}
 
 
 @router.post("/attempts", status_code=201)
@@ -51,6 +49,20 @@ def get_attempt(app: App, account: User, id: str) -> AttemptOut:
     with app.database.reading() as session:
         attempt = service.own_attempt(session, account, id)
         return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
+
+
+@router.get(
+    "/attempts/{id}/figures/{number}",
+    response_class=Response,
+    responses={200: {"content": {"image/svg+xml": {}}}},
+)
+def get_figure(app: App, account: User, id: str, number: int) -> Response:
+    """One of the statement's figures, counting from 1."""
+    with app.database.reading() as session:
+        figures = service.own_attempt(session, account, id).variant.figures
+    if not 1 <= number <= len(figures):
+        raise NotFound("This attempt has no such figure.")
+    return Response(svg(figures[number - 1]), media_type="image/svg+xml", headers=_FIGURE_POLICY)
 
 
 @router.put("/attempts/{id}/draft")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.attempts.models import Attempt, Grading, Submission
@@ -22,31 +22,44 @@ def pending_submissions(database: Database) -> Sequence[tuple[str, str]]:
 
 def grade_submission(database: Database, grader: Grader, id: str) -> None:
     query = (
-        select(Submission, Attempt.variant, Version.source)
+        select(Submission, Attempt.variant, Version.id, Version.source)
         .join_from(Submission, Attempt)
         .join(Version)
         .where(Submission.id == id, Submission.pending)
     )
-    with database.reading() as session:
-        row = session.execute(query).unique().first()
-    if not row:
-        return
-    submission, variant, source = row
-    grade = grader.grade(source, variant, submission.answers, submission.seed)
-    with database.writing() as session:
-        claim = update(Submission).filter_by(id=id, pending=True).values(pending=False)
-        if session.scalar(claim.returning(Submission.id)):
-            grade = _earlier_mark(session, submission) or grade
-            session.add(
-                Grading(submission_id=id, verdict=grade.verdict, score=grade.score, grade=grade)
-            )
+    while True:
+        with database.reading() as session:
+            row = session.execute(query).unique().first()
+        if not row:
+            return
+        submission, variant, version_id, source = row
+        grade = grader.grade(source, variant, submission.answers, submission.seed)
+        with database.writing() as session:
+            if _record(session, id, version_id, grade):
+                return
 
 
-def _earlier_mark(session: Session, submission: Submission) -> Grade | None:
+def _record(session: Session, id: str, version_id: int, grade: Grade) -> bool:
+    """False if a regrade has moved the attempt to another version meanwhile."""
+    query = select(Submission, Attempt.version_id, Attempt.regrade_reason).join(Attempt)
+    submission, current, reason = session.execute(query.where(Submission.id == id)).unique().one()
+    if current != version_id:
+        return False
+    if submission.pending:
+        submission.pending = False
+        grade = _earlier_mark(session, submission, version_id) or grade
+        if not submission.grade:
+            submission.record(grade, version_id)
+        elif grade.verdict in MARKED:  # it came between a regrade's dry run and its application
+            submission.record(grade, version_id, reason)
+    return True
+
+
+def _earlier_mark(session: Session, submission: Submission, version_id: int) -> Grade | None:
     """Answers keep the grade that they have had, even if their code behaves at random."""
     return session.scalar(
         select(Grading.grade)
-        .where(Grading.verdict.in_(MARKED))
+        .where(Grading.verdict.in_(MARKED), Grading.version_id == version_id)
         .join(Submission)
         .filter_by(attempt_id=submission.attempt_id, digest=submission.digest)
         .order_by(Grading.id.desc())

@@ -17,11 +17,12 @@ class Attempt(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
-    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
     variant: Mapped[Variant] = mapped_column(Document(Variant))
     draft: Mapped[Answers] = mapped_column(default=dict)
     draft_revision: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    regrade_reason: Mapped[str | None]  # why it was last moved to another version
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
 
@@ -50,6 +51,30 @@ class Submission(Base):
     def grade(self) -> Grade | None:
         return self.gradings[-1].grade if self.gradings else None
 
+    @property
+    def replaced(self) -> "Grading | None":
+        """The last grading whose mark was not the present one."""
+        marks = {(grading.verdict, grading.score): grading for grading in self.gradings}
+        others = sorted(marks.values(), key=lambda grading: grading.id)[:-1]
+        return others[-1] if others else None
+
+    @property
+    def reason(self) -> str | None:
+        """Why its mark changed, if it has."""
+        replaced = self.replaced
+        return self.gradings[self.gradings.index(replaced) + 1].reason if replaced else None
+
+    def record(self, grade: Grade, version_id: int, reason: str | None = None) -> None:
+        self.gradings.append(
+            Grading(
+                verdict=grade.verdict,
+                score=grade.score,
+                grade=grade,
+                version_id=version_id,
+                reason=reason,
+            )
+        )
+
 
 class Grading(Base):
     """Appended, never overwritten. A submission's last one is its grade."""
@@ -62,3 +87,5 @@ class Grading(Base):
     score: Mapped[float]
     grade: Mapped[Grade] = mapped_column(Document(Grade))
     graded_at: Mapped[datetime] = mapped_column(default=now)
+    version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
+    reason: Mapped[str | None]  # for a regrade

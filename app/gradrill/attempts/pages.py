@@ -7,6 +7,8 @@ from gradrill.accounts.callers import User
 from gradrill.attempts import actions, service
 from gradrill.attempts.models import Attempt, Submission
 from gradrill.attempts.schemas import AnswersIn
+from gradrill.catalogue.models import Version
+from gradrill.catalogue.service import published
 from gradrill.web.context import App
 from gradrill.web.rendering import redirect, render
 
@@ -33,9 +35,12 @@ def attempt_page(request: Request, app: App, account: User, id: str) -> Response
     with app.database.reading() as session:
         attempt = service.own_attempt(session, account, id)
         siblings = service.attempts_of(account, attempt.version.slug).where(Attempt.id != id)
+        slugs = attempt.version.info.related
+        related = session.scalars(published(account).where(Version.slug.in_(slugs))).all()
         return render(
             request,
             "attempt.html",
+            related=sorted(related, key=lambda version: slugs.index(version.slug)),
             attempt=attempt,
             submissions=_history(session, attempt),
             other_attempts=session.scalars(siblings.limit(_LISTED)).all(),
@@ -52,7 +57,7 @@ def history(request: Request, app: App, account: User, id: str) -> Response:
 @router.post("/attempts/{id}/examples")
 async def examples(request: Request, app: App, account: User, id: str, body: AnswersIn) -> Response:
     grade = await actions.run_examples(app, account, id, body.answers)
-    return render(request, "fragments/feedback.html", grade=grade, submission=None)
+    return render(request, "fragments/feedback.html", grade=grade, examples=True)
 
 
 @router.get("/submissions/{id}/feedback")

@@ -63,8 +63,14 @@ class AttemptSummary(BaseModel):
         )
 
 
+class FigureOut(BaseModel):
+    alt: str
+    url: str
+
+
 class AttemptOut(AttemptSummary):
     statement: str = Field(description="Markdown with LaTeX.")
+    figures: list[FigureOut]
     parts: tuple[ShownPart, ...]
     draft: Answers
     draft_revision: int
@@ -75,11 +81,22 @@ class AttemptOut(AttemptSummary):
         return cls(
             **dict(AttemptSummary.of(attempt)),
             statement=attempt.variant.statement,
+            figures=[
+                FigureOut(alt=figure.alt, url=f"/api/v1/attempts/{attempt.id}/figures/{number}")
+                for number, figure in enumerate(attempt.variant.figures, 1)
+            ],
             parts=attempt.variant.parts,
             draft=attempt.draft,
             draft_revision=attempt.draft_revision,
             tries=tries,
         )
+
+
+class GradingOut(BaseModel, from_attributes=True):
+    verdict: Verdict
+    score: float
+    graded_at: datetime
+    reason: str | None = Field(description="Why it was regraded.")
 
 
 class SubmissionOut(BaseModel):
@@ -93,6 +110,7 @@ class SubmissionOut(BaseModel):
     message: str = Field(default="", description="Why there is no mark, if there is none.")
     mistakes: list[Diagnosis] = []
     parts: tuple[PartGrade, ...] = ()
+    history: list[GradingOut] = Field(description="Every grade that it has had, oldest first.")
 
     @classmethod
     def of(cls, submission: Submission) -> "SubmissionOut":
@@ -101,6 +119,7 @@ class SubmissionOut(BaseModel):
             attempt=submission.attempt_id,
             received_at=submission.received_at,
             answers=submission.answers,
+            history=[GradingOut.model_validate(grading) for grading in submission.gradings],
         )
         if grade := submission.grade:
             out.status, out.verdict, out.score = "graded", grade.verdict, grade.score

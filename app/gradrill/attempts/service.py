@@ -1,27 +1,44 @@
 import hashlib
 import json
+import logging
 import secrets
 
-from sqlalchemy import Select, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, exists, func, select
+from sqlalchemy.orm import Session, aliased
 
 from gradrill.accounts.models import Account
 from gradrill.attempts.models import Answers, Attempt, Grading, Submission
 from gradrill.catalogue.models import Version
-from gradrill.catalogue.service import current_version
+from gradrill.catalogue.service import find, published
 from gradrill.database import Database
-from gradrill.errors import Conflict, Invalid, NotFound
-from gradrill_graders.grader import Grader
+from gradrill.errors import Conflict, Invalid, NotFound, Unavailable
+from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.reports import Variant
 from gradrill_graders.verdicts import MARKED
+
+_DRAWS = 2
+
+log = logging.getLogger(__name__)
 
 
 def start(database: Database, grader: Grader, account: Account, slug: str) -> Attempt:
     with database.reading() as session:
-        version = current_version(session, slug)
-    variant = grader.draw(version.source, _secret_seed())
+        version = find(session, published(account), slug)
+    variant = _draw(grader, version)
     with database.writing() as session:
+        version = session.get_one(Version, version.id)
         session.add(attempt := Attempt(account_id=account.id, version=version, variant=variant))
     return attempt
+
+
+def _draw(grader: Grader, version: Version) -> Variant:
+    """A problem may fail on a rare seed that its check did not try."""
+    for _ in range(_DRAWS):
+        try:
+            return grader.draw(version.source, _secret_seed())
+        except ProblemError as error:
+            log.error("%s, version %s, failed: %s", version.slug, version.number, error)
+    raise Unavailable("This problem's own code failed, so it cannot be set. Tell its author.")
 
 
 def attempts_of(account: Account, slug: str | None = None) -> Select[Attempt]:
@@ -51,7 +68,7 @@ def submissions_to(attempt: Attempt) -> Select[Submission]:
 
 def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None:
     """`revision` is the one that was edited, if the caller wants to be told of a newer."""
-    check_parts(attempt, answers)
+    check_parts(attempt.variant, answers)
     if answers == attempt.draft:
         return
     if revision not in (None, attempt.draft_revision):
@@ -61,7 +78,7 @@ def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None
 
 
 def submit(session: Session, attempt: Attempt, answers: Answers, key: str | None) -> Submission:
-    check_parts(attempt, answers)
+    check_parts(attempt.variant, answers)
     digest = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
     query = select(Submission).filter_by(attempt_id=attempt.id, idempotency_key=key)
     if key and (earlier := session.scalars(query).unique().one_or_none()):
@@ -80,8 +97,8 @@ def submit(session: Session, attempt: Attempt, answers: Answers, key: str | None
     return submission
 
 
-def check_parts(attempt: Attempt, answers: Answers) -> None:
-    parts = [part.id for part in attempt.variant.parts]
+def check_parts(variant: Variant, answers: Answers) -> None:
+    parts = [part.id for part in variant.parts]
     if unknown := answers.keys() - parts:
         raise Invalid(f"There is no part {min(unknown)!r}. The parts are: {', '.join(parts)}.")
 
@@ -94,13 +111,16 @@ def tries_used(session: Session, attempt: Attempt) -> int:
 
 def best_scores(session: Session, account: Account) -> dict[str, float | None]:
     """By slug, for each problem that has been opened. None until something is marked."""
+    later = aliased(Grading)
+    replaced = exists().where(later.submission_id == Grading.submission_id, later.id > Grading.id)
+    counts = (Grading.submission_id == Submission.id) & Grading.verdict.in_(MARKED) & ~replaced
     rows = session.execute(
         select(Version.slug, func.max(Grading.score))
         .select_from(Attempt)
         .filter_by(account_id=account.id)
         .join(Version)
         .outerjoin(Submission)
-        .outerjoin(Grading, (Grading.submission_id == Submission.id) & Grading.verdict.in_(MARKED))
+        .outerjoin(Grading, counts)
         .group_by(Version.slug)
     )
     return dict(rows.all())

@@ -5,10 +5,10 @@ from pydantic import BaseModel
 
 from gradrill.accounts.callers import User
 from gradrill.catalogue import service
-from gradrill.catalogue.models import Version
+from gradrill.catalogue.models import Status, Version
 from gradrill.web.context import App
 from gradrill.web.paging import Paged
-from gradrill_graders.reports import Difficulty
+from gradrill_graders.reports import Difficulty, Kind
 
 router = APIRouter(tags=["Problems"])
 
@@ -22,19 +22,30 @@ class ProblemOut(BaseModel):
     minutes: int
     difficulty: Difficulty
     source: str
+    kind: Kind
+    related: list[str]
+    status: Status
+    built_in: bool
 
     @classmethod
     def of(cls, version: Version) -> "ProblemOut":
-        return cls(slug=version.slug, version=version.number, **asdict(version.info))
+        return cls(
+            slug=version.slug,
+            version=version.number,
+            status=version.problem.status,
+            built_in=not version.problem.owner_id,
+            **asdict(version.info),
+        )
 
 
 @router.get("/problems")
-def list_problems(app: App, _: User, page: Paged) -> list[ProblemOut]:
+def list_problems(app: App, account: User, page: Paged) -> list[ProblemOut]:
+    """Those published for you and, if you are an instructor, all of your own."""
     with app.database.reading() as session:
-        return [ProblemOut.of(version) for version in page.of(session, service.published())]
+        return [ProblemOut.of(version) for version in page.of(session, service.visible(account))]
 
 
 @router.get("/problems/{slug}")
-def get_problem(app: App, _: User, slug: str) -> ProblemOut:
+def get_problem(app: App, account: User, slug: str) -> ProblemOut:
     with app.database.reading() as session:
-        return ProblemOut.of(service.current_version(session, slug))
+        return ProblemOut.of(service.find(session, service.visible(account), slug))

@@ -1,10 +1,14 @@
 from datetime import datetime
+from typing import Literal
 
-from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import ForeignKey, String, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.database import Base, Document, now
 from gradrill_graders.reports import ProblemInfo
+
+Audience = Literal["everyone", "courses"]
+Status = Literal["draft", "published", "retired"]
 
 
 class Problem(Base):
@@ -12,6 +16,17 @@ class Problem(Base):
 
     slug: Mapped[str] = mapped_column(primary_key=True)
     published: Mapped[int | None]  # the number of the version that new attempts get
+    owner_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))  # None if built in
+    latest: Mapped[int]
+    audience: Mapped[Audience] = mapped_column(String, default="everyone")
+    retired: Mapped[bool] = mapped_column(default=False)
+
+    @property
+    def status(self) -> Status:
+        return "published" if self.published else "retired" if self.retired else "draft"
+
+    def publish(self, version: "Version", audience: Audience) -> None:
+        self.published, self.audience, self.retired = version.number, audience, False
 
 
 class Version(Base):
@@ -27,3 +42,5 @@ class Version(Base):
     digest: Mapped[str]
     info: Mapped[ProblemInfo] = mapped_column(Document(ProblemInfo))
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    problem: Mapped[Problem] = relationship(lazy="joined", innerjoin=True)

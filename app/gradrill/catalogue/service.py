@@ -1,48 +1,80 @@
 import hashlib
+import logging
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sqlalchemy import Select, func, select, update
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy import ColumnElement, Select, func, select, update
+from sqlalchemy.orm import Session, contains_eager, undefer
 
+from gradrill.accounts.models import Account
 from gradrill.catalogue.models import Problem, Version
 from gradrill.database import Database
 from gradrill.errors import NotFound
 from gradrill.suggestions import no_such_problem
 from gradrill_graders.grader import Grader
+from gradrill_graders.reports import ProblemInfo
+
+log = logging.getLogger(__name__)
 
 
-def published() -> Select[Version]:
-    current = (Problem.slug == Version.slug) & (Problem.published == Version.number)
-    return select(Version).join(Problem, current).order_by(Version.slug)
+def visible(account: Account | None) -> Select[Version]:
+    """What is published for this account, and the latest version of its own other problems."""
+    current = Version.number == func.coalesce(Problem.published, Problem.latest)
+    query = select(Version).join(Problem).options(contains_eager(Version.problem))
+    return query.where(current, _may_see(account)).order_by(Version.slug)
 
 
-def current_version(session: Session, slug: str) -> Version:
-    query = published().where(Version.slug == slug).options(undefer(Version.source))
+def published(account: Account | None) -> Select[Version]:
+    return visible(account).where(Problem.published.is_not(None))
+
+
+def _may_see(account: Account | None) -> ColumnElement[bool]:
+    public = Problem.published.is_not(None) & (Problem.audience == "everyone")
+    if account and account.role == "instructor":
+        return public | (Problem.owner_id == account.id)
+    # An instructor's problem is for those who have signed up.
+    return public if account else public & Problem.owner_id.is_(None)
+
+
+def find(session: Session, among: Select[Version], slug: str) -> Version:
+    query = among.where(Version.slug == slug).options(undefer(Version.source))
     if not (version := session.scalar(query)):
-        raise NotFound(
-            no_such_problem(slug, [other.slug for other in session.scalars(published())])
+        raise NotFound(no_such_problem(slug, [other.slug for other in session.scalars(among)]))
+    return version
+
+
+def digest_of(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
+def add_version(session: Session, problem: Problem, source: str, info: ProblemInfo) -> Version:
+    problem.latest += 1
+    digest = digest_of(source)
+    session.add(
+        version := Version(
+            problem=problem, number=problem.latest, source=source, digest=digest, info=info
         )
+    )
+    session.flush()
     return version
 
 
 def synchronise(database: Database, grader: Grader, files: Mapping[str, Path]) -> None:
-    """Publish each changed file as a new version, and withdraw any problem whose file is gone."""
+    """Publish each changed file as a new version, and retire any problem whose file is gone."""
     with database.reading() as session:
-        digests = {version.slug: version.digest for version in session.scalars(published())}
-    changed = []
-    for slug, file in files.items():
-        source = file.read_text("utf-8")
-        digest = hashlib.sha256(source.encode()).hexdigest()
-        if digest != digests.get(slug):
-            changed.append(
-                Version(slug=slug, source=source, digest=digest, info=grader.describe(source))
-            )
+        digests = {version.slug: version.digest for version in session.scalars(published(None))}
+        taken = set(session.scalars(select(Problem.slug).where(Problem.owner_id.is_not(None))))
+    for slug in taken & files.keys():
+        log.warning("The built-in problem %s is left out: an instructor has that slug.", slug)
+    sources = {slug: file.read_text("utf-8") for slug, file in files.items() if slug not in taken}
+    changed = {slug: text for slug, text in sources.items() if digest_of(text) != digests.get(slug)}
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        infos = list(threads.map(grader.describe, changed.values()))
     with database.writing() as session:
-        session.execute(update(Problem).where(Problem.slug.not_in(files)).values(published=None))
-        for version in changed:
-            last = session.scalar(select(func.max(Version.number)).filter_by(slug=version.slug))
-            version.number = (last or 0) + 1
-            session.merge(Problem(slug=version.slug, published=version.number))
-            session.flush()
-            session.add(version)
+        gone = update(Problem).filter_by(owner_id=None).where(Problem.slug.not_in(files))
+        session.execute(gone.values(published=None, retired=True))
+        for (slug, source), info in zip(changed.items(), infos, strict=True):
+            problem = session.get(Problem, slug) or Problem(slug=slug, latest=0)
+            problem.publish(add_version(session, problem, source, info), "everyone")

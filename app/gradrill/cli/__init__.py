@@ -6,11 +6,17 @@ from gradrill.cli.check import check
 from gradrill.cli.doctor import doctor
 from gradrill.cli.grade import grade
 from gradrill.cli.listing import list_problems
+from gradrill.cli.new import new
+from gradrill.cli.preview import preview
+from gradrill.cli.regrade import regrade
 from gradrill.cli.serve import serve
+from gradrill.cli.sync import pull, push
 from gradrill.cli.token import token
 
 
-@click.group(commands=[serve, token, list_problems, grade, check, doctor])
+@click.group(
+    commands=[serve, token, list_problems, grade, new, preview, check, push, pull, regrade, doctor]
+)
 @click.version_option(package_name="gradrill")
 def main() -> None:
     """Autograded exam practice for machine learning."""

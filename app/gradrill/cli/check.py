@@ -59,7 +59,7 @@ def describe(file: Path, report: "Report") -> str:
     """Findings start `file:line:`, which editors and terminals can follow."""
     from gradrill.cli.reports import printable
 
-    lines = [f"{file.stem}: {report.summary}"]
+    lines = [f"{file.stem}: {'passed' if report.passed else 'failed'} ({report.tried})"]
     for finding in report.findings:
         place = ":".join(map(str, filter(None, [file, finding.line])))
         seed = "" if finding.seed is None else f", seed {finding.seed}"

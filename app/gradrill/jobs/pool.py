@@ -3,18 +3,19 @@
 import asyncio
 import logging
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from typing import TypeVar
 
 from gradrill.attempts.grading import grade_submission, pending_submissions
-from gradrill.attempts.models import Answers
 from gradrill.database import Database
 from gradrill.jobs.turns import Turns
 from gradrill_graders.grader import Grader
-from gradrill_graders.reports import Grade, Variant
 
 _SWEEP_SECONDS = 15
 
+Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
@@ -43,10 +44,8 @@ class Pool:
         graded = asyncio.wrap_future(self.grade(account_id, submission_id))
         await asyncio.wait([graded], timeout=seconds)
 
-    async def run_examples(
-        self, account_id: str, source: str, variant: Variant, answers: Answers
-    ) -> Grade:
-        job = partial(self._grader.grade, source, variant, answers, None)
+    async def run(self, account_id: str, job: Callable[[], Result]) -> Result:
+        """Do something that runs a user's code, in this account's turn."""
         return await asyncio.wrap_future(self._threads.submit(account_id, job))
 
     def close(self) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from gradrill.database import Database
+from gradrill.jobs.chores import Chores
 from gradrill.jobs.pool import Pool
 from gradrill.settings import Settings
 from gradrill.throttle import Throttle
@@ -18,6 +19,7 @@ class Context:
     database: Database
     grader: Grader
     pool: Pool
+    chores: Chores
     throttle: Throttle
 
 

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
+from fastapi.encoders import jsonable_encoder
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
@@ -32,7 +33,12 @@ def refuse(request: Request, refusal: Refusal) -> Response:
     if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         status = refusal.status
         details = ProblemDetails(title=status.phrase, status=status, detail=str(refusal))
-        return JSONResponse(details.model_dump(), status, refusal.headers, MEDIA_TYPE)
+        return JSONResponse(
+            details.model_dump() | jsonable_encoder(refusal.details),
+            status,
+            refusal.headers,
+            MEDIA_TYPE,
+        )
     if isinstance(refusal, Unauthenticated):
         return redirect(f"/login?{urlencode({'next': path if request.method == 'GET' else '/'})}")
     return render(request, "error.html", refusal, title=refusal.status.phrase)

@@ -1,5 +1,6 @@
 """Pages from templates."""
 
+from base64 import b64encode
 from pathlib import Path
 
 from fastapi import Request
@@ -8,17 +9,29 @@ from jinja2 import Environment, PackageLoader
 
 from gradrill.errors import Refusal
 from gradrill.web.markup import markdown, python
+from gradrill_graders.reports import Figure
 from gradrill_graders.verdicts import percent
 from gradrill_problems import TOPICS
 
 STATIC = Path(__file__).parents[1] / "static"
+_KINDS = {"concept": "Concept", "derive": "Derive", "by-hand": "By hand", "code": "Code"}
+
+
+def svg(figure: Figure) -> str:
+    from gradrill.web import figures
+
+    return figures.svg(figure)
+
+
+def _data_url(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(svg(figure).encode()).decode()}"
 
 
 _TEMPLATES = Environment(
     loader=PackageLoader("gradrill"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters.update(markdown=markdown, python=python, percent=percent)
-_TEMPLATES.globals.update(topic_names=TOPICS)
+_TEMPLATES.filters.update(markdown=markdown, python=python, percent=percent, data_url=_data_url)
+_TEMPLATES.globals.update(topic_names=TOPICS, kind_names=_KINDS)
 
 
 def render(

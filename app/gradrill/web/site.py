@@ -25,6 +25,6 @@ def api_docs(request: Request) -> Response:
 @router.get("/help/{name}", include_in_schema=False)
 def help_page(request: Request, _: Visitor, name: str) -> Response:
     pages = {page.stem: page for page in STATIC.glob("*.md")}
-    if name not in pages:
+    if (name := name.removesuffix(".md")) not in pages:  # as they link to one another
         raise NotFound("There is no help page with that name.")
     return render(request, "help.html", text=pages[name].read_text("utf-8"))

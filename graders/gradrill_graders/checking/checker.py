@@ -1,18 +1,20 @@
 """Runs the publishing check, in processes of its own that give way to those that grade."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from gradrill_graders.checking.report import Finding, Inspection, Report
-from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.grader import LOW_PRIORITY, Grader, ProblemError
 from gradrill_graders.jobs import Inspect
 
 SEEDS = 100
 _MISTAKE_ROUNDS = 3  # every seed shows that a wrong solution fails, and these that it is named
 _MAX_WRONG_SOLUTIONS = 1000
 _MIN_SEEDS_FOR_VARIETY = 5
+_ALWAYS = 15  # redraws, with none kept
 _THREADS = min(os.cpu_count() or 1, 4)
 
 # Is told how many steps are done, and of how many. It may raise, to abandon the check.
@@ -21,7 +23,9 @@ Progress = Callable[[int, int], object]
 
 class Checker(Grader):
     _JUDGE = "gradrill_graders.checking.inspector"
-    _NICENESS = 10
+
+    def __init__(self) -> None:
+        super().__init__(niceness=LOW_PRIORITY)
 
     def check(
         self, source: str, seeds: int = SEEDS, progress: Progress = lambda *_: None
@@ -51,7 +55,7 @@ class Checker(Grader):
                     variants.append(inspection)
         distinct = len({variant.question for variant in variants})
         if not _has_errors(variants[-1].findings):
-            findings += _sameness(variants, distinct)
+            findings += (*_sameness(variants, distinct), *_lost_forms(variants))
         return Report(
             not _has_errors(findings), len(variants), distinct, wrong, mutants, _once(findings)
         )
@@ -92,6 +96,17 @@ def _sameness(variants: Sequence[Inspection], distinct: int) -> Iterator[Finding
     elif distinct < min(seeds, SEEDS) / 5:
         message = f"{seeds} seeds give only {distinct} different questions."
         yield Finding("warning", "varied", message, line=line)
+
+
+def _lost_forms(variants: Sequence[Inspection]) -> Iterator[Finding]:
+    kept = {form for variant in variants for form in variant.forms}
+    for form, count in Counter(form for variant in variants for form in variant.redrawn).items():
+        if form not in kept and count >= _ALWAYS:
+            message = (
+                f"No student will get {form}: it was redrawn all {count} times, because a mistake "
+                "gave the key or the same as another."
+            )
+            yield Finding("warning", "varied", message, line=variants[0].draw_line)
 
 
 def _once(findings: Sequence[Finding]) -> tuple[Finding, ...]:

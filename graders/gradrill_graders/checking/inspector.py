@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import takewhile
 
 import msgspec
 import numpy as np
@@ -16,7 +17,7 @@ from gradrill_graders.checking.report import Finding, Inspection
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.flaws import Doubt, Flaw, as_flaw
 from gradrill_graders.jobs import Inspect, Job
-from gradrill_graders.reports import Variant
+from gradrill_graders.reports import Parameters, Variant
 from gradrill_graders.sandbox.wire import Channel
 
 _MUTANT_SEEDS = 5
@@ -51,8 +52,12 @@ def _inspect(job: Job, run: RunStudent) -> Inspection:
     # Shuffling the same options makes no new question.
     parts = [(part.prompt, sorted(o.text for o in part.options)) for part in variant.parts]
     keys = [sorted(key.split(",")) for key in variant.keys.values()]
+    draws = judge.load(job.source).draws(np.random.default_rng(job.seed))
+    redrawn = takewhile(lambda parameters: parameters != variant.parameters, draws)
     return Inspection(
         findings,
+        forms=_forms(variant.parameters),
+        redrawn=tuple(form for parameters in redrawn for form in _forms(parameters)),
         question=_digest(variant.statement, variant.figures, parts),
         keys=_digest(keys, parts if exercises else None),
         wrong_solutions=sum(len(exercise.wrong_solutions) for exercise in exercises),
@@ -67,6 +72,11 @@ def _drawn(source: str, seed: int) -> tuple[Variant, Question, list[Exercise]]:
     variant = problem.variant(seed)
     question = problem.question(variant.parameters)
     return variant, question, _exercises(question, seed)
+
+
+def _forms(parameters: Parameters) -> tuple[str, ...]:
+    named = parameters.items()
+    return tuple(f"{name}={value!r:.60}" for name, value in named if isinstance(value, str | bool))
 
 
 def _exercises(question: Question, seed: int) -> list[Exercise]:

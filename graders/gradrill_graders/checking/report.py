@@ -16,6 +16,11 @@ class Finding:
     seed: int | None = None
     line: int | None = None
 
+    @property
+    def place(self) -> str:
+        known = [f"{k} {n}" for k, n in (("line", self.line), ("seed", self.seed)) if n is not None]
+        return f"{', '.join(known).capitalize()}: " if known else ""
+
 
 @dataclass(frozen=True)
 class Inspection:
@@ -27,6 +32,8 @@ class Inspection:
     wrong_solutions: int = 0
     mutants: int = 0
     draw_line: int | None = None
+    forms: tuple[str, ...] = ()  # the parameters that are words or flags, as `name=value`
+    redrawn: tuple[str, ...] = ()  # the same, of each draw that was thrown away
 
 
 @dataclass(frozen=True)
@@ -41,12 +48,11 @@ class Report:
     findings: tuple[Finding, ...]
 
     @property
-    def summary(self) -> str:
+    def tried(self) -> str:
         counts = {
             "seed": self.seeds,
             "different question": self.variants if self.passed else 0,
             "wrong solution": self.wrong_solutions,
             "mutant": self.mutants,
         }
-        tried = ", ".join(f"{n} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)
-        return f"{'passed' if self.passed else 'failed'} ({tried})"
+        return ", ".join(f"{n} {what}{'s' * (n != 1)}" for what, n in counts.items() if n)

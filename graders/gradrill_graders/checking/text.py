@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
 
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code, Question
@@ -17,6 +19,10 @@ _PLACEHOLDER = re.compile(r"<<[^<>\n]{1,40}>>?|<\+?\w+>>")
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\r": "r", "\t": "t", "\v": "v", "\0": "0"}
 _LOST_BACKSLASH = re.compile(r"[\0\a\b\f\r\v]\w*|\t[a-z]+|\n(?:abla|eq?|u|ot(?:in)?)\b(?=[^$]*\$)")
 _GROUPING = re.compile(r"\\(?:begin|end)\{[^{}]*\}|\\[A-Za-z]+|\\.|[{}]")
+# Written when the package is built. The last three mean nothing alone.
+_COMMANDS = {*Path(__file__).with_name("katex-commands.txt").read_text("ascii").split()}
+_COMMANDS |= {r"\cr", r"\limits", r"\nolimits"}
+_SCRIPT = r"(?:\{[^{}]*\}|\\[A-Za-z]+|[^\\{}\s])\s*"
 _CLOSERS = {"{": "}", r"\left": r"\right"}
 
 
@@ -28,7 +34,8 @@ def flaws(question: Question) -> Iterator[Flaw]:
             yield Flaw("text", message, line, command)
         elif found := _fault(question.text(template) if has_values else template):
             cause, excerpt = found
-            quotes = [excerpt, excerpt[:15], excerpt[-15:], *template.strip().split("\n")[:1]]
+            quotes = [excerpt, excerpt[:15], excerpt[-15:]] * (len(excerpt) > 2)
+            quotes += template.strip().split("\n")[:1]
             yield Flaw("text", f"{cause}: {excerpt}", line, *quotes)
 
 
@@ -49,21 +56,40 @@ def _texts(question: Question) -> Iterator[tuple[str, int | None, bool]]:
 @lru_cache(maxsize=1024)
 def _fault(text: str) -> tuple[str, str] | None:
     """The cause, and the words at fault."""
-    for token in (t for block in _MARKDOWN.parse(text) for t in block.children or [block]):
-        is_maths = token.type.startswith("math")
-        if token.type != "text" and not is_maths:
-            continue
-        content = token.content.strip()
+    for content, is_maths in _passages(text):
         if placeholder := _PLACEHOLDER.search(content):
             return "This placeholder is not filled", placeholder[0]
         if "$" in re.sub(r"\\.|\\text\w*\{[^{}]*\}", "", content):
-            return r"A $ has no partner (a real dollar is written \$)", content[:80]
-        if is_maths and (cause := _unbalanced(content)):
+            advice = r'Write a real dollar as \$, and start no line of maths with "+ " or "- "'
+            return f"A $ has no partner. {advice}", content[:80]
+        if is_maths and (cause := _unbalanced(content) or _unknown(content)):
             return cause, content[:80]
         if is_maths and re.search(r"(?<![\\A-Za-z])(nan|inf)(?![A-Za-z])", content):
             return "A value is not a finite number", content[:80]
         if not is_maths and re.search(r"\\[A-Za-z]{2}", content):
             return "This LaTeX is not between dollar signs", content[:80]
+    return None
+
+
+def _passages(text: str) -> Iterator[tuple[str, bool]]:
+    """The prose, as it was typed, and the maths. Code is neither."""
+    tokens = (token for block in _MARKDOWN.parse(text) for token in block.children or [block])
+    for is_prose, run in groupby(tokens, lambda token: token.type.startswith("text")):
+        if is_prose:
+            yield "".join(token.markup or token.content for token in run).strip(), False
+        else:
+            yield from ((t.content.strip(), True) for t in run if t.type.startswith("math"))
+
+
+def _unknown(maths: str) -> str | None:
+    used = [token for token in re.findall(r"\\[A-Za-z]+|\\.", maths) if token[1].isalpha()]
+    unknown = [command for command in used if command not in _COMMANDS]
+    if unknown and not {r"\def", r"\newcommand"}.intersection(used):
+        return f"KaTeX has no command {unknown[0]}"
+    if re.search(rf"\^{_SCRIPT}[\^']|(?<!\\)_{_SCRIPT}_", maths):
+        return "A symbol has two superscripts or two subscripts"
+    if re.search(r"(?<!\\)%", maths):
+        return r"A % hides the rest of this maths (write \%)"
     return None
 
 

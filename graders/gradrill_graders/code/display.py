@@ -1,5 +1,6 @@
 """Inputs and results as text."""
 
+import re
 import sys
 from textwrap import indent
 from typing import Any
@@ -53,6 +54,13 @@ def _assignment(name: str, value: str) -> str:
 
 
 def _literal(argument: Any) -> str:
+    if isinstance(argument, tuple | list):
+        items = list(map(_literal, argument))
+        opening, closing = "[]" if isinstance(argument, list) else ("(", ",)"[len(items) != 1 :])
+        flat = ", ".join(items)
+        is_flat = "\n" not in flat and (len(flat) <= _WIDTH or not re.search(r"[(\[]", flat))
+        body = flat if is_flat else ",\n".join(items)
+        return f"{opening}{indent(body, ' ').lstrip()}{closing}"
     if not isinstance(argument, np.ndarray):
         return repr(argument.item() if isinstance(argument, np.generic) else argument)
     numbers = np.array2string(

@@ -139,10 +139,11 @@ def _first_wrong_stage(code: Code, call: Call, execution: Execution) -> str:
         if stage not in outcomes or isinstance(result := outcomes[stage].result, Failure):
             break
         if fault_in(stage, result, code.compare):
-            return (
-                f"Your run first goes wrong in {name}. After it we expect "
-                f"{show_expected(stage)}, and you have {show_result(stage, result)}."
-            )
+            expected, actual = show_expected(stage), show_result(stage, result)
+            lead = f"Your run first goes wrong in {name}. After it we expect"
+            if "\n" in expected + actual:
+                return f"{lead}\n{expected}\nand you have\n{actual}"
+            return f"{lead} {expected}, and you have {actual}."
     return ""
 
 

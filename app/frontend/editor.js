@@ -1,0 +1,119 @@
+// An instructor's editor: saving versions, checking and publishing.
+import { swap } from "./feedback.js";
+import { codeField } from "./fields/code.js";
+import { explain, request } from "./http.js";
+import { Pane } from "./pane.js";
+import { withStorage } from "./storage.js";
+
+const $ = (selector) => document.querySelector(selector);
+const { slug } = $("#studio").dataset;
+const API = `/api/v1/problems/${slug}`;
+const UNSAVED = `source:${slug}`;
+
+const pane = new Pane(`/authoring/${slug}`);
+const editor = codeField($("#source"), edited);
+
+// The version that the editor's text started from.
+let base = { version: Number($("#studio").dataset.version), etag: $("#studio").dataset.etag, source: editor.value };
+
+/** A file that does not load cannot be saved, so until it is, this browser keeps it. */
+function edited() {
+  const unsaved = editor.value !== base.source;
+  const entry = JSON.stringify({ base, source: editor.value });
+  withStorage((storage) => (unsaved ? storage.setItem(UNSAVED, entry) : storage.removeItem(UNSAVED)));
+  $("#save-state").textContent = unsaved ? "Not saved" : `Version ${base.version}`;
+}
+
+async function rebase(response, source) {
+  const stored = await response.json();
+  base = { version: stored.version, etag: response.headers.get("ETag"), source: source ?? stored.source };
+  $("#conflict").hidden = true;
+}
+
+async function refresh() {
+  edited();
+  pane.version = base.version;
+  await Promise.all([pane.show(), showState()]);
+}
+
+async function showState() {
+  await swap($("#state"), await request("GET", `/authoring/${slug}/state?version=${base.version}`));
+}
+
+async function save(headers = { "If-Match": base.etag }) {
+  const source = editor.value;
+  if (source === base.source) return;
+  editor.flag();
+  await rebase(await request("PUT", API, { source }, { headers }), source);
+  await refresh();
+}
+
+/** With no number, the latest. */
+async function restore(number) {
+  const response = await request("GET", `${API}/source${number && `?version=${number}`}`);
+  if (number) return (editor.value = (await response.json()).source);
+  await rebase(response);
+  editor.value = base.source;
+  await refresh();
+}
+
+/** The check goes on without this page, so editing need not wait for it. */
+async function follow(version) {
+  for (;;) {
+    const { check, progress } = await (await request("GET", `${API}/check?version=${version}&wait=0.4`)).json();
+    $("#checking").hidden = check !== "running";
+    if (check !== "running") return showState();
+    if (progress.total) Object.assign($("#checking progress"), { max: progress.total, value: progress.done });
+  }
+}
+
+async function start(send) {
+  await save();
+  $("#checking progress").removeAttribute("value");
+  await send(base.version).catch((error) => error.details?.report ?? Promise.reject(error));
+  follow(base.version).catch(complain);
+}
+
+function complain(error) {
+  $("#conflict").hidden = error.status !== 412;
+  if (error.status === 412) return;
+  Object.assign($("#trouble"), { textContent: explain(error), hidden: false });
+  if (error.details?.line) editor.flag(error.details.line, error.message, { reveal: true });
+}
+
+const ACTIONS = {
+  save: () => save(),
+  overwrite: () => save({}),
+  restore,
+  check: () => start((version) => request("POST", `${API}/check?version=${version}`)),
+  publish: () => start((version) => request("POST", `${API}/publish`, { version, audience: $("#audience").value })),
+  retire: () => request("POST", `${API}/retire`).then(showState),
+  line: (line, button) => editor.flag(Number(line), button.parentNode.querySelector("p").textContent, { reveal: true }),
+  seed: (seed) => pane.show(seed),
+};
+
+let queue = Promise.resolve();
+
+function act(action) {
+  $("#trouble").hidden = true;
+  queue = queue.then(action).catch(complain);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-action]");
+  if (button) act(() => ACTIONS[button.dataset.action](button.value, button));
+});
+
+document.addEventListener("keydown", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || !["s", "Enter"].includes(event.key)) return;
+  event.preventDefault();
+  act(ACTIONS.save);
+});
+
+const kept = withStorage((storage) => JSON.parse(storage.getItem(UNSAVED)));
+if (kept) {
+  base = kept.base;
+  editor.value = kept.source;
+}
+act(refresh);
+follow(base.version).catch(complain);

@@ -1,0 +1,1 @@
+"""Instructors' own problems: drafts, previews, the check and publishing."""

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import click
+
+from gradrill.cli.check import progress_bar
+from gradrill.cli.common import data_option, load_settings, open_database, sandbox_faults
+
+
+@click.command()
+@click.argument("slug")
+@click.option(
+    "--apply", "reason", metavar="REASON", help="Change the marks, and tell students why."
+)
+@data_option
+def regrade(slug: str, reason: str | None, data: Path | None) -> None:
+    """Show which marks the published version of SLUG would change. Run it on the server's host.
+
+    This is how a built-in problem, which has no owner, is regraded after an upgrade.
+    """
+    from gradrill.catalogue.models import Problem
+    from gradrill.cli.reports import printable
+    from gradrill.errors import Refusal
+    from gradrill.regrading import service
+    from gradrill.regrading.models import Regrade
+    from gradrill.regrading.schemas import ProposalOut
+    from gradrill.regrading.work import advance
+
+    with sandbox_faults(), open_database(load_settings(data)) as database:
+        try:
+            with database.writing() as session:
+                if not (problem := session.get(Problem, slug)):
+                    raise click.BadParameter("There is no such problem.", param_hint="SLUG")
+                id = service.begin(session, problem).id
+            with progress_bar("Comparing") as progress:
+                advance(database, id, progress)
+            with database.reading() as session:
+                dry_run = session.get_one(Regrade, id)
+                for proposal in session.scalars(service.noteworthy(dry_run)):
+                    shown = ProposalOut.of(session, proposal)
+                    changes = ", ".join(map(str, shown.changes)) or f"skipped. {shown.cause}"
+                    click.echo(printable(f"{shown.student}: {changes}"))
+                counts = service.counts(session, dry_run)
+            click.echo("Attempts: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items()))
+            if reason is None:
+                click.echo("This was a dry run. To change the marks, add --apply REASON.", err=True)
+                return
+            with database.writing() as session:
+                service.approve(session.get_one(Regrade, id), reason)
+            with progress_bar("Applying") as progress:
+                advance(database, id, progress)
+        except Refusal as refusal:
+            raise click.UsageError(str(refusal)) from None
+    click.echo("Applied.")

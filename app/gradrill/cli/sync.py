@@ -1,0 +1,124 @@
+"""`push` and `pull`. Neither overwrites a change that was made on the other side."""
+
+import hashlib
+import json
+from http import HTTPStatus
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import click
+
+from gradrill.cli.check import describe, progress_bar
+from gradrill.cli.files import problem_source
+from gradrill.cli.remote import Refused, connect, server_option
+
+if TYPE_CHECKING:
+    import httpx2
+
+_LEDGER = ".gradrill.json"  # beside the files: the ETag that each last had on each server
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("file", type=_FILE)
+@click.option("--slug", help="[default: the file's name]")
+@click.option("--publish", is_flag=True, help="Then check it, and publish it if it passes.")
+@click.option("--audience", type=click.Choice(["everyone", "courses"]), help="[default: as before]")
+@click.option("--force", is_flag=True, help="Even if it has changed on the server.")
+@server_option
+def push(
+    file: Path, slug: str | None, publish: bool, audience: str | None, force: bool, server: str
+) -> None:
+    """Save FILE on the server, as a new draft version. It needs GRADRILL_TOKEN."""
+    if audience and not publish:
+        raise click.UsageError("--audience goes with --publish.")
+    source, slug = problem_source(file), slug or "-".join(file.stem.lower().split())
+    with connect(server) as api:
+        address = _address(api, slug)
+        etag = _ledger(file).get(f"{file.name} {address}")
+        condition = {} if force else {"If-Match": etag} if etag else {"If-None-Match": "*"}
+        try:
+            response = api.put(address, json={"source": source}, headers=condition)
+        except Refused as refusal:
+            if refusal.status == HTTPStatus.PRECONDITION_FAILED:
+                advice = "Pull it to another file and compare, or add --force."
+                raise click.ClickException(f"{refusal.message} {advice}") from None
+            raise
+        _remember(file, address, response)
+        version = response.json()["version"]
+        click.echo(f"Saved {slug}, version {version}.")
+        if publish:
+            _publish(api, address, file, version, audience)
+
+
+@click.command()
+@click.argument("slug")
+@click.argument("file", type=_FILE, required=False)
+@click.option("--force", is_flag=True, help="Even if FILE has changes that were not pushed.")
+@server_option
+def pull(slug: str, file: Path | None, force: bool, server: str) -> None:
+    """Write a problem of yours, or a built-in one, to FILE; by default, SLUG.py."""
+    with connect(server) as api:
+        address = _address(api, slug)
+        response = api.get(f"{address}/source")
+    file, stored = file or Path(f"{slug}.py"), response.json()
+    if file.exists() and not force:
+        on_server = [response.headers["ETag"], _ledger(file).get(f"{file.name} {address}", "")]
+        digest = hashlib.sha256(problem_source(file).encode()).hexdigest()
+        if not any(digest in etag for etag in on_server):
+            raise click.ClickException(
+                f"{file} has changes that were not pushed. Name another file, or add --force."
+            )
+    _write(file, stored["source"])
+    _remember(file, address, response)
+    click.echo(f"Wrote {slug}, version {stored['version']}, to {file}.")
+
+
+def _publish(
+    api: "httpx2.Client", address: str, file: Path, version: int, audience: str | None
+) -> None:
+    import msgspec
+
+    from gradrill_graders.checking.report import Report
+
+    state = api.get(f"{address}/check", params={"version": version}).json()
+    request = {"version": version, "audience": audience or state["audience"]}
+    try:
+        with progress_bar("Checking") as progress:
+            while (
+                reply := api.post(f"{address}/publish?wait=0.5", json=request)
+            ).status_code == 202:
+                progress(reply.json()["progress"]["done"], reply.json()["progress"]["total"])
+        report: Any = reply.json()["report"]
+    except Refused as refusal:
+        if not (report := refusal.details.get("report")):
+            raise
+    click.echo(describe(file, msgspec.convert(report, Report)))
+    if not report["passed"]:
+        raise click.ClickException("It was not published.")
+    whom = "to everyone" if request["audience"] == "everyone" else "for your courses"
+    click.echo(f"Published version {version} {whom}.")
+
+
+def _address(api: "httpx2.Client", slug: str) -> str:
+    return f"{api.base_url}problems/{quote(slug, safe='')}"
+
+
+def _ledger(file: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads(file.with_name(_LEDGER).read_bytes()))
+    except (OSError, ValueError, TypeError):  # with no record, nothing is overwritten
+        return {}
+
+
+def _remember(file: Path, address: str, response: "httpx2.Response") -> None:
+    entries = _ledger(file) | {f"{file.name} {address}": response.headers["ETag"]}
+    _write(file.with_name(_LEDGER), json.dumps(entries, indent=2, sort_keys=True) + "\n")
+
+
+def _write(file: Path, text: str) -> None:
+    try:
+        file.write_bytes(text.encode())
+    except OSError as error:
+        raise click.FileError(str(file), error.strerror) from None

@@ -1,0 +1,36 @@
+"""What both the API and the pages do with a regrade."""
+
+from fastapi.concurrency import run_in_threadpool
+
+from gradrill.accounts.models import Account
+from gradrill.authoring import service as authoring
+from gradrill.jobs.chores import wait_for
+from gradrill.regrading import service
+from gradrill.regrading.models import Regrade
+from gradrill.regrading.schemas import RegradeOut
+from gradrill.web.context import Context
+
+
+def begin(app: Context, account: Account, slug: str) -> str:
+    with app.database.writing() as session:
+        return service.begin(session, authoring.own(session, account, slug).problem).id
+
+
+def approve(app: Context, account: Account, id: str, reason: str) -> None:
+    with app.database.writing() as session:
+        service.approve(service.own_regrade(session, account, id), reason)
+
+
+async def advanced(app: Context, account: Account, id: str, wait: float) -> RegradeOut:
+    """How it stands once its present step is done, or `wait` seconds are up."""
+
+    def look() -> tuple[Regrade, RegradeOut]:
+        with app.database.reading() as session:
+            regrade = service.own_regrade(session, account, id)
+            return regrade, RegradeOut.of(session, regrade, service.progress(app.chores, regrade))
+
+    regrade, state = await run_in_threadpool(look)
+    if not regrade.busy:
+        return state
+    await wait_for(service.start(app.database, app.chores, regrade), wait)
+    return (await run_in_threadpool(look))[1]

@@ -1,0 +1,177 @@
+"""Every route, as everyone who might call it."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+import schemathesis
+from fastapi.routing import iter_route_contexts
+from hypothesis import HealthCheck, given, settings, strategies
+from sqlalchemy import select
+
+from gradrill.application import create_app
+from gradrill.attempts.models import Submission
+from gradrill.authoring import starters
+from tests.support import edited, publish, start, submit
+
+# Whatever a student must not see yet has this in it.
+SECRET = "31337"
+SOURCE = f"# {SECRET}\n" + edited(
+    starters.source("matrix"),
+    *("Matrix(output)", f"Matrix([{SECRET}, output[1]])", "Each entry is", SECRET),
+    *("values={", f'hints=["{SECRET}"], values={{', '{"W"', f'{{"hidden": {SECRET}, "W"'),
+    *("def ask(", "def ask(hidden, "),
+)
+
+ANYONE = {"anonymous", "student", "other student", "author", "other instructor"}
+USERS = ANYONE - {"anonymous"}
+INSTRUCTORS, STUDENT, AUTHOR = {"author", "other instructor"}, {"student"}, {"author"}
+ANSWERS = {"json": {"answers": {"a": "1, 2"}}}
+LOG_IN = {"data": {"email": "new@example.org", "password": "correct horse"}}
+
+# Who is admitted, and what to send. Those that change things for others come last.
+ROUTES = {
+    "GET /": (ANYONE, {}),
+    "GET /healthz": (ANYONE, {}),
+    "GET /docs": (ANYONE, {}),
+    "GET /openapi.json": (ANYONE, {}),
+    "GET /help/{name}": (ANYONE, {}),
+    "GET /notes/{topic}": (ANYONE, {}),
+    "GET /api/v1/me": (USERS, {}),
+    "GET /api/v1/tokens": (USERS, {}),
+    "POST /api/v1/tokens": (USERS, {"json": {}}),
+    "DELETE /api/v1/tokens/{id}": (STUDENT, {}),
+    "POST /api/v1/instructors": (INSTRUCTORS, {"json": {"email": "author@example.org"}}),
+    "GET /api/v1/problems": (USERS, {}),
+    "GET /api/v1/problems/{slug}": (USERS, {}),
+    "POST /api/v1/attempts": (USERS, {"json": {"problem": "mine"}}),
+    "GET /api/v1/attempts": (USERS, {}),
+    "GET /api/v1/attempts/{id}": (STUDENT, {}),
+    "GET /api/v1/attempts/{id}/figures/{number}": (STUDENT, {}),
+    "PUT /api/v1/attempts/{id}/draft": (STUDENT, ANSWERS),
+    "POST /api/v1/attempts/{id}/preview": (STUDENT, ANSWERS),
+    "POST /api/v1/attempts/{id}/examples": (STUDENT, ANSWERS),
+    "POST /api/v1/attempts/{id}/submissions": (STUDENT, ANSWERS),
+    "GET /api/v1/attempts/{id}/submissions": (STUDENT, {}),
+    "GET /api/v1/submissions/{id}": (STUDENT, {}),
+    "GET /problems/{slug}": (USERS, {}),
+    "POST /problems/{slug}": (USERS, {}),
+    "GET /attempts/{id}": (STUDENT, {}),
+    "GET /attempts/{id}/history": (STUDENT, {}),
+    "POST /attempts/{id}/examples": (STUDENT, ANSWERS),
+    "GET /submissions/{id}/feedback": (STUDENT, {}),
+    "GET /api/v1/problems/{slug}/source": (AUTHOR, {}),
+    "PUT /api/v1/problems/{slug}": (AUTHOR, {"json": {"source": SOURCE}}),
+    "GET /api/v1/problems/{slug}/versions": (AUTHOR, {}),
+    "GET /api/v1/problems/{slug}/preview": (AUTHOR, {}),
+    "POST /api/v1/problems/{slug}/try": (AUTHOR, ANSWERS),
+    "GET /api/v1/problems/{slug}/check": (AUTHOR, {}),
+    "POST /api/v1/problems/{slug}/publish": (AUTHOR, {}),
+    "POST /api/v1/problems/{slug}/check": (AUTHOR, {}),
+    "GET /authoring": (INSTRUCTORS, {}),
+    "POST /authoring": (AUTHOR, {"data": {"slug": "copy", "start": "copy:mine"}}),
+    "GET /authoring/{slug}": (AUTHOR, {}),
+    "GET /authoring/{slug}/state": (AUTHOR, {}),
+    "GET /authoring/{slug}/preview": (AUTHOR, {}),
+    "POST /authoring/{slug}/read": (AUTHOR, ANSWERS),
+    "POST /authoring/{slug}/try": (AUTHOR, ANSWERS),
+    "GET /api/v1/problems/{slug}/regrades": (AUTHOR, {}),
+    "GET /api/v1/regrades/{id}": (AUTHOR, {}),
+    "GET /api/v1/regrades/{id}/attempts": (AUTHOR, {}),
+    "POST /api/v1/regrades/{id}/apply": (AUTHOR, {"json": {"reason": "A fix."}}),
+    "POST /regrades/{id}": (AUTHOR, {"data": {"reason": "A fix."}}),
+    "GET /regrades/{id}": (AUTHOR, {}),
+    "POST /api/v1/problems/{slug}/regrades": (AUTHOR, {"params": {"wait": 120}}),
+    "POST /authoring/{slug}/regrades": (AUTHOR, {}),
+    "POST /api/v1/problems/{slug}/retire": (AUTHOR, {}),
+    "GET /account": (USERS, {}),
+    "POST /account/tokens": (USERS, {"data": {"label": "laptop"}}),
+    "POST /account/tokens/{id}/revoke": (STUDENT, {}),
+    "POST /account/instructors": (INSTRUCTORS, {"data": {"email": "author@example.org"}}),
+    "GET /signup": (ANYONE, {}),
+    "GET /login": (ANYONE, {}),
+    "GET /password": (ANYONE, {}),
+    "POST /password": (set(), {"data": {"token": "guessed", "password": "correct horse"}}),
+    "POST /signup": (ANYONE, LOG_IN),
+    "POST /login": (ANYONE, LOG_IN),
+    "POST /logout": (ANYONE, {}),
+}
+
+
+@pytest.fixture
+def world(author, student):
+    publish(author, "mine", SOURCE)
+    attempt = start(student, "mine")
+    return SimpleNamespace(
+        attempts=attempt,
+        submissions=submit(student, attempt, "3, 4").json()["id"],
+        regrades=author.post("/api/v1/problems/mine/regrades?wait=120").json()["id"],
+    )
+
+
+def test_every_route_is_known(context):
+    routes = iter_route_contexts(create_app(context).routes)
+    served = {f"{m} {route.path}" for route in routes for m in route.methods or () if m != "HEAD"}
+    assert served == set(ROUTES)
+
+
+def test_each_route_admits_whom_it_should_and_tells_nothing_early(
+    context, world, author, student, visitor, client_for
+):
+    clients = {
+        "anonymous": visitor(),
+        "other student": client_for("other@example.org"),
+        "other instructor": client_for("colleague@example.org", "instructor"),
+        "student": student,
+        "author": author,
+    }
+    values = {"slug": "mine", "name": "authoring", "topic": "pca", "number": 1}
+    for route, (admitted, sent) in ROUTES.items():
+        method, path = route.split()
+        if owner := re.search(r"(\w+)/\{id}", path):
+            token = student.post("/api/v1/tokens", json={}).json()["id"]
+            values["id"] = getattr(world, owner[1], token)
+        for role, client in clients.items():
+            response = client.request(method, path.format(**values), **sent)
+            if role in admitted:
+                assert response.status_code < 400 or route == "POST /signup", (route, role)
+            else:
+                assert response.status_code in (401, 403, 404), (route, role)
+            with context.database.reading() as session:
+                secrets = [SECRET, *session.scalars(select(Submission.seed))]
+            if role != "author":
+                assert not re.search(rf"\b({'|'.join(map(str, secrets))})\b", response.text), route
+
+
+@pytest.fixture
+def schema(context, world):
+    return schemathesis.openapi.from_asgi(
+        "/openapi.json", create_app(context), headers={"Host": "localhost"}
+    )
+
+
+@pytest.mark.parametrize("role", ["student", "author"])
+def test_no_request_is_a_server_error(request, schema, world, role):
+    token = request.getfixturevalue(role).headers["Authorization"]
+    headers, statuses = {"Authorization": token, "Host": "localhost"}, set()
+    for operation in (result.ok() for result in schema.get_all_operations()):
+
+        @settings(max_examples=15, suppress_health_check=list(HealthCheck))
+        @given(
+            strategies.one_of(
+                operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode
+            ),
+            strategies.booleans(),
+        )
+        def answers(case, real):
+            if real and case.path_parameters:  # or nearly every request would be a 404
+                owner = re.search(r"(\w+)/\{id}", case.path)
+                case.path_parameters |= (
+                    {"id": getattr(world, owner[1], "x")} if owner else {"slug": "mine"}
+                )
+            response = case.call(headers=headers)
+            statuses.add(response.status_code)
+            assert response.status_code < 500, response.text
+
+        answers()
+    assert statuses >= {200, 201, 404, 422}
