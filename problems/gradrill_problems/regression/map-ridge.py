@@ -1,7 +1,7 @@
 import numpy as np
 
 from gradrill_graders.answers import Declaration, Expression, Mistake, Number
-from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
+from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question, plot
 from gradrill_graders.references.regression import ridge
 
 problem = Problem(
@@ -10,6 +10,8 @@ problem = Problem(
     summary="Find the penalty that a Gaussian prior amounts to, and the weights that it gives.",
     minutes=8,
     source="CS189 midterm review, part A",
+    kind="derive",
+    related=["code-ridge-map", "prior-from-penalty", "map-vs-mle", "ols-from-likelihood"],
 )
 
 
@@ -124,6 +126,7 @@ def ask(
             Mistake("penalty-lost", estimate(0), r"That is least squares, with no $\lambda$.")
         ],
     )
+    data, ends = plot.points(np.c_[x, y], "data"), np.array([min(0, *x) - 0.5, max(x) + 0.5])
     return Question(
         statement=r"""
             The rows of the $n \times d$ matrix $X$ are inputs, and the targets are modelled as
@@ -160,5 +163,27 @@ def ask(
             "xy": np.dot(x, y),
             "strength": strength,
             "estimate": estimate(strength),
+            "pairs": ", ".join(map(str, zip(x, y, strict=True))),
         },
+        figures=[
+            plot.figure(
+                "The three points (x, y) of part (d): <<pairs>>.",
+                data,
+                title="The data of part (d)",
+                x="x",
+                y="y",
+            )
+        ],
+        solution_figures=[
+            plot.figure(
+                "Three lines through the origin. The slope of the MAP line lies between the "
+                "least-squares slope and the prior's mean.",
+                data,
+                plot.curve(ends, estimate(strength) * ends, "MAP"),
+                plot.curve(ends, estimate(0) * ends, "least squares", dashed=True),
+                plot.curve(ends, mu * ends, "prior mean", dashed=True),
+                x="x",
+                y="y",
+            )
+        ],
     )
