@@ -1,0 +1,219 @@
+from fractions import Fraction
+
+import numpy as np
+
+from gradrill_graders.answers import Matrix, Mistake, Number
+from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question, plot
+from gradrill_graders.references import Array
+from gradrill_graders.references.sne import (
+    conditional_affinities,
+    perplexities,
+    squared_distances,
+    symmetrised,
+)
+
+problem = Problem(
+    "Neighbour probabilities in SNE",
+    topic="sne",
+    summary="Turn distances into neighbour probabilities, their perplexity and an entry of P.",
+    minutes=10,
+    source="CS189 midterm review, part B",
+    kind="by-hand",
+    related=["code-sne-p", "tsne-q-kl", "sne-nonconvex"],
+)
+
+NAMES = ["x₁", "x₂", "x₃", "x₄"]
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    # With 2σ² = width / ln 2, a weight is 2^(−d²/width). Keep those powers whole and small.
+    while True:
+        cells = rng.choice(25, 4, replace=False)
+        points = np.c_[cells // 5, cells % 5]
+        squared = squared_distances(points)
+        fits = [
+            (row, width)
+            for row, distances in enumerate(squared.tolist())
+            for width in (1, 2, 4, 5)
+            if max(distances) <= 6 * width and not any(d % width for d in distances)
+        ]
+        if pairs := [(a, b) for a in fits for b in fits if a[0] != b[0] and a[1] != b[1]]:
+            (i, own), (j, other) = pairs[rng.integers(len(pairs))]
+            return {"points": points, "i": i, "j": j, "widths": [own, other]}
+
+
+def exact(probabilities: Array) -> tuple[Fraction, ...]:
+    return tuple(Fraction(p).limit_denominator(10_000) for p in probabilities)
+
+
+def own_perplexity(row: Array) -> Number | None:
+    is_distribution = row.min() > 0 and abs(row.sum() - 1) < 0.01
+    return Number(perplexities(row)) if is_distribution else None
+
+
+@problem.ask
+def ask(points: list[list[int]], i: int, j: int, widths: list[int]) -> Question:
+    X, (own, other) = np.array(points, dtype=float), widths
+    sigmas = np.sqrt(np.where(np.arange(4) == i, own, other) / (2 * np.log(2)))
+    conditional, squared = conditional_affinities(X, sigmas), squared_distances(X)
+    others = [k for k in range(4) if k != i]
+    row, back = conditional[i, others], conditional[j, i]
+    distances, back_distances = squared[i, others], np.delete(squared[j], j)
+    weights, back_weights = 2 ** (-distances / own), 2 ** (-back_distances / other)
+    perplexity, joint = float(perplexities(row)), symmetrised(conditional)[i, j]
+    entropy = np.log(perplexity)
+
+    def normalised(unnormalised: Array) -> Array:
+        return np.asarray(unnormalised / unnormalised.sum())
+
+    itself = "A point is not its own neighbour, so leave its weight of 1 out of the sum."
+    neighbours = Part(
+        "Find the vector $(<<entries>>)$.",
+        Matrix(row),
+        marks=3,
+        mistakes=[
+            Mistake("self-included", weights / (1 + weights.sum()), itself),
+            Mistake("unnormalised", weights, "Those are the weights. Make them sum to 1."),
+            Mistake(
+                "distance-unsquared",
+                normalised(2 ** (-np.sqrt(distances) / own)),
+                "The exponent has the squared distance.",
+            ),
+            Mistake("two-lost", normalised(weights**2), r"The exponent divides by $2\sigma_i^2$."),
+            Mistake(
+                "exponent-sign",
+                normalised(1 / weights),
+                "Nearer points should weigh more, not less.",
+            ),
+        ],
+    )
+    spread = Part(
+        "What is the perplexity of that distribution?",
+        Number(perplexity),
+        marks=2,
+        uses=[neighbours],
+        carry=own_perplexity,
+        mistakes=[
+            Mistake(
+                "entropy-sign",
+                1 / perplexity,
+                "Entropy has a minus sign. A perplexity counts neighbours, so it is at least 1.",
+            ),
+            Mistake("entropy-for-perplexity", entropy, "That is the entropy. Exponentiate it."),
+            *(
+                Mistake("bits-and-nats", mixed, "The log and the power must have the same base.")
+                for mixed in (2**entropy, np.exp(entropy / np.log(2)))
+            ),
+        ],
+    )
+    reverse = Part(
+        r"Find $p_{<<first>> \mid <<second>>}$.",
+        Number(back),
+        marks=2,
+        mistakes=[
+            Mistake(
+                "assumed-symmetric",
+                conditional[i, j],
+                "Each point has its own width and its own normaliser, so the two can differ.",
+            ),
+            Mistake(
+                "one-sigma",
+                conditional_affinities(X, np.full(4, sigmas[i]))[j, i],
+                r"Point $<<second>>$ is choosing now, so use $\sigma_<<second>>$.",
+            ),
+            Mistake("self-included", back * back_weights.sum() / (1 + back_weights.sum()), itself),
+        ],
+    )
+
+    def own_joint(own_row: Array | None, own_back: float | None) -> Number:
+        forward = (row if own_row is None else own_row)[others.index(j)]
+        return Number((forward + (back if own_back is None else own_back)) / 8)
+
+    entry = Part(
+        "Find $P_{<<first>><<second>>}$.",
+        Number(joint),
+        marks=2,
+        uses=[neighbours, reverse],
+        carry=own_joint,
+        mistakes=[
+            Mistake("two-for-2n", 4 * joint, "Averaging the two leaves a total of $n$, not 1."),
+            Mistake(
+                "n-for-2n", 2 * joint, "$P$ sums to 1 over ordered pairs, so each counts twice."
+            ),
+            Mistake("unnormalised", 8 * joint, "That is the sum of the two. Now normalise it."),
+        ],
+    )
+    return Question(
+        statement=r"""
+            SNE is given four points: $<<listed>>$. Point $i$ picks another point $j$ as its
+            neighbour with probability
+
+            $$p_{j \mid i} \propto \exp\left(-\frac{\|x_i - x_j\|^2}{2\sigma_i^2}\right).$$
+
+            A distribution's **perplexity** is $e^H$, where $H$ is its entropy, with natural logs.
+            The joint affinity $P_{ij}$ is proportional to $p_{j \mid i} + p_{i \mid j}$, and sums
+            to 1 over all ordered pairs $i \ne j$.
+
+            Take $2\sigma_<<first>>^2 = <<own>> / \ln 2$ and
+            $2\sigma_<<second>>^2 = <<other>> / \ln 2$. Give exact forms, or three significant
+            figures.
+        """,
+        parts=[neighbours, spread, reverse, entry],
+        hints=[
+            r"List the squared distances first. Since $e^{-a \ln 2} = 2^{-a}$, each weight is a "
+            "power of 2.",
+            "A perplexity is an effective number of neighbours. Is yours between 1 and 3?",
+            r"What does $p_{j \mid i} + p_{i \mid j}$ add up to over all ordered pairs?",
+        ],
+        solution=r"""
+            The squared distances from $x_<<first>>$ to the others are $<<distances>>$. They give
+            the weights $<<weights>>$, and dividing by their sum gives $<<row>>$.
+
+            The entropy is $H = -\sum_j p_j \ln p_j \approx <<entropy>>$, so the perplexity is
+            $e^H \approx <<perplexity>>$.
+
+            From $x_<<second>>$ the squared distances are $<<back_distances>>$, and its own width
+            gives the weights $<<back_weights>>$. So $p_{<<first>> \mid <<second>>} = <<back>>$.
+
+            Each of the $n$ rows sums to 1, so the symmetrised entries sum to $2n = 8$, and
+
+            $$P_{<<first>><<second>>} = \frac18 \left(<<forward>> + <<back>>\right) = <<joint>>.$$
+        """,
+        values={
+            "listed": "$, $".join(f"x_{k} = {tuple(p)}" for k, p in enumerate(points, 1)),
+            "first": i + 1,
+            "second": j + 1,
+            "own": own,
+            "other": other,
+            "entries": ", ".join(rf"p_{{{k + 1} \mid {i + 1}}}" for k in others),
+            "distances": tuple(distances),
+            "weights": exact(weights),
+            "row": exact(row),
+            "entropy": entropy,
+            "perplexity": perplexity,
+            "back_distances": tuple(back_distances),
+            "back_weights": exact(back_weights),
+            "forward": exact(conditional[i])[j],
+            "back": exact(conditional[j])[i],
+            "joint": (exact(conditional[i])[j] + exact(conditional[j])[i]) / 8,
+        },
+        figures=[
+            plot.figure(
+                "The four points of the statement, with a circle of radius σ about each of points "
+                "<<first>> and <<second>>.",
+                plot.points(X, names=NAMES),
+                *(
+                    plot.curve(
+                        X[k, 0] + sigmas[k] * np.cos(angle),
+                        X[k, 1] + sigmas[k] * np.sin(angle),
+                        f"radius σ{NAMES[k][1]}",
+                        dashed=k == j,
+                    )
+                    for angle in [np.linspace(0, 2 * np.pi, 61)]
+                    for k in (i, j)
+                ),
+                equal=True,
+            )
+        ],
+    )
