@@ -14,6 +14,7 @@ from gradrill_graders.authoring import (
     close,
     difference,
     each,
+    plot,
 )
 from gradrill_graders.references import Array
 from gradrill_graders.references.pca import PCA, pca
@@ -24,6 +25,8 @@ problem = Problem(
     summary="Find the directions of greatest variance, the scores along them and their shares.",
     minutes=15,
     source="CS189 midterm review, part B",
+    kind="code",
+    related=["pca-by-hand", "pca-svd-facts", "code-pca-reconstruct", "code-kernel-pca"],
 )
 
 
@@ -130,6 +133,9 @@ def draw(rng: Generator) -> Parameters:
 
 @problem.ask
 def ask(points: list[list[int]], k: int) -> Question:
+    X = np.array(points, dtype=float)
+    mean, variances, answer = X.mean(axis=0), spectrum(X)[0], pca(X, k)
+    tips = mean + answer.components * answer.scores.std(axis=0)[:, None]
     return Question(
         statement=r"""
             The rows of $X \in \mathbb{R}^{n \times d}$ are data points. Subtracting their mean
@@ -156,7 +162,18 @@ def ask(points: list[list[int]], k: int) -> Question:
                 - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
                   Use float64, though float32 passes if it is that accurate.
                 """,
-                code.with_examples(Call(pca, np.array(points, dtype=float), k)),
+                code.with_examples(Call(pca, X, k)),
+            )
+        ],
+        figures=[
+            plot.figure(
+                "The example's four points, at the corners of a rhombus. An arrow from their mean "
+                "shows each direction that is kept, and is one standard deviation long.",
+                plot.points(X, "the example's X"),
+                plot.arrows(mean, tips, "directions kept"),
+                x="x₁",
+                y="x₂",
+                equal=True,
             )
         ],
         hints=[
@@ -171,7 +188,20 @@ def ask(points: list[list[int]], k: int) -> Question:
             eigenvalues, the scores are $\bar X Q^\top$ and the shares are
             $\lambda_i / \sum_j \lambda_j$. Equivalently, if $\bar X = U D V^\top$, the directions
             are columns of $V$ and $\lambda_i = D_{ii}^2 / n$.
+
+            In the example the mean is $<<mean>>$ and $C = <<C>>$, with eigenvalues $<<larger>>$
+            and $<<smaller>>$. The larger has the eigenvector $<<q>>$, and a share of
+            $<<larger>> / <<total>> = <<share>>$.
         """,
+        values={
+            "mean": tuple(mean),
+            "C": (X - mean).T @ (X - mean) / len(X),
+            "larger": variances[0],
+            "smaller": variances[1],
+            "total": variances.sum(),
+            "q": tuple(answer.components[0]),
+            "share": answer.explained_variance_ratio[0],
+        },
     )
 
 
@@ -522,6 +552,8 @@ code.mistake(
     {COMPONENTS: "np.linalg.qr(directions[:, top] + 0.003)[0].T"},
     fits=roughly_right,
 )
+
+code.equivalent("centred * n", "Scaling the covariance changes neither directions nor shares.")
 
 code.alternative(
     "SVD, with flipped signs, in place",

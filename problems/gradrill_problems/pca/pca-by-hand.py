@@ -1,7 +1,7 @@
 import numpy as np
 
 from gradrill_graders.answers import Matrix, Mistake, Number
-from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
+from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question, plot
 from gradrill_graders.references import Array
 from gradrill_graders.references.pca import pca
 
@@ -11,6 +11,8 @@ problem = Problem(
     summary="Find the first principal direction of four points, then a score and a projection.",
     minutes=10,
     source="CS189 midterm review, part B",
+    kind="by-hand",
+    related=["pca-facts", "pca-explained-variance", "code-pca"],
 )
 
 # Offsets along and across the first direction: each sums to zero, and they are uncorrelated.
@@ -105,6 +107,8 @@ def ask(points: list[list[int]], row: int) -> Question:
             Mistake("residual", point - z * q, "That is the part that the projection leaves out."),
         ],
     )
+    data = plot.points(X, "data")
+    line = mean + np.outer([-1.1, 1.1], q) * np.abs(centred @ q).max()
     return Question(
         statement=r"""
             The rows of $X$ are $n = 4$ points in the plane:
@@ -115,6 +119,24 @@ def ask(points: list[list[int]], row: int) -> Question:
             point's **score** is the coordinate of the centred point along a unit direction.
         """,
         parts=[covariance, direction, score, projection],
+        figures=[
+            plot.figure(
+                "The four rows of X as points in the plane.", data, x="x₁", y="x₂", equal=True
+            )
+        ],
+        solution_figures=[
+            plot.figure(
+                "The first direction runs through the mean, along the length of the data. The "
+                "chosen point drops onto that line at a right angle.",
+                data,
+                plot.curve(line[:, 0], line[:, 1], "line along q", dashed=True),
+                plot.arrows(mean, mean + z * q, "projection"),
+                plot.arrows(mean + z * q, X[row], "what is left out"),
+                x="x₁",
+                y="x₂",
+                equal=True,
+            )
+        ],
         hints=[
             "Start with the mean. The centred points are all whole numbers.",
             r"Solve $\det(C - \lambda I) = 0$. Which root is the greater variance?",

@@ -8,6 +8,8 @@ problem = Problem(
     minutes=4,
     difficulty="easy",
     source="CS189 midterm review, part B",
+    kind="concept",
+    related=["pca-by-hand", "pca-svd-facts", "code-pca", "kmeans-step"],
 )
 
 GOALS = {
@@ -15,6 +17,10 @@ GOALS = {
     "reconstruct": "approximate each point from $k$ numbers, in the original coordinates",
     "cluster-new": "cluster the points in $k$ dimensions, and assign a new point $x$ to a cluster",
 }
+REASON = (
+    "Variance is spread about the mean, so centring comes before any decomposition. The scores "
+    "need the directions, and whatever you go on to do works on the scores."
+)
 
 
 @problem.draw
@@ -123,6 +129,7 @@ def ask(by_svd: bool, goal: str, percent: int) -> Question:
         )
         steps += [cluster, new, Step("Assign $z$ to the nearest centre.", after=[cluster, new])]
 
+    listed = "\n".join(f"1. {step.text}" for step in steps)
     return Question(
         statement=r"""
             The rows of the $n \times d$ matrix $X$ are data points. You are to <<aim>>. Use PCA,
@@ -139,7 +146,7 @@ def ask(by_svd: bool, goal: str, percent: int) -> Question:
             "For each step, ask which symbols it uses, and which step produces each of them.",
             "Where two steps look alike, check the shapes, and check which data they use.",
         ],
-        solution="One order that works is:\n\n" + "\n".join(f"1. {step.text}" for step in steps),
+        solution=f"One order that works is:\n\n{listed}\n\n{REASON}",
         values={
             "aim": GOALS[goal],
             "route": "the singular value decomposition" if by_svd else "the covariance matrix",

@@ -7,23 +7,65 @@ problem = Problem(
     summary="Say what each factor of the centred data's SVD holds, and what shape it has.",
     minutes=5,
     source="CS189 midterm review, part B",
+    kind="concept",
+    related=["pca-facts", "pca-explained-variance", "code-pca"],
 )
 
-STATEMENTS = [
+# Statements within one of these three lists would give each other away, so a variant takes one.
+DIRECTIONS = [
     true(
         "The columns of $V$ are the principal directions.",
         r"$\bar X^\top \bar X = V D^2 V^\top$, so they are the covariance's eigenvectors.",
     ),
+    false(
+        "The columns of $U$ are the principal directions.",
+        "They have an entry for each point, and a direction has one for each feature.",
+        "points-for-features",
+    ),
+    true(
+        r"The first row of $V^\top$ is a direction of greatest variance.",
+        "It is the first column of $V$, and goes with the largest singular value.",
+    ),
+    false(
+        "The rows of $V$ are the eigenvectors of the covariance.",
+        r"The eigenvectors are the columns of $V$, which are the rows of $V^\top$.",
+        "rows-for-columns",
+    ),
+]
+SCORES = [
     true(
         "Row $i$ of $UD$ holds the scores of point $i$.",
         r"The scores are $\bar X V$, and $V^\top V = I$ turns that into $UD$.",
     ),
+    false(
+        "Row $i$ of $V$ holds the scores of point $i$.",
+        "$V$ has a row for each feature. The points' scores are the rows of $UD$.",
+        "scores-in-v",
+    ),
+]
+VARIANCES = [
     true(
         "The variance along direction $j$ is $D_{jj}^2 / n$.",
         r"The covariance is $V (D^2 / n) V^\top$.",
     ),
+    false(
+        "The diagonal of $D$ holds the eigenvalues of the covariance.",
+        "It holds singular values. The eigenvalues are $D_{jj}^2 / n$.",
+        "singular-values-unsquared",
+    ),
     true(
-        "Scores along two different directions are uncorrelated.",
+        r"The total variance is $\frac1n \sum_j D_{jj}^2$.",
+        "It is the covariance's trace, the sum of its eigenvalues.",
+    ),
+    false(
+        r"Direction $j$ explains a share $D_{jj} / \sum_i D_{ii}$ of the variance.",
+        "Variance goes with the squares of the singular values.",
+        "singular-values-unsquared",
+    ),
+]
+OTHERS = [
+    true(
+        "Scores along two different principal directions are uncorrelated.",
         r"Their covariance, $(UD)^\top UD / n = D^2 / n$, is diagonal.",
     ),
     true(
@@ -35,37 +77,13 @@ STATEMENTS = [
         "The two signs cancel, which is why a direction's sign is free.",
     ),
     true(
-        r"For $k \ll d$, a partial SVD can be cheaper than forming the covariance.",
+        r"For $k \ll d$, finding $k$ directions by a partial SVD can be cheaper than forming the "
+        "covariance.",
         "It takes about $ndk$ operations, against $nd^2$.",
     ),
     true(
-        r"The total variance is $\frac1n \sum_j D_{jj}^2$.",
-        "It is the covariance's trace, the sum of its eigenvalues.",
-    ),
-    false(
-        "Row $i$ of $V$ holds the scores of point $i$.",
-        "$V$ has a row for each feature. The points' scores are the rows of $UD$.",
-        "scores-in-v",
-    ),
-    false(
-        "The diagonal of $D$ holds the eigenvalues of the covariance.",
-        "It holds singular values. The eigenvalues are $D_{jj}^2 / n$.",
-        "singular-values-unsquared",
-    ),
-    false(
-        "The columns of $U$ are the principal directions.",
-        "They have an entry for each point, and a direction has one for each feature.",
-        "points-for-features",
-    ),
-    false(
-        "The rows of $V$ are the eigenvectors of the covariance.",
-        r"The eigenvectors are the columns of $V$, which are the rows of $V^\top$.",
-        "rows-for-columns",
-    ),
-    false(
-        r"Direction $j$ explains a share $D_{jj} / \sum_i D_{ii}$ of the variance.",
-        "Variance goes with the squares of the singular values.",
-        "singular-values-unsquared",
+        "If one feature is a copy of another, the last singular value is zero.",
+        r"The columns of $\bar X$ are then dependent, so its rank is less than $d$.",
     ),
     false(
         "The SVD of the data before centring has the same $V$.",
@@ -73,14 +91,24 @@ STATEMENTS = [
         "uncentred",
     ),
     false(
-        r"Computing the SVD of $\bar X$ requires the $d \times d$ covariance to be formed first.",
-        r"It works on $\bar X$ directly, which is also more accurate.",
-        "covariance-needed",
-    ),
-    false(
         "Doubling one feature changes $D$ but leaves $V$ as it was.",
         "That feature's variance grows fourfold, and the directions turn towards it.",
         "scale-free",
+    ),
+    false(
+        r"Both $U^\top U$ and $U U^\top$ are identity matrices.",
+        r"$U U^\top$ is $n \times n$ but has rank $d$. It is a projection.",
+        "thin-factor-orthogonal",
+    ),
+    false(
+        "If two features are negatively correlated, some singular value is negative.",
+        "No singular value is negative. The signs are in $U$ and $V$.",
+        "negative-variance",
+    ),
+    false(
+        r"Listing the same points in another order can change the diagonal of $D$.",
+        r"It reorders the rows of $U$, and leaves $\bar X^\top \bar X$ as it was.",
+        "order-matters",
     ),
 ]
 
@@ -98,6 +126,7 @@ def draw(rng: Generator) -> Parameters:
 @problem.ask
 def ask(n: int, d: int, k: int, factor: str) -> Question:
     sizes, turn = {"n": n, "d": d, "k": k}, 1 if factor == "V" else -1
+    pool = [DIRECTIONS[n // 100 % 4], SCORES[d // 10 % 2], VARIANCES[k % 4], *OTHERS]
     return Question(
         statement=r"""
             The rows of $\bar X$ are $n = <<n>>$ centred points, each with $d = <<d>>$ features.
@@ -107,7 +136,7 @@ def ask(n: int, d: int, k: int, factor: str) -> Question:
         parts=[
             Part(
                 "Which of these are true in general?",
-                Choice(STATEMENTS, many=True, show=5),
+                Choice(pool, many=True, show=6),
                 marks=3,
             ),
             Part(
