@@ -1,0 +1,591 @@
+import re
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gradrill_graders.answers import (
+    Answer,
+    Choice,
+    Declaration,
+    Expression,
+    Matrix,
+    Mistake,
+    Number,
+    Symbol,
+    false,
+    true,
+)
+from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question, plot
+from gradrill_graders.references import Array
+from gradrill_graders.references.em import (
+    em_statistics,
+    exponential_log_Z,
+    mixture_log_likelihood,
+    responsibilities,
+)
+
+problem = Problem(
+    "Tripos question 3: mixtures from the exponential family",
+    topic="mixtures",
+    summary="Normalise an exponential-family density, then fit a mixture of them by EM.",
+    minutes=30,
+    difficulty="hard",
+    source="Cambridge 4F10 Tripos 2019, question 3",
+    kind="derive",
+    related=["expfam-natural", "mixture-responsibilities", "code-em-statistics", "code-em-step"],
+)
+
+
+class Family(NamedTuple):
+    """A one-dimensional case for (a). In `Z` and `wrong`, # stands for the parameter."""
+
+    setting: str
+    domain: Declaration
+    Z: str
+    working: str
+    wrong: tuple[str, str, str]  # a slip of its own: the id, the answer and the message
+
+
+FAMILIES = {
+    "laplace": Family(
+        r"$f(x) = \lvert x \rvert$ on the whole real line, with $<<a>> < 0$",
+        "negative",
+        "-2/#",
+        r"2 \int_0^\infty e^{<<a>> x} \, dx = -2 / <<a>>",
+        ("half-line", "-1/#", "That covers the positive half of the line only."),
+    ),
+    "gaussian": Family(
+        "$f(x) = x^2$ on the whole real line, with $<<a>> < 0$",
+        "negative",
+        "sqrt(-pi/#)",
+        r"\int e^{<<a>> x^2} \, dx = \sqrt{-\pi / <<a>>}",
+        ("half-lost", "sqrt(-2 pi/#)", r"Match $<<a>>$ with $-1/(2\sigma^2)$, not $-1/\sigma^2$."),
+    ),
+    "truncated": Family(
+        r"$f(x) = x$ on $0 \le x \le 1$, with $<<a>> < 0$",
+        "negative",
+        "(exp(#) - 1)/#",
+        r"\int_0^1 e^{<<a>> x} \, dx = (e^{<<a>>} - 1) / <<a>>",
+        ("limit-lost", "exp(#)/#", "The lower limit of the integral contributes too."),
+    ),
+    "power": Family(
+        r"$f(x) = \ln x$ on $0 < x \le 1$, with $<<a>> > 0$",
+        "positive",
+        "1/(# + 1)",
+        r"\int_0^1 x^{<<a>>} \, dx = 1 / (<<a>> + 1)",
+        ("power-not-raised", "1/#", "Integrating a power of $x$ raises that power by 1."),
+    ),
+}
+NORMALISER = [
+    true(
+        r"$\int \exp(<<a>>^\top f(x)) \, dx$",
+        r"Dividing by it gives $p$ a mass of 1. It depends on $<<a>>$ but not on $x$.",
+    ),
+    false(
+        r"$1 \big/ \int \exp(<<a>>^\top f(x)) \, dx$",
+        "The density is divided by $Z$, not multiplied by it.",
+        "reciprocal",
+    ),
+    false(
+        r"$\int \exp(<<a>>^\top f(x)) \, d<<a>>$",
+        "The density is over $x$. The parameter is held fixed.",
+        "integrated-over-parameter",
+    ),
+    false(
+        r"$\exp\bigl(\int <<a>>^\top f(x) \, dx\bigr)$",
+        "The exponential does not commute with the integral.",
+        "exp-outside",
+    ),
+    false(
+        r"$\int f(x) \exp(<<a>>^\top f(x)) \, dx$",
+        "That is a vector, and weights each point by its features.",
+        "moment-for-mass",
+    ),
+]
+DISTRIBUTION = [
+    true(
+        "They are independent, and each is exponential.",
+        "The density is a product of factors, each decaying exponentially in one $x_i$.",
+    ),
+    false(
+        "They are independent, and each is Bernoulli.",
+        "Each $x_i$ ranges over all non-negative reals, not just 0 and 1.",
+        "taken-as-binary",
+    ),
+    false(
+        "They are independent, and each is geometric.",
+        "That would be so if each $x_i$ were a whole number.",
+        "taken-as-discrete",
+    ),
+    false(
+        "They are dependent, and each is exponential.",
+        "The density factorises, and the one $Z$ factorises with it.",
+        "coupled-by-normaliser",
+    ),
+    false(
+        "They are dependent, and jointly multinomial.",
+        "The $x_i$ are not counts, and nothing fixes their total.",
+        "taken-as-discrete",
+    ),
+]
+TERM = r"\exp(<<a>>_m^\top f(x_i))"
+LIKELIHOOD = [
+    true(
+        rf"$\sum_i \ln \sum_m \frac{{c_m}}{{Z_m}} {TERM}$",
+        "The points are independent, and each one's density is a sum over components.",
+    ),
+    false(
+        rf"$\sum_i \sum_m c_m \ln \bigl( \frac{{1}}{{Z_m}} {TERM} \bigr)$",
+        "The logarithm cannot be taken inside the sum over components.",
+        "log-inside-sum",
+    ),
+    false(
+        rf"$\sum_i \ln \frac{{\sum_m c_m {TERM}}}{{\sum_m c_m Z_m}}$",
+        "Each component has a normaliser of its own.",
+        "shared-normaliser",
+    ),
+    false(
+        rf"$\ln \sum_i \sum_m \frac{{c_m}}{{Z_m}} {TERM}$",
+        "The densities of independent points multiply. It is their logarithms that add.",
+        "densities-summed",
+    ),
+    false(
+        rf"$\sum_m \ln \sum_i \frac{{c_m}}{{Z_m}} {TERM}$",
+        "The sums are the wrong way round. Each point has one logarithm.",
+        "sums-swapped",
+    ),
+]
+AUXILIARY = [
+    true(
+        "New parameters that raise $Q$ above its value at the old ones also raise the likelihood.",
+        "The gain in log-likelihood is at least the gain in $Q$.",
+    ),
+    true(
+        r"The $\gamma_{im}$ stay fixed while $Q$ is being maximised.",
+        "They are computed from the old parameters.",
+    ),
+    true(
+        r"Each component's $\hat<<a>>_m$ can be optimised without regard to the others.",
+        "$Q$ is a sum of terms, one for each component.",
+    ),
+    true(
+        "The number of statistics needed to maximise $Q$ does not grow with $n$.",
+        "Each component needs one number, and one vector as long as $f$.",
+    ),
+    true(
+        "The counts $N_m$ add up to $n$.",
+        "Each point's responsibilities add up to 1.",
+    ),
+    true(
+        "The statistics have to be gathered afresh in each iteration.",
+        "They depend on the responsibilities, which change with the parameters.",
+    ),
+    false(
+        "At the old parameters, $Q$ equals the log-likelihood.",
+        "It falls short by the entropy of the responsibilities.",
+        "q-is-likelihood",
+    ),
+    false(
+        r"The vector $s_m$ is the only statistic that the best $\hat<<a>>_m$ depends on.",
+        r"The count $N_m$ matters too, as it multiplies $\ln \hat Z_m$.",
+        "count-omitted",
+    ),
+    false(
+        "The sufficient statistics are the old parameters, which the E-step passes to the M-step.",
+        "The old parameters only set the responsibilities. The statistics summarise the data.",
+        "em-recited",
+    ),
+    false(
+        "Every component has the same $s_m$, since they all share the features $f$.",
+        "Each weights the points by its own responsibilities.",
+        "unweighted-sums",
+    ),
+    false(
+        "$N_m$ is the number of points for which component $m$ is the most probable.",
+        "Points are shared out in fractions, not given whole to one component.",
+        "hard-assignments",
+    ),
+    false(
+        "Maximising $Q$ exactly in every iteration leads to the likelihood's global maximum.",
+        "The likelihood never falls, but it can settle at a local maximum.",
+        "global-maximum",
+    ),
+]
+MAXIMISING = [
+    true(
+        "Match the expected features to $s_m / N_m$, which in general takes an iterative method.",
+        "The expectation is non-linear in the parameter, and only some families let you invert it.",
+    ),
+    true(
+        r"Climb the gradient numerically, recomputing $\hat Z_m$ as the parameter changes.",
+        "$Q$ is concave in the parameter, so any maximum found is the global one.",
+    ),
+    false(
+        r"Set $\hat<<a>>_m = s_m / N_m$, the weighted mean of the features over the points.",
+        "That is what the expected features must equal, not the parameter.",
+        "mean-for-parameter",
+    ),
+    false(
+        "Set the gradient to zero, which gives a linear system to solve in closed form.",
+        r"$\ln \hat Z_m$ is not quadratic in general, so the equations are not linear.",
+        "always-closed-form",
+    ),
+    false(
+        r"Climb the gradient numerically, keeping $\hat Z_m$ fixed at its old value.",
+        "What is left is linear in the parameter, and has no maximum.",
+        "normaliser-constant",
+    ),
+    false(
+        "Match the expected features to their plain mean over all the points, by iteration.",
+        "Every component would then be the same. Each has its own weighted mean.",
+        "unweighted-sums",
+    ),
+]
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    # Each base is a power of ½, so ln 2 cancels and the responsibilities are fractions.
+    return {
+        "letter": rng.choice(["alpha", "theta", "eta"]),
+        "family": rng.choice(list(FAMILIES)),
+        "exponents": np.sort(rng.permutation(5)[:3] + 1),
+        "halvings": rng.permutation([1, int(rng.integers(2, 4))]),
+        "weight": [[1, 3], [2, 3], [1, 4], [3, 4], [1, 5], [4, 5]][rng.integers(6)],
+        "points": np.sort(rng.permutation(4)[:3]),
+    }
+
+
+@problem.ask
+def ask(
+    letter: str,
+    family: str,
+    exponents: list[int],
+    halvings: list[int],
+    weight: list[int],
+    points: list[int],
+) -> Question:
+    weights = Fraction(*weight), 1 - Fraction(*weight)
+    F, c = np.array(points, dtype=float)[:, None], np.array(weights, dtype=float)
+    bases = 0.5 ** np.array(halvings)
+    alpha = np.log(bases)[:, None]
+    Z = np.exp(exponential_log_Z(alpha))
+    product_Z = np.exp(exponential_log_Z(-np.array(exponents)))
+    densities = np.exp(F @ alpha.T) / Z
+
+    def likelihood(Z: Array, c: Array = c) -> float:
+        return mixture_log_likelihood(F, np.log(c), alpha, np.log(Z))
+
+    def first_share(Z: Array, c: Array = c) -> Array:
+        return responsibilities(F, np.log(c), alpha, np.log(Z))[:, 0]
+
+    gamma, (counts, sums) = first_share(Z), em_statistics(F, np.log(c), alpha, np.log(Z))
+
+    def statistics(share: Array) -> Array:
+        return np.array([[g.sum(), g @ points] for g in (share, 1 - share)])
+
+    in_bases: dict[str, Declaration] = {"mu": Symbol(["d"], "probability")}
+
+    def normalisers(own: str, *mu: Array) -> Array:
+        """The student's own Z at each of these μ. One that ignores μ leaves nothing to follow."""
+        values = np.array([Expression(own, in_bases).at(mu=at) for at in (*mu, mu[0] / 2)])
+        if np.isclose(values[0], values[-1]):
+            raise ValueError("This Z does not depend on μ.")
+        return values[:-1]
+
+    def mixture_Z(own: str) -> Array:
+        values = normalisers(own, *bases[:, None])
+        if not (values > 0).all():
+            raise ValueError("A density cannot be negative.")
+        return values
+
+    case = FAMILIES[family]
+    case_Z = case.Z.replace("#", letter)
+    slip, wrong, why = case.wrong
+    normaliser = part(
+        "(b).2",
+        r"Find $Z$ for that density, in terms of the $\mu_i$.",
+        Expression("1/prod_i (-ln mu_i)", in_bases),
+        10,
+        Mistake(
+            "reciprocal", "prod_i (-ln mu_i)", "That is $1/Z$. Here the density divides by $Z$."
+        ),
+        Mistake(
+            "normaliser-sign",
+            "1/prod_i (ln mu_i)",
+            r"Each $\ln \mu_i$ is negative, yet each factor is the integral of something positive.",
+        ),
+        Mistake(
+            "taken-as-binary",
+            "prod_i (1 + mu_i)",
+            "That sums over $x_i = 0$ and 1. Each $x_i$ is real, so integrate.",
+        ),
+        Mistake(
+            "taken-as-discrete",
+            "1/prod_i (1 - mu_i)",
+            "That sums over whole numbers. Each $x_i$ is real, so integrate.",
+        ),
+        Mistake(
+            "factors-summed",
+            "-sum_i 1/(ln mu_i)",
+            "The integral of a product of separate factors is the product of their integrals.",
+        ),
+    )
+    shares = part(
+        "(c)(ii).2",
+        r"With the mixture and points of (c)(i).2 as the old model and the data, find "
+        r"$(\gamma_{11}, \gamma_{21}, \gamma_{31})$, the first component's responsibilities.",
+        Matrix(gamma),
+        8,
+        Mistake(
+            "weights-omitted", first_share(Z, np.ones(2)), "Bayes' rule needs the priors $c_m$."
+        ),
+        Mistake(
+            "normaliser-omitted",
+            first_share(np.ones(2)),
+            "The components have different $Z_m$, so those do not cancel.",
+        ),
+        Mistake("unnormalised", c[0] * densities[:, 0], "Divide by the mixture's density there."),
+        uses=[normaliser],
+        carry=lambda own: Matrix(first_share(mixture_Z(own))),
+    )
+    step: dict[str, Declaration] = {
+        "s_m": ["p"],
+        "N_m": "positive",
+        "Zhat_m": Symbol([], "positive", aliases=["Z_m"]),
+        "grad_Zhat_m": Symbol(["p"], aliases=["∇Z_m", "grad_Z_m", r"\nabla Z_m"]),
+        "Ef": Symbol(
+            equals="grad_Zhat_m / Zhat_m",
+            aliases=["E[f]", "E[f(x)]", "E_m[f]", "E_m[f(x)]", r"\mathbb{E}[f(x)]"],
+            latex=r"\mathbb{E}[f]",
+        ),
+    }
+    parts = [
+        part("(a).1", "Which of these is $Z$?", Choice(NORMALISER, show=4), 4),
+        part(
+            "(a).2",
+            f"Find $Z$ in terms of the scalar $<<a>>$, for {case.setting}.",
+            Expression(case_Z, {letter: case.domain}),
+            6,
+            Mistake("reciprocal", f"1/({case_Z})", "That is $1/Z$. The density divides by $Z$."),
+            Mistake(slip, wrong.replace("#", letter), why),
+        ),
+        part(
+            "(b).1",
+            r"""
+            Now let $p(x) = \frac1Z \prod_{i=1}^d \mu_i^{x_i}$, for **real** $x_i \ge 0$ and
+            $0 < \mu_i < 1$. Put this in the family's form with $f(x) = x$. What is $<<a>>_i$?
+            """,
+            Expression("ln mu_i", {"mu_i": "probability"}),
+            8,
+            Mistake("rate-for-parameter", "-ln mu_i", "The family's exponent has no minus sign."),
+            Mistake("log-omitted", "mu_i", r"Write $\mu_i^{x_i}$ as a power of $e$ first."),
+            Mistake(
+                "taken-as-binary",
+                "ln(mu_i/(1 - mu_i))",
+                r"That is for a Bernoulli. There is no factor $(1 - \mu_i)^{1 - x_i}$ here.",
+            ),
+        ),
+        normaliser,
+        part(
+            "(b).3",
+            r"Evaluate $Z$ for $d = 3$ and $\mu = <<powers>>$.",
+            Number(product_Z),
+            6,
+            Mistake("reciprocal", 1 / product_Z, "That is $1/Z$."),
+            Mistake(
+                "last-factor-throughout",
+                exponents[-1] ** -3.0,
+                r"That uses $\mu_d$ in every factor. Each has its own $\mu_i$.",
+            ),
+            uses=[normaliser],
+            carry=lambda own: Number(normalisers(own, np.exp(-np.array(exponents)))[0]),
+        ),
+        part("(b).4", "How are the $x_i$ distributed?", Choice(DISTRIBUTION, show=4), 6),
+        part(
+            "(c)(i).1",
+            r"""
+            A mixture has $M$ components from the general family, sharing $f$. Component $m$ has
+            the density $p_m$, with parameter $<<a>>_m$ and normaliser $Z_m$, and the weight $c_m$.
+            From here on, $x_1, \dots, x_n$ are independent points. What is their log-likelihood?
+            """,
+            Choice(LIKELIHOOD, show=4),
+            7,
+        ),
+        part(
+            "(c)(i).2",
+            r"""
+            Two components are each of the kind in (b), with $d = 1$. The first has
+            $\mu = <<first>>$ and the second $\mu = <<second>>$, and their weights are
+            $<<weights>>$. Evaluate the log-likelihood of the three points $<<listed>>$.
+            """,
+            Number(likelihood(Z)),
+            8,
+            Mistake(
+                "log-inside-sum",
+                np.sum(np.log(densities) @ c),
+                "Add the weighted densities at each point before you take the logarithm.",
+            ),
+            Mistake(
+                "normaliser-omitted", likelihood(np.ones(2)), "Divide each density by its $Z_m$."
+            ),
+            Mistake(
+                "weights-omitted", likelihood(Z, np.ones(2)), "Weight each density by its $c_m$."
+            ),
+            Mistake("mean-for-sum", likelihood(Z) / 3, "Sum over the points. Do not average."),
+            uses=[normaliser],
+            carry=lambda own: Number(likelihood(mixture_Z(own))),
+        ),
+        part(
+            "(c)(ii).1",
+            r"""
+            Back in the general family, EM finds new parameters, marked with hats, by maximising
+            $Q = \sum_{i,m} \gamma_{im} \ln \bigl( \hat c_m \hat p_m(x_i) \bigr)$. Here
+            $\gamma_{im}$ is the posterior probability that component $m$ produced $x_i$. For
+            suitable statistics $N_m$ and $s_m$, this is
+
+            $$Q = \sum_m \bigl( \hat<<a>>_m^\top s_m - N_m \ln \hat Z_m + N_m \ln \hat c_m \bigr).$$
+
+            Which of these are true?
+            """,
+            Choice(AUXILIARY, many=True, show=5),
+            9,
+        ),
+        shares,
+        part(
+            "(c)(ii).3",
+            r"Find that example's statistics, as a $2 \times 2$ matrix whose row $m$ is "
+            "$(N_m, s_m)$.",
+            Matrix(np.c_[counts, sums]),
+            8,
+            Mistake(
+                "unweighted-sums",
+                np.c_[counts, [F.sum()] * 2],
+                "Weight each point by the component's responsibility for it.",
+            ),
+            Mistake(
+                "mean-for-sum",
+                np.c_[counts, sums[:, 0] / counts],
+                "In $Q$, $s_m$ is a weighted sum. It has not been divided by $N_m$.",
+            ),
+            Mistake(
+                "hard-assignments",
+                statistics(1.0 * (gamma > 0.5)),
+                "Share each point between the components, rather than giving it to the likelier.",
+            ),
+            uses=[shares],
+            carry=lambda own: Matrix(statistics(own)) if np.ptp(own) and all(own % 1) else None,
+        ),
+        part(
+            "(c)(iii).1",
+            r"""
+            For the general family, find the gradient of $Q$ with respect to $\hat<<a>>_m$. You may
+            use $\nabla \hat Z_m$, or $\mathbb{E}[f]$, the mean of $f(x)$ under $\hat p_m$.
+            """,
+            Expression("s_m - N_m grad_Zhat_m/Zhat_m", step),
+            12,
+            Mistake("normaliser-constant", "s_m", r"$\hat Z_m$ depends on $\hat<<a>>_m$ too."),
+            Mistake("count-omitted", "s_m - Ef", r"The term $\ln \hat Z_m$ has the factor $N_m$."),
+            Mistake(
+                "chain-factor-lost",
+                "s_m - N_m grad_Zhat_m",
+                r"It is $\ln \hat Z_m$ that is differentiated, not $\hat Z_m$.",
+            ),
+        ),
+        part(
+            "(c)(iii).2",
+            r"Which way of finding $\hat<<a>>_m$ works for the family in general?",
+            Choice(MAXIMISING, show=4),
+            8,
+        ),
+    ]
+
+    grid = np.linspace(0, 4, 60)
+    curves = c * np.exp(np.outer(grid, alpha)) / Z
+    return Question(
+        statement=r"""
+            A density in the exponential family has the form
+
+            $$p(x) = \frac1Z \exp\bigl( <<a>>^\top f(x) \bigr),$$
+
+            where $f(x)$ is a fixed column of features and $<<a>>$ is a column of parameters.
+            Logarithms are natural. Give numbers exactly, or to three significant figures.
+
+            The prompts are reconstructed from the published solutions.
+        """,
+        parts=parts,
+        solution_figures=[
+            plot.figure(
+                "The example's two weighted densities decay from x = 0 at different rates. A "
+                "responsibility is one curve's share of their sum, at a data point.",
+                plot.curve(grid, curves[:, 0], "c₁p₁", dashed=True),
+                plot.curve(grid, curves[:, 1], "c₂p₂", dashed=True),
+                plot.curve(grid, curves.sum(axis=1), "mixture"),
+                plot.points(np.c_[F, densities @ c], "data"),
+                x="x",
+                y="density",
+            )
+        ],
+        hints=[
+            r"A density integrates to 1. In (b), write $\mu^x$ as a power of $e$ and take the "
+            "coordinates one at a time.",
+            r"Make a table of $c_m p_m(x_i)$, leaving any common factor outside. It serves for the "
+            "log-likelihood and for the responsibilities.",
+            r"Substitute $\ln \hat p_m(x_i)$ into the first form of $Q$. Collect what multiplies "
+            r"$\hat<<a>>_m$ and what multiplies $\ln \hat Z_m$.",
+        ],
+        solution=r"""
+            **(a)** For $p$ to have mass 1, $Z = \int \exp(<<a>>^\top f(x)) \, dx$. In the case
+            given, $Z = WORKING$.
+
+            **(b)** As $\prod_i \mu_i^{x_i} = \exp(\sum_i x_i \ln \mu_i)$, $<<a>>_i = \ln \mu_i$.
+            The integral factorises, and $\int_0^\infty \mu_i^{x} \, dx = -1 / \ln \mu_i$, so
+            $Z = 1 / \prod_i (-\ln \mu_i)$, which here is $<<product_Z>>$. The $x_i$ are
+            independent exponentials with rates $-\ln \mu_i$.
+
+            **(c)(i)** The log-likelihood is $\sum_i \ln \sum_m c_m p_m(x_i)$. In the example
+            $p_m(x) = -\mu^x \ln \mu$. With a row for each point, the terms $c_m p_m(x_i)$ are
+
+            $$\ln 2 \times <<joint>>.$$
+
+            Adding along each row, and then adding the logarithms, gives $<<L>>$.
+
+            **(c)(ii)** By Bayes' rule, $\gamma_{im}$ is an entry's share of its row, so the first
+            component's are $<<gamma>>$. Substituting
+            $\ln \hat p_m(x_i) = \hat<<a>>_m^\top f(x_i) - \ln \hat Z_m$ into $Q$ shows that
+            $N_m = \sum_i \gamma_{im}$ and $s_m = \sum_i \gamma_{im} f(x_i)$. Here $N = <<counts>>$
+            and $s = <<sums>>$. These are all that the M-step needs of the data.
+
+            **(c)(iii)** The gradient is $s_m - N_m \nabla \hat Z_m / \hat Z_m$. Differentiating
+            under the integral gives $\nabla \hat Z_m / \hat Z_m = \mathbb{E}[f]$, so at the maximum
+            $\mathbb{E}[f] = s_m / N_m$. In general that is solved by iteration, though some
+            families have a closed form: for (b) it is $\hat<<a>>_m = -N_m / s_m$, entry by entry.
+        """.replace("WORKING", case.working),
+        values={
+            "a": f"\\{letter}",
+            "powers": tuple(f"e^{{-{power}}}" for power in exponents),
+            "first": Fraction(bases[0]),
+            "second": Fraction(bases[1]),
+            "weights": weights,
+            "listed": ", ".join(map(str, points)),
+            "product_Z": Fraction(1, int(np.prod(exponents))),
+            "joint": [fractions(row) for row in c * densities / np.log(2)],
+            "L": likelihood(Z),
+            "gamma": tuple(fractions(gamma)),
+            "counts": tuple(counts),
+            "sums": tuple(sums[:, 0]),
+        },
+    )
+
+
+def fractions(values: Array) -> list[Fraction]:
+    return [Fraction(value).limit_denominator(10_000) for value in values]
+
+
+def part(
+    label: str, prompt: str, answer: Answer, marks: int, *mistakes: Mistake, **following: Any
+) -> Part:
+    """The part labelled (c)(ii).1 has the id q3-c-ii-1."""
+    id = "-".join(["q3", *re.findall(r"\w+", label)])
+    return Part(prompt, answer, marks, id=id, label=label, mistakes=mistakes, **following)
