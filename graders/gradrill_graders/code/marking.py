@@ -159,7 +159,7 @@ def _diagnoses(
         ]
         if not all(case.passed for case in evidence):
             found.append(diagnose(code, evidence, run))
-    return tuple(filter(None, found))
+    return tuple(dict.fromkeys(filter(None, found)))
 
 
 def _tally(

@@ -259,7 +259,7 @@ def criterion(tenths: list[list[int]], labels: list[int]) -> list[Part]:
         "(a).2",
         "The classifier gives review $i$ the probability $t_{ik}$, an entry of $T$, of being "
         "in class $k$. Write the cross-entropy that training minimises, summed over the "
-        "reviews. Use no indicator function: indices can be nested, as in `a_{b,c_d}`.",
+        "reviews. Indices can be nested, as in `a_{b,c_d}`, and an indicator is `1[a_b = c]`.",
         Expression("-sum_i ln t_{i,y_i}", symbols),
         7,
         Mistake("loss-sign", "sum_i ln t_{i,y_i}", sign),

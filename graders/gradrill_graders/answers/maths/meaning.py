@@ -9,7 +9,7 @@ from gradrill_graders.answers.maths import algebra, calls, indices, limits
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.terms import Term
 from gradrill_graders.answers.maths.tokens import CONSTANTS
-from gradrill_graders.answers.maths.tree import FITTING, Node, Syntax, make
+from gradrill_graders.answers.maths.tree import FITTING, Extent, Node, Syntax, make
 from gradrill_graders.verdicts import Unreadable
 
 
@@ -183,6 +183,12 @@ class Reader:
             if len(inside) == 1:
                 order = _order(subscript) or self.small_print(subscript)
                 return calls.norm(self.read(inside[0]), order, position)
+        if (base.kind, base.text) == ("CONSTANT", "indicator"):
+            classes = vocabulary.classes[subscript.text[0]]
+            identity = make(
+                "filled", position, text="eye", extent=Extent(classes, classes), variable=True
+            )
+            return indices.pick(identity, subscript, vocabulary)
         if base.kind in ("CONSTANT", "NUMBER") and base.text in ("I", "ones", "1"):
             name = "eye" if base.text == "I" else "ones"
             return calls.filled(self, name, [self.small_print(subscript)], position)

@@ -7,7 +7,7 @@ name beats a built-in one of the same length. So `etaXw` is η X w, while `exp` 
 import re
 from typing import NoReturn
 
-from gradrill_graders.answers.maths import limits
+from gradrill_graders.answers.maths import labels, limits
 from gradrill_graders.answers.maths.functions import BRACKETLESS, FUNCTION_WORDS, takes_several
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.numerals import read_numeral
@@ -89,9 +89,10 @@ class _Scanner:
             if self.at == len(self.chars):
                 break
             position, space = self.positions[self.at], gap[0].replace(BREAK, "") if gap else ""
-            if len(self.tokens) == limit:
+            if len(self.tokens) >= limit:
                 self.refuse(limits.TOO_LONG)
-            found = self.numeral() or self.transpose() or self.script(space) or self.sign()
+            found = self.label(position, space) or self.numeral() or self.transpose()
+            found = found or self.script(space) or self.sign()
             kind, text = found or self.word(space)
             self.tokens.append(Syntax(kind, text, position, space))
         return self.tokens
@@ -107,6 +108,16 @@ class _Scanner:
     @property
     def last(self) -> Syntax:
         return self.tokens[-1] if self.tokens else Syntax("", "", 0)
+
+    def label(self, position: int, space: str) -> tuple[str, str] | None:
+        if found := labels.indicator(self.chars, self.at, self.vocabulary):
+            self.tokens.append(Syntax("CONSTANT", "indicator", position, space))
+        elif not space and self.last.kind in ("NAME", "SUBSCRIPT"):
+            found = labels.label_index(self.chars, self.at, self.vocabulary)
+        if not found:
+            return None
+        subscript, self.at = found
+        return "SUBSCRIPT", subscript
 
     def numeral(self) -> tuple[str, str] | None:
         if self.chars[self.at] not in "0123456789.":
