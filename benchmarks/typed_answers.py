@@ -12,6 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gradrill_graders.answers import Answer, Expression, Matrix, Number, Shape, Symbol
+from gradrill_graders.answers.maths.reading import read_expression
 from gradrill_graders.answers.symbols import Declaration
 
 USUAL_MS = 5
@@ -67,6 +68,7 @@ FAMILIES: dict[str, tuple[Answer, Callable[[int], str]]] = {
 def milliseconds(action: Callable[..., object], *args: object, repeats: int = 9) -> float:
     times = []
     for _ in range(repeats):
+        read_expression.cache_clear()  # as if the text had not been previewed
         start = time.perf_counter()
         action(*args)
         times.append(1000 * (time.perf_counter() - start))
@@ -90,7 +92,6 @@ def main() -> int:
     usual = statistics.median(milliseconds(VECTOR.check, text, repeats=101) for text in USUAL)
     print(f"{'Check a matrix expression':28}{usual:7.2f} ms (median; target {USUAL_MS})")
     print(f"{'Preview one':28}{milliseconds(VECTOR.preview, USUAL[0], repeats=101):7.2f} ms")
-    print(f"{'Build one':28}{milliseconds(Expression, KEY, SYMBOLS, repeats=101):7.2f} ms")
 
     print(f"\nThe longest text of each kind (target {WORST_MS} ms)")
     worst = 0.0

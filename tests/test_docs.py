@@ -73,6 +73,10 @@ def test_every_rule_and_api_route_is_documented():
         assert [r.path for r in router.routes if f"{r.path}" not in page("api.md")] == []
 
 
+def test_the_list_of_the_bank_is_up_to_date():
+    assert page("bank.md") == run("list", "--format", "markdown").stdout
+
+
 def test_every_setting_command_and_preloaded_module_is_documented():
     assert all(f"GRADRILL_{name.upper()}" in page("server.md") for name in Settings.model_fields)
     assert all(f"`gradrill {name}" in page("command-line.md") for name in main.commands)

@@ -6,7 +6,7 @@ const outdir = "../gradrill/static";
 
 await Deno.remove(outdir, { recursive: true }).catch(() => {});
 const { metafile } = await build({
-  entryPoints: ["site.js", "workspace.js", "editor.js", "preview.js", "docs.js", "site.css", "docs.css", "icon.svg"],
+  entryPoints: ["site.js", "enhance.js", "workspace.js", "editor.js", "preview.js", "docs.js", "site.css", "docs.css", "icon.svg"],
   outdir,
   bundle: true,
   splitting: true,

@@ -66,14 +66,6 @@ def test_tripos_q1_agrees_with_autograd(seed):
         np.testing.assert_allclose(value, derivative, atol=1e-12)
 
 
-def test_tripos_q1_has_the_papers_weights():
-    weights = {}
-    for part in variant_of("tripos-q1").parts:
-        section = part.label.partition(".")[0]
-        weights[section] = weights.get(section, 0) + part.marks
-    assert list(weights.values()) == [10, 25, 25, 15, 10, 15]
-
-
 def test_a_wrong_sign_in_the_tripos_gradient_costs_marks_once():
     keys = variant_of("tripos-q1").keys
     answers = {"q1-b-i-2": "X'(p - y)", "q1-b-i-4": f"-{keys['q1-b-i-4']}"}

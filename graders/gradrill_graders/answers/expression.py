@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import islice, permutations
 
 import numpy as np
@@ -27,6 +28,7 @@ from gradrill_graders.answers.symbols import (
     Declaration,
     Declarations,
     Symbol,
+    declare,
     read_key,
 )
 from gradrill_graders.reports import ShownSymbol
@@ -75,7 +77,7 @@ class Expression(MathsAnswer[Formula]):
             taken = {*symbols, *(name.lower() for name in symbols), *(functions or ())}
             symbols["const"] = Symbol(aliases=[a for a in ("constant", "C", "c") if a not in taken])
             held.add("const")
-        self._declared = Declarations(symbols, functions or {})
+        self._declared = declare(symbols, functions or {})
         self._vocabulary = self._declared.vocabulary
 
         node = read_key(key, self._vocabulary)
@@ -83,13 +85,13 @@ class Expression(MathsAnswer[Formula]):
             raise ValueError(f"The shapes in the key, {key!r}, do not fit. {node.misfit}")
         if gradient_of and self._vocabulary.extents.get(gradient_of) != node.extent:
             raise ValueError(f"The key does not have the shape of a symbol {gradient_of}.")
-        self._key = self._where_defined(node, held)
+        self._key = self._where_defined(held)
 
-    def _where_defined(self, node: Node, held: set[str]) -> Formula:
+    def _where_defined(self, held: set[str]) -> Formula:
         """Samples with the sizes in an order that suits the key: (XXᵀ)⁻¹ needs d above n."""
         for order in islice(permutations(usual_order(self._declared)), _ORDERS_TRIED):
-            samples = draw_samples(self._declared, order, held)
-            key = Formula(self.key, node, samples, self._vocabulary.points)
+            self._points = self._declared, order, frozenset(held)
+            key = _authors_formula(self.key, *self._points)
             with np.errstate(all="ignore"):
                 if self._freed(key.values).share_defined >= _ENOUGH_DEFINED:
                     return key
@@ -140,10 +142,10 @@ class Expression(MathsAnswer[Formula]):
         return self._equal(reading, self._key)
 
     def _matches(self, reading: Formula, wrong: str) -> bool:
-        node = read_key(wrong, self._vocabulary)
-        if printing.plain(node) == printing.plain(reading.node):
+        mistake = _authors_formula(wrong, *self._points)
+        if printing.plain(mistake.node) == printing.plain(reading.node):
             return True  # even if it has no value, as when its shapes do not fit
-        return not node.misfit and self._equal(reading, self._formula(wrong, node))
+        return not mistake.node.misfit and self._equal(reading, mistake)
 
     def _equal(
         self, typed: Formula, key: Formula, *, factor: float = 1, tolerance: float = TIGHT
@@ -232,3 +234,12 @@ def _describe(extent: Extent) -> str:
     lengths = map(printing.length_latex, extent)
     rows, columns = (f"({length})" if "+" in length else length for length in lengths)
     return rf"${rows} \times {columns}$"
+
+
+@lru_cache(maxsize=128)
+def _authors_formula(
+    text: str, declared: Declarations, order: tuple[str, ...], held: frozenset[str]
+) -> Formula:
+    """A key or a mistake, which is compared with every answer."""
+    samples, vocabulary = draw_samples(declared, order, held), declared.vocabulary
+    return Formula(text, read_key(text, vocabulary), samples, vocabulary.points)

@@ -6,7 +6,8 @@ twice, with different sizes, so that no number can stand in for n. No two named 
 and no matrix is symmetric unless it is declared to be.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator, default_rng
@@ -31,8 +32,9 @@ def usual_order(declared: Declarations) -> list[str]:
     return sorted(declared.vocabulary.sizes, key=lambda size: size not in ("n", "N"))
 
 
+@lru_cache(maxsize=64)
 def draw_samples(
-    declared: Declarations, order: Sequence[str] = (), held: Collection[str] = ()
+    declared: Declarations, order: tuple[str, ...] = (), held: frozenset[str] = frozenset()
 ) -> list[Sample]:
     """Each symbol in `held` has the same value at points 0 and 1, at 2 and 3, and so on."""
     vocabulary = declared.vocabulary

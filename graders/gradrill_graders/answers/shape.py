@@ -14,7 +14,7 @@ from gradrill_graders.answers.maths.reading import read_expression
 from gradrill_graders.answers.maths.text import BREAK, Text, answer_in
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.sampling import draw_samples
-from gradrill_graders.answers.symbols import Declarations, Symbol
+from gradrill_graders.answers.symbols import Symbol, declare
 from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
@@ -56,7 +56,7 @@ class Shape(MathsAnswer[list[Axis]]):
     ):
         values = {s: str(symbols[s]) for s in symbols} if isinstance(symbols, Mapping) else {}
         sizes = {name: Symbol(domain="count", equals=values.get(name)) for name in symbols}
-        self._declared = Declarations(sizes, {})
+        self._declared = declare(sizes, {})
         self._sample = draw_samples(self._declared)[0]
         self._key = self._read_key(key)
         self.key = tuple(map(_length, self._key))

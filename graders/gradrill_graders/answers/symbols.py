@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -84,6 +86,27 @@ def read_key(text: str, vocabulary: Vocabulary, what: str = "The key") -> Node:
         raise ValueError(
             f"{what}, {text!r}, is unreadable at {error.position}: {error.message}"
         ) from None
+
+
+def declare(symbols: Mapping[str, Declaration], functions: Mapping[str, str]) -> "Declarations":
+    """A question is built again for every answer, so equal declarations are worked out once."""
+    in_full = {name: _in_full(declared) for name, declared in symbols.items()}
+    frozen = (
+        (name, replace(s, shape=_frozen(s.shape), aliases=_frozen(s.aliases)))
+        for name, s in in_full.items()
+    )
+    return _declared(tuple(frozen), tuple(functions.items()))
+
+
+@lru_cache(maxsize=64)
+def _declared(
+    symbols: tuple[tuple[str, Symbol], ...], functions: tuple[tuple[str, str], ...]
+) -> "Declarations":
+    return Declarations(dict(symbols), dict(functions))
+
+
+def _frozen(items: Sequence[Any]) -> Sequence[Any]:
+    return items if isinstance(items, str) else tuple(items)
 
 
 class Declarations:

@@ -40,7 +40,7 @@ def figure(
 
 def points(at: ArrayLike, label: str = "", names: Iterable[str] = ()) -> Layer:
     """`label` is for the legend, and `names` are written beside the points."""
-    return Layer("points", _rows(at), label, tuple(names))
+    return Layer("points", _rows(at), label, _words(names))
 
 
 def curve(x: ArrayLike, y: ArrayLike, label: str = "", *, dashed: bool = False) -> Layer:
@@ -50,16 +50,16 @@ def curve(x: ArrayLike, y: ArrayLike, label: str = "", *, dashed: bool = False) 
 def arrows(start: ArrayLike, end: ArrayLike, label: str = "", names: Iterable[str] = ()) -> Layer:
     """One start may serve several ends."""
     starts, ends = np.broadcast_arrays(np.atleast_2d(start), np.atleast_2d(end))
-    return Layer("arrows", _rows(np.c_[starts, ends], 4), label, tuple(names))
+    return Layer("arrows", _rows(np.c_[starts, ends], 4), label, _words(names))
 
 
 def boxes(at: ArrayLike, names: Iterable[str]) -> Layer:
     """The nodes of a diagram. An arrow that starts or ends at one stops at its edge."""
-    return Layer("boxes", _rows(at), names=tuple(names))
+    return Layer("boxes", _rows(at), names=_words(names))
 
 
 def bars(heights: ArrayLike, names: Iterable[str] = (), label: str = "") -> Layer:
-    return Layer("bars", _rows(np.c_[np.arange(np.size(heights)), heights]), label, tuple(names))
+    return Layer("bars", _rows(np.c_[np.arange(np.size(heights)), heights]), label, _words(names))
 
 
 def contours(
@@ -82,7 +82,7 @@ def heatmap(
     """A matrix as shaded cells, which show their `numbers` or not."""
     matrix = np.atleast_2d(values)
     cells = _rows(matrix, matrix.shape[1])
-    return Layer("numbers" if numbers else "heatmap", cells, "", tuple(columns), tuple(rows))
+    return Layer("numbers" if numbers else "heatmap", cells, "", _words(columns), _words(rows))
 
 
 def _rows(values: Any, width: int = 2) -> tuple[tuple[float, ...], ...]:
@@ -90,6 +90,10 @@ def _rows(values: Any, width: int = 2) -> tuple[tuple[float, ...], ...]:
     if rows.ndim != 2 or rows.shape[1] != width or not rows.size or not np.isfinite(rows).all():
         raise ValueError(f"Expected finite numbers of shape (n, {width}), not {rows.shape}.")
     return tuple(map(_rounded, rows.tolist()))
+
+
+def _words(names: Iterable[object]) -> tuple[str, ...]:
+    return tuple(map(str, names))
 
 
 def _rounded(numbers: Iterable[float]) -> tuple[float, ...]:

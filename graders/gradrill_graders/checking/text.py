@@ -27,7 +27,7 @@ _CLOSERS = {"{": "}", r"\left": r"\right"}
 
 
 def flaws(question: Question) -> Iterator[Flaw]:
-    for template, line, has_values in _texts(question):
+    for template, line, has_values in texts(question):
         if lost := _LOST_BACKSLASH.search(template):
             command = f"\\{_ESCAPES.get(lost[0][0], 'n')}{lost[0][1:]}"
             message = f'Python has read {command} as an escape. Make the string raw: r"...".'
@@ -39,7 +39,7 @@ def flaws(question: Question) -> Iterator[Flaw]:
             yield Flaw("text", f"{cause}: {excerpt}", line, *quotes)
 
 
-def _texts(question: Question) -> Iterator[tuple[str, int | None, bool]]:
+def texts(question: Question) -> Iterator[tuple[str, int | None, bool]]:
     """Each text, the line near which it is, and whether its placeholders are filled."""
     for text in (question.statement, *question.hints, question.solution):
         yield text, question.line, True

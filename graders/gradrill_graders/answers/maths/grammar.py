@@ -6,7 +6,6 @@ by reading on: `2^3^2` groups to the right and `ln(x)` is a call.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedToken
@@ -78,8 +77,7 @@ _PARSER = Lark(
 )
 
 
-@lru_cache(maxsize=256)  # keys and mistakes are read again for every variant and every answer
-def parse(tokens: tuple[Syntax, ...]) -> Syntax:
+def parse(tokens: list[Syntax]) -> Syntax:
     try:
         syntax: Syntax = _PARSER.parse(tokens)  # type: ignore[assignment]
     except UnexpectedToken as error:

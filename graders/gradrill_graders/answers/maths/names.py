@@ -86,7 +86,7 @@ def name_of(declared: str) -> Name:
     return Name(latex, spell(tails), spell(loose))
 
 
-@dataclass
+@dataclass(eq=False)
 class Vocabulary:
     """Everything that the reader knows about a question. All of it is public."""
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from gradrill_graders.answers.maths import limits
 from gradrill_graders.answers.maths.evaluate import constant_value
@@ -41,6 +42,7 @@ def read_constant(typed: str, *, matrix: bool, either_sign: bool = False) -> tup
     return node, constant_value(node)
 
 
+@lru_cache(maxsize=256)  # keys and mistakes are read again for every variant and every answer
 def read_expression(
     typed: str | Text, vocabulary: Vocabulary, *, implied_identity: bool = False
 ) -> Node:
@@ -63,7 +65,7 @@ def read_expression(
 
 def _syntax(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> Syntax:
     tokens = _indexed_sums(scan(text, vocabulary, matrix=matrix))
-    return parse(tuple(arrange(tokens, text.positions[-1], matrix=matrix)))
+    return parse(arrange(tokens, text.positions[-1], matrix=matrix))
 
 
 def _indexed_sums(tokens: list[Syntax]) -> list[Syntax]:

@@ -7,7 +7,7 @@ no value are dropped: fonts, sizing, module prefixes, dtypes and a leading label
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gradrill_graders.answers.maths.functions import FUNCTION_WORDS
 from gradrill_graders.verdicts import Unreadable
@@ -27,7 +27,7 @@ GREEK = dict(
 @dataclass(frozen=True)
 class Text:
     chars: str
-    positions: Sequence[int]  # one for each character, and one for the end
+    positions: Sequence[int] = field(hash=False)  # one for each character, and one for the end
 
     def cut(self, start: int, end: int) -> "Text":
         return Text(self.chars[start:end], self.positions[start : end + 1])

@@ -1,0 +1,56 @@
+"""What holds of every built-in problem."""
+
+import pytest
+
+from gradrill.web.figures import svg
+from gradrill_graders.answers import Choice
+from gradrill_graders.authoring import Code
+from gradrill_graders.judge import load
+from gradrill_problems import TOPICS, built_in
+from tests.support import question_of, source_of, variant_of
+
+BANK = built_in()
+TRIPOS = [f"tripos-q{number}" for number in (1, 2, 3, 4)]
+
+
+def answers(slug, kind):
+    return [p.answer for p in question_of(slug).parts.values() if isinstance(p.answer, kind)]
+
+
+def test_the_bank_is_whole():
+    kinds = [load(source_of(slug)).info.kind for slug in BANK.keys() - TRIPOS]
+    assert (len(kinds), kinds.count("code")) == (92, 38)
+    assert {file.parent.name for file in BANK.values()} == set(TOPICS)
+    assert sum(bool(variant_of(slug).figures) for slug in BANK) >= 20
+
+
+def test_the_tripos_questions_have_their_23_parts_and_weights():
+    weights = {}
+    for slug in TRIPOS:
+        assert "reconstructed" in variant_of(slug).statement
+        for part in variant_of(slug).parts:
+            section = weights.setdefault(slug, {})
+            label = part.label.partition(".")[0]
+            section[label] = section.get(label, 0) + part.marks
+    assert [list(section.values()) for section in weights.values()] == [
+        [10, 25, 25, 15, 10, 15],
+        [20, 20, 15, 25, 20],
+        [10, 30, 15, 25, 20],
+        [15, 10, 10, 15, 20, 15, 15],
+    ]
+
+
+@pytest.mark.parametrize("slug", BANK)
+def test_it_is_complete(slug):
+    info, variant = load(source_of(slug)).info, variant_of(slug)
+    assert info.topic == BANK[slug].parent.name
+    assert all([info.summary, info.source, info.related, variant.solution])
+    assert set(info.related) <= BANK.keys() - {slug}
+    assert len(variant.hints) in (2, 3)
+    if info.kind == "concept" and (pools := answers(slug, Choice)):
+        assert sum(len(pool._statements) for pool in pools) >= 12
+    for code in answers(slug, Code):
+        assert len(code.alternatives) >= 2
+        assert len(code.bugs) >= 4
+    for figure in (*variant.figures, *variant.solution_figures):
+        assert svg(figure).rstrip().endswith("</svg>")

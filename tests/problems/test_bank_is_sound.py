@@ -1,0 +1,11 @@
+"""A quick run of the publishing check. `gradrill check` does the whole one."""
+
+import pytest
+
+from gradrill_problems import built_in
+from tests.support import source_of
+
+
+@pytest.mark.parametrize("slug", built_in())
+def test_it_passes_with_no_warning(checker, slug):
+    assert checker.check(source_of(slug), 5).findings == ()
