@@ -53,7 +53,7 @@ def batch_norm_backward(
     if training:  # the batch's mean and variance depend on x too
         normalised = (x - x.mean(axis=axes)) / deviation
         u = u - u.mean(axis=axes) - normalised * (u * normalised).mean(axis=axes)
-    return np.moveaxis(gamma * u / deviation, -1, 1)
+    return np.asarray(np.moveaxis(gamma * u / deviation, -1, 1))
 
 
 def attention_backward(

@@ -97,7 +97,7 @@ def case(rng: Generator, B: int, T: int, d: int, d_k: int, d_v: int, unit: float
     """Numbers are multiples of `unit`, up to 1 in size."""
 
     def numbers(*shape: int) -> Array:
-        return rng.integers(-1 / unit, 1 / unit, shape, endpoint=True) * float(unit)
+        return rng.choice(np.arange(-1.0, 1 + unit, unit), shape)
 
     while True:
         weights = [numbers(d, width) for width in (d_k, d_k, d_v)]

@@ -88,9 +88,10 @@ def draw(rng: Generator) -> Parameters:
         first, second = np.sort(rng.choice([4, 6, 8], 2, replace=False))
         widths = [rng.choice([12, 16, 20]), rng.choice([2, 3, 5])][rng.integers(2) :]
         image = (rng.choice([1, 3]), *rng.choice(range(12, 21), 2, replace=False))
+        stride = int(rng.integers(1, 3))  # the second convolution strides, or else is pooled
         convs = [
-            Conv(first, rng.choice([3, 5]), 1, rng.integers(3), True),
-            Conv(second, 3, stride := rng.integers(1, 3), rng.integers(2), stride == 1),
+            Conv(first, rng.choice([3, 5]), 1, int(rng.integers(3)), True),
+            Conv(second, 3, stride, int(rng.integers(2)), stride == 1),
         ]
         if min(min(layer.output) for layer in layers_of(image, convs, widths)) > 1:
             return {"image": image, "convolutions": convs, "widths": widths}

@@ -45,7 +45,7 @@ def draw(rng: Generator) -> Parameters:
 
 
 def graph(skip: bool, decay: bool) -> Figure:
-    at = {"x": (0, 0), "z": (1, 0), "h": (2, 0), "r": (3, 0), "ℓ": (4, 0)}
+    at: dict[str, tuple[float, float]] = {name: (i, 0) for i, name in enumerate("xzhrℓ")}
     at |= {"W₁": (1, 1), "b": (0.3, 0.6), "W₂": (2.3, 0.5), "y": (3.6, -0.7)}
     edges = [("x", "z"), ("z", "h"), ("h", "r"), ("r", "ℓ")]
     edges += [("W₁", "z"), ("b", "z"), ("W₂", "r"), ("y", "r")]
@@ -94,6 +94,7 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
     penalty, shortcut = " + lambda W_1" * decay, " + r" * skip
     layout = "That is the transpose. A gradient has the shape of its variable."
     no_slope = "The path passes through $g$, so its slope is a factor."
+    elementwise = r"Each hidden unit has its own slope, so multiply entry by entry, with $\odot$."
     slope_at_h = {
         "activation": "g'(h)",
         "tanh": "(1 - g(h) .* g(h))",
@@ -122,12 +123,8 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
                 f"{slope_at_h} .* {back}",
                 "The slope of $g$ was evaluated at $h$. It belongs at $z$, the input of $g$.",
             ),
-            Mistake(
-                "matrix-product-for-elementwise",
-                f"({slope})^T {back}",
-                "That product sums over the hidden units. Each has its own slope, so multiply "
-                r"entry by entry, with $\odot$ or `.*`.",
-            ),
+            Mistake("matrix-product-for-elementwise", f"{slope} {back}", elementwise),
+            Mistake("matrix-product-for-elementwise", f"({slope})^T {back}", elementwise),
         ],
     )
     first = Part(

@@ -1,5 +1,5 @@
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 
@@ -107,8 +107,8 @@ def diagram(sizes: list[int]) -> Figure:
         + "Each unit feeds every unit in the next layer.",
         plot.boxes(np.concatenate(layers), names),
         *(
-            plot.arrows(*np.swapaxes(list(product(*ends)), 0, 1), label=label)
-            for ends, label in zip(pairwise(layers), ["W₁", "W₂"], strict=True)
+            plot.arrows(np.repeat(starts, len(ends), axis=0), ends * len(starts), label)
+            for (starts, ends), label in zip(pairwise(layers), ["W₁", "W₂"], strict=True)
         ),
         axes=False,
     )
