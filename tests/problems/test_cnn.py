@@ -52,6 +52,16 @@ def test_conv_params_agrees_with_torch(seed):
     assert all_right("conv-params", seed, answers)
 
 
+def test_conv_shape_keeps_a_padding_equal_to_the_stride_and_names_both_slips():
+    drawn = ((seed, variant_of("conv-shape", seed).parameters) for seed in range(99))
+    seed, p = next((seed, p) for seed, p in drawn if p["padding"] == p["stride"])
+    image = torch.zeros(1, p["height"] + p["padding"], p["width"] + p["padding"])
+    one_sided = nn.Conv2d(1, p["filters"], p["kernel"], p["stride"])(image).shape
+    (mistake,) = marked("conv-shape", seed, {"a": tuple(one_sided)})["a"].mistakes
+    assert "first position" in mistake.message
+    assert "both sides" in mistake.message
+
+
 EDITS = {
     r"filters \$(\d+)": "kernel",
     r"images to \$(\d+)": "side",

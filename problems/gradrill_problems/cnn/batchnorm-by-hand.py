@@ -93,12 +93,13 @@ STATEMENTS = [
 def draw(rng: Generator) -> Parameters:
     eps = int(rng.integers(1, 5))
     deviations = rng.permuted(rng.choice(DEVIATIONS[eps], 2, replace=False), axis=1)
+    means = rng.integers(2, 7, size=2)
     return {
-        "X": deviations.T * rng.choice([-1, 1], 2) + rng.integers(1, 7, size=2),
+        "X": deviations.T * rng.choice([-1, 1], 2) + means,
         "eps": eps,
         "gamma": rng.choice([2, 3, 4], 2, replace=False),
         "beta": rng.choice([-2, -1, 1, 2, 3], 2, replace=False),
-        "running_mean": rng.integers(1, 6, size=2),
+        "running_mean": means + rng.choice([-1, 1, 2], 2),  # so that using the wrong one shows
         "running_var": rng.choice([4, 5, 10], 2, replace=False) ** 2 - eps,
         "new": np.c_[rng.choice(10, 2, replace=False), rng.choice(10, 2, replace=False)],
     }
@@ -183,6 +184,12 @@ def ask(
                 output(later, later.mean(axis=0), later.var(axis=0)),
                 "You used this batch's own statistics. A prediction should not depend on which "
                 "samples come with it, so evaluation uses the running values.",
+            ),
+            Mistake(
+                "training-statistics-in-eval",
+                output(later, mean, var),
+                "You reused the statistics of $X$. Evaluation uses the running values, which "
+                "average over many training batches.",
             ),
         ],
     )

@@ -46,7 +46,7 @@ CONVOLUTION = [
         "A shared weight reaches the loss by many paths, and the chain rule adds them.",
     ),
     true(
-        r"A $1 \times 1$ convolution can change the number of channels.",
+        r"A $1 \times 1$ convolution mixes the channels, but not the positions.",
         "It applies one small dense layer to the channels at each position.",
     ),
     false(
@@ -60,7 +60,7 @@ CONVOLUTION = [
         "input-channels-lost",
     ),
     false(
-        "The depth of a convolutional layer's output is set by the depth of its input.",
+        "The number of channels that a layer outputs is set by the number that it is given.",
         "Each filter sums over the input's channels and makes one map, so the filters set it.",
         "output-depth",
     ),

@@ -202,6 +202,11 @@ code.mistake(
     *each("var + eps", "var", "var + 1e-5"),
 )
 code.mistake(
+    "epsilon-as-floor",
+    "The variance was clipped at ε. Add ε to every variance, however large it is.",
+    {"var + eps": "np.maximum(var, eps)"},
+)
+code.mistake(
     "root-lost",
     "You divided by the variance. Divide by the square root of variance plus ε.",
     {"np.sqrt(var + eps)": "var + eps"},
@@ -210,6 +215,11 @@ code.mistake(
     "momentum-reversed",
     "The momentum is the wrong way round. Here it is the weight of the new batch.",
     {"    if training:": "    momentum = 1 - momentum\n    if training:"},
+)
+code.mistake(
+    "running-values-not-updated",
+    "The running values came back unchanged. In training, return them after the update.",
+    {"    if training:": "    momentum = 0\n    if training:"},
 )
 code.mistake(
     "batch-statistics-in-eval",

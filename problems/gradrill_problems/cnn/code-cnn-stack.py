@@ -248,6 +248,12 @@ code.mistake(
     {"c * h * w, 1, 1": "h * w, 1, 1"},
 )
 code.mistake(
+    "square-assumed",
+    "The height and width were taken to be alike. Images need not be square, so track both.",
+    *each("c * h * w, 1, 1", "c * h * h, 1, 1", "c * w * w, 1, 1"),
+    {"c, h, w = input_shape": "c, h, _ = input_shape; w = h"},
+)
+code.mistake(
     "dilation-ignored",
     "The dilation was left out. It spreads the kernel over more pixels, so fewer positions fit.",
     {"dilation * (kernel - 1) + 1": "kernel"},
@@ -256,7 +262,12 @@ code.mistake(
     "dilated-span",
     "A dilated kernel's span is wrong. Dilation stretches the gaps between weights, and there is "
     "one gap fewer than there are weights.",
-    *each("dilation * (kernel - 1) + 1", "dilation * kernel", "kernel + dilation - 1"),
+    *each(
+        "dilation * (kernel - 1) + 1",
+        "dilation * kernel",
+        "kernel + dilation - 1",
+        "kernel + 2 * (dilation - 1)",
+    ),
 )
 code.mistake(
     "dilation-adds-weights",

@@ -260,6 +260,12 @@ code.mistake(
     *each("+ bias[", "+ x.shape[1] * bias[", "+ weight[0].size * bias["),
 )
 code.mistake(
+    "truncated",
+    "The results were cut to whole numbers. Is your output array of an integer type?",
+    {"w_out))": "w_out), dtype=int)"},
+    {"y + bias[:, None, None]": "(y + bias[:, None, None]).astype(int)"},
+)
+code.mistake(
     "empty-slice",
     "Your code fails when a padding is 0. A slice such as `p:-p` is then empty, since `-0` is 0.",
     {

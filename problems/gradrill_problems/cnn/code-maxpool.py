@@ -175,8 +175,8 @@ MAXIMUM = "patch.max(axis=(2, 3))"
 code.mistake(
     "maximum-from-zero",
     "A window of negative numbers gives too large a result. Start a running maximum from `-np.inf` "
-    "or from the window's first entry, not from 0 or −1.",
-    *each(MAXIMUM, "patch.max(axis=(2, 3), initial=0)", "patch.max(axis=(2, 3), initial=-1)"),
+    "or from the window's first entry, not from a guess such as 0.",
+    *({MAXIMUM: f"patch.max(axis=(2, 3), initial={start})"} for start in (0, -1, -100, -999)),
 )
 code.mistake(
     "partial-windows",
@@ -218,6 +218,16 @@ code.mistake(
     "Height and width were swapped. Arrays end in `(H, W)`, and every pair is `(h, w)`.",
     {"s_h, s_w =": "s_w, s_h ="},
     {"return y": "return y.swapaxes(2, 3)"},
+)
+code.mistake(
+    "rows-compared",
+    "`max(max(rows))` picks a row by its first entries, so it can miss the window's largest value.",
+    {MAXIMUM: "[[max(max(rows)) for rows in image] for image in patch.tolist()]"},
+)
+code.mistake(
+    "ties-summed",
+    "A maximum that occurs several times in a window was added up. Keep it once.",
+    {MAXIMUM: "(patch * (patch == patch.max((2, 3), keepdims=True))).sum((2, 3))"},
 )
 code.mistake("averaged", "That is average pooling. Keep each maximum.", {".max(": ".mean("})
 code.mistake(

@@ -203,6 +203,11 @@ code.mistake(
     *each("dH * (Z > 0)", "dH * H", "np.maximum(dH, 0)"),
 )
 code.mistake(
+    "slope-before-bias",
+    "The backward pass left out `b1` in deciding which units are on. Test the ReLU's whole input.",
+    {"(Z > 0)": "(X @ W1.T > 0)"},
+)
+code.mistake(
     "slope-at-kink",
     "A unit whose input is exactly 0 passed a gradient. Here the slope at 0 is taken to be 0.",
     *each("(Z > 0)", "(Z >= 0)", "np.heaviside(Z, 0.5)"),

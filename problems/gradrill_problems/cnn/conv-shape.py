@@ -60,21 +60,23 @@ def ask(
             return Shape((*pools[1:], filters))
         return Shape(pooled(shape)) if min(shape[1:]) > window else None
 
+    short = convolved(lambda size: slide(size) - 1)
+    moves = "Dividing by the stride counts the filter's moves. Its first position counts too."
+    both = "The padding goes on both sides, so an axis grows by twice the padding."
+    paddings = {
+        convolved(lambda size: slide(size, 0)): ("padding-ignored", "The padding was left out."),
+        convolved(lambda size: slide(size, padding / 2)): ("one-sided-padding", both),
+    }
+    if paddings.pop(short, None):  # as when the padding equals the stride
+        moves += " If you did count it, check that you padded both sides."
+
     convolution = Part(
         "What is the shape $(C, H, W)$ after the convolution?",
         Shape(maps),
         marks=2,
         mistakes=[
-            Mistake(
-                "one-sided-padding",
-                convolved(lambda size: slide(size, padding / 2)),
-                "The padding goes on both sides, so each axis grows by twice as much.",
-            ),
-            Mistake(
-                "first-position-lost",
-                convolved(lambda size: slide(size) - 1),
-                "Dividing by the stride counts the filter's moves. Its first position counts too.",
-            ),
+            *(Mistake(id, shape, message) for shape, (id, message) in paddings.items()),
+            Mistake("first-position-lost", short, moves),
             Mistake(
                 "rounded-up",
                 convolved(lambda size: ceil((size + 2 * padding - kernel) / stride) + 1),
@@ -103,6 +105,11 @@ def ask(
                 "first-position-lost",
                 (filters, pools[1] - 1, pools[2] - 1),
                 "The window's first position counts too, as the filter's did.",
+            ),
+            Mistake(
+                "channels-pooled",
+                (filters // 2, *pools[1:]),
+                "Pooling works on each channel separately, so their number does not change.",
             ),
         ],
     )

@@ -151,8 +151,8 @@ def ask(K: list[list[int]]) -> Question:
         solution=r"""
             **Mirrors and turns.** Moving the image and the kernel together moves the output. So
             moving the image alone does the same just when the motion leaves $K$ unchanged. Of the
-            four mirrors and two turns, this $K$ is unchanged by <<kept>>. Test each one: even two
-            mirror symmetries do not imply a quarter turn.
+            four mirrors and two turns, this $K$ is unchanged by <<kept>>. Test each one: even the
+            left-right and top-bottom mirrors together do not imply a quarter turn.
 
             **Shifts and shuffles.** Shared weights make any filter commute with circular shifts,
             and by linearity with scalings and sums of them, such as a blur. A general permutation

@@ -194,7 +194,8 @@ def ask(form: str, divisor: int, depth: int) -> Question:
         """,
         solution_figures=[
             plot.figure(
-                "The size of the derivative against depth. It falls much faster without skips.",
+                "The size of the derivative against depth. Without skips it falls steeply. "
+                f"With them it {'rises' if a > 0 else 'falls gently'}.",
                 plot.curve(levels, levels * np.log10(float(1 + a)), "with skips"),
                 plot.curve(levels, levels * np.log10(float(abs(a))), "without", dashed=True),
                 x="blocks",

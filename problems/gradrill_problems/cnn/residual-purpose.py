@@ -46,8 +46,8 @@ STATEMENTS = [
         "The branch then gives a constant, but the input still reaches the output by the skip.",
     ),
     true(
-        "They make the output a sum of terms that have passed through different depths.",
-        "Unrolled, the output is the input plus the contribution of each branch in turn.",
+        "They make the stack's output the sum of its input and all its branches' outputs.",
+        "Each block adds its branch's output to what it is given, and passes the total on.",
     ),
     false(
         "They shrink the gradient at each block, which keeps it from exploding.",
