@@ -40,3 +40,17 @@ SCORES = Shape([400, 3], symbols={"n": 400, "k": 3})
 )
 def test_it_is_marked_as_a_lecturer_would(answer, typed, verdict):
     assert answer.check(typed).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"),
+    [
+        ("h(1-h) ⊙ (W^T r)", "correct"),
+        ("(W' r) .* (1 - h) h", "correct"),
+        ("h(1-h) (W^T r)", "incorrect"),
+        ("h h ⊙ (W^T r)", "incorrect"),
+    ],
+)
+def test_a_sigmoids_slope_needs_no_sign_for_its_product(typed, verdict):
+    key = Expression("h .* (1 - h) .* (W^T r)", {"h": ["m"], "W": ["k", "m"], "r": ["k"]})
+    assert key.check(typed).verdict == verdict

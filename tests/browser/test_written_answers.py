@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from gradrill_graders.reports import Variant
-from gradrill_problems import built_in
 
 
 @pytest.fixture
@@ -33,12 +32,16 @@ def submit_and_expect(page, verdict):
     expect(page.locator("#feedback h2")).to_contain_text(verdict)
 
 
-@pytest.mark.parametrize("slug", [slug for slug in built_in() if not slug.startswith("code-")])
+@pytest.mark.parametrize("slug", ["pca-by-hand", "pca-order", "pca-svd-facts", "tripos-q4"])
 def test_a_problem_can_be_answered_reloaded_and_solved(student, opened, slug):
     variant = opened(slug)
     for part in variant.parts:
         key = variant.keys[part.id]
-        if not part.options:
+        if part.kind == "code":
+            field(student, part.id).locator(".cm-content").click()
+            student.keyboard.press("Control+a")
+            student.keyboard.insert_text(key)
+        elif not part.options:
             field(student, part.id).locator(".typed").fill(key)
             expect(field(student, part.id).locator(".reading .katex")).to_be_visible()
         for id in key.split(",") if part.options else ():

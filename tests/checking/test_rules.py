@@ -183,6 +183,14 @@ BROKEN = [
         "NameError",
         "summ(x)",
     ),
+    case(
+        "a ban on a name that does not exist",
+        CODE,
+        ["functions=", "forbidden=['numpy.varr'], functions="],
+        "solution",
+        "varr",
+        "solution=",
+    ),
     alternative("a wrong alternative", "x = x[1:]", "“A dot product” fails"),
     alternative(
         "a slow alternative",

@@ -1,7 +1,7 @@
 """Answers other than code: what a student gives is read, shown back and marked against a key."""
 
 from gradrill_graders.answers.base import Answer, Check, Mistake
-from gradrill_graders.answers.choice import Choice, false, true
+from gradrill_graders.answers.choice import Choice, Statement, false, true
 from gradrill_graders.answers.expression import Expression
 from gradrill_graders.answers.matrix import Matrix
 from gradrill_graders.answers.number import Number
@@ -20,6 +20,7 @@ __all__ = [
     "Number",
     "Order",
     "Shape",
+    "Statement",
     "Step",
     "Symbol",
     "false",

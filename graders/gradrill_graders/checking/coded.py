@@ -19,6 +19,12 @@ from gradrill_graders.verdicts import Unreadable, percent
 # Takes up half of the memory that a solution is allowed.
 _BALLAST = f"\n_ballast = __import__('mmap').mmap(-1, {MEMORY_LIMIT_MIB // 2} * 2**20)\n"
 
+# A mistyped name would ban nothing.
+_BAN = """
+if {0!r}.partition(".")[0] in __import__("sys").modules:
+    __import__("pkgutil").resolve_name({0!r})
+"""
+
 _endless: set[str] = set()  # wrong solutions that it would only waste time to wait for again
 
 
@@ -86,7 +92,8 @@ class Exercise:
             return replies
 
         code = self._code
-        grade = self._mark(source + _BALLAST, self._examples + self._groups, timed)
+        probes = _BALLAST + "".join(map(_BAN.format, code.forbidden))
+        grade = self._mark(source + probes, self._examples + self._groups, timed)
         if grade.verdict != "correct":
             where = next((f" “{test.name}”" for test in grade.tests if test.detail), "")
             memory = " It must fit in half of that." * ("memory limit" in grade.message)
@@ -110,7 +117,13 @@ class Exercise:
             raise Flaw("solution", str(error), self._code.line) from None
 
     def _passes(self, source: str, run: RunStudent) -> bool:
-        if source in _endless:
+        if source in # A mistyped name would ban nothing.
+_BAN = """
+if {0!r}.partition(".")[0] in __import__("sys").modules:
+    __import__("pkgutil").resolve_name({0!r})
+"""
+
+_endless:
             return False
         results = Program(self._code, source, run).results(self._calls)
         for call, result in zip(self._calls, results, strict=True):

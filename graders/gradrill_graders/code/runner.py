@@ -15,6 +15,7 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from importlib.abc import MetaPathFinder
 from pathlib import Path
@@ -108,9 +109,9 @@ def _forbid(name: str) -> None:
 
     owner, _, attribute = name.rpartition(".")
     if name.partition(".")[0] in sys.modules:
-        found = pkgutil.resolve_name(owner)
-        getattr(found, attribute)  # a mistyped name must not pass for a ban
-        setattr(found, attribute, refuse)
+        with suppress(AttributeError, ImportError):  # a later release of the library may lack it
+            if hasattr(found := pkgutil.resolve_name(owner), attribute):
+                setattr(found, attribute, refuse)
 
 
 def _invoke(functions: dict[str, Any], request: Invoke) -> Report:

@@ -7,6 +7,7 @@ from gradrill_graders.authoring import (
     Call,
     Code,
     Failure,
+    Figure,
     Generator,
     Parameters,
     Part,
@@ -19,7 +20,6 @@ from gradrill_graders.authoring import (
 from gradrill_graders.references import Array
 from gradrill_graders.references.clustering import squared_distances
 from gradrill_graders.references.pca import aligned_scores, centred_kernel, kernel_pca
-from gradrill_graders.reports import Figure
 
 problem = Problem(
     "Kernel PCA",

@@ -2,8 +2,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gradrill_graders.answers import Choice, false, true
-from gradrill_graders.answers.choice import Statement
+from gradrill_graders.answers import Choice, Statement, false, true
 from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question, plot
 
 problem = Problem(

@@ -118,7 +118,8 @@ class Term:
         return algebra.conformable(left, right) or left.extent == right.extent
 
     def juxtapose(self, left: Node, right: Node) -> Node:
-        if left.extent == right.extent and left.extent.is_vector and self.reader.entrywise:
+        alike = left.extent == right.extent and left.extent.is_vector
+        if alike and (self.reader.entrywise or _complementary(left, right)):
             return algebra.hadamard(left, right)
         return algebra.multiply(left, right)
 
@@ -184,6 +185,20 @@ class Term:
             raise ambiguous(head, "prod_i (a_i/b)", "(prod_i a_i)/b")
         text = subscript.text if subscript else ""
         return indices.series(head.text, text, limit, body, head.position, self.reader.vocabulary)
+
+
+def _complementary(left: Node, right: Node) -> bool:
+    """Whether this is like h(1 - h), which can only be meant entry by entry."""
+    return any(
+        first.op == "add"
+        and any(term.constant for term in first.args)
+        and _names(first) == _names(second)
+        for first, second in ((left, right), (right, left))
+    )
+
+
+def _names(node: Node) -> set[str]:
+    return {node.text} if node.op == "name" else set().union(*map(_names, node.args))
 
 
 def _is_digits(syntax: Syntax) -> bool:
