@@ -100,6 +100,7 @@ def ask(centre: int, gap: int, beyond: int) -> Question:
                   with a point in each row. You may overwrite them.
                 - `y` holds `n` integers from 0 to $K - 1$, in any order, with $K \ge 2$. Every
                   class has at least one point, and $\Sigma$ is invertible.
+                - The features' standard deviations may be as small as $10^{-6}$.
                 - A new point may lie thousands of standard deviations from every class.
                 - The result must be right to within $10^{-4}$ of its largest expected magnitude.
                 """,
@@ -204,6 +205,17 @@ def distant(rng: Generator) -> Iterator[Call]:
     yield Call(gda_posteriors, X, np.array([0, 0, 0, 0, 1, 1]), new)
 
 
+@code.cases("Features in very small units")
+def scaled(rng: Generator) -> Iterator[Call]:
+    for counts, d, scale in (([3, 4], 1, 2**-10), ([5, 4], 2, 2**-19), ([4, 6, 5], 3, 2**-19)):
+        X, y, X_new = case(rng, counts, d, 3).arguments
+        yield Call(gda_posteriors, scale * X, y, scale * X_new)
+
+
+def is_small(X: Array, y: Array, X_new: Array) -> bool:
+    return bool(np.abs(X).max() < 0.1)
+
+
 def is_distant(X: Array, y: Array, X_new: Array) -> bool:
     return bool(np.abs(X_new).max() > 50)
 
@@ -253,6 +265,18 @@ code.mistake(
     {"np.linalg.inv(covariance)": "covariance"},
 )
 code.mistake("half-lost", "The exponent has a factor of ½.", {"distances / 2": "distances"})
+code.mistake(
+    "bias-lost",
+    "The scores lack the term −½ μᵀΣ⁻¹μ. It differs between the classes, so it does not cancel.",
+    {"- distances / 2": "+ X_new @ np.linalg.solve(covariance, means.T)"},
+)
+code.mistake(
+    "absolute-threshold",
+    "Your code goes wrong only for features in small units. Did you add a fixed guard to the "
+    "covariance? No constant is negligible at every scale.",
+    *each(COVARIANCE, *(f"{COVARIANCE} + 1e-{k} * np.eye(X.shape[1])" for k in (6, 12))),
+    only_when=is_small,
+)
 code.mistake(
     "wrong-axis",
     "The columns add up to 1. Normalise over the classes, so that each row does.",

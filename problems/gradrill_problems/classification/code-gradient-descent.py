@@ -113,8 +113,8 @@ def ask(curvatures: list[int], centre: list[int], start: list[int]) -> Question:
                   needs `x0`, so you must **not** change it.
                 - `gradient(x)` takes such an array, and returns $\nabla f(x)$ as a new one.
                 - `rate` is $\eta > 0$, and `steps` is an integer from 0 to 500.
-                - Do not stop early or adapt the step, even if the gradient is tiny or the run
-                  diverges.
+                - Do not stop early or adapt the step, even if the gradient or the update is tiny,
+                  or the run diverges.
                 - The result must be right to within $10^{-4}$ of its largest expected magnitude.
                 """,
                 code.with_examples(Call(run, gradient, x0, 0.25, 2)),
@@ -182,6 +182,7 @@ def awkward(rng: Generator) -> Iterator[Call]:
     yield on_a_bowl(rng, (2,), 2.5, 6)
     x0 = rng.integers(4, 9, size=2).astype(float)
     yield Call(run, Callback("lambda x: 1e-12 * (x - 1)"), x0, 1e11, 5)
+    yield Call(run, Callback("lambda x: 1e12 * x"), 1e-12 * x0, 1e-13, 5)  # tiny updates
     yield Call(run, Callback("lambda x: 2 * (x - 3)"), np.full(2, 3.0), 0.1, 3)  # at the minimum
 
 
@@ -216,8 +217,14 @@ code.mistake(
 code.mistake("rate-lost", "The gradient was not multiplied by `rate`.", {"rate * ": ""})
 code.mistake(
     "stopped-early",
-    "The run stopped because the gradient was small. Take every one of the steps.",
+    "The run stopped because the gradient or the update was small. Take every one of the steps.",
     {UPDATE: f"{UPDATE} * (np.linalg.norm(gradient(x)) > 1e-8)"},
+    {UPDATE: f"{UPDATE} * (not np.allclose(x, x - rate * gradient(x)))"},
+)
+code.mistake(
+    "sequential-update",
+    "The coordinates move one at a time, so later ones see a changed x. Move them all at once.",
+    {UPDATE: "for j in range(len(x)): x[j] -= rate * gradient(x)[j]"},
 )
 code.mistake(
     "path-returned",

@@ -79,8 +79,8 @@ def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> Que
                 - `X` has shape `(n, d)`, with a point in each row, and `w` has shape `(d,)`. Both
                   are float64, and $n, d \ge 1$. You may overwrite them.
                 - `y` holds `n` integers, each 0 or 1. They may all be the same.
-                - Logits reach $\pm 1000$, on either side of the boundary. The loss is still finite
-                  there, and must not be clipped.
+                - Logits reach $\pm 1000$, even for points that are misclassified. The loss is still
+                  finite there, and must not be clipped.
                 - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
                 """,
                 code.with_examples(example),
@@ -201,6 +201,11 @@ code.mistake(
     "The loss is the one for labels of ±1. Here they are 0 and 1.",
     {LOSSES: "np.logaddexp(0, -y * z)"},
     {LOSSES: "np.logaddexp(0, -y * z)", GRADIENT: "-X.T @ (y / (1 + np.exp(y * z)))"},
+)
+code.mistake(
+    "softplus-truncated",
+    "ln(1 + exp(z)) was replaced by max(z, 0). That is close only when z is far from 0.",
+    {"np.logaddexp(0, z)": "np.maximum(z, 0)"},
 )
 code.mistake(
     "exponent-sign",

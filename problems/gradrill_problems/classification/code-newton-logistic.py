@@ -184,8 +184,9 @@ def degenerate(rng: Generator) -> Iterator[Call]:
 
 @code.cases("A start from which the step overshoots")
 def overshooting(rng: Generator) -> Iterator[Call]:
-    for steps in (1, 2):
-        w0 = np.array([rng.choice([-4, -3.5, 3.5, 4])])
+    # From the last start the sigmoid is flat, and the penalty gives all of the curvature.
+    for distances, steps in (([3.5, 4], 1), ([3.5, 4], 2), ([80.0, 90.0], 1)):
+        w0 = rng.choice([-1, 1]) * rng.choice(distances, 1)
         yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
 
 
@@ -232,6 +233,12 @@ code.mistake(
     "curvature-weights",
     "The points have the wrong weights in the Hessian. Each has the sigmoid's slope, p(1 − p).",
     *each(CURVATURE, "r = 1", "r = p", "r = 1 - p**2"),
+    {"(X.T * r) @ X": "X.T @ np.outer(p, 1 - p) @ X"},
+)
+code.mistake(
+    "absolute-threshold",
+    "The weights p(1 − p) were kept away from 0. The penalty already makes the Hessian invertible.",
+    *each(CURVATURE, *(f"r = np.maximum(p * (1 - p), 1e-{k})" for k in (4, 5, 6))),
 )
 code.mistake(
     "mean-for-sum",

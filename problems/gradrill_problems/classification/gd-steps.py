@@ -58,7 +58,7 @@ GUARANTEES = [
         "global-guarantee",
     ),
     false(
-        "On a quadratic bowl, the negative gradient points straight at the minimum.",
+        "On a quadratic bowl, the negative gradient always points straight at the minimum.",
         "That holds along the bowl's axes, or if its contours are circles, but not elsewhere.",
         "points-at-minimum",
     ),

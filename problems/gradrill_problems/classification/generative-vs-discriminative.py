@@ -81,15 +81,15 @@ MODELS = {
 }
 CLAIMS = [
     true(
-        "A fitted generative classifier can be used to draw new inputs of a chosen class.",
+        "A fitted generative classifier gives a way to draw new inputs of a chosen class.",
         r"Sample from that class's density, $p(x \mid y)$.",
     ),
     true(
-        "A generative classifier can handle a missing feature by integrating it out.",
-        "It has a joint distribution over the features, and so has their marginals.",
+        "A generative classifier's model still gives a posterior when a feature is missing.",
+        "Integrate that feature out of each class's density, then apply Bayes' rule.",
     ),
     true(
-        "If each class has a separately fitted density, adding a class leaves the others' alone.",
+        "If class densities share no parameters, a class can be added without refitting them.",
         "Each is fitted to its own class. Fit one more, and update the priors.",
     ),
     true(
@@ -125,7 +125,7 @@ CLAIMS = [
     ),
     false(
         "Naive Bayes assumes that the features are independent over the data set as a whole.",
-        "It assumes that within each class. Mixing the classes makes them dependent.",
+        "It assumes that within each class. Mixing the classes can make them dependent.",
         "conditional-independence",
     ),
     false(
@@ -135,8 +135,13 @@ CLAIMS = [
     ),
     false(
         "With enough data, a generative classifier is optimal even with the wrong densities.",
-        "More data do not cure a wrong family of densities. The boundary stays biased.",
+        "More data do not cure a wrong family of densities. The boundary can stay biased.",
         "assumptions-ignored",
+    ),
+    false(
+        "A discriminative classifier can always recover $p(x)$ from its posteriors.",
+        r"The same $p(y \mid x)$ can go with any distribution of the inputs.",
+        "families-confused",
     ),
     false(
         "At a given $x$, the densities of the classes add up to 1.",

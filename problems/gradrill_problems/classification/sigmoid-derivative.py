@@ -118,7 +118,8 @@ def ask(score: str, outer: str, variable: str, a: int, x: int, odds: int) -> Que
             Mistake(
                 "inner-sign",
                 f"({inner}) p (p - 1)",
-                "Check the signs: the power $-1$ gives one minus, and $e^{-z}$ another.",
+                "Check the signs: the power $-1$ gives one minus, $e^{-z}$ another, and $z$ may "
+                "have its own.",
             ),
         ],
     )
@@ -146,8 +147,8 @@ def ask(score: str, outer: str, variable: str, a: int, x: int, odds: int) -> Que
     return Question(
         statement=r"""
             The sigmoid is $s(z) = 1/(1 + e^{-z})$. Let $p = s(z)$, where $z = <<z>>$ and $a$, $b$
-            and $x$ are real. Logarithms are natural. Give each derivative as a formula, which is
-            shortest in terms of $p$.
+            and $x$ are real. Logarithms are natural. Give each derivative as a formula, in which
+            you may use $p$.
         """,
         parts=[slope, value, logarithm],
         figures=[plot.figure("The sigmoid rises from 0 to 1 in an S shape.", curve, x="z")],

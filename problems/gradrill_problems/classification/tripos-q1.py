@@ -104,7 +104,7 @@ NEWTON = [
         r"It is a $d \times d$ matrix.",
     ),
     true(
-        "Solving directly for a step takes time of order $d^3$.",
+        r"Given $H$ and $\nabla L$, solving directly for a step takes time of order $d^3$.",
         "That is the cost of factorising the Hessian.",
     ),
     true(
@@ -112,7 +112,7 @@ NEWTON = [
         "Its convergence there is quadratic.",
     ),
     true(
-        "Rescaling a feature does not change the probabilities that its steps lead to.",
+        "From zero weights, it leads to the same probabilities however a feature is rescaled.",
         "The inverse Hessian undoes any invertible linear change of features.",
     ),
     false(
@@ -229,6 +229,21 @@ PENALTY = [
         "penalty-sign",
     ),
     false(
+        r"$\lambda > 0$, which acts as a zero-mean Gaussian prior on the weights.",
+        "That prior's log density falls as the weights grow. This term rises.",
+        "penalty-sign",
+    ),
+    false(
+        r"$\lambda > 0$, which keeps the weights finite on separable data.",
+        "Both terms then rise as separating weights grow.",
+        "penalty-sign",
+    ),
+    false(
+        r"$\lambda > 0$, which makes the objective strictly concave.",
+        "The added term is then convex, and for large weights it outgrows $L$.",
+        "penalty-sign",
+    ),
+    false(
         r"$\lambda < 0$, which pushes the weights away from zero.",
         r"With $\lambda < 0$, larger weights lower the objective.",
         "penalty-effect",
@@ -261,12 +276,14 @@ def draw(rng: Generator) -> Parameters:
     # The weights are multiples of ln(odds), and each score is 0 or ±ln(odds), so p is a fraction.
     weights = rng.permutation([1, int(rng.integers(-1, 2))])
     grid = np.array([(a, b) for a in range(-2, 4) for b in range(-2, 4) if a and b])
-    scores = [rng.choice([-1, 1]), *rng.choice(np.intersect1d(grid @ weights, [-1, 0, 1]), 2)]
+    near = grid[np.abs(grid @ weights) <= 1]
+    while not ((points := rng.choice(near, 3, replace=False)) @ weights).any():
+        pass  # with every p equal to ½, the weights would play no part
     return {
         "letter": rng.choice(["b", "w", "theta"]),
         "odds": rng.choice([3, 4]),
         "multiples": weights,
-        "points": [rng.choice(grid[grid @ weights == score]) for score in scores],
+        "points": points,
         "labels": rng.permutation([0, 1, int(rng.integers(2))]),
     }
 
@@ -415,7 +432,7 @@ def ask(
         ),
         part(
             "(b)(iii).1",
-            "What is the new $<<w>>$ after one step of Newton's method?",
+            "What is the new $<<w>>$ after one step of Newton's method, if $H$ is invertible?",
             newton(f"{letter} - H^-1 grad_L"),
             7,
             Mistake(
@@ -447,6 +464,11 @@ def ask(
             penalised("H + 2 lambda I"),
             5,
             Mistake("two-lost", "H + lambda I", "Differentiating a square gives a 2."),
+            Mistake(
+                "missing-identity",
+                "H + 2 lambda",
+                "That adds to every entry of $H$. The penalty does not couple different weights.",
+            ),
             uses=[penalty],
             carry=differentiated,
         ),
@@ -462,14 +484,15 @@ def ask(
         statement=r"""
             A classifier with weights $<<w>> \in \mathbb R^d$ and no bias gives the input $x_i$ a
             probability $p_i = s(<<w>>^\top x_i)$ of being in class 1, where
-            $s(z) = 1/(1 + e^{-z})$. The $n$ inputs are columns $x_i$, and the $n \times d$ matrix
-            $X$ has rows $x_i^\top$. The labels $y_i$ are 0 or 1. Training **maximises**
+            $s(z) = 1/(1 + e^{-z})$. Each of the $n$ inputs is a column vector, and the
+            $n \times d$ matrix $X$ has the rows $x_i^\top$. The labels $y_i$ are 0 or 1.
+            Training **maximises**
 
             $$L = \sum_{i=1}^n \bigl[ y_i \ln p_i + (1 - y_i) \ln(1 - p_i) \bigr].$$
 
             A gradient is a column. You may answer with sums over $i$ or with matrices, and
-            with $\nabla L$ and $H$ where a part lists them. The prompts are reconstructed from
-            the published solutions.
+            with $\nabla L$ and $H$ where a part lists them. Give numbers exactly, or to at least
+            three significant figures. The prompts are reconstructed from the published solutions.
         """,
         parts=parts,
         figures=[diagram("θ" if letter == "theta" else letter)],
@@ -491,7 +514,8 @@ def ask(
             $\nabla L = <<g>>$.
 
             **(b)(ii)** Differentiating again, $H = -\sum_i p_i(1 - p_i) x_i x_i^\top$. That is
-            $-S^\top R S$, with $S = X$ and $R_{ii} = p_i(1 - p_i)$. Here $H = <<H>>$.
+            $-S^\top R S$, with $S = X$, which is $n \times d$, and $R_{ii} = p_i(1 - p_i)$. Here
+            $H = <<H>>$.
 
             **(b)(iii)** The quadratic model's gradient is zero at $<<w>> - H^{-1} \nabla L$. There
             is no learning rate, but $H$ takes order $d^2$ to store and $d^3$ to solve with.

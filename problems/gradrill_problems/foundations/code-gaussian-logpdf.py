@@ -170,8 +170,12 @@ def tails(rng: Generator) -> Iterator[Call]:
 
 @code.cases("Very small and very large variances")
 def scaled(rng: Generator) -> Iterator[Call]:
-    for n, d, scale in ((3, 2, 2**-12), (3, 2, 2**12), (2, 30, 2**-21), (2, 30, 2**20)):
+    for n, d, scale in ((3, 2, 2**-21), (3, 2, 2**12), (2, 30, 2**-21), (2, 30, 2**20)):
         yield case(rng, n, d, scale)
+
+
+def has_small_variances(X: Array, mean: Array, covariance: Array) -> bool:
+    return bool(covariance.max() < 0.1)
 
 
 def determinant_out_of_range(X: Array, mean: Array, covariance: Array) -> bool:
@@ -197,6 +201,7 @@ code.mistake(
     "Only the variances were used. The covariances between features count too.",
     {"n, d = X.shape": "n, d = X.shape; covariance = np.diag(np.diag(covariance))"},
     {SOLVED: "offsets / np.diag(covariance)"},
+    {"+ log_det": "+ np.log(np.diag(covariance)).sum()"},
 )
 code.mistake(
     "dimension-lost",
@@ -216,6 +221,19 @@ code.mistake(
     {"+ log_det": "- log_det"},
 )
 code.mistake(
+    "root-twice",
+    "The determinant's square root was taken twice. If Σ = LLᵀ, then det L is already that root.",
+    {"+ log_det": "+ log_det / 2"},
+)
+code.mistake(
+    "transpose-misplaced",
+    "The Cholesky factor is transposed. NumPy's has Σ = LLᵀ, so solve with L and not with Lᵀ.",
+    {
+        SOLVED: "np.linalg.solve(np.linalg.cholesky(covariance).T, offsets.T).T",
+        "offsets * solved": "solved**2",
+    },
+)
+code.mistake(
     "all-pairs",
     "There is a quadratic form for every pair of rows. Only the diagonal of that is wanted.",
     {"np.sum(offsets * solved, axis=1)": "offsets @ solved.T"},
@@ -228,11 +246,13 @@ code.mistake(
 )
 code.mistake(
     "absolute-threshold",
-    "A fixed guard was added to the covariance. It is not negligible beside a small variance.",
+    "Your code goes wrong only for small variances. Did you add a fixed guard to the covariance "
+    "or its determinant? No constant is negligible at every scale.",
     *each(
         "n, d = X.shape",
-        *(f"n, d = X.shape; covariance = covariance + 1e-{k} * np.eye(d)" for k in (6, 8, 9)),
+        *(f"n, d = X.shape; covariance = covariance + 1e-{k} * np.eye(d)" for k in (6, 12)),
     ),
+    only_when=has_small_variances,
 )
 code.mistake(
     "determinant-underflow",

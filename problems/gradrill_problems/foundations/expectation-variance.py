@@ -141,7 +141,7 @@ def ask(
             = <<variance>> + <<mean_squared>> = <<square>>$.
 
             **(d)** $\operatorname{Cov}(Z, X) = a \operatorname{Var}(X) +
-            b \operatorname{Cov}(X, Y) = <<with_x>>$.
+            b \operatorname{Cov}(X, Y) = <<own>> <<+shared>> = <<with_x>>$.
         """,
         values={
             "mean_x": mean_x,
@@ -160,6 +160,8 @@ def ask(
             "variance": variance,
             "mean_squared": mean**2,
             "square": variance + mean**2,
+            "own": a * var_x,
+            "shared": b * covariance,
             "with_x": with_x,
         },
     )

@@ -56,7 +56,7 @@ CLAIMS = [
         "Turn the axes onto the eigenvectors of the covariance matrix.",
     ),
     false(
-        "If $X$ and $Y$ are each Gaussian, then $X + Y$ is Gaussian or constant.",
+        "If $X$ and $Y$ are each Gaussian, then $X + Y$ is always Gaussian or constant.",
         r"Let $Y = \pm X$ by the toss of a coin. The sum is then 0 exactly half of the time.",
         "marginal-implies-joint",
     ),
@@ -81,7 +81,7 @@ CLAIMS = [
         "any-covariance",
     ),
     false(
-        "A density in the plane whose contours are concentric ellipses is a Gaussian one.",
+        "A density in the plane whose contours are concentric ellipses must be Gaussian.",
         "Any falling function of the Mahalanobis distance has those, as Student's $t$ does.",
         "ellipses-imply-gaussian",
     ),
