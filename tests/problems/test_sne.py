@@ -18,7 +18,7 @@ def neighbours(seed):
     """The chosen point's row, its entry for the other point, and the other's entry for it."""
     p = variant_of("sne-affinities", seed).parameters
     squared = cdist(p["points"], p["points"], "sqeuclidean") + np.diag([np.inf] * 4)
-    own, other = (softmax(-squared * np.log(2) / width, axis=1) for width in p["widths"])
+    own, other = (softmax(-squared * np.log(p["base"]) / width, axis=1) for width in p["widths"])
     return np.delete(own[p["i"]], p["i"]), own[p["i"], p["j"]], other[p["j"], p["i"]]
 
 
@@ -27,6 +27,13 @@ def test_sne_affinities_agrees_with_scipy(seed):
     row, forward, back = neighbours(seed)
     answers = {"a": row, "b": 2 ** entropy(row, base=2), "c": back, "d": (forward + back) / 8}
     assert all_right("sne-affinities", seed, answers)
+
+
+def test_sne_affinities_has_many_perplexities_and_small_fractions():
+    rows = np.array([neighbours(seed)[0] for seed in range(50)])
+    assert len(set(entropy(rows, axis=1).round(6))) >= 20
+    for row in rows:
+        assert any(np.allclose(k * row, np.round(k * row)) for k in range(1, 71))
 
 
 def test_a_slip_in_the_neighbour_row_costs_marks_once():

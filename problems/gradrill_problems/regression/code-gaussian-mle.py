@@ -74,7 +74,7 @@ def ask(points: list[list[float]]) -> Question:
     X = np.array(points)
     mean, covariance = gaussian_mle(X)
     precision = np.linalg.inv(covariance)
-    low, high = X.min(axis=0) - 2, X.max(axis=0) + 2
+    low, high = mean - 2.6 * X.std(axis=0), mean + 2.6 * X.std(axis=0)
 
     def density(at: Array) -> Array:
         return np.asarray(np.exp(-np.sum((at - mean) @ precision * (at - mean), axis=1) / 2))
@@ -191,6 +191,7 @@ code.mistake(
     "wrong-axis",
     "The mean was taken over the wrong entries. Each column is a feature, with its own mean.",
     {"axis=0": ""},
+    {CENTRED: "X - X.mean()"},
     {"axis=0": "axis=1"},
     {"axis=0": "axis=1, keepdims=True"},
     {"axis=0": "axis=1", CENTRED: "X - mean[:, None]"},

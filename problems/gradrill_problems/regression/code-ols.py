@@ -104,10 +104,11 @@ def ask(x: list[int], y: list[int], multiple: int) -> Question:
             "Rounding makes a zero singular value tiny instead. Tiny compared with what?",
         ],
         solution=r"""
-            A zero gradient gives $X^\top X w = X^\top y$. With $X = UDV^\top$ and $z = V^\top w$,
-            these equations separate into $s_j^2 z_j = s_j u_j^\top y$. Where $s_j > 0$, take
-            $z_j = u_j^\top y / s_j$. Where $s_j = 0$, any $z_j$ will do, and 0 gives the shortest
-            $w$. Call $s_j$ zero when it is negligible beside the largest.
+            A zero gradient gives $X^\top X w = X^\top y$. Write $X = UDV^\top$, with singular
+            values $s_j$ and columns $u_j$ of $U$. In $z = V^\top w$, the equations separate into
+            $s_j^2 z_j = s_j u_j^\top y$. Where $s_j > 0$, take $z_j = u_j^\top y / s_j$. Where
+            $s_j = 0$, any $z_j$ will do, and 0 gives the shortest $w$. Call $s_j$ zero when it is
+            negligible beside the largest.
 
             In the example, the second column is $<<multiple>>$ times the first, $x = <<column>>$,
             so only $w_1 <<+multiple>> w_2$ matters. Its best value is
@@ -224,6 +225,12 @@ code.mistake(
     "The singular values enter with the wrong power. X stretches each direction by its singular "
     "value, and the weights must undo just that.",
     *each("/ s[kept]", "* s[kept]", "/ s[kept] ** 2", ""),
+)
+code.mistake(
+    "v-for-vt",
+    "The SVD's last factor was used the wrong way round. NumPy returns Vᵀ, whose rows are the "
+    "directions.",
+    *each("Vt[kept].T", "Vt[:, kept]", "Vt[:, np.flatnonzero(kept)]"),
 )
 code.mistake(
     "features-fitted-apart",

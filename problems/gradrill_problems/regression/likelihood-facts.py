@@ -107,7 +107,13 @@ def ask(n: int, mean: float) -> Question:
             $p(x \mid \theta)$, with a real parameter $\theta$. The likelihood is $L(\theta)$, and
             it has a single maximiser, $\hat\theta$.
         """,
-        parts=[Part("Which of these are true in general?", Choice(STATEMENTS, many=True, show=6))],
+        parts=[
+            Part(
+                "Which of these are true? A claim that something *can* happen needs one example. "
+                "Any other claim must hold in every case that it covers.",
+                Choice(STATEMENTS, many=True, show=6),
+            )
+        ],
         hints=[
             "Write out $L$ for two observations. Which symbols are known, and which are free?",
             "One counterexample sinks a general claim. Try a Gaussian, and a narrow uniform.",

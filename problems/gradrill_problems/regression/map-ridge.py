@@ -75,15 +75,14 @@ def ask(
             "Differentiating gives both terms a 2, and it cancels.",
         ),
     ]
+    wrong_fits = [
+        Mistake("penalty-lost", estimate(0), r"That is least squares, with no $\lambda$.")
+    ]
     if not centred:
         symbols["mu"] = ["d"]
-        wrong_weights.append(
-            Mistake(
-                "prior-mean-lost",
-                "inv(X^T X + lambda I) X^T y",
-                r"That shrinks towards zero, but this prior is centred on $\mu$.",
-            )
-        )
+        message = r"That shrinks towards zero, but this prior is centred on $\mu$."
+        wrong_weights.append(Mistake("prior-mean-lost", "inv(X^T X + lambda I) X^T y", message))
+        wrong_fits.append(Mistake("prior-mean-lost", ridge(X, np.array(y), strength)[0], message))
     weights = Part(
         r"Give the minimiser $\hat w$ in closed form, using $\lambda$.",
         Expression(solved, symbols),
@@ -122,9 +121,7 @@ def ask(
         marks=2,
         uses=[weights, value],
         carry=follows,
-        mistakes=[
-            Mistake("penalty-lost", estimate(0), r"That is least squares, with no $\lambda$.")
-        ],
+        mistakes=wrong_fits,
     )
     data, ends = plot.points(np.c_[x, y], "data"), np.array([min(0, *x) - 0.5, max(x) + 0.5])
     return Question(
@@ -145,15 +142,17 @@ def ask(
 
             $$\frac{\|y - Xw\|^2}{2\sigma^2} + \frac{\|w<<shift>>\|^2}{2<<variance>>}.$$
 
-            Multiplying by $2\sigma^2$ gives $\lambda = \sigma^2 / <<variance>>$, which here is
-            $<<strength>>$. The gradient, $2X^\top(Xw - y) + 2\lambda(w<<shift>>)$, is zero at
-            $\hat w = (X^\top X + \lambda I)^{-1}(X^\top y<<pull>>)$. With $X^\top X = <<xx>>$ and
+            Multiplying by $2\sigma^2$ gives $\lambda = <<ratio>>$, which here is
+            $<<strength>>$. The gradient, $2X^\top(Xw - y) + 2\lambda <<offset>>$, is zero at
+            $\hat w = (X^\top X + \lambda I)^{-1} <<right>>$. With $X^\top X = <<xx>>$ and
             $X^\top y = <<xy>>$, that is $<<estimate>>$.
         """,
         values={
             "mean": "0" if centred else r"\mu",
             "shift": "" if centred else r" - \mu",
-            "pull": "" if centred else r" + \lambda\mu",
+            "offset": "w" if centred else r"(w - \mu)",
+            "right": r"X^\top y" if centred else r"(X^\top y + \lambda\mu)",
+            "ratio": r"\alpha\sigma^2" if by_precision else r"\sigma^2 / \tau^2",
             "given_mean": "" if centred else rf", with $\mu = {mu}$",
             "variance": r"\alpha^{-1}" if by_precision else r"\tau^2",
             "spread": spread,

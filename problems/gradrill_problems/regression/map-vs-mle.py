@@ -48,7 +48,7 @@ STATEMENTS = [
         "A change of variable multiplies a density by a Jacobian, which can move its peak.",
     ),
     false(
-        "The evidence $p(D)$ has to be computed before the MAP estimate can be found.",
+        "Leaving the evidence $p(D)$ out of the posterior can change the MAP estimate.",
         r"It is the same for every $\theta$, so it scales the posterior without moving its peak.",
         "evidence-needed",
     ),
@@ -63,7 +63,7 @@ STATEMENTS = [
         "ratio-inverted",
     ),
     false(
-        "The MAP estimate comes with a measure of how uncertain the parameter is.",
+        "The MAP estimate can, by itself, tell you how uncertain the parameter is.",
         "Like the MLE it is one point. The uncertainty is in the posterior's spread.",
         "map-is-distribution",
     ),
@@ -106,7 +106,13 @@ def ask(heads: int, tails: int) -> Question:
             prior density $p(\theta)$. Compare the maximum-likelihood estimate (MLE) with the
             maximum a posteriori (MAP) estimate. Assume that each exists and is unique.
         """,
-        parts=[Part("Which of these are true in general?", Choice(STATEMENTS, many=True, show=6))],
+        parts=[
+            Part(
+                "Which of these are true? A claim that something *can* happen needs one example. "
+                "Any other claim must hold in every case that it covers.",
+                Choice(STATEMENTS, many=True, show=6),
+            )
+        ],
         hints=[
             r"Write Bayes' rule for $p(\theta \mid D)$ and take logs. Which terms hold $\theta$?",
             "Test each claim on a coin: first with a mild prior, then with a strong, wrong one.",

@@ -108,7 +108,7 @@ $$p(x) = \frac{\lambda^x e^{-\lambda}}{x!}, \qquad x = 0, 1, 2, \dots$$""",
         range(8),
         {"lambda": "positive"},
         r"\hat\lambda",
-        r"\ln\lambda \sum_i x_i - n\lambda - \sum_i \ln x_i!",
+        r"\sum_i x_i \ln\lambda - n\lambda - \sum_i \ln(x_i!)",
         "(sum_i x_i)/lambda - n",
         [
             Mistake("n-lost", "sum(x)/lambda - 1", ONE_TERM),
@@ -129,7 +129,7 @@ $$p(x) = \theta^x (1 - \theta)^{1 - x}, \qquad x \in \{0, 1\}.$$""",
         range(2),
         {"theta": "probability"},
         r"\hat\theta",
-        r"\ln\theta \sum_i x_i + \ln(1 - \theta) \sum_i (1 - x_i)",
+        r"\sum_i x_i \ln\theta + \sum_i (1 - x_i) \ln(1 - \theta)",
         "(sum_i x_i)/theta - (n - sum_i x_i)/(1 - theta)",
         [
             Mistake(

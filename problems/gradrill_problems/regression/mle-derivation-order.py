@@ -67,7 +67,7 @@ MODELS = {
         r"Poisson, with unknown mean $\lambda$. At least one is not zero",
         r"\lambda",
         r"\lambda^{y_i} e^{-\lambda} / y_i!",
-        r"\ln\lambda \sum_i y_i - n\lambda",
+        r"(\ln\lambda) \sum_i y_i - n\lambda",
         r"\frac1\lambda \sum_i y_i - n",
         r"-\sum_i y_i / \lambda^2",
         r"\frac1n \sum_i y_i",

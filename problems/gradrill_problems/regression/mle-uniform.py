@@ -141,7 +141,7 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
     claim = Part("Which is true of these estimators in general?", Choice(STATEMENTS, show=4))
     amount = Part(
         r"""
-        Other samples, each of $<<size>>$ points, are drawn from the uniform on $[<<a>>, <<b>>]$.
+        Other samples, each of $<<size>>$ points, are drawn with $[a, b] = [<<a>>, <<b>>]$.
         What is $\mathbb E[\hat <<end>>] - <<end>>$ over those samples?
         """,
         Number(float(bias)),

@@ -235,7 +235,7 @@ ENTROPY, TARGET = (
     "-np.sum(rows * np.log(np.where(rows > 0, rows, 1)), axis=1)",
     "np.log(perplexity)",
 )
-WIDTH = "(2 * sigmas[:, None] ** 2)"
+WIDTH, SAFE_ROWS = "(2 * sigmas[:, None] ** 2)", "np.where(rows > 0, rows, 1)"
 
 code.mistake(
     "self-included",
@@ -245,6 +245,12 @@ code.mistake(
         "np.fill_diagonal(logits, -np.inf)": "pass",
         "return weights /": "return (weights - np.eye(len(X))) /",
     },
+)
+code.mistake(
+    "coincident-dropped",
+    "Every pair at distance 0 was left out. Only the diagonal should be: two points that coincide "
+    "are each other's nearest neighbours.",
+    {"np.fill_diagonal(logits, -np.inf)": "logits[squared == 0] = -np.inf"},
 )
 code.mistake(
     "distance-unsquared",
@@ -280,10 +286,15 @@ code.mistake(
 )
 code.mistake(
     "entropy-sign",
-    "The search runs off to one end of its range. Check the entropy's minus sign, that it is "
-    "compared with the log of the perplexity, and which bound moves.",
+    "The search runs off to one end of its range. Check that the diagonal's 0 · ln 0 does not make "
+    "the entropy NaN. Then check its minus sign, that it is compared with the log of the "
+    "perplexity, and which bound moves.",
     {"-np.sum(rows": "np.sum(rows"},
     {TARGET: "perplexity"},
+    {"entropy >": "entropy <"},
+    # A NaN fails every comparison, so the end that is reached depends on how the test is put.
+    {SAFE_ROWS: "rows"},
+    {SAFE_ROWS: "rows", f"entropy > {TARGET}": f"~(entropy < {TARGET})"},
 )
 code.mistake(
     "two-for-2n",
@@ -308,6 +319,16 @@ code.mistake(
     "NaN, so leave those terms out of the entropy.",
     {ENTROPY: "-np.sum(rows * np.log(rows + np.eye(n)), axis=1)"},
     only_when=lambda X, setting: np.ndim(setting) == 0 and not raw_weights(X, setting).all(),
+)
+code.mistake(
+    "narrow-search",
+    "Your search goes wrong only when a width is very small or very large. It must cover the whole "
+    "of the stated range, in enough steps to be accurate at both ends.",
+    {"np.full(n, 1e3)": "np.full(n, 1e2)"},
+    {"np.full(n, 1e-3)": "np.full(n, 1e-2)"},
+    only_when=lambda X, setting: (
+        np.ndim(setting) == 0 and np.abs(np.log10(bandwidths(X, setting))).max() > 1.5
+    ),
 )
 
 code.equivalent("range(41)", "More steps only refine the widths.")

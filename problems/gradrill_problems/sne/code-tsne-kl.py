@@ -144,7 +144,7 @@ def ask(points: list[list[int]], shares: list[int]) -> Question:
         figures=[
             plot.figure(
                 "The example's three points, each with an arrow along its negative gradient.",
-                plot.points(Y, names=["y₁", "y₂", "y₃"]),
+                *(plot.points([y], name) for y, name in zip(Y, ("y₁", "y₂", "y₃"), strict=True)),
                 plot.arrows(Y, Y + steps, "direction of descent"),
                 title="The example's map",
                 equal=True,
@@ -224,6 +224,20 @@ code.mistake(
     "The loss is NaN, because NumPy does not take 0 · ln 0 as 0. Sum only where P is positive.",
     *each("P > 0", "P >= 0", "~np.eye(len(P), dtype=bool)"),
     fits=only_the_loss_is_nan,
+)
+code.mistake(
+    "coincident-dropped",
+    "Your code goes wrong only when two points coincide. Their kernel is 1, so remove the diagonal "
+    "by its position, not by looking for zero distances, and do not divide by a distance.",
+    {"np.fill_diagonal(kernel, 0)": "kernel[squared == 0] = 0"},
+    only_when=lambda P, Y: len(np.unique(Y, axis=0)) < len(Y),
+)
+code.mistake(
+    "repulsion-lost",
+    "Pairs with P = 0 were left out. They add no term to the loss, but they are in Q's normaliser, "
+    "and so they still repel.",
+    {"np.fill_diagonal(kernel, 0)": "kernel[P == 0] = 0"},
+    {"(P - Q) * kernel": "(P - Q) * kernel * kept"},
 )
 code.mistake(
     "four-lost",

@@ -24,23 +24,33 @@ problem = Problem(
 
 NAMES = ["x₁", "x₂", "x₃", "x₄"]
 
+# With 2σ² = width / ln(base), a weight is base^(−d²/width). For each base, the greatest power of it
+# by which two of a row's weights may differ, and still suit a pencil.
+POWERS = {1.5: 3, 2: 5, 3: 3, 5: 2}
+
+
+def suits(squared: list[float], width: int, base: float) -> bool:
+    """Whether a row's weights differ by small whole powers, and the greatest is not tiny."""
+    _, nearest, *rest = sorted(squared)
+    powers = [(distance - nearest) / width for distance in rest]
+    return nearest <= 2 * width and powers[-1] > 0 and set(powers) <= set(range(POWERS[base] + 1))
+
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
-    # With 2σ² = width / ln 2, a weight is 2^(−d²/width). Keep those powers whole and small.
+    base = rng.choice(list(POWERS), p=[0.2, 0.5, 0.2, 0.1])
     while True:
         cells = rng.choice(25, 4, replace=False)
         points = np.c_[cells // 5, cells % 5]
-        squared = squared_distances(points)
         fits = [
             (row, width)
-            for row, distances in enumerate(squared.tolist())
-            for width in (1, 2, 4, 5)
-            if max(distances) <= 6 * width and not any(d % width for d in distances)
+            for row, squared in enumerate(squared_distances(points).tolist())
+            for width in range(1, 7)
+            if suits(squared, width, base)
         ]
         if pairs := [(a, b) for a in fits for b in fits if a[0] != b[0] and a[1] != b[1]]:
             (i, own), (j, other) = pairs[rng.integers(len(pairs))]
-            return {"points": points, "i": i, "j": j, "widths": [own, other]}
+            return {"points": points, "i": i, "j": j, "widths": [own, other], "base": base}
 
 
 def exact(probabilities: Array) -> tuple[Fraction, ...]:
@@ -53,14 +63,14 @@ def own_perplexity(row: Array) -> Number | None:
 
 
 @problem.ask
-def ask(points: list[list[int]], i: int, j: int, widths: list[int]) -> Question:
+def ask(points: list[list[int]], i: int, j: int, widths: list[int], base: float) -> Question:
     X, (own, other) = np.array(points, dtype=float), widths
-    sigmas = np.sqrt(np.where(np.arange(4) == i, own, other) / (2 * np.log(2)))
+    sigmas = np.sqrt(np.where(np.arange(4) == i, own, other) / (2 * np.log(base)))
     conditional, squared = conditional_affinities(X, sigmas), squared_distances(X)
     others = [k for k in range(4) if k != i]
     row, back = conditional[i, others], conditional[j, i]
     distances, back_distances = squared[i, others], np.delete(squared[j], j)
-    weights, back_weights = 2 ** (-distances / own), 2 ** (-back_distances / other)
+    weights, back_weights = base ** (-distances / own), base ** (-back_distances / other)
     perplexity, joint = float(perplexities(row)), symmetrised(conditional)[i, j]
     entropy = np.log(perplexity)
 
@@ -77,7 +87,7 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int]) -> Question:
             Mistake("unnormalised", weights, "Those are the weights. Make them sum to 1."),
             Mistake(
                 "distance-unsquared",
-                normalised(2 ** (-np.sqrt(distances) / own)),
+                normalised(base ** (-np.sqrt(distances) / own)),
                 "The exponent has the squared distance.",
             ),
             Mistake("two-lost", normalised(weights**2), r"The exponent divides by $2\sigma_i^2$."),
@@ -155,30 +165,33 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int]) -> Question:
             The joint affinity $P_{ij}$ is proportional to $p_{j \mid i} + p_{i \mid j}$, and sums
             to 1 over all ordered pairs $i \ne j$.
 
-            Take $2\sigma_<<first>>^2 = <<own>> / \ln 2$ and
-            $2\sigma_<<second>>^2 = <<other>> / \ln 2$. Give exact forms, or three significant
-            figures.
+            Take $2\sigma_<<first>>^2 = <<own>> / \ln <<base>>$ and
+            $2\sigma_<<second>>^2 = <<other>> / \ln <<base>>$. Give exact forms, or three
+            significant figures.
         """,
         parts=[neighbours, spread, reverse, entry],
         hints=[
-            r"List the squared distances first. Since $e^{-a \ln 2} = 2^{-a}$, each weight is a "
-            "power of 2.",
+            r"List the squared distances first. Since $e^{-a \ln b} = b^{-a}$, each weight is a "
+            "power of <<base>>. A factor that a row's weights share will cancel.",
             "A perplexity is an effective number of neighbours. Is yours between 1 and 3?",
             r"What does $p_{j \mid i} + p_{i \mid j}$ add up to over all ordered pairs?",
         ],
         solution=r"""
-            The squared distances from $x_<<first>>$ to the others are $<<distances>>$. They give
-            the weights $<<weights>>$, and dividing by their sum gives $<<row>>$.
+            The squared distances from $x_<<first>>$ to the others are $<<distances>>$. Each weight
+            is $<<base>>^{-d^2<<over>>}$, and only their ratios matter. Relative to the greatest
+            they are $<<weights>>$, and dividing by their sum gives $<<row>>$.
 
             The entropy is $H = -\sum_j p_j \ln p_j \approx <<entropy>>$, so the perplexity is
             $e^H \approx <<perplexity>>$.
 
             From $x_<<second>>$ the squared distances are $<<back_distances>>$, and its own width
-            gives the weights $<<back_weights>>$. So $p_{<<first>> \mid <<second>>} = <<back>>$.
+            gives the relative weights $<<back_weights>>$. So
+            $p_{<<first>> \mid <<second>>} = <<back>>$.
 
             Each of the $n$ rows sums to 1, so the symmetrised entries sum to $2n = 8$, and
 
-            $$P_{<<first>><<second>>} = \frac18 \left(<<forward>> + <<back>>\right) = <<joint>>.$$
+            $$P_{<<first>><<second>>} = \frac18 \left(<<forward>> + <<back>>\right)
+            \approx <<joint>>.$$
         """,
         values={
             "listed": "$, $".join(f"x_{k} = {tuple(p)}" for k, p in enumerate(points, 1)),
@@ -186,17 +199,18 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int]) -> Question:
             "second": j + 1,
             "own": own,
             "other": other,
+            "over": "" if own == 1 else f" / {own}",
             "entries": ", ".join(rf"p_{{{k + 1} \mid {i + 1}}}" for k in others),
             "distances": tuple(distances),
-            "weights": exact(weights),
+            "weights": exact(weights / weights.max()),
             "row": exact(row),
             "entropy": entropy,
             "perplexity": perplexity,
             "back_distances": tuple(back_distances),
-            "back_weights": exact(back_weights),
+            "back_weights": exact(back_weights / back_weights.max()),
             "forward": exact(conditional[i])[j],
             "back": exact(conditional[j])[i],
-            "joint": (exact(conditional[i])[j] + exact(conditional[j])[i]) / 8,
+            "joint": joint,
         },
         figures=[
             plot.figure(

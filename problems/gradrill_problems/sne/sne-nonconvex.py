@@ -69,6 +69,20 @@ REMEDIES = [
         "Groups that appear in every run deserve more trust than their positions on the page.",
         "Neighbourhoods come from the data, and their arrangement partly from the start.",
     ),
+    true(
+        "Two runs that began at the very same map would be certain to end at the same loss.",
+        "Nothing after the start is random, so they would take the same steps.",
+    ),
+    false(
+        "Given more iterations, the worse run might yet come down to the better one's loss.",
+        "Its gradient has vanished, so further steps leave it where it is.",
+        "iterations-cure",
+    ),
+    false(
+        "Of several runs at different perplexities, the lowest loss marks the most faithful map.",
+        "Each perplexity gives another $P$, so those losses measure different things.",
+        "losses-comparable",
+    ),
     false(
         "Switching to <<other>> would remove the risk that two runs end at different losses.",
         "Both methods have local minima. Heavy tails change the crowding, not that.",
