@@ -123,7 +123,9 @@ def ask(waits: list[float], weight: float, rates: list[float]) -> Question:
                 | `weights` | `(M,)` | The $c_m$, which are positive and sum to 1 |
                 | `alpha` | `(M, d)` | The rows $\alpha_m$, with negative entries |
 
-                - Any of the sizes can be 1, and $\alpha_m^\top x_i$ can be in the **thousands**.
+                - Any of the sizes can be 1, and $d$ can be several hundred.
+                - Both $\alpha_m^\top x_i$ and $\ln Z_m$ can be in the **thousands**, and the data
+                  can be on a scale as small as $10^{-6}$.
                 - No component is left empty, and no new parameter is infinite.
                 - The components may come back in any order, if it is the same in both results.
                 - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
@@ -191,14 +193,15 @@ def larger(rng: Generator) -> Iterator[Call]:
         yield fair(partial(mixture, rng, *sizes))
 
 
-@code.cases("Sizes of 1, zeros and twin components")
+@code.cases("Sizes of 1, zeros, twin components and other scales")
 def edges(rng: Generator) -> Iterator[Call]:
     for sizes in ((1, 1, 1), (1, 2, 3), (4, 1, 2)):
         yield fair(partial(mixture, rng, *sizes))
     X, weights, alpha = fair(partial(mixture, rng, 3, 2, 2)).arguments
     yield Call(em_step, np.vstack([X, [0, 0], X[0]]), weights, alpha)
     yield Call(em_step, X, weights, alpha[[0, 0]])
-    yield Call(em_step, 64 * X, weights, alpha / 64)
+    for scale in (64, 1e-6):
+        yield Call(em_step, X * scale, weights, alpha / scale)
 
 
 @code.cases("Exponents in the thousands", weight=2)
@@ -208,6 +211,14 @@ def extreme(rng: Generator) -> Iterator[Call]:
     X, weights, alpha = fair(partial(mixture, rng, 4, 2, 1)).arguments
     yield Call(em_step, np.vstack([X, [8000]]), weights, alpha)  # an outlier
     yield Call(em_step, np.vstack([X / 4096, X]), weights, np.array([[-4096.0], [-1]]))
+
+    def wide(scale: float) -> Mixture:
+        """So many entries that Z itself is out of range."""
+        X, weights, alpha = mixture(rng, 4, 2, 2)
+        return np.tile(X, 150) * scale, weights, np.tile(alpha, 150) / scale
+
+    for scale in (256, 1 / 256):
+        yield fair(partial(wide, scale))
 
 
 NORMALISER = " + np.log(-alpha).sum(axis=1)"
@@ -229,6 +240,11 @@ code.mistake(
     "rate-for-mean",
     "The new `alpha` holds the weighted means. An exponential's rate is one over its mean.",
     *each(ALPHA, "-sums / counts[:, None]", "sums / counts[:, None]"),
+)
+code.mistake(
+    "mean-of-reciprocals",
+    "The new rates are weighted means of 1/x. Take the weighted mean first, and then invert it.",
+    {ALPHA: "-(gamma.T @ (1 / X)) / counts[:, None]"},
 )
 code.mistake(
     "rates-for-alpha",
@@ -257,7 +273,8 @@ code.mistake(
 )
 code.mistake(
     "normalisers-omitted",
-    "The normalisers were left out of the E-step. Each component has its own Z.",
+    "The normalisers were left out of the E-step, or one was shared by all the components. Each "
+    "has its own Z.",
     {NORMALISER: ""},
 )
 code.mistake(
@@ -272,10 +289,18 @@ code.mistake(
     {SHIFT: "log_joint.max(axis=0)", TOTAL: "joint.sum(axis=0)"},
 )
 code.mistake(
+    "absolute-threshold",
+    "Your code goes wrong only when the data are tiny. A fixed guard such as `+ 1e-8` is not "
+    "negligible beside a small sum.",
+    {"/ sums": "/ (sums + 1e-8)"},
+    only_when=lambda X, *_: X.max() < 1e-4,
+)
+code.mistake(
     "underflow",
-    "Your code is right until the exponents get large, and then a whole row underflows to zero. "
-    "Work in logs, and subtract each row's own maximum before you exponentiate.",
+    "Your code is right until a density, or Z, leaves the range of a float. Keep Z and every term "
+    "in logs, and subtract each row's own maximum before you exponentiate.",
     *each(SHIFT, "0", "log_joint.max()"),
+    {NORMALISER: " + np.log(np.prod(-alpha, axis=1))"},
     only_when=lambda X, _, alpha: (X @ alpha.T).min() < -80,
 )
 

@@ -224,6 +224,13 @@ code.mistake(
     {"top + np.log": "np.log"},
 )
 code.mistake(
+    "rows-misaligned",
+    "The rows' maxima were broadcast along the wrong axis. Subtract them with shape `(n, 1)`, and "
+    "add them back in the same shape as the logarithms.",
+    {"top + np.log": "top[:, None] + np.log"},
+    {"- top[:, None]": "- top"},
+)
+code.mistake(
     "wrong-axis",
     "The sum inside the logarithm runs over the points. It should run over the components only.",
     *each(LOG_P, "np.logaddexp.reduce(log_joint)", "np.logaddexp.reduce(log_joint.ravel())"),

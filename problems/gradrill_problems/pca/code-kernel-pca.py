@@ -106,7 +106,7 @@ def ask(x: list[int]) -> Question:
                 The columns are in order of falling variance.
 
                 - `K` is a symmetric, positive semidefinite float64 array of shape `(n, n)`, which
-                  may be singular. You may overwrite it.
+                  may be singular, and on any scale. You may overwrite it.
                 - $k \ge 1$ is at most the rank of the centred features, and any direction left out
                   has less variance than those kept.
                 - Each column's sign is free, as is the basis of a repeated eigenvalue.
@@ -290,6 +290,13 @@ code.mistake(
     "returns them in rising order.",
     {TOP: "np.arange(k)"},
     fits=starts_with_nothing,
+)
+code.mistake(
+    "absolute-threshold",
+    "Your code goes wrong only when `K` is tiny. A fixed guard such as `+ 1e-8` is not negligible "
+    "beside a small eigenvalue.",
+    *each(ROOT, "np.sqrt(values[top] + 1e-8)", "np.sqrt(np.maximum(values[top], 1e-6))"),
+    only_when=lambda K, k: np.abs(K).max() < 1e-4,
 )
 code.mistake(
     "ties-mishandled",

@@ -225,8 +225,12 @@ def tied(rng: Generator) -> Iterator[Call]:
 def degenerate(rng: Generator) -> Iterator[Call]:
     yield Call(kmeans, *run(rng, 5, 3, 1, 1), 20)
     yield Call(kmeans, *run(rng, 4, 2, 3, 1), 20)
-    X, centres = run(rng, 6, 2, 2, 2)
-    yield Call(kmeans, np.vstack([X, X]), centres, 20)
+    while True:
+        X, centres = run(rng, 6, 2, 2, 2)
+        repeated = np.repeat(X, [3, 1, 2, 1, 1, 4], axis=0)  # unevenly, so that the means shift
+        if moves(repeated, centres, ties=False):
+            break
+    yield Call(kmeans, repeated, centres, 20)
     yield Call(kmeans, X, kmeans(X, centres, 20).centres, 20)  # settled from the start
     far = np.full((1, 2), 50.0)  # one centre never moves, while the others still do
     yield Call(kmeans, np.vstack([X, far]), np.vstack([centres, far]), 20)
@@ -236,7 +240,7 @@ def degenerate(rng: Generator) -> Iterator[Call]:
 def larger(rng: Generator) -> Iterator[Call]:
     for n, d, k, needs in ((12, 20, 3, 2), (40, 2, 5, 5), (60, 4, 4, 5)):
         yield Call(kmeans, *run(rng, n, d, k, needs, size=100), 100)
-    for scale in (2.0**-16, 2.0**14):
+    for scale in (2.0**-40, 2.0**14):
         X, centres = run(rng, 12, 2, 3, 3)
         yield Call(kmeans, (X - 5) * scale, (centres - 5) * scale, 100)
 
@@ -245,6 +249,7 @@ DISTANCES, MEAN = "((X[:, None] - centres) ** 2).sum(axis=2)", "X[labels == j].m
 LOOP, STOP = "range(max_iterations)", "np.array_equal(labels, before)"
 COST, RESULTS = "np.sum((X - centres[labels]) ** 2)", "return centres, labels, cost"
 KEEP_OLD = {"centres = np.array": "old, centres = centres, np.array"}
+ONE_STILL = "(centres == old).all(axis=1).any()"
 
 code.mistake(
     "one-pass-only",
@@ -265,17 +270,20 @@ code.mistake(
     "points once more, to the final centres.",
     {"cost = ": "labels = before\n    cost = "},
     {RESULTS: "return centres, before, cost"},
+    KEEP_OLD | {RESULTS: "return centres, before, np.sum((X - old[before]) ** 2)"},
 )
 code.mistake(
     "stopped-early",
     "The run stopped as soon as one centre stood still. Go on until they all do.",
-    KEEP_OLD | {STOP: "(centres == old).all(axis=1).any()"},
+    KEEP_OLD | {STOP: ONE_STILL},
+    KEEP_OLD | {STOP: ONE_STILL, "break": "centres, labels = old, before; break"},
 )
 code.mistake(
     "absolute-threshold",
-    "Your code goes wrong only when the data are tiny. A fixed tolerance on the centres stops it "
-    "too soon there, so test instead whether any label has changed.",
-    KEEP_OLD | {STOP: "np.abs(centres - old).max() < 1e-4"},
+    "Your code goes wrong only when the data are tiny. A fixed tolerance on the centres, as in "
+    "`np.allclose`, stops it too soon there. Test instead whether any label has changed.",
+    KEEP_OLD | {STOP: "np.abs(centres - old).max() < 1e-6"},
+    KEEP_OLD | {STOP: "np.allclose(centres, old)"},
     only_when=lambda X, *_: np.abs(X).max() < 0.01,
 )
 code.mistake(

@@ -134,7 +134,7 @@ def ask(points: list[list[int]], new: list[list[int]]) -> Question:
         ],
         hints=[
             "A new point's result should not depend on which other new points come with it.",
-            "Reconstructing undoes the encoding, step by step in reverse. How many steps had it?",
+            "Encoding takes two steps. Reconstructing undoes both, in the reverse order.",
         ],
         solution=r"""
             Take the mean $\mu$ and the top $k$ directions, as the columns of $V$, from `X` alone.
@@ -261,6 +261,7 @@ code.mistake(
     "The new points took part in the fit. The mean and the directions come from `X` alone.",
     {"    mean = ": "    X = np.vstack([X, X_new])\n    mean = "},
     {"    mean = ": "    X = X_new\n    mean = "},
+    *each(FIT, "svd(np.vstack([X, X_new]) - mean,", "svd(X_new - mean,"),
 )
 code.mistake(
     "training-data-encoded",

@@ -411,6 +411,12 @@ code.mistake(
     ),
 )
 code.mistake(
+    "features-reversed",
+    "The entries of each direction are in reverse order. To reorder `eigh`'s vectors, reverse the "
+    "columns alone, with `[:, ::-1]`. Without an axis, `np.flip` reverses the rows too.",
+    {COMPONENTS: "directions[::-1, top].T"},
+)
+code.mistake(
     "directions-scaled",
     "The directions were scaled by their spread. Each must have unit length.",
     *(
