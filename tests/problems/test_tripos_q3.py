@@ -106,6 +106,7 @@ def test_the_gradient_agrees_with_autograd():
         ("power", "q3-b-2", "(-1)^d/prod(ln(mu))"),
         ("power", "q3-b-2", "1/∏ ln(1/μ_i)"),
         ("power", "q3-c-iii-1", "s_m - N_m E[f]"),
+        ("power", "q3-c-iii-1", "s_m - N_m E(f(x))"),
         ("power", "q3-c-iii-1", "N_m (s_m/N_m - E[f(x)])"),
         ("power", "q3-c-iii-1", r"s_m - N_m \mathbb{E}[f]"),
         ("power", "q3-c-iii-1", "s_m - (N_m/Z_m) ∇Z_m"),
@@ -126,7 +127,7 @@ def test_an_inverted_normaliser_costs_marks_once():
         **numbers(x, weights * np.exp(-np.outer(x, rates)) / rates),
     }
     slip, *later = marked(SLUG, 0, answers).values()
-    assert slip.mistakes[0].id == "reciprocal"
+    assert slip.mistakes[0].id == "normaliser-inverted"
     assert [part.verdict for part in later] == ["correct"] * 4
 
 

@@ -134,7 +134,7 @@ def ask(shares: list[int], halvings: list[int], x: list[int]) -> Question:
                     plot.curve(grid, densities[:, m], f"p(x | {m + 1})", dashed=m > 0)
                     for m in (0, 1)
                 ),
-                plot.points(np.c_[x, np.zeros(3)], "data", ["x₁", "x₂", "x₃"]),
+                plot.points(np.c_[x, np.zeros(3)], "data"),
                 x="x",
                 y="density",
             )

@@ -85,7 +85,7 @@ NORMALISER = [
     false(
         r"$1 \big/ \int \exp(<<a>>^\top f(x)) \, dx$",
         "The density is divided by $Z$, not multiplied by it.",
-        "reciprocal",
+        "normaliser-inverted",
     ),
     false(
         r"$\int \exp(<<a>>^\top f(x)) \, d<<a>>$",
@@ -199,7 +199,7 @@ AUXILIARY = [
     false(
         "Every component has the same $s_m$, since they all share the features $f$.",
         "Each weights the points by its own responsibilities.",
-        "unweighted-sums",
+        "sums-shared",
     ),
     false(
         "$N_m$ is the number of points for which component $m$ is the most probable.",
@@ -214,7 +214,7 @@ AUXILIARY = [
 ]
 MAXIMISING = [
     true(
-        "Match the expected features to $s_m / N_m$, which in general takes an iterative method.",
+        "Match the expected features to their responsibility-weighted mean, by iteration.",
         "The expectation is non-linear in the parameter, and only some families let you invert it.",
     ),
     true(
@@ -222,7 +222,7 @@ MAXIMISING = [
         "$Q$ is concave in the parameter, so any maximum found is the global one.",
     ),
     false(
-        r"Set $\hat<<a>>_m = s_m / N_m$, the weighted mean of the features over the points.",
+        r"Set $\hat<<a>>_m$ to the responsibility-weighted mean of the features.",
         "That is what the expected features must equal, not the parameter.",
         "mean-for-parameter",
     ),
@@ -239,7 +239,7 @@ MAXIMISING = [
     false(
         "Match the expected features to their plain mean over all the points, by iteration.",
         "Every component would then be the same. Each has its own weighted mean.",
-        "unweighted-sums",
+        "sums-shared",
     ),
 ]
 
@@ -309,7 +309,9 @@ def ask(
         Expression("1/prod_i (-ln mu_i)", in_bases),
         10,
         Mistake(
-            "reciprocal", "prod_i (-ln mu_i)", "That is $1/Z$. Here the density divides by $Z$."
+            "normaliser-inverted",
+            "prod_i (-ln mu_i)",
+            "That is $1/Z$. Here the density divides by $Z$.",
         ),
         Mistake(
             "normaliser-sign",
@@ -342,7 +344,7 @@ def ask(
             "weights-omitted", first_share(Z, np.ones(2)), "Bayes' rule needs the priors $c_m$."
         ),
         Mistake(
-            "normaliser-omitted",
+            "normalisers-omitted",
             first_share(np.ones(2)),
             "The components have different $Z_m$, so those do not cancel.",
         ),
@@ -357,7 +359,15 @@ def ask(
         "grad_Zhat_m": Symbol(["p"], aliases=["∇Z_m", "grad_Z_m", r"\nabla Z_m"]),
         "Ef": Symbol(
             equals="grad_Zhat_m / Zhat_m",
-            aliases=["E[f]", "E[f(x)]", "E_m[f]", "E_m[f(x)]", r"\mathbb{E}[f(x)]"],
+            aliases=[
+                "E[f]",
+                "E[f(x)]",
+                "E(f)",
+                "E(f(x))",
+                "E_m[f]",
+                "E_m[f(x)]",
+                r"\mathbb{E}[f(x)]",
+            ],
             latex=r"\mathbb{E}[f]",
         ),
     }
@@ -368,7 +378,9 @@ def ask(
             f"Find $Z$ in terms of the scalar $<<a>>$, for {case.setting}.",
             Expression(case_Z, {letter: case.domain}),
             6,
-            Mistake("reciprocal", f"1/({case_Z})", "That is $1/Z$. The density divides by $Z$."),
+            Mistake(
+                "normaliser-inverted", f"1/({case_Z})", "That is $1/Z$. The density divides by $Z$."
+            ),
             Mistake(slip, wrong.replace("#", letter), why),
         ),
         part(
@@ -393,7 +405,7 @@ def ask(
             r"Evaluate $Z$ for $d = 3$ and $\mu = <<powers>>$.",
             Number(product_Z),
             6,
-            Mistake("reciprocal", 1 / product_Z, "That is $1/Z$."),
+            Mistake("normaliser-inverted", 1 / product_Z, "That is $1/Z$."),
             Mistake(
                 "last-factor-throughout",
                 exponents[-1] ** -3.0,
@@ -428,7 +440,7 @@ def ask(
                 "Add the weighted densities at each point before you take the logarithm.",
             ),
             Mistake(
-                "normaliser-omitted", likelihood(np.ones(2)), "Divide each density by its $Z_m$."
+                "normalisers-omitted", likelihood(np.ones(2)), "Divide each density by its $Z_m$."
             ),
             Mistake(
                 "weights-omitted", likelihood(Z, np.ones(2)), "Weight each density by its $c_m$."
@@ -460,12 +472,12 @@ def ask(
             Matrix(np.c_[counts, sums]),
             8,
             Mistake(
-                "unweighted-sums",
+                "sums-shared",
                 np.c_[counts, [F.sum()] * 2],
                 "Weight each point by the component's responsibility for it.",
             ),
             Mistake(
-                "mean-for-sum",
+                "means-for-sums",
                 np.c_[counts, sums[:, 0] / counts],
                 "In $Q$, $s_m$ is a weighted sum. It has not been divided by $N_m$.",
             ),
@@ -480,8 +492,9 @@ def ask(
         part(
             "(c)(iii).1",
             r"""
-            For the general family, find the gradient of $Q$ with respect to $\hat<<a>>_m$. You may
-            use $\nabla \hat Z_m$, or $\mathbb{E}[f]$, the mean of $f(x)$ under $\hat p_m$.
+            For the general family, find the gradient of $Q$ with respect to $\hat<<a>>_m$. Write
+            it with $\nabla \hat Z_m$ itself, or with $\mathbb{E}[f]$, the mean of $f(x)$ under
+            $\hat p_m$.
             """,
             Expression("s_m - N_m grad_Zhat_m/Zhat_m", step),
             12,

@@ -154,7 +154,7 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
         rows = enumerate(squared_distances(X, to).T, 1)
         return table("Squared distance", {f"to $c_{j}$": [f"{d:g}" for d in r] for j, r in rows})
 
-    data, centre_names = plot.points(X, "points", NAMES), ["c₁", "c₂", "c₃"][:k]
+    data = plot.points(X, "points", NAMES)
     return Question(
         statement=r"""
             Six points are to be put into $k = <<k>>$ clusters.
@@ -171,7 +171,7 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
             plot.figure(
                 "The six points and the starting centres, at the positions given above.",
                 data,
-                plot.points(start, "starting centres", centre_names),
+                plot.points(start, "starting centres", ["c₁", "c₂", "c₃"][:k]),
                 x="x₁",
                 y="x₂",
                 equal=True,
@@ -182,7 +182,7 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
                 "Each centre moves to the mean of its points. Point <<mover>> is then nearer to "
                 "another centre than to its own.",
                 data,
-                plot.points(means, "new centres", centre_names),
+                plot.points(means, "new centres"),
                 plot.arrows(start, means, "moves"),
                 x="x₁",
                 y="x₂",

@@ -56,8 +56,8 @@ SCENARIOS = {
         ],
         [
             true(
-                "Changing the units of one feature can change which direction comes first.",
-                "Its variance is multiplied by the square of the conversion factor.",
+                "The principal directions depend on the units in which each feature is measured.",
+                "A feature's variance is multiplied by the square of the conversion factor.",
             ),
             false(
                 "Changing the units of one feature leaves the shares of variance as they were.",
@@ -217,7 +217,7 @@ CLAIMS = [
         "Every direction in their plane then has nearly the same variance.",
     ),
     false(
-        "The first direction maximises the variance of the scores only if the data are Gaussian.",
+        "If the data are not Gaussian, another direction can have more variance than the first.",
         "The derivation uses the covariance alone, and assumes no distribution.",
         "needs-gaussian",
     ),

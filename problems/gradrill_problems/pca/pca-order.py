@@ -108,7 +108,8 @@ def ask(by_svd: bool, goal: str, percent: int) -> Question:
     if percent:
         steps.append(
             Step(
-                f"Take the least $k$ for which $k$ {amounts} make up <<percent>>% of the total.",
+                f"Take the least $k$ for which the first $k$ {amounts} reach <<percent>>% of "
+                "their total.",
                 "How many directions to keep has to be settled first.",
             )
         )
@@ -150,6 +151,8 @@ def ask(by_svd: bool, goal: str, percent: int) -> Question:
         values={
             "aim": GOALS[goal],
             "route": "the singular value decomposition" if by_svd else "the covariance matrix",
-            "size": f"Keep {percent}% of the variance." if percent else "The number $k$ is given.",
+            "size": f"Keep at least {percent}% of the variance."
+            if percent
+            else "You are given $k$.",
         },
     )

@@ -63,6 +63,7 @@ VARIANCES = [
         "singular-values-unsquared",
     ),
 ]
+ROLES = [DIRECTIONS, SCORES, VARIANCES]
 OTHERS = [
     true(
         "Scores along two different principal directions are uncorrelated.",
@@ -120,13 +121,16 @@ def draw(rng: Generator) -> Parameters:
         "d": 10 * rng.integers(2, 10),
         "k": rng.integers(2, 10),
         "factor": rng.choice(["V", r"V^\top"]),
+        "picks": [rng.integers(len(role)) for role in ROLES],
+        "others": rng.permutation(len(OTHERS))[:4],
     }
 
 
 @problem.ask
-def ask(n: int, d: int, k: int, factor: str) -> Question:
+def ask(n: int, d: int, k: int, factor: str, picks: list[int], others: list[int]) -> Question:
     sizes, turn = {"n": n, "d": d, "k": k}, 1 if factor == "V" else -1
-    pool = [DIRECTIONS[n // 100 % 4], SCORES[d // 10 % 2], VARIANCES[k % 4], *OTHERS]
+    pool = [role[pick] for role, pick in zip(ROLES, picks, strict=True)]
+    pool += [OTHERS[i] for i in others]
     return Question(
         statement=r"""
             The rows of $\bar X$ are $n = <<n>>$ centred points, each with $d = <<d>>$ features.
