@@ -98,6 +98,23 @@ def hard_margin_svm(X, t):
     assert [m.id for m in grade(grader, pairwise, "code-svm-dual").mistakes] == ["bias-constraint"]
 
 
+def test_a_dual_that_stops_at_a_fixed_threshold_is_recognised(grader):
+    impatient = """
+import numpy as np
+
+def hard_margin_svm(X, t):
+    a = np.zeros(len(X))
+    while True:
+        before = a.copy()
+        for n, x in enumerate(X):
+            a[n] = max(0, a[n] + (1 - t[n] * (a * t) @ X @ x) / (x @ x))
+        if np.abs(a - before).max() < 1e-8:
+            return a, (a * t) @ X
+"""
+    (mistake,) = grade(grader, impatient, "code-svm-dual").mistakes
+    assert mistake.id == "absolute-threshold"
+
+
 def test_tripos_q4_has_the_papers_weights():
     weights = {}
     for part in variant_of("tripos-q4").parts:

@@ -214,6 +214,11 @@ code.mistake(
     ),
 )
 code.mistake(
+    "mask-guessed",
+    "Scores of 0 were taken to be hidden, but a visible key can score 0. Mask by position.",
+    {VISIBLE: "np.tril(scores)"},
+)
+code.mistake(
     "keys-averaged",
     "The keys were averaged. They only set the weights: it is the values that are mixed.",
     {"weights @ V": "weights @ K"},

@@ -225,6 +225,11 @@ code.mistake(
     *each("in words", "in words[1:]", "in words[:-1]"),
 )
 code.mistake(
+    "negative-zero-index",
+    "The backward pass reads the first word first, as `X[-0]` is `X[0]`. The last is `X[-1]`.",
+    {"X[::-1]": "X[-np.arange(len(X))]"},
+)
+code.mistake(
     "weights-transposed",
     "The recurrent weights act transposed. `h @ W_r` is not `W_r @ h`.",
     {"recurrent @ h": "h @ recurrent"},

@@ -213,7 +213,11 @@ code.mistake(
     {"np.sqrt(width)": "np.sqrt(d)"},
 )
 code.mistake("scale-lost", "The scores were not divided by √d_k.", {" / np.sqrt(width)": ""})
-code.mistake("root-lost", "Divide by the square root of d_k.", {"np.sqrt(width)": "width"})
+code.mistake(
+    "wrong-scale",
+    "The scores were divided by the wrong number. It is the square root of one head's width.",
+    *each("np.sqrt(width)", "width", "np.sqrt(heads)"),
+)
 code.mistake(
     "heads-interleaved",
     "The columns were dealt out to the heads in turn. Each head takes a contiguous block.",
@@ -232,6 +236,7 @@ code.mistake(
     "wrong-axis",
     "The softmax runs over the queries or the heads. It should run over the keys.",
     *({SHIFT: SHIFT.replace("2", axis), TOTAL: TOTAL.replace("2", axis)} for axis in "01"),
+    {TOTAL: TOTAL.replace("2", "1")},
 )
 code.mistake(
     "weights-transposed",
@@ -244,6 +249,11 @@ code.mistake(
     "Keys or values were made from `X`. Both come from `Y`.",
     {PROJECTIONS: PROJECTIONS.replace("Y", "X")},
     {"Y @ W_v": "X @ W_v"},
+)
+code.mistake(
+    "keys-averaged",
+    "The keys were averaged. They only set the weights: the values come from `W_v`.",
+    {"Y @ W_v": "Y @ W_k"},
 )
 code.mistake("projection-lost", "The merged heads were not multiplied by `W_o`.", {" @ W_o": ""})
 code.mistake(

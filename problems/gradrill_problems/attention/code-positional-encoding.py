@@ -187,6 +187,11 @@ code.mistake(
     "The exponent was rounded down to 0, so every pair is the same. Divide with `/`, not `//`.",
     {"2 * i / d": "2 * i // d"},
 )
+code.mistake(
+    "exponent-unbracketed",
+    "The division by d fell outside the exponent. `**` binds more tightly than `/`: use brackets.",
+    *each("base ** (2 * i / d)", "base ** (2 * i) / d", "(base ** (2 * i) / d)"),
+)
 code.mistake("base-ignored", "The base is always 10000. Use the argument.", {"/ base": "/ 10000"})
 
 code.equivalent("np.arange(d / 2)", "As d is even, these are the same indices, held as floats.")

@@ -37,8 +37,8 @@ PURPOSE = [
         "Reversing the tokens reverses the outputs, which leaves their mean as it was.",
     ),
     false(
-        "Without it, a token could attend to the tokens that come after it.",
-        "It can do so with the encoding too. Hiding the future is the job of a mask.",
+        "Without it, a token could attend only to the tokens that come before it.",
+        "It sees them all, with or without the encoding. Hiding the future is the job of a mask.",
         "encoding-as-mask",
     ),
     false(

@@ -208,7 +208,7 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
             **(d)** The factor's magnitude is <<where>>. <<fate>>
 
             **(e)** As $\tanh' = 1 - \tanh^2$, the factor becomes $<<g>> (1 - h_t^2)$. The new term
-            is at most 1, so a saturated unit makes the gradient vanish faster.
+            is at most 1, and near 0 if the unit is saturated, so it can only shrink the gradient.
         """,
         values={
             "update": update,

@@ -75,7 +75,7 @@ ATTENTION = [
         "softmax-scale-free",
     ),
     false(
-        "In self-attention, a token gives its largest weight to itself.",
+        "In self-attention, a token always gives its largest weight to itself.",
         "Its query and its key are different projections, which need not be aligned.",
         "self-weight-largest",
     ),
@@ -130,12 +130,12 @@ MODEL = [
         "heads-shared",
     ),
     false(
-        "It takes several encoder layers for two distant tokens to affect each other.",
+        "Two distant tokens can affect each other only after several encoder layers.",
         "Every query meets every key, so one layer joins any two positions.",
         "attention-is-local",
     ),
     false(
-        "The attention weights are parameters, and are fixed once training ends.",
+        "The attention weights are parameters, and never change once training ends.",
         "The projections are the parameters. The weights are computed afresh from each input.",
         "weights-as-parameters",
     ),

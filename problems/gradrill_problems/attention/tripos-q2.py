@@ -105,6 +105,29 @@ RECURRENT = [
         "Reordering the words of a review can change its states.",
         "Each word acts on the state that the earlier ones left.",
     ),
+    true(
+        "The time taken to summarise a review is proportional to its length.",
+        "Each word takes one update, and all the updates cost the same.",
+    ),
+    true(
+        "Two reviews that open with the same five words share their first five states.",
+        "A state depends on the words read so far, and on nothing else.",
+    ),
+    false(
+        "The state at one word can depend on the words that come after it.",
+        "Those have not been read yet. That takes a second RNN, which starts from the end.",
+        "future-leaks",
+    ),
+    false(
+        "With no activation, the last state can still be quadratic in the word vectors.",
+        "Each update would be affine, and so would any number of them in a row.",
+        "activation-lost",
+    ),
+    false(
+        "A word that occurs twice in a review leaves the same state both times.",
+        "The new state depends on the old one too.",
+        "recurrence-lost",
+    ),
     false(
         "The first state is a summary of fixed length that can depend on every word.",
         "It has seen only the first word.",
@@ -181,12 +204,12 @@ COMPARISON = [
         "Their gates can carry a state, and its gradient, over many steps.",
     ),
     true(
-        "The attention weights show how much each word contributes to the summary.",
-        "The summary is the average of the words under those weights.",
+        "Two copies of a word in one review always get the same attention weight.",
+        "They have the same vector, and so the same score.",
     ),
     true(
         "Attention over an RNN's states, in place of the words, could use context.",
-        "Each state depends on the words around it, and on their order.",
+        "A state depends on all the words that its RNN has read, and on their order.",
     ),
     false(
         'The attention summary can tell "good, not bad" from "bad, not good".',

@@ -170,6 +170,9 @@ def other_rbf(rng: Generator) -> Iterator[Call]:
     X, Z = sets(rng, 3, 2, 2)
     yield Call(rbf_kernel, X[[0, 1, 2, 0]], X[[0, 1, 2, 0]], 0.3)
     yield Call(rbf_kernel, X, np.vstack([Z, X[:1] + 100]), 0.3)  # far enough to give exactly 0
+    # With decimals, rounding takes some of the zeros of |x|² − 2x·z + |z|² just below zero.
+    X = rng.normal(size=(100, 8)).round(3)
+    yield Call(rbf_kernel, X, X.copy(), 0.1)
 
 
 POLYNOMIAL = "(X @ Z.T + c) ** p"
@@ -215,6 +218,12 @@ code.mistake(
     "cross-term",
     "In the expansion of the squared distance, the inner product has the coefficient −2.",
     *each(SQUARED, f"{NORMS} - X @ Z.T", f"{NORMS} + 2 * X @ Z.T"),
+)
+code.mistake(
+    "root-of-negative",
+    "Rounding can make the expanded squared distance of a repeated point slightly negative, and "
+    "its square root is then NaN. The kernel needs no root.",
+    {SQUARED: f"np.sqrt({NORMS} - 2 * X @ Z.T) ** 2"},
 )
 code.mistake(
     "gamma-as-width",

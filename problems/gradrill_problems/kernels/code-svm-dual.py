@@ -108,7 +108,8 @@ def ask(points: list[list[float]], labels: list[int]) -> Question:
                 Write `hard_margin_svm(X, t)`, returning `(a, w)` with shapes `(n,)` and `(d,)`.
 
                 - `X` is a float64 array of shape `(n, d)`, with $1 \le n \le 24$ and
-                  $1 \le d \le 6$. Rows may repeat, and their scale varies from case to case.
+                  $1 \le d \le 6$. Rows may repeat. Their scale varies from case to case, between
+                  about $10^{-2}$ and $10^3$, so the multipliers can be **huge or tiny**.
                 - `t` is an integer array of shape `(n,)`, holding labels $\pm 1$, perhaps all the
                   same. Some $w$ meets all the constraints.
                 - `w` must be right to within $10^{-4}$ of its largest expected magnitude.
@@ -222,7 +223,7 @@ def degenerate(rng: Generator) -> Iterator[Call]:
 
 @code.cases("Narrow and wide margins")
 def scaled(rng: Generator) -> Iterator[Call]:
-    for scale in (1 / 64, 1 / 8, 4, 16):
+    for scale in (1 / 64, 1 / 8, 4, 16, 512):
         X, t = separable(rng, 4, 2, least=2).arguments
         yield Call(hard_margin_svm, scale * X, t)
 
@@ -297,6 +298,13 @@ code.mistake(
     "unit-weights",
     "`w` was scaled to length 1. Its length is set by the constraints.",
     {RETURN: f"{RETURN} / np.linalg.norm(a @ signed)"},
+)
+code.mistake(
+    "absolute-threshold",
+    "Your code is right until the inputs get large, which makes the multipliers tiny. Do not round "
+    "them to 0, or test for stopping, against a fixed threshold.",
+    {RETURN: "return a * (a > 1e-5), a @ signed"},
+    only_when=lambda X, t: np.abs(X).max() > 10,
 )
 code.mistake(
     "stopped-early",

@@ -101,7 +101,8 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
         ],
     )
     size = Part(
-        "With inputs of length $<<d>>$, how many entries has the map, at one for each monomial?",
+        "The same kernel is now used on inputs of length $<<d>>$. How many entries has its map, "
+        "with one for each distinct monomial? Give a whole number.",
         Number(count, exact=True),
         mistakes=[
             Mistake("pairs-counted-twice", d * d + d + 1, "$x_i x_j$ and $x_j x_i$ are the same."),

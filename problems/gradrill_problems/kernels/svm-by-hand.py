@@ -96,7 +96,7 @@ def ask(points: list[list[int]], labels: list[int]) -> Question:
         ],
     )
     multipliers = Part(
-        r"Find the multipliers $(a_1, \dots, a_5)$.",
+        r"Find the multipliers, as one vector $(a_1, \dots, a_5)$.",
         Matrix(a),
         marks=3,
         uses=[weights],
@@ -158,8 +158,8 @@ def ask(points: list[list[int]], labels: list[int]) -> Question:
             "Sketch the line through the origin that keeps furthest from both classes. Which "
             "points hold it in place?",
             "Their constraints are two linear equations for $w$. Check the other three afterwards.",
-            "Set the Lagrangian's gradient to zero. A constraint with slack has no multiplier, and "
-            "a negative multiplier means that you chose the wrong pair.",
+            "Set the Lagrangian's gradient to zero. A constraint with slack has a multiplier of 0, "
+            "and a negative multiplier means that you chose the wrong pair.",
         ],
         solution=r"""
             **(a)** The sketch suggests that $x_<<i>>$ and $x_<<j>>$ are the support vectors. Their

@@ -145,6 +145,10 @@ CONSTRAINTS = {
     ): "w^T x_n - t_n",
 }
 FURTHER = [
+    true(
+        r"$\sum_n <<a>>_n = \|w\|^2$.",
+        r"$w^\top w = \sum_n <<a>>_n t_n w^\top x_n$, and $t_n w^\top x_n = 1$ if $<<a>>_n > 0$.",
+    ),
     false(
         r"$\sum_n <<a>>_n t_n = 0$.",
         "That comes from differentiating by a bias, and this classifier has none.",
@@ -152,7 +156,7 @@ FURTHER = [
     ),
     false(
         r"$\sum_n <<a>>_n = 1$.",
-        r"They are not probabilities. At the optimum they sum to $\|w\|^2$.",
+        "They are not probabilities: scaling the inputs changes their sum.",
         "multipliers-normalised",
     ),
     false(
@@ -247,6 +251,14 @@ COEFFICIENTS = [
     true(
         "They include a positive one for the first point visited, wherever that point lies.",
         "It is met with $w = 0$. The counts record the path of training, not the margin.",
+    ),
+    true(
+        "They are the same as they would have been if every input had been doubled.",
+        "Every score would be four times as large, and so would keep its sign.",
+    ),
+    true(
+        "They are the same as they would have been with the two classes swapped.",
+        "That negates $w$ as well as each label, so the same points are mistakes.",
     ),
     false(
         "They are the Lagrange multipliers of part (b), reached by another route.",
@@ -470,14 +482,14 @@ def ask(
         part(
             "(b)(iii).3",
             "Which of these must also hold at the solution, whatever the data?",
-            Choice(FURTHER, none=True),
+            Choice(FURTHER, show=3, none=True),
             3,
         ),
         part(
             "(c)(i).1",
             "A perceptron starts from $w = 0$. It passes through the points in order, updating $w$ "
             "on each mistake, until a pass has none. Which condition is it testing for?",
-            Choice(STOPPING, show=4),
+            Choice(STOPPING),
             8,
         ),
         part(
@@ -567,7 +579,8 @@ def ask(
 
             **(b)(ii)** The Lagrangian is $\frac12 \|w\|^2 - \sum_n <<a>>_n (t_n w^\top x_n - 1)$.
 
-            **(b)(iii)** Its gradient is zero at $w = \sum_n <<a>>_n t_n x_n$, here $<<w>>$. The
+            **(b)(iii)** Its gradient is zero at $w = \sum_n <<a>>_n t_n x_n$, here $<<w>>$. Only
+            points with $t_n w^\top x_n = 1$ enter that sum, so $\|w\|^2 = \sum_n <<a>>_n$. The
             familiar $\sum_n <<a>>_n t_n = 0$ comes from differentiating by a bias, and there is
             none.
 
@@ -686,6 +699,16 @@ code.mistake(
     "counts-capped",
     "A count never rises above 1. The same point can be got wrong many times.",
     {"c[n] += 1": "c[n] = 1"},
+)
+code.mistake(
+    "counts-lost-from-score",
+    "A new point's score does not weight each term by that term's count.",
+    *each(RESULT, "K_new @ t", "K_new @ ((c > 0) * t)"),
+)
+code.mistake(
+    "pass-cut-short",
+    "The pass was abandoned at its first mistake. Carry on with the next point.",
+    {"c[n] += 1": "c[n] += 1; break"},
 )
 code.mistake(
     "one-pass-only",
