@@ -16,11 +16,11 @@ const editor = codeField($("#source"), edited);
 // The version that the editor's text started from.
 let base = { version: Number($("#studio").dataset.version), etag: $("#studio").dataset.etag, source: editor.value };
 
-/** A file that does not load cannot be saved, so until it is, this browser keeps it. */
+/** A file that does not load cannot be saved, so until it is, this tab keeps it. */
 function edited() {
   const unsaved = editor.value !== base.source;
   const entry = JSON.stringify({ base, source: editor.value });
-  withStorage((storage) => (unsaved ? storage.setItem(UNSAVED, entry) : storage.removeItem(UNSAVED)));
+  withStorage(() => (unsaved ? sessionStorage.setItem(UNSAVED, entry) : sessionStorage.removeItem(UNSAVED)));
   $("#save-state").textContent = unsaved ? "Not saved" : `Version ${base.version}`;
 }
 
@@ -74,6 +74,13 @@ async function start(send) {
   follow(base.version).catch(complain);
 }
 
+async function publish(version) {
+  const check = `${API}/check?version=${version}`;
+  // It may have failed only because the host was busy.
+  if ((await (await request("GET", check)).json()).check === "failed") await request("POST", check);
+  await request("POST", `${API}/publish`, { version, audience: $("#audience").value });
+}
+
 function complain(error) {
   $("#conflict").hidden = error.status !== 412;
   if (error.status === 412) return;
@@ -86,7 +93,7 @@ const ACTIONS = {
   overwrite: () => save({}),
   restore,
   check: () => start((version) => request("POST", `${API}/check?version=${version}`)),
-  publish: () => start((version) => request("POST", `${API}/publish`, { version, audience: $("#audience").value })),
+  publish: () => start(publish),
   retire: () => request("POST", `${API}/retire`).then(showState),
   line: (line, button) => editor.flag(Number(line), button.parentNode.querySelector("p").textContent, { reveal: true }),
   seed: (seed) => pane.show(seed),
@@ -110,7 +117,9 @@ document.addEventListener("keydown", (event) => {
   act(ACTIONS.save);
 });
 
-const kept = withStorage((storage) => JSON.parse(storage.getItem(UNSAVED)));
+addEventListener("beforeunload", (event) => editor.value !== base.source && event.preventDefault());
+
+const kept = withStorage(() => JSON.parse(sessionStorage.getItem(UNSAVED)));
 if (kept) {
   base = kept.base;
   editor.value = kept.source;

@@ -29,10 +29,12 @@ export class Pane {
     return this.#explaining(async () => {
       const html = await (await request("GET", `${this.address}/preview?${query}`)).text();
       if (asked !== this.#asked) return;
+      const answers = this.#query?.get("seed") === query.get("seed") && this.#form?.answers;
       $("#variant").innerHTML = html;
       this.#query = query;
       const stale = (part) => outcome(part).classList.add("stale");
       this.#form = await Form.load(`${this.address}/read?${query}`, stale);
+      for (const [part, field] of answers ? this.#form.fields : []) field.value = answers[part] ?? field.value;
       await enhance($("#variant"));
     });
   }

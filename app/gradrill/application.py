@@ -1,7 +1,7 @@
 """Puts the service together."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -21,6 +21,7 @@ from gradrill.catalogue.service import synchronise
 from gradrill.database import Database
 from gradrill.jobs.chores import Chores
 from gradrill.jobs.pool import Pool
+from gradrill.jobs.workshop import Workshop
 from gradrill.regrading import api as regrading_api
 from gradrill.regrading import pages as regrading_pages
 from gradrill.regrading import service as regrading
@@ -40,10 +41,13 @@ APIS = (catalogue_api, attempts_api, authoring_api, regrading_api, accounts_api)
 @contextmanager
 def running(settings: Settings, database: Database, grader: Grader) -> Iterator[Context]:
     synchronise(database, grader, built_in())
-    with closing(Pool(database, grader, settings.workers)) as pool, closing(Chores()) as chores:
+    with ExitStack() as stack:
+        pool = stack.enter_context(closing(Pool(database, grader, settings.workers)))
+        chores = stack.enter_context(closing(Chores()))
+        workshop = stack.enter_context(closing(Workshop()))
         publishing.resume(database, chores)
         regrading.resume(database, chores)
-        yield Context(settings, database, grader, pool, chores, Throttle())
+        yield Context(settings, database, grader, pool, chores, workshop, Throttle())
 
 
 def create_app(context: Context) -> FastAPI:

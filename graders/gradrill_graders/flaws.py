@@ -34,8 +34,13 @@ class Flaw(ValueError):
         lines = source.split("\n")
         for quote in filter(None, map(str.strip, self.quotes)):
             if found := [number for number, text in enumerate(lines, 1) if quote in text]:
-                return min(found, key=lambda number: abs(number - (self.line or 0)))
+                return min(found, key=self._remoteness)
         return self.line
+
+    def _remoteness(self, number: int) -> tuple[bool, int]:
+        # A solution's text follows `Code(`, and what comes before that may be the reference.
+        too_early = self.rule in ("solution", "mutant") and number < (self.line or 0)
+        return too_early, abs(number - (self.line or 0))
 
 
 class Doubt(Flaw):

@@ -111,7 +111,7 @@ class TypedAnswers:
     def _jointly(self, part: Part, typed: str, alone: Check) -> Check:
         if not part.joint or not self._right.issuperset(part.uses):
             return alone
-        together = part.joint(*map(self._value, part.uses)).check(typed, part.mistakes)
+        together = part.joint(*map(self.value, part.uses)).check(typed, part.mistakes)
         if alone.verdict == "correct" and together.verdict != "correct":
             message = (
                 f"This does not agree with your {self._labels(part)}. It goes with another right "
@@ -126,10 +126,10 @@ class TypedAnswers:
         if self._given.keys().isdisjoint(part.uses):
             return against_key
         try:
-            follows = part.carry(*map(self._value, part.uses))
+            follows = part.carry(*map(self.value, part.uses))
         except Exception:  # a wrong answer can be anything, so there may be nothing to build on
             return against_key
-        if not follows or follows.check(typed).verdict != "correct":
+        if not isinstance(follows, Answer) or follows.check(typed).verdict != "correct":
             return against_key
         earlier = self._labels(part)
         if follows.trivial and isinstance(part.answer, Answer) and not part.answer.trivial:
@@ -141,7 +141,7 @@ class TypedAnswers:
         message = f"Not the right answer, but it follows from your {earlier}, so it has the marks."
         return Check("correct", Fraction(1), message)
 
-    def _value(self, part: Part) -> Any:
+    def value(self, part: Part) -> Any:
         """What the student gave for an earlier part, or None."""
         if part not in self._given:
             return None

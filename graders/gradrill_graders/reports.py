@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from gradrill_graders.figures import Figures
 from gradrill_graders.verdicts import Diagnosis, Verdict
 
 Parameters = dict[str, Any]
@@ -15,7 +16,6 @@ Kind = Literal["concept", "derive", "by-hand", "code"]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Line = Annotated[str, Meta(max_length=300)]
 Names = Annotated[tuple[Line, ...], Meta(max_length=100)]
-Numbers = Annotated[tuple[Annotated[float, Meta(ge=-1e15, le=1e15)], ...], Meta(max_length=200)]
 Score = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -29,45 +29,6 @@ class ProblemInfo:
     source: Line
     kind: Kind = "by-hand"
     related: Names = ()
-
-
-@dataclass(frozen=True)
-class Layer:
-    """Each row of `values` is a position, an arrow's two ends, or a row of a grid."""
-
-    kind: Literal[
-        "points",
-        "curve",
-        "dashes",
-        "arrows",
-        "boxes",
-        "bars",
-        "contours",
-        "shading",
-        "heatmap",
-        "numbers",
-    ]
-    values: Annotated[tuple[Numbers, ...], Meta(min_length=1, max_length=1000)]
-    label: Line = ""
-    names: Names = ()
-    row_names: Names = ()
-    extent: Numbers = ()
-
-
-@dataclass(frozen=True)
-class Figure:
-    alt: Annotated[str, Meta(min_length=1, max_length=1000)]
-    layers: Annotated[tuple[Layer, ...], Meta(min_length=1, max_length=20)]
-    title: Line = ""
-    x: Line = ""
-    y: Line = ""
-    equal: bool = False
-    axes: bool = True
-    xlim: Numbers = ()
-    ylim: Numbers = ()
-
-
-Figures = Annotated[tuple[Figure, ...], Meta(max_length=6)]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ def restate(question: Question, old: Variant) -> Variant:
             raise Flaw("key", f"An option that was shown in part {shown.id} has been changed.")
     new = question.variant(old.parameters, old.dealt)
     for before, after in zip(old.parts, new.parts, strict=True):
+        if before.prompt != after.prompt and before.prompt in [part.prompt for part in new.parts]:
+            raise Flaw("key", f"What part {after.id} asked is now asked by another part.")
+        if lost := {s.text for s in before.symbols} - {s.text for s in after.symbols}:
+            raise Flaw("key", f"Part {after.id} no longer has the symbol {min(lost)}.")
         answer = question.answer(after.id, old.dealt)
         unanswerable = isinstance(answer, Answer) and answer.check(answer.key_text).score < 1
         if unanswerable or before.many != after.many:

@@ -1,5 +1,6 @@
 """Ways of writing an answer that come from a keyboard, a country or a textbook."""
 
+import numpy as np
 import pytest
 
 from gradrill_graders.answers import Expression, Matrix, Number, Shape, Symbol
@@ -54,3 +55,18 @@ def test_it_is_marked_as_a_lecturer_would(answer, typed, verdict):
 def test_a_sigmoids_slope_needs_no_sign_for_its_product(typed, verdict):
     key = Expression("h .* (1 - h) .* (W^T r)", {"h": ["m"], "W": ["k", "m"], "r": ["k"]})
     assert key.check(typed).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("typed", "key"),
+    [
+        ("1/(2 pi), 2, 3", [1 / (2 * np.pi), 2, 3]),
+        ("[1/(2 sqrt(2pi)) 2]", [1 / (2 * np.sqrt(2 * np.pi)), 2]),
+        ("(2 pi)^-1 4", [1 / (2 * np.pi), 4]),
+        ("(2 ln 2)/3, 1", [2 * np.log(2) / 3, 1]),
+        ("(1 sqrt(3))/2", [0.5, np.sqrt(3) / 2]),
+        ("(1 2), (3 4)", [[1, 2], [3, 4]]),
+    ],
+)
+def test_a_space_in_a_bracketed_product_starts_no_entry(typed, key):
+    assert Matrix(key).check(typed).verdict == "correct"

@@ -43,6 +43,7 @@ def test_from_nothing_to_a_published_problem(page, api):
     page.keyboard.press("Control+s")
     expect(page.locator("#trouble")).to_contain_text("NameError")
     expect(page.locator(".cm-lintRange-error").first).to_be_visible()
+    page.once("dialog", lambda dialog: dialog.accept())
     page.reload()
     expect(page.locator("#save-state")).to_have_text("Not saved")
 
@@ -72,7 +73,11 @@ def test_an_edit_made_elsewhere_is_not_overwritten_unasked(page, api):
 
 
 def test_a_regrade_is_seen_and_then_applied(page, api):
-    publish(api, "fixed", edited(PARTS, "Number(np.mean(x))", "Number(np.mean(x) * 0 + 99)"))
+    publish(
+        api,
+        "fixed",
+        edited(PARTS, "Number(np.mean(x))", "Number(99)", "spread(own_mean)", "np.var(x)"),
+    )
     attempt = start(api, "fixed")
     submit(api, attempt, "99")
     publish(api, "fixed", PARTS)

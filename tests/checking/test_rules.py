@@ -28,6 +28,10 @@ def alternative(name, first, words, *more):
     return case(name, CODE, [ALTERNATIVE, new, *more], "solution", words, "A dot product")
 
 
+def carry(name, returned, rule, words, at="variance = Part"):
+    return case(name, PARTS, ["Number(spread(own_mean))", returned], rule, words, at)
+
+
 BROKEN = [
     case(
         "global randomness",
@@ -86,6 +90,34 @@ BROKEN = [
         "same answers",
         "@problem.draw",
     ),
+    case(
+        "a value that is never shown",
+        NUMBER,
+        ["<<a>>x^2$ from $x = <<x>>$", "x^2$"],
+        "varied",
+        "same question but have different keys",
+        "@problem.draw",
+    ),
+    prompt("braces for a placeholder", '"Is it {rate}?"', "Write <<rate>>"),
+    carry("a carry that raises", "Number(spred(own_mean))", "runs", "NameError", "spred"),
+    carry("a carry of the wrong type", "spread(own_mean)", "key", "not a float"),
+    carry("a carry that is not the key", "Number(spread(own_mean + 1))", "key", "`carry` gives"),
+    case(
+        "a starter that is not Python",
+        CODE,
+        ["):\n            ...", ")"],
+        "starter",
+        "Syntax",
+        "starter=",
+    ),
+    case(
+        "cases that are returned",
+        CODE,
+        ["yield Call(variance, rng.n", "return Call(variance, rng.n"],
+        "runs",
+        "must `yield`",
+        '"Long samples"',
+    ),
     prompt("unknown placeholder", '"Is it <<y>>?"', "no value for <<y>>"),
     prompt("mistyped placeholder", '"Is it << x >>?"', "not filled"),
     prompt("half a placeholder", '"Is it $<<x>$?"', "not filled"),
@@ -99,7 +131,7 @@ BROKEN = [
     prompt("not raw", r'"Find $\beta + 1$."', r"\beta as an escape"),
     prompt("not raw, with a tab", r'"Find $\theta$."', r"\theta as an escape"),
     prompt("not raw, with a new line", r'"Find $\nabla f$."', r"\nabla as an escape"),
-    prompt("no dollars", r'r"Find \sqrt{x}."', "not between dollar signs"),
+    prompt("no dollars", r'r"Find \sqrt{2}."', "not between dollar signs"),
     case(
         "an option that is rarely dealt",
         CHOICE,
@@ -294,6 +326,21 @@ def test_a_form_that_is_always_redrawn_is_a_warning(checker):
     )
     (finding,) = checker.check(source, 50).findings
     assert (finding.severity, "No student will get way='down'" in finding.message) == ("warning", 1)
+
+
+def test_a_number_that_is_shown_rounded_is_a_warning(checker):
+    (finding,) = checker.check(edited(NUMBER, "rng.integers(1, 10)", "rng.random()"), 5).findings
+    assert (finding.severity, finding.message[:20]) == ("warning", "<<x>> is shown to fi")
+
+
+def test_an_exercise_whose_cases_alone_vary_can_be_published(checker):
+    report = checker.check(edited(CODE, "rng.permutation(10)[:4]", "[1, 2]"), 10)
+    assert (report.passed, "with_examples" in report.findings[0].message) == (True, True)
+
+
+def test_a_check_that_takes_too_long_is_stopped(checker):
+    report = checker.check(NUMBER, seconds=0)
+    assert (report.passed, report.seeds) == (False, 1)
 
 
 def test_progress_is_reported_and_the_work_has_low_priority():

@@ -4,6 +4,8 @@ import os
 import pytest
 
 from gradrill.authoring import starters
+from gradrill.cli.files import read_text
+from gradrill_problems import built_in
 from tests.support import Server, edited, line_of, put, run
 
 NUMBER = starters.source("number")
@@ -76,3 +78,8 @@ def test_what_goes_wrong_with_a_server_is_said_plainly(gradrill, server, tmp_pat
     assert "valid API token" in gradrill("pull", "code-pca", GRADRILL_TOKEN="old").stderr
     result = gradrill("pull", "code-pca", "--server", "nonsense")
     assert (result.returncode, "Cannot reach nonsense" in result.stderr) == (3, True)
+
+
+def test_utf_8_is_never_taken_for_another_encoding():
+    for file in built_in().values():
+        assert read_text(file) == file.read_text("utf-8")

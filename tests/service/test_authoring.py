@@ -44,6 +44,7 @@ def test_a_problem_is_private_until_it_is_published(author, student, client_for,
     assert "/problems/mine" not in student.get("/").text
 
     assert author.post(f"{MINE}/publish", json={"audiense": "courses"}).status_code == 422
+    assert author.post(f"{MINE}/publish", json={}).json()["audience"] == "courses"
     assert author.post(f"{MINE}/publish").status_code == 200
     assert [begins(client).status_code for client in (student, other)] == [201, 201]
     assert "/problems/mine" in student.get("/").text
@@ -123,13 +124,26 @@ def test_retiring_stops_new_attempts_only(author, student):
         ('{"a": rng.integers(2, 10)', '{"a": print', "plain data", "@problem.draw"),
         ('{"a": rng.integers(2, 10)', '{"a": float("nan")', "finite", "@problem.draw"),
         ('{"a": rng', '{"b": rng', "`ask` is given b, x, rate", "@problem.ask"),
+        ("minutes=2", "minutes=2, kind='sums'", "one of concept, derive", None),
+        (
+            "[part],",
+            "[part], figures=[plot.figure('a', plot.bars([1]), xlim=[1])],",
+            "a pair",
+            None,
+        ),
+        (
+            "[part],",
+            "[part], figures=[plot.figure('a', plot.bars([1] * 201))],",
+            "200 arrows",
+            None,
+        ),
         ("minutes=2", "minutes='soon'", "$.minutes", None),
         ("Number(after)", "after", "An answer is a Number", "part = Part"),
         ("[part],", "part,", "`parts` must be a list of Part", "return Question"),
     ],
 )
 def test_source_that_does_not_load_is_refused_with_its_line(author, old, new, cause, at):
-    source = edited(NUMBER, old, new)
+    source = edited(NUMBER, old, new, "Problem, Question", "Problem, Question, plot")
     refusal = put(author, "mine", source)
     assert (refusal.status_code, refusal.json()["line"]) == (422, line_of(source, at or new))
     assert cause in refusal.json()["detail"]
@@ -194,6 +208,19 @@ def test_checking_does_not_publish_and_retiring_calls_off_a_request(author):
     author.post(f"{MINE}/retire")
     state = author.post(f"{MINE}/check?wait=200").json()
     assert (state["check"], state["status"]) == ("passed", "retired")
+
+
+def test_a_newer_version_does_not_wait_for_the_check_of_an_older(author):
+    put(author, "mine", edited(GATED, "0.01)\n", "1)\n"))
+    author.post(f"{MINE}/publish")
+    assert publish(author, "mine", NUMBER)["version"] == 2
+    assert author.get(f"{MINE}/check?version=1").json()["check"] == "unchecked"
+
+
+def test_authoring_uses_none_of_the_threads_that_grade(context, author):
+    context.pool.close()
+    assert put(author, "mine", NUMBER).status_code == 200
+    assert author.post(f"{MINE}/try", json={"answers": {"a": "0"}}).status_code == 200
 
 
 def test_an_upgrade_leaves_an_instructors_problem_alone(context, author, student):

@@ -8,7 +8,9 @@ from gradrill.authoring import starters
 from tests.support import edited, publish, run, start, submit
 
 RIGHT, CHOICE, CODE = map(starters.source, ("parts", "choice", "code"))
-WRONG = edited(RIGHT, "Number(np.mean(x))", "Number(np.sum(x))", "spread(own_mean)", "spread(99)")
+WRONG = edited(RIGHT, "Number(np.mean(x))", "Number(np.sum(x))", "spread(own_mean)", "np.var(x)")
+FORMULA = starters.source("expression")
+TWO = edited(RIGHT, "uses=[mean],", "", "carry=lambda own_mean: Number(spread(own_mean)),", "")
 REASON = "The key of (a) was the <b>sum</b>."
 
 
@@ -121,6 +123,8 @@ def test_code_is_regraded_on_better_cases(author, student):
     ("before", "changes", "cause"),
     [
         (RIGHT, ["[mean, variance]", "[mean]"], "other parts"),
+        (TWO, ["[mean, variance]", "[variance, mean]"], "asked by another part"),
+        (FORMULA.replace('"w": ["d"]', '"w": ["d"], "z": ["d"]'), [', "z": ["d"]', ""], "symbol z"),
         (RIGHT, ['{"x"', '{"n": 4, "x"', "def ask(x", "def ask(n, x"], "`ask` is given x"),
         (
             CHOICE,
@@ -131,7 +135,7 @@ def test_code_is_regraded_on_better_cases(author, student):
             "has been changed",
         ),
     ],
-    ids=["parts", "parameters", "options"],
+    ids=["parts", "places", "symbols", "parameters", "options"],
 )
 def test_an_attempt_that_no_longer_fits_is_listed_and_left(author, student, before, changes, cause):
     publish(author, "mine", before)
@@ -158,6 +162,12 @@ def test_a_new_dry_run_replaces_the_last(author, attempt):
     first, second = dry_run(author)[0], dry_run(author)[0]
     assert apply(author, first).status_code == 404
     assert author.get("/api/v1/problems/mine/regrades").json() == [second]
+
+
+def test_a_dry_run_of_a_version_that_has_been_withdrawn_cannot_be_applied(author, attempt):
+    regrade, _ = dry_run(author)
+    author.post("/api/v1/problems/mine/publish", json={"version": 1})
+    assert apply(author, regrade).status_code == 409
 
 
 def test_the_command_line_regrades_beside_a_running_server(context, student, attempt):

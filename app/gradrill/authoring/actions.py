@@ -73,7 +73,7 @@ def stored_trial(
     app.throttle.count(limit, "previews", account.id)
     with app.database.reading() as session:
         source = service.readable(session, account, slug, version).source
-    return Trial(app.grader, source, seed, partial(app.pool.run, account.id))
+    return Trial(app.workshop.grader, source, seed, partial(app.workshop.run, account.id))
 
 
 OnTrial = Annotated[Trial, Depends(stored_trial)]
@@ -85,12 +85,12 @@ async def save(
     def store() -> Version:
         with app.database.reading() as session:
             service.writable(session, account, slug)
-        info = _explained(lambda: service.load(app.grader, source))
+        info = _explained(lambda: service.load(app.workshop.grader, source))
         with app.database.writing() as session:
             return service.save(session, account, slug, source, info, **conditions)
 
     app.throttle.count(SAVES, "saves", account.id)
-    return await app.pool.run(account.id, store)
+    return await app.workshop.run(account.id, store)
 
 
 async def checked(

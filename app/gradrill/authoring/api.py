@@ -103,16 +103,19 @@ async def publish(
     body: PublishIn | None = None,
     wait: Wait = 0,
 ) -> CheckOut:
-    """Publish a version once it has passed the check. If it fails: 422, with the `report`."""
-    body = body or PublishIn()
+    """Publish a version once it has passed the check. If it fails: 422, with the `report`.
+
+    With no body it is published to everyone. After a 202, follow it with `GET` on its check.
+    """
+    body = body or PublishIn(audience="everyone")
     request = partial(publishing.request_publication, audience=body.audience)
     state = await actions.checked(app, account, slug, body.version, wait, request)
     if state.report and not state.report.passed:
         first = state.report.findings[0]
         message = f"Version {state.version} did not pass the check. {first.place}{first.message}"
         raise Invalid(message, report=state.report, line=first.line)
-    if state.check == "passed" and not state.published:
-        raise Conflict("The check passed, but a later request has taken the place of this one.")
+    if state.check != "running" and not state.published:
+        raise Conflict("A later request has taken the place of this one.")
     return _accepted_if_running(state, response)
 
 

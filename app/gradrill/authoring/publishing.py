@@ -1,9 +1,11 @@
 """A version is published only by passing the check."""
 
+import time
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from gradrill.authoring.models import Check
@@ -12,21 +14,29 @@ from gradrill.database import Database
 from gradrill.jobs.chores import Chores, Progress, Report
 from gradrill_graders.checking.checker import Checker
 
+_MAX_SECONDS = 20 * 60
+
+
+class _Dropped(Exception):
+    pass
+
 
 def request_check(session: Session, version: Version) -> Check:
     """Has it checked afresh."""
     check = session.get(Check, version.id) or Check(version=version)
     check.pending, check.report = True, None
     session.add(check)
+    _drop_others(session, version)
     return check
 
 
-def request_publication(session: Session, version: Version, audience: Audience) -> Check:
+def request_publication(session: Session, version: Version, audience: Audience | None) -> Check:
     """Uses the version's last check, if it has had one. The latest request is the one to count."""
     check = session.get(Check, version.id) or request_check(session, version)
     if not check.report or check.report.passed:
         _cancel_requests(session, version.problem)
-        check.publish_to = audience
+        check.publish_to = audience or version.problem.audience
+        _drop_others(session, version)
         _settle(check)
     return check
 
@@ -57,16 +67,37 @@ def _key(version: Version) -> str:
 
 
 def _check(database: Database, version_id: int, report_progress: Report) -> None:
-    with database.reading() as session:
-        if not (check := session.get_one(Check, version_id)).pending:
-            return
-        source = check.version.source
-    with Checker() as checker:
-        report = checker.check(source, progress=report_progress)
-    with database.writing() as session:
-        check = session.get_one(Check, version_id)
-        check.pending, check.report = False, report
-        _settle(check)
+    looked = time.monotonic()
+
+    def wanted(session: Session) -> Check:
+        if not (check := session.get(Check, version_id)) or not check.pending:
+            raise _Dropped
+        return check
+
+    def on_progress(done: int, total: int) -> None:
+        nonlocal looked
+        report_progress(done, total)
+        if time.monotonic() > looked + 1:
+            looked = time.monotonic()
+            with database.reading() as session:
+                wanted(session)
+
+    with suppress(_Dropped):
+        with database.reading() as session:
+            source = wanted(session).version.source
+        with Checker() as checker:
+            report = checker.check(source, progress=on_progress, seconds=_MAX_SECONDS)
+        with database.writing() as session:
+            check = wanted(session)
+            check.pending, check.report = False, report
+            _settle(check)
+
+
+def _drop_others(session: Session, version: Version) -> None:
+    """A check that nobody is waiting on must not keep this one waiting."""
+    others = select(Version.id).filter_by(slug=version.slug).where(Version.id != version.id)
+    idle = delete(Check).filter_by(pending=True, publish_to=None)
+    session.execute(idle.where(Check.version_id.in_(others)))
 
 
 def _settle(check: Check) -> None:

@@ -42,7 +42,7 @@ class VersionOut(BaseModel):
 
 
 class PublishIn(BaseModel, extra="forbid"):  # a mistyped audience must not mean everyone
-    audience: Audience = "everyone"
+    audience: Audience | None = Field(default=None, description="By default, as it was.")
     version: int | None = Field(default=None, ge=1, lt=2**31, description="By default, the latest.")
 
 

@@ -29,7 +29,7 @@ def problem_source(file: Path) -> str:
 
 
 def read_text(file: Path) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
     try:
         with file.open("rb") as stream:
@@ -38,8 +38,7 @@ def read_text(file: Path) -> str:
         raise Unreadable(f"The file cannot be read: {error.strerror}.") from None
     if len(content) > MAX_FILE_MIB * 2**20:
         raise Unreadable(f"The file is over the limit of {MAX_FILE_MIB} MiB.")
-    # With no limit on "mess", since code full of symbols looks like noise beside prose.
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if text is None:
-        raise Unreadable("This is not a text file in UTF-8, UTF-16 or Windows-1252.")
-    return str(text)
+    # A byte-order mark comes first, and then these in turn. Nothing is guessed from the content.
+    return (
+        UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    )

@@ -28,9 +28,14 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
     with sandbox_faults(), open_database(load_settings(data)) as database:
         try:
             with database.writing() as session:
-                if not (problem := session.get(Problem, slug)):
+                if not session.get(Problem, slug):
                     raise click.BadParameter("There is no such problem.", param_hint="SLUG")
-                id = service.begin(session, problem).id
+                earlier = session.scalars(service.of_problem(slug)).all()
+            for unfinished in (regrade for regrade in earlier if regrade.busy):
+                with progress_bar("Finishing an earlier regrade") as progress:
+                    advance(database, unfinished.id, progress)
+            with database.writing() as session:
+                id = service.begin(session, session.get_one(Problem, slug)).id
             with progress_bar("Comparing") as progress:
                 advance(database, id, progress)
             with database.reading() as session:

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import click
@@ -82,22 +83,19 @@ def _publish(
 
     from gradrill_graders.checking.report import Report
 
-    state = api.get(f"{address}/check", params={"version": version}).json()
-    request = {"version": version, "audience": audience or state["audience"]}
-    try:
-        with progress_bar("Checking") as progress:
-            while (
-                reply := api.post(f"{address}/publish?wait=0.5", json=request)
-            ).status_code == 202:
-                progress(reply.json()["progress"]["done"], reply.json()["progress"]["total"])
-        report: Any = reply.json()["report"]
-    except Refused as refusal:
-        if not (report := refusal.details.get("report")):
-            raise
-    click.echo(describe(file, msgspec.convert(report, Report)))
-    if not report["passed"]:
+    check = f"{address}/check?version={version}"
+    if api.get(check).json()["check"] == "failed":  # perhaps only because the host was busy
+        api.post(check)
+    with suppress(Refused):  # if it fails at once, which the report explains
+        api.post(f"{address}/publish", json={"version": version, "audience": audience})
+    with progress_bar("Checking") as progress:
+        while (state := api.get(f"{check}&wait=0.5").json())["check"] == "running":
+            progress(state["progress"]["done"], state["progress"]["total"])
+    if state["report"]:
+        click.echo(describe(file, msgspec.convert(state["report"], Report)))
+    if not state["published"]:
         raise click.ClickException("It was not published.")
-    whom = "to everyone" if request["audience"] == "everyone" else "for your courses"
+    whom = "to everyone" if state["audience"] == "everyone" else "for your courses"
     click.echo(f"Published version {version} {whom}.")
 
 

@@ -44,6 +44,7 @@ class ProposalOut(BaseModel):
     student: str
     outcome: Outcome
     cause: str = Field(description="Why it is skipped, if it is.")
+    reworded: bool
     changes: list[Change]
 
     @classmethod
@@ -53,5 +54,6 @@ class ProposalOut(BaseModel):
             student=session.get_one(Account, proposal.attempt.account_id).email,
             outcome=proposal.outcome,
             cause=proposal.cause,
+            reworded=proposal.reworded,
             changes=proposal.changes,
         )

@@ -41,6 +41,8 @@ def approve(regrade: Regrade, reason: str) -> None:
     if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH:
         raise Invalid(f"Give students a reason, in up to {MAX_REASON_LENGTH} characters.")
     if regrade.status == "ready":
+        if regrade.version.number != regrade.version.problem.published:
+            raise Conflict("This dry run is of a version that is no longer published. Do another.")
         regrade.status, regrade.reason = "applying", reason.strip()
 
 

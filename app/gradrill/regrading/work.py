@@ -74,12 +74,20 @@ def _propose(
             raise _Skipped(f"An answer that has a mark would have none: {grade.message}")
         if before != after:
             changes.append(Change(submission.id, before, after))
-    # The student answered the words that they were shown, so those stay.
-    parts = (replace(a, marks=b.marks) for a, b in zip(old.parts, new.parts, strict=True))
+    # The student answered the words that they were shown, so those stay. An exercise's prompt does
+    # not, since its worked example must agree with the tests.
+    parts = (
+        after if after.kind == "code" else replace(after, prompt=before.prompt, label=before.label)
+        for before, after in zip(old.parts, new.parts, strict=True)
+    )
     shown = replace(new, statement=old.statement, parts=tuple(parts), figures=old.figures)
     proposal.outcome = "changed" if changes else "unchanged"
-    proposal.changes, proposal.reworded = changes, shown != new
+    proposal.changes, proposal.reworded = changes, _words(old) != _words(new)
     proposal.marking = Marking(shown, grades)
+
+
+def _words(variant: Variant) -> list[object]:
+    return [variant.statement, variant.figures, *(part.prompt for part in variant.parts)]
 
 
 def _mark(grade: Grade | None) -> float | None:

@@ -8,6 +8,7 @@ from fastapi import Depends, Request
 from gradrill.database import Database
 from gradrill.jobs.chores import Chores
 from gradrill.jobs.pool import Pool
+from gradrill.jobs.workshop import Workshop
 from gradrill.settings import Settings
 from gradrill.throttle import Throttle
 from gradrill_graders.grader import Grader
@@ -20,6 +21,7 @@ class Context:
     grader: Grader
     pool: Pool
     chores: Chores
+    workshop: Workshop
     throttle: Throttle
 
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from gradrill_graders.reports import Figure, Layer
+from gradrill_graders.figures import Figure, Layer
 
 # They differ in lightness, and markers in shape, so nothing rests on telling hues apart.
 _COLOURS = ["#2f5fd0", "#d55e00", "#17703f", "#8236b8", "#8a5700", "#5a6270"]
@@ -152,7 +152,7 @@ def _cells(axes: Axes, layer: Layer, values: np.ndarray) -> None:
     axes.tick_params(length=0)
     axes.set_xticks(range(len(layer.names)), layer.names)
     axes.set_yticks(range(len(layer.row_names)), layer.row_names)
-    if layer.kind == "numbers" and values.size <= 200:
+    if layer.kind == "numbers":
         for (row, column), value in np.ndenumerate(values):
             text = f"{value + 0:.3g}".replace("-", "−")
             axes.text(column, row, text, ha="center", va="center", fontsize=min(11, 70 / columns))

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 
 from gradrill.errors import Refusal
 from gradrill.web.markup import markdown, python
-from gradrill_graders.reports import Figure
+from gradrill_graders.figures import Figure
 from gradrill_graders.verdicts import percent
 from gradrill_problems import TOPICS
 

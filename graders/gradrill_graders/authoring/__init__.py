@@ -10,7 +10,8 @@ from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.comparison import close, difference
 from gradrill_graders.code.task import Code, each
 from gradrill_graders.code.values import Callback
-from gradrill_graders.reports import Figure, Parameters
+from gradrill_graders.figures import Figure
+from gradrill_graders.reports import Parameters
 
 __all__ = [
     "Call",

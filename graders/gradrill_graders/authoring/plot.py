@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gradrill_graders.reports import Figure, Layer
+from gradrill_graders.figures import Figure, Layer
 
 _GRID = 41
 Span = tuple[float, float]

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
@@ -19,6 +19,7 @@ from gradrill_graders.flaws import FILENAME, Flaw
 from gradrill_graders.reports import Difficulty, Kind, Parameters, ProblemInfo, Variant
 
 MAX_DRAWS = 100
+_NOTHING = "nothing by a function marked with @problem.draw"
 
 Draw = Callable[[Generator], Parameters]
 Ask = Callable[..., Question]
@@ -37,6 +38,9 @@ class Problem:
         kind: Kind = "by-hand",
         related: Sequence[str] = (),
     ) -> None:
+        for value, choices in ((difficulty, get_args(Difficulty)), (kind, get_args(Kind))):
+            if value not in choices:
+                raise ValueError(f"{value!r} is not one of {', '.join(choices)}.")
         info = ProblemInfo(title, topic, summary, minutes, difficulty, source, kind)
         self.info = msgspec.convert(asdict(info) | {"related": related}, ProblemInfo)
         self._draw: Draw = lambda _: {}
@@ -94,7 +98,7 @@ class Problem:
         try:
             inspect.signature(function).bind(*arguments, **named)
         except TypeError as error:
-            given = ", ".join(named) or ("a random generator" if arguments else "nothing")
+            given = ", ".join(named) or ("a random generator" if arguments else _NOTHING)
             raise Flaw("runs", f"`{name}` is given {given}: {error}.", _line_of(function)) from None
         if not isinstance(result := function(*arguments, **named), wanted):
             message = f"`{name}` must return a {wanted.__name__}, not a {type(result).__name__}."

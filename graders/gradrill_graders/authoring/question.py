@@ -14,8 +14,9 @@ from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.text import fill
 from gradrill_graders.code.display import show_call, show_expected
 from gradrill_graders.code.task import Code
+from gradrill_graders.figures import Figure
 from gradrill_graders.flaws import Flaw, current_line
-from gradrill_graders.reports import Figure, Parameters, ShownOption, ShownPart, Variant
+from gradrill_graders.reports import Parameters, ShownOption, ShownPart, Variant
 
 Dealt = Mapping[str, Sequence[str]]  # by part, the ids of the options shown
 
@@ -91,6 +92,8 @@ class Question:
         self.figures, self.solution_figures = figures, solution_figures
         self.statement, self.hints, self.solution = statement, hints, solution
         self.values = dict(values or {})
+        if not all(part.id for part in parts[len(ascii_lowercase) :]):
+            raise ValueError("After (z), each part needs an `id`.")
         self.parts = {part.id or ascii_lowercase[place]: part for place, part in enumerate(parts)}
         if len(self.parts) != len(parts):
             raise ValueError("Two parts have the same id.")

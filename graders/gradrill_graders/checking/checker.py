@@ -1,6 +1,8 @@
 """Runs the publishing check, in processes of its own that give way to those that grade."""
 
+import math
 import os
+import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -28,9 +30,14 @@ class Checker(Grader):
         super().__init__(niceness=LOW_PRIORITY)
 
     def check(
-        self, source: str, seeds: int = SEEDS, progress: Progress = lambda *_: None
+        self,
+        source: str,
+        seeds: int = SEEDS,
+        progress: Progress = lambda *_: None,
+        seconds: float = math.inf,
     ) -> Report:
         """Tries seeds from 0 up. Raises SandboxError if the host, not the problem, is at fault."""
+        deadline = time.monotonic() + seconds
         first = self._inspect(Inspect(source, "variant", 0))
         wrong, mutants = (
             min(n, _MAX_WRONG_SOLUTIONS) for n in (first.wrong_solutions, first.mutants)
@@ -47,7 +54,10 @@ class Checker(Grader):
         with closing(self._inspect_all(steps)) as inspections:
             for done, step in enumerate(steps, 1):
                 progress(done, len(steps) + 1)
-                if _has_errors(variants[-1].findings):
+                if overdue := time.monotonic() > deadline:
+                    message = f"The check took over {seconds / 60:g} minutes. Use smaller cases."
+                    findings.append(Finding("error", "runs", message))
+                if overdue or _has_errors(variants[-1].findings):
                     wrong = mutants = 0
                     break
                 findings += (inspection := next(inspections)).findings
@@ -84,17 +94,28 @@ def _sameness(variants: Sequence[Inspection], distinct: int) -> Iterator[Finding
     seeds, line = len(variants), variants[0].draw_line
     if seeds < _MIN_SEEDS_FOR_VARIETY:
         return
-    if distinct == 1:
+    first: dict[str, Inspection] = {}
+    for variant in variants:
+        if (twin := first.setdefault(variant.question, variant)).keys != variant.keys:
+            message = (
+                f"Seeds {twin.seed} and {variant.seed} show the same question but have different "
+                "keys. Does the text leave out a value that the answer depends on?"
+            )
+            yield Finding("error", "varied", message, variant.seed, line)
+            return
+    answers = {(variant.keys, variant.cases) for variant in variants}
+    if distinct == len(answers) == 1:
         message = (
             f"All {seeds} seeds give the same question. Draw numbers for it, or give a choice "
             "more statements than it shows."
         )
         yield Finding("error", "varied", message, line=line)
-    elif len({variant.keys for variant in variants}) == 1:
+    elif len(answers) == 1:
         message = f"The question varies, but all {seeds} seeds have the same answers."
         yield Finding("error", "varied", message, line=line)
     elif distinct < min(seeds, SEEDS) / 5:
-        message = f"{seeds} seeds give only {distinct} different questions."
+        advice = " Draw a worked example for `with_examples`." * bool(variants[0].cases)
+        message = f"Of {seeds} seeds' questions, only {distinct} read differently.{advice}"
         yield Finding("warning", "varied", message, line=line)
 
 

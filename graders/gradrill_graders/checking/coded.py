@@ -1,5 +1,6 @@
 """Do a coding exercise's cases pass its right solutions, and fail its wrong ones?"""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -44,6 +45,10 @@ class Exercise:
         except SyntaxError:  # which `flaws` reports
             return []
 
+    @property
+    def cases(self) -> list[object]:
+        return [call.encoded for call in self._calls]
+
     def groups_unlike(self, other: "Exercise") -> Iterator[Group]:
         for group, *drawn in zip(self._code.groups, self._groups, other._groups, strict=True):
             ours, theirs = ([call.encoded for call in cases.calls] for cases in drawn)
@@ -55,10 +60,13 @@ class Exercise:
         yield from self._failing("The solution", code.solution, "solution=", run)
         for style, source in code.alternatives.items():
             yield from self._failing(f"The alternative “{style}”", source, style, run)
-        if score := self._mark(code.starter, self._groups, run).score:
-            yield Flaw(
-                "starter", f"The starter code earns {percent(score)}.", code.line, "starter="
-            )
+        starter = self._mark(code.starter, self._groups, run)
+        if starter.score:
+            message = f"The starter code earns {percent(starter.score)}."
+            yield Flaw("starter", message, code.line, "starter=")
+        elif starter.verdict == "unreadable" and re.search(r"^(def|class) ", code.starter, re.M):
+            message = f"The starter code cannot be marked. {starter.message}"
+            yield Flaw("starter", message, code.line, "starter=")
         for bug, source in self.wrong_solutions:
             if self._passes(source, run):
                 message = f"{self._name(bug, source)} passes every case."
@@ -98,7 +106,8 @@ class Exercise:
             where = next((f" “{test.name}”" for test in grade.tests if test.detail), "")
             memory = " It must fit in half of that." * ("memory limit" in grade.message)
             lines = source.split("\n")[(grade.line or len(source)) - 1 :][:1]
-            message = f"{name} fails{where}. {grade.message}{memory}"
+            cause = re.sub(r" on line \d+", "", grade.message)  # which is not the file's line
+            message = f"{name} fails{where}. {cause}{memory}"
             yield Flaw("solution", message, code.line, *lines, quote)
         elif max(seconds) > code.seconds * WELL_INSIDE or sum(seconds) > MAX_SUBMISSION_SECONDS / 2:
             message = (
@@ -117,13 +126,7 @@ class Exercise:
             raise Flaw("solution", str(error), self._code.line) from None
 
     def _passes(self, source: str, run: RunStudent) -> bool:
-        if source in # A mistyped name would ban nothing.
-_BAN = """
-if {0!r}.partition(".")[0] in __import__("sys").modules:
-    __import__("pkgutil").resolve_name({0!r})
-"""
-
-_endless:
+        if source in _endless:
             return False
         results = Program(self._code, source, run).results(self._calls)
         for call, result in zip(self._calls, results, strict=True):

@@ -45,13 +45,13 @@ def _inspect(job: Job, run: RunStudent) -> Inspection:
     findings = _findings(
         job,
         _unrepeatable(job, variant, exercises),
-        text.flaws(question),
+        text.flaws(question, variant.parameters),
         written.flaws(question, variant),
         *(exercise.flaws(run) for exercise in exercises),
     )
     # Shuffling the same options makes no new question.
     parts = [(part.prompt, sorted(o.text for o in part.options)) for part in variant.parts]
-    keys = [sorted(key.split(",")) for key in variant.keys.values()]
+    keys = [sorted(variant.keys[p.id].split(",")) for p in variant.parts if p.kind != "code"]
     draws = judge.load(job.source).draws(np.random.default_rng(job.seed))
     redrawn = takewhile(lambda parameters: parameters != variant.parameters, draws)
     return Inspection(
@@ -59,7 +59,9 @@ def _inspect(job: Job, run: RunStudent) -> Inspection:
         forms=_forms(variant.parameters),
         redrawn=tuple(form for parameters in redrawn for form in _forms(parameters)),
         question=_digest(variant.statement, variant.figures, parts),
-        keys=_digest(keys, parts if exercises else None),
+        keys=_digest(keys),
+        cases=_digest([exercise.cases for exercise in exercises]) if exercises else "",
+        seed=job.seed,
         wrong_solutions=sum(len(exercise.wrong_solutions) for exercise in exercises),
         mutants=sum(len(exercise.mutants) for exercise in exercises),
         draw_line=judge.load(job.source).draw_line or question.line,

@@ -28,7 +28,9 @@ class Inspection:
 
     findings: tuple[Finding, ...]
     question: str = ""  # a digest of what the student sees
-    keys: str = ""  # a digest of what they must answer
+    keys: str = ""  # a digest of what they must type or pick
+    cases: str = ""  # a digest of the hidden cases, if it has any
+    seed: int = 0
     wrong_solutions: int = 0
     mutants: int = 0
     draw_line: int | None = None

@@ -18,6 +18,8 @@ def flaws(question: Question, variant: Variant) -> Iterator[Flaw]:
         answer, key = question.answer(id, variant.dealt), variant.keys[id]
         if not isinstance(answer, Answer):
             continue
+        if part.carry and (flaw := _unfit_carry(id, part, key, keys)):
+            yield flaw
         # Drawing the variant has already shown that each mistake is itself when it stands alone.
         for mistake in part.mistakes if part.uses else ():
             grade = keys.copy().mark(id, part, answer, answer.wrong_text(mistake))
@@ -28,6 +30,23 @@ def flaws(question: Question, variant: Variant) -> Iterator[Flaw]:
             cause = " ".join([grade.message, *(found.message for found in grade.mistakes)])
             message = f"The key of part {id}, {key[:100]}, is marked {grade.verdict}. {cause}"
             yield Flaw("key", message.strip(), part.line)
+
+
+def _unfit_carry(id: str, part: Part, key: str, keys: TypedAnswers) -> Flaw | None:
+    """Marking passes over whatever `carry` raises. On the keys themselves, it should not."""
+    assert part.carry
+    follows: object = part.carry(*map(keys.value, part.uses))
+    if follows is None:
+        return None
+    if not isinstance(follows, Answer):
+        message = (
+            f"`carry` must return an answer such as Number(...), not a {type(follows).__name__}."
+        )
+        return Flaw("key", message, part.line)
+    if follows.check(key).score < 1:
+        message = f"Given the earlier keys, `carry` gives {follows.key_text[:100]} for part {id}"
+        return Flaw("key", f"{message}, but its key is {key[:100]}.", part.line)
+    return None
 
 
 def _unrecognised(mistake: Mistake, grade: PartGrade) -> Iterator[Flaw]:

@@ -1,5 +1,6 @@
 """Marks a coding exercise: draw the cases, run the student's code on them, explain what failed."""
 
+from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -12,7 +13,7 @@ from gradrill_graders.code.diagnosis import Evidence, diagnose, same_results
 from gradrill_graders.code.display import show_call, show_expected, show_result
 from gradrill_graders.code.execution import Execution, LoadFailed, RunStudent
 from gradrill_graders.code.script import Script
-from gradrill_graders.code.task import Code
+from gradrill_graders.code.task import Code, Group
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import CaseDetail, CaseResult, GroupResult, PartGrade
 from gradrill_graders.verdicts import Diagnosis, verdict_of
@@ -38,14 +39,19 @@ def draw_cases(code: Code, seed: int | None, place: int) -> list[Cases]:
         return [Cases(f"Example {n}", 1, [call]) for n, call in enumerate(code.examples, 1)]
     # The place also keeps these cases apart from a variant drawn with this seed.
     streams = np.random.default_rng([seed, place + 1]).spawn(len(code.groups))
-    groups = [
-        Cases(group.name, group.weight, sorted(group.draw(stream), key=lambda call: call.size))
-        for group, stream in zip(code.groups, streams, strict=True)
-    ]
+    groups = list(map(_drawn, code.groups, streams))
     if not sum(group.weight for group in groups) or not all(group.calls for group in groups):
         message = "A coding exercise needs cases that carry marks, and no empty group."
         raise Flaw("runs", message, code.line)
     return groups
+
+
+def _drawn(group: Group, rng: np.random.Generator) -> Cases:
+    drawn: object = group.draw(rng)
+    calls = list(drawn) if isinstance(drawn, Iterable) else None
+    if calls is None or not all(isinstance(call, Call) for call in calls):
+        raise Flaw("runs", f"“{group.name}” must `yield` a Call for each case.", group.line)
+    return Cases(group.name, group.weight, sorted(calls, key=lambda call: call.size))
 
 
 def mark_code(

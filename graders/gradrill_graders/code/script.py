@@ -158,7 +158,7 @@ def _explain(error: SyntaxError) -> str:
         advice = f"Replace it with {plain}" if plain else "Delete or retype it."
         where = f"at column {error.offset}"
         return f"Python cannot read the {name}{shown} (U+{stray[1]}) {where}. {advice}"
-    return f"{error.msg}."
+    return error.msg if error.msg.endswith("?") else f"{error.msg}."
 
 
 def _imports(tree: ast.Module) -> set[str]:

@@ -62,7 +62,8 @@ class _Bracket:
 def arrange(tokens: list[Syntax], end: int, *, matrix: bool) -> list[Syntax]:
     """The tokens, inside one outer bracket whose text is empty."""
     stack = [_Bracket(Syntax("OPEN", "", tokens[0].position), matrix)]
-    for token in tokens:
+    products = _bracketed_products(tokens) if matrix else set()
+    for place, token in enumerate(tokens):
         top = stack[-1]
         closes_bar = token.text in ("|", "‖") and top.opening.text == token.text and top.complete
         if token.kind == "CLOSE" or (token.kind == "FENCE" and closes_bar):
@@ -77,8 +78,9 @@ def arrange(tokens: list[Syntax], end: int, *, matrix: bool) -> list[Syntax]:
         elif token.kind in ("OPEN", "FENCE"):
             if len(stack) > limits.MAX_NESTING:
                 raise Unreadable(limits.TOO_DEEP, position=token.position)
-            argument = bool(top.items) and top.items[-1].first.kind in ("FUNCTION", "POWER")
-            spaced = token.text == "[" or (token.text == "(" and not argument)
+            before = top.items[-1].first if top.items else top.opening
+            scalar = before.kind in ("FUNCTION", "POWER") or before.text == "/" or place in products
+            spaced = token.text == "[" or (token.text == "(" and not scalar)
             stack.append(_Bracket(token, matrix and spaced))
         else:
             top.items.append(_Item([token]))
@@ -88,6 +90,27 @@ def arrange(tokens: list[Syntax], end: int, *, matrix: bool) -> list[Syntax]:
     if len(arranged) > limits.MAX_MATRIX_TOKENS:  # now that the separators count
         raise Unreadable(limits.TOO_LONG, position=arranged[limits.MAX_MATRIX_TOKENS].position)
     return arranged
+
+
+def _bracketed_products(tokens: list[Syntax]) -> set[int]:
+    """Where a bracket such as (2 pi) opens that has a power, or is among separated entries."""
+    stack: list[int] = []
+    parents, listing, products = {}, set(), set()
+    for place, token in enumerate(tokens):
+        inside = stack[-1] if stack else -1
+        if token.kind == "OPEN":
+            stack.append(place)
+        elif token.kind in _SEPARATORS:
+            listing.add(inside)
+        elif token.kind == "CLOSE" and stack:
+            stack.pop()
+            kinds = [t.kind for t in tokens[inside + 1 : inside + 3]]
+            if kinds in (["NUMBER", "FUNCTION"], ["NUMBER", "CONSTANT"]) and inside not in listing:
+                parents[inside] = stack[-1] if stack else -1
+                products |= {
+                    inside for after in tokens[place + 1 : place + 2] if after.kind == "POWER"
+                }
+    return products | {place for place, parent in parents.items() if parent in listing}
 
 
 def _unclosed(opening: Syntax) -> Unreadable:
