@@ -37,6 +37,7 @@ def test_every_operation_agrees_with_finite_differences(form, curve, per_row):
         "op(x, w).backward(grad_y); return x.grad, w.grad",
         "return torch.autograd.functional.vjp(op, (x, w), grad_y)[1]",
         "return torch.func.grad(lambda x, w: (op(x, w) * grad_y).sum(), (0, 1))(x, w)",
+        "return torch.func.jacrev(lambda x, w: (op(x, w) * grad_y).sum(), (0, 1))(x, w)",
         "return torch.func.jacfwd(lambda x, w: (op(x, w) * grad_y).sum(), (0, 1))(x, w)",
     ],
 )
@@ -82,8 +83,9 @@ def test_torchs_own_attention_is_refused(grader, shortcut):
     [
         ("torch-cnn-module", "stride=1,", "stride=1, bias=False,", "a weight and a bias"),
         ("torch-residual-block", "(c_mid, c_out,", "(c_mid, c_mid,", "should have the shapes"),
+        ("torch-self-attention", "weights @ V", "(weights @ V)[0]", "(1, 3, 2), not (3, 2)"),
     ],
 )
-def test_wrong_parameter_shapes_are_explained(grader, slug, old, new, message):
+def test_wrong_shapes_are_explained(grader, slug, old, new, message):
     (part,) = grade(grader, solution_of(slug).replace(old, new), slug, examples=True).parts
     assert message in part.message

@@ -56,7 +56,6 @@ code = Code(
         "torch.nn.functional.multi_head_attention_forward",
         "torch.nn.MultiheadAttention",
         "torch.ops.aten.scaled_dot_product_attention",
-        "torch._C._nn.scaled_dot_product_attention",
     ],
     harness="""
         import torch
@@ -64,8 +63,9 @@ code = Code(
         def run(X, W_q, W_k, W_v, upstream):
             inputs = [torch.tensor(a, requires_grad=True) for a in (X, W_q, W_k, W_v)]
             output = self_attention(*inputs)
-            if not torch.is_tensor(output) or output.shape != upstream.shape:
-                raise ValueError(f"The output should be a tensor of shape {upstream.shape}.")
+            found = tuple(output.shape) if torch.is_tensor(output) else type(output).__name__
+            if found != upstream.shape:
+                raise ValueError(f"Return a tensor of shape {upstream.shape}, not {found}.")
             loss = (output * torch.tensor(upstream)).sum()
             dX, *dWs = torch.autograd.grad(loss, inputs, materialize_grads=True)
             return output, dX, torch.hstack(dWs)
@@ -138,7 +138,7 @@ def ask(arrays: list[list[Any]]) -> Question:
 
                 - `X` has shape `(B, T, d)`. `W_q` and `W_k` have shape `(d, d_k)`, and `W_v` has
                   shape `(d, d_v)`. All are float64 tensors, and any size may be 1.
-                - Scores may be in the thousands, of either sign.
+                - The scaled scores may be as large as $\pm 4000$.
                 - Autograd must be able to differentiate your result with respect to all four. We
                   compare the output and the gradients, each within 1e-4 of its largest expected
                   magnitude.

@@ -1,3 +1,5 @@
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
@@ -160,6 +162,7 @@ SOLUTION = """
         def forward(self, x):
             return {output}
 """
+PROJECTION = "nn.Conv2d(c_in, c_out, 1, stride, bias=False)"
 IN_PLACE = """
     import torch.nn.functional as F
     from torch import nn
@@ -221,15 +224,20 @@ def case(
             return call
 
 
-def has_biases(result: Result | Failure, expected: Result, x: Array, c_mid: int, *_: int) -> bool:
-    found = result.message.partition(", not ")[2] if isinstance(result, Failure) else ""
-    return found.count(f"({c_mid},)") == 3
+def refused_if(sign: Callable[[str], bool]) -> Callable[..., bool]:
+    """Fits a block that is right, except where the harness refuses it with such a message."""
 
-
-def projects_wrongly(result: Result | Failure, expected: Result, *_: object) -> bool:
-    if not isinstance(result, Failure):
+    def fits(result: Result | Failure, expected: Result, *_: object) -> bool:
+        if isinstance(result, Failure):
+            return sign(result.message)
         return all(map(close, result, expected))
-    return result.message.count(", 1, 1)") == 1  # among the shapes wanted, or those found
+
+    return fits
+
+
+def vectors(message: str) -> Counter[str]:
+    """The block's parameters with one axis, by length. A batch norm has two, and a bias is one."""
+    return Counter(re.findall(r"\((\d+),\)", message.partition(", not ")[2]))
 
 
 @cache
@@ -280,6 +288,7 @@ def exercise(pre: bool, k: int) -> Code:
         "Batch norm does the same in both modes. It should use the batch's statistics in training "
         "and the running ones in evaluation. Leave the mode to the caller, and keep the defaults.",
         *each("self.branch(x)", "self.branch.train()(x)", "self.branch.eval()(x)"),
+        *({f"2d({size})": f"2d({size}, track_running_stats=False)"} for size in (first, second)),
     )
     if pre:
         advice = "In this block nothing follows the sum, and the skip takes `x` as it arrives."
@@ -309,14 +318,22 @@ def exercise(pre: bool, k: int) -> Code:
         "bias-kept",
         "`nn.Conv2d` has a bias unless you turn it off. These convolutions have none.",
         {f"stride, padding={k // 2}, bias=False": f"stride, padding={k // 2}"},
-        fits=has_biases,
+        {"1, stride, bias=False": "1, stride"},
+        fits=refused_if(lambda message: any(count % 2 for count in vectors(message).values())),
+    )
+    code.mistake(
+        "norm-on-skip",
+        "There is a third batch norm. Many ResNets have one on the projection, but not this block.",
+        {PROJECTION: f"nn.Sequential({PROJECTION}, nn.BatchNorm2d(c_out))"},
+        fits=refused_if(lambda message: vectors(message).total() == 6),
     )
     code.mistake(
         "projection-condition",
         "Create the projection exactly when it is needed: if the channels change, or the stride is "
         "above 1.",
         *each("c_in != c_out or stride > 1", "c_in != c_out", "stride > 1", "True"),
-        fits=projects_wrongly,
+        # A 1 × 1 kernel is among the shapes wanted, or those found, but not both.
+        fits=refused_if(lambda message: message.count(", 1, 1)") == 1),
     )
     return code
 

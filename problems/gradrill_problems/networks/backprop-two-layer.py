@@ -197,7 +197,7 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
 
             $$\delta = <<slope>> \odot (W_2^\top r).$$
 
-            The first rule, used again on $W_1x$, gives
+            The same two rules, used on $W_1x$, give
 
             $$\frac{\partial\ell}{\partial W_1} = \delta x^\top<<penalty>>,$$
 

@@ -283,6 +283,18 @@ code.mistake(
     "`dg` was given a layer's activations. It belongs at the pre-activations, the input of `g`.",
     {SLOPE: "dg(inputs[l])"},
 )
+code.mistake(
+    "relu-assumed",
+    "Your code is right only for a ReLU. The activation varies, so call `g` and `dg`.",
+    {SLOPE: "(Zs[l - 1] > 0)"},
+    {SLOPE: "(Zs[l - 1] > 0)", "g(Zs[-1])": "np.maximum(Zs[-1], 0)"},
+)
+code.mistake(
+    "wrong-layer",
+    "`dg` was given another layer's pre-activations. Going back through a layer's weights leads "
+    "to the layer just before it.",
+    *each(SLOPE, "dg(Zs[l])", "dg(Zs[0])"),
+)
 code.mistake("value-for-slope", "Going back, multiply by `dg`, not `g`.", {SLOPE: "g(Zs[l - 1])"})
 code.mistake(
     "pre-activation-for-input",

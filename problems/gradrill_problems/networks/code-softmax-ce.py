@@ -195,6 +195,8 @@ code.mistake(
     "labels-index-columns",
     "`[:, y]` takes every label's column from every row. Pair each row with its own label.",
     {"np.arange(n), y": ":, y"},
+    {"np.eye(K)[y]": "np.isin(range(K), y)"},  # what `P[:, y] -= 1` subtracts
+    {"np.arange(n), y": ":, y", "np.eye(K)[y]": "np.isin(range(K), y)"},
 )
 code.mistake(
     "label-term-lost",

@@ -41,7 +41,7 @@ WITHOUT_G = [
         "depth-for-degree",
     ),
     false(
-        "Doubling the input must double the output, whatever the biases are.",
+        "The output at twice an input is twice the output at that input.",
         "The biases add a constant, which is not doubled.",
         "bias-lost",
     ),
@@ -66,7 +66,7 @@ WITHOUT_G = [
         "product-reversed",
     ),
     false(
-        "The output at $x = 0$ is $b_1 + b_2$, whatever the weights are.",
+        "The output at $x = 0$ is the sum of the biases, $b_1 + b_2$.",
         "The first bias passes through the second layer, giving $W_2b_1 + b_2$.",
         "biases-added",
     ),
@@ -143,6 +143,8 @@ def ask(
                 "$g$ was applied to the input. It acts after the weights and the bias.",
             ),
             Mistake("bias-after-activation", g(z - b1) + b1, "The bias goes inside $g$."),
+            *[Mistake("leak-lost", leaky_relu(z), "This $g$ leaks: it halves a negative entry.")]
+            * (leak > 0),
         ],
     )
     output = Part(

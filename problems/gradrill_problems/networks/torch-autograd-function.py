@@ -122,12 +122,8 @@ HARNESS = """
             grad_x, grad_w = Op.backward(y.grad_fn, torch.tensor(grad_y))  # grad_fn is your ctx
         return y, grad_x, grad_w
 """
-AUTOGRAD = [
-    "torch.autograd.grad",
-    "torch.autograd.backward",
-    "torch.autograd.forward_ad.make_dual",
-    "torch.autograd.Variable._execution_engine",  # which every other way back goes through
-]
+# `Tensor.backward`, `torch.func` and `torch.autograd.functional` all go through one of these.
+AUTOGRAD = ["torch.autograd.grad", "torch.autograd.backward", "torch.autograd.forward_ad.make_dual"]
 STARTER = '''
     import torch
 
@@ -208,8 +204,7 @@ SEPARATE_CONTEXT = """
 
 
 def calls_autograd(result: Passes | Failure, *_: object) -> bool:
-    signs = ("is not allowed here", "run_backward")
-    return isinstance(result, Failure) and any(sign in result.message for sign in signs)
+    return isinstance(result, Failure) and "is not allowed here" in result.message
 
 
 @cache
@@ -287,7 +282,14 @@ def exercise(form: str, curve: str, per_row: bool) -> Code:
         "product-rule-lost",
         f"`{outer}` appears both inside $f$ and in front of it, so its derivative has two terms.",
         in_both("f(z) ", "0 "),
+        {f"dy_d{outer} = {dx if outer == 'x' else dw}": f"dy_d{outer} = f(z)"},
     )
+    if form == "stretch":
+        code.mistake(
+            "wrong-sign",
+            "A sign is wrong in the gradient of `w`. Check the derivative of $x / w$.",
+            {"f(z) - z": "f(z) + z"},
+        )
     code.mistake(
         "chain-factor-lost",
         "The derivative of $f$'s argument is missing. The chain rule multiplies $f'$ by it.",
@@ -354,7 +356,7 @@ def ask(
 
                 - `x`, `y` and `grad_y` have shape `(n, d)`, and `w` has shape `<<shape>>`. All are
                   float64 tensors, and either size may be 1.
-                - The entries of `x` and `w` lie between $-2$ and $2$. Those of `w` are not zero.
+                - The entries of `x` and `w` are at most 2 in size, and those of `w` at least 0.5.
                 - `backward` returns `(grad_x, grad_w)`, in **exactly the shapes** of `x` and `w`.
                 - Derive the gradients yourself. `torch.autograd.grad`, `Tensor.backward` and
                   automatic differentiation through `torch.func` are not allowed.
