@@ -70,3 +70,23 @@ def test_a_sigmoids_slope_needs_no_sign_for_its_product(typed, verdict):
 )
 def test_a_space_in_a_bracketed_product_starts_no_entry(typed, key):
     assert Matrix(key).check(typed).verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("answer", "typed", "verdict"),
+    [
+        (Number(36, exact=True), "J = 16 + 20 = 36", "correct"),
+        (Number(36, exact=True), "4*9 = 6^2 = 36 parameters", "correct"),
+        (Number(36, exact=True), "16 + 21 = 37", "incorrect"),
+        (Number(36, exact=True), "16 + 21 = 36", "unreadable"),
+        (Number(36, exact=True), "36 = 37", "unreadable"),
+        (Number(np.log(2)), "ln 2 ≈ 0.693 nats", "correct"),
+        (Number(np.log(2)), "0.693 bits", "unreadable"),
+        (Matrix([0.2, 0.8]), "p1 = 0.2, p2 = 0.8", "correct"),
+        (Matrix([0.2, 0.8]), "α₁ = 1/5; α₂ = 4/5", "correct"),
+        (Matrix([0.2, 0.8]), "p2 = 0.2, p1 = 0.8", "unreadable"),
+        (Matrix([[7, 5], [2, 5]]), "c_1 = (7,5), c_2 = (2,5)", "correct"),
+    ],
+)
+def test_working_units_and_labelled_entries(answer, typed, verdict):
+    assert answer.check(typed).verdict == verdict

@@ -139,7 +139,7 @@ def test_reading(key, typed):
         ("ln 1/2", 4, "two ways"),
         ("e^2pi", 3, "two ways"),
         ("±2", 0, "one answer"),
-        ("1/4 = 0.25", 4, "one answer"),
+        ("1/4 = 0.35", 4, "one answer"),
         ("x = 1 or x = 2", 6, "one answer"),
         ("x <= 2", 0, "not a number"),
         ("x ≠ 2", 2, "cannot be used"),

@@ -1,5 +1,6 @@
 """An answer that is one real number."""
 
+import re
 from collections.abc import Callable
 from typing import SupportsFloat
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from gradrill_graders.answers.base import CONSTANT_FACTOR, WRONG_SIGN, MathsAnswer, Mistake
 from gradrill_graders.answers.maths.functions import Array
+from gradrill_graders.answers.maths.limits import MAX_LENGTH
 from gradrill_graders.answers.maths.printing import latex
 from gradrill_graders.answers.maths.reading import NO_SYMBOLS, read_constant
 from gradrill_graders.answers.maths.tree import Node
@@ -19,6 +21,8 @@ from gradrill_graders.answers.tolerance import (
 )
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
+_MAX_STEPS = 4
+_UNIT = re.compile(r"(?<=[\d)]) (?:parameters|weights|units|features|directions|nats)\.? *\Z")
 _USUAL_FACTORS = np.array([2, 10, 100, 1000, 1 / 2, 1 / 10, 1 / 100, 1 / 1000])
 
 
@@ -103,6 +107,28 @@ def _one_number(key: SupportsFloat) -> Array:
 
 
 def _read_number(typed: str) -> tuple[Node, Array]:
+    typed = _UNIT.sub("", typed) if len(typed) <= MAX_LENGTH else typed
+    try:
+        return _read_one(typed)
+    except Unreadable:
+        if not (result := _after_working(typed)):
+            raise
+        return result
+
+
+def _after_working(typed: str) -> tuple[Node, Array] | None:
+    """The end of, say, 16 + 20 = 36, if its sides agree and so are not two guesses."""
+    working, sign, end = typed.replace("≈", "=").rpartition("=")
+    if not sign or working.count("=") > _MAX_STEPS or len(typed) > MAX_LENGTH:
+        return None
+    try:
+        (_, before), (node, value) = _read_number(working), _read_one(end)
+    except Unreadable:
+        return None
+    return (node, value) if Tolerance.of(None, None, False).close(value, before) else None
+
+
+def _read_one(typed: str) -> tuple[Node, Array]:
     node, value = read_constant(typed, matrix=False)
     if value.size != 1:
         raise Unreadable("Give one number only.", position=node.position)

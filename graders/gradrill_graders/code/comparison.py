@@ -98,7 +98,11 @@ def difference(name: str, actual: np.ndarray, expected: np.ndarray) -> str | Non
         return None
     worst = np.unravel_index(np.argmax(np.abs(actual - expected)), expected.shape)
     entry = f"Entry [{', '.join(map(str, worst))}] of {name}" if worst else f"The value of {name}"
-    wanted, got = (_number(array[worst].item()) for array in (expected, actual))
+    is_noise = abs(expected[worst]) < 1e-12 * np.abs(expected).max()
+    wanted, got = (
+        "0" if is_noise else _number(expected[worst].item()),
+        _number(actual[worst].item()),
+    )
     return f"{entry} should be {wanted}, but is {got}."
 
 

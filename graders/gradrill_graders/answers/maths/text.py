@@ -80,6 +80,9 @@ def answer_in(typed: str, max_length: int) -> Text:
             f"This is too long: the limit is {max_length} characters.", position=max_length
         )
     text = tidy(typed)
+    entries = [(match[1], int(match[2])) for match in _ENTRY_LABEL.finditer(text.chars)]
+    if len(entries) > 1 and entries == [(entries[0][0], n + 1) for n in range(len(entries))]:
+        text = text.sub(_ENTRY_LABEL, []).strip()  # as in p1 = 0.2, p2 = 0.8
     if label := _LABEL.match(text.chars):
         text = text.cut(label.end(), len(text.chars)).strip()
     if not text.chars:
@@ -266,6 +269,7 @@ _TITLE = (
     rf"(?:[\w\u0302-\u0304'{BREAK}]|\.(?=[a-z])|\^?\*(?! ?[\w(*])|\^\w|\^?(?:{_BRACKETED})"
     r"|(?<=[a-z]{2}) (?=[^\W\d])| (?=hat|tilde|bar)|\^(?= *=))*+"
 )
+_ENTRY_LABEL = re.compile(r"(?<![^\s,;(\[])([^\W\d_]{1,8})_?\{?(\d{1,3})\}? *[=≈] *")
 _LABEL = re.compile(
     r"(?!lambda [\w, ]+:)"
     rf"(?:\({_TITLE}(?:, *{_TITLE})+\)|{_TITLE}(?: */ *(?=[d∂]){_TITLE})?"
