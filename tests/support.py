@@ -1,9 +1,12 @@
 """What tests in several folders share."""
 
+import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
@@ -153,3 +156,10 @@ def publish(client, slug, source, **options):
     response = client.post(f"/api/v1/problems/{slug}/publish?wait=200", json=options or None)
     assert response.status_code == 200, response.text
     return response.json()
+
+
+def keys_of(data, attempt):
+    """Read from a server's data folder, as no student could."""
+    with closing(sqlite3.connect(data / "gradrill.sqlite3")) as database:
+        query = "select variant from attempts where id = ?"
+        return json.loads(database.execute(query, [attempt]).fetchone()[0])["keys"]

@@ -4,7 +4,7 @@ import { explain, request } from "./http.js";
 import { withStorage } from "./storage.js";
 
 const DELAY = 500;
-const RETRY_DELAY = 3000;
+const RETRY_DELAY = 2000;
 const KEEPALIVE_LIMIT = 20000; // characters that surely fit the browser's 64 KiB
 
 // A tab locks its key while it is open. The keys are listed first, so none is newer than the locks.
@@ -17,7 +17,8 @@ const fingerprint = (answers) => JSON.stringify(Object.entries(answers).sort());
 
 export class Draft {
   #timer = null;
-  #saving = false;
+  #saving = null; // the save that is under way
+  #delay = DELAY;
   #unsaved = false;
   #unanswered = new Set(); // what was sent with no reply, and so may have been stored
 
@@ -28,6 +29,7 @@ export class Draft {
     this.prefix = `draft:${attempt}:`;
     this.key = this.prefix + Math.random(); // so that tabs keep their unsaved work apart
     navigator.locks?.request(this.key, () => new Promise(() => {})).catch(() => {});
+    addEventListener("online", () => this.save());
     document.addEventListener("visibilitychange", () => {
       if (this.#unsaved) this.#keep();
       this.save();
@@ -52,27 +54,49 @@ export class Draft {
     this.#unsaved = true;
     this.#keep();
     if (!this.#timer && !this.#saving) this.report("saving");
-    this.#timer ??= setTimeout(() => this.save(), DELAY);
+    this.#timer ??= setTimeout(() => this.save(), this.#delay);
   }
 
-  async save() {
+  save() {
     clearTimeout(this.#timer);
     this.#timer = null;
-    if (!this.#unsaved || this.#saving) return;
-    [this.#unsaved, this.#saving] = [false, true];
+    if (this.#unsaved) this.#saving ??= this.#save();
+    return this.#saving;
+  }
+
+  /** Resolves once all that has been typed is saved, or has failed to be. */
+  async flush() {
+    await this.#saving;
+    await this.save();
+  }
+
+  /** From now on, saves with no delay. */
+  hurry() {
+    this.#delay = 0;
+    this.save();
+  }
+
+  async #save() {
+    let state = "saved";
+    this.#unsaved = false;
     try {
       await this.#send(this.form.answers);
     } catch (error) {
-      this.#unsaved = true;
-      if (error.status === 409) return this.report("conflict");
-      this.#timer ??= setTimeout(() => this.save(), RETRY_DELAY);
-      return this.report("unsaved", explain(error));
+      if (!error.details?.late) return this.#failed(error);
+      state = "late"; // the server has kept it, unmarked
     } finally {
-      this.#saving = false;
+      this.#saving = null;
     }
     if (this.#unsaved) return this.changed();
     withStorage((storage) => storage.removeItem(this.key));
-    this.report("saved");
+    this.report(state);
+  }
+
+  #failed(error) {
+    this.#unsaved = true;
+    if (error.status === 409) return this.report("conflict");
+    this.#timer ??= setTimeout(() => this.save(), RETRY_DELAY);
+    this.report("unsaved", explain(error));
   }
 
   /** Settles a conflict with another tab or device, in favour of ours or theirs. */

@@ -6,7 +6,7 @@ import { Pane } from "./pane.js";
 import { withStorage } from "./storage.js";
 
 const $ = (selector) => document.querySelector(selector);
-const { slug } = $("#studio").dataset;
+const { slug } = $("#main").dataset;
 const API = `/api/v1/problems/${slug}`;
 const UNSAVED = `source:${slug}`;
 
@@ -14,7 +14,7 @@ const pane = new Pane(`/authoring/${slug}`);
 const editor = codeField($("#source"), edited);
 
 // The version that the editor's text started from.
-let base = { version: Number($("#studio").dataset.version), etag: $("#studio").dataset.etag, source: editor.value };
+let base = { version: Number($("#main").dataset.version), etag: $("#main").dataset.etag, source: editor.value };
 
 /** A file that does not load cannot be saved, so until it is, this tab keeps it. */
 function edited() {

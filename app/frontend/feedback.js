@@ -1,8 +1,6 @@
 import { enhance } from "./enhance.js";
 
-const $ = (selector) => document.querySelector(selector);
-
-export const outcome = (part) => $(`.outcome[data-part="${CSS.escape(part)}"]`);
+export const outcome = (root, part) => root.querySelector(`.outcome[data-part="${CSS.escape(part)}"]`);
 
 export async function swap(target, response) {
   target.innerHTML = await response.text();
@@ -10,14 +8,15 @@ export async function swap(target, response) {
 }
 
 /** Puts each part's feedback under that part, where the page has a place for it. */
-export async function present(form, response) {
-  await swap($("#feedback"), response);
+export async function present(root, form, response) {
+  const $ = (selector) => root.querySelector(selector);
+  await swap($(".result"), response);
   for (const [part, field] of form.fields) {
-    const section = $(`#feedback [data-part="${CSS.escape(part)}"]`);
+    const section = $(`.result [data-part="${CSS.escape(part)}"]`);
     field.flag?.(Number(section?.dataset.line), section?.dataset.message);
-    outcome(part)?.replaceChildren(section ?? "");
-    outcome(part)?.classList.remove("stale");
+    outcome(root, part)?.replaceChildren(section ?? "");
+    outcome(root, part)?.classList.remove("stale");
   }
-  const first = $(".outcome section:not(.correct)") ?? $("#feedback .verdict");
+  const first = $(".outcome section:not(.correct)") ?? $(".result .verdict");
   first.scrollIntoView({ block: first.matches("section") ? "center" : "nearest", behavior: "smooth" });
 }

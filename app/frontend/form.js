@@ -12,18 +12,25 @@ const KINDS = {
 
 export class Form {
   fields = new Map();
+  #starters = new Map();
 
   /** `readUrl` says how typed text is read. `onEdit` hears which part the student has changed. */
-  static async load(readUrl, onEdit) {
+  static async load(within, readUrl, onEdit) {
     const form = new Form();
-    for (const root of document.querySelectorAll(".field")) {
-      const { part, kind, answer } = root.dataset;
+    for (const root of within.querySelectorAll(".field")) {
+      const { part, kind, answer, starter } = root.dataset;
       const field = await (KINDS[kind] ?? typedField)(root, () => onEdit(part), readUrl);
       if (kind !== "code") field.value = answer; // the editor starts with it, so that undo stops there
       form.fields.set(part, field);
-      root.inert = false;
+      form.#starters.set(part, starter);
     }
+    for (const root of within.querySelectorAll(".field")) root.inert = false;
     return form;
+  }
+
+  get progress() {
+    const given = [...this.fields].filter(([part, { value }]) => value.trim() && value !== this.#starters.get(part));
+    return given.length === this.fields.size ? "answered" : given.length ? "started" : "unanswered";
   }
 
   get answers() {

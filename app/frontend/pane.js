@@ -32,8 +32,8 @@ export class Pane {
       const answers = this.#query?.get("seed") === query.get("seed") && this.#form?.answers;
       $("#variant").innerHTML = html;
       this.#query = query;
-      const stale = (part) => outcome(part).classList.add("stale");
-      this.#form = await Form.load(`${this.address}/read?${query}`, stale);
+      const stale = (part) => outcome($("#variant"), part).classList.add("stale");
+      this.#form = await Form.load($("#variant"), `${this.address}/read?${query}`, stale);
       for (const [part, field] of answers ? this.#form.fields : []) field.value = answers[part] ?? field.value;
       await enhance($("#variant"));
     });
@@ -46,7 +46,7 @@ export class Pane {
 
   async #try() {
     const { answers } = this.#form;
-    await present(this.#form, await request("POST", `${this.address}/try?${this.#query}`, { answers }));
+    await present($("#variant"), this.#form, await request("POST", `${this.address}/try?${this.#query}`, { answers }));
   }
 
   async #explaining(action) {

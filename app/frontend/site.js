@@ -1,5 +1,6 @@
 // Loaded by every page.
 import { enhance } from "./enhance.js";
+import { liveSearch } from "./search.js";
 
 enhance(document);
 
@@ -12,3 +13,15 @@ document.querySelector("#theme").addEventListener("click", () => {
   // A cookie lets the server send the next page in the right theme, with no flash.
   document.cookie = `theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
 });
+
+if (/Mac|iPad/.test(navigator.platform)) {
+  for (const key of document.querySelectorAll("kbd")) key.textContent = key.textContent.replace("Ctrl", "⌘");
+}
+
+// A student's day starts at their own midnight.
+for (const field of document.querySelectorAll("[name=time_zone]")) {
+  field.value = Intl.DateTimeFormat().resolvedOptions().timeZone ?? field.value;
+}
+
+document.querySelector("#print")?.addEventListener("click", () => print());
+document.querySelectorAll("#search").forEach(liveSearch);

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -19,9 +20,16 @@ from gradrill.catalogue import api as catalogue_api
 from gradrill.catalogue import pages as catalogue_pages
 from gradrill.catalogue.service import synchronise
 from gradrill.database import Database
+from gradrill.exams import api as exams_api
+from gradrill.exams import pages as exams_pages
+from gradrill.exams import service as exams
 from gradrill.jobs.chores import Chores
 from gradrill.jobs.pool import Pool
+from gradrill.jobs.sweeping import every
 from gradrill.jobs.workshop import Workshop
+from gradrill.planner import api as planner_api
+from gradrill.planner import pages as planner_pages
+from gradrill.planner import records
 from gradrill.regrading import api as regrading_api
 from gradrill.regrading import pages as regrading_pages
 from gradrill.regrading import service as regrading
@@ -35,7 +43,15 @@ from gradrill.web.rendering import STATIC
 from gradrill_graders.grader import Grader
 from gradrill_problems import built_in
 
-APIS = (catalogue_api, attempts_api, authoring_api, regrading_api, accounts_api)
+APIS = (
+    catalogue_api,
+    attempts_api,
+    planner_api,
+    exams_api,
+    authoring_api,
+    regrading_api,
+    accounts_api,
+)
 
 
 @contextmanager
@@ -45,9 +61,17 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         pool = stack.enter_context(closing(Pool(database, grader, settings.workers)))
         chores = stack.enter_context(closing(Chores()))
         workshop = stack.enter_context(closing(Workshop()))
+        stack.enter_context(every(15, pool.grade_pending))
+        stack.enter_context(every(1, partial(_end_exams, database, pool)))
+        stack.enter_context(every(2, partial(records.catch_up, database)))
         publishing.resume(database, chores)
         regrading.resume(database, chores)
         yield Context(settings, database, grader, pool, chores, workshop, Throttle())
+
+
+def _end_exams(database: Database, pool: Pool) -> None:
+    if exams.close_due(database):
+        pool.grade_pending()
 
 
 def create_app(context: Context) -> FastAPI:
@@ -69,6 +93,8 @@ def create_app(context: Context) -> FastAPI:
     for pages in (
         catalogue_pages,
         attempts_pages,
+        planner_pages,
+        exams_pages,
         authoring_pages,
         previews,
         regrading_pages,

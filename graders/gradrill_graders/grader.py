@@ -86,17 +86,27 @@ class Grader:
         return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
 
     def mark(
-        self, source: str, variant: Variant, answers: Mapping[str, str], seed: int | None
+        self,
+        source: str,
+        variant: Variant,
+        answers: Mapping[str, str],
+        seed: int | None,
+        final: bool = False,
     ) -> Grade:
         """Mark on the hidden cases of `seed`, or with no seed, on the statement's examples."""
-        return self._do(Mark(source, variant, dict(answers), seed), Grade)
+        return self._do(Mark(source, variant, dict(answers), seed, final), Grade)
 
     def grade(
-        self, source: str, variant: Variant, answers: Mapping[str, str], seed: int | None
+        self,
+        source: str,
+        variant: Variant,
+        answers: Mapping[str, str],
+        seed: int | None,
+        final: bool = False,
     ) -> Grade:
         """As `mark`, but for a student: a failure of ours is a verdict, and quotes no source."""
         try:
-            return self.mark(source, variant, answers, seed)
+            return self.mark(source, variant, answers, seed, final)
         except ProblemError:
             log.exception("A problem failed while marking")
             cause = "This problem's own code failed."

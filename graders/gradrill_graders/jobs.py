@@ -30,6 +30,7 @@ class Mark(Struct, tag=True):
     variant: Variant
     answers: dict[str, str]
     seed: int | None
+    final: bool = False  # there is no second chance, so what cannot be read scores zero
 
 
 class Read(Struct, tag=True):

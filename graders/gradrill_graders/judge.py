@@ -44,7 +44,7 @@ def _do(job: Job, run: RunStudent) -> object:
             return read(problem.question(job.variant.parameters), job.variant.dealt, job.answers)
         case Mark():
             question = problem.question(job.variant.parameters)
-            return mark(question, job.variant.dealt, job.answers, job.seed, run)
+            return mark(question, job.variant.dealt, job.answers, job.seed, run, final=job.final)
     raise TypeError(job)
 
 

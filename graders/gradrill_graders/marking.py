@@ -19,7 +19,13 @@ from gradrill_graders.verdicts import Diagnosis, Unreadable, verdict_of
 
 
 def mark(
-    question: Question, dealt: Dealt, answers: Mapping[str, str], seed: int | None, run: RunStudent
+    question: Question,
+    dealt: Dealt,
+    answers: Mapping[str, str],
+    seed: int | None,
+    run: RunStudent,
+    *,
+    final: bool = False,
 ) -> Grade:
     """With no seed this is a free run of the examples, so only the code is looked at."""
     parts = {
@@ -29,7 +35,7 @@ def mark(
     }
     if not parts:
         return Grade("unreadable", message="This problem has no examples to run.")
-    if not any(answers.get(id, "").strip() for id in parts):
+    if not final and not any(answers.get(id, "").strip() for id in parts):
         return Grade("unreadable", message="There is nothing to mark: the answer is empty.")
 
     typed = TypedAnswers(question)
@@ -49,7 +55,8 @@ def mark(
             except CannotRun as error:
                 return Grade("fault", message=str(error))
 
-    if unreadable := tuple(grade for grade in grades if grade.verdict == "unreadable"):
+    unreadable = tuple(grade for grade in grades if grade.verdict == "unreadable")
+    if unreadable and not final:
         label = question.label(parts[unreadable[0].id])
         return Grade(
             "unreadable", message=f"{label} {unreadable[0].message}".strip(), parts=unreadable

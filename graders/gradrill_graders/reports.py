@@ -1,6 +1,6 @@
 """What a judge reports: plain data that is stored, and sent to users as it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -69,6 +69,8 @@ class Variant:
     hints: tuple[str, ...]
     solution: str
     keys: dict[str, str]
+    typeset_keys: dict[str, str] = field(default_factory=dict)  # LaTeX, for typed parts
+    explanations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of choices
     figures: Figures = ()
     solution_figures: Figures = ()
 

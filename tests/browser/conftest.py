@@ -1,4 +1,5 @@
 import secrets
+import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -9,8 +10,8 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("data")) as server:
+def server(stocked, tmp_path_factory):
+    with Server(shutil.copytree(stocked, tmp_path_factory.mktemp("server") / "data")) as server:
         yield server
 
 

@@ -58,7 +58,7 @@ def test_from_nothing_to_a_published_problem(page, api):
     expect(page.locator("#state")).to_contain_text("Version 3 published to everyone")
     expect(pane).to_contain_text("Find the average.")
     page.get_by_role("link", name="Open it as a student").click()
-    expect(page.locator("#workspace")).to_contain_text("Find the average.")
+    expect(page.locator(".workspace")).to_contain_text("Find the average.")
 
 
 def test_an_edit_made_elsewhere_is_not_overwritten_unasked(page, api):

@@ -20,7 +20,7 @@ def test_from_a_first_visit_to_a_solved_problem(page):
     page.get_by_label("Password").fill("correct horse")
     page.get_by_role("button", name="Sign up").click()
     expect(editor(page)).to_contain_text("def pca(X, k):")
-    feedback = page.locator("#feedback")
+    feedback = page.locator(".result")
 
     write(page, pca_that("print('hello from', k)"))
     page.keyboard.press("Control+Enter")
@@ -44,7 +44,7 @@ def test_from_a_first_visit_to_a_solved_problem(page):
     expect(feedback.get_by_role("heading", name="Correct")).to_be_visible()
     expect(page.locator("#save-state")).to_have_text("Draft saved")
 
-    page.get_by_role("link", name="Problems").click()
+    page.get_by_role("link", name="Problems", exact=True).click()
     page.get_by_role("link", name="Solved").click()
     expect(editor(page)).to_contain_text("X.mean(axis=0)")
     page.get_by_role("button", name="Not right yet").click()
@@ -81,7 +81,7 @@ def test_a_stale_tab_asks_before_it_replaces_a_newer_draft(student):
     write(other, "# newer")
     expect(other.locator("#save-state")).to_have_text("Draft saved")
     write(student, "# stale")
-    expect(student.locator("#conflict")).to_be_visible()
+    expect(student.locator(".conflict")).to_be_visible()
     write(other, "# newer still")
     expect(other.locator("#save-state")).to_have_text("Draft saved")
     student.reload()

@@ -29,7 +29,7 @@ def field(page, part):
 
 def submit_and_expect(page, verdict):
     page.get_by_role("button", name="Submit").click()
-    expect(page.locator("#feedback h2")).to_contain_text(verdict)
+    expect(page.locator(".result h2")).to_contain_text(verdict)
 
 
 @pytest.mark.parametrize("slug", ["pca-by-hand", "pca-order", "pca-svd-facts", "tripos-q4"])
@@ -111,7 +111,7 @@ def test_steps_can_be_ordered_by_keyboard_alone(student, opened):
     for _ in key[1:]:
         student.keyboard.press("ArrowUp")
     student.keyboard.press("Control+Enter")
-    expect(student.locator("#feedback h2")).to_have_text("Correct")
+    expect(student.locator(".result h2")).to_have_text("Correct")
 
 
 def test_steps_can_be_dragged(student, opened):

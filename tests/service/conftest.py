@@ -7,6 +7,7 @@ from gradrill.accounts import service
 from gradrill.application import create_app, running
 from gradrill.cli.common import open_database
 from gradrill.settings import Settings
+from tests.support import keys_of
 
 
 @pytest.fixture
@@ -43,3 +44,8 @@ def student(client_for):
 @pytest.fixture
 def author(client_for):
     return client_for("author@example.org", "instructor")
+
+
+@pytest.fixture
+def keys(context):
+    return lambda attempt: keys_of(context.settings.data, attempt)

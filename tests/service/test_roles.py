@@ -19,7 +19,12 @@ SECRET = "31337"
 SOURCE = f"# {SECRET}\n" + edited(
     starters.source("matrix"),
     *("Matrix(output)", f"Matrix([{SECRET}, output[1]])", "Each entry is", SECRET),
-    *("values={", f'hints=["{SECRET}"], values={{', '{"W"', f'{{"hidden": {SECRET}, "W"'),
+    *(
+        "values={",
+        f'hints=["{SECRET}"], solution_figures=[plot.figure("a", arrow)], values={{',
+        '{"W"',
+        f'{{"hidden": {SECRET}, "W"',
+    ),
     *("def ask(", "def ask(hidden, "),
 )
 
@@ -54,6 +59,27 @@ ROUTES = {
     "POST /api/v1/attempts/{id}/submissions": (STUDENT, ANSWERS),
     "GET /api/v1/attempts/{id}/submissions": (STUDENT, {}),
     "GET /api/v1/submissions/{id}": (STUDENT, {}),
+    "GET /problems": (ANYONE, {}),
+    "GET /today": (USERS, {}),
+    "POST /today": (USERS, {}),
+    "POST /today/{slug}": (USERS, {}),
+    "GET /progress": (USERS, {}),
+    "GET /api/v1/today": (USERS, {}),
+    "GET /api/v1/progress": (USERS, {}),
+    "PUT /api/v1/goal": (USERS, {"json": {}}),
+    "POST /goal": (USERS, {"data": {"topics": "pca", "minutes": 20}}),
+    "GET /api/v1/me/data": (USERS, {}),
+    "GET /attempts/{id}/help": (STUDENT, {}),
+    "PUT /api/v1/attempts/{id}/flag": (STUDENT, {"json": {"flagged": True}}),
+    "GET /api/v1/papers": (USERS, {}),
+    "POST /api/v1/exams": (USERS, {"json": {"problems": ["mine"]}}),
+    "GET /api/v1/exams": (USERS, {}),
+    "GET /api/v1/exams/{id}": (STUDENT, {}),
+    "GET /exams": (USERS, {}),
+    "POST /exams": (USERS, {"data": {"problems": "mine"}}),
+    "GET /exams/{id}": (STUDENT, {}),
+    "GET /exams/{id}/clock": (STUDENT, {}),
+    "GET /exams/{id}/paper": (STUDENT, {}),
     "GET /problems/{slug}": (USERS, {}),
     "POST /problems/{slug}": (USERS, {}),
     "GET /attempts/{id}": (STUDENT, {}),
@@ -84,6 +110,15 @@ ROUTES = {
     "POST /api/v1/problems/{slug}/regrades": (AUTHOR, {"params": {"wait": 120}}),
     "POST /authoring/{slug}/regrades": (AUTHOR, {}),
     "POST /api/v1/problems/{slug}/retire": (AUTHOR, {}),
+    # From here on the student has asked to be told.
+    "POST /api/v1/attempts/{id}/hints/{number}": (STUDENT, {}),
+    "POST /api/v1/attempts/{id}/solution": (STUDENT, {}),
+    "GET /api/v1/attempts/{id}/solution": (STUDENT, {}),
+    "GET /api/v1/attempts/{id}/solution/figures/{number}": (STUDENT, {}),
+    "POST /api/v1/exams/{id}/finish": (STUDENT, {}),
+    "POST /exams/{id}/finish": (STUDENT, {}),
+    "GET /exams/{id}/solutions": (STUDENT, {}),
+    "GET /account/changed": (USERS, {}),
     "GET /account": (USERS, {}),
     "POST /account/tokens": (USERS, {"data": {"label": "laptop"}}),
     "POST /account/tokens/{id}/revoke": (STUDENT, {}),
@@ -92,6 +127,8 @@ ROUTES = {
     "GET /login": (ANYONE, {}),
     "GET /password": (ANYONE, {}),
     "POST /password": (set(), {"data": {"token": "guessed", "password": "correct horse"}}),
+    "POST /account/password": (set(), {"data": {"current": "guessed", "password": "long enough"}}),
+    "POST /account/delete": (set(), {"data": {"current": "guessed"}}),
     "POST /signup": (ANYONE, LOG_IN),
     "POST /login": (ANYONE, LOG_IN),
     "POST /logout": (ANYONE, {}),
@@ -105,6 +142,7 @@ def world(author, student):
     return SimpleNamespace(
         attempts=attempt,
         submissions=submit(student, attempt, "3, 4").json()["id"],
+        exams=student.post("/api/v1/exams", json={"problems": ["mine"]}).json()["id"],
         regrades=author.post("/api/v1/problems/mine/regrades?wait=120").json()["id"],
     )
 
@@ -126,8 +164,10 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
         "author": author,
     }
     values = {"slug": "mine", "name": "authoring", "topic": "pca", "number": 1}
+    trusted = set(AUTHOR)
     for route, (admitted, sent) in ROUTES.items():
         method, path = route.split()
+        trusted |= STUDENT if "hints" in path else set()
         if owner := re.search(r"(\w+)/\{id}", path):
             token = student.post("/api/v1/tokens", json={}).json()["id"]
             values["id"] = getattr(world, owner[1], token)
@@ -136,10 +176,11 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
             if role in admitted:
                 assert response.status_code < 400 or route == "POST /signup", (route, role)
             else:
-                assert response.status_code in (401, 403, 404), (route, role)
+                assert response.status_code in (401, 403, 404, 422), (route, role)
+                assert response.status_code != 422 or "current password" in response.text
             with context.database.reading() as session:
                 secrets = [SECRET, *session.scalars(select(Submission.seed))]
-            if role != "author":
+            if role not in trusted:
                 assert not re.search(rf"\b({'|'.join(map(str, secrets))})\b", response.text), route
 
 
@@ -169,6 +210,8 @@ def test_no_request_is_a_server_error(request, schema, world, role):
                 case.path_parameters |= (
                     {"id": getattr(world, owner[1], "x")} if owner else {"slug": "mine"}
                 )
+            if case.query and "wait" in case.query and real:  # a running exam would be waited for
+                case.query["wait"] = 0
             response = case.call(headers=headers)
             statuses.add(response.status_code)
             assert response.status_code < 500, response.text

@@ -33,7 +33,8 @@ def test_the_migrations_make_what_the_models_describe(context):
 def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
     source = source_of("code-pca") + "# as it was then"
     variant = msgspec.to_builtins(variant_of("code-pca")) | {"keys": {}}
-    del variant["figures"], variant["solution_figures"]
+    for later in ("figures", "solution_figures", "typeset_keys", "explanations"):
+        del variant[later]
     info = {"title": "PCA", "topic": "pca", "summary": "", "source": "", "minutes": 5}
     then, grade = "2026-12-01 09:00:00", {"verdict": "partial", "score": 0.5}
     rows = {

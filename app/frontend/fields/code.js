@@ -29,7 +29,7 @@ export function codeField(root, onChange) {
       indentUnit.of("    "),
       syntaxHighlighting(highlighting),
       EditorView.cspNonce.of(document.querySelector("script[nonce]").nonce),
-      EditorView.contentAttributes.of({ "aria-label": root.dataset.label ?? "Your code" }),
+      EditorView.contentAttributes.of({ "aria-label": root.dataset.label ?? "Your code", tabindex: 0 }),
       EditorView.updateListener.of((update) => update.docChanged && onChange()),
     ],
   });

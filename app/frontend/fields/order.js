@@ -34,10 +34,11 @@ export function orderField(root, onChange) {
     event.preventDefault();
     move(event.target.closest(".step"), KEYS[event.key], event.target);
   });
+  const group = String(Math.random()); // steps move only between these two lists
   for (const list of [bank, answer]) {
     // The delay lets a finger scroll the page without picking up a step.
     const options = { animation: 120, delay: 150, delayOnTouchOnly: true, filter: "button", preventOnFilter: false };
-    Sortable.create(list, { group: root.dataset.part, onSort: onChange, ...options });
+    Sortable.create(list, { group, onSort: onChange, ...options });
   }
 
   return {

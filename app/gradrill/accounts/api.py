@@ -1,9 +1,10 @@
 from datetime import datetime
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
+from limits import parse
 from pydantic import BaseModel, Field
 
-from gradrill.accounts import service
+from gradrill.accounts import personal, service
 from gradrill.accounts.callers import Instructor, User
 from gradrill.accounts.models import Role
 from gradrill.web.context import App
@@ -37,6 +38,15 @@ class InstructorIn(BaseModel):
 @router.get("/me")
 def get_own_account(account: User) -> AccountOut:
     return AccountOut.model_validate(account)
+
+
+@router.get("/me/data")
+def download_own_data(app: App, account: User, response: Response) -> personal.PersonalData:
+    """Everything that you have written, and every mark that you have been given."""
+    app.throttle.count(parse("20 per 10 minutes"), "downloads", account.id)
+    response.headers["Content-Disposition"] = 'attachment; filename="gradrill.json"'
+    with app.database.reading() as session:
+        return personal.gather(session, account)
 
 
 @router.get("/tokens")

@@ -4,11 +4,11 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from limits import parse
 
-from gradrill.accounts import passwords, service
+from gradrill.accounts import passwords, personal, service
 from gradrill.accounts.callers import SESSION_COOKIE, Instructor, User, Visitor
 from gradrill.accounts.login import log_in
 from gradrill.accounts.models import Account
-from gradrill.errors import Refusal
+from gradrill.errors import Invalid, Refusal, Unauthenticated
 from gradrill.web.context import App, Context
 from gradrill.web.rendering import redirect, render
 
@@ -104,6 +104,46 @@ def make_instructor(request: Request, app: App, account: Instructor, email: Fiel
     except Refusal as refusal:
         return _account_page(request, app, account, refusal)
     return _account_page(request, app, account, promoted=promoted.email)
+
+
+@router.post("/account/password")
+def change_password(
+    request: Request, app: App, account: User, current: Field = "", password: Field = ""
+) -> Response:
+    try:
+        _confirm(request, app, account, current)
+        password_hash = _new_password(request, app, password)
+    except Refusal as refusal:
+        return _account_page(request, app, account, refusal)
+    with app.database.writing() as session:
+        service.replace_password(session, session.get_one(Account, account.id), password_hash)
+    return _start_session(request, app, account, "/account/changed")
+
+
+@router.get("/account/changed")
+def password_changed(request: Request, app: App, account: User) -> Response:
+    return _account_page(request, app, account, news="Your password is changed.")
+
+
+@router.post("/account/delete")
+def delete_account(request: Request, app: App, account: User, current: Field = "") -> Response:
+    try:
+        _confirm(request, app, account, current)
+    except Refusal as refusal:
+        return _account_page(request, app, account, refusal)
+    with app.database.writing() as session:
+        personal.erase(session, account)
+    response = redirect("/")
+    response.delete_cookie(SESSION_COOKIE)
+    return response
+
+
+def _confirm(request: Request, app: Context, account: Account, password: str) -> None:
+    """Someone at an unattended browser must not be able to take the account, or destroy it."""
+    try:
+        log_in(app.database, app.throttle, account.email, password, _address(request))
+    except Unauthenticated:
+        raise Invalid("That is not your current password.") from None
 
 
 def _account_page(

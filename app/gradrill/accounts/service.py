@@ -46,9 +46,14 @@ def set_password(session: Session, secret: str, password_hash: str) -> Account:
     """Use up a set-password link."""
     if not (account := bearer(session, secret, "password")):
         raise NotFound("This link has expired, or has been used already.")
+    replace_password(session, account, password_hash)
+    return account
+
+
+def replace_password(session: Session, account: Account, password_hash: str) -> None:
+    """This logs out every browser."""
     account.password_hash = password_hash
     session.execute(delete(Token).where(Token.account_id == account.id, Token.purpose != "api"))
-    return account
 
 
 def issue(

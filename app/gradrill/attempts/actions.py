@@ -1,11 +1,14 @@
 """What both the API and the pages do with an attempt. Waiting holds no thread or connection."""
 
+from datetime import datetime
+
 from fastapi.concurrency import run_in_threadpool
 from limits import RateLimitItemPerMinute
 
 from gradrill.accounts.models import Account
 from gradrill.attempts import service
 from gradrill.attempts.models import Answers, Attempt, Submission
+from gradrill.errors import Conflict
 from gradrill.web.context import Context
 from gradrill_graders.reports import Grade, Reading, Variant
 
@@ -13,6 +16,23 @@ from gradrill_graders.reports import Grade, Reading, Variant
 def start(app: Context, account: Account, slug: str) -> Attempt:
     _count(app, account, "new attempts")
     return service.start(app.database, app.grader, account, slug)
+
+
+def save_draft(
+    app: Context, account: Account, id: str, answers: Answers, revision: int | None, at: datetime
+) -> Attempt:
+    """In an exam, all that counts is the time `at` which it was received."""
+    with app.database.writing() as session:
+        attempt = service.own_attempt(session, account, id)
+        service.check_parts(attempt.variant, answers)
+        if not attempt.exam or at < attempt.exam.ends_at:
+            service.save_draft(attempt, answers, revision)
+            if attempt.exam and attempt.exam.closed:  # while this was waiting to be written
+                service.hand_in(session, attempt)
+            return attempt
+        if answers != attempt.draft:
+            attempt.late_draft = answers
+    raise Conflict("The exam has ended. This text is kept, but will not be marked.", late=True)
 
 
 async def submit(
@@ -23,6 +43,8 @@ async def submit(
     def store() -> Submission:
         with app.database.writing() as session:
             attempt = service.own_attempt(session, account, attempt_id)
+            if attempt.exam_id:
+                raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
             submission = service.submit(session, attempt, answers, key)
         if submission.pending:
             app.pool.grade(account.id, submission.id)

@@ -1,9 +1,9 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Header, Request, Response
 
 from gradrill.accounts.callers import User
-from gradrill.attempts import actions, service
+from gradrill.attempts import actions, assistance, service
 from gradrill.attempts.schemas import (
     AnswersIn,
     AttemptIn,
@@ -11,21 +11,17 @@ from gradrill.attempts.schemas import (
     AttemptSummary,
     DraftIn,
     DraftOut,
+    FlagIn,
+    SolutionOut,
     SubmissionOut,
 )
-from gradrill.errors import NotFound
 from gradrill.web.context import App
 from gradrill.web.paging import Paged
-from gradrill.web.rendering import svg
-from gradrill.web.waiting import Wait
+from gradrill.web.svg import Svg
+from gradrill.web.waiting import Received, Wait
 from gradrill_graders.reports import Grade, Reading
 
 router = APIRouter(tags=["Attempts"])
-
-# A figure has style sheets of its own, and nothing else.
-_FIGURE_POLICY = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"
-}
 
 
 @router.post("/attempts", status_code=201)
@@ -51,27 +47,58 @@ def get_attempt(app: App, account: User, id: str) -> AttemptOut:
         return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
 
 
-@router.get(
-    "/attempts/{id}/figures/{number}",
-    response_class=Response,
-    responses={200: {"content": {"image/svg+xml": {}}}},
-)
-def get_figure(app: App, account: User, id: str, number: int) -> Response:
+@router.get("/attempts/{id}/figures/{number}", response_class=Svg)
+def get_figure(request: Request, app: App, account: User, id: str, number: int) -> Response:
     """One of the statement's figures, counting from 1."""
     with app.database.reading() as session:
         figures = service.own_attempt(session, account, id).variant.figures
-    if not 1 <= number <= len(figures):
-        raise NotFound("This attempt has no such figure.")
-    return Response(svg(figures[number - 1]), media_type="image/svg+xml", headers=_FIGURE_POLICY)
+    return Svg.of(request, figures, number)
 
 
 @router.put("/attempts/{id}/draft")
-def save_draft(app: App, account: User, id: str, body: DraftIn) -> DraftOut:
-    """Replace the draft. It is on disk when this answers."""
-    with app.database.writing() as session:
-        attempt = service.own_attempt(session, account, id)
-        service.save_draft(attempt, body.answers, body.revision)
+def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
+    """Replace the draft. It is on disk when this answers. After an exam's end: 409, with `late`."""
+    attempt = actions.save_draft(app, account, id, body.answers, body.revision, at)
     return DraftOut(revision=attempt.draft_revision)
+
+
+@router.put("/attempts/{id}/flag", status_code=204)
+def set_flag(app: App, account: User, id: str, body: FlagIn) -> None:
+    """Mark an exam's question as one to come back to."""
+    with app.database.writing() as session:
+        service.own_attempt(session, account, id).flagged = body.flagged
+
+
+@router.post("/attempts/{id}/hints/{number}")
+def take_hint(app: App, account: User, id: str, number: int) -> AttemptOut:
+    """Ask for the next hint, counting from 1. Asking again for one changes nothing."""
+    with app.database.writing() as session:
+        assistance.take_hint(session, attempt := service.own_attempt(session, account, id), number)
+        return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
+
+
+@router.get("/attempts/{id}/solution")
+def get_solution(app: App, account: User, id: str) -> SolutionOut:
+    """Once you have solved it or given up, or its exam has ended."""
+    with app.database.reading() as session:
+        return SolutionOut.of(assistance.revealed(session, account, id))
+
+
+@router.post("/attempts/{id}/solution")
+def give_up(app: App, account: User, id: str) -> SolutionOut:
+    """Give up, unless it is solved. Later answers to this variant count for nothing."""
+    with app.database.writing() as session:
+        assistance.give_up(session, attempt := service.own_attempt(session, account, id))
+        return SolutionOut.of(attempt)
+
+
+@router.get("/attempts/{id}/solution/figures/{number}", response_class=Svg)
+def get_solution_figure(
+    request: Request, app: App, account: User, id: str, number: int
+) -> Response:
+    with app.database.reading() as session:
+        figures = assistance.revealed(session, account, id).variant.solution_figures
+    return Svg.of(request, figures, number)
 
 
 @router.post("/attempts/{id}/preview")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from gradrill.attempts.models import Attempt, Grading, Submission
@@ -22,7 +22,7 @@ def pending_submissions(database: Database) -> Sequence[tuple[str, str]]:
 
 def grade_submission(database: Database, grader: Grader, id: str) -> None:
     query = (
-        select(Submission, Attempt.variant, Version.id, Version.source)
+        select(Submission, Attempt.variant, Attempt.exam_id, Version.id, Version.source)
         .join_from(Submission, Attempt)
         .join(Version)
         .where(Submission.id == id, Submission.pending)
@@ -32,21 +32,23 @@ def grade_submission(database: Database, grader: Grader, id: str) -> None:
             row = session.execute(query).unique().first()
         if not row:
             return
-        submission, variant, version_id, source = row
-        grade = grader.grade(source, variant, submission.answers, submission.seed)
+        submission, variant, exam_id, version_id, source = row
+        grade = grader.grade(source, variant, submission.answers, submission.seed, bool(exam_id))
         with database.writing() as session:
             if _record(session, id, version_id, grade):
                 return
 
 
 def _record(session: Session, id: str, version_id: int, grade: Grade) -> bool:
-    """False if a regrade has moved the attempt to another version meanwhile."""
+    """False if a regrade has moved the attempt to another version meanwhile, or it is gone."""
     query = select(Submission, Attempt.version_id, Attempt.regrade_reason).join(Attempt)
-    submission, current, reason = session.execute(query.where(Submission.id == id)).unique().one()
-    if current != version_id:
+    row = session.execute(query.where(Submission.id == id)).unique().first()
+    if not row or row.version_id != version_id:
         return False
+    submission, _, reason = row
     if submission.pending:
         submission.pending = False
+        session.execute(update(Attempt).filter_by(id=submission.attempt_id).values(noted=False))
         grade = _earlier_mark(session, submission, version_id) or grade
         if not submission.grade:
             submission.record(grade, version_id)

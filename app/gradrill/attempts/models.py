@@ -5,6 +5,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.catalogue.models import Version
 from gradrill.database import Base, Document, new_id, now
+from gradrill.exams.models import Exam
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import Verdict
 
@@ -13,7 +14,7 @@ Answers = dict[str, str]
 
 class Attempt(Base):
     __tablename__ = "attempts"
-    __table_args__ = (Index(None, "account_id", "created_at"),)
+    __table_args__ = (Index(None, "account_id", "created_at"), Index(None, "noted", "account_id"))
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
@@ -23,8 +24,19 @@ class Attempt(Base):
     draft_revision: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
     regrade_reason: Mapped[str | None]  # why it was last moved to another version
+    hints_seen: Mapped[int] = mapped_column(default=0)
+    gave_up_at: Mapped[datetime | None]
+    # Whether the planner has taken it in as it now stands. Whatever changes its marks clears this.
+    noted: Mapped[bool] = mapped_column(default=False)
+
+    exam_id: Mapped[str | None] = mapped_column(ForeignKey("exams.id"), index=True)
+    place: Mapped[int | None]  # in its exam, from 1
+    marks: Mapped[int | None]  # that it is worth there
+    flagged: Mapped[bool] = mapped_column(default=False)
+    late_draft: Mapped[Answers | None] = mapped_column(Document(Answers))
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
+    exam: Mapped[Exam | None] = relationship(lazy="joined")
 
 
 class Submission(Base):

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.callers import User
-from gradrill.attempts import actions, service
+from gradrill.attempts import actions, assistance, service
 from gradrill.attempts.models import Attempt, Submission
 from gradrill.attempts.schemas import AnswersIn
 from gradrill.catalogue.models import Version
@@ -21,7 +21,7 @@ _LISTED = 50
 def open_problem(app: App, account: User, slug: str) -> Response:
     """Carries on with the latest attempt, so that a draft is where it was left."""
     with app.database.reading() as session:
-        attempt = session.scalar(service.attempts_of(account, slug).limit(1))
+        attempt = session.scalar(service.practice_at(account, slug).limit(1))
     return redirect(f"/attempts/{(attempt or actions.start(app, account, slug)).id}")
 
 
@@ -34,7 +34,9 @@ def start_afresh(app: App, account: User, slug: str) -> Response:
 def attempt_page(request: Request, app: App, account: User, id: str) -> Response:
     with app.database.reading() as session:
         attempt = service.own_attempt(session, account, id)
-        siblings = service.attempts_of(account, attempt.version.slug).where(Attempt.id != id)
+        if attempt.exam_id:
+            return redirect(f"/exams/{attempt.exam_id}#q{attempt.place}")
+        siblings = service.practice_at(account, attempt.version.slug).where(Attempt.id != id)
         slugs = attempt.version.info.related
         related = session.scalars(published(account).where(Version.slug.in_(slugs))).all()
         return render(
@@ -42,6 +44,7 @@ def attempt_page(request: Request, app: App, account: User, id: str) -> Response
             "attempt.html",
             related=sorted(related, key=lambda version: slugs.index(version.slug)),
             attempt=attempt,
+            revealed=assistance.is_revealed(session, attempt),
             submissions=_history(session, attempt),
             other_attempts=session.scalars(siblings.limit(_LISTED)).all(),
         )
@@ -52,6 +55,14 @@ def history(request: Request, app: App, account: User, id: str) -> Response:
     with app.database.reading() as session:
         submissions = _history(session, service.own_attempt(session, account, id))
     return render(request, "fragments/history.html", submissions=submissions)
+
+
+@router.get("/attempts/{id}/help")
+def help_panel(request: Request, app: App, account: User, id: str) -> Response:
+    with app.database.reading() as session:
+        attempt = service.own_attempt(session, account, id)
+        revealed = assistance.is_revealed(session, attempt)
+    return render(request, "fragments/help.html", attempt=attempt, revealed=revealed)
 
 
 @router.post("/attempts/{id}/examples")

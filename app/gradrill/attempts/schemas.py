@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from gradrill.attempts.models import Answers, Attempt, Submission
 from gradrill.web.guards import MAX_BODY_BYTES
+from gradrill_graders.figures import Figures
 from gradrill_graders.reports import PartGrade, ShownPart
 from gradrill_graders.verdicts import Diagnosis, Verdict
 
@@ -51,6 +52,7 @@ class AttemptSummary(BaseModel):
     version: int
     title: str
     created_at: datetime
+    exam: str | None
 
     @classmethod
     def of(cls, attempt: Attempt) -> "AttemptSummary":
@@ -60,12 +62,42 @@ class AttemptSummary(BaseModel):
             version=attempt.version.number,
             title=attempt.version.info.title,
             created_at=attempt.created_at,
+            exam=attempt.exam_id,
         )
 
 
 class FigureOut(BaseModel):
     alt: str
     url: str
+
+    @classmethod
+    def all(cls, figures: Figures, path: str) -> list["FigureOut"]:
+        numbered = enumerate(figures, 1)
+        return [cls(alt=f.alt, url=f"/api/v1/attempts/{path}/{number}") for number, f in numbered]
+
+
+class FlagIn(BaseModel):
+    flagged: bool
+
+
+class SolutionOut(BaseModel):
+    solution: str = Field(description="Markdown with LaTeX.")
+    figures: list[FigureOut]
+    keys: Answers
+    explanations: dict[str, tuple[str, ...]] = Field(description="Of each option of a choice.")
+    hints: tuple[str, ...]
+
+    @classmethod
+    def of(cls, attempt: Attempt) -> "SolutionOut":
+        variant = attempt.variant
+        figures = FigureOut.all(variant.solution_figures, f"{attempt.id}/solution/figures")
+        return cls(
+            solution=variant.solution,
+            figures=figures,
+            keys=variant.keys,
+            explanations=variant.explanations,
+            hints=variant.hints,
+        )
 
 
 class AttemptOut(AttemptSummary):
@@ -75,20 +107,25 @@ class AttemptOut(AttemptSummary):
     draft: Answers
     draft_revision: int
     tries: int = Field(description="How many different answers have been given a mark.")
+    hints: tuple[str, ...] = Field(description="Those that have been asked for.")
+    hints_left: int
+    flagged: bool
+    late_draft: Answers | None = Field(description="What arrived after its exam had ended.")
 
     @classmethod
     def in_full(cls, attempt: Attempt, tries: int) -> "AttemptOut":
         return cls(
             **dict(AttemptSummary.of(attempt)),
             statement=attempt.variant.statement,
-            figures=[
-                FigureOut(alt=figure.alt, url=f"/api/v1/attempts/{attempt.id}/figures/{number}")
-                for number, figure in enumerate(attempt.variant.figures, 1)
-            ],
+            figures=FigureOut.all(attempt.variant.figures, f"{attempt.id}/figures"),
             parts=attempt.variant.parts,
             draft=attempt.draft,
             draft_revision=attempt.draft_revision,
             tries=tries,
+            hints=attempt.variant.hints[: attempt.hints_seen],
+            hints_left=0 if attempt.exam_id else len(attempt.variant.hints) - attempt.hints_seen,
+            flagged=attempt.flagged,
+            late_draft=attempt.late_draft,
         )
 
 

@@ -3,8 +3,8 @@ import json
 import logging
 import secrets
 
-from sqlalchemy import Select, exists, func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.attempts.models import Answers, Attempt, Grading, Submission
@@ -24,14 +24,14 @@ log = logging.getLogger(__name__)
 def start(database: Database, grader: Grader, account: Account, slug: str) -> Attempt:
     with database.reading() as session:
         version = find(session, published(account), slug)
-    variant = _draw(grader, version)
+    variant = draw(grader, version)
     with database.writing() as session:
         version = session.get_one(Version, version.id)
         session.add(attempt := Attempt(account_id=account.id, version=version, variant=variant))
     return attempt
 
 
-def _draw(grader: Grader, version: Version) -> Variant:
+def draw(grader: Grader, version: Version) -> Variant:
     """A problem may fail on a rare seed that its check did not try."""
     for _ in range(_DRAWS):
         try:
@@ -44,6 +44,10 @@ def _draw(grader: Grader, version: Version) -> Variant:
 def attempts_of(account: Account, slug: str | None = None) -> Select[Attempt]:
     own = select(Attempt).filter_by(account_id=account.id).order_by(Attempt.created_at.desc())
     return own.join(Version).where(Version.slug == slug) if slug else own
+
+
+def practice_at(account: Account, slug: str) -> Select[Attempt]:
+    return attempts_of(account, slug).where(Attempt.exam_id.is_(None))
 
 
 def own_attempt(session: Session, account: Account, id: str) -> Attempt:
@@ -77,6 +81,13 @@ def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None
     attempt.draft_revision += 1
 
 
+def hand_in(session: Session, attempt: Attempt) -> None:
+    """Submits an exam question's draft, if anything was ever written in it."""
+    attempt.noted = False
+    if attempt.draft:
+        submit(session, attempt, attempt.draft, f"draft {attempt.draft_revision}")
+
+
 def submit(session: Session, attempt: Attempt, answers: Answers, key: str | None) -> Submission:
     check_parts(attempt.variant, answers)
     digest = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
@@ -107,23 +118,6 @@ def tries_used(session: Session, attempt: Attempt) -> int:
     """How many different answers have been given a mark."""
     marked = select(func.count(Submission.digest.distinct())).filter_by(attempt_id=attempt.id)
     return session.scalar(marked.join(Grading).where(Grading.verdict.in_(MARKED))) or 0
-
-
-def best_scores(session: Session, account: Account) -> dict[str, float | None]:
-    """By slug, for each problem that has been opened. None until something is marked."""
-    later = aliased(Grading)
-    replaced = exists().where(later.submission_id == Grading.submission_id, later.id > Grading.id)
-    counts = (Grading.submission_id == Submission.id) & Grading.verdict.in_(MARKED) & ~replaced
-    rows = session.execute(
-        select(Version.slug, func.max(Grading.score))
-        .select_from(Attempt)
-        .filter_by(account_id=account.id)
-        .join(Version)
-        .outerjoin(Submission)
-        .outerjoin(Grading, counts)
-        .group_by(Version.slug)
-    )
-    return dict(rows.all())
 
 
 def _seed_for(session: Session, attempt: Attempt, digest: str) -> int:

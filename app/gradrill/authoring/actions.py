@@ -44,8 +44,8 @@ class Trial:
     async def variant(self) -> Variant:
         return await self._do(lambda: self.grader.draw(self.source, self.seed))
 
-    async def read(self, answers: Answers, variant: Variant | None = None) -> dict[str, Reading]:
-        check_parts(variant := variant or await self.variant(), answers)
+    async def read(self, answers: Answers) -> dict[str, Reading]:
+        check_parts(variant := await self.variant(), answers)
         return await self._do(lambda: self.grader.read(self.source, variant, answers))
 
     async def mark(self, answers: Answers) -> Grade:

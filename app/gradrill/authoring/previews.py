@@ -13,11 +13,10 @@ router = APIRouter(prefix="/authoring/{slug}")
 
 @router.get("/preview")
 async def preview_pane(request: Request, trial: OnTrial) -> Response:
-    variant = await trial.variant()
-    values = {"info": await trial.info(), "readings": await trial.read(variant.keys, variant)}
+    variant, info = await trial.variant(), await trial.info()
     # In a thread, as figures are drawn on the way.
     return await run_in_threadpool(
-        lambda: render(request, "authoring/preview.html", variant=variant, **values)
+        lambda: render(request, "authoring/preview.html", variant=variant, info=info)
     )
 
 

@@ -1,35 +1,66 @@
-from fastapi import APIRouter, Request, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
 
 from gradrill.accounts.callers import Visitor
-from gradrill.attempts.service import best_scores
 from gradrill.catalogue import service
 from gradrill.catalogue.models import Version
+from gradrill.catalogue.search import PROGRESS, SOURCES, Search
 from gradrill.errors import NotFound
+from gradrill.planner import records
+from gradrill.planner.models import Goal, Standing
 from gradrill.web.context import App
-from gradrill.web.rendering import render
+from gradrill.web.rendering import redirect, render
 from gradrill_problems import TOPICS, notes
 
 router = APIRouter()
 
-_KINDS = ["concept", "derive", "by-hand", "code"]  # in the order in which to take an idea
-
 
 @router.get("/")
-def catalogue(request: Request, app: App, account: Visitor) -> Response:
-    return render(request, "catalogue.html", **_listing(app, account))
+def home(request: Request, app: App, account: Visitor) -> Response:
+    with app.database.reading() as session:
+        goal = session.get(Goal, account.id) if account else None
+    return (
+        redirect("/today") if goal and goal.chosen else catalogue(request, app, account, Search())
+    )
+
+
+@router.get("/problems")
+def catalogue(
+    request: Request, app: App, account: Visitor, search: Annotated[Search, Query()]
+) -> Response:
+    versions, standings = _on_offer(app, account)
+    return render(
+        request,
+        "catalogue.html",
+        search=search,
+        all_topics=service.by_topic(versions),
+        topics=service.by_topic(v for v in versions if search.finds(v, standings.get(v.slug))),
+        standings=standings,
+        sources=SOURCES,
+        progress=PROGRESS,
+    )
 
 
 @router.get("/notes/{topic}")
 def revision_note(request: Request, app: App, account: Visitor, topic: str) -> Response:
     if topic not in TOPICS:
         raise NotFound("There is no revision note on that topic.")
-    return render(request, "notes.html", topic=topic, text=notes(topic), **_listing(app, account))
+    versions, standings = _on_offer(app, account)
+    versions = service.by_topic(versions).get(topic, [])
+    return render(
+        request,
+        "notes.html",
+        topic=topic,
+        text=notes(topic),
+        versions=versions,
+        standings=standings,
+    )
 
 
-def _listing(app: App, account: Visitor) -> dict[str, object]:
-    topics: dict[str, list[Version]] = {topic: [] for topic in TOPICS}
+def _on_offer(app: App, account: Visitor) -> tuple[list[Version], dict[str, Standing]]:
+    if account:
+        student = records.student(app.database, account)
+        return list(student.versions.values()), student.standings
     with app.database.reading() as session:
-        versions = session.scalars(service.published(account))
-        for version in sorted(versions, key=lambda v: (_KINDS.index(v.info.kind), v.info.minutes)):
-            topics.setdefault(version.info.topic, []).append(version)
-        return {"topics": topics, "scores": best_scores(session, account) if account else {}}
+        return list(session.scalars(service.published(None))), {}

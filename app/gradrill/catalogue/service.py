@@ -1,9 +1,10 @@
 import hashlib
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import get_args
 
 from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import Session, contains_eager, undefer
@@ -14,7 +15,10 @@ from gradrill.database import Database
 from gradrill.errors import NotFound
 from gradrill.suggestions import no_such_problem
 from gradrill_graders.grader import Grader
-from gradrill_graders.reports import ProblemInfo
+from gradrill_graders.reports import Kind, ProblemInfo
+from gradrill_problems import TOPICS
+
+_KINDS = get_args(Kind)
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +47,14 @@ def find(session: Session, among: Select[Version], slug: str) -> Version:
     if not (version := session.scalar(query)):
         raise NotFound(no_such_problem(slug, [other.slug for other in session.scalars(among)]))
     return version
+
+
+def by_topic(versions: Iterable[Version]) -> dict[str, list[Version]]:
+    """In the syllabus's order, and within a topic, in the order in which to take an idea."""
+    topics: dict[str, list[Version]] = {topic: [] for topic in TOPICS}
+    for version in sorted(versions, key=lambda v: (_KINDS.index(v.info.kind), v.info.minutes)):
+        topics.setdefault(version.info.topic, []).append(version)
+    return {topic: found for topic, found in topics.items() if found}
 
 
 def digest_of(source: str) -> str:

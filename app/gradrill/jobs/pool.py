@@ -13,8 +13,6 @@ from gradrill.database import Database
 from gradrill.jobs.turns import Turns
 from gradrill_graders.grader import Grader
 
-_SWEEP_SECONDS = 15
-
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
@@ -28,9 +26,6 @@ class Pool:
         self._threads = Turns(workers)
         self._under_way: dict[str, Future[None]] = {}
         self._lock = threading.Lock()
-        self._closing = threading.Event()
-        self._sweeper = threading.Thread(target=self._sweep, name="sweeper", daemon=True)
-        self._sweeper.start()
 
     def grade(self, account_id: str, submission_id: str) -> Future[None]:
         """Have a submission graded, unless that is under way already."""
@@ -48,9 +43,12 @@ class Pool:
         """Do something that runs a user's code, in this account's turn."""
         return await asyncio.wrap_future(self._threads.submit(account_id, job))
 
+    def grade_pending(self) -> None:
+        """Picks up exams' answers, what an earlier process left, and what was not recorded."""
+        for account_id, submission_id in pending_submissions(self._database):
+            self.grade(account_id, submission_id)
+
     def close(self) -> None:
-        self._closing.set()
-        self._sweeper.join()
         self._threads.close()
 
     def _grade(self, submission_id: str) -> None:
@@ -61,13 +59,3 @@ class Pool:
         finally:
             with self._lock:
                 del self._under_way[submission_id]
-
-    def _sweep(self) -> None:
-        """Picks up what an earlier process left, and whatever could not be recorded."""
-        while not self._closing.is_set():
-            try:
-                for account_id, submission_id in pending_submissions(self._database):
-                    self.grade(account_id, submission_id)
-            except Exception:
-                log.exception("Could not look for pending submissions")
-            self._closing.wait(_SWEEP_SECONDS)

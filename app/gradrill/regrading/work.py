@@ -47,7 +47,7 @@ def _compare(database: Database, regrade: Regrade, report: Report) -> None:
                 submissions = session.scalars(submissions_to(attempt)).unique().all()
             proposal = Proposal(regrade_id=regrade.id, attempt_id=id, version_id=attempt.version_id)
             try:
-                _propose(proposal, grader, source, attempt.variant, submissions)
+                _propose(proposal, grader, source, attempt, submissions)
             except (ProblemError, _Skipped) as error:
                 proposal.outcome, proposal.cause = "skipped", str(error)
             with database.writing() as session:
@@ -58,15 +58,20 @@ def _compare(database: Database, regrade: Regrade, report: Report) -> None:
 
 
 def _propose(
-    proposal: Proposal, grader: Grader, source: str, old: Variant, submissions: Sequence[Submission]
+    proposal: Proposal,
+    grader: Grader,
+    source: str,
+    attempt: Attempt,
+    submissions: Sequence[Submission],
 ) -> None:
+    old, final = attempt.variant, bool(attempt.exam_id)
     new = grader.restate(source, old)
     by_answers: dict[str, Grade] = {}
     grades, changes = {}, []
     for submission in (s for s in submissions if s.grade):
         if submission.digest not in by_answers:
             by_answers[submission.digest] = grader.mark(
-                source, new, submission.answers, submission.seed
+                source, new, submission.answers, submission.seed, final
             )
         grades[submission.id] = grade = by_answers[submission.digest]
         before, after = _mark(submission.grade), _mark(grade)
@@ -112,7 +117,7 @@ def _move(session: Session, regrade: Regrade, proposal: Proposal) -> None:
     if not marking:
         return
     attempt.version_id, attempt.variant = regrade.version_id, marking.variant
-    attempt.regrade_reason, proposal.marking = regrade.reason, None
+    attempt.regrade_reason, attempt.noted, proposal.marking = regrade.reason, False, None
     for submission in session.scalars(submissions_to(attempt)).unique():
         if grade := marking.grades.get(submission.id):
             submission.record(grade, regrade.version_id, regrade.reason)

@@ -5,12 +5,14 @@ import threading
 import warnings
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from gradrill_graders.figures import Figure, Layer
@@ -24,6 +26,8 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 11,
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.1,
     "font.size": 10,
     "grid.color": "#e8e9e7",
     "svg.hashsalt": "gradrill",
@@ -32,6 +36,13 @@ _STYLE = {
 }
 _GRIDS = {"heatmap", "numbers"}
 _BOX = {"boxstyle": "round,pad=0.4", "facecolor": "#ebf0fc", "edgecolor": _COLOURS[0]}
+_NAME: dict[str, Any] = {
+    "fontsize": 9,
+    "ha": "center",
+    "va": "center",
+    "zorder": 5,
+    "path_effects": [withStroke(linewidth=3, foreground="white")],  # readable across a line
+}
 _lock = threading.Lock()  # matplotlib's settings and fonts are shared
 
 
@@ -101,6 +112,7 @@ def _series(
 ) -> None:
     colour, label = _COLOURS[number % len(_COLOURS)], layer.label or None
     x, y = values[:, -2], values[:, -1]
+    offsets = np.full((len(values), 2), 9.0)  # of the names, in points
     match layer.kind:
         case "points":
             marker, size = _MARKERS[number % len(_MARKERS)], 36 if len(x) < 30 else 12
@@ -120,8 +132,11 @@ def _series(
                 axes.annotate("", (x1, y1), (x0, y0), arrowprops=style | ends, zorder=4)
             if boxes:  # an edge is named at its middle, and a vector at its tip
                 x, y = (values[:, :2] + values[:, 2:]).T / 2
-    for name, across, up in zip(layer.names, x, y, strict=False):
-        axes.annotate(name, (across, up), (5, 5), textcoords="offset points", fontsize=9)
+            else:
+                along = values[:, 2:] - values[:, :2]
+                offsets = 10 * along / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-300)
+    for name, across, up, offset in zip(layer.names, x, y, offsets, strict=False):
+        axes.annotate(name, (across, up), offset, textcoords="offset points", **_NAME)
 
 
 def _levels(axes: Axes, layer: Layer, values: np.ndarray) -> None:

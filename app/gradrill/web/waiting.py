@@ -1,9 +1,12 @@
-"""The `wait` parameter, which holds a response until slow work is done."""
+"""When a request arrived, and the `wait` that holds its response until slow work is done."""
 
+from datetime import datetime
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Depends, Query
 from pydantic import AfterValidator
+
+from gradrill.database import now
 
 MAX_WAIT_SECONDS = 300
 
@@ -12,3 +15,11 @@ Wait = Annotated[
     Query(ge=0, description=f"Seconds to wait for it. Over {MAX_WAIT_SECONDS} is cut short."),
     AfterValidator(lambda seconds: min(seconds, MAX_WAIT_SECONDS)),
 ]
+
+
+async def _now() -> datetime:
+    return now()
+
+
+# Declare it first: it is then taken once the body has arrived, before any wait for a thread.
+Received = Annotated[datetime, Depends(_now)]

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from numpy.random import Generator
 
 from gradrill_graders.answers import Answer, Choice, Expression, Mistake, Shape
+from gradrill_graders.answers.base import MathsAnswer
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.text import fill
 from gradrill_graders.code.display import show_call, show_expected
@@ -132,6 +133,12 @@ class Question:
             tuple(map(self.text, self.hints)),
             self.text(self.solution),
             {id: answer.key_text for id, answer in answers.items()},
+            {id: a.key_latex for id, a in answers.items() if isinstance(a, MathsAnswer)},
+            {
+                id: tuple(map(self.text, answer.check(answer.key_text).notes))
+                for id, answer in answers.items()
+                if isinstance(answer, Choice)
+            },
             tuple(map(self._described, self.figures)),
             tuple(map(self._described, self.solution_figures)),
         )

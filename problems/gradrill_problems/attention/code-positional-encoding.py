@@ -54,7 +54,7 @@ code = Code(
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
-    return {"L": rng.integers(3, 6), "ratio": rng.choice([2, 4, 5, 10, 20, 100])}
+    return {"L": rng.integers(3, 7), "ratio": rng.choice([2, 3, 4, 5, 8, 10, 16, 20, 25, 50, 100])}
 
 
 @problem.ask

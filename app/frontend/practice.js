@@ -1,27 +1,18 @@
-// The problem page: its fields, the draft, and running and submitting.
-import { Draft } from "./draft.js";
-import { outcome, present, swap } from "./feedback.js";
-import { Form } from "./form.js";
-import { explain, isPassing, pause, request } from "./http.js";
+// The problem page: submitting, hints, the solution and earlier submissions.
+import { Desk } from "./desk.js";
+import { swap } from "./feedback.js";
+import { isPassing, pause, request } from "./http.js";
 
 const RETRIES = 5;
 const SAVE_STATES = { saving: "Saving…", saved: "Draft saved", unsaved: "Not saved yet.", conflict: "Not saved" };
 
 const $ = (selector) => document.querySelector(selector);
-const { attempt, revision } = $("#workspace").dataset;
 
-const form = await Form.load(`/api/v1/attempts/${attempt}/preview`, (part) => {
-  outcome(part)?.classList.add("stale");
-  draft.changed();
-});
-
-const draft = new Draft(attempt, Number(revision), form, (state, cause = "") => {
+const desk = await Desk.load($(".workspace"), ({ state, cause }) => {
   $("#save-state").textContent = `${SAVE_STATES[state]} ${cause}`;
   $("#save-state").dataset.state = state;
-  if (state !== "saving") $("#conflict").hidden = state !== "conflict";
 });
-
-draft.recover();
+const { attempt, form, draft } = desk;
 
 /** For requests that are safe to repeat, which should outlast a restart of the server. */
 async function persistently(send) {
@@ -38,14 +29,9 @@ async function persistently(send) {
 async function showFeedback(submission) {
   for (;;) {
     const response = await persistently(() => request("GET", `/submissions/${submission}/feedback`));
-    if (response.status !== 204) return present(form, response);
+    if (response.status !== 204) return desk.present(response);
     await pause(1000);
   }
-}
-
-async function runExamples() {
-  const response = await request("POST", `/attempts/${attempt}/examples`, { answers: form.answers });
-  await present(form, response);
 }
 
 let last = { text: null, key: null };
@@ -59,8 +45,9 @@ async function submit() {
   const url = `/api/v1/attempts/${attempt}/submissions`;
   const response = await persistently(() => request("POST", url, { answers }, { headers }));
   await showFeedback((await response.json()).id);
-  if ($("#feedback .verdict.fault")) last.text = null; // so that it can be tried again
-  await showHistory();
+  if ($(".result .verdict.fault")) last.text = null; // so that it can be tried again
+  await Promise.all([showHistory(), showHelp()]);
+  if ($(".result .verdict.correct")) $("#another").focus({ preventScroll: true });
 }
 
 async function showHistory() {
@@ -73,24 +60,27 @@ async function restore(submission) {
   draft.changed();
 }
 
-let busy = false;
-
-/** One thing at a time, with any failure shown in words. */
-async function act(action) {
-  if (busy) return;
-  busy = $("#workspace").ariaBusy = true;
-  $("#trouble").hidden = true;
-  try {
-    await action();
-  } catch (error) {
-    $("#trouble").textContent = `${explain(error)} Your work is kept.`;
-    $("#trouble").hidden = false;
-  } finally {
-    busy = $("#workspace").ariaBusy = false;
-  }
+async function showHelp() {
+  await swap($("#help"), await request("GET", `/attempts/${attempt}/help`));
 }
 
-const ACTIONS = { run: runExamples, submit, restore, show: showFeedback, resolve: (winner) => draft.resolve(winner) };
+async function hint(number) {
+  await request("POST", `/api/v1/attempts/${attempt}/hints/${number}`);
+  await showHelp();
+  [...document.querySelectorAll(".hint")].at(-1)?.focus();
+}
+
+async function giveUp() {
+  if (!confirm("See the solution? This variant will then count as it stands.")) return;
+  await request("POST", `/api/v1/attempts/${attempt}/solution`);
+  await showHelp();
+  $(".solution").focus();
+}
+
+const act = (action) => desk.act(action);
+const runExamples = () => desk.runExamples();
+const resolve = (winner) => draft.resolve(winner);
+const ACTIONS = { run: runExamples, submit, restore, show: showFeedback, resolve, hint, giveUp };
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action]");
@@ -98,16 +88,18 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (!event.ctrlKey && !event.metaKey) return;
+  if (!event.ctrlKey && !event.metaKey) {
+    const typing = event.target.closest(".field");
+    const wanted = event.altKey ? event.code === "KeyN" : event.key.toLowerCase() === "n" && !typing && $(".solution");
+    if (!wanted || event.repeat) return;
+    event.preventDefault();
+    return $("#another").click();
+  }
   if (event.key === "Enter") act(event.shiftKey || !$("[data-action=run]") ? submit : runExamples);
   else if (event.key === "s") draft.save();
   else return;
   event.preventDefault();
 });
-
-if (/Mac|iPad/.test(navigator.platform)) {
-  for (const key of document.querySelectorAll("kbd")) key.textContent = key.textContent.replace("Ctrl", "⌘");
-}
 
 const pending = $("#history [data-pending]");
 if (pending) {

@@ -1,0 +1,52 @@
+// One attempt on a page: its fields, its draft and its examples. Practice and exams share it.
+import { Draft } from "./draft.js";
+import { outcome, present } from "./feedback.js";
+import { Form } from "./form.js";
+import { explain, request } from "./http.js";
+
+export class Desk {
+  state = "saved";
+  cause = "";
+  #busy = false;
+
+  /** `onChange` hears of each edit, and each change in whether the draft is saved. */
+  static async load(root, onChange) {
+    const desk = Object.assign(new Desk(), { root, attempt: root.dataset.attempt });
+    desk.form = await Form.load(root, `/api/v1/attempts/${desk.attempt}/preview`, (part) => {
+      outcome(root, part)?.classList.add("stale");
+      desk.draft.changed();
+      onChange(desk);
+    });
+    desk.draft = new Draft(desk.attempt, Number(root.dataset.revision), desk.form, (state, cause = "") => {
+      Object.assign(desk, { state, cause });
+      if (state !== "saving") root.querySelector(".conflict").hidden = state !== "conflict";
+      onChange(desk);
+    });
+    desk.draft.recover();
+    root.querySelector(".work").inert = false;
+    return desk;
+  }
+
+  async runExamples() {
+    const { answers } = this.form;
+    await this.present(await request("POST", `/attempts/${this.attempt}/examples`, { answers }));
+  }
+
+  present(response) {
+    return present(this.root, this.form, response);
+  }
+
+  /** One thing at a time, with any failure shown in words. */
+  async act(action) {
+    if (this.#busy) return;
+    const trouble = this.root.querySelector(".trouble");
+    this.#busy = this.root.ariaBusy = trouble.hidden = true;
+    try {
+      await action();
+    } catch (error) {
+      Object.assign(trouble, { textContent: `${explain(error)} Your work is kept.`, hidden: false });
+    } finally {
+      this.#busy = this.root.ariaBusy = false;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+// A running exam: the countdown, moving between questions, and finishing.
+import { Countdown } from "./countdown.js";
+import { Desk } from "./desk.js";
+import { explain, request } from "./http.js";
+
+const LAST_SECONDS = 3; // in which every key press is saved at once
+const WARNINGS = [300, 60];
+
+const $ = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const { exam, seconds } = $("#main").dataset;
+const [sections, links] = [all(".question"), all(".exam-bar nav a")];
+const desks = [];
+
+const place = () => Math.min(Math.max(Number(location.hash.slice(2)) || 1, 1), sections.length) - 1;
+const isFlagged = (index) => sections[index].querySelector("[data-action=flag]").ariaPressed === "true";
+
+function showQuestion() {
+  sections.forEach((section, index) => (section.hidden = index !== place()));
+  links.forEach((link, index) => (link.ariaCurrent = index === place() ? "step" : null));
+}
+
+function showState() {
+  desks.forEach((desk, index) => {
+    const { progress } = desk.form;
+    links[index].className = `${progress} ${isFlagged(index) ? "flagged" : ""}`;
+    links[index].ariaLabel = `Question ${index + 1}, ${progress}${isFlagged(index) ? ", flagged" : ""}`;
+  });
+  const worst = ["conflict", "unsaved", "late", "saving"].flatMap((state) => desks.filter((desk) => desk.state === state))[0];
+  const text = {
+    conflict: `Question ${desks.indexOf(worst) + 1} is not saved`,
+    unsaved: `Not saved yet. ${worst?.cause} Keep going.`,
+    late: "The exam has ended",
+    saving: "Saving…",
+  }[worst?.state] ?? "All answers saved";
+  if ($("#save-state").textContent !== text) $("#save-state").textContent = text;
+  $("#save-state").dataset.state = worst?.state ?? "saved";
+  if (worst?.state === "late") clock.synchronise();
+}
+
+let before = Number(seconds);
+
+function tick(left) {
+  const whole = Math.ceil(left);
+  const units = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60, whole % 60];
+  $("#clock").textContent = units.slice(units[0] ? 0 : 1).map((n, i) => `${n}`.padStart(i ? 2 : 1, "0")).join(":");
+  $("#clock").classList.toggle("low", left < WARNINGS[0]);
+  const warning = WARNINGS.findLast((at) => before > at && left <= at);
+  const notice = left ? warning && `${warning / 60} min left.` : "Time is up. Your saved answers are being marked.";
+  if (notice && notice !== $("#time-notice").textContent) Object.assign($("#time-notice"), { textContent: notice, hidden: false });
+  if (left && WARNINGS.every((at) => left > at || left < at - 15)) $("#time-notice").hidden = true;
+  for (const desk of left < LAST_SECONDS ? desks : []) desk.draft.hurry();
+  for (const section of sections) section.inert = !left;
+  before = left;
+}
+
+const clock = new Countdown(`/exams/${exam}/clock`, Number(seconds), tick, async () => {
+  await Promise.all(desks.map((desk) => desk.draft.flush()));
+  location.replace(location.pathname);
+});
+
+function askToFinish() {
+  const numbers = (test) => desks.flatMap((desk, index) => (test(desk, index) ? index + 1 : [])).join(", ");
+  const [open, flagged] = [numbers((desk) => desk.form.progress !== "answered"), numbers((_, index) => isFlagged(index))];
+  const lines = [open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "You cannot come back to it."];
+  $("#unfinished").textContent = lines.filter(Boolean).join(" ");
+  $("#finish .trouble").hidden = true;
+  $("#finish").showModal();
+}
+
+async function finish() {
+  const say = (textContent) => Object.assign($("#finish .trouble"), { textContent, hidden: false });
+  await Promise.all(desks.map((desk) => desk.draft.flush()));
+  const unsaved = desks.findIndex((desk) => !["saved", "late"].includes(desk.state));
+  if (unsaved >= 0) return say(`Question ${unsaved + 1} is not saved yet, so the exam has not been ended.`);
+  await request("POST", `/api/v1/exams/${exam}/finish`).then(() => clock.synchronise(), (error) => say(explain(error)));
+}
+
+async function flag(desk, button) {
+  const flagged = button.ariaPressed !== "true";
+  button.ariaPressed = flagged;
+  showState();
+  await request("PUT", `/api/v1/attempts/${desk.attempt}/flag`, { flagged }).catch(() => {}); // it still shows here
+}
+
+const ACTIONS = {
+  askToFinish,
+  finish,
+  flag,
+  run: (desk) => desk.act(() => desk.runExamples()),
+  resolve: (desk, button) => desk.act(() => desk.draft.resolve(button.value)),
+};
+
+showQuestion();
+addEventListener("hashchange", () => {
+  showQuestion();
+  scrollTo(0, 0);
+  sections[place()].querySelector(".title").focus({ preventScroll: true });
+});
+
+desks.push(...(await Promise.all(all(".workspace").map((root) => Desk.load(root, showState)))));
+showState();
+$("[data-action=askToFinish]").disabled = false;
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-action]");
+  if (button) ACTIONS[button.dataset.action](desks[place()], button);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (!event.ctrlKey && !event.metaKey) return;
+  if (event.key === "Enter") sections[place()].querySelector("[data-action=run]")?.click();
+  else if (event.key === "s") desks[place()].draft.save();
+  else return;
+  event.preventDefault();
+});

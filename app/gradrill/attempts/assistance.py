@@ -1,0 +1,47 @@
+"""When a student may see hints and the solution."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradrill.accounts.models import Account
+from gradrill.attempts.models import Attempt, Grading, Submission
+from gradrill.attempts.service import own_attempt
+from gradrill.database import now
+from gradrill.errors import Conflict, Forbidden, NotFound
+
+
+def is_revealed(session: Session, attempt: Attempt) -> bool:
+    if attempt.exam:
+        return attempt.exam.closed
+    right = select(Grading.id).filter_by(verdict="correct").join(Submission)
+    return bool(attempt.gave_up_at or session.scalar(right.filter_by(attempt_id=attempt.id)))
+
+
+def revealed(session: Session, account: Account, id: str) -> Attempt:
+    attempt = own_attempt(session, account, id)
+    if not is_revealed(session, attempt):
+        _refuse_in_exam(attempt)
+        raise Forbidden("The solution is shown once you have solved the problem, or given up.")
+    return attempt
+
+
+def take_hint(session: Session, attempt: Attempt, number: int) -> None:
+    if not 1 <= number <= len(attempt.variant.hints):
+        raise NotFound(f"This problem has {len(attempt.variant.hints)} hints.")
+    if is_revealed(session, attempt):
+        return  # they come with the solution, and count for nothing now
+    _refuse_in_exam(attempt)
+    if number > attempt.hints_seen + 1:
+        raise Conflict(f"Hints come one at a time. The next is {attempt.hints_seen + 1}.")
+    attempt.hints_seen, attempt.noted = max(number, attempt.hints_seen), False
+
+
+def give_up(session: Session, attempt: Attempt) -> None:
+    if not is_revealed(session, attempt):
+        _refuse_in_exam(attempt)
+        attempt.gave_up_at, attempt.noted = now(), False
+
+
+def _refuse_in_exam(attempt: Attempt) -> None:
+    if attempt.exam:
+        raise Forbidden("There are no hints or solutions until the exam has ended.")

@@ -1,0 +1,1 @@
+"""Timed papers. Each question is an attempt, whose draft is handed in when time is up."""

@@ -1,0 +1,110 @@
+"""What both the API and the pages do with an exam."""
+
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from functools import partial
+
+from fastapi.concurrency import run_in_threadpool
+from limits import RateLimitItemPerMinute
+from sqlalchemy.orm import Session
+
+from gradrill.accounts.models import Account
+from gradrill.attempts.models import Attempt
+from gradrill.attempts.service import draw
+from gradrill.catalogue.service import find, published
+from gradrill.database import now
+from gradrill.errors import NotFound
+from gradrill.exams import papers, service
+from gradrill.exams.models import Exam
+from gradrill.exams.schemas import MAX_SECONDS, ExamIn
+from gradrill.exams.service import Sitting
+from gradrill.planner import records
+from gradrill.planner.planning import topic_strengths
+from gradrill.web.context import Context
+
+_NEW_EXAMS = RateLimitItemPerMinute(60)
+
+
+def start(app: Context, account: Account, request: ExamIn, key: str | None) -> str:
+    """The exam's id. The same `key` gives the same exam, so that a double click starts one."""
+    app.throttle.count(_NEW_EXAMS, "new exams", account.id)
+    paper = papers.PAPERS.get(request.paper or "")
+    slugs = request.problems or _slugs(app, account, request.paper or "")
+    with app.database.reading() as session:
+        if earlier := _started_with(session, account, key):
+            return earlier.id
+        versions = [find(session, published(account), slug) for slug in slugs]
+    with ThreadPoolExecutor(2) as threads:
+        variants = list(threads.map(partial(draw, app.grader), versions))
+    expected = min(60 * sum(version.info.minutes for version in versions), MAX_SECONDS)
+    seconds = request.time_limit_seconds or expected
+    with app.database.writing() as session:
+        if earlier := _started_with(session, account, key):
+            return earlier.id
+        exam = Exam(
+            account_id=account.id,
+            title=paper.title if paper else "My own paper",
+            time_limit_seconds=seconds,
+            started_at=(started := now()),  # only now, so that drawing takes none of the time
+            ends_at=started if request.on_paper else started + timedelta(seconds=seconds),
+            closed=request.on_paper,
+            on_paper=request.on_paper,
+            idempotency_key=key,
+        )
+        session.add_all(
+            Attempt(
+                account_id=account.id,
+                version_id=version.id,
+                variant=variant,
+                exam=exam,
+                place=place,
+                marks=(paper and paper.marks) or version.info.minutes,
+            )
+            for place, (version, variant) in enumerate(zip(versions, variants, strict=True), 1)
+        )
+    return exam.id
+
+
+def _started_with(session: Session, account: Account, key: str | None) -> Exam | None:
+    return session.scalar(service.exams_of(account).filter_by(idempotency_key=key)) if key else None
+
+
+def _slugs(app: Context, account: Account, name: str) -> list[str]:
+    if name not in papers.PAPERS:
+        raise NotFound(f"There is no paper of that name. There are {', '.join(papers.PAPERS)}.")
+    if name != papers.WEAK_TOPICS:
+        return papers.from_pools(papers.PAPERS[name])
+    student = records.student(app.database, account)
+    strengths = topic_strengths(student.candidates, student.memories, student.today)
+    return papers.from_weak_topics(student.candidates, student.memories, strengths)
+
+
+def finish(app: Context, account: Account, id: str, at: datetime) -> None:
+    with app.database.writing() as session:
+        service.finish(session, service.own_exam(session, account, id), at)
+
+
+async def sitting(app: Context, account: Account, id: str, wait: float = 0) -> Sitting:
+    """The exam as it stands once it is finished, or `wait` seconds are up."""
+
+    def look() -> Sitting:
+        with app.database.reading() as session:
+            (found,) = service.sittings(session, [service.own_exam(session, account, id)])
+        if found.status == "grading" and not found.exam.closed:
+            finish(app, account, id, now())
+            return look()
+        for submission in found.pending:
+            app.pool.grade(account.id, submission.id)
+        return found
+
+    deadline = time.monotonic() + wait
+    while (found := await run_in_threadpool(look)).status != "finished":
+        if (left := deadline - time.monotonic()) <= 0:
+            break
+        if found.pending:
+            await app.pool.wait_for(account.id, found.pending[-1].id, left)
+        else:
+            await asyncio.sleep(min(left, found.exam.seconds_left, 2))
+    return found

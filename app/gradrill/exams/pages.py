@@ -1,0 +1,115 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel, Field
+
+from gradrill.accounts.callers import User
+from gradrill.accounts.models import Account
+from gradrill.catalogue.service import by_topic, digest_of, published
+from gradrill.database import new_id, now
+from gradrill.errors import Forbidden, Invalid, Refusal
+from gradrill.exams import actions, service
+from gradrill.exams.papers import PAPERS
+from gradrill.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, ExamIn, ExamSummary, Slug
+from gradrill.web.context import App, Context
+from gradrill.web.rendering import redirect, render
+
+router = APIRouter(prefix="/exams")
+
+_LISTED = 20
+
+
+class Choices(BaseModel):
+    key: Slug = ""
+    paper: Slug | None = None
+    problems: list[Slug] = []
+    minutes: str = Field(default="", pattern=r"^\d{0,6}$")
+    on_paper: bool = False
+
+    def as_request(self) -> ExamIn:
+        if not self.paper and not 0 < len(self.problems) <= MAX_QUESTIONS:
+            raise Invalid(f"Tick from 1 to {MAX_QUESTIONS} problems.")
+        if self.minutes and not 0 < 60 * int(self.minutes) <= MAX_SECONDS:
+            raise Invalid(f"A paper takes from 1 to {MAX_SECONDS // 60} minutes.")
+        return ExamIn(
+            paper=self.paper or None,
+            problems=None if self.paper else self.problems,
+            time_limit_seconds=60 * int(self.minutes) if self.minutes else None,
+            on_paper=self.on_paper,
+        )
+
+
+@router.get("")
+def exams_page(request: Request, app: App, account: User) -> Response:
+    return _index(request, app, account, Choices())
+
+
+@router.post("")
+def start_from_page(
+    request: Request, app: App, account: User, choices: Annotated[Choices, Form()]
+) -> Response:
+    # One showing of the page can start each of its papers, once.
+    key = choices.key and f"{choices.key} {digest_of(choices.model_dump_json())}"
+    try:
+        return redirect(f"/exams/{actions.start(app, account, choices.as_request(), key or None)}")
+    except Refusal as refusal:
+        return _index(request, app, account, choices, refusal)
+
+
+@router.get("/{id}")
+async def exam_page(request: Request, app: App, account: User, id: str) -> Response:
+    sitting = await actions.sitting(app, account, id)
+    if sitting.exam.on_paper:
+        return redirect(f"/exams/{id}/paper")
+    if sitting.status == "grading":
+        sitting = await actions.sitting(app, account, id, wait=3)
+    pages = {"running": "sitting", "grading": "grading", "finished": "review"}
+    summary = ExamSummary.of(sitting)
+    return render(request, f"exams/{pages[summary.status]}.html", sitting=sitting, summary=summary)
+
+
+@router.get("/{id}/clock")
+def seconds_left(app: App, account: User, id: str) -> float:
+    with app.database.reading() as session:
+        return service.own_exam(session, account, id).seconds_left
+
+
+@router.post("/{id}/finish")
+def finish_from_page(app: App, account: User, id: str) -> Response:
+    actions.finish(app, account, id, now())
+    return redirect(f"/exams/{id}")
+
+
+@router.get("/{id}/paper")
+async def printed_paper(request: Request, app: App, account: User, id: str) -> Response:
+    sitting = await actions.sitting(app, account, id)
+    return render(request, "exams/sheet.html", sitting=sitting, solutions=False)
+
+
+@router.get("/{id}/solutions")
+async def printed_solutions(request: Request, app: App, account: User, id: str) -> Response:
+    sitting = await actions.sitting(app, account, id)
+    if not sitting.exam.closed:
+        raise Forbidden("There are no solutions until the exam has ended.")
+    return render(request, "exams/sheet.html", sitting=sitting, solutions=True)
+
+
+def _index(
+    request: Request,
+    app: Context,
+    account: Account,
+    choices: Choices,
+    refusal: Refusal | None = None,
+) -> Response:
+    with app.database.reading() as session:
+        exams = session.scalars(service.exams_of(account).limit(_LISTED)).all()
+        return render(
+            request,
+            "exams/index.html",
+            refusal,
+            papers=PAPERS,
+            exams=list(map(ExamSummary.of, service.sittings(session, exams))),
+            topics=by_topic(session.scalars(published(account))),
+            choices=choices,
+            key=new_id(),
+        )

@@ -1,0 +1,1 @@
+"""What to practise today, and how ready a student is."""

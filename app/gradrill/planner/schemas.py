@@ -1,0 +1,83 @@
+from datetime import date
+from functools import cache
+from typing import Annotated
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from gradrill_graders.reports import Kind
+
+_zones = cache(available_timezones)
+
+
+def _known_zone(name: str) -> str:
+    if name not in _zones():
+        raise ValueError("give a time zone such as Europe/London")
+    return name
+
+
+class GoalIn(BaseModel, from_attributes=True):
+    exam_date: date | None = Field(default=None, ge=date(2000, 1, 1), le=date(2100, 1, 1))
+    topics: list[Annotated[str, Field(max_length=100)]] = Field(
+        default=[], max_length=200, description="None means all."
+    )
+    minutes: int = Field(default=30, ge=5, le=600, description="A day.")
+    time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+
+
+class Link(BaseModel):
+    slug: str
+    title: str
+
+
+class Item(Link):
+    topic: str
+    kind: Kind
+    minutes: int
+    why: str
+    score: float | None = Field(description="Your latest mark today, once it is done.")
+
+
+class Readiness(BaseModel):
+    """The mean, by expected minutes, of each problem's last unaided mark times its recall now."""
+
+    estimate: float = Field(description="From 0 to 1. A problem that is untried counts as 0.")
+    tried: int
+    problems: int
+
+
+class Today(BaseModel):
+    day: date
+    goal: GoalIn
+    has_goal: bool
+    days_left: int | None = Field(description="Until the exam, unless it is past or there is none.")
+    minutes_to_meet_all: int | None = Field(description="A day, to try everything before it.")
+    readiness: Readiness
+    items: list[Item]
+
+
+class Topic(BaseModel):
+    topic: str
+    readiness: Readiness
+    kinds: dict[str, Readiness]
+
+
+class Day(BaseModel):
+    day: date
+    problems: int
+    mark: float = Field(description="The mean unaided mark.")
+
+
+class RecurringMistake(BaseModel):
+    id: str
+    message: str = Field(description="As it was last put to you. Markdown with LaTeX.")
+    times: int
+    problems: list[Link] = Field(description="Where you made it, and then others that test for it.")
+
+
+class Progress(BaseModel):
+    day: date
+    readiness: Readiness
+    topics: list[Topic]
+    trend: list[Day]
+    mistakes: list[RecurringMistake]

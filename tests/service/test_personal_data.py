@@ -1,0 +1,77 @@
+import pytest
+
+from gradrill.accounts import service
+from gradrill.authoring import starters
+from gradrill.database import Base
+from tests.support import UNCENTRED_PCA, publish, put, start, submit
+
+LOG_IN = {"email": "leaver@example.org", "password": "correct horse"}
+CURRENT = {"current": LOG_IN["password"]}
+
+
+@pytest.fixture
+def leaver(visitor):
+    client = visitor()
+    client.post("/signup", data=LOG_IN)
+    return client
+
+
+def rows(context):
+    with context.database.engine.connect() as connection:
+        return {
+            table.name: connection.execute(table.select()).all()
+            for table in Base.metadata.sorted_tables
+        }
+
+
+def work(client):
+    for _ in range(2):
+        submit(client, start(client), UNCENTRED_PCA)
+    exam = client.post("/api/v1/exams", json={"problems": ["code-pca"]}).json()
+    draft = {"answers": {"a": "# in an exam"}}
+    client.put(f"/api/v1/attempts/{exam['attempts'][0]['id']}/draft", json=draft)
+    client.put("/api/v1/goal", json={"minutes": 45})
+
+
+def test_changing_a_password_needs_the_old_one_and_logs_out_other_browsers(leaver, visitor):
+    (elsewhere := visitor()).post("/login", data=LOG_IN)
+    new = {"password": "another horse"}
+    assert leaver.post("/account/password", data=new | {"current": "guess"}).status_code == 422
+    assert leaver.post("/account/password", data=new | CURRENT).status_code == 303
+    assert [client.get("/api/v1/me").status_code for client in (leaver, elsewhere)] == [200, 401]
+    statuses = [visitor().post("/login", data=LOG_IN | form).status_code for form in ({}, new)]
+    assert statuses == [401, 303]
+
+
+def test_a_download_has_all_of_ones_own_work_and_no_one_elses(leaver, student):
+    work(leaver), start(student, "conv-shape")
+    data = leaver.get("/api/v1/me/data").json()
+    assert [attempt["problem"] for attempt in data["attempts"]] == ["code-pca"] * 3
+    assert data["attempts"][0]["draft"] == {"a": "# in an exam"}
+    assert data["attempts"][1]["submissions"][0]["answers"] == {"a": UNCENTRED_PCA}
+    assert (data["goal"]["minutes"], data["exams"][0]["status"]) == (45, "running")
+
+
+def test_deleting_an_account_leaves_every_table_as_it_was(context, student, visitor):
+    work(student)
+    before = rows(context)
+    (leaver := visitor()).post("/signup", data=LOG_IN)
+    work(leaver)
+    assert leaver.post("/account/delete", data={"current": "guess"}).status_code == 422
+    assert leaver.post("/account/delete", data=CURRENT).status_code == 303
+    assert rows(context) == before
+    assert visitor().post("/signup", data=LOG_IN).status_code == 303
+
+
+def test_students_keep_their_work_when_an_author_leaves(context, leaver, student, keys):
+    with context.database.writing() as session:
+        service.make_instructor(session, LOG_IN["email"])
+    publish(leaver, "used", starters.source("number"))
+    put(leaver, "unused", starters.source("shape"))
+    attempt = start(student, "used")
+    leaver.post("/account/delete", data=CURRENT)
+    assert submit(student, attempt, keys(attempt)).json()["score"] == 1
+    assert student.get("/api/v1/problems/used").status_code == 404
+    left = rows(context)
+    assert "leaver" not in repr(left["accounts"])
+    assert "unused" not in [problem.slug for problem in left["problems"]]
