@@ -4,6 +4,7 @@ import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NoReturn
 
 from gradrill_graders.code.calls import Call, Failure
@@ -15,6 +16,7 @@ from gradrill_graders.verdicts import Unreadable
 
 # Right solutions must finish within this share of a limit, so wrong ones get no longer.
 WELL_INSIDE = 0.25
+_FIRST_FEW = 2
 OUT_OF_TIME = Failure("time", "It did not finish.")
 
 
@@ -31,7 +33,9 @@ class Program:
 
     def results(self, calls: Sequence[Call]) -> Iterator[Plain | Failure]:
         if self._code.harness or _imports(self._source) & {"scipy", "torch"}:
-            return self._elsewhere(calls)
+            # The first few calls usually settle the matter, and the rest are then never run.
+            batches = filter(None, [calls[:_FIRST_FEW], calls[_FIRST_FEW:]])
+            return chain.from_iterable(map(self._elsewhere, batches))
         return map(self._here, calls)
 
     def _here(self, call: Call) -> Plain | Failure:
