@@ -135,7 +135,7 @@ def _series(
             else:
                 along = values[:, 2:] - values[:, :2]
                 offsets = 10 * along / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-300)
-    for name, across, up, offset in zip(layer.names, x, y, offsets, strict=False):
+    for name, across, up, offset in zip(layer.names, x, y, offsets.tolist(), strict=False):
         axes.annotate(name, (across, up), offset, textcoords="offset points", **_NAME)
 
 
