@@ -20,7 +20,7 @@ from gradrill_graders.judge import load
 from gradrill_problems import TOPICS, built_in
 
 START = date(2030, 1, 1)
-STUDENTS = 100
+STUDENTS = range(1000, 1100)  # their seeds, which are not those on which the plan was tuned
 SCENARIOS = [(7, 60), (21, 30), (21, 60), (21, 120), (56, 30), (56, 60)]  # days, and minutes a day
 
 DECAY, SPACING = 0.35, 0.25  # a trace fades as days ** -(DECAY + SPACING * the strength it met)
@@ -108,12 +108,12 @@ def main() -> None:
     print("| Days | Minutes a day | Plan | Random | In order | Lead over the better, ± 95% |")
     for days, minutes in SCENARIOS:
         ours, *others = (
-            100 * np.array([exam_mark(bank, days, minutes, seed, name) for seed in range(STUDENTS)])
+            100 * np.array([exam_mark(bank, days, minutes, seed, name) for seed in STUDENTS])
             for name in ("Plan", "Random", "In order")
         )
         lead = ours - max(others, key=np.mean)
         marks = " | ".join(f"{found.mean():.1f}%" for found in (ours, *others))
-        margin = 1.96 * lead.std(ddof=1) / math.sqrt(STUDENTS)
+        margin = 1.96 * lead.std(ddof=1) / math.sqrt(len(STUDENTS))
         print(f"| {days} | {minutes} | {marks} | {lead.mean():+.1f} ± {margin:.1f} |")
 
 

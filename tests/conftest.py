@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -47,3 +48,8 @@ def stocked(grader, tmp_path_factory):
     with open_database(settings) as database:
         synchronise(database, grader, built_in())
     return settings.data
+
+
+@pytest.fixture
+def data(stocked, tmp_path):
+    return shutil.copytree(stocked, tmp_path / "data")

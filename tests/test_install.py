@@ -36,6 +36,8 @@ def check_installation(environment, data):
         for library in (b"cm-editor", b"katex-display", b"swagger-ui", b"wOF2", b"MIT License"):
             assert library in served
         assert "Typing maths" in client.get("/help/typing-maths").text
+        assert "Problems on this topic" in client.get("/notes/pca").text
+        assert "passed" in call(environment / "bin/gradrill", "check", "gd-steps", "--seeds", "1")
         attempt = start(client)
 
         result = submit(client, attempt, f"import torch\n{PCA}").json()

@@ -2,16 +2,16 @@
 import { request } from "./http.js";
 
 const TICK = 200;
+const PATIENCE = 10000;
 const RECHECK = 30000;
 const RECHECK_AT_ZERO = 1000;
 
 export class Countdown {
   #asked = performance.now();
-  #ended = false;
 
-  /** `onTick` is told the seconds left. `onEnd` is called once the server agrees that none are. */
-  constructor(url, seconds, onTick, onEnd) {
-    Object.assign(this, { url, onEnd });
+  /** `onTick` is told the seconds left, and `onNews` whatever the server says with them. */
+  constructor(url, seconds, onTick, onNews) {
+    Object.assign(this, { url, onNews });
     this.end = 1000 * seconds; // from when this page was asked for, which errs on the early side
     const tick = () => {
       const left = Math.max(this.end - performance.now(), 0) / 1000;
@@ -26,10 +26,10 @@ export class Countdown {
 
   async synchronise() {
     const asked = (this.#asked = performance.now());
-    const seconds = await request("GET", this.url).then((reply) => reply.json(), () => null);
-    if (seconds === null || this.#ended) return;
-    this.end = asked + 1000 * seconds;
-    this.#ended = !seconds;
-    if (this.#ended) this.onEnd();
+    const options = { signal: AbortSignal.timeout(PATIENCE) };
+    const news = await request("GET", this.url, undefined, options).then((reply) => reply.json()).catch(() => null);
+    if (!news) return;
+    this.end = asked + 1000 * news.seconds_left;
+    await this.onNews(news);
   }
 }

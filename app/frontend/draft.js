@@ -5,6 +5,7 @@ import { withStorage } from "./storage.js";
 
 const DELAY = 500;
 const RETRY_DELAY = 2000;
+const PATIENCE = 3000; // after which a request is taken to be lost; more for each that has been
 const KEEPALIVE_LIMIT = 20000; // characters that surely fit the browser's 64 KiB
 
 // A tab locks its key while it is open. The keys are listed first, so none is newer than the locks.
@@ -19,6 +20,7 @@ export class Draft {
   #timer = null;
   #saving = null; // the save that is under way
   #delay = DELAY;
+  #timeouts = 0;
   #unsaved = false;
   #unanswered = new Set(); // what was sent with no reply, and so may have been stored
 
@@ -46,6 +48,7 @@ export class Draft {
     });
     if (!kept) return;
     this.revision = kept.revision;
+    this.#unanswered = new Set(kept.unanswered);
     this.form.answers = kept.answers;
     this.changed();
   }
@@ -94,6 +97,7 @@ export class Draft {
 
   #failed(error) {
     this.#unsaved = true;
+    this.#timeouts += error.name === "TimeoutError";
     if (error.status === 409) return this.report("conflict");
     this.#timer ??= setTimeout(() => this.save(), RETRY_DELAY);
     this.report("unsaved", explain(error));
@@ -107,25 +111,42 @@ export class Draft {
     this.changed();
   }
 
+  /** Shows a newer revision that was saved elsewhere, unless there is work here to be lost. */
+  async follow(revision) {
+    const isBehind = () => revision > this.revision && !this.#unsaved && !this.#saving;
+    if (!isBehind()) return;
+    const stored = await this.#stored();
+    if (!isBehind()) return;
+    this.revision = stored.draft_revision;
+    this.form.answers = stored.draft;
+    this.changed();
+  }
+
   async #send(answers) {
     if (this.#unanswered.size) {
       const stored = await this.#stored();
       if (this.#unanswered.has(fingerprint(stored.draft))) this.revision = stored.draft_revision;
     }
     this.#unanswered.add(fingerprint(answers));
+    this.#keep();
     const body = { answers, revision: this.revision };
     const keepalive = JSON.stringify(body).length < KEEPALIVE_LIMIT;
-    const response = await request("PUT", `${this.url}/draft`, body, { keepalive });
+    const response = await request("PUT", `${this.url}/draft`, body, { keepalive, signal: this.#deadline });
     this.revision = (await response.json()).revision;
     this.#unanswered.clear();
+    this.#timeouts = 0;
+  }
+
+  get #deadline() {
+    return AbortSignal.timeout(PATIENCE * Math.min(2 ** this.#timeouts, 20));
   }
 
   async #stored() {
-    return (await request("GET", this.url)).json();
+    return (await request("GET", this.url, undefined, { signal: this.#deadline })).json();
   }
 
   #keep() {
-    const entry = JSON.stringify({ revision: this.revision, answers: this.form.answers });
+    const entry = JSON.stringify({ revision: this.revision, answers: this.form.answers, unanswered: [...this.#unanswered] });
     withStorage((storage) => storage.setItem(this.key, entry));
   }
 }

@@ -1,16 +1,20 @@
 // A running exam: the countdown, moving between questions, and finishing.
 import { Countdown } from "./countdown.js";
 import { Desk } from "./desk.js";
-import { explain, request } from "./http.js";
+import { explain, isPassing, pause, request } from "./http.js";
 
 const LAST_SECONDS = 3; // in which every key press is saved at once
+const RETRY_DELAY = 2000;
 const WARNINGS = [300, 60];
 
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const { exam, seconds } = $("#main").dataset;
 const [sections, links] = [all(".question"), all(".exam-bar nav a")];
-const desks = [];
+const desks = []; // by place, with a gap for any that has not loaded
+
+let before = Number(seconds); // what was left at the last tick
+let leaving = false;
 
 const place = () => Math.min(Math.max(Number(location.hash.slice(2)) || 1, 1), sections.length) - 1;
 const isFlagged = (index) => sections[index].querySelector("[data-action=flag]").ariaPressed === "true";
@@ -18,6 +22,7 @@ const isFlagged = (index) => sections[index].querySelector("[data-action=flag]")
 function showQuestion() {
   sections.forEach((section, index) => (section.hidden = index !== place()));
   links.forEach((link, index) => (link.ariaCurrent = index === place() ? "step" : null));
+  links[place()].scrollIntoView({ block: "nearest", inline: "center" });
 }
 
 function showState() {
@@ -29,7 +34,7 @@ function showState() {
   const worst = ["conflict", "unsaved", "late", "saving"].flatMap((state) => desks.filter((desk) => desk.state === state))[0];
   const text = {
     conflict: `Question ${desks.indexOf(worst) + 1} is not saved`,
-    unsaved: `Not saved yet. ${worst?.cause} Keep going.`,
+    unsaved: before ? `Not saved yet. ${worst?.cause} Keep going.` : "Unsent text will be kept, unmarked",
     late: "The exam has ended",
     saving: "Saving…",
   }[worst?.state] ?? "All answers saved";
@@ -37,8 +42,6 @@ function showState() {
   $("#save-state").dataset.state = worst?.state ?? "saved";
   if (worst?.state === "late") clock.synchronise();
 }
-
-let before = Number(seconds);
 
 function tick(left) {
   const whole = Math.ceil(left);
@@ -49,20 +52,25 @@ function tick(left) {
   const notice = left ? warning && `${warning / 60} min left.` : "Time is up. Your saved answers are being marked.";
   if (notice && notice !== $("#time-notice").textContent) Object.assign($("#time-notice"), { textContent: notice, hidden: false });
   if (left && WARNINGS.every((at) => left > at || left < at - 15)) $("#time-notice").hidden = true;
-  for (const desk of left < LAST_SECONDS ? desks : []) desk.draft.hurry();
+  if (left < LAST_SECONDS && before) desks.forEach((desk) => desk.draft.hurry());
   for (const section of sections) section.inert = !left;
   before = left;
 }
 
-const clock = new Countdown(`/exams/${exam}/clock`, Number(seconds), tick, async () => {
+const clock = new Countdown(`/exams/${exam}/clock`, Number(seconds), tick, async ({ seconds_left, revisions }) => {
+  if (seconds_left) return Promise.allSettled(desks.map((desk) => desk.draft.follow(revisions[desk.attempt])));
+  if (leaving) return;
+  leaving = true;
   await Promise.all(desks.map((desk) => desk.draft.flush()));
   location.replace(location.pathname);
 });
 
-function askToFinish() {
+async function askToFinish() {
+  await clock.synchronise(); // so that what is handed in is what this tab shows
   const numbers = (test) => desks.flatMap((desk, index) => (test(desk, index) ? index + 1 : [])).join(", ");
   const [open, flagged] = [numbers((desk) => desk.form.progress !== "answered"), numbers((_, index) => isFlagged(index))];
-  const lines = [open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "You cannot come back to it."];
+  const unread = numbers((desk) => desk.root.querySelector(".reading .fault"));
+  const lines = [unread && `Cannot be read, so would score zero in part: ${unread}.`, open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "You cannot come back to it."];
   $("#unfinished").textContent = lines.filter(Boolean).join(" ");
   $("#finish .trouble").hidden = true;
   $("#finish").showModal();
@@ -71,16 +79,26 @@ function askToFinish() {
 async function finish() {
   const say = (textContent) => Object.assign($("#finish .trouble"), { textContent, hidden: false });
   await Promise.all(desks.map((desk) => desk.draft.flush()));
-  const unsaved = desks.findIndex((desk) => !["saved", "late"].includes(desk.state));
+  const unsaved = desks.findIndex((desk) => desk && !["saved", "late"].includes(desk.state));
   if (unsaved >= 0) return say(`Question ${unsaved + 1} is not saved yet, so the exam has not been ended.`);
   await request("POST", `/api/v1/exams/${exam}/finish`).then(() => clock.synchronise(), (error) => say(explain(error)));
 }
 
 async function flag(desk, button) {
-  const flagged = button.ariaPressed !== "true";
-  button.ariaPressed = flagged;
+  button.ariaPressed = button.ariaPressed !== "true";
   showState();
-  await request("PUT", `/api/v1/attempts/${desk.attempt}/flag`, { flagged }).catch(() => {}); // it still shows here
+  const send = () => request("PUT", `/api/v1/attempts/${desk.attempt}/flag`, { flagged: button.ariaPressed === "true" });
+  while (await send().then(() => false, isPassing)) await pause(RETRY_DELAY);
+}
+
+async function load(root, index) {
+  try {
+    desks[index] = await Desk.load(root, showState);
+    showState();
+  } catch {
+    const textContent = "This question's answer boxes did not load. Reload the page: your answers are kept.";
+    root.before(Object.assign(document.createElement("p"), { className: "alert", role: "alert", textContent }));
+  }
 }
 
 const ACTIONS = {
@@ -98,8 +116,7 @@ addEventListener("hashchange", () => {
   sections[place()].querySelector(".title").focus({ preventScroll: true });
 });
 
-desks.push(...(await Promise.all(all(".workspace").map((root) => Desk.load(root, showState)))));
-showState();
+all(".workspace").forEach(load);
 $("[data-action=askToFinish]").disabled = false;
 
 document.addEventListener("click", ({ target }) => {
@@ -110,7 +127,7 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("keydown", (event) => {
   if (!event.ctrlKey && !event.metaKey) return;
   if (event.key === "Enter") sections[place()].querySelector("[data-action=run]")?.click();
-  else if (event.key === "s") desks[place()].draft.save();
+  else if (event.key === "s") desks[place()]?.draft.save();
   else return;
   event.preventDefault();
 });

@@ -143,6 +143,12 @@ def test_a_stale_exam_tab_asks_first(student):
     expect(student.locator("#save-state")).to_have_text("Question 1 is not saved")
     student.get_by_role("button", name="Load the other").click()
     expect(student.get_by_label("Your answer (a)")).to_have_value("1, 2, 3")
+    expect(student.locator("#save-state")).to_have_text("All answers saved")
+
+    with other.expect_response("**/draft"):
+        answer(other, {"a": "7, 8, 9"})
+    student.get_by_role("button", name="Finish", exact=True).click()
+    expect(student.get_by_label("Your answer (a)")).to_have_value("7, 8, 9")
 
 
 def test_the_catalogue_narrows_as_one_types(student):
@@ -152,3 +158,38 @@ def test_the_catalogue_narrows_as_one_types(student):
     expect(student.locator(".problems li")).to_have_count(1)
     student.reload()
     expect(student.locator(".problems li")).to_have_count(1)
+
+
+def test_a_save_that_hangs_does_not_hold_up_the_next(student):
+    sit(student, "conv-shape")
+    student.route("**/draft", lambda route: None, times=1)
+    with student.expect_response("**/draft"):
+        answer(student, {"a": "1, 2, 3"})
+    expect(student.locator("#save-state")).to_have_text("All answers saved")
+
+
+def test_a_lost_reply_and_a_reload_are_no_conflict(student):
+    sit(student, "conv-shape")
+    student.route("**/draft", lambda route: (route.fetch(), route.abort()), times=1)
+    student.route(re.compile(r"/attempts/\w+$"), lambda route: route.abort())
+    answer(student, {"a": "1"})
+    expect(student.locator("#save-state")).to_contain_text("Not saved")
+    answer(student, {"a": "1, 2, 3"})
+    address = student.url
+    student.close()
+    later = student.context.new_page()
+    with later.expect_response("**/draft") as saved:
+        later.goto(address)
+    assert saved.value.ok
+
+
+def test_a_question_that_does_not_load_leaves_the_others_working(student):
+    student.route("**/static/code-*.js", lambda route: route.abort())
+    body = {"problems": ["conv-shape", "code-pca"]}
+    student.goto(f"/exams/{student.request.post('/api/v1/exams', data=body).json()['id']}")
+    expect(student.locator(".question:visible .work[inert]")).to_have_count(0)
+    student.context.set_offline(True)
+    answer(student, {"a": "1, 2, 3"})
+    expect(student.locator("#save-state")).to_contain_text("Not saved")
+    student.get_by_role("link", name="Next").click()
+    expect(student.get_by_role("alert")).to_contain_text("did not load")

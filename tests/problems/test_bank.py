@@ -3,7 +3,8 @@
 import pytest
 
 from gradrill.web.figures import svg
-from gradrill_graders.answers import Choice
+from gradrill_graders.answers.choice import NONE_OF_THESE
+from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code
 from gradrill_graders.judge import load
 from gradrill_problems import TOPICS, built_in
@@ -13,8 +14,9 @@ BANK = built_in()
 TRIPOS = [f"tripos-q{number}" for number in (1, 2, 3, 4)]
 
 
-def answers(slug, kind):
-    return [p.answer for p in question_of(slug).parts.values() if isinstance(p.answer, kind)]
+def answers(slug, kind, seed=0):
+    parts = question_of(slug, seed).parts.values()
+    return [part.answer for part in parts if isinstance(part.answer, kind)]
 
 
 def test_the_bank_is_whole():
@@ -47,8 +49,9 @@ def test_it_is_complete(slug):
     assert all([info.summary, info.source, info.related, variant.solution])
     assert set(info.related) <= BANK.keys() - {slug}
     assert len(variant.hints) in (2, 3)
-    if info.kind == "concept" and (pools := answers(slug, Choice)):
-        assert sum(len(pool._statements) for pool in pools) >= 12
+    if info.kind == "concept":
+        pools = (pool for seed in range(12) for pool in answers(slug, Selection, seed))
+        assert len({id for pool in pools for id in pool.options} - {NONE_OF_THESE.id}) >= 12
     for code in answers(slug, Code):
         assert len(code.alternatives) >= 2
         assert len(code.bugs) >= 4

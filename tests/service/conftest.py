@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from fastapi.testclient import TestClient
 
@@ -11,8 +9,8 @@ from tests.support import keys_of
 
 
 @pytest.fixture
-def context(grader, stocked, tmp_path):
-    settings = Settings(data=shutil.copytree(stocked, tmp_path / "data"))
+def context(grader, data):
+    settings = Settings(data=data)
     with open_database(settings) as database, running(settings, database, grader) as context:
         yield context
 

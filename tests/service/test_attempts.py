@@ -8,7 +8,7 @@ from gradrill.attempts.models import Attempt, Grading, Submission
 from gradrill.catalogue.service import synchronise
 from gradrill.settings import Settings
 from gradrill_problems import built_in
-from tests.support import PCA, UNCENTRED_PCA, pca_that, source_of, start, submit
+from tests.support import PCA, UNCENTRED_PCA, pca_that, source_of, start, submit, variant_of
 
 
 def tries(client, attempt):
@@ -39,7 +39,8 @@ def test_an_attempt_shows_a_fresh_variant_and_nothing_secret(student):
     ]
     assert len({response.json()["parts"][0]["prompt"] for response in responses}) > 1
     for text in (responses[0].text, student.get(f"/attempts/{attempt['id']}").text):
-        assert not [word for word in ("seed", "linalg", "Maximising", "hints") if word in text]
+        assert not [word for word in ("seed", "linalg", "Maximising") if word in text]
+        assert not [hint for hint in variant_of("code-pca").hints if hint[:25] in text]
 
 
 def test_a_mistyped_slug_suggests_the_nearest(student):

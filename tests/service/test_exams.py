@@ -41,6 +41,7 @@ def run_out(context, exam):
 def test_an_exam_is_marked_by_its_questions_minutes(student, keys):
     exam, (code, written, blank) = sit(student, "code-pca", "pca-by-hand", "conv-shape")
     save(student, code, PCA)
+    save(student, blank, " ")
     save(student, written, {"a": keys(written)["a"], "b": "1, (2"})
     result = finish(student, exam)
     first, second, third = result["attempts"]
@@ -50,6 +51,7 @@ def test_an_exam_is_marked_by_its_questions_minutes(student, keys):
     assert result["score"] == pytest.approx((15 + 10 * 2 / 9) / total)
     assert student.get(f"/api/v1/attempts/{blank}/solution").status_code == 200
 
+    assert student.get("/api/v1/progress").json()["readiness"]["tried"] == 2
     submit(student, start(student, "conv-shape"), "1, 2, 3")
     assert submit(student, blank, keys(blank)).status_code == 409
     assert student.get(f"/api/v1/exams/{exam}").json() == result
@@ -87,8 +89,10 @@ def test_late_text_is_kept_and_not_marked(context, student):
     run_out(context, exam)
     refusal = save(student, attempt, PCA, revision=0)
     assert (refusal.status_code, refusal.json()["late"]) == (409, True)
+    save(student, attempt, "from a stale tab")
     result = student.get(f"/api/v1/exams/{exam}?wait=60").json()
-    assert (result["score"], result["attempts"][0]["late_draft"]) == (0, {"a": PCA})
+    late = [draft["a"] for draft in result["attempts"][0]["late_drafts"]]
+    assert (result["score"], late) == (0, [PCA, "from a stale tab"])
     assert "Arrived after the end" in student.get(f"/exams/{exam}").text
 
 
@@ -122,8 +126,8 @@ def test_a_one_second_exam_ends(student):
     assert save(student, attempt, "1").status_code == 409
 
 
-def test_an_exam_that_ends_while_the_server_is_down_is_marked(tmp_path):
-    with Server(tmp_path) as server, server.client() as client:
+def test_an_exam_that_ends_while_the_server_is_down_is_marked(data):
+    with Server(data) as server, server.client() as client:
         exam, (attempt,) = sit(client, "code-pca", time_limit_seconds=5)
         assert save(client, attempt, PCA).status_code == 200
         server.kill()

@@ -175,6 +175,8 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
             response = client.request(method, path.format(**values), **sent)
             if role in admitted:
                 assert response.status_code < 400 or route == "POST /signup", (route, role)
+            elif admitted == STUDENT:  # another's work looks like none at all
+                assert response.status_code == (401 if role == "anonymous" else 404), (route, role)
             else:
                 assert response.status_code in (401, 403, 404, 422), (route, role)
                 assert response.status_code != 422 or "current password" in response.text

@@ -75,8 +75,8 @@ def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
     assert [grading["score"] for grading in history] == [0.5, 0]
 
 
-def test_a_publication_goes_ahead_after_the_server_is_killed(tmp_path):
-    with Server(tmp_path) as server, server.client(role="instructor") as client:
+def test_a_publication_goes_ahead_after_the_server_is_killed(data):
+    with Server(data) as server, server.client(role="instructor") as client:
         put(client, "mine", starters.source("code"))
         assert client.post("/api/v1/problems/mine/publish").status_code == 202
         server.kill()
@@ -97,9 +97,9 @@ def test_the_database_is_durable_and_private(context):
     assert [path for path in (folder, *folder.iterdir()) if path.stat().st_mode & 0o077] == []
 
 
-def test_what_was_acknowledged_is_graded_after_the_server_is_killed(tmp_path):
+def test_what_was_acknowledged_is_graded_after_the_server_is_killed(data):
     slow = pca_that("import time; time.sleep(0.1)")
-    with Server(tmp_path) as server, server.client() as client:
+    with Server(data) as server, server.client() as client:
         attempt = start(client)
         answers = [f"{slow}# {number}" for number in range(5)] + [UNCENTRED_PCA]
         sent = [submit(client, attempt, answer, wait=0).json()["id"] for answer in answers]

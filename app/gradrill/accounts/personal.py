@@ -25,6 +25,8 @@ from gradrill_graders.verdicts import MARKED
 
 class OwnAttempt(AttemptOut):
     gave_up_at: datetime | None
+    place: int | None
+    marks: int | None
     submissions: list[SubmissionOut]
 
 
@@ -76,6 +78,8 @@ def _in_full(attempt: Attempt, submissions: list[Submission]) -> OwnAttempt:
     return OwnAttempt(
         **dict(AttemptOut.in_full(attempt, len(tries))),
         gave_up_at=attempt.gave_up_at,
+        place=attempt.place,
+        marks=attempt.marks,
         submissions=list(map(SubmissionOut.of, submissions)),
     )
 

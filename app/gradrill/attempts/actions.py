@@ -12,6 +12,8 @@ from gradrill.errors import Conflict
 from gradrill.web.context import Context
 from gradrill_graders.reports import Grade, Reading, Variant
 
+_LATE_DRAFTS = 5
+
 
 def start(app: Context, account: Account, slug: str) -> Attempt:
     _count(app, account, "new attempts")
@@ -30,8 +32,8 @@ def save_draft(
             if attempt.exam and attempt.exam.closed:  # while this was waiting to be written
                 service.hand_in(session, attempt)
             return attempt
-        if answers != attempt.draft:
-            attempt.late_draft = answers
+        if answers not in (attempt.draft, *attempt.late_drafts):  # each tab may have its own
+            attempt.late_drafts = [*attempt.late_drafts[: _LATE_DRAFTS - 1], answers]
     raise Conflict("The exam has ended. This text is kept, but will not be marked.", late=True)
 
 

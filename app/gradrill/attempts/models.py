@@ -33,7 +33,7 @@ class Attempt(Base):
     place: Mapped[int | None]  # in its exam, from 1
     marks: Mapped[int | None]  # that it is worth there
     flagged: Mapped[bool] = mapped_column(default=False)
-    late_draft: Mapped[Answers | None] = mapped_column(Document(Answers))
+    late_drafts: Mapped[list[Answers]] = mapped_column(Document(list[Answers]), default=list)
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
     exam: Mapped[Exam | None] = relationship(lazy="joined")

@@ -110,7 +110,7 @@ class AttemptOut(AttemptSummary):
     hints: tuple[str, ...] = Field(description="Those that have been asked for.")
     hints_left: int
     flagged: bool
-    late_draft: Answers | None = Field(description="What arrived after its exam had ended.")
+    late_drafts: list[Answers] = Field(description="What arrived after its exam had ended.")
 
     @classmethod
     def in_full(cls, attempt: Attempt, tries: int) -> "AttemptOut":
@@ -125,7 +125,7 @@ class AttemptOut(AttemptSummary):
             hints=attempt.variant.hints[: attempt.hints_seen],
             hints_left=0 if attempt.exam_id else len(attempt.variant.hints) - attempt.hints_seen,
             flagged=attempt.flagged,
-            late_draft=attempt.late_draft,
+            late_drafts=attempt.late_drafts,
         )
 
 

@@ -2,9 +2,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, Field
+from sqlalchemy import select
 
 from gradrill.accounts.callers import User
 from gradrill.accounts.models import Account
+from gradrill.attempts.models import Attempt
 from gradrill.catalogue.service import by_topic, digest_of, published
 from gradrill.database import new_id, now
 from gradrill.errors import Forbidden, Invalid, Refusal
@@ -69,9 +71,14 @@ async def exam_page(request: Request, app: App, account: User, id: str) -> Respo
 
 
 @router.get("/{id}/clock")
-def seconds_left(app: App, account: User, id: str) -> float:
+def clock(app: App, account: User, id: str) -> dict[str, object]:
+    """With each draft's revision, by which a tab learns of what was saved in another."""
     with app.database.reading() as session:
-        return service.own_exam(session, account, id).seconds_left
+        exam = service.own_exam(session, account, id)
+        revisions = session.execute(
+            select(Attempt.id, Attempt.draft_revision).filter_by(exam_id=id)
+        )
+        return {"seconds_left": exam.seconds_left, "revisions": dict(revisions.all())}
 
 
 @router.post("/{id}/finish")

@@ -39,6 +39,7 @@ class ExamSummary(BaseModel):
     status: Status
     started_at: datetime
     ends_at: datetime
+    time_limit_seconds: int
     seconds_left: float = Field(description="By the server's clock, which is the one that counts.")
     on_paper: bool
     score: float | None = Field(description="From 0 to 1, once it is finished.")
@@ -52,6 +53,7 @@ class ExamSummary(BaseModel):
             status=sitting.status,
             started_at=exam.started_at,
             ends_at=exam.ends_at,
+            time_limit_seconds=exam.time_limit_seconds,
             seconds_left=exam.seconds_left,
             on_paper=exam.on_paper,
             score=sitting.score,

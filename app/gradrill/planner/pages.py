@@ -63,16 +63,17 @@ def change_goal(
     time_zone: Field = "UTC",
 ) -> Response:
     fields = {"exam_date": exam_date.strip() or None, "minutes": minutes, "time_zone": time_zone}
+    typed = fields | {"topics": topics}
     try:
         if not topics:
             raise Invalid("Tick at least one topic.")
-        set_goal(app.database, account, GoalIn.model_validate(fields | {"topics": topics}))
+        set_goal(app.database, account, GoalIn.model_validate(typed))
     except ValidationError as error:
         fault = error.errors()[0]
         advice = _ADVICE.get(str(fault["loc"][0]), fault["msg"])
-        return _today_page(request, app, account, Invalid(advice))
+        return _today_page(request, app, account, Invalid(advice), typed)
     except Refusal as refusal:
-        return _today_page(request, app, account, refusal)
+        return _today_page(request, app, account, refusal, typed)
     return redirect("/today")
 
 
@@ -84,7 +85,11 @@ def progress_page(request: Request, app: App, account: User) -> Response:
 
 
 def _today_page(
-    request: Request, app: Context, account: Account, refusal: Refusal | None = None
+    request: Request,
+    app: Context,
+    account: Account,
+    refusal: Refusal | None = None,
+    typed: object = None,
 ) -> Response:
     plan = today(app.database, account)
     with app.database.reading() as session:
@@ -93,6 +98,7 @@ def _today_page(
             "today.html",
             refusal,
             today=plan,
+            typed=typed,
             topics=by_topic(session.scalars(published(account))),
             running=session.scalar(exams_of(account).where(Exam.ends_at > now()).limit(1)),
         )

@@ -113,6 +113,12 @@ def _note(session: Session, ids: Sequence[str]) -> None:
 def _records(
     attempt: Attempt, submissions: list[Submission], goal: Goal
 ) -> Iterator[Review | Slip]:
+    untouched = (
+        attempt.draft.get(p.id, "").strip() in ("", p.starter.strip())
+        for p in attempt.variant.parts
+    )
+    if attempt.exam_id and all(untouched):
+        return  # there may just have been no time for it
     grades: dict[str, Grade] = {}  # by answers, since sending the same again is no second try
     counted = [
         s

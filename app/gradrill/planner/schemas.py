@@ -54,6 +54,7 @@ class Today(BaseModel):
     minutes_to_meet_all: int | None = Field(description="A day, to try everything before it.")
     readiness: Readiness
     items: list[Item]
+    has_more: bool = Field(description="Whether any problem is neither planned nor done today.")
 
 
 class Topic(BaseModel):

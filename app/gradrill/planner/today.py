@@ -31,6 +31,7 @@ def today(database: Database, account: Account, *, more: bool = False) -> Today:
     if more or goal.planned_for != day:
         _plan(database, student, more=more)
     days_left = (goal.exam_date - day).days if goal.exam_date and goal.exam_date >= day else None
+    planned = {pick.slug for pick in goal.picks}
     return Today(
         day=day,
         goal=GoalIn.model_validate(goal),
@@ -39,6 +40,10 @@ def today(database: Database, account: Account, *, more: bool = False) -> Today:
         minutes_to_meet_all=days_left
         and planning.minutes_to_meet_all(student.candidates, student.memories, days_left),
         readiness=readiness(student, student.candidates),
+        has_more=any(
+            c.slug not in planned and _mark_today(student, c.slug) is None
+            for c in student.candidates
+        ),
         items=[
             Item(
                 slug=pick.slug,

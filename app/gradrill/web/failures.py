@@ -9,9 +9,10 @@ from fastapi.encoders import jsonable_encoder
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from sqlalchemy.exc import IntegrityError
 from starlette.exceptions import HTTPException
 
-from gradrill.errors import Invalid, Refusal, Unauthenticated, Unavailable
+from gradrill.errors import Conflict, Invalid, Refusal, Unauthenticated, Unavailable
 from gradrill.web.rendering import redirect, render
 from gradrill_graders.grader import ProblemError
 from gradrill_graders.sandbox import SandboxError
@@ -51,6 +52,7 @@ def handle_failures(app: FastAPI) -> None:
         HTTPException,
         SandboxError,
         ProblemError,
+        IntegrityError,
         Exception,
     ):
         app.add_exception_handler(kind, lambda request, error: refuse(request, _refusal(error)))
@@ -65,6 +67,8 @@ def _refusal(error: Exception) -> Refusal:
                 f"{'.'.join(map(str, e['loc']))[:100]}: {e['msg']}" for e in error.errors()[:5]
             )
             return Invalid("; ".join(faults).encode(errors="replace").decode())
+        case IntegrityError():  # as when the account is deleted in another tab
+            return Conflict("Something that this depends on has just changed. Please try again.")
         case SandboxError():
             return Unavailable(f"Grading is not working. {error}")
         case HTTPException() if isinstance(error.__cause__, Refusal):  # raised as the body was read

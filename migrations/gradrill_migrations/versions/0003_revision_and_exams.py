@@ -34,7 +34,7 @@ def upgrade() -> None:
         sa.Column("place", sa.Integer(), nullable=True),
         sa.Column("marks", sa.Integer(), nullable=True),
         sa.Column("flagged", sa.Boolean(), nullable=False, server_default=sa.false()),
-        sa.Column("late_draft", sa.JSON(), nullable=True),
+        sa.Column("late_drafts", sa.JSON(), nullable=False, server_default="[]"),
     ):
         op.add_column("attempts", column)
     # Alembic would rebuild the table, which SQLite refuses while other rows refer to it.
