@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -100,6 +101,18 @@ def program(name):
 def run(*arguments, command=GRADRILL, **options):
     words = [command, *map(str, arguments)]
     return subprocess.run(words, capture_output=True, text=True, timeout=300, **options)
+
+
+def with_gradrill():
+    return os.environ | {"PATH": f"{GRADRILL.parent}:{os.environ['PATH']}"}
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
 class Server:

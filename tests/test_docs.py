@@ -9,15 +9,7 @@ from gradrill.cli import main
 from gradrill.settings import Settings
 from gradrill_graders.flaws import Rule
 from gradrill_graders.sandbox.libraries import LIBRARIES, STANDARD_MODULES
-from tests.support import GRADRILL, PCA, ROOT, Server, program, run
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
-
-
-def examples(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+from tests.support import PCA, ROOT, Server, examples, page, program, run, with_gradrill
 
 
 def test_the_example_exercise_grades(tmp_path):
@@ -51,16 +43,23 @@ def test_the_api_example_gets_a_verdict(tmp_path):
 def test_the_authoring_guide_runs_from_top_to_bottom(tmp_path):
     program("curl"), program("jq")
     with Server(tmp_path) as server:
-        environment = os.environ | {
+        environment = with_gradrill() | {
             "GRADRILL_TOKEN": server.token("author@example.org", "instructor"),
             "GRADRILL_URL": server.url,
-            "PATH": f"{GRADRILL.parent}:{os.environ['PATH']}",
         }
         script = "".join(examples("authoring.md", "sh"))
         result = run("-eo", "pipefail", "-c", script, command="bash", cwd=tmp_path, env=environment)
     assert result.returncode == 0, result
     for words in ("Saved my-pca", '"verdict":"correct"', "Published version 2", '"applied"'):
         assert words in result.stdout
+
+
+def test_the_pipeline_guide_runs_from_top_to_bottom(tmp_path):
+    script = "".join(examples("pipelines.md", "sh"))
+    result = run("-ec", script, command="bash", cwd=tmp_path, env=with_gradrill())
+    assert result.returncode == 0, result
+    for made in ("report.xml", "marks/feedback/ben.txt", "autograder.zip"):
+        assert (tmp_path / made).exists()
 
 
 def test_the_examples_pass_the_check(checker):

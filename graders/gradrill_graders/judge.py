@@ -1,6 +1,7 @@
 """The judge's process: loads one problem, and does jobs on it for as long as it is kept."""
 
 import importlib
+import json
 import mmap
 import os
 import pkgutil
@@ -8,14 +9,14 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import FrameType, ModuleType
 from typing import NoReturn
 
 import msgspec
 
 from gradrill_graders import references
-from gradrill_graders.authoring import Problem
+from gradrill_graders.authoring import Problem, Question
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.flaws import FILENAME, as_flaw, current_line
 from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Restate, Run
@@ -41,11 +42,21 @@ def _do(job: Job, run: RunStudent) -> object:
         case Restate():
             return restate(problem.question(job.variant.parameters), job.variant)
         case Read():
-            return read(problem.question(job.variant.parameters), job.variant.dealt, job.answers)
+            return read(_question(job), job.variant.dealt, job.answers)
         case Mark():
-            question = problem.question(job.variant.parameters)
-            return mark(question, job.variant.dealt, job.answers, job.seed, run, final=job.final)
+            return mark(
+                _question(job), job.variant.dealt, job.answers, job.seed, run, final=job.final
+            )
     raise TypeError(job)
+
+
+def _question(job: Read | Mark) -> Question:
+    return _asked(job.source, json.dumps(job.variant.parameters))
+
+
+@lru_cache(maxsize=8)
+def _asked(source: str, parameters: str) -> Question:
+    return load(source).question(json.loads(parameters))
 
 
 def serve(channel: Channel, do: Callable[[Job, RunStudent], object] = _do) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ from gradrill_graders.code.task import Code
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import Grade, PartGrade, Reading
 from gradrill_graders.verdicts import Diagnosis, Unreadable, verdict_of
+
+# A class that is graded together meets the same cases, whose results are then worked out once.
+_cases = lru_cache(maxsize=2)(draw_cases)
 
 
 def mark(
@@ -47,7 +51,7 @@ def mark(
         elif isinstance(answer, Answer):
             grades.append(typed.mark(id, part, answer, given))
         else:
-            groups = draw_cases(answer, seed, place)
+            groups = _cases(answer, seed, place)
             try:
                 grades.append(mark_code(id, answer, given, groups, run, hidden=seed is not None))
             except Unreadable as error:

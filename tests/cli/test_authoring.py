@@ -4,7 +4,7 @@ import os
 import pytest
 
 from gradrill.authoring import starters
-from gradrill.cli.files import read_text
+from gradrill.pipeline.files import read_text
 from gradrill_problems import built_in
 from tests.support import Server, edited, line_of, put, run
 

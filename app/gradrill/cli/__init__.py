@@ -5,17 +5,37 @@ import click
 from gradrill.cli.check import check
 from gradrill.cli.doctor import doctor
 from gradrill.cli.grade import grade
+from gradrill.cli.grade_class import grade_class
+from gradrill.cli.gradescope import gradescope
 from gradrill.cli.listing import list_problems
 from gradrill.cli.new import new
 from gradrill.cli.preview import preview
 from gradrill.cli.regrade import regrade
 from gradrill.cli.serve import serve
+from gradrill.cli.start import start
+from gradrill.cli.submit import submit
 from gradrill.cli.sync import pull, push
 from gradrill.cli.token import token
 
 
 @click.group(
-    commands=[serve, token, list_problems, grade, new, preview, check, push, pull, regrade, doctor]
+    commands=[
+        serve,
+        token,
+        list_problems,
+        start,
+        grade,
+        grade_class,
+        submit,
+        gradescope,
+        new,
+        preview,
+        check,
+        push,
+        pull,
+        regrade,
+        doctor,
+    ]
 )
 @click.version_option(package_name="gradrill")
 def main() -> None:

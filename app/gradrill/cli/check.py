@@ -9,6 +9,7 @@ import click
 
 from gradrill.cli.common import sandbox_faults
 from gradrill.cli.files import problem_file, problem_source
+from gradrill.printable import printable
 from gradrill_problems import built_in
 
 if TYPE_CHECKING:
@@ -57,7 +58,6 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 def describe(file: Path, report: "Report") -> str:
     """Findings start `file:line:`, which editors and terminals can follow."""
-    from gradrill.cli.reports import printable
 
     lines = [f"{file.stem}: {'passed' if report.passed else 'failed'} ({report.tried})"]
     for finding in report.findings:

@@ -1,21 +1,22 @@
 """Problems and answers, as they are named on the command line."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from gradrill.pipeline.files import Files, in_folder, read_text
+from gradrill.printable import printable
 from gradrill.suggestions import no_such_problem
 from gradrill_graders.verdicts import Unreadable
 from gradrill_problems import built_in
 
-MAX_FILE_MIB = 10  # a notebook's pictures take far more room than its code
 
-
-def problem_file(problem: str) -> Path:
+def problem_file(problem: str, folder: Path = Path()) -> Path:
     """From a slug or a path."""
     known = built_in()
-    file = known.get(problem, Path(problem))
+    file = known.get(problem, folder / problem)
     if not os.path.isfile(file):  # noqa: PTH113 (pathlib raises if the name is too long)
         raise click.BadParameter(no_such_problem(problem, known), param_hint="PROBLEM")
     return file
@@ -28,17 +29,26 @@ def problem_source(file: Path) -> str:
         raise click.BadParameter(f"{file}: {error.message}", param_hint="PROBLEM") from None
 
 
-def read_text(file: Path) -> str:
-    from bs4.dammit import UnicodeDammit
+def given_files(problem: str, files: Sequence[Path]) -> Sequence[Path]:
+    """None for a manifest, and at least one for a problem."""
+    if problem.lower().endswith(".toml"):
+        if files or not os.path.isfile(problem):  # noqa: PTH113
+            cause = "lists its own files" if files else "is not here. Give PROBLEM and FILE"
+            raise click.UsageError(f"{problem} {cause}.")
+    elif not files:
+        raise click.UsageError("Give the FILE to grade, after the problem.")
+    for file in files:
+        if not os.path.exists(file):  # noqa: PTH110
+            raise click.BadParameter(f"{printable(str(file))} does not exist.", param_hint="FILE")
+        if file.is_dir():
+            raise click.UsageError(f"{printable(str(file))} is a folder. Try grade-class.")
+    return files
 
+
+def repository(folder: Path) -> Files:
+    if not folder.is_dir():
+        raise click.UsageError(f"{folder} is not a folder.")
     try:
-        with file.open("rb") as stream:
-            content = stream.read(MAX_FILE_MIB * 2**20 + 1)
-    except OSError as error:
-        raise Unreadable(f"The file cannot be read: {error.strerror}.") from None
-    if len(content) > MAX_FILE_MIB * 2**20:
-        raise Unreadable(f"The file is over the limit of {MAX_FILE_MIB} MiB.")
-    # A byte-order mark comes first, and then these in turn. Nothing is guessed from the content.
-    return (
-        UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
-    )
+        return in_folder(folder)
+    except Unreadable as error:
+        raise click.UsageError(f"{folder}: {error.message}") from None

@@ -1,55 +1,60 @@
-import secrets
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from gradrill.cli.common import Fault, open_grader
-from gradrill.cli.files import problem_file, problem_source, read_text
-from gradrill_graders.verdicts import Unreadable
+from gradrill.cli import assignment
+from gradrill.cli.assignment import MANIFEST, Reports, report_options, seed_option
+from gradrill.cli.common import open_grader
+from gradrill.cli.files import given_files, repository
+from gradrill_graders.sandbox import SandboxError
 
 if TYPE_CHECKING:
-    from gradrill_graders.grader import Grader
-    from gradrill_graders.reports import Grade, Variant
+    from gradrill.pipeline.marking import Result
 
 
 @click.command()
-@click.argument("problem")
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, readable=False))
-@click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat a run.  [default: random]")
-@click.option("--format", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def grade(problem: str, files: tuple[str, ...], seed: int | None, format: str) -> None:
-    """Grade Python files or notebooks against PROBLEM, a slug or a problem file.
+@click.argument("problem", default=MANIFEST)
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@seed_option
+@click.option(
+    "--from",
+    "folder",
+    type=click.Path(path_type=Path),
+    help="Where a manifest's files are.  [default: beside it]",
+)
+@report_options
+def grade(
+    problem: str,
+    files: tuple[Path, ...],
+    seed: int | None,
+    folder: Path | None,
+    format: str,
+    reports: Reports,
+    threshold: float,
+) -> None:
+    """Grade FILES against PROBLEM, a slug or a problem file; or all that a manifest lists.
 
-    The exit status is 0 if all are correct, 1 if some are not, 2 for wrong usage and 3 for a
-    fault of ours.
+    Each file is Python, a notebook or an answers file. With no arguments, the manifest is
+    gradrill.toml. The exit status is 0 for a pass, 1 for less, 2 for wrong usage and 3 for a fault
+    of ours.
     """
-    from gradrill.cli.reports import Result, as_json, as_text
-    from gradrill_graders.grader import ProblemError
 
-    path = problem_file(problem)
-    slug, source = path.stem, problem_source(path)
-    seed = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
-    verdicts = set()
-    with open_grader() as grader:
-        grader.start()
-        try:
-            variant = grader.draw(source, seed)
-        except ProblemError as error:
-            raise Fault(f"{problem} does not load: {error}") from None
-        for file in files:
-            result = Result(file, slug, seed, _grade(grader, source, variant, Path(file), seed))
-            click.echo(as_json(result) if format == "json" else as_text(result))
-            verdicts.add(result.grade.verdict)
-    raise SystemExit(3 if "fault" in verdicts else int(verdicts != {"correct"}))
+    def run() -> Iterator["Result"]:
+        from gradrill.pipeline.classes import mark_one
 
+        paths = given_files(problem, files)
+        with open_grader() as grader:
+            markers = assignment.markers_for(grader, problem, seed)
+            with suppress(SandboxError):  # each result will say so
+                grader.start()
+            if paths:
+                yield from map(markers[0].mark_path, paths)
+            else:
+                yield from mark_one(
+                    markers, repository(folder or Path(problem).parent), guess=bool(folder)
+                )
 
-def _grade(grader: "Grader", source: str, variant: "Variant", file: Path, seed: int) -> "Grade":
-    from gradrill_graders.reports import Grade
-
-    if not (part := next((part for part in variant.parts if part.kind == "code"), None)):
-        raise click.BadParameter("That problem has no part that takes code.", param_hint="PROBLEM")
-    try:
-        return grader.grade(source, variant, {part.id: read_text(file)}, seed)
-    except Unreadable as error:
-        return Grade("unreadable", message=error.message)
+    assignment.report(problem, run(), format, reports, threshold)

@@ -5,8 +5,9 @@ from threading import Thread
 import click
 
 from gradrill.cli.common import open_grader
-from gradrill.cli.files import problem_file, read_text
+from gradrill.cli.files import problem_file
 from gradrill.cli.listening import listen, run
+from gradrill.pipeline.files import read_text
 
 
 @click.command()

@@ -4,6 +4,7 @@ import click
 
 from gradrill.cli.check import progress_bar
 from gradrill.cli.common import data_option, load_settings, open_database, sandbox_faults
+from gradrill.printable import printable
 
 
 @click.command()
@@ -18,7 +19,6 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
     This is how a built-in problem, which has no owner, is regraded after an upgrade.
     """
     from gradrill.catalogue.models import Problem
-    from gradrill.cli.reports import printable
     from gradrill.errors import Refusal
     from gradrill.regrading import service
     from gradrill.regrading.models import Regrade

@@ -1,16 +1,23 @@
 """A Gradrill server, as the commands that use its API see it."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from gradrill.cli.common import Fault
+from gradrill.printable import printable
 
 if TYPE_CHECKING:
     import httpx2
+
+_PAUSES = (1, 2, 4, 8, 15, 30)  # seconds, which outlast a restart
+
+Result = TypeVar("Result")
 
 server_option = click.option(
     "--server",
@@ -24,10 +31,13 @@ server_option = click.option(
 
 class Refused(click.ClickException):
     def __init__(self, status: int, details: dict[str, Any]) -> None:
-        from gradrill.cli.reports import printable
 
         super().__init__(printable(str(details.get("detail"))))
         self.status, self.details = status, details
+
+
+class _Busy(Fault):
+    """The server, or a proxy in front of it, may do better in a while."""
 
 
 @contextmanager
@@ -50,11 +60,26 @@ def connect(server: str) -> Iterator["httpx2.Client"]:
         raise Fault(f"Cannot reach {server}: {error}. See --server.") from None
 
 
+def persistently(request: Callable[[], Result]) -> Result:
+    """For a request that is safe to repeat."""
+    import httpx2
+
+    for pause in _PAUSES:
+        try:
+            return request()
+        except (httpx2.NetworkError, httpx2.TimeoutException, httpx2.RemoteProtocolError, _Busy):
+            click.echo(f"No answer from the server. Trying again in {pause} s.", err=True)
+            time.sleep(pause)
+    return request()
+
+
 def _raise_unless_done(response: "httpx2.Response") -> None:
     response.read()
-    if "json" not in response.headers.get("content-type", ""):
+    kind = response.headers.get("content-type", "")
+    if response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
+        detail = response.json().get("detail") if "problem+json" in kind else response.reason_phrase
+        raise _Busy(printable(f"The server answered {response.status_code}: {detail}"))
+    if "json" not in kind and "svg" not in kind:
         raise Fault(f"{response.url} answered {response.status_code}, and not as Gradrill does.")
-    if response.is_server_error:
-        raise Fault(str(response.json().get("detail")))
     if not response.is_success:
         raise Refused(response.status_code, response.json())

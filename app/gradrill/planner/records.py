@@ -80,7 +80,8 @@ def default_goal(account_id: str) -> Goal:
 
 def catch_up(database: Database, account: Account | None = None) -> None:
     """For one student, or for all."""
-    waiting = select(Attempt.id).filter_by(noted=False).limit(_BATCH)
+    # By problem, since each one that a batch touches has its whole history gone through.
+    waiting = select(Attempt.id).filter_by(noted=False).order_by(Attempt.version_id).limit(_BATCH)
     waiting = waiting.filter_by(account_id=account.id) if account else waiting
     while True:
         with database.reading() as session:

@@ -44,7 +44,7 @@ class Bug:
     line: int | None = field(default_factory=current_line)
 
 
-@dataclass
+@dataclass(eq=False)
 class Code:
     """The answer is Python that defines `functions`, which are given here as their references.
 

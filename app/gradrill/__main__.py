@@ -1,0 +1,3 @@
+from gradrill.cli import main
+
+main(prog_name="gradrill")

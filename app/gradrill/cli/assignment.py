@@ -1,0 +1,130 @@
+"""What the grading commands share: what is set, and how results are reported."""
+
+import re
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import click
+
+from gradrill.cli.files import problem_file, problem_source
+from gradrill_graders.verdicts import Unreadable
+
+if TYPE_CHECKING:
+    from gradrill.pipeline.manifest import Task
+    from gradrill.pipeline.marking import Marker, Result
+    from gradrill_graders.grader import Grader
+
+MANIFEST = "gradrill.toml"
+_FORMAT = click.Choice(["text", "json", "junit", "gradescope", "markdown", "github"])
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Reports = Sequence[tuple[str, Path]]
+
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat a run.  [default: random]"
+)
+
+
+def report_options(command: Command) -> Command:
+    click.option(
+        "--pass",
+        "threshold",
+        default="100%",
+        show_default=True,
+        callback=lambda _, __, text: _share(text),
+        metavar="PERCENT",
+        help="The total that is enough for exit status 0.",
+    )(command)
+    click.option(
+        "--report",
+        "reports",
+        type=(_FORMAT, click.Path(dir_okay=False, path_type=Path)),
+        multiple=True,
+        metavar="FORMAT FILE",
+        help="Write this too. It can be given several times.",
+    )(command)
+    return click.option("--format", type=_FORMAT, default="text", show_default=True)(command)
+
+
+def _share(text: str) -> float:
+    if re.fullmatch(r"\d{1,3}(\.\d+)? *%?", text := text.strip()):
+        percent = float(text.removesuffix("%"))
+        if percent <= 100 and not (0 < percent <= 1 and "%" not in text):  # 0.8 might mean 80%
+            return percent / 100
+    raise click.BadParameter("give a percentage, such as 80%.")
+
+
+def is_manifest(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
+def tasks_in(manifest: Path) -> list["Task"]:
+    from gradrill.pipeline.manifest import load
+
+    try:
+        return load(manifest)
+    except Unreadable as error:
+        raise click.UsageError(f"{manifest}: {error.message}") from None
+
+
+def problems_set(name: str) -> list[tuple["Task", str]]:
+    """Each task of a manifest, or the one problem that is named, with its source."""
+    from gradrill.pipeline.manifest import Task
+
+    if is_manifest(name):
+        tasks, folder = tasks_in(Path(name)), Path(name).parent
+    else:
+        tasks, folder = [Task(name, f"{Path(name).stem}.py")], Path()
+    return [(task, problem_source(problem_file(task.name, folder))) for task in tasks]
+
+
+def markers_for(grader: "Grader", name: str, seed: int | None) -> list["Marker"]:
+    from gradrill.pipeline.marking import Marker
+
+    chosen = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
+    return [
+        Marker(grader, task, source, chosen, seed_is_given=seed is not None)
+        for task, source in problems_set(name)
+    ]
+
+
+def report(
+    problem: str, run: Iterable["Result"], format: str, reports: Reports, threshold: float
+) -> NoReturn:
+    """Prints and writes the results, and exits. A run that breaks is reported too, as a fault."""
+    from gradrill.pipeline.marking import Result, overall
+    from gradrill.pipeline.reports import FORMATS
+    from gradrill.pipeline.reports.text import as_block, is_assignment, total
+    from gradrill_graders.reports import Grade
+
+    results, broken = [], None
+    try:
+        for result in run:
+            results.append(result)
+            if format == "text":
+                click.echo(as_block(result, colour=True))
+    except click.ClickException as error:
+        broken, cause = error, error.format_message()
+        results.append(Result("", problem, None, Grade("fault", message=cause)))
+    if format != "text":
+        click.echo(FORMATS[format](results), nl=False)
+    elif is_assignment(results) and not broken:
+        click.echo(total(results))
+    for kind, file in reports:
+        _write(file, FORMATS[kind](results))
+    if broken:
+        raise broken
+    if any(result.grade.verdict == "fault" for result in results):
+        raise SystemExit(3)
+    # A hair's allowance, so that rounding cannot turn exactly 80% into a failure.
+    raise SystemExit(int(overall(results) < threshold - 1e-9))
+
+
+def _write(file: Path, text: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, "utf-8")
+    except OSError as error:
+        raise click.BadParameter(f"{file}: {error.strerror}.", param_hint="--report") from None

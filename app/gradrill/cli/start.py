@@ -1,0 +1,77 @@
+import secrets
+from functools import partial
+from pathlib import Path
+
+import click
+
+from gradrill.cli.assignment import MANIFEST, tasks_in
+from gradrill.cli.common import Fault, open_grader
+from gradrill.cli.files import problem_file, problem_source
+from gradrill.cli.remote import connect
+
+
+@click.command()
+@click.argument("problem")
+@click.option("--seed", type=click.IntRange(0, 2**63 - 1), help="The variant.  [default: random]")
+@click.option(
+    "--marks", type=click.FloatRange(0, 1e6, min_open=True), default=1, help="Its weight."
+)
+@click.option("--server", help="Start an attempt there, for `submit`. It needs GRADRILL_TOKEN.")
+def start(problem: str, seed: int | None, marks: float, server: str | None) -> None:
+    """Write PROBLEM's statement and a file to answer in, here, and add it to gradrill.toml."""
+    from gradrill.pipeline.manifest import Task
+
+    if server and seed is not None:
+        raise click.UsageError("A server picks its own variant, so leave out --seed.")
+    manifest = Path(MANIFEST)
+    listed = [task.name for task in tasks_in(manifest)] if manifest.exists() else []
+    files = _from_server(problem, server) if server else _from_here(problem, seed)
+    if taken := [name for name in files if Path(name).exists()]:
+        raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
+    try:
+        for name, text in files.items():
+            Path(name).write_text(text, "utf-8")
+        if problem not in listed:
+            with manifest.open("a", encoding="utf-8") as stream:
+                stream.write(
+                    "\n" * bool(listed) + Task(problem, next(iter(files)), marks).as_toml()
+                )
+    except OSError as error:
+        raise click.FileError(error.filename, error.strerror) from None
+    click.echo(f"Wrote {', '.join(files)}.")
+    then = f"submit --server {server}" if server else "grade"
+    click.echo(f"Answer in {next(iter(files))}, and then run: gradrill {then}", err=True)
+
+
+def _from_here(problem: str, seed: int | None) -> dict[str, str]:
+    from gradrill.pipeline.handout import handout
+    from gradrill.pipeline.marking import answers_vary
+    from gradrill.web.figures import svg
+    from gradrill_graders.grader import ProblemError
+
+    file, seed = problem_file(problem), secrets.randbelow(10**6) if seed is None else seed
+    source = problem_source(file)
+    with open_grader() as grader:
+        try:
+            title, variant = grader.describe(source).title, grader.draw(source, seed)
+            stamp = f"variant {seed}" * answers_vary(partial(grader.draw, source))
+        except ProblemError as error:
+            raise Fault(f"{problem} does not load: {error}") from None
+    figures = [(figure.alt, svg(figure)) for figure in variant.figures]
+    return handout(file.stem, title, variant.statement, variant.parts, figures, stamp)
+
+
+def _from_server(slug: str, server: str) -> dict[str, str]:
+    import msgspec
+
+    from gradrill.pipeline.handout import handout
+    from gradrill_graders.reports import ShownPart
+
+    with connect(server) as api:
+        attempt = api.post("attempts", json={"problem": slug}).json()
+        figures = [
+            (figure["alt"], api.get(f"attempts/{attempt['id']}/figures/{number}").text)
+            for number, figure in enumerate(attempt["figures"], 1)
+        ]
+    parts, stamp = msgspec.convert(attempt["parts"], list[ShownPart]), f"attempt {attempt['id']}"
+    return handout(Path(slug).name, attempt["title"], attempt["statement"], parts, figures, stamp)

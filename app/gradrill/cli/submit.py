@@ -1,0 +1,125 @@
+import hashlib
+import json
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import click
+
+from gradrill.cli import assignment
+from gradrill.cli.assignment import MANIFEST, Reports, report_options
+from gradrill.cli.common import Fault
+from gradrill.cli.files import given_files, repository
+from gradrill.cli.remote import Refused, connect, persistently, server_option
+from gradrill_graders.verdicts import Unreadable
+
+if TYPE_CHECKING:
+    import httpx2
+
+    from gradrill.pipeline.manifest import Task
+    from gradrill.pipeline.marking import Result
+    from gradrill.pipeline.work import Work
+
+_POLLS = 20  # of a minute each
+_NOT_ITS_QUESTION = (
+    "The server sets its own variant, so these answers cannot be for it. Get the question with "
+    "`gradrill start PROBLEM --server URL`."
+)
+
+
+@click.command()
+@click.argument("problem", default=MANIFEST)
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@server_option
+@report_options
+def submit(
+    problem: str,
+    files: tuple[Path, ...],
+    server: str,
+    format: str,
+    reports: Reports,
+    threshold: float,
+) -> None:
+    """As `grade`, but a server marks the work and records the mark. It needs GRADRILL_TOKEN.
+
+    Sending the same work again gives the same submission, so a pipeline can be rerun freely.
+    """
+
+    def run() -> Iterator["Result"]:
+        from gradrill.pipeline import work
+        from gradrill.pipeline.manifest import Task
+
+        paths = given_files(problem, files)
+        with connect(server) as api, _refusals_as_usage():
+            for path in paths:
+                yield _submit(api, Task(problem, str(path)), partial(work.at, path))
+            for task in () if paths else assignment.tasks_in(Path(problem)):
+                found = partial(work.find, repository(Path(problem).parent), task.file, alone=False)
+                yield _submit(api, task, found)
+
+    assignment.report(problem, run(), format, reports, threshold)
+
+
+@contextmanager
+def _refusals_as_usage() -> Iterator[None]:
+    """A bad token or slug must not look like a wrong answer."""
+    try:
+        yield
+    except Refused as refusal:
+        raise click.UsageError(refusal.message) from None
+
+
+def _submit(api: "httpx2.Client", task: "Task", find: Callable[..., "Work | None"]) -> "Result":
+    import msgspec
+
+    from gradrill.pipeline.marking import Result
+    from gradrill_graders.reports import Grade, ShownPart
+
+    slug = Path(task.name).stem
+    result = partial(Result, task.file, slug, None, marks=task.marks)
+    try:
+        if not (work := find(takes_typed=True)):
+            raise Unreadable(f"There is no file called {task.file}.")
+        attempt = persistently(partial(_attempt, api, slug, work))
+        parts = msgspec.convert(attempt["parts"], list[ShownPart])
+        if all(part.kind == "code" for part in parts):
+            work = find(takes_typed=False) or work
+        elif not work.stamp("attempt"):
+            raise Unreadable(_NOT_ITS_QUESTION)
+        answers = work.answers(parts)
+    except Unreadable as error:
+        return result(Grade("unreadable", message=error.message))
+    key = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
+    graded = _graded(api, attempt["id"], answers, key)
+    if graded["verdict"] == "fault":  # which is no mark, and which that key would give for ever
+        graded = _graded(api, attempt["id"], answers, secrets.token_hex())
+    return result(msgspec.convert(graded, Grade), parts=parts)
+
+
+def _attempt(api: "httpx2.Client", slug: str, work: "Work") -> Any:
+    """The one that the work names; or else the latest practice, or a new one."""
+    if id := work.stamp("attempt"):
+        if (attempt := api.get(f"attempts/{id}").json())["problem"] != slug:
+            raise Unreadable(f"This answers {attempt['problem']}, and not {slug}.")
+        return attempt
+    if work.stamp("variant"):
+        raise Unreadable(_NOT_ITS_QUESTION)
+    earlier = api.get("attempts", params={"problem": slug}).json()
+    version = api.get(f"problems/{quote(slug, safe='')}").json()["version"]
+    for attempt in earlier:
+        if not attempt["exam"] and attempt["version"] == version:
+            return api.get(f"attempts/{attempt['id']}").json()
+    return api.post("attempts", json={"problem": slug}).json()
+
+
+def _graded(api: "httpx2.Client", attempt: str, answers: dict[str, str], key: str) -> Any:
+    path, headers = f"attempts/{attempt}/submissions?wait=60", {"Idempotency-Key": key}
+    for _ in range(_POLLS):
+        send = partial(api.post, path, json={"answers": answers}, headers=headers)
+        if (submission := persistently(send).json())["status"] == "graded":
+            return submission
+    raise Fault("The submission is stored, but has not been graded yet. Run this again later.")

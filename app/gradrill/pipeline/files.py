@@ -1,0 +1,94 @@
+"""Submitted files, in a folder or a zip. Nothing is ever unpacked, and every read is bounded."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import IO
+
+from gradrill_graders.verdicts import Unreadable
+
+MAX_FILE_MIB = 10  # a notebook's pictures take far more room than its code
+MAX_INNER_ZIP_MIB = 50
+MAX_FILES = 200_000
+
+Opener = Callable[[], IO[bytes]]
+Files = dict[PurePosixPath, Opener]
+
+_LITTER = {"__MACOSX", "__pycache__", "node_modules", "venv", "Thumbs.db", "desktop.ini"}
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+
+def read_text(file: Path | Opener) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    content = _read(opener(file) if isinstance(file, Path) else file, MAX_FILE_MIB)
+    # A byte-order mark comes first, and then these in turn. Nothing is guessed from the content.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
+    return text or ""
+
+
+def opener(path: Path) -> Opener:
+    return lambda: path.open("rb")
+
+
+def in_folder(folder: Path) -> Files:
+    files: Files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = filter(_is_work, folders)
+        for path in (Path(parent, name) for name in filter(_is_work, names)):
+            files[PurePosixPath(path.relative_to(folder))] = partial(_open_plain, path)
+        if len(files) > MAX_FILES:
+            raise Unreadable(f"There are over {MAX_FILES:,} files, which is the limit.")
+    return files
+
+
+def in_zip(archive: Path | Opener) -> Files:
+    content = (
+        archive if isinstance(archive, Path) else io.BytesIO(_read(archive, MAX_INNER_ZIP_MIB))
+    )
+    try:
+        opened = zipfile.ZipFile(content)
+    except (OSError, *_BAD_ZIP) as error:
+        raise Unreadable(f"This is not a zip that can be read: {error}.") from None
+    if len(opened.infolist()) > MAX_FILES:
+        raise Unreadable(f"The zip has over {MAX_FILES:,} files, which is the limit.")
+    files: Files = {}
+    for member in opened.infolist():
+        path = PureWindowsPath(member.filename)  # which takes either kind of slash
+        if path.anchor or ".." in path.parts:
+            raise Unreadable(f"The zip has a path outside itself: {member.filename[:100]}")
+        if (
+            path.parts
+            and not member.filename.endswith(("/", "\\"))
+            and all(map(_is_work, path.parts))
+        ):
+            files[PurePosixPath(*path.parts)] = partial(opened.open, member)
+    return files
+
+
+def _is_work(name: str) -> bool:
+    return not name.startswith(".") and name not in _LITTER
+
+
+def _open_plain(path: Path) -> IO[bytes]:
+    """A link could lead to someone else's answer, and a pipe would never end."""
+    if path.is_symlink() or not path.is_file():
+        raise Unreadable("This is a link or a device, and not a plain file.")
+    return path.open("rb")
+
+
+def _read(open_: Opener, mebibytes: int) -> bytes:
+    try:
+        with open_() as stream:
+            content = stream.read(mebibytes * 2**20 + 1)
+    except OSError as error:
+        raise Unreadable(f"The file cannot be read: {error.strerror or error}.") from None
+    except _BAD_ZIP as error:
+        raise Unreadable(f"The file cannot be read from its zip: {error}.") from None
+    if len(content) > mebibytes * 2**20:
+        raise Unreadable(f"The file is over the limit of {mebibytes} MiB.")
+    return content

@@ -1,0 +1,55 @@
+"""A class's `marks.csv`, and a feedback file for each student, written as the results come."""
+
+import csv
+import re
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from gradrill.pipeline.marking import Marker, Result
+from gradrill.pipeline.reports.text import as_text
+from gradrill.printable import printable
+from gradrill_graders.verdicts import MARKED
+
+
+class Markbook:
+    def __init__(self, folder: Path, markers: Sequence[Marker]) -> None:
+        self._feedback = folder / "feedback"
+        self._feedback.mkdir(parents=True)
+        # With a byte-order mark, or Excel garbles accents.
+        self._file = (folder / "marks.csv").open("w", encoding="utf-8-sig", newline="", buffering=1)
+        self._rows = csv.writer(self._file)
+        names = (_as_text(marker.slug) for marker in markers)
+        self._rows.writerow(["student", "total", "out_of", *names, "mistakes", "notes", "seed"])
+
+    def add(self, student: str, results: Sequence[Result]) -> None:
+        """A cell is blank where there is no mark, and so is a total that a fault leaves open."""
+        marks = (_number(r.earned) if r.grade.verdict in MARKED else "" for r in results)
+        is_open = any(result.grade.verdict == "fault" for result in results)
+        total = "" if is_open else _number(sum(result.earned for result in results))
+        mistakes = dict.fromkeys(found.id for r in results for found in r.grade.mistakes)
+        notes = (
+            f"{r.problem}: {r.grade.message.splitlines()[0]}" for r in results if r.grade.message
+        )
+        out_of = _number(sum(result.marks for result in results))
+        words = map(_as_text, [" ".join(mistakes), " ".join(notes)])
+        self._rows.writerow([_as_text(student), total, out_of, *marks, *words, results[0].seed])
+        self._unused(student).write_text(as_text(results, colour=False), "utf-8")
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _unused(self, student: str) -> Path:
+        stem = re.sub(r"[^\w .@-]|^[ .-]", "_", printable(student))[:60]
+        names = (f"{stem}{f' ({n})' * (n > 1)}.txt" for n in count(1))
+        return next(path for path in map(self._feedback.joinpath, names) if not path.exists())
+
+
+def _number(marks: float) -> str:
+    return f"{round(marks, 4):g}"
+
+
+def _as_text(cell: str) -> str:
+    """So that a spreadsheet runs no formula."""
+    text = " ".join(printable(cell).split())
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

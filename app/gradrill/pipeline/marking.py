@@ -1,0 +1,117 @@
+"""Marks work against the problems that are set. Whatever goes wrong becomes a result."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+from gradrill.pipeline import work
+from gradrill.pipeline.files import Files
+from gradrill.pipeline.manifest import Task
+from gradrill.pipeline.work import Work
+from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.reports import Grade, ShownPart, Variant
+from gradrill_graders.sandbox import SandboxError
+from gradrill_graders.verdicts import Unreadable
+
+_SEEDS_COMPARED = 4
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Result:
+    file: str
+    problem: str
+    seed: int | None  # a server keeps its own secret
+    grade: Grade
+    marks: float = 1
+    variant: int | None = None
+    parts: Sequence[ShownPart] = ()
+    missing: bool = False
+
+    @property
+    def earned(self) -> float:
+        return self.marks * self.grade.score
+
+
+def overall(results: Sequence[Result]) -> float:
+    return sum(result.earned for result in results) / sum(result.marks for result in results)
+
+
+class Marker:
+    """Of one problem, with one seed for everyone. Safe to share between threads."""
+
+    def __init__(
+        self, grader: Grader, task: Task, source: str, seed: int, *, seed_is_given: bool
+    ) -> None:
+        self.task, self.slug = task, Path(task.name).stem
+        self._grader, self._source = grader, source
+        self._seed, self._seed_is_given = seed, seed_is_given
+        self._draw = lru_cache(maxsize=8)(partial(grader.draw, source))
+
+    def mark_path(self, path: Path) -> Result:
+        return self._guarded(str(path), lambda: work.at(path, takes_typed=self._takes_typed))
+
+    def mark_among(self, files: Callable[[], Files], *, alone: bool) -> Result:
+        name = self.task.file
+        return self._guarded(
+            name, lambda: work.find(files(), name, takes_typed=self._takes_typed, alone=alone)
+        )
+
+    @cached_property
+    def _takes_typed(self) -> bool:
+        return any(part.kind != "code" for part in self._draw(self._seed).parts)
+
+    @cached_property
+    def _varies(self) -> bool:
+        return answers_vary(self._draw)
+
+    def _guarded(self, file: str, find: Callable[[], Work | None]) -> Result:
+        result = partial(Result, problem=self.slug, seed=self._seed, marks=self.task.marks)
+        try:
+            if not (found := find()):
+                absent = Grade("unreadable", message=f"There is no file called {file}.")
+                return result(file, grade=absent, missing=True)
+            file, seed = found.file, self._variant_of(found)
+            variant = self._draw(seed)
+            grade = self._grader.mark(
+                self._source, variant, found.answers(variant.parts), self._seed
+            )
+            return result(file, grade=grade, variant=seed, parts=variant.parts)
+        except Unreadable as error:
+            return result(file, grade=Grade("unreadable", message=error.message))
+        except ProblemError as error:
+            cause = f"The problem {self.slug} failed: {error}"
+        except SandboxError as error:
+            cause = f"This host cannot grade. {error}"
+        except Exception as error:  # it must not stop the rest of a class
+            log.exception("Marking %r failed", file)
+            cause = f"Marking failed with {type(error).__name__}."
+        return result(file, grade=Grade("fault", message=cause))
+
+    def _variant_of(self, found: Work) -> int:
+        stamp = found.stamp("variant")
+        own = int(stamp) if stamp and stamp.isdecimal() else None
+        if self.task.variant is not None:
+            if own not in (None, self.task.variant) and self._varies:
+                raise Unreadable(f"This answers variant {own}, but {self.task.variant} was set.")
+            return self.task.variant
+        if own is not None:
+            return own
+        if found.stamp("attempt") and self._varies:
+            raise Unreadable("This answers a question from a server. Use `gradrill submit`.")
+        if not self._seed_is_given and self._varies:
+            raise Unreadable(
+                "This problem's answers depend on its variant. Keep the `# gradrill variant` line "
+                "that `gradrill start` writes, or give --seed."
+            )
+        return self._seed
+
+
+def answers_vary(draw: Callable[[int], Variant]) -> bool:
+    """A coding exercise usually has one solution for all of its variants."""
+    first = draw(0)
+    typed = any(part.kind != "code" for part in first.parts)
+    return typed or any(draw(seed).keys != first.keys for seed in range(1, _SEEDS_COMPARED))
