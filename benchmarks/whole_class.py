@@ -32,17 +32,17 @@ def main(otter: str) -> None:
             seconds, memory = grade_class(Path(tempfile.mkdtemp(dir=scratch)), count, wrong)
             print(
                 f"{count} submissions, {wrong:.0%} wrong: {seconds:.1f} s, "
-                f"{each * count / seconds:.0f} times faster, {memory:.0f} MiB at most"
+                f"{each * count / seconds:.0f} times faster, {memory:.0f} MiB"
             )
 
 
 def grade_class(folder: Path, count: int, wrong: float) -> tuple[float, float]:
-    """The seconds taken, and the peak memory of all its processes (PSS, sampled each second)."""
+    """The seconds taken, and the median memory of all its processes (PSS, sampled each second)."""
     (folder / "in").mkdir()
     for number in range(count):
         code = UNCENTRED if number % 10 < 10 * wrong else NUMPY
         (folder / "in" / f"{number}.py").write_text(f"{code}# {number}")
-    started, peak = time.perf_counter(), 0.0
+    started, memory = time.perf_counter(), []
     run = psutil.Popen(
         [GRADRILL, "grade-class", "code-pca", "in"], cwd=folder, stdout=subprocess.DEVNULL
     )
@@ -52,11 +52,11 @@ def grade_class(folder: Path, count: int, wrong: float) -> tuple[float, float]:
             break
         with suppress(psutil.Error):
             processes = [run, *run.children(recursive=True)]
-            peak = max(peak, sum(process.memory_full_info().pss for process in processes) / 2**20)
+            memory.append(sum(process.memory_full_info().pss for process in processes) / 2**20)
     seconds = time.perf_counter() - started
     rows = (folder / "marks/marks.csv").read_text().splitlines()[1:]
     assert sum(row.split(",")[1] == "1" for row in rows) == round(count * (1 - wrong))
-    return seconds, peak
+    return seconds, statistics.median(memory)
 
 
 if __name__ == "__main__":
