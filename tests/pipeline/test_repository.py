@@ -46,6 +46,16 @@ def test_from_start_to_full_marks(gradrill, lines, tmp_path):
     assert gradrill("grade").returncode == 0
 
 
+def test_start_follows_what_the_manifest_sets(here, gradrill):
+    folder = here(
+        {"gradrill.toml": '[[problem]]\nname = "conv-shape"\nfile = "q/a.txt"\nvariant = 7'}
+    )
+    gradrill("start", "conv-shape")
+    fill(folder / "q/a.txt", variant_of("conv-shape", 7).keys)
+    assert gradrill("grade", "--report", "text", "q/a.txt").returncode == 2
+    assert gradrill("grade").returncode == 0
+
+
 def test_a_notebook_is_graded_and_its_cell_is_cited(here, lines):
     here(
         {"a.ipynb": notebook("!pip install x", PCA), "b.ipynb": notebook("%time 1", "", "def pca(")}
@@ -62,6 +72,11 @@ def test_an_answer_is_never_marked_against_a_question_that_was_not_asked(here, l
         (line,) = lines("grade", problem, file)[1]
         assert (line["verdict"], "depend on its variant" in line["message"]) == ("unreadable", True)
     assert lines("grade", "conv-shape", "a.txt", "--seed", 3)[0] == 0
+    here({"gradrill.toml": '[[problem]]\nname = "conv-shape"\nfile = "a.txt"'})
+    assert lines("grade", "--seed", 3)[1][0]["verdict"] == "unreadable"
+    assert Work("", typed="#\xa0gradrill\xa0variant\xa03").stamp("variant") == "3"
+    with pytest.raises(Unreadable, match="more than one variant"):
+        Work("", "# gradrill variant 3", "# gradrill variant 4").stamp("variant")
 
 
 @pytest.mark.parametrize(
@@ -70,6 +85,9 @@ def test_an_answer_is_never_marked_against_a_question_that_was_not_asked(here, l
         "a: \\frac12\nb: 1 2\n   3 4\n",
         "My answers\r\n\r\n(A) \\frac12\r\n# a note\r\nB = 1 2\r\n3 4\r\n",
         "b:\n1 2\n3 4\n\n  a)  \\frac12",
+        "Name: Ada\nPart a: \\frac12  # a half\n**b:** 1 2\n3 4",
+        "## (a)\n\\frac12\n\nb. 1 2\n3 4",
+        "a:\n# Give a shape, for (a).\n\\frac12\nb：1 2\n3 4",
     ],
 )
 def test_an_answers_file_is_read_as_people_type_it(text):
@@ -88,7 +106,7 @@ def test_an_answers_file_is_read_as_people_type_it(text):
     [
         ("a: 1\na: 2", "Line 2 answers part a again"),
         ("a: 1\nz: 2", "Line 2 names no part"),
-        ("1, 2, 3", "Start each answer with its part"),
+        ("1, 2, 3\nb: 4", "Line 1 is in no part"),
         ("a: 99", "options 1 to"),
     ],
 )

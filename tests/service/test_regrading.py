@@ -77,7 +77,7 @@ def test_a_wrong_key_is_fixed_and_regraded(author, student, attempt):
 def test_a_mark_that_was_taken_away_no_longer_counts_as_the_best(author, student, attempt):
     x = sample(student, attempt)
     submit(student, attempt, answers(x, sum(x)))
-    assert "Solved" in student.get("/").text
+    assert 'correct">Solved' in student.get("/").text
     apply(author, dry_run(author)[0])
     assert "Best 67%" in student.get("/").text
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
+from gradrill.cli.common import Fault
 from gradrill.cli.files import problem_file, problem_source
 from gradrill_graders.verdicts import Unreadable
 
@@ -42,10 +43,19 @@ def report_options(command: Command) -> Command:
         "reports",
         type=(_FORMAT, click.Path(dir_okay=False, path_type=Path)),
         multiple=True,
+        callback=lambda _, __, reports: _harmless(reports),
         metavar="FORMAT FILE",
         help="Write this too. It can be given several times.",
     )(command)
     return click.option("--format", type=_FORMAT, default="text", show_default=True)(command)
+
+
+def _harmless(reports: Reports) -> Reports:
+    for _, file in reports:
+        is_answers = file.suffix == ".txt" and file.is_file() and b"# gradrill" in file.read_bytes()
+        if file.suffix.lower() in (".py", ".ipynb", ".toml") or is_answers:
+            raise click.BadParameter(f"{file} may be someone's work, so it is not overwritten.")
+    return reports
 
 
 def _share(text: str) -> float:
@@ -80,12 +90,15 @@ def problems_set(name: str) -> list[tuple["Task", str]]:
     return [(task, problem_source(problem_file(task.name, folder))) for task in tasks]
 
 
-def markers_for(grader: "Grader", name: str, seed: int | None) -> list["Marker"]:
+def markers_for(
+    grader: "Grader", name: str, seed: int | None, *, is_variant: bool = False
+) -> list["Marker"]:
+    """If the seed `is_variant`, it picks the question for work that does not say which it had."""
     from gradrill.pipeline.marking import Marker
 
     chosen = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
     return [
-        Marker(grader, task, source, chosen, seed_is_given=seed is not None)
+        Marker(grader, task, source, chosen, seed_is_variant=is_variant)
         for task, source in problems_set(name)
     ]
 
@@ -105,9 +118,9 @@ def report(
             results.append(result)
             if format == "text":
                 click.echo(as_block(result, colour=True))
-    except click.ClickException as error:
-        broken, cause = error, error.format_message()
-        results.append(Result("", problem, None, Grade("fault", message=cause)))
+    except Exception as error:
+        broken = error if isinstance(error, click.ClickException) else Fault(repr(error))
+        results.append(Result("", problem, None, Grade("fault", message=broken.format_message())))
     if format != "text":
         click.echo(FORMATS[format](results), nl=False)
     elif is_assignment(results) and not broken:

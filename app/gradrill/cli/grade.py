@@ -47,7 +47,9 @@ def grade(
 
         paths = given_files(problem, files)
         with open_grader() as grader:
-            markers = assignment.markers_for(grader, problem, seed)
+            markers = assignment.markers_for(
+                grader, problem, seed, is_variant=bool(paths) and seed is not None
+            )
             with suppress(SandboxError):  # each result will say so
                 grader.start()
             if paths:

@@ -21,16 +21,17 @@ def grade_class(problem: str, submissions: Path, out: Path, seed: int | None) ->
     It has one file, folder or zip for each student. The new folder --out gets marks.csv and a
     feedback file for each. The exit status is 0 whatever the marks, unless there is a fault.
     """
-    from gradrill.pipeline.classes import mark_all, students_in
+    from gradrill.pipeline.classes import mark_all
+    from gradrill.pipeline.layouts import students_in
     from gradrill.pipeline.markbook import Markbook
 
-    try:
-        students = students_in(submissions)
-    except Unreadable as error:
-        raise click.BadParameter(printable(error.message), param_hint="SUBMISSIONS") from None
     unmarked, faults = [], 0
     with open_grader() as grader:
         markers = markers_for(grader, problem, seed)
+        try:
+            students, strays = students_in(submissions, [marker.task.file for marker in markers])
+        except Unreadable as error:
+            raise click.BadParameter(printable(error.message), param_hint="SUBMISSIONS") from None
         grader.start()
         try:
             markbook = Markbook(out, markers)
@@ -45,7 +46,7 @@ def grade_class(problem: str, submissions: Path, out: Path, seed: int | None) ->
                     faults += result.grade.verdict == "fault"
                     cause = result.grade.message.partition("\n")[0]
                     unmarked.append(f"No mark for {student} on {result.problem}: {cause}")
-    for line in unmarked:
+    for line in [*(f"Passed over {name}, which is no work." for name in strays), *unmarked]:
         click.echo(printable(line.replace("\n", " ")))
     click.echo(f"Graded {len(students)} students with seed {results[0].seed}: {out / 'marks.csv'}")
     raise SystemExit(3 if faults else 0)

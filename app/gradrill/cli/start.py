@@ -24,12 +24,20 @@ def start(problem: str, seed: int | None, marks: float, server: str | None) -> N
     if server and seed is not None:
         raise click.UsageError("A server picks its own variant, so leave out --seed.")
     manifest = Path(MANIFEST)
-    listed = [task.name for task in tasks_in(manifest)] if manifest.exists() else []
-    files = _from_server(problem, server) if server else _from_here(problem, seed)
+    listed = {task.name: task for task in tasks_in(manifest)} if manifest.exists() else {}
+    task = listed.get(problem) or Task(problem, f"{Path(problem).stem}.py")
+    if None not in (seed, task.variant) and seed != task.variant:
+        raise click.UsageError(f"{MANIFEST} sets variant {task.variant}, so leave out --seed.")
+    stem, seed = (
+        task.file.removesuffix(Path(task.file).suffix),
+        task.variant if seed is None else seed,
+    )
+    files = _from_server(problem, server, stem) if server else _from_here(problem, seed, stem)
     if taken := [name for name in files if Path(name).exists()]:
         raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
     try:
         for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text, "utf-8")
         if problem not in listed:
             with manifest.open("a", encoding="utf-8") as stream:
@@ -43,7 +51,7 @@ def start(problem: str, seed: int | None, marks: float, server: str | None) -> N
     click.echo(f"Answer in {next(iter(files))}, and then run: gradrill {then}", err=True)
 
 
-def _from_here(problem: str, seed: int | None) -> dict[str, str]:
+def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
     from gradrill.pipeline.handout import handout
     from gradrill.pipeline.marking import answers_vary
     from gradrill.web.figures import svg
@@ -58,10 +66,10 @@ def _from_here(problem: str, seed: int | None) -> dict[str, str]:
         except ProblemError as error:
             raise Fault(f"{problem} does not load: {error}") from None
     figures = [(figure.alt, svg(figure)) for figure in variant.figures]
-    return handout(file.stem, title, variant.statement, variant.parts, figures, stamp)
+    return handout(file.stem, title, variant.statement, variant.parts, figures, stamp, stem)
 
 
-def _from_server(slug: str, server: str) -> dict[str, str]:
+def _from_server(slug: str, server: str, stem: str) -> dict[str, str]:
     import msgspec
 
     from gradrill.pipeline.handout import handout
@@ -74,4 +82,6 @@ def _from_server(slug: str, server: str) -> dict[str, str]:
             for number, figure in enumerate(attempt["figures"], 1)
         ]
     parts, stamp = msgspec.convert(attempt["parts"], list[ShownPart]), f"attempt {attempt['id']}"
-    return handout(Path(slug).name, attempt["title"], attempt["statement"], parts, figures, stamp)
+    return handout(
+        Path(slug).name, attempt["title"], attempt["statement"], parts, figures, stamp, stem
+    )

@@ -2,7 +2,6 @@ import hashlib
 import json
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
     from gradrill.pipeline.manifest import Task
     from gradrill.pipeline.marking import Result
     from gradrill.pipeline.work import Work
+
+Finder = Callable[[Any], "Work | None"]  # given the parts, or None before they are known
 
 _POLLS = 20  # of a minute each
 _NOT_ITS_QUESTION = (
@@ -54,26 +55,27 @@ def submit(
         from gradrill.pipeline.manifest import Task
 
         paths = given_files(problem, files)
-        with connect(server) as api, _refusals_as_usage():
-            for path in paths:
-                yield _submit(api, Task(problem, str(path)), partial(work.at, path))
-            for task in () if paths else assignment.tasks_in(Path(problem)):
-                found = partial(work.find, repository(Path(problem).parent), task.file, alone=False)
-                yield _submit(api, task, found)
+        tasks = [] if paths else assignment.tasks_in(Path(problem))
+        found = repository(Path(problem).parent) if tasks else {}
+        names = [task.file for task in tasks]
+        finders: list[tuple[Task, Finder]] = [
+            *((Task(problem, str(path)), partial(work.at, path)) for path in paths),
+            *((t, partial(work.find, found, t.file, names, guess=False)) for t in tasks),
+        ]
+        refusals = []
+        with connect(server) as api:
+            for task, find in finders:
+                try:
+                    yield _submit(api, task, find)
+                except Refused as refusal:  # the other problems can still be sent
+                    refusals.append(refusal.message)
+        if refusals:  # a bad token or slug must not look like a wrong answer
+            raise click.UsageError(" ".join(dict.fromkeys(refusals)))
 
     assignment.report(problem, run(), format, reports, threshold)
 
 
-@contextmanager
-def _refusals_as_usage() -> Iterator[None]:
-    """A bad token or slug must not look like a wrong answer."""
-    try:
-        yield
-    except Refused as refusal:
-        raise click.UsageError(refusal.message) from None
-
-
-def _submit(api: "httpx2.Client", task: "Task", find: Callable[..., "Work | None"]) -> "Result":
+def _submit(api: "httpx2.Client", task: "Task", find: Finder) -> "Result":
     import msgspec
 
     from gradrill.pipeline.marking import Result
@@ -82,13 +84,12 @@ def _submit(api: "httpx2.Client", task: "Task", find: Callable[..., "Work | None
     slug = Path(task.name).stem
     result = partial(Result, task.file, slug, None, marks=task.marks)
     try:
-        if not (work := find(takes_typed=True)):
+        if not (work := find(None)):
             raise Unreadable(f"There is no file called {task.file}.")
         attempt = persistently(partial(_attempt, api, slug, work))
         parts = msgspec.convert(attempt["parts"], list[ShownPart])
-        if all(part.kind == "code" for part in parts):
-            work = find(takes_typed=False) or work
-        elif not work.stamp("attempt"):
+        work = find(parts) or work
+        if any(part.kind != "code" for part in parts) and not work.stamp("attempt"):
             raise Unreadable(_NOT_ITS_QUESTION)
         answers = work.answers(parts)
     except Unreadable as error:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
@@ -18,6 +19,7 @@ MAX_FILES = 200_000
 Opener = Callable[[], IO[bytes]]
 Files = dict[PurePosixPath, Opener]
 
+_EMPTY = "(empty)"  # stands in a folder that has no work, whose student must still be listed
 _LITTER = {"__MACOSX", "__pycache__", "node_modules", "venv", "Thumbs.db", "desktop.ini"}
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
@@ -26,6 +28,8 @@ def read_text(file: Path | Opener) -> str:
     from bs4.dammit import UnicodeDammit
 
     content = _read(opener(file) if isinstance(file, Path) else file, MAX_FILE_MIB)
+    if not content:
+        return ""
     # A byte-order mark comes first, and then these in turn. Nothing is guessed from the content.
     text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
     return text or ""
@@ -41,6 +45,8 @@ def in_folder(folder: Path) -> Files:
         folders[:] = filter(_is_work, folders)
         for path in (Path(parent, name) for name in filter(_is_work, names)):
             files[PurePosixPath(path.relative_to(folder))] = partial(_open_plain, path)
+        if not folders and not any(map(_is_work, names)) and Path(parent) != folder:
+            files[PurePosixPath(Path(parent).relative_to(folder), _EMPTY)] = io.BytesIO
         if len(files) > MAX_FILES:
             raise Unreadable(f"There are over {MAX_FILES:,} files, which is the limit.")
     return files
@@ -57,16 +63,20 @@ def in_zip(archive: Path | Opener) -> Files:
     if len(opened.infolist()) > MAX_FILES:
         raise Unreadable(f"The zip has over {MAX_FILES:,} files, which is the limit.")
     files: Files = {}
+    folders = set()
     for member in opened.infolist():
         path = PureWindowsPath(member.filename)  # which takes either kind of slash
         if path.anchor or ".." in path.parts:
             raise Unreadable(f"The zip has a path outside itself: {member.filename[:100]}")
-        if (
-            path.parts
-            and not member.filename.endswith(("/", "\\"))
-            and all(map(_is_work, path.parts))
-        ):
-            files[PurePosixPath(*path.parts)] = partial(opened.open, member)
+        kept = list(takewhile(_is_work, path.parts))
+        if kept and len(kept) == len(path.parts) and not member.filename.endswith(("/", "\\")):
+            files[PurePosixPath(*kept)] = partial(opened.open, member)
+        elif kept:
+            folders.add(PurePosixPath(*kept))
+    files |= {
+        f / _EMPTY: io.BytesIO
+        for f in folders - {p for file in (*files, *folders) for p in file.parents}
+    }
     return files
 
 

@@ -22,15 +22,19 @@ def handout(
     parts: Sequence[ShownPart],
     figures: Sequence[tuple[str, str]],
     stamp: str,
+    stem: str,
 ) -> dict[str, str]:
     """By file name, with the one to hand in first. Each figure is its description and its SVG."""
     head = f"# gradrill {stamp}: keep this line, which says what was asked\n" * bool(stamp)
     files = {}
     if typed := [part for part in parts if part.kind != "code"]:
-        lines = (f"\n# {f'{part.label} {_how(part)}'.strip()}\n{part.id}:\n" for part in typed)
-        files[slug + ANSWERS] = f"{head}# Answers to {slug}.md\n{''.join(lines)}"
+        lines = (
+            f"\n{part.id}:\n# Give {_how(part)}{f', for {part.label}' * bool(part.label)}.\n"
+            for part in typed
+        )
+        files[stem + ANSWERS] = f"{head}# Answers to {slug}.md\n{''.join(lines)}"
     if starters := [part.starter for part in parts if part.kind == "code"]:
-        files[f"{slug}.py"] = head + "\n\n".join(starters)
+        files[f"{stem}.py"] = head + "\n\n".join(starters)
     sections = [f"# {title}", statement]
     for number, (alt, svg) in enumerate(figures, 1):
         files[f"{slug}-{number}.svg"] = svg

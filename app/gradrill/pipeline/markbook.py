@@ -32,7 +32,7 @@ class Markbook:
             f"{r.problem}: {r.grade.message.splitlines()[0]}" for r in results if r.grade.message
         )
         out_of = _number(sum(result.marks for result in results))
-        words = map(_as_text, [" ".join(mistakes), " ".join(notes)])
+        words = map(_as_text, [" ".join(mistakes), " ".join([*notes, *(r.note for r in results)])])
         self._rows.writerow([_as_text(student), total, out_of, *marks, *words, results[0].seed])
         self._unused(student).write_text(as_text(results, colour=False), "utf-8")
 

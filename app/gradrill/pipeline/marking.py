@@ -29,7 +29,7 @@ class Result:
     marks: float = 1
     variant: int | None = None
     parts: Sequence[ShownPart] = ()
-    missing: bool = False
+    note: str = ""
 
     @property
     def earned(self) -> float:
@@ -44,25 +44,28 @@ class Marker:
     """Of one problem, with one seed for everyone. Safe to share between threads."""
 
     def __init__(
-        self, grader: Grader, task: Task, source: str, seed: int, *, seed_is_given: bool
+        self, grader: Grader, task: Task, source: str, seed: int, *, seed_is_variant: bool
     ) -> None:
         self.task, self.slug = task, Path(task.name).stem
         self._grader, self._source = grader, source
-        self._seed, self._seed_is_given = seed, seed_is_given
+        self._seed, self._seed_is_variant = seed, seed_is_variant
         self._draw = lru_cache(maxsize=8)(partial(grader.draw, source))
 
     def mark_path(self, path: Path) -> Result:
-        return self._guarded(str(path), lambda: work.at(path, takes_typed=self._takes_typed))
+        return self._guarded(str(path), lambda: work.at(path, self._parts))
 
-    def mark_among(self, files: Callable[[], Files], *, alone: bool) -> Result:
+    def mark_among(
+        self, files: Callable[[], Files], names: Sequence[str], *, guess: bool
+    ) -> Result:
+        """`names` are those of all the files that are asked for."""
         name = self.task.file
         return self._guarded(
-            name, lambda: work.find(files(), name, takes_typed=self._takes_typed, alone=alone)
+            name, lambda: work.find(files(), name, names, self._parts, guess=guess)
         )
 
-    @cached_property
-    def _takes_typed(self) -> bool:
-        return any(part.kind != "code" for part in self._draw(self._seed).parts)
+    @property
+    def _parts(self) -> Sequence[ShownPart]:
+        return self._draw(self._seed).parts
 
     @cached_property
     def _varies(self) -> bool:
@@ -73,13 +76,16 @@ class Marker:
         try:
             if not (found := find()):
                 absent = Grade("unreadable", message=f"There is no file called {file}.")
-                return result(file, grade=absent, missing=True)
+                return result(file, grade=absent)
+            note = f"Marked {found.file}, and not {', '.join(found.passed_over[:5])}." * bool(
+                found.passed_over
+            )
             file, seed = found.file, self._variant_of(found)
             variant = self._draw(seed)
             grade = self._grader.mark(
                 self._source, variant, found.answers(variant.parts), self._seed
             )
-            return result(file, grade=grade, variant=seed, parts=variant.parts)
+            return result(file, grade=grade, variant=seed, parts=variant.parts, note=note)
         except Unreadable as error:
             return result(file, grade=Grade("unreadable", message=error.message))
         except ProblemError as error:
@@ -93,7 +99,9 @@ class Marker:
 
     def _variant_of(self, found: Work) -> int:
         stamp = found.stamp("variant")
-        own = int(stamp) if stamp and stamp.isdecimal() else None
+        if stamp and not (stamp.isdecimal() and int(stamp) < 2**63):
+            raise Unreadable(f"There is no variant {stamp}.")
+        own = int(stamp) if stamp else None
         if self.task.variant is not None:
             if own not in (None, self.task.variant) and self._varies:
                 raise Unreadable(f"This answers variant {own}, but {self.task.variant} was set.")
@@ -102,10 +110,10 @@ class Marker:
             return own
         if found.stamp("attempt") and self._varies:
             raise Unreadable("This answers a question from a server. Use `gradrill submit`.")
-        if not self._seed_is_given and self._varies:
+        if not self._seed_is_variant and self._varies:
             raise Unreadable(
                 "This problem's answers depend on its variant. Keep the `# gradrill variant` line "
-                "that `gradrill start` writes, or give --seed."
+                "that `gradrill start` writes."
             )
         return self._seed
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from typing import NoReturn
 
+from gradrill.pipeline.answers_file import plain, typed_answers
 from gradrill.pipeline.files import Files, Opener, opener, read_text
 from gradrill_graders.reports import ShownPart
 from gradrill_graders.verdicts import Unreadable
@@ -12,127 +14,110 @@ from gradrill_graders.verdicts import Unreadable
 CODE = (".py", ".ipynb")
 ANSWERS = ".txt"
 
-_STAMP = re.compile(r"# *gradrill (variant|attempt):? *([0-9a-f]{1,20})\b", re.IGNORECASE)
-_HEADING = re.compile(
-    r"\s*(?:(?P<id>[\w.()-]{1,100})\s*[:=]|\(?(?P<bracketed>[A-Za-z][\w.-]{0,99})\)(?=\s|$))"
-)
-_PUNCTUATION = re.compile(r"\W|_")
+_MAX_CANDIDATES = 20
+_STAMP = re.compile(r"(?i)#[^\S\n]*gradrill[^\S\n]+(variant|attempt):?[^\S\n]*(\w+).*")
 
 
 @dataclass(frozen=True)
 class Work:
-    file: str
+    file: str = field(compare=False)
     code: str | None = None
     typed: str | None = None
+    passed_over: tuple[str, ...] = ()
 
     def stamp(self, kind: str) -> str | None:
         """Which question it answers: the seed of a `variant`, or the id of a server's `attempt`."""
         stamps = _STAMP.findall(f"{self.typed or ''}\n{self.code or ''}")
-        return next((value for found, value in stamps if found.lower() == kind), None)
+        found = {value[:40] for named, value in stamps if named.lower() == kind}
+        if len(found) > 1:
+            raise Unreadable(f"This names more than one {kind}: {', '.join(sorted(found)[:5])}.")
+        return next(iter(found), None)
 
     def answers(self, parts: Sequence[ShownPart]) -> dict[str, str]:
         code = {part.id: self.code or "" for part in parts if part.kind == "code"}
         if not code and self.typed is None:
             raise Unreadable(f"This problem takes no code. Give an answers file, ending {ANSWERS}.")
-        return _typed_answers(self.typed or "", parts) | code
+        return typed_answers(self.typed or "", parts) | code
+
+    def is_attempt_at(self, parts: Sequence[ShownPart]) -> bool:
+        """As against an untouched starter, or a file about something else."""
+        code, starters = _STAMP.sub("", self.code or ""), [p.starter for p in parts if p.starter]
+        names = re.findall(r"(?m)^(?:def|class) (\w+)", "".join(starters))
+        if any(name in code for name in names) and code.split() != "".join(starters).split():
+            return True
+        try:
+            return any(typed_answers(self.typed or "", parts).values())
+        except Unreadable:
+            return True
 
 
-def at(path: Path, *, takes_typed: bool) -> Work:
+def at(path: Path, parts: Sequence[ShownPart] | None) -> Work:
     """The file, with its other half if the problem has both code and typed parts."""
-    if not takes_typed:
+    if not _takes_typed(parts):
         return Work(str(path), code=read_text(path))
-    others = [path.with_suffix(suffix) for suffix in (*CODE, ANSWERS)]
-    files = {PurePosixPath(p): opener(p) for p in (path, *others) if p.is_file()}
-    return _paired(PurePosixPath(path), files, takes_typed=True)
+    others = (other for other in map(path.with_suffix, (*CODE, ANSWERS)) if other.is_file())
+    return _paired(PurePosixPath(path), {PurePosixPath(p): opener(p) for p in (path, *others)})
 
 
-def find(files: Files, name: str, *, takes_typed: bool, alone: bool) -> Work | None:
-    """The named file, however it was renamed on the way. If it is the only one that is asked for,
-    it may be called anything."""
-    wanted = PurePosixPath(name)
-    suffixes = {wanted.suffix.lower(), *CODE, *[ANSWERS] * takes_typed}
+def find(
+    files: Files,
+    name: str,
+    others: Sequence[str],
+    parts: Sequence[ShownPart] | None,
+    *,
+    guess: bool,
+) -> Work | None:
+    """The named file, however it was renamed on the way, unless it is one of the `others`.
+
+    With `guess` it may be called anything. With no `parts`, it may be of either kind.
+    """
+    suffixes = {PurePosixPath(name).suffix.lower(), *CODE, *[ANSWERS] * _takes_typed(parts)}
     usable = [path for path in files if path.suffix.lower() in suffixes]
-    for matches in (
-        [path for path in usable if path == wanted],
-        [path for path in usable if path.name.lower() == wanted.name.lower()],
-        [path for path in usable if _plain(path.stem) == _plain(wanted.stem)],
-        [path for path in usable if _is_copy(path.stem, wanted.stem)],
-        usable * alone,
-    ):
-        nearest = [p for p in matches if len(p.parts) == min(len(m.parts) for m in matches)]
-        is_pair = takes_typed and len(nearest) == 2 and _are_halves(*nearest)
-        if len(nearest) > 1 and not is_pair:
-            listed = ", ".join(map(str, sorted(nearest)[:5]))
-            raise Unreadable(f"More than one file could be {name}: {listed}.")
-        if nearest:
-            return _paired(nearest[0], files, takes_typed=takes_typed)
-    return None
-
-
-def _plain(stem: str) -> str:
-    return _PUNCTUATION.sub("", stem).lower()
-
-
-def _is_copy(stem: str, wanted: str) -> bool:
-    """As in "pca (1)", "Copy of pca" or a learning platform's "smith_123_456_pca-2"."""
-    return bool(re.fullmatch(rf"(.*[_ ])?{re.escape(wanted)}( ?\(\d+\)|-\d+)?", stem, re.I))
-
-
-def _are_halves(first: PurePosixPath, second: PurePosixPath) -> bool:
-    return first.stem == second.stem and _is_code(first) != _is_code(second)
-
-
-def _is_code(path: PurePosixPath) -> bool:
-    return path.suffix.lower() in CODE
-
-
-def _paired(path: PurePosixPath, files: Files, *, takes_typed: bool) -> Work:
-    if not takes_typed:
-        return Work(str(path), code=read_text(files[path]))
-    halves: dict[bool, Opener] = {_is_code(path): files[path]}
-    for other in map(path.with_suffix, (*CODE, ANSWERS)):
-        if other in files:
-            halves.setdefault(_is_code(other), files[other])
-    code, typed = (
-        read_text(halves[is_code]) if is_code in halves else None for is_code in (True, False)
+    named = [
+        path
+        for path in usable
+        if (fit := likeness(path, name)) and all(likeness(path, other) <= fit for other in others)
+    ]
+    paths = sorted(
+        named or usable * guess, key=lambda path: (str(path) != name, len(path.parts), path)
     )
+    if len(paths) > _MAX_CANDIDATES:
+        paths = paths[:1] if str(paths[0]) == name else _refuse(name, paths)
+    read = (
+        _paired(p, files) if _takes_typed(parts) else Work(str(p), read_text(files[p]))
+        for p in paths
+    )
+    found = list(dict.fromkeys(read))  # copies, and the two halves of a pair, are one
+    if len(found) > 1 and parts:
+        found = [work for work in found if work.is_attempt_at(parts)] or found[:1]
+    if len(found) > 1 and found[0].file != name:
+        _refuse(name, [work.file for work in found])
+    return replace(found[0], passed_over=tuple(w.file for w in found[1:])) if found else None
+
+
+def likeness(path: PurePosixPath, name: str) -> int:
+    """How much of `name` the path has, or 0. It may be a copy, as in "Copy of pca (1)", or have a
+    learning platform's prefix, as in "smith_1234_5678_pca-2"."""
+    wanted = PurePosixPath(name)
+    words = r"[\W_]?".join(map(re.escape, re.findall(r"[^\W_]+", wanted.stem)))
+    if not re.fullmatch(rf"(?i)(.*[_ ])?{words}( ?\(\d+\)|-\d+| - copy)*", path.stem[-150:]):
+        return 0
+    folders = zip(reversed(path.parent.parts), reversed(wanted.parent.parts), strict=False)
+    return 1 + len(plain(wanted.stem)) + sum(plain(a) == plain(b) for a, b in folders)
+
+
+def _refuse(name: str, paths: Sequence[object]) -> NoReturn:
+    raise Unreadable(f"More than one file could be {name}: {', '.join(map(str, paths[:5]))}.")
+
+
+def _takes_typed(parts: Sequence[ShownPart] | None) -> bool:
+    return parts is None or any(part.kind != "code" for part in parts)
+
+
+def _paired(path: PurePosixPath, files: Files) -> Work:
+    halves: dict[bool, Opener] = {}
+    for half in (path, *map(path.with_suffix, (*CODE, ANSWERS))):
+        if half in files:
+            halves.setdefault(half.suffix.lower() in CODE, files[half])
+    code, typed = (read_text(halves[kind]) if kind in halves else None for kind in (True, False))
     return Work(str(path), code, typed)
-
-
-def _typed_answers(text: str, parts: Sequence[ShownPart]) -> dict[str, str]:
-    """Each starts `id:` or `(id)`, and runs to the next. With no quoting, LaTeX is safe."""
-    names = {_plain(name): part for part in parts for name in (part.label, part.id) if name}
-    lines: dict[str, list[str]] = {}
-    current: list[str] | None = None
-    for number, line in enumerate(text.splitlines(), 1):
-        if not line.strip() or line.lstrip().startswith("#"):
-            continue
-        heading = _HEADING.match(line)
-        if heading and (part := names.get(_plain(heading["id"] or heading["bracketed"]))):
-            if part.id in lines:
-                raise Unreadable(f"Line {number} answers part {part.id} again.", line=number)
-            current = lines[part.id] = [line[heading.end() :]]
-        elif current is not None and not (heading and heading["id"] and ":" in heading[0]):
-            current.append(line)
-        elif heading or current is not None:
-            ids = ", ".join(part.id for part in parts)
-            raise Unreadable(f"Line {number} names no part. The parts are: {ids}.", line=number)
-    if (
-        text.strip()
-        and not lines
-        and any(line.strip()[:1] not in "#" for line in text.splitlines())
-    ):
-        raise Unreadable(f"Start each answer with its part, as in `{parts[0].id}: ...`.")
-    given = {id: "\n".join(written).strip() for id, written in lines.items()}
-    return {p.id: _option_ids(p, given[p.id]) for p in parts if p.id in given and p.kind != "code"}
-
-
-def _option_ids(part: ShownPart, given: str) -> str:
-    """Options are given by their numbers in the statement."""
-    if not part.options:
-        return given
-    ids = {str(number): option.id for number, option in enumerate(part.options, 1)}
-    words = re.findall(r"[^\s,;\[\]]+", given)
-    if unknown := [word for word in words if word not in (*ids, *ids.values())]:
-        raise Unreadable(f"Part {part.id} has options 1 to {len(ids)}, and no {unknown[0][:20]}.")
-    return ",".join(ids.get(word, word) for word in words)

@@ -8,6 +8,8 @@ from gradrill_graders.code.values import Value
 
 FILENAME = "<submission>"
 PLOTTING = frozenset({"matplotlib", "mpl_toolkits", "pylab", "seaborn"})
+# These can be imported, and do nothing. "google" is for Colab's `drive.mount` and the like.
+INERT = PLOTTING | {"google"}
 
 
 class Load(Struct, tag=True):

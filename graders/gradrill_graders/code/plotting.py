@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from gradrill_graders.code.messages import PLOTTING
+from gradrill_graders.code.messages import INERT
 
 # What `import *` brings.
 _PYPLOT = """
@@ -75,7 +75,7 @@ class InertPlotting(MetaPathFinder, Loader):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        plots = name.partition(".")[0] in PLOTTING
+        plots = name.partition(".")[0] in INERT
         return ModuleSpec(name, self, is_package=True) if plots else None
 
     def exec_module(self, module: ModuleType) -> None:

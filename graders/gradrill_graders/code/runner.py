@@ -27,7 +27,7 @@ import numpy as np
 
 from gradrill_graders.code.messages import (
     FILENAME,
-    PLOTTING,
+    INERT,
     Failed,
     Invoke,
     Load,
@@ -144,7 +144,7 @@ def _no_keyboard(name: str, *_: object, **__: object) -> NoReturn:
 
 
 def _importer(libraries: list[str]) -> Callable[..., ModuleType]:
-    available = {*sys.stdlib_module_names, *PLOTTING, "numpy", *libraries}
+    available = {*sys.stdlib_module_names, *INERT, "numpy", *libraries}
 
     def import_(name: str, *arguments: Any, **options: Any) -> ModuleType:
         package = name.partition(".")[0]

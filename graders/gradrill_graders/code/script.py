@@ -78,6 +78,8 @@ class Script:
             notices.append(f'The `if __name__ == "__main__"` block on {place} was not run.')
         if self.imports & PLOTTING:
             notices.append("Plotting does nothing here, so no figure was drawn.")
+        if "google" in self.imports:
+            notices.append("Colab's own tools do nothing here.")
         return tuple(notices)
 
     def definition(self, name: str) -> tuple[str, int] | None:

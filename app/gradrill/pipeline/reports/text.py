@@ -21,8 +21,9 @@ def as_text(results: Sequence[Result], *, colour: bool = False) -> str:
 def as_block(result: Result, *, colour: bool) -> str:
     style = _COLOURS.get(result.grade.verdict)
     verdict = click.style(standing(result), style, bold=True) if colour else standing(result)
+    note = f"Note: {one_line(result.note)}\n" * bool(result.note)
     heading = f"{one_line(result.file)}: {verdict} ({one_line(provenance(result))})"
-    return f"{heading}\n{indent(feedback(result), '  ')}\n"
+    return f"{heading}\n{indent(note + feedback(result), '  ')}\n"
 
 
 def is_assignment(results: Sequence[Result]) -> bool:
