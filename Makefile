@@ -3,7 +3,7 @@ BIN := .venv/bin
 FRONT_END := $(wildcard app/frontend/*.* app/frontend/styles/* app/frontend/fields/*)
 HELP := $(wildcard docs/*.md)
 
-.PHONY: install run test lint format
+.PHONY: install run test pytest lint format
 
 install: .venv/installed
 
@@ -17,7 +17,10 @@ install: .venv/installed
 run: install
 	$(BIN)/gradrill serve $(ARGS)
 
-test: lint
+test: install
+	$(MAKE) --jobs 2 --no-print-directory lint pytest
+
+pytest: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: install

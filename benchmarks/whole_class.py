@@ -32,12 +32,12 @@ def main(otter: str) -> None:
             seconds, memory = grade_class(Path(tempfile.mkdtemp(dir=scratch)), count, wrong)
             print(
                 f"{count} submissions, {wrong:.0%} wrong: {seconds:.1f} s, "
-                f"{each * count / seconds:.0f} times faster, {memory:.0f} MiB"
+                f"{each * count / seconds:.0f} times faster, {memory:.0f} MiB at most"
             )
 
 
 def grade_class(folder: Path, count: int, wrong: float) -> tuple[float, float]:
-    """The seconds taken, and the median memory of all its processes (PSS, sampled each second)."""
+    """The seconds taken, and the peak memory of all its processes (PSS, sampled each second)."""
     (folder / "in").mkdir()
     for number in range(count):
         code = UNCENTRED if number % 10 < 10 * wrong else NUMPY
@@ -56,7 +56,7 @@ def grade_class(folder: Path, count: int, wrong: float) -> tuple[float, float]:
     seconds = time.perf_counter() - started
     rows = (folder / "marks/marks.csv").read_text().splitlines()[1:]
     assert sum(row.split(",")[1] == "1" for row in rows) == round(count * (1 - wrong))
-    return seconds, statistics.median(memory)
+    return seconds, max(memory)
 
 
 if __name__ == "__main__":

@@ -85,7 +85,7 @@ def test_wrong_usage_and_our_faults_have_their_own_status(files):
     assert run("grade", "code-pca", solution.with_name("missing.py")).returncode == 2
     assert run("grade", "x" * 300, solution).returncode == 2
     faulty = run("grade", broken, solution)
-    assert (faulty.returncode, "line 1: ZeroDivisionError" in faulty.stdout) == (3, True)
+    assert (faulty.returncode, "line 1: ZeroDivisionError" in faulty.stderr) == (3, True)
 
 
 def test_a_file_beside_a_submission_is_never_imported(files, tmp_path):

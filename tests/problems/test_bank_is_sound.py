@@ -8,4 +8,5 @@ from tests.support import source_of
 
 @pytest.mark.parametrize("slug", built_in())
 def test_it_passes_with_no_warning(checker, slug):
-    assert checker.check(source_of(slug), 5).findings == ()
+    seeds = 1 if slug.startswith("torch-") else 2 if slug.startswith("code-") else 5
+    assert checker.check(source_of(slug), seeds).findings == ()

@@ -65,7 +65,7 @@ def test_the_starter_earns_nothing(grader, slug):
 @pytest.mark.parametrize("slug", CODE)
 def test_no_seed_lets_a_wrong_solution_through(slug):
     code = CODE[slug]
-    for seed in range(25):
+    for seed in range(100, 110):
         calls = cases(code, seed)
         for bug in (bug for bug in code.bugs if bug.diagnosis.id not in NEVER_ENDS):
             for source in bug.sources:

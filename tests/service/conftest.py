@@ -3,6 +3,7 @@ from fastapi.testclient import TestClient
 
 from gradrill.accounts import service
 from gradrill.application import create_app, running
+from gradrill.authoring import publishing
 from gradrill.cli.common import open_database
 from gradrill.settings import Settings
 from tests.support import keys_of
@@ -47,3 +48,9 @@ def author(client_for):
 @pytest.fixture
 def keys(context):
     return lambda attempt: keys_of(context.settings.data, attempt)
+
+
+@pytest.fixture
+def few_seeds(monkeypatch):
+    """For tests that publish only to get on to something else."""
+    monkeypatch.setattr(publishing, "SEEDS", 5)

@@ -7,6 +7,8 @@ from gradrill.attempts.models import Submission
 from gradrill.authoring import starters
 from tests.support import edited, publish, run, start, submit
 
+pytestmark = pytest.mark.usefixtures("few_seeds")
+
 RIGHT, CHOICE, CODE = map(starters.source, ("parts", "choice", "code"))
 WRONG = edited(RIGHT, "Number(np.mean(x))", "Number(np.sum(x))", "spread(own_mean)", "np.var(x)")
 FORMULA = starters.source("expression")

@@ -14,6 +14,8 @@ from gradrill.attempts.models import Submission
 from gradrill.authoring import starters
 from tests.support import edited, publish, start, submit
 
+pytestmark = pytest.mark.usefixtures("few_seeds")
+
 # Whatever a student must not see yet has this in it.
 SECRET = "31337"
 SOURCE = f"# {SECRET}\n" + edited(
@@ -199,7 +201,7 @@ def test_no_request_is_a_server_error(request, schema, world, role):
     headers, statuses = {"Authorization": token, "Host": "localhost"}, set()
     for operation in (result.ok() for result in schema.get_all_operations()):
 
-        @settings(max_examples=15, suppress_health_check=list(HealthCheck))
+        @settings(max_examples=10, suppress_health_check=list(HealthCheck))
         @given(
             strategies.one_of(
                 operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode

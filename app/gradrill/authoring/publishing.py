@@ -12,7 +12,7 @@ from gradrill.authoring.models import Check
 from gradrill.catalogue.models import Audience, Problem, Version
 from gradrill.database import Database
 from gradrill.jobs.chores import Chores, Progress, Report
-from gradrill_graders.checking.checker import Checker
+from gradrill_graders.checking.checker import SEEDS, Checker
 
 _MAX_SECONDS = 20 * 60
 
@@ -86,7 +86,7 @@ def _check(database: Database, version_id: int, report_progress: Report) -> None
         with database.reading() as session:
             source = wanted(session).version.source
         with Checker() as checker:
-            report = checker.check(source, progress=on_progress, seconds=_MAX_SECONDS)
+            report = checker.check(source, SEEDS, on_progress, seconds=_MAX_SECONDS)
         with database.writing() as session:
             check = wanted(session)
             check.pending, check.report = False, report

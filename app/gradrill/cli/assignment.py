@@ -10,6 +10,7 @@ import click
 
 from gradrill.cli.common import Fault
 from gradrill.cli.files import problem_file, problem_source
+from gradrill.printable import printable
 from gradrill_graders.verdicts import Unreadable
 
 if TYPE_CHECKING:
@@ -129,8 +130,8 @@ def report(
         _write(file, FORMATS[kind](results))
     if broken:
         raise broken
-    if any(result.grade.verdict == "fault" for result in results):
-        raise SystemExit(3)
+    if faults := [result.grade.message for result in results if result.grade.verdict == "fault"]:
+        raise Fault(printable(faults[0]))
     # A hair's allowance, so that rounding cannot turn exactly 80% into a failure.
     raise SystemExit(int(overall(results) < threshold - 1e-9))
 

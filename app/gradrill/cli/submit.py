@@ -34,7 +34,7 @@ _NOT_ITS_QUESTION = (
 
 @click.command()
 @click.argument("problem", default=MANIFEST)
-@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@click.argument("files", nargs=-1, type=click.Path(readable=False, path_type=Path))
 @server_option
 @report_options
 def submit(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from gradrill_graders.checking.report import Finding, Inspection, Report
+from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection, Report
 from gradrill_graders.grader import LOW_PRIORITY, Grader, ProblemError
 from gradrill_graders.jobs import Inspect
 
@@ -48,7 +48,9 @@ class Checker(Grader):
             for turn in range(min(_MISTAKE_ROUNDS, -(-seeds // 10)))
             for number in range(wrong)
         ]
-        steps += [Inspect(source, "mutant", 0, number) for number in range(mutants)]
+        steps += [
+            Inspect(source, "mutant", min(seeds, MUTANT_SEEDS) - 1, n) for n in range(mutants)
+        ]
 
         variants, findings = [first], list(first.findings)
         with closing(self._inspect_all(steps)) as inspections:

@@ -13,14 +13,13 @@ from gradrill_graders import judge
 from gradrill_graders.authoring import Code, Question
 from gradrill_graders.checking import text, written
 from gradrill_graders.checking.coded import Exercise
-from gradrill_graders.checking.report import Finding, Inspection
+from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.flaws import Doubt, Flaw, as_flaw
 from gradrill_graders.jobs import Inspect, Job
 from gradrill_graders.reports import Parameters, Variant
 from gradrill_graders.sandbox.wire import Channel
 
-_MUTANT_SEEDS = 5
 _MAX_FINDINGS = 50
 
 _twin = cache(judge.load_afresh)
@@ -68,7 +67,7 @@ def _inspect(job: Job, run: RunStudent) -> Inspection:
     )
 
 
-@lru_cache(maxsize=_MUTANT_SEEDS + 1)
+@lru_cache(maxsize=MUTANT_SEEDS + 1)
 def _drawn(source: str, seed: int) -> tuple[Variant, Question, list[Exercise]]:
     problem = judge.load(source)
     variant = problem.variant(seed)
@@ -111,8 +110,8 @@ def _unrepeatable(job: Inspect, variant: Variant, exercises: list[Exercise]) -> 
 
 
 def _try_mutant(job: Inspect, run: RunStudent) -> Inspection:
-    """It must be caught on each of several seeds, as it would be by any student's cases."""
-    for seed in range(_MUTANT_SEEDS):
+    """It must be caught on each seed up to the job's, as it would be by any student's cases."""
+    for seed in range(job.seed + 1):
         mutants = [(e, mutant) for e in _drawn(job.source, seed)[2] for mutant in e.mutants]
         for exercise, mutant in mutants[job.number :][:1]:
             if findings := _findings(replace(job, seed=seed), exercise.survival(mutant, run)):

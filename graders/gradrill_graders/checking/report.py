@@ -5,6 +5,8 @@ from typing import Literal
 
 from gradrill_graders.flaws import Rule
 
+MUTANT_SEEDS = 5
+
 
 @dataclass(frozen=True)
 class Finding:
