@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 import click
 
 from gradrill.cli.common import Fault
-from gradrill.cli.files import problem_file, problem_source
+from gradrill.cli.files import is_manifest, problem_file, problem_source
 from gradrill.printable import printable
 from gradrill_graders.verdicts import Unreadable
 
@@ -65,10 +65,6 @@ def _share(text: str) -> float:
         if percent <= 100 and not (0 < percent <= 1 and "%" not in text):  # 0.8 might mean 80%
             return percent / 100
     raise click.BadParameter("give a percentage, such as 80%.")
-
-
-def is_manifest(name: str) -> bool:
-    return name.lower().endswith(".toml")
 
 
 def tasks_in(manifest: Path) -> list["Task"]:

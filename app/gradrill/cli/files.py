@@ -29,9 +29,13 @@ def problem_source(file: Path) -> str:
         raise click.BadParameter(f"{file}: {error.message}", param_hint="PROBLEM") from None
 
 
+def is_manifest(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
 def given_files(problem: str, files: Sequence[Path]) -> Sequence[Path]:
     """None for a manifest, and at least one for a problem."""
-    if problem.lower().endswith(".toml"):
+    if is_manifest(problem):
         if files or not os.path.isfile(problem):  # noqa: PTH113
             cause = "lists its own files" if files else "is not here. Give PROBLEM and FILE"
             raise click.UsageError(f"{problem} {cause}.")
