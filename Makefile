@@ -11,7 +11,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt hatch_build.py $(FRONT_END) $(HELP)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gradrill needs Python 3.11+")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[torch,dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[torch,cluster,dev]'
 	touch $@
 
 run: install

@@ -11,12 +11,13 @@ from fastapi.testclient import TestClient
 from sqlalchemy import event
 
 from gradrill.accounts import service as accounts
-from gradrill.application import create_app, running
+from gradrill.application import create_app
 from gradrill.attempts.models import Attempt, Submission
 from gradrill.catalogue.service import published
 from gradrill.cli.common import open_database, open_grader
 from gradrill.database import now
 from gradrill.planner import records
+from gradrill.runtime import running
 from gradrill.settings import Settings
 from gradrill.web.context import Context
 from gradrill_graders.reports import Grade, PartGrade

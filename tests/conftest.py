@@ -7,6 +7,7 @@ from hypothesis import settings
 from gradrill.catalogue.service import synchronise
 from gradrill.cli.common import open_database
 from gradrill.settings import Settings
+from gradrill_graders.bench import LocalBench
 from gradrill_graders.checking.checker import Checker
 from gradrill_graders.grader import Grader
 from gradrill_problems import built_in
@@ -26,7 +27,7 @@ def grader():
 
 @pytest.fixture(scope="session")
 def grader_without_landlock():
-    with Grader(use_landlock=False) as grader:
+    with Grader(LocalBench(use_landlock=False)) as grader:
         yield grader
 
 

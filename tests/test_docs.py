@@ -4,8 +4,8 @@ import os
 import re
 from typing import get_args
 
-from gradrill.application import APIS
 from gradrill.cli import main
+from gradrill.routes import APIS
 from gradrill.settings import Settings
 from gradrill_graders.flaws import Rule
 from gradrill_graders.sandbox.libraries import LIBRARIES, STANDARD_MODULES

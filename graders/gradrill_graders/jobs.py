@@ -14,6 +14,14 @@ MAX_SUBMISSION_SECONDS = 12.0
 Seconds = Annotated[float, Meta(gt=0, le=MAX_SUBMISSION_SECONDS)]
 
 
+class ProblemError(Exception):
+    """A problem file is at fault. The message may quote it, so it is not for students."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(f"line {line}: {message}" if line else message)
+        self.message, self.line = message, line
+
+
 class Describe(Struct, tag=True):
     source: str
 

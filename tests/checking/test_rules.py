@@ -4,8 +4,8 @@ import psutil
 import pytest
 
 from gradrill.authoring import starters
+from gradrill_graders.bench import LOW_PRIORITY
 from gradrill_graders.checking.checker import Checker
-from gradrill_graders.grader import LOW_PRIORITY
 from gradrill_graders.judge import load
 from tests.support import edited, line_of
 

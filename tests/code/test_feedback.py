@@ -216,10 +216,10 @@ def test_a_stage_that_fails_leaves_the_judge_fit_for_the_next_job():
     with Grader() as grader:
         source = source_of("code-pca") + broken
         variant = grader.draw(source, 0)
-        judge = grader._idle_judges[-1][1]
+        judge = grader.bench._idle_judges[-1][1]
         assert grader.grade(source, variant, {"a": UNCENTRED_PCA}, 0).verdict == "incorrect"
         assert grader.grade(source, variant, {"a": PCA}, 0).verdict == "correct"
-        assert [idle for _, idle in grader._idle_judges] == [judge]
+        assert [idle for _, idle in grader.bench._idle_judges] == [judge]
 
 
 @pytest.mark.parametrize(

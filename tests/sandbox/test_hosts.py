@@ -9,7 +9,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.grader import Grader
+from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
 from tests.support import GRADRILL, PCA, UNCENTRED_PCA, grade, pca_that, program, run, source_of
 

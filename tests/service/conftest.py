@@ -2,9 +2,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 from gradrill.accounts import service
-from gradrill.application import create_app, running
+from gradrill.application import create_app
 from gradrill.authoring import publishing
 from gradrill.cli.common import open_database
+from gradrill.runtime import running
 from gradrill.settings import Settings
 from tests.support import keys_of
 

@@ -12,7 +12,8 @@ from gradrill.catalogue.models import Version
 from gradrill.catalogue.service import find, published
 from gradrill.database import Database
 from gradrill.errors import Conflict, Invalid, NotFound, Unavailable
-from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.grader import Grader
+from gradrill_graders.jobs import ProblemError
 from gradrill_graders.reports import Variant
 from gradrill_graders.verdicts import MARKED
 

@@ -21,7 +21,8 @@ from gradrill.catalogue.models import Version
 from gradrill.errors import Invalid
 from gradrill.jobs.chores import wait_for
 from gradrill.web.context import App, Context
-from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.grader import Grader
+from gradrill_graders.jobs import ProblemError
 from gradrill_graders.reports import Grade, ProblemInfo, Reading, Variant
 
 SAVES = RateLimitItemPerMinute(120)

@@ -13,6 +13,7 @@ from gradrill.catalogue.models import Audience, Problem, Version
 from gradrill.database import Database
 from gradrill.jobs.chores import Chores, Progress, Report
 from gradrill_graders.checking.checker import SEEDS, Checker
+from gradrill_graders.grader import Bench
 
 _MAX_SECONDS = 20 * 60
 
@@ -66,7 +67,7 @@ def _key(version: Version) -> str:
     return f"The check of {version.slug}, version {version.number},"
 
 
-def _check(database: Database, version_id: int, report_progress: Report) -> None:
+def _check(database: Database, version_id: int, bench: Bench, report_progress: Report) -> None:
     looked = time.monotonic()
 
     def wanted(session: Session) -> Check:
@@ -85,8 +86,7 @@ def _check(database: Database, version_id: int, report_progress: Report) -> None
     with suppress(_Dropped):
         with database.reading() as session:
             source = wanted(session).version.source
-        with Checker() as checker:
-            report = checker.check(source, SEEDS, on_progress, seconds=_MAX_SECONDS)
+        report = Checker(bench).check(source, SEEDS, on_progress, seconds=_MAX_SECONDS)
         with database.writing() as session:
             check = wanted(session)
             check.pending, check.report = False, report

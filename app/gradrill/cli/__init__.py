@@ -3,6 +3,7 @@
 import click
 
 from gradrill.cli.check import check
+from gradrill.cli.demo import demo
 from gradrill.cli.doctor import doctor
 from gradrill.cli.grade import grade
 from gradrill.cli.grade_class import grade_class
@@ -11,6 +12,7 @@ from gradrill.cli.listing import list_problems
 from gradrill.cli.new import new
 from gradrill.cli.preview import preview
 from gradrill.cli.regrade import regrade
+from gradrill.cli.reset import reset_password
 from gradrill.cli.serve import serve
 from gradrill.cli.start import start
 from gradrill.cli.submit import submit
@@ -22,6 +24,8 @@ from gradrill.cli.token import token
     commands=[
         serve,
         token,
+        reset_password,
+        demo,
         list_problems,
         start,
         grade,

@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -20,12 +21,18 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
     """
     from gradrill.catalogue.models import Problem
     from gradrill.errors import Refusal
+    from gradrill.jobs.benches import background_bench
     from gradrill.regrading import service
     from gradrill.regrading.models import Regrade
     from gradrill.regrading.schemas import ProposalOut
     from gradrill.regrading.work import advance
 
-    with sandbox_faults(), open_database(load_settings(data)) as database:
+    settings = load_settings(data)
+    with (
+        sandbox_faults(),
+        open_database(settings) as database,
+        closing(background_bench(settings)) as bench,
+    ):
         try:
             with database.writing() as session:
                 if not session.get(Problem, slug):
@@ -33,11 +40,11 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
                 earlier = session.scalars(service.of_problem(slug)).all()
             for unfinished in (regrade for regrade in earlier if regrade.busy):
                 with progress_bar("Finishing an earlier regrade") as progress:
-                    advance(database, unfinished.id, progress)
+                    advance(database, unfinished.id, bench, progress)
             with database.writing() as session:
                 id = service.begin(session, session.get_one(Problem, slug)).id
             with progress_bar("Comparing") as progress:
-                advance(database, id, progress)
+                advance(database, id, bench, progress)
             with database.reading() as session:
                 dry_run = session.get_one(Regrade, id)
                 for proposal in session.scalars(service.noteworthy(dry_run)):
@@ -52,7 +59,7 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
             with database.writing() as session:
                 service.approve(session.get_one(Regrade, id), reason)
             with progress_bar("Applying") as progress:
-                advance(database, id, progress)
+                advance(database, id, bench, progress)
         except Refusal as refusal:
             raise click.UsageError(str(refusal)) from None
     click.echo("Applied.")

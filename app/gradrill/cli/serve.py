@@ -16,7 +16,8 @@ def serve(host: str, port: int, data: Path | None) -> None:
     with listen(host, port) as listener, open_grader() as grader:
         grader.start()
 
-        from gradrill.application import create_app, running
+        from gradrill.application import create_app
+        from gradrill.runtime import running
 
         with open_database(settings) as database, running(settings, database, grader) as context:
             shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

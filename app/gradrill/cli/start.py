@@ -55,7 +55,7 @@ def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
     from gradrill.pipeline.handout import handout
     from gradrill.pipeline.marking import answers_vary
     from gradrill.web.figures import svg
-    from gradrill_graders.grader import ProblemError
+    from gradrill_graders.jobs import ProblemError
 
     file, seed = problem_file(problem), secrets.randbelow(10**6) if seed is None else seed
     source = problem_source(file)

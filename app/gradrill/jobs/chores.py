@@ -5,16 +5,18 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
 from gradrill.jobs.turns import Turns
+from gradrill_graders.grader import Bench
 
 _THREADS = 2
 
 # A chore reports how many steps it has done, and of how many.
 Report = Callable[[int, int], None]
-Chore = Callable[[Report], None]
+Chore = Callable[[Bench, Report], None]
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,8 @@ class _Closing(Exception):
 class Chores:
     """The database says which are unfinished, so any may be abandoned and started again."""
 
-    def __init__(self) -> None:
+    def __init__(self, new_bench: Callable[[], Bench]) -> None:
+        self._new_bench = new_bench
         self._threads = Turns(_THREADS)
         self._under_way: dict[str, tuple[Future[None], Progress]] = {}
         self._lock = threading.Lock()
@@ -62,7 +65,8 @@ class Chores:
             progress.done, progress.total = done, total
 
         try:
-            chore(report)
+            with closing(self._new_bench()) as bench:
+                chore(bench, report)
         except _Closing:
             pass
         except Exception:

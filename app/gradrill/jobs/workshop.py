@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from gradrill.jobs.turns import Turns
-from gradrill_graders.grader import LOW_PRIORITY, Grader
+from gradrill_graders.grader import Bench, Grader
 
 _THREADS = 4
 
@@ -13,8 +13,8 @@ Result = TypeVar("Result")
 
 
 class Workshop:
-    def __init__(self) -> None:
-        self.grader = Grader(niceness=LOW_PRIORITY)  # which starts nothing until it is used
+    def __init__(self, bench: Bench) -> None:
+        self.grader = Grader(bench)
         self._threads = Turns(_THREADS)
 
     async def run(self, account_id: str, job: Callable[[], Result]) -> Result:

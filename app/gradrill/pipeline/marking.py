@@ -10,7 +10,8 @@ from gradrill.pipeline import work
 from gradrill.pipeline.files import Files
 from gradrill.pipeline.manifest import Task
 from gradrill.pipeline.work import Work
-from gradrill_graders.grader import Grader, ProblemError
+from gradrill_graders.grader import Grader
+from gradrill_graders.jobs import ProblemError
 from gradrill_graders.reports import Grade, ShownPart, Variant
 from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.verdicts import Unreadable

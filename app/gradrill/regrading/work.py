@@ -12,7 +12,8 @@ from gradrill.catalogue.models import Version
 from gradrill.database import Database
 from gradrill.jobs.chores import Report
 from gradrill.regrading.models import Change, Marking, Proposal, Regrade
-from gradrill_graders.grader import LOW_PRIORITY, Grader, ProblemError
+from gradrill_graders.grader import Bench, Grader
+from gradrill_graders.jobs import ProblemError
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import MARKED
 
@@ -23,35 +24,34 @@ class _Skipped(Exception):
     pass
 
 
-def advance(database: Database, id: str, report: Report) -> None:
+def advance(database: Database, id: str, bench: Bench, report: Report) -> None:
     with database.reading() as session:
         regrade = session.get(Regrade, id)
     if regrade and regrade.status == "comparing":
-        _compare(database, regrade, report)
+        _compare(database, regrade, Grader(bench), report)
     elif regrade and regrade.status == "applying":
         _apply(database, regrade, report)
 
 
-def _compare(database: Database, regrade: Regrade, report: Report) -> None:
+def _compare(database: Database, regrade: Regrade, grader: Grader, report: Report) -> None:
     done = select(Proposal.attempt_id).filter_by(regrade_id=regrade.id)
     query = select(Attempt.id).join(Version).filter_by(slug=regrade.version.slug)
     with database.reading() as session:
         source = session.get_one(Version, regrade.version_id).source
         behind = query.where(Version.id != regrade.version_id, Attempt.id.not_in(done))
         ids = session.scalars(behind).all()
-    with Grader(niceness=LOW_PRIORITY) as grader:
-        for place, id in enumerate(ids):
-            report(place, len(ids))
-            with database.reading() as session:
-                attempt = session.get_one(Attempt, id)
-                submissions = session.scalars(submissions_to(attempt)).unique().all()
-            proposal = Proposal(regrade_id=regrade.id, attempt_id=id, version_id=attempt.version_id)
-            try:
-                _propose(proposal, grader, source, attempt, submissions)
-            except (ProblemError, _Skipped) as error:
-                proposal.outcome, proposal.cause = "skipped", str(error)
-            with database.writing() as session:
-                session.merge(proposal)
+    for place, id in enumerate(ids):
+        report(place, len(ids))
+        with database.reading() as session:
+            attempt = session.get_one(Attempt, id)
+            submissions = session.scalars(submissions_to(attempt)).unique().all()
+        proposal = Proposal(regrade_id=regrade.id, attempt_id=id, version_id=attempt.version_id)
+        try:
+            _propose(proposal, grader, source, attempt, submissions)
+        except (ProblemError, _Skipped) as error:
+            proposal.outcome, proposal.cause = "skipped", str(error)
+        with database.writing() as session:
+            session.merge(proposal)
     with database.writing() as session:
         finished = update(Regrade).filter_by(id=regrade.id, status="comparing")
         session.execute(finished.values(status="ready"))

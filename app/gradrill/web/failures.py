@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from gradrill.errors import Conflict, Invalid, Refusal, Unauthenticated, Unavailable
 from gradrill.web.rendering import redirect, render
-from gradrill_graders.grader import ProblemError
+from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
 
 MEDIA_TYPE = "application/problem+json"

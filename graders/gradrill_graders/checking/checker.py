@@ -8,9 +8,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+from gradrill_graders.bench import LOW_PRIORITY, LocalBench
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection, Report
-from gradrill_graders.grader import LOW_PRIORITY, Grader, ProblemError
-from gradrill_graders.jobs import Inspect
+from gradrill_graders.grader import Bench, Grader
+from gradrill_graders.jobs import Inspect, ProblemError
 
 SEEDS = 100
 _MISTAKE_ROUNDS = 3  # every seed shows that a wrong solution fails, and these that it is named
@@ -24,10 +25,8 @@ Progress = Callable[[int, int], object]
 
 
 class Checker(Grader):
-    _JUDGE = "gradrill_graders.checking.inspector"
-
-    def __init__(self) -> None:
-        super().__init__(niceness=LOW_PRIORITY)
+    def __init__(self, bench: Bench | None = None) -> None:
+        super().__init__(bench or LocalBench(niceness=LOW_PRIORITY))
 
     def check(
         self,

@@ -1,0 +1,42 @@
+"""Starts and stops what a server does besides answering requests."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+
+from gradrill.authoring import publishing
+from gradrill.catalogue.service import synchronise
+from gradrill.database import Database
+from gradrill.exams import service as exams
+from gradrill.jobs.benches import background_bench
+from gradrill.jobs.chores import Chores
+from gradrill.jobs.pool import Pool
+from gradrill.jobs.sweeping import every
+from gradrill.jobs.workshop import Workshop
+from gradrill.planner import records
+from gradrill.regrading import service as regrading
+from gradrill.settings import Settings
+from gradrill.throttle import Throttle
+from gradrill.web.context import Context
+from gradrill_graders.grader import Grader
+from gradrill_problems import built_in
+
+
+@contextmanager
+def running(settings: Settings, database: Database, grader: Grader) -> Iterator[Context]:
+    synchronise(database, grader, built_in())
+    with ExitStack() as stack:
+        pool = stack.enter_context(closing(Pool(database, grader, settings.workers)))
+        chores = stack.enter_context(closing(Chores(partial(background_bench, settings))))
+        workshop = stack.enter_context(closing(Workshop(background_bench(settings))))
+        stack.enter_context(every(15, pool.grade_pending))
+        stack.enter_context(every(1, partial(_end_exams, database, pool)))
+        stack.enter_context(every(2, partial(records.catch_up, database)))
+        publishing.resume(database, chores)
+        regrading.resume(database, chores)
+        yield Context(settings, database, grader, pool, chores, workshop, Throttle())
+
+
+def _end_exams(database: Database, pool: Pool) -> None:
+    if exams.close_due(database):
+        pool.grade_pending()
