@@ -1,19 +1,27 @@
 import os
 import shutil
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
+from benchmarks.topology import Postgres, postgres_program
 from gradrill.catalogue.service import synchronise
 from gradrill.cli.common import open_database
+from gradrill.database import Database, new_id
+from gradrill.operations.copying import copy_tables
 from gradrill.settings import Settings
 from gradrill_graders.bench import LocalBench
 from gradrill_graders.checking.checker import Checker
 from gradrill_graders.grader import Grader
 from gradrill_problems import built_in
+from tests.support import program
 
 # Tests run side by side on tiny arrays, where a BLAS thread pool only gets in the way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Tests must never reach a database or a broker of the developer's own.
+for name in [name for name in os.environ if name.startswith("GRADRILL_")]:
+    del os.environ[name]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -54,3 +62,26 @@ def stocked(grader, tmp_path_factory):
 @pytest.fixture
 def data(stocked, tmp_path):
     return shutil.copytree(stocked, tmp_path / "data")
+
+
+@pytest.fixture(scope="session")
+def postgres(stocked):
+    """A server for this test process. Its database `stocked` is a template that has the bank."""
+    program(postgres_program("initdb"))
+    with Postgres() as server:
+        with (
+            closing(Database(stocked / "gradrill.sqlite3")) as source,
+            closing(Database(server.create("stocked"))) as target,
+            source.reading() as old,
+            target.writing() as new,
+        ):
+            copy_tables(old.connection(), new.connection())
+        yield server
+
+
+@pytest.fixture
+def database_url(postgres, monkeypatch):
+    """A new PostgreSQL database with the bank, which settings and child processes now point to."""
+    monkeypatch.setenv("GRADRILL_DATABASE_URL", url := postgres.create(name := new_id(), "stocked"))
+    yield url
+    postgres.drop(name)

@@ -1,10 +1,10 @@
-"""The database: SQLite in a private folder, migrated when it is opened."""
+"""The database: SQLite or PostgreSQL, migrated when it is opened."""
 
+import re
 import secrets
-import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -12,8 +12,15 @@ from typing import Any, ClassVar, Generic, TypeVar
 import msgspec
 from alembic import command
 from alembic.config import Config
-from sqlalchemy import JSON, URL, DateTime, Dialect, MetaData, TypeDecorator, create_engine, event
+from sqlalchemy import JSON, Connection, DateTime, Dialect, MetaData, String, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Session
+
+from gradrill.engines.postgresql import Postgresql
+from gradrill.engines.sqlite import Sqlite
+from gradrill.errors import Unavailable
+
+_SEAT_SECONDS = 30
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 Stored = TypeVar("Stored")
 
@@ -36,6 +43,16 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value.replace(tzinfo=UTC) if value else None
+
+
+class Text(TypeDecorator[str]):
+    """PostgreSQL has no NUL, and UTF-8 no lone surrogate. Answers are JSON, which keeps both."""
+
+    impl = String
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
 
 
 class Document(TypeDecorator[Stored], Generic[Stored]):
@@ -65,48 +82,64 @@ class Base(DeclarativeBase):
             "ix": "ix_%(table_name)s_%(column_0_N_name)s",
         }
     )
-    type_annotation_map: ClassVar = {datetime: UtcTime, dict[str, str]: JSON}
+    type_annotation_map: ClassVar = {str: Text, datetime: UtcTime, dict[str, str]: JSON}
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file = folder / "gradrill.sqlite3"
-        file.touch(mode=0o600)  # SQLite gives its other files the same mode
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(file)), connect_args={"timeout": 30}, max_overflow=-1
+    def __init__(self, place: Path | str, connections: int = 10) -> None:
+        """`place` is a SQLite file, or PostgreSQL's URL."""
+        self._kind = (
+            Sqlite(place, connections)
+            if isinstance(place, Path)
+            else Postgresql(place, connections)
         )
-        event.listen(self.engine, "connect", _configure)
-        # Threads queue here in turn, where SQLite would have them sleep and retry.
-        self._writer = threading.Lock()
-        self._migrate()
-
-    def reading(self) -> Session:
-        return Session(self.engine)
+        self.engine = self._kind.engine
+        self._seats = threading.Semaphore(connections)
+        self._thread = threading.local()
+        with self.alone(), self.writing() as session:
+            migrate(session.connection())
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        """One transaction, on disk once the block ends. Nothing that it reads can change."""
-        with self._writer, Session(self.engine, expire_on_commit=False) as session, session.begin():
-            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+    def reading(self) -> Iterator[Session]:
+        with self._seat(), Session(self.engine) as session:
             yield session
+
+    @contextmanager
+    def writing(self, account_id: str | None = None) -> Iterator[Session]:
+        """One transaction, on disk once the block ends. Nothing that it reads can change.
+
+        Given an account, it must change only that account's rows, and rely on no other's. On
+        PostgreSQL it then runs alongside other accounts' transactions.
+        """
+        session = Session(self.engine, expire_on_commit=False)
+        with self._kind.writer, self._seat(), session, session.begin():
+            self._kind.begin(session.connection(), account_id)
+            yield session
+
+    def alone(self) -> AbstractContextManager[None]:
+        """Processes that start together go through this block one at a time."""
+        return self._kind.alone()
 
     def close(self) -> None:
         self.engine.dispose()
 
-    def _migrate(self) -> None:
-        with self.writing() as session:
-            config = Config(attributes={"connection": session.connection()})
-            config.set_main_option("script_location", "gradrill_migrations:.")
-            command.upgrade(config, "head")
+    @contextmanager
+    def _seat(self) -> Iterator[None]:
+        """Bounds PostgreSQL's connections. A thread that holds one never waits for a second."""
+        if isinstance(self._kind, Sqlite) or getattr(self._thread, "seated", False):
+            yield
+            return
+        if not self._seats.acquire(timeout=_SEAT_SECONDS):
+            raise Unavailable("The database is busy. Please try again.", {"Retry-After": "5"})
+        self._thread.seated = True
+        try:
+            yield
+        finally:
+            self._thread.seated = False
+            self._seats.release()
 
 
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.isolation_level = None  # `writing` begins transactions itself
-    for pragma in (
-        "journal_mode = WAL",
-        "synchronous = FULL",
-        "foreign_keys = ON",
-        "secure_delete = ON",
-    ):
-        connection.execute(f"PRAGMA {pragma}")
+def migrate(connection: Connection, revision: str = "head") -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "gradrill_migrations:.")
+    command.upgrade(config, revision)

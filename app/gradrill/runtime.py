@@ -24,7 +24,8 @@ from gradrill_problems import built_in
 
 @contextmanager
 def running(settings: Settings, database: Database, grader: Grader) -> Iterator[Context]:
-    synchronise(database, grader, built_in())
+    with database.alone():
+        synchronise(database, grader, built_in())
     with ExitStack() as stack:
         pool = stack.enter_context(closing(Pool(database, grader, settings.workers)))
         chores = stack.enter_context(closing(Chores(partial(background_bench, settings))))

@@ -3,11 +3,25 @@ from fastapi.testclient import TestClient
 
 from gradrill.accounts import service
 from gradrill.application import create_app
+from gradrill.attempts.models import Attempt
 from gradrill.authoring import publishing
 from gradrill.cli.common import open_database
 from gradrill.runtime import running
 from gradrill.settings import Settings
-from tests.support import keys_of
+
+
+def pytest_generate_tests(metafunc):
+    """A test that stores anything runs on both databases, unless `mark.database` names one."""
+    if "data" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("database")
+        metafunc.parametrize("data", only.args if only else ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture
+def data(request, data):
+    if request.param == "postgresql":
+        request.getfixturevalue("database_url")
+    return data
 
 
 @pytest.fixture
@@ -48,7 +62,11 @@ def author(client_for):
 
 @pytest.fixture
 def keys(context):
-    return lambda attempt: keys_of(context.settings.data, attempt)
+    def keys_of(attempt):
+        with context.database.reading() as session:
+            return session.get_one(Attempt, attempt).variant.keys
+
+    return keys_of
 
 
 @pytest.fixture

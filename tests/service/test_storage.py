@@ -3,14 +3,13 @@ import time
 
 import msgspec
 import psutil
-from alembic import command
+import pytest
 from alembic.autogenerate import compare_metadata
-from alembic.config import Config
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from gradrill.authoring import starters
-from gradrill.database import Base
+from gradrill.database import Base, migrate
 from tests.support import (
     PCA,
     UNCENTRED_PCA,
@@ -55,9 +54,7 @@ def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
     }
     engine = create_engine(f"sqlite:///{tmp_path}/gradrill.sqlite3")
     with engine.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", "gradrill_migrations:.")
-        command.upgrade(config, "0001")
+        migrate(connection, "0001")
         for table, row in rows.items():
             connection.exec_driver_sql(
                 f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row
@@ -75,6 +72,7 @@ def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
     assert [grading["score"] for grading in history] == [0.5, 0]
 
 
+@pytest.mark.database("sqlite")
 def test_a_publication_goes_ahead_after_the_server_is_killed(data):
     with Server(data) as server, server.client(role="instructor") as client:
         put(client, "mine", starters.source("code"))
@@ -88,6 +86,7 @@ def test_a_publication_goes_ahead_after_the_server_is_killed(data):
     assert status == "published"
 
 
+@pytest.mark.database("sqlite")
 def test_the_database_is_durable_and_private(context):
     with context.database.engine.connect() as connection:
         names = ("journal_mode", "synchronous", "foreign_keys")

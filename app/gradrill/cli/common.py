@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,16 +46,20 @@ def sandbox_faults() -> Iterator[None]:
 
 @contextmanager
 def open_database(settings: "Settings") -> Iterator["Database"]:
+    from alembic.util import CommandError
     from sqlalchemy.exc import DatabaseError
 
     from gradrill.database import Database
 
+    where = settings.database_name
     try:
-        database = Database(settings.data)
+        database = Database(settings.database, settings.database_connections)
     except OSError as error:
         raise Fault(f"Cannot keep data in {settings.data}: {error.strerror}. See --data.") from None
     except DatabaseError as error:
-        raise Fault(f"Cannot open the database in {settings.data}: {error.orig}.") from None
+        raise Fault(f"Cannot open the database in {where}: {error.orig}.") from None
+    except CommandError:  # it is at a revision that we do not have
+        raise Fault(f"The database in {where} is from a newer Gradrill. Upgrade.") from None
     with closing(database):
         yield database
 
@@ -66,7 +71,15 @@ def load_settings(data: Path | None) -> "Settings":
 
     given: dict[str, Any] = {"data": data} if data else {}
     try:
-        return Settings(**given)
+        settings = Settings(**given)
     except ValidationError as error:
         fault = error.errors()[0]
         raise click.UsageError(f"GRADRILL_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
+    if settings.database_url:
+        _require("psycopg", "GRADRILL_DATABASE_URL")
+    return settings
+
+
+def _require(module: str, setting: str) -> None:
+    if not find_spec(module):
+        raise Fault(f'{setting} needs {module}. Install the extra: pip install "gradrill[cluster]"')

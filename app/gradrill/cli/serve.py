@@ -23,5 +23,5 @@ def serve(host: str, port: int, data: Path | None) -> None:
             shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
             shown = f"[{shown}]" if ":" in shown else shown
             click.echo(f"Gradrill is at http://{shown}:{listener.getsockname()[1]}")
-            click.echo(f"Its data is in {settings.data}. Stop it with Ctrl+C.", err=True)
+            click.echo(f"Its data is in {settings.database_name}. Stop it with Ctrl+C.", err=True)
             run(create_app(context), listener)

@@ -1,6 +1,7 @@
 """Every failure is RFC 9457 problem details, or a page if a browser went to one."""
 
 import logging
+import sqlite3
 from http import HTTPStatus
 from urllib.parse import urlencode
 
@@ -9,7 +10,7 @@ from fastapi.encoders import jsonable_encoder
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 from starlette.exceptions import HTTPException
 
 from gradrill.errors import Conflict, Invalid, Refusal, Unauthenticated, Unavailable
@@ -18,6 +19,9 @@ from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
 
 MEDIA_TYPE = "application/problem+json"
+NOT_UNICODE = "The text has half of a surrogate pair, which is no character. Remove it."
+
+_DISK_FULL = "53100"  # PostgreSQL's SQLSTATE
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +57,9 @@ def handle_failures(app: FastAPI) -> None:
         SandboxError,
         ProblemError,
         IntegrityError,
+        OperationalError,
+        DataError,
+        UnicodeEncodeError,
         Exception,
     ):
         app.add_exception_handler(kind, lambda request, error: refuse(request, _refusal(error)))
@@ -69,8 +76,14 @@ def _refusal(error: Exception) -> Refusal:
             return Invalid("; ".join(faults).encode(errors="replace").decode())
         case IntegrityError():  # as when the account is deleted in another tab
             return Conflict("Something that this depends on has just changed. Please try again.")
+        case OperationalError():
+            return _database_trouble(error)
+        case DataError():
+            return Invalid("A value is out of the range that can be stored.")
+        case UnicodeEncodeError():
+            return Invalid(NOT_UNICODE)
         case SandboxError():
-            return Unavailable(f"Grading is not working. {error}")
+            return Unavailable(f"Grading is not working. {error}", {"Retry-After": "5"})
         case HTTPException() if isinstance(error.__cause__, Refusal):  # raised as the body was read
             return error.__cause__
         case HTTPException():
@@ -85,3 +98,14 @@ def _refusal(error: Exception) -> Refusal:
     refusal = Refusal("Something went wrong on our side. Please try again.")
     refusal.status = HTTPStatus.INTERNAL_SERVER_ERROR
     return refusal
+
+
+def _database_trouble(error: OperationalError) -> Refusal:
+    code = getattr(error.orig, "sqlite_errorcode", None) or getattr(error.orig, "sqlstate", None)
+    log.error("The database failed, with code %s", code, exc_info=error)
+    # SQLite reports a quota, or no room for its shared memory, as a failed write.
+    no_room = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+    if code in (*no_room, _DISK_FULL):
+        message = "The server's disk is full, so this was not saved. Please try again later."
+        return Unavailable(message, {"Retry-After": "30"})
+    return Unavailable("The database is not answering. Please try again.", {"Retry-After": "2"})

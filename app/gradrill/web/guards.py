@@ -1,16 +1,18 @@
 """What every request must pass before it reaches a route, and what every response carries."""
 
 import ipaddress
+import json
 import secrets
 import socket
 from urllib.parse import urlsplit
 
+import msgspec
 from fastapi import Request
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gradrill.errors import Forbidden, Refusal, TooLarge
-from gradrill.web.failures import refuse
+from gradrill.errors import Forbidden, Invalid, Refusal, TooLarge
+from gradrill.web.failures import NOT_UNICODE, refuse
 
 MAX_BODY_BYTES = 2**20
 
@@ -32,14 +34,16 @@ class Guards:
             return
         request = Request(scope)
         request.state.nonce = nonce = secrets.token_urlsafe(12)  # for the editor's style sheet
-        received = 0
+        body = bytearray()
 
         async def receive_within_limit() -> Message:
-            nonlocal received
             message = await receive()
-            received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
+            body.extend(message.get("body", b""))
+            if len(body) > MAX_BODY_BYTES:
                 raise TooLarge(_TOO_LARGE)
+            whole = message["type"] == "http.request" and not message.get("more_body")
+            if whole and "json" in request.headers.get("content-type", "").lower():
+                _require_unicode(body)
             return message
 
         async def send_with_headers(message: Message) -> None:
@@ -73,6 +77,16 @@ class Guards:
             return name in self._names or bool(ipaddress.ip_address(name))
         except ValueError:
             return False
+
+
+def _require_unicode(body: bytearray) -> None:
+    """JSON can spell a lone surrogate, which could be stored but never sent back."""
+    try:
+        msgspec.json.encode(json.loads(body))
+    except UnicodeEncodeError:
+        raise Invalid(NOT_UNICODE) from None
+    except (ValueError, RecursionError):
+        pass  # the route says what is wrong with it
 
 
 def _is_cross_origin(request: Request) -> bool:

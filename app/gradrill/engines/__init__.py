@@ -1,0 +1,1 @@
+"""What differs between the two databases: connecting, taking turns, and how they fail."""
