@@ -1,14 +1,14 @@
 """The one way to have a problem's code run: plain data in, plain data out, all of it confined."""
 
 import logging
-import secrets
 from collections.abc import Iterable, Mapping
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self, TypeVar, runtime_checkable
 
 import msgspec
 
 from gradrill_graders.bench import LocalBench
 from gradrill_graders.jobs import Describe, Draw, Job, Mark, ProblemError, Read, Restate
+from gradrill_graders.judges import random_seed
 from gradrill_graders.reports import Grade, ProblemInfo, Reading, Variant
 from gradrill_graders.sandbox import SandboxError
 
@@ -30,11 +30,18 @@ class Bench(Protocol):
     def close(self) -> None: ...
 
 
+@runtime_checkable
+class _Prepares(Protocol):
+    def prepared_seed(self, source: str) -> int | None:
+        """At once, a secret seed whose cases are already drawn, if there is one."""
+
+
 class Grader:
     """Safe to share between threads. Closing it closes its bench."""
 
     def __init__(self, bench: Bench | None = None) -> None:
-        self.bench = bench or LocalBench()
+        self.bench: Bench = bench or LocalBench()
+        self._preparer = self.bench if isinstance(self.bench, _Prepares) else None
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +57,8 @@ class Grader:
 
     def fresh_seed(self, source: str) -> int:
         """A secret seed for one submission's hidden cases, never given out again."""
-        return secrets.randbits(63)
+        seed = self._preparer.prepared_seed(source) if self._preparer else None
+        return random_seed() if seed is None else seed
 
     def describe(self, source: str) -> ProblemInfo:
         return self._do(Describe(source), ProblemInfo)

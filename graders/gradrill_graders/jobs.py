@@ -66,8 +66,15 @@ class Inspect(Struct, tag=True):
 Job = Describe | Draw | Mark | Read | Restate | Inspect
 
 
+class Prepare(Struct, tag=True):
+    """Draw this seed's cases ahead of need. The result says whether there were any to draw."""
+
+    source: str
+    seed: int
+
+
 class Run(Struct, tag=True):
-    """Send these messages one by one to a fresh student process, until one goes unanswered."""
+    """Send these messages to a fresh student process, and take replies until one is missing."""
 
     libraries: list[Literal["scipy", "torch"]]
     messages: list[bytes]

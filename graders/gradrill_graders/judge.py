@@ -14,17 +14,30 @@ from types import FrameType, ModuleType
 from typing import NoReturn
 
 import msgspec
+import numpy as np
 
 from gradrill_graders import references
-from gradrill_graders.authoring import Problem, Question
+from gradrill_graders.authoring import Code, Problem, Question
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.flaws import FILENAME, as_flaw, current_line
-from gradrill_graders.jobs import Broken, Describe, Done, Draw, Job, Mark, Read, Reply, Restate, Run
-from gradrill_graders.marking import mark, read
+from gradrill_graders.jobs import (
+    Broken,
+    Describe,
+    Done,
+    Draw,
+    Job,
+    Mark,
+    Prepare,
+    Read,
+    Reply,
+    Restate,
+    Run,
+)
+from gradrill_graders.marking import mark, prepare, read
 from gradrill_graders.restating import restate
 from gradrill_graders.sandbox.wire import Channel
 
-_JOBS: msgspec.json.Decoder[Job] = msgspec.json.Decoder(Job)
+_JOBS: msgspec.json.Decoder[Job | Prepare] = msgspec.json.Decoder(Job | Prepare)
 _REPLIES = msgspec.json.Decoder(list[Reply])
 
 # A judge cannot open our files, so whatever a problem may import is imported before the fork.
@@ -32,7 +45,7 @@ for module in pkgutil.iter_modules(references.__path__, f"{references.__name__}.
     importlib.import_module(module.name)
 
 
-def _do(job: Job, run: RunStudent) -> object:
+def _do(job: Job | Prepare, run: RunStudent) -> object:
     problem = load(job.source)
     match job:
         case Describe():
@@ -47,7 +60,23 @@ def _do(job: Job, run: RunStudent) -> object:
             return mark(
                 _question(job), job.variant.dealt, job.answers, job.seed, run, final=job.final
             )
+        case Prepare():
+            for place, code in (exercises := _fixed_exercises(problem)):
+                prepare(code, job.seed, place)
+            return bool(exercises)
     raise TypeError(job)
+
+
+@cache
+def _fixed_exercises(problem: Problem) -> list[tuple[int, Code]]:
+    """By place, those whose cases are declared outside `ask`, and so serve any variant."""
+    parameters = next(problem.draws(np.random.default_rng(0)))
+    first, again = ([p.answer for p in problem.question(parameters).parts.values()] for _ in "12")
+    return [
+        (place, code)
+        for place, (code, twin) in enumerate(zip(first, again, strict=True))
+        if isinstance(code, Code) and isinstance(twin, Code) and code.groups == twin.groups
+    ]
 
 
 def _question(job: Read | Mark) -> Question:
@@ -59,7 +88,11 @@ def _asked(source: str, parameters: str) -> Question:
     return load(source).question(json.loads(parameters))
 
 
-def serve(channel: Channel, do: Callable[[Job, RunStudent], object] = _do) -> None:
+def rehearse() -> None:
+    """A judge lasts for many jobs, so it is soon warm without."""
+
+
+def serve(channel: Channel, do: Callable[[Job | Prepare, RunStudent], object] = _do) -> None:
     def on_interrupt(_: int, frame: FrameType | None) -> NoReturn:
         channel.send(msgspec.json.encode(Broken("", current_line())))
         os._exit(1)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,33 @@ from gradrill_graders.answers import Answer, Check
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
 from gradrill_graders.code.execution import CannotRun, RunStudent
-from gradrill_graders.code.marking import draw_cases, mark_code
-from gradrill_graders.code.task import Code
+from gradrill_graders.code.marking import Cases, draw_cases, mark_code
+from gradrill_graders.code.task import Code, Group
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import Grade, PartGrade, Reading
 from gradrill_graders.verdicts import Diagnosis, Unreadable, verdict_of
 
-# A class that is graded together meets the same cases, whose results are then worked out once.
-_cases = lru_cache(maxsize=2)(draw_cases)
+_KEPT_DRAWS = 4
+
+_drawn: dict[tuple[tuple[Group, ...], int, int], list[Cases]] = {}
+
+
+def _cases(code: Code, seed: int | None, place: int) -> list[Cases]:
+    """The last few are kept: they may have been prepared, or a whole class may meet them."""
+    if seed is None:
+        return draw_cases(code, seed, place)
+    key = (tuple(code.groups), seed, place)
+    _drawn[key] = _drawn.pop(key) if key in _drawn else draw_cases(code, seed, place)
+    if len(_drawn) > _KEPT_DRAWS:
+        del _drawn[next(iter(_drawn))]
+    return _drawn[key]
+
+
+def prepare(code: Code, seed: int, place: int) -> None:
+    """Does all that can be done before there is an answer to mark."""
+    for group in _cases(code, seed, place):
+        for call in group.calls:
+            _ = call.request, call.outputs
 
 
 def mark(

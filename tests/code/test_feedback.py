@@ -211,15 +211,19 @@ def test_a_group_worth_nothing_costs_nothing(grader):
     assert grader.grade(source, grader.draw(source, 0), {"a": answer}, 0).score == 1
 
 
+def warm_judges(grader):
+    return list(grader.bench._warm["gradrill_graders.judge"]._judges)
+
+
 def test_a_stage_that_fails_leaves_the_judge_fit_for_the_next_job():
     broken = "\ncode.stages = lambda *_: [('step', Call(pca, np.ones(1), 1))]"
     with Grader() as grader:
         source = source_of("code-pca") + broken
         variant = grader.draw(source, 0)
-        judge = grader.bench._idle_judges[-1][1]
+        (judge,) = warm_judges(grader)
         assert grader.grade(source, variant, {"a": UNCENTRED_PCA}, 0).verdict == "incorrect"
         assert grader.grade(source, variant, {"a": PCA}, 0).verdict == "correct"
-        assert [idle for _, idle in grader.bench._idle_judges] == [judge]
+        assert warm_judges(grader) == [judge]
 
 
 @pytest.mark.parametrize(

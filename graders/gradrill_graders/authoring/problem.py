@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any, get_args
 
 import msgspec
@@ -23,6 +24,8 @@ _NOTHING = "nothing by a function marked with @problem.draw"
 
 Draw = Callable[[Generator], Parameters]
 Ask = Callable[..., Question]
+
+_signature = lru_cache(maxsize=2)(inspect.signature)
 
 
 class Problem:
@@ -96,7 +99,7 @@ class Problem:
     @staticmethod
     def _call(name: str, function: Any, wanted: type, /, *arguments: Any, **named: Any) -> Any:
         try:
-            inspect.signature(function).bind(*arguments, **named)
+            _signature(function).bind(*arguments, **named)
         except TypeError as error:
             given = ", ".join(named) or ("a random generator" if arguments else _NOTHING)
             raise Flaw("runs", f"`{name}` is given {given}: {error}.", _line_of(function)) from None

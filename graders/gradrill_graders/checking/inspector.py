@@ -16,20 +16,21 @@ from gradrill_graders.checking.coded import Exercise
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.flaws import Doubt, Flaw, as_flaw
-from gradrill_graders.jobs import Inspect, Job
+from gradrill_graders.jobs import Inspect, Job, Prepare
 from gradrill_graders.reports import Parameters, Variant
 from gradrill_graders.sandbox.wire import Channel
 
 _MAX_FINDINGS = 50
 
 _twin = cache(judge.load_afresh)
+rehearse = judge.rehearse
 
 
 def serve(channel: Channel) -> None:
     judge.serve(channel, _inspect)
 
 
-def _inspect(job: Job, run: RunStudent) -> Inspection:
+def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
     assert isinstance(job, Inspect)
     try:
         variant, question, exercises = _drawn(job.source, job.seed)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+import msgspec
 import numpy as np
 
+from gradrill_graders.code.messages import Invoke
 from gradrill_graders.code.values import Plain, Value, decode_argument, encode
 
 
@@ -23,6 +25,10 @@ class Call:
     def encoded(self) -> list[Value]:
         return [encode(argument) for argument in self.arguments]
 
+    @cached_property
+    def request(self) -> bytes:
+        return msgspec.json.encode(Invoke(self.name, self.encoded))
+
     def fresh_arguments(self) -> list[Any]:
         return [decode_argument(argument) for argument in self.encoded]
 
@@ -36,7 +42,7 @@ class Call:
         named = self.expected._asdict() if self.has_fields else {"the result": self.expected}
         return {name: np.asarray(value) for name, value in named.items()}
 
-    @property
+    @cached_property
     def has_fields(self) -> bool:
         return hasattr(self.expected, "_fields")
 

@@ -25,7 +25,17 @@ def close(actual: np.ndarray, expected: np.ndarray, tolerance: float = TOLERANCE
     if expected.dtype.kind != "f":
         return bool(np.all(actual == expected))
     # Written with <= so that NaN fails.
-    return bool(np.all(np.abs(actual - expected) <= tolerance * np.abs(expected).max(initial=0)))
+    return _largest(actual - expected) <= tolerance * _largest(expected)
+
+
+def _largest(array: np.ndarray) -> float:
+    """The largest magnitude, or NaN if there is one. On small arrays, `max` is far slower."""
+    magnitudes = np.abs(array)
+    return float(magnitudes.item(magnitudes.argmax())) if magnitudes.size else 0
+
+
+def is_finite(array: np.ndarray) -> bool:
+    return bool(np.count_nonzero(np.isfinite(array)) == array.size)
 
 
 def arrays_of(call: Call, result: Plain) -> list[np.ndarray]:
@@ -46,6 +56,8 @@ def arrays_of(call: Call, result: Plain) -> list[np.ndarray]:
 
 
 def _real_array(value: Plain, name: str) -> np.ndarray:
+    if isinstance(value, np.ndarray) and value.dtype.kind != "c":
+        return value
     if value is None or isinstance(value, Opaque):
         raise Malformed(
             f"Expected numbers in {name}, but got {value.description if value else None}."
@@ -55,12 +67,9 @@ def _real_array(value: Plain, name: str) -> np.ndarray:
         if len({row.shape for row in rows}) > 1:
             raise Malformed(f"The rows of {name} have different shapes.")
         return np.array(rows)
-    array = np.asarray(value)
-    if array.dtype.kind != "c":
-        return array
-    if np.any(np.abs(array.imag) > TOLERANCE * np.abs(array.real).max(initial=0)):
+    if np.any(np.abs(value.imag) > TOLERANCE * np.abs(value.real).max(initial=0)):
         raise Malformed(f"There are complex numbers in {name}, which should be real.")
-    return array.real
+    return value.real
 
 
 def as_expected(call: Call, arrays: list[np.ndarray]) -> Any:
@@ -84,7 +93,7 @@ def fault_in_arrays(
         if actual.shape != expected.shape:
             return f"The shape of {name} should be {expected.shape}, but is {actual.shape}."
     for name, actual, _ in outputs:
-        if not np.isfinite(actual).all():
+        if not is_finite(actual):
             return f"There is {'a NaN' if np.isnan(actual).any() else 'an infinity'} in {name}."
     if comparator:
         reals = as_expected(call, [array.astype(float) for array in arrays])

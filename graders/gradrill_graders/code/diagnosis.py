@@ -7,6 +7,7 @@ cases. Then come general slips, each found by a repair that would make every res
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
@@ -19,6 +20,7 @@ from gradrill_graders.code.comparison import (
     as_expected,
     close,
     fault_in_arrays,
+    is_finite,
 )
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.code.programs import Program
@@ -40,10 +42,43 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class _Result:
+    """One program's arrays for a call, which may be compared with many others'."""
+
+    code: Code
+    call: Call
+    arrays: Arrays
+
+    def is_like(self, other: "_Result") -> bool:
+        if [array.shape for array in self.arrays] != [array.shape for array in other.arrays]:
+            return False
+        return all(map(_same, self._canonical, other._canonical))
+
+    @cached_property
+    def _canonical(self) -> Sequence[np.ndarray]:
+        if not self.code.canonical:
+            return self.arrays
+        result = as_expected(self.call, self.arrays)
+        return list(self.code.canonical(result, *self.call.fresh_arguments()))
+
+
+@dataclass(frozen=True)
 class _Observed:
     call: Call
-    result: Arrays | Failure
+    result: _Result | Failure
     passed: bool
+
+    @cached_property
+    def nudged(self) -> Call:
+        """The call, with its inputs changed by no more than rounding."""
+        rng = np.random.default_rng(0)
+        arguments = [
+            value + _NUDGE * np.abs(value).max() * rng.normal(size=value.shape)
+            if isinstance(value, np.ndarray) and value.dtype.kind == "f"
+            else value
+            for value in self.call.arguments
+        ]
+        return Call(self.call.reference, *arguments)
 
 
 def diagnose(code: Code, evidence: Sequence[Evidence], run: RunStudent) -> Diagnosis | None:
@@ -57,7 +92,7 @@ def diagnose(code: Code, evidence: Sequence[Evidence], run: RunStudent) -> Diagn
     if wrong_count := _wrong_count(evidence):
         return wrong_count
     observed = [
-        _Observed(case.call, _read(case.call, case.result), case.passed) for case in evidence
+        _Observed(case.call, _read(code, case.call, case.result), case.passed) for case in evidence
     ]
     # The smallest failure rules out most mistakes at the least cost.
     observed.sort(key=lambda case: (case.passed, case.call.size))
@@ -69,15 +104,15 @@ def diagnose(code: Code, evidence: Sequence[Evidence], run: RunStudent) -> Diagn
 
 def same_results(code: Code, call: Call, first: Plain, second: Plain) -> bool:
     """Malformed results count as the same, having no values to differ in."""
-    try:
-        return _alike(code, call, arrays_of(call, first), arrays_of(call, second))
-    except Malformed:
-        return True
+    ours, theirs = _read(code, call, first), _read(code, call, second)
+    return isinstance(ours, Failure) or isinstance(theirs, Failure) or ours.is_like(theirs)
 
 
-def _read(call: Call, result: Plain | Failure) -> Arrays | Failure:
+def _read(code: Code, call: Call, result: Plain | Failure) -> _Result | Failure:
+    if isinstance(result, Failure):
+        return result
     try:
-        return result if isinstance(result, Failure) else arrays_of(call, result)
+        return _Result(code, call, arrays_of(call, result))
     except Malformed as error:
         return Failure("exception", str(error))
 
@@ -110,11 +145,11 @@ def _explains(code: Code, bug: Bug, observed: list[_Observed], run: RunStudent) 
 
 def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
     call, result = case.call, case.result
-    if not isinstance(result, Failure):
-        if [array.shape for array in result] != [array.shape for array in call.outputs.values()]:
-            return False
-        result = as_expected(call, result)
-    return fits(result, call.expected, *call.fresh_arguments())
+    if isinstance(result, Failure):
+        return fits(result, call.expected, *call.fresh_arguments())
+    if [a.shape for a in result.arrays] != [a.shape for a in call.outputs.values()]:
+        return False
+    return fits(as_expected(call, result.arrays), call.expected, *call.fresh_arguments())
 
 
 def _behaves_like(code: Code, program: Program, observed: list[_Observed]) -> bool:
@@ -122,56 +157,37 @@ def _behaves_like(code: Code, program: Program, observed: list[_Observed]) -> bo
     for case, result in zip(observed, program.results([c.call for c in observed]), strict=True):
         if stopped_the_program(result):
             return False
-        modelled = _modelled(case.call, result)
+        modelled = _read(code, case.call, result)
+        if isinstance(modelled, Failure):
+            if case.passed:
+                return False
+            continue
         if isinstance(case.result, Failure):
             # Where one program divides by zero and raises, its twin may return NaN.
-            fits = modelled is None or not all(np.isfinite(array).all() for array in modelled)
-        elif modelled is None:
-            fits = not case.passed
+            fits = not all(map(is_finite, modelled.arrays))
         else:
-            fits = _alike(code, case.call, case.result, modelled)
+            fits = case.result.is_like(modelled)
             same_wrong_values |= fits and not case.passed
-        if not fits and not (modelled and _is_free(code, program, case.call, modelled)):
+        if not fits and not _is_free(code, program, case, modelled):
             return False
     # Any two programs can fail on the same cases. Agreeing on a wrong answer means something.
     return same_wrong_values
 
 
-def _modelled(call: Call, result: Plain | Failure) -> Arrays | None:
-    arrays = _read(call, result)
-    return None if isinstance(arrays, Failure) else arrays
-
-
-def _is_free(code: Code, program: Program, call: Call, modelled: Arrays) -> bool:
+def _is_free(code: Code, program: Program, case: _Observed, modelled: _Result) -> bool:
     """Does the mistake leave this case's result open, as a repeated eigenvalue does?
 
-    If so, a nudge to the inputs no larger than rounding sends the wrong solution elsewhere.
+    If so, a nudge to the inputs sends the wrong solution elsewhere.
     """
     if not code.canonical:
         return False
-    rng = np.random.default_rng(0)
-    nudged = [
-        value + _NUDGE * np.abs(value).max() * rng.normal(size=value.shape)
-        if isinstance(value, np.ndarray) and value.dtype.kind == "f"
-        else value
-        for value in call.arguments
-    ]
-    again = _modelled(call, *program.results([Call(call.reference, *nudged)]))
-    return again is not None and not _alike(code, call, again, modelled)
-
-
-def _alike(code: Code, call: Call, ours: Arrays, theirs: Arrays) -> bool:
-    if [array.shape for array in ours] != [array.shape for array in theirs]:
-        return False
-    if code.canonical:
-        ours, theirs = (
-            list(code.canonical(as_expected(call, arrays), *call.fresh_arguments()))
-            for arrays in (ours, theirs)
-        )
-    return all(map(_same, ours, theirs))
+    again = _read(code, case.call, *program.results([case.nudged]))
+    return not isinstance(again, Failure) and not again.is_like(modelled)
 
 
 def _same(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    if is_finite(theirs := np.asarray(theirs)):
+        return close(np.asarray(ours), theirs, 2 * TOLERANCE)
     finite = np.isfinite(theirs)
     return np.array_equal(np.isfinite(ours), finite) and close(
         ours[finite], theirs[finite], 2 * TOLERANCE
@@ -179,7 +195,7 @@ def _same(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 
 def _general_slip(code: Code, observed: list[_Observed]) -> Diagnosis | None:
-    results = [(case.call, case.result) for case in observed if isinstance(case.result, list)]
+    results = [(c.call, c.result.arrays) for c in observed if isinstance(c.result, _Result)]
     if len(results) < len(observed):
         return None
     if all(_only_squeezed(code, call, arrays) for call, arrays in results):

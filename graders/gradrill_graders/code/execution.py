@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
-from gradrill_graders.code.messages import Failed, Invoke, Load, Report, Returned
-from gradrill_graders.code.script import Script
+from gradrill_graders.code.messages import Failed, Load, Report, Returned
+from gradrill_graders.code.script import Script, imports_of
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, decode_result
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
@@ -74,13 +74,10 @@ class Execution:
     def _start(self, calls: list[Call]) -> list[Reply]:
         counts = {name: len(parameters) for name, parameters in self._signatures.items()}
         harness, forbidden = self._code.harness, list(self._code.forbidden)
-        requests = [
-            Load(self._script.code, counts, list(self._libraries), harness, forbidden),
-            *(Invoke(call.name, call.encoded) for call in calls),
-        ]
-        imports = self._script.imports | (Script(harness).imports if harness else set())
+        load = Load(self._script.code, counts, list(self._libraries), harness, forbidden)
+        imports = self._script.imports | imports_of(harness)
         wanted: Any = sorted(imports & set(self._libraries) - {"numpy"})
-        messages = [msgspec.json.encode(request) for request in requests]
+        messages = [msgspec.json.encode(load), *(call.request for call in calls)]
         run = Run(wanted, messages, self._full_seconds, self._seconds, self._seconds_left)
         loaded, *replies = self._run(run, lambda: [call.outputs for call in calls])
         self.printed_on_load = loaded.printed

@@ -1,11 +1,14 @@
 """The student's `print`, which must neither lose output in a crash nor use up the time limit."""
 
 import io
+import os
 import sys
 import time
 from collections import deque
 from contextlib import suppress
 from typing import Any
+
+from gradrill_graders.sandbox.wire import PAGE_BREAK
 
 # Formatting an array is slow enough that a print in an inner loop could cause a timeout.
 _SECONDS_A_CALL = 0.1
@@ -18,6 +21,7 @@ class Printer:
     def __init__(self) -> None:
         raw = io.FileIO(1, "w", closefd=False)
         self._output = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "replace")
+        self._pipe = os.dup(1)  # which the submitted code may close
         self._held: deque[tuple[tuple[object, ...], dict[str, Any]]] = deque(maxlen=_LAST_PRINTS)
         self._count = 0
         self._seconds = 0.0
@@ -43,5 +47,7 @@ class Printer:
                 options["file"] = self._output
                 print(*values, **options)
             self._output.flush()
+        with suppress(OSError):
+            os.write(self._pipe, PAGE_BREAK)
         self._held.clear()
         self._count, self._seconds = 0, 0.0

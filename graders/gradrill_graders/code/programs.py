@@ -3,13 +3,13 @@
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NoReturn
 
 from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.execution import Execution, LoadFailed, RunStudent
-from gradrill_graders.code.script import Script
+from gradrill_graders.code.script import Script, imports_of
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, plain
 from gradrill_graders.verdicts import Unreadable
@@ -32,7 +32,7 @@ class Program:
         self._seconds = code.seconds * WELL_INSIDE
 
     def results(self, calls: Sequence[Call]) -> Iterator[Plain | Failure]:
-        if self._code.harness or _imports(self._source) & {"scipy", "torch"}:
+        if self._code.harness or imports_of(self._source) & {"scipy", "torch"}:
             # The first few calls usually settle the matter, and the rest are then never run.
             batches = filter(None, [calls[:_FIRST_FEW], calls[_FIRST_FEW:]])
             return chain.from_iterable(map(self._elsewhere, batches))
@@ -57,14 +57,6 @@ class Program:
 
 
 @lru_cache(maxsize=512)
-def _imports(source: str) -> set[str]:
-    try:
-        return Script(source).imports
-    except Unreadable:
-        return set()
-
-
-@lru_cache(maxsize=512)
 def _namespace(source: str) -> dict[str, Any]:
     namespace: dict[str, Any] = {}
     exec(source, namespace)
@@ -74,13 +66,17 @@ def _namespace(source: str) -> dict[str, Any]:
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
     """On processor time, so that a busy host changes nothing."""
-
-    def stop(*_: object) -> NoReturn:
-        raise _TooSlow
-
-    signal.signal(signal.SIGPROF, stop)
+    _handle_timer()
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+@cache
+def _handle_timer() -> None:
+    def stop(*_: object) -> NoReturn:
+        raise _TooSlow
+
+    signal.signal(signal.SIGPROF, stop)

@@ -41,12 +41,34 @@ from gradrill_graders.sandbox.wire import Channel
 
 _REQUESTS: msgspec.json.Decoder[Load | Invoke] = msgspec.json.Decoder(Load | Invoke)
 _KEPT_FRAMES = 8
+# A little of what most answers do.
+_REHEARSAL = """
+import sys
+import numpy as np
+
+def rehearsal(X, k):
+    X = np.exp(X - X.mean(axis=0))
+    values = np.linalg.svd(X.T @ X, full_matrices=False)[1]
+    if torch := sys.modules.get("torch"):
+        T = torch.tensor(X)
+        X = torch.linalg.svd(T.T @ T, full_matrices=False)[2][:k] ** 2 / T.sum()
+    return X[:k], values**2 / values.sum()
+"""
 
 
 class ImportRefused(ModuleNotFoundError):
     def __init__(self, report: Failed) -> None:
         super().__init__(f"No module named {report.subject!r} here", name=report.subject)
         self.report = report
+
+
+def rehearse() -> None:
+    module = ModuleType("rehearsal")
+    load = Load(_REHEARSAL, {"rehearsal": 2}, [], "", [])
+    invoke = Invoke("rehearsal", [encode(np.eye(4, 3)), 2])
+    for request in map(_REQUESTS.decode, map(msgspec.json.encode, (load, invoke))):
+        loading = isinstance(request, Load)
+        msgspec.json.encode(_load(module, {}, load) if loading else _invoke(vars(module), invoke))
 
 
 def serve(channel: Channel) -> None:
@@ -65,13 +87,17 @@ def serve(channel: Channel) -> None:
 
     signal.signal(signal.SIGUSR1, on_interrupt)
     while True:
-        request = _REQUESTS.decode(channel.receive())
         try:
-            report(
-                _load(submission, harness, request, printer)
-                if isinstance(request, Load)
-                else _invoke(harness or vars(submission), request)
-            )
+            request = _REQUESTS.decode(channel.receive())
+        except EOFError:
+            channel.close()  # sooner than exiting would
+            return
+        try:
+            if isinstance(request, Load):
+                _prepare_interpreter(submission, request.libraries, printer)
+                report(_load(submission, harness, request))
+            else:
+                report(_invoke(harness or vars(submission), request))
         except MemoryError as error:
             reserve.close()
             report(_failure(error))
@@ -79,10 +105,7 @@ def serve(channel: Channel) -> None:
             report(_failure(error))
 
 
-def _load(
-    submission: ModuleType, harness: dict[str, Any], request: Load, printer: Printer
-) -> Report:
-    _prepare_interpreter(submission, request.libraries, printer)
+def _load(submission: ModuleType, harness: dict[str, Any], request: Load) -> Report:
     for name in request.forbidden:
         _forbid(name)
     exec(compile(request.code, FILENAME, "exec", dont_inherit=True), vars(submission))

@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 import msgspec
 
@@ -19,6 +20,7 @@ _MAGIC = re.compile(
     r"(?P<indent>\s*)(?:(?P<name>%%?[A-Za-z]{2,})|!(?!=)|[\w.]+\?+\s*$)\s*(?P<rest>.*)"
 )
 _CELLS_OF_PYTHON = {"%%time", "%%timeit", "%%capture", "%%prun", "%%writefile", "%%python"}
+_IMPORTERS = ("import_module", "__import__", "exec")
 _PLAIN_FORMS = {"“": '"', "”": '"', "‘": "'", "’": "'", "−": "-", "–": "-", "—": "-", "×": "*"}
 
 
@@ -57,7 +59,7 @@ class Script:
             # Only now, since in valid Python a line that starts with % or ! is no magic.
             self.code = self._without_magics()
             self._tree = self._parse()
-        self.imports = _imports(self._tree)
+        self.imports = _imports(self._tree, self.code)
 
     def place(self, line: int) -> str:
         """Where a line of `code` is in what was handed in: "line 4" or "cell 2, line 1"."""
@@ -128,6 +130,15 @@ class Script:
         return "\n".join(kept)
 
 
+@lru_cache(maxsize=512)
+def imports_of(source: str) -> set[str]:
+    """For an author's programs, which are asked about again and again."""
+    try:
+        return Script(source).imports
+    except Unreadable:
+        return set()
+
+
 def _lines_of(answer: str) -> list[_Line]:
     cells: list[tuple[int | None, str]] = [(None, answer)]
     if re.match(r'\s*\{\s*"', answer):
@@ -163,9 +174,10 @@ def _explain(error: SyntaxError) -> str:
     return error.msg if error.msg.endswith("?") else f"{error.msg}."
 
 
-def _imports(tree: ast.Module) -> set[str]:
+def _imports(tree: ast.Module, code: str) -> set[str]:
     names: set[str] = set()
-    for node in ast.walk(tree):
+    by_call = any(name in code for name in _IMPORTERS)
+    for node in ast.walk(tree) if by_call else _statements(tree):
         match node:
             case ast.Import(aliases):
                 names.update(alias.name for alias in aliases)
@@ -176,9 +188,17 @@ def _imports(tree: ast.Module) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
+def _statements(tree: ast.Module) -> list[ast.AST]:
+    found: list[ast.AST] = [tree]
+    for node in found:
+        for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+            found += getattr(node, block, ())
+    return found
+
+
 def _may_import(function: ast.expr) -> bool:
     name = getattr(function, "id", None) or getattr(function, "attr", None)
-    return name in ("import_module", "__import__", "exec")
+    return name in _IMPORTERS
 
 
 def _is_main_guard(statement: ast.stmt) -> bool:

@@ -2,8 +2,8 @@
 
 import dataclasses
 import numbers
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, Literal
 
@@ -71,7 +71,7 @@ Plain = None | np.ndarray | Opaque | tuple["Plain", ...]
 def encode(value: Any) -> Value:
     match value:
         case np.ndarray():
-            return _Array(value.dtype.name, list(value.shape), value.tobytes())
+            return _Array(_name_of(value.dtype), list(value.shape), value.tobytes())
         case np.generic():
             return encode(value.item())
         case tuple():
@@ -85,6 +85,11 @@ def encode(value: Any) -> Value:
         case None | int() | float() | str() | Opaque():
             return value
     raise TypeError(f"A {type(value).__name__} cannot be passed to submitted code.")
+
+
+@cache
+def _name_of(dtype: np.dtype) -> Any:
+    return dtype.name  # which NumPy works out afresh each time, and slowly
 
 
 def decode_argument(value: Value) -> Any:
@@ -139,6 +144,12 @@ def plain(result: object) -> Plain:
         spend(1)
         if value is None:
             return None
+        # The usual results come first, as the general tests below are slow.
+        if type(value) is np.ndarray and value.dtype.kind in "biufc":
+            spend(value.size)
+            return _widen(value)
+        if type(value) in (tuple, list) and depth < _MAX_NESTING:
+            return sequence(value, depth)
         if hasattr(value, "detach") and hasattr(value, "numel"):
             spend(value.numel())
             tensor = value.detach().resolve_conj().resolve_neg()
@@ -154,10 +165,13 @@ def plain(result: object) -> Plain:
             value = [getattr(value, field.name) for field in dataclasses.fields(value)]
         textual = isinstance(value, str | bytes | Mapping)
         if isinstance(value, Sequence | Iterator) and not textual and depth < _MAX_NESTING:
-            items = tuple(convert(item, depth + 1) for item in islice(value, room + 1))
-            scalars = all(isinstance(item, np.ndarray) and item.ndim == 0 for item in items)
-            return np.array(items) if scalars else items
+            return sequence(value, depth)
         return Opaque(f"a value of type {type(value).__name__}")
+
+    def sequence(value: Iterable[Any], depth: int) -> Plain:
+        items = tuple([convert(item, depth + 1) for item in islice(value, room + 1)])
+        scalars = all(isinstance(item, np.ndarray) and item.ndim == 0 for item in items)
+        return np.array(items) if scalars else items
 
     try:
         return convert(result, 0)

@@ -3,7 +3,6 @@
 import os
 import resource
 from collections.abc import Sequence
-from pathlib import Path
 
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB, kernel, landlock, seccomp
 from gradrill_graders.sandbox.libraries import readable_paths, standard_library
@@ -17,19 +16,20 @@ class Confinement:
     """Prepared once in the fork server, so that a child has only to apply it."""
 
     def __init__(self, libraries: Sequence[str], *, use_landlock: bool) -> None:
+        self._parent = os.getpid()
         self._ruleset = None
         if use_landlock and landlock.abi():
             self._ruleset = landlock.Ruleset(readable_paths(libraries), standard_library())
         self._filter = seccomp.compile_filter(may_open=self._ruleset is not None)
 
     def apply(self, channel: int, output: int) -> Channel:
-        os.setsid()
         os.dup2(output, 1)
         os.dup2(output, 2)
         # The libraries are already mapped, so the limit is on what comes on top of them.
-        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        pages = os.read(os.open("/proc/self/statm", os.O_RDONLY), 100).split()[0]
+        mapped = int(pages) * resource.getpagesize()
         kernel.drop_privileges()
-        kernel.die_with_parent()
+        kernel.die_with_parent(self._parent)
         if self._ruleset:
             self._ruleset.enforce()
         os.dup2(channel, _CHANNEL)

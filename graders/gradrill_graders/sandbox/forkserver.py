@@ -1,12 +1,16 @@
 """The fork server: `python -m ...forkserver CONTROL ENTRY LANDLOCK LIBRARY...`.
 
-CONTROL is the descriptor of a socket on which it takes two commands, each answered with a number:
+CONTROL is the descriptor of a socket on which it takes commands. Each names a child by a ticket of
+the supervisor's choosing, as only a parent knows that an id has not passed to another process.
 
-- `fork`, with a channel and an output pipe attached: start a child, and answer with its id.
-- `reap ID`: kill that child if need be, and answer with its exit code. Only its parent can be sure
-  that the id has not passed to another process.
+- `fork TICKET`, with a channel and an output pipe attached: start a child.
+- `reap TICKET`: answer with the exit code of that child, which has ended.
+- `drop TICKET`: kill that child if need be, and forget it.
 
 When the socket closes the fork server exits, and its children die with it.
+
+ENTRY is a module with `serve(channel)`, which a child runs, and `rehearse()`, which goes through
+the motions of a job so that the real one finds its code loaded and its pages copied.
 """
 
 import gc
@@ -16,48 +20,56 @@ import signal
 import socket
 import sys
 import traceback
-from collections.abc import Callable
+from types import ModuleType
 from typing import NoReturn
 
 from gradrill_graders.sandbox import selftest
 from gradrill_graders.sandbox.confinement import Confinement
-from gradrill_graders.sandbox.libraries import preload, refresh
-from gradrill_graders.sandbox.wire import PROBE, READY, Channel
+from gradrill_graders.sandbox.libraries import preload, reseed
+from gradrill_graders.sandbox.wire import PROBE, READY
+
+_REHEARSALS = 10  # Python rewrites a function's bytecode over its first few calls
 
 
 def main(descriptor: str, entry: str, use_landlock: str, *libraries: str) -> None:
     preload(libraries)
-    serve = importlib.import_module(entry).serve
+    module = importlib.import_module(entry)
     confinement = Confinement(libraries, use_landlock=use_landlock == "True")
+    for _ in range(_REHEARSALS):
+        module.rehearse()
     gc.freeze()  # or each child's first collection would copy every page
     control = socket.socket(fileno=int(descriptor))
     control.send(READY)
+    children: dict[bytes, int] = {}
+    dying: list[int] = []
     while True:
         command, pipes, _, _ = socket.recv_fds(control, 64, 2)
         match command.split():
-            case [b"fork"]:
-                answer = os.fork()
-                if answer == 0:
-                    control.close()
-                    _be_child(confinement, pipes, serve)
+            case [b"fork", ticket]:
+                children[ticket] = os.fork()
+                if children[ticket] == 0:
+                    _be_child(confinement, pipes, module)
                 for pipe in pipes:
                     os.close(pipe)
-            case [b"reap", child]:
-                os.kill(int(child), signal.SIGKILL)
-                answer = os.waitstatus_to_exitcode(os.waitpid(int(child), 0)[1])
+            case [b"reap", ticket]:
+                os.kill(child := children.pop(ticket), signal.SIGKILL)
+                control.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+            case [b"drop", ticket]:
+                dying = [child for child in dying if not os.waitpid(child, os.WNOHANG)[0]]
+                if ticket in children:
+                    dying.append(children.pop(ticket))
+                    os.kill(dying[-1], signal.SIGKILL)
             case _:
                 os._exit(0)
-        control.send(b"%d" % answer)
 
 
-def _be_child(
-    confinement: Confinement, pipes: list[int], serve: Callable[[Channel], None]
-) -> NoReturn:
+def _be_child(confinement: Confinement, pipes: list[int], entry: ModuleType) -> NoReturn:
     try:
         channel = confinement.apply(*pipes)
-        refresh()
-        channel.send(READY)
-        (selftest.probe if channel.receive() == PROBE else serve)(channel)
+        reseed()
+        entry.rehearse()
+        channel.send(b"%d" % os.getpid())
+        (selftest.probe if channel.receive() == PROBE else entry.serve)(channel)
     except BaseException:
         traceback.print_exc()
     finally:

@@ -11,18 +11,21 @@ _CAPABILITY_VERSION_3 = 0x20080522
 _BPF_INSTRUCTION_BYTES = 8
 
 _libc = ctypes.CDLL(None, use_errno=True)
+_FUNCTIONS = {name: _libc[name] for name in ("capset", "prctl", "syscall")}
 
 
 def call(function: str, *arguments: int | bytes | None) -> int:
     words = [ctypes.c_long(word) if isinstance(word, int) else word for word in arguments]
-    result: int = getattr(_libc, function)(*words)
+    result: int = _FUNCTIONS[function](*words)
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return result
 
 
-def die_with_parent() -> None:
+def die_with_parent(parent: int) -> None:
     call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    if os.getppid() != parent:
+        raise ProcessLookupError("the fork server has already gone")
 
 
 def drop_privileges() -> None:

@@ -90,11 +90,9 @@ def _import(modules: str) -> None:
         importlib.import_module(module)
 
 
-def refresh() -> None:
-    """Readies a new child while it waits for a job."""
-    _warm_numpy()  # takes the page faults that follow a fork
-    # Or it would draw the same "random" numbers as its siblings.
-    sys.modules["numpy"].random.seed()
+def reseed() -> None:
+    """Or a child would draw the same "random" numbers as its siblings."""
+    sys.modules["numpy"].random.seed(secrets.randbits(32))
     if torch := sys.modules.get("torch"):
         torch.default_generator.manual_seed(secrets.randbits(63))
 

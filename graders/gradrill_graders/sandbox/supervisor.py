@@ -6,17 +6,20 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
-from queue import Empty, SimpleQueue
 
 from gradrill_graders.sandbox import SandboxError, selftest
 from gradrill_graders.sandbox.child import Child, NoReply
 from gradrill_graders.sandbox.wire import PROBE, READY, SERVE
 
 _PATIENCE_SECONDS = 120  # importing torch from a cold disk can take a minute
+_MIN_SPARES = 2  # one to use, while the other is still getting ready
+_MAX_SPARES = 8
 
 
 class ForkServer:
@@ -28,8 +31,8 @@ class ForkServer:
         if sys.platform != "linux":
             raise SandboxError("Grading needs Linux. On macOS or Windows, use Docker or WSL2.")
         self._lock = threading.Lock()
-        self._spares: SimpleQueue[Child] = SimpleQueue()
-        self._chores = ThreadPoolExecutor(1, "fork-server")
+        self._spares: deque[Child] = deque()
+        self._tickets = count()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.settimeout(_PATIENCE_SECONDS)
         module = "gradrill_graders.sandbox.forkserver"
@@ -43,7 +46,8 @@ class ForkServer:
                 pass_fds=[theirs.fileno()],
                 env=_clean_environment(),
                 cwd="/",
-                start_new_session=True,
+                # Not a new session, as the kernel may weigh those alike, whatever their niceness.
+                process_group=0,
             )
             theirs.close()
             try:
@@ -53,6 +57,9 @@ class ForkServer:
                     log.seek(0)
                     raise SandboxError(_why_not_started(log.read().decode(errors="replace")))
                 self._self_test()
+            except OSError as error:
+                self.close()
+                raise SandboxError(f"The fork server did not start: {error}") from None
             except BaseException:
                 self.close()
                 raise
@@ -63,73 +70,91 @@ class ForkServer:
 
     def spawn(self) -> Child:
         """A fresh child that is ready to serve. The caller must stop it."""
-        try:
-            while not (child := self._spares.get_nowait()).is_idle():
-                child.stop()
-        except Empty:
-            child = self._fork()
+        child = self._spare() or self._greeted(self._fork())
         child.send(SERVE)
         return child
 
     @contextmanager
     def child(self) -> Iterator[Child]:
-        """A child for one use. It is cleared away and replaced while nobody is waiting."""
+        """A child for one use. Its replacement gets ready while nobody is waiting for it."""
         child = self.spawn()
         try:
             yield child
         finally:
-            try:
-                self._chores.submit(child.stop)
-                self._chores.submit(self._fork_spare)
-            except RuntimeError:  # closed meanwhile
-                child.stop()
+            child.stop()
+            with suppress(SandboxError):
+                # One for one, so that there come to be as many spares as threads.
+                if len(self._spares) < _MAX_SPARES:
+                    self._spares.append(self._fork())
+                if len(self._spares) < _MIN_SPARES:
+                    self._spares.append(self._fork())
 
     def close(self) -> None:
-        self._chores.shutdown()
-        while not self._spares.empty():
-            with suppress(SandboxError):
-                self._spares.get().stop()
         self._process.kill()
         self._process.wait()
-        self._control.close()
+        with self._lock:
+            self._control.close()
+        with suppress(IndexError):
+            while True:
+                self._spares.pop().stop()
 
-    def _fork_spare(self) -> None:
-        if self._spares.empty():
-            self._spares.put(self._fork())
+    def _spare(self) -> Child | None:
+        with suppress(IndexError, SandboxError):
+            while not (child := self._greeted(self._spares.popleft())).is_idle():
+                child.stop()
+            return child
+        return None
 
     def _fork(self) -> Child:
+        """Does not wait for the child, which has yet to be greeted."""
+        ticket = next(self._tickets)
         ours, theirs = socket.socketpair()
         reading, writing = os.pipe()
+        child = Child(ours, reading, partial(self._reap, ticket), partial(self._drop, ticket))
         try:
-            pid = self._command(b"fork", theirs.fileno(), writing)
+            with self._commanding():
+                socket.send_fds(self._control, [b"fork %d" % ticket], [theirs.fileno(), writing])
         except SandboxError:
-            ours.close()
-            os.close(reading)
+            child.stop()
             raise
         finally:
             theirs.close()
             os.close(writing)
-        child = Child(pid, ours, reading, lambda pid: self._command(b"reap %d" % pid))
+        return child
+
+    @staticmethod
+    def _greeted(child: Child) -> Child:
         try:
-            child.receive(_PATIENCE_SECONDS)
-        except NoReply:
+            child.greet()
+        except (NoReply, SandboxError) as error:
             child.stop()
+            if isinstance(error, SandboxError):
+                raise
             cause = _last_line(child.output.take())
             raise SandboxError(f"A process could not confine itself: {cause}") from None
         return child
 
-    def _command(self, command: bytes, *descriptors: int) -> int:
+    def _reap(self, ticket: int) -> int:
+        with self._commanding():
+            self._control.send(b"reap %d" % ticket)
+            return int(self._control.recv(64))
+
+    def _drop(self, ticket: int) -> None:
+        with suppress(SandboxError), self._commanding():  # or else it died with its parent
+            self._control.send(b"drop %d" % ticket)
+
+    @contextmanager
+    def _commanding(self) -> Iterator[None]:
         with self._lock:
             try:
-                socket.send_fds(self._control, [command], descriptors)
-                return int(self._control.recv(64))
+                yield
             except (OSError, ValueError):
                 self._process.kill()
                 self._process.wait()
                 raise SandboxError("The fork server has stopped.") from None
 
     def _self_test(self) -> None:
-        child = self._fork()
+        child = self._greeted(self._fork())
         try:
             child.send(PROBE)
             selftest.verify(child)

@@ -6,8 +6,10 @@ from typing import BinaryIO
 HEADER = struct.Struct("!I")
 MAX_MESSAGE_BYTES = 16 * 2**20
 
-# A child says READY once it is confined, and is then told to SERVE or to PROBE.
+# A fork server says READY. A child gives its id once confined, and is told to SERVE or to PROBE.
 READY, SERVE, PROBE = b"ready", b"serve", b"probe"
+# Ends the output that goes with one reply. No text contains it, as it is not UTF-8.
+PAGE_BREAK = b"\xff\xfe\fpage\xff"
 
 
 def frame(message: bytes) -> bytes:
@@ -24,6 +26,9 @@ class Channel:
     def send(self, message: bytes) -> None:
         self._outgoing.write(frame(message))
         self._outgoing.flush()
+
+    def close(self) -> None:
+        self._incoming.close()
 
     def receive(self) -> bytes:
         header = self._incoming.read(HEADER.size)

@@ -1,0 +1,104 @@
+"""The time that counts against a child: what it spends running, or asleep by its own choice.
+
+Time spent waiting for a core or a disk, stopped or frozen is the host's doing and does not count.
+A child that gets next to no time at all is given up on, as a failure of ours.
+"""
+
+import math
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError
+
+# How often the kernel is asked. Most replies come sooner, and it is then never asked at all.
+TICK_SECONDS = 0.02
+STARVED_SECONDS = 10
+_LEAST_SHARE = 0.01  # of that time
+# After a longer gap between ticks it was we who were held up, and the child may have waited for us.
+_LATE_SECONDS = 0.25
+
+
+class _Sample(NamedTuple):
+    at: float
+    state: str
+    ran: float
+    queued: float
+
+
+class Clock:
+    """Once the child has run for `favoured` seconds, it gives way to other work."""
+
+    def __init__(self, pid: int | None, favoured: float = math.inf) -> None:
+        self._pid, self._favoured = pid, favoured
+        self._ran = self._slept = 0.0
+        self._last: _Sample | None = None
+        self._ticked = time.monotonic()
+        self._progress = (self._ticked, 0.0)
+
+    def read(self) -> float:
+        """Seconds used so far. Raises SandboxError if the child is being starved."""
+        now = time.monotonic()
+        if now - self._ticked >= TICK_SECONDS:
+            self._tick(now)
+        return self._used
+
+    @property
+    def _used(self) -> float:
+        return self._ran + max(self._slept, 0)
+
+    def _tick(self, now: float) -> None:
+        if self._pid:
+            self._charge(_sample(self._pid), late=now - self._ticked > _LATE_SECONDS)
+            if self._ran >= self._favoured:
+                self._favoured = math.inf
+                with suppress(OSError):  # it has gone, or is lower still
+                    if os.getpriority(os.PRIO_PROCESS, self._pid) < LOW_PRIORITY:
+                        os.setpriority(os.PRIO_PROCESS, self._pid, LOW_PRIORITY)
+        self._ticked = now
+        since, used = self._progress
+        if self._used - used >= _LEAST_SHARE * STARVED_SECONDS:
+            self._progress = (now, self._used)
+        elif now - since > STARVED_SECONDS:
+            raise SandboxError("This host is too busy, or a grading process was stopped.")
+
+    def _charge(self, sample: _Sample, *, late: bool) -> None:
+        last = self._last or sample
+        ran = max(sample.ran - last.ran, 0)
+        if self._last and sample.state == "R" and not ran:
+            return  # it is in the queue, and the kernel adds up a wait only once it is over
+        slept = sample.at - last.at - ran - (sample.queued - last.queued)
+        if math.isnan(slept):  # this kernel does not say how long a process has queued
+            slept = sample.at - last.at - ran if sample.state == "S" else 0
+        by_choice = not late and {last.state, sample.state} <= {"R", "S"}
+        self._ran += ran
+        self._slept += slept if by_choice else min(slept, 0)
+        self._last = sample
+
+
+def has_ended(pid: int) -> bool:
+    return _status(pid)[:1] in ([], ["Z"])
+
+
+def _sample(pid: int) -> _Sample:
+    # Where /proc hides a process, the wall clock is all that there is to go by.
+    status, waits = _status(pid) or ["S", *"0" * 12], _fields(pid, "schedstat")
+    if waits and int(waits[0]):
+        ran, queued = int(waits[0]) / 1e9, int(waits[1]) / 1e9
+    else:
+        ran, queued = (int(status[11]) + int(status[12])) / os.sysconf("SC_CLK_TCK"), math.nan
+    return _Sample(time.monotonic(), status[0], ran, queued)
+
+
+def _status(pid: int) -> list[str]:
+    return _fields(pid, "stat")
+
+
+def _fields(pid: int, name: str) -> list[str]:
+    """Those after the process's name, if the file gives one."""
+    try:
+        return Path(f"/proc/{pid}/{name}").read_text().rpartition(")")[2].split()
+    except OSError:  # the process has gone, or this kernel keeps no such file
+        return []
