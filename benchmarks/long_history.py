@@ -16,9 +16,9 @@ from gradrill.attempts.models import Attempt, Submission
 from gradrill.catalogue.service import published
 from gradrill.cli.common import open_database, open_grader
 from gradrill.database import now
-from gradrill.planner import records
 from gradrill.runtime import running
 from gradrill.settings import Settings
+from gradrill.summaries import catch_up
 from gradrill.web.context import Context
 from gradrill_graders.reports import Grade, PartGrade
 from gradrill_graders.verdicts import Diagnosis
@@ -58,7 +58,7 @@ def student_with(app: Context, submissions: int) -> TestClient:
                 made.record(grade, version.id)
                 session.add(made)
     started = time.perf_counter()
-    records.catch_up(app.database, account)
+    catch_up(app.database, account.id)
     print(f"{submissions:,} submissions, taken in at once: {time.perf_counter() - started:.1f} s")
     headers = {"Authorization": f"Bearer {token}"}
     return TestClient(create_app(app), base_url="http://localhost", headers=headers)

@@ -7,7 +7,7 @@ const outdir = "../gradrill/static";
 await Deno.remove(outdir, { recursive: true }).catch(() => {});
 const { metafile } = await build({
   entryPoints: [
-    ...["site", "enhance", "practice", "exam", "review", "editor", "preview", "docs"].map((name) => `${name}.js`),
+    ...["site", "enhance", "practice", "exam", "review", "setting", "editor", "preview", "docs"].map((name) => `${name}.js`),
     ...["site.css", "docs.css", "icon.svg"],
   ],
   outdir,
@@ -22,7 +22,7 @@ const { metafile } = await build({
 await stop();
 
 // The students' and the authors' pages of the docs are also served, at /help.
-for (const page of ["revising", "submitting-code", "typing-maths", "authoring", "problem-format", "answer-kinds", "sandbox"]) {
+for (const page of ["revising", "courses", "rosters", "accounts", "submitting-code", "typing-maths", "authoring", "problem-format", "answer-kinds", "sandbox"]) {
   await Deno.copyFile(`../../docs/${page}.md`, `${outdir}/${page}.md`);
 }
 

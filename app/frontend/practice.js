@@ -47,7 +47,7 @@ async function submit() {
   await showFeedback((await response.json()).id);
   if ($(".result .verdict.fault")) last.text = null; // so that it can be tried again
   await Promise.all([showHistory(), showHelp()]);
-  if ($(".result .verdict.correct")) $("#another").focus({ preventScroll: true });
+  if ($(".result .verdict.correct")) $("#another")?.focus({ preventScroll: true });
 }
 
 async function showHistory() {
@@ -70,8 +70,8 @@ async function hint(number) {
   [...document.querySelectorAll(".hint")].at(-1)?.focus();
 }
 
-async function giveUp() {
-  if (!confirm("See the solution? This variant will then count as it stands.")) return;
+async function giveUp(consequence) {
+  if (!confirm(`See the solution? ${consequence}`)) return;
   await request("POST", `/api/v1/attempts/${attempt}/solution`);
   await showHelp();
   $(".solution").focus();
@@ -93,7 +93,7 @@ document.addEventListener("keydown", (event) => {
     const wanted = event.altKey ? event.code === "KeyN" : event.key.toLowerCase() === "n" && !typing && $(".solution");
     if (!wanted || event.repeat) return;
     event.preventDefault();
-    return $("#another").click();
+    return $("#another")?.click();
   }
   if (event.key === "Enter") act(event.shiftKey || !$("[data-action=run]") ? submit : runExamples);
   else if (event.key === "s") draft.save();

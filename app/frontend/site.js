@@ -18,8 +18,8 @@ if (/Mac|iPad/.test(navigator.platform)) {
   for (const key of document.querySelectorAll("kbd")) key.textContent = key.textContent.replace("Ctrl", "⌘");
 }
 
-// A student's day starts at their own midnight.
-for (const field of document.querySelectorAll("[name=time_zone]")) {
+// A student's day starts at their own midnight, and a course is usually where its instructor is.
+for (const field of document.querySelectorAll("[data-local-zone]")) {
   field.value = Intl.DateTimeFormat().resolvedOptions().timeZone ?? field.value;
 }
 

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from gradrill.database import Base, new_id, now
 
 Role = Literal["student", "instructor"]
-Purpose = Literal["api", "session", "password"]
+Purpose = Literal["api", "session", "password", "reset"]
 
 
 class Account(Base):

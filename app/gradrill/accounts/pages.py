@@ -1,26 +1,29 @@
-import re
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, BackgroundTasks, Form, Request, Response
 from limits import parse
 
-from gradrill.accounts import passwords, personal, service
+from gradrill.accounts import service
+from gradrill.accounts.browsers import address, local, new_password, start_session
 from gradrill.accounts.callers import SESSION_COOKIE, Instructor, User, Visitor
+from gradrill.accounts.erasing import erase
 from gradrill.accounts.login import log_in
 from gradrill.accounts.models import Account
-from gradrill.errors import Invalid, Refusal, Unauthenticated
+from gradrill.accounts.resets import email_reset
+from gradrill.errors import Forbidden, Invalid, Refusal, Unauthenticated
 from gradrill.web.context import App, Context
 from gradrill.web.rendering import redirect, render
 
 router = APIRouter()
 
 Field = Annotated[str, Form()]
-_NEW_PASSWORDS = parse("1000 per 10 minutes")  # a whole class can share one address
+_RESETS_BY_ACCOUNT = parse("3 per 10 minutes")
+_RESETS_BY_ADDRESS = parse("300 per 10 minutes")
 
 
 @router.get("/login")
 def login_form(request: Request, account: Visitor, next: str = "/") -> Response:
-    return redirect(_local(next)) if account else render(request, "login.html", next=next)
+    return redirect(local(next)) if account else render(request, "login.html", next=local(next))
 
 
 @router.post("/login")
@@ -28,15 +31,15 @@ def login(
     request: Request, app: App, email: Field = "", password: Field = "", next: Field = "/"
 ) -> Response:
     try:
-        account = log_in(app.database, app.throttle, email, password, _address(request))
+        account = log_in(app.database, app.throttle, email, password, address(request))
     except Refusal as refusal:
-        return render(request, "login.html", refusal, email=email, next=next)
-    return _start_session(request, app, account, next)
+        return render(request, "login.html", refusal, email=email, next=local(next))
+    return start_session(request, app, account, next)
 
 
 @router.get("/signup")
 def signup_form(request: Request, account: Visitor, next: str = "/") -> Response:
-    return redirect(_local(next)) if account else render(request, "signup.html", next=next)
+    return redirect(local(next)) if account else render(request, "signup.html", next=next)
 
 
 @router.post("/signup")
@@ -44,12 +47,16 @@ def signup(
     request: Request, app: App, email: Field = "", password: Field = "", next: Field = "/"
 ) -> Response:
     try:
-        password_hash = _new_password(request, app, password)
+        if not app.settings.open_signup:
+            raise Forbidden(
+                "Sign-up is closed here. Ask your instructor for a link to your course."
+            )
+        password_hash = new_password(request, app, password)
         with app.database.writing() as session:
             account = service.create(session, email, "student", password_hash)
     except Refusal as refusal:
-        return render(request, "signup.html", refusal, email=email, next=next)
-    return _start_session(request, app, account, next)
+        return render(request, "signup.html", refusal, email=email, next=local(next))
+    return start_session(request, app, account, next)
 
 
 @router.get("/password")
@@ -60,12 +67,32 @@ def password_form(request: Request, token: str = "") -> Response:
 @router.post("/password")
 def set_password(request: Request, app: App, token: Field = "", password: Field = "") -> Response:
     try:
-        password_hash = _new_password(request, app, password)
+        password_hash = new_password(request, app, password)
         with app.database.writing() as session:
             account = service.set_password(session, token, password_hash)
     except Refusal as refusal:
         return render(request, "password.html", refusal, token=token)
-    return _start_session(request, app, account, "/")
+    return start_session(request, app, account, "/")
+
+
+@router.get("/forgot")
+def forgot_form(request: Request, _: Visitor) -> Response:
+    return render(request, "forgot.html")
+
+
+@router.post("/forgot")
+def ask_for_reset(
+    request: Request, app: App, afterwards: BackgroundTasks, email: Field = ""
+) -> Response:
+    """Answers the same, and as quickly, whether or not there is such an account."""
+    try:
+        app.throttle.count(_RESETS_BY_ADDRESS, "password resets", address(request))
+        app.throttle.count(_RESETS_BY_ACCOUNT, "password resets", service.normal_email(email))
+    except Refusal as refusal:
+        return render(request, "forgot.html", refusal, email=email)
+    if app.settings.smtp_url:
+        afterwards.add_task(email_reset, app.database, app.settings, email)
+    return render(request, "forgot.html", sent=True)
 
 
 @router.post("/logout")
@@ -112,12 +139,12 @@ def change_password(
 ) -> Response:
     try:
         _confirm(request, app, account, current)
-        password_hash = _new_password(request, app, password)
+        password_hash = new_password(request, app, password)
     except Refusal as refusal:
         return _account_page(request, app, account, refusal)
     with app.database.writing() as session:
         service.replace_password(session, session.get_one(Account, account.id), password_hash)
-    return _start_session(request, app, account, "/account/changed")
+    return start_session(request, app, account, "/account/changed")
 
 
 @router.get("/account/changed")
@@ -129,10 +156,10 @@ def password_changed(request: Request, app: App, account: User) -> Response:
 def delete_account(request: Request, app: App, account: User, current: Field = "") -> Response:
     try:
         _confirm(request, app, account, current)
+        with app.database.writing() as session:
+            erase(session, account)
     except Refusal as refusal:
         return _account_page(request, app, account, refusal)
-    with app.database.writing() as session:
-        personal.erase(session, account)
     response = redirect("/")
     response.delete_cookie(SESSION_COOKIE)
     return response
@@ -141,7 +168,7 @@ def delete_account(request: Request, app: App, account: User, current: Field = "
 def _confirm(request: Request, app: Context, account: Account, password: str) -> None:
     """Someone at an unattended browser must not be able to take the account, or destroy it."""
     try:
-        log_in(app.database, app.throttle, account.email, password, _address(request))
+        log_in(app.database, app.throttle, account.email, password, address(request))
     except Unauthenticated:
         raise Invalid("That is not your current password.") from None
 
@@ -152,32 +179,3 @@ def _account_page(
     with app.database.reading() as session:
         tokens = service.api_tokens(session, account)
     return render(request, "account.html", refusal, tokens=tokens, **news)
-
-
-def _new_password(request: Request, app: Context, password: str) -> str:
-    app.throttle.count(_NEW_PASSWORDS, "sign-ups", _address(request))
-    return passwords.hashed(password)
-
-
-def _start_session(request: Request, app: Context, account: Account, next: str) -> Response:
-    with app.database.writing() as session:
-        _, secret = service.issue(session, account, "session")
-    response = redirect(_local(next))
-    response.set_cookie(
-        SESSION_COOKIE,
-        secret,
-        max_age=int(service.LIFETIMES["session"].total_seconds()),
-        secure=request.url.scheme == "https",
-        httponly=True,
-        samesite="lax",
-    )
-    return response
-
-
-def _local(path: str) -> str:
-    """A link to our log-in page must not be able to send anyone to another site."""
-    return path if re.fullmatch(r"(/[\w-]+)+", path) else "/"
-
-
-def _address(request: Request) -> str:
-    return request.client.host if request.client else ""

@@ -11,7 +11,11 @@ from gradrill.accounts.models import Account, Purpose, Role, Token
 from gradrill.database import now
 from gradrill.errors import Conflict, Invalid, NotFound
 
-LIFETIMES: dict[Purpose, timedelta] = {"session": timedelta(days=30), "password": timedelta(days=7)}
+LIFETIMES: dict[Purpose, timedelta] = {
+    "session": timedelta(days=30),
+    "password": timedelta(days=7),
+    "reset": timedelta(days=1),
+}
 MAX_API_TOKENS = 100
 
 
@@ -43,8 +47,10 @@ def make_instructor(session: Session, email: str) -> Account:
 
 
 def set_password(session: Session, secret: str, password_hash: str) -> Account:
-    """Use up a set-password link."""
-    if not (account := bearer(session, secret, "password")):
+    """Use up a set-password link. A reset revokes API tokens too: someone else may hold them."""
+    if account := bearer(session, secret, "reset"):
+        session.execute(delete(Token).filter_by(account_id=account.id))
+    elif not (account := bearer(session, secret, "password")):
         raise NotFound("This link has expired, or has been used already.")
     replace_password(session, account, password_hash)
     return account
@@ -64,7 +70,7 @@ def issue(
         raise Conflict(f"An account can have {MAX_API_TOKENS} API tokens. Revoke one first.")
     session.execute(delete(Token).where(Token.account_id == account.id, Token.expires_at < now()))
     secret = f"grd_{secrets.token_urlsafe(32)}"
-    token = Token(account_id=account.id, purpose=purpose, digest=_digest(secret), label=label)
+    token = Token(account_id=account.id, purpose=purpose, digest=digest_of(secret), label=label)
     token.expires_at = now() + LIFETIMES[purpose] if purpose in LIFETIMES else None
     session.add(token)
     session.flush()
@@ -75,7 +81,7 @@ def bearer(session: Session, secret: str, purpose: Purpose) -> Account | None:
     return session.scalar(
         select(Account)
         .join(Token)
-        .where(Token.digest == _digest(secret), Token.purpose == purpose)
+        .where(Token.digest == digest_of(secret), Token.purpose == purpose)
         .where(or_(Token.expires_at.is_(None), Token.expires_at > now()))
     )
 
@@ -93,8 +99,8 @@ def revoke(session: Session, account: Account, token_id: str) -> None:
 
 
 def end_session(session: Session, secret: str) -> None:
-    session.execute(delete(Token).filter_by(digest=_digest(secret), purpose="session"))
+    session.execute(delete(Token).filter_by(digest=digest_of(secret), purpose="session"))
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

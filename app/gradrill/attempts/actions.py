@@ -1,11 +1,14 @@
 """What both the API and the pages do with an attempt. Waiting holds no thread or connection."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from fastapi.concurrency import run_in_threadpool
 from limits import RateLimitItemPerMinute
 
 from gradrill.accounts.models import Account
+from gradrill.assignments.disclosure import Disclosure, disclosure_of
+from gradrill.assignments.homework import chances
 from gradrill.attempts import service
 from gradrill.attempts.models import Answers, Attempt, Submission
 from gradrill.errors import Conflict
@@ -13,6 +16,11 @@ from gradrill.web.context import Context
 from gradrill_graders.reports import Grade, Reading, Variant
 
 _LATE_DRAFTS = 5
+
+
+class Sent(NamedTuple):
+    submission: Submission
+    disclosure: Disclosure
 
 
 def start(app: Context, account: Account, slug: str) -> Attempt:
@@ -24,7 +32,7 @@ def save_draft(
     app: Context, account: Account, id: str, answers: Answers, revision: int | None, at: datetime
 ) -> Attempt:
     """In an exam, all that counts is the time `at` which it was received."""
-    with app.database.writing() as session:
+    with app.database.writing(account.id) as session:
         attempt = service.own_attempt(session, account, id)
         service.check_parts(attempt.variant, answers)
         if not attempt.exam or at < attempt.exam.ends_at:
@@ -38,38 +46,46 @@ def save_draft(
 
 
 async def submit(
-    app: Context, account: Account, attempt_id: str, answers: Answers, key: str | None
-) -> Submission:
+    app: Context, account: Account, attempt_id: str, answers: Answers, key: str | None, at: datetime
+) -> Sent:
     """Returns once the submission is on disk."""
 
-    def store() -> Submission:
-        with app.database.writing() as session:
+    def store() -> Sent:
+        with app.database.writing(account.id) as session:
             attempt = service.own_attempt(session, account, attempt_id)
             if attempt.exam_id:
                 raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
-            submission = service.submit(session, attempt, answers, key)
+            disclosure = disclosure_of(session, attempt)
+            if not (submission := service.sent_before(session, attempt, answers, key)):
+                if attempt.assignment_id:
+                    chances(session, attempt, at).admit(service.digest_of(answers))
+                    attempt.noted = False
+                elif disclosure.no_marks:  # or the time that marking takes would tell
+                    raise Conflict(disclosure.no_marks)
+                submission = service.submit(session, attempt, answers, key, at)
         if submission.pending:
             app.pool.grade(account.id, submission.id)
-        return submission
+        return Sent(submission, disclosure)
 
     _count(app, account, "submissions")
     return await run_in_threadpool(store)
 
 
-async def find_submission(app: Context, account: Account, id: str) -> Submission:
-    def find() -> Submission:
+async def find_submission(app: Context, account: Account, id: str) -> Sent:
+    def find() -> Sent:
         with app.database.reading() as session:
-            return service.own_submission(session, account, id)
+            submission, attempt = service.own_submission(session, account, id)
+            return Sent(submission, disclosure_of(session, attempt))
 
     return await run_in_threadpool(find)
 
 
-async def graded(app: Context, account: Account, submission: Submission, wait: float) -> Submission:
+async def graded(app: Context, account: Account, sent: Sent, wait: float) -> Sent:
     """The submission with its grade, if that comes within `wait` seconds."""
-    if not submission.pending or not wait:
-        return submission
-    await app.pool.wait_for(account.id, submission.id, wait)
-    return await find_submission(app, account, submission.id)
+    if not sent.submission.pending or not wait:
+        return sent
+    await app.pool.wait_for(account.id, sent.submission.id, wait)
+    return await find_submission(app, account, sent.submission.id)
 
 
 async def run_examples(app: Context, account: Account, attempt_id: str, answers: Answers) -> Grade:

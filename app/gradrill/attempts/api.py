@@ -3,6 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request, Response
 
 from gradrill.accounts.callers import User
+from gradrill.assignments.disclosure import disclosure_of
 from gradrill.attempts import actions, assistance, service
 from gradrill.attempts.schemas import (
     AnswersIn,
@@ -51,7 +52,7 @@ def get_attempt(app: App, account: User, id: str) -> AttemptOut:
 def get_figure(request: Request, app: App, account: User, id: str, number: int) -> Response:
     """One of the statement's figures, counting from 1."""
     with app.database.reading() as session:
-        figures = service.own_attempt(session, account, id).variant.figures
+        figures = service.own_or_taught_attempt(session, account, id).variant.figures
     return Svg.of(request, figures, number)
 
 
@@ -65,14 +66,14 @@ def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) ->
 @router.put("/attempts/{id}/flag", status_code=204)
 def set_flag(app: App, account: User, id: str, body: FlagIn) -> None:
     """Mark an exam's question as one to come back to."""
-    with app.database.writing() as session:
+    with app.database.writing(account.id) as session:
         service.own_attempt(session, account, id).flagged = body.flagged
 
 
 @router.post("/attempts/{id}/hints/{number}")
 def take_hint(app: App, account: User, id: str, number: int) -> AttemptOut:
     """Ask for the next hint, counting from 1. Asking again for one changes nothing."""
-    with app.database.writing() as session:
+    with app.database.writing(account.id) as session:
         assistance.take_hint(session, attempt := service.own_attempt(session, account, id), number)
         return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
 
@@ -86,8 +87,8 @@ def get_solution(app: App, account: User, id: str) -> SolutionOut:
 
 @router.post("/attempts/{id}/solution")
 def give_up(app: App, account: User, id: str) -> SolutionOut:
-    """Give up, unless it is solved. Later answers to this variant count for nothing."""
-    with app.database.writing() as session:
+    """Give up, unless it is solved. Later answers count for nothing, and homework takes none."""
+    with app.database.writing(account.id) as session:
         assistance.give_up(session, attempt := service.own_attempt(session, account, id))
         return SolutionOut.of(attempt)
 
@@ -115,6 +116,7 @@ async def run_examples(app: App, account: User, id: str, body: AnswersIn) -> Gra
 
 @router.post("/attempts/{id}/submissions", status_code=201)
 async def submit(
+    at: Received,
     app: App,
     account: User,
     id: str,
@@ -123,19 +125,20 @@ async def submit(
     idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
 ) -> SubmissionOut:
     """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
-    submission = await actions.submit(app, account, id, body.answers, idempotency_key or None)
-    return SubmissionOut.of(await actions.graded(app, account, submission, wait))
+    sent = await actions.submit(app, account, id, body.answers, idempotency_key or None, at)
+    return SubmissionOut.of(*await actions.graded(app, account, sent, wait))
 
 
 @router.get("/attempts/{id}/submissions")
 def list_submissions(app: App, account: User, id: str, page: Paged) -> list[SubmissionOut]:
     """Newest first."""
     with app.database.reading() as session:
-        query = service.submissions_to(service.own_attempt(session, account, id))
-        return [SubmissionOut.of(submission) for submission in page.of(session, query)]
+        attempt = service.own_attempt(session, account, id)
+        query, disclosure = service.submissions_to(attempt), disclosure_of(session, attempt)
+        return [SubmissionOut.of(submission, disclosure) for submission in page.of(session, query)]
 
 
 @router.get("/submissions/{id}")
 async def get_submission(app: App, account: User, id: str, wait: Wait = 0) -> SubmissionOut:
-    submission = await actions.find_submission(app, account, id)
-    return SubmissionOut.of(await actions.graded(app, account, submission, wait))
+    sent = await actions.find_submission(app, account, id)
+    return SubmissionOut.of(*await actions.graded(app, account, sent, wait))

@@ -4,6 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.assignments.disclosure import disclosure_of
 from gradrill.attempts.models import Attempt, Grading, Submission
 from gradrill.attempts.service import own_attempt
 from gradrill.database import now
@@ -11,6 +12,8 @@ from gradrill.errors import Conflict, Forbidden, NotFound
 
 
 def is_revealed(session: Session, attempt: Attempt) -> bool:
+    if disclosure_of(session, attempt).no_solutions:
+        return False
     if attempt.exam:
         return attempt.exam.closed
     right = select(Grading.id).filter_by(verdict="correct").join(Submission)
@@ -20,8 +23,8 @@ def is_revealed(session: Session, attempt: Attempt) -> bool:
 def revealed(session: Session, account: Account, id: str) -> Attempt:
     attempt = own_attempt(session, account, id)
     if not is_revealed(session, attempt):
-        _refuse_in_exam(attempt)
-        raise Forbidden("The solution is shown once you have solved the problem, or given up.")
+        _refuse_if_withheld(session, attempt)
+        raise Forbidden("The solution is shown once you have solved it, or given up with a POST.")
     return attempt
 
 
@@ -30,7 +33,9 @@ def take_hint(session: Session, attempt: Attempt, number: int) -> None:
         raise NotFound(f"This problem has {len(attempt.variant.hints)} hints.")
     if is_revealed(session, attempt):
         return  # they come with the solution, and count for nothing now
-    _refuse_in_exam(attempt)
+    _refuse_if_withheld(session, attempt)
+    if attempt.assignment_id:
+        raise Forbidden("In homework, hints come only with the solution.")
     if number > attempt.hints_seen + 1:
         raise Conflict(f"Hints come one at a time. The next is {attempt.hints_seen + 1}.")
     attempt.hints_seen, attempt.noted = max(number, attempt.hints_seen), False
@@ -38,10 +43,12 @@ def take_hint(session: Session, attempt: Attempt, number: int) -> None:
 
 def give_up(session: Session, attempt: Attempt) -> None:
     if not is_revealed(session, attempt):
-        _refuse_in_exam(attempt)
+        _refuse_if_withheld(session, attempt)
         attempt.gave_up_at, attempt.noted = now(), False
 
 
-def _refuse_in_exam(attempt: Attempt) -> None:
-    if attempt.exam:
+def _refuse_if_withheld(session: Session, attempt: Attempt) -> None:
+    if attempt.exam and not attempt.exam.closed:
         raise Forbidden("There are no hints or solutions until the exam has ended.")
+    if reason := disclosure_of(session, attempt).no_solutions:
+        raise Forbidden(reason)

@@ -3,6 +3,7 @@ from datetime import datetime
 from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from gradrill.assignments.models import Assignment
 from gradrill.catalogue.models import Version
 from gradrill.database import Base, Document, new_id, now
 from gradrill.exams.models import Exam
@@ -14,7 +15,11 @@ Answers = dict[str, str]
 
 class Attempt(Base):
     __tablename__ = "attempts"
-    __table_args__ = (Index(None, "account_id", "created_at"), Index(None, "noted", "account_id"))
+    __table_args__ = (
+        Index(None, "account_id", "created_at"),
+        Index(None, "noted", "account_id"),
+        Index(None, "assignment_id", "account_id", "place", unique=True),
+    )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
@@ -26,17 +31,20 @@ class Attempt(Base):
     regrade_reason: Mapped[str | None]  # why it was last moved to another version
     hints_seen: Mapped[int] = mapped_column(default=0)
     gave_up_at: Mapped[datetime | None]
-    # Whether the planner has taken it in as it now stands. Whatever changes its marks clears this.
+    # Whether it is in the summaries as it now stands. Whatever changes its marks clears this.
     noted: Mapped[bool] = mapped_column(default=False)
+    withheld: Mapped[bool] = mapped_column(default=False)  # from the planner, when it was noted
 
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
     exam_id: Mapped[str | None] = mapped_column(ForeignKey("exams.id"), index=True)
-    place: Mapped[int | None]  # in its exam, from 1
+    place: Mapped[int | None]  # in its exam or homework, from 1
     marks: Mapped[int | None]  # that it is worth there
     flagged: Mapped[bool] = mapped_column(default=False)
     late_drafts: Mapped[list[Answers]] = mapped_column(Document(list[Answers]), default=list)
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
     exam: Mapped[Exam | None] = relationship(lazy="joined")
+    assignment: Mapped[Assignment | None] = relationship()
 
 
 class Submission(Base):

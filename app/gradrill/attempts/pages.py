@@ -1,14 +1,20 @@
 """The problem page, and the fragments that its script swaps in."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.callers import User
+from gradrill.assignments.disclosure import disclosure_of
+from gradrill.assignments.homework import chances
 from gradrill.attempts import actions, assistance, service
-from gradrill.attempts.models import Attempt, Submission
+from gradrill.attempts.models import Attempt
 from gradrill.attempts.schemas import AnswersIn
 from gradrill.catalogue.models import Version
 from gradrill.catalogue.service import published
+from gradrill.database import now
 from gradrill.web.context import App
 from gradrill.web.rendering import redirect, render
 
@@ -43,26 +49,23 @@ def attempt_page(request: Request, app: App, account: User, id: str) -> Response
             request,
             "attempt.html",
             related=sorted(related, key=lambda version: slugs.index(version.slug)),
-            attempt=attempt,
-            revealed=assistance.is_revealed(session, attempt),
-            submissions=_history(session, attempt),
             other_attempts=session.scalars(siblings.limit(_LISTED)).all(),
+            **_help(session, attempt) | _history(session, attempt),
         )
 
 
 @router.get("/attempts/{id}/history")
 def history(request: Request, app: App, account: User, id: str) -> Response:
     with app.database.reading() as session:
-        submissions = _history(session, service.own_attempt(session, account, id))
-    return render(request, "fragments/history.html", submissions=submissions)
+        shown = _history(session, service.own_attempt(session, account, id))
+    return render(request, "fragments/history.html", **shown)
 
 
 @router.get("/attempts/{id}/help")
 def help_panel(request: Request, app: App, account: User, id: str) -> Response:
     with app.database.reading() as session:
-        attempt = service.own_attempt(session, account, id)
-        revealed = assistance.is_revealed(session, attempt)
-    return render(request, "fragments/help.html", attempt=attempt, revealed=revealed)
+        shown = _help(session, service.own_attempt(session, account, id))
+        return render(request, "fragments/help.html", **shown)
 
 
 @router.post("/attempts/{id}/examples")
@@ -74,12 +77,31 @@ async def examples(request: Request, app: App, account: User, id: str, body: Ans
 @router.get("/submissions/{id}/feedback")
 async def feedback(request: Request, app: App, account: User, id: str) -> Response:
     """204 means that it is still pending: ask again."""
-    submission = await actions.find_submission(app, account, id)
-    submission = await actions.graded(app, account, submission, wait=20)
+    sent = await actions.find_submission(app, account, id)
+    submission, disclosure = await actions.graded(app, account, sent, wait=20)
     if not submission.grade:
         return Response(status_code=204)
+    if disclosure.hides(submission):
+        return render(request, "fragments/withheld.html", reason=disclosure.no_marks)
     return render(request, "fragments/feedback.html", grade=submission.grade, submission=submission)
 
 
-def _history(session: Session, attempt: Attempt) -> list[Submission]:
-    return list(session.scalars(service.submissions_to(attempt).limit(_LISTED)).unique())
+def _history(session: Session, attempt: Attempt) -> dict[str, Any]:
+    latest = session.scalars(service.submissions_to(attempt).limit(_LISTED)).unique().all()
+    return {"submissions": latest, "disclosure": disclosure_of(session, attempt)}
+
+
+def _help(session: Session, attempt: Attempt) -> dict[str, Any]:
+    is_homework = attempt.assignment_id and not attempt.exam_id
+    return {
+        "attempt": attempt,
+        "revealed": assistance.is_revealed(session, attempt),
+        "disclosure": disclosure_of(session, attempt),
+        "chances": chances(session, attempt, now()) if is_homework else None,
+        "following": session.scalar(_next_question(attempt)) if is_homework else None,
+    }
+
+
+def _next_question(attempt: Attempt) -> Select[str]:
+    whose = {"assignment_id": attempt.assignment_id, "account_id": attempt.account_id}
+    return select(Attempt.id).filter_by(**whose, place=(attempt.place or 0) + 1)

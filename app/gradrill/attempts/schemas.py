@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from gradrill.assignments.disclosure import Disclosure
 from gradrill.attempts.models import Answers, Attempt, Submission
 from gradrill.web.guards import MAX_BODY_BYTES
 from gradrill_graders.figures import Figures
 from gradrill_graders.reports import PartGrade, ShownPart
-from gradrill_graders.verdicts import Diagnosis, Verdict
+from gradrill_graders.verdicts import MARKED, Diagnosis, Verdict
 
 PartId = Annotated[str, Field(max_length=100)]
 Text = Annotated[str, Field(max_length=MAX_BODY_BYTES)]
@@ -53,6 +54,7 @@ class AttemptSummary(BaseModel):
     title: str
     created_at: datetime
     exam: str | None
+    assignment: str | None
 
     @classmethod
     def of(cls, attempt: Attempt) -> "AttemptSummary":
@@ -63,6 +65,7 @@ class AttemptSummary(BaseModel):
             title=attempt.version.info.title,
             created_at=attempt.created_at,
             exam=attempt.exam_id,
+            assignment=attempt.assignment_id,
         )
 
 
@@ -123,7 +126,7 @@ class AttemptOut(AttemptSummary):
             draft_revision=attempt.draft_revision,
             tries=tries,
             hints=attempt.variant.hints[: attempt.hints_seen],
-            hints_left=0 if attempt.exam_id else len(attempt.variant.hints) - attempt.hints_seen,
+            hints_left=0 if attempt.place else len(attempt.variant.hints) - attempt.hints_seen,
             flagged=attempt.flagged,
             late_drafts=attempt.late_drafts,
         )
@@ -145,12 +148,13 @@ class SubmissionOut(BaseModel):
     verdict: Verdict | None = None
     score: float | None = Field(default=None, description="From 0 to 1, once graded.")
     message: str = Field(default="", description="Why there is no mark, if there is none.")
+    withheld: bool = Field(default=False, description="It has a mark that you may not see yet.")
     mistakes: list[Diagnosis] = []
     parts: tuple[PartGrade, ...] = ()
     history: list[GradingOut] = Field(description="Every grade that it has had, oldest first.")
 
     @classmethod
-    def of(cls, submission: Submission) -> "SubmissionOut":
+    def of(cls, submission: Submission, disclosure: Disclosure) -> "SubmissionOut":
         out = cls(
             id=submission.id,
             attempt=submission.attempt_id,
@@ -158,7 +162,30 @@ class SubmissionOut(BaseModel):
             answers=submission.answers,
             history=[GradingOut.model_validate(grading) for grading in submission.gradings],
         )
-        if grade := submission.grade:
+        if disclosure.hides(submission):
+            out.status, out.withheld, out.message = "graded", True, disclosure.no_marks
+            out.history = []
+        elif grade := submission.grade:
             out.status, out.verdict, out.score = "graded", grade.verdict, grade.score
             out.message, out.mistakes, out.parts = grade.message, grade.mistakes, grade.parts
         return out
+
+
+class OwnAttempt(AttemptOut):
+    gave_up_at: datetime | None
+    place: int | None
+    marks: int | None
+    submissions: list[SubmissionOut]
+
+    @classmethod
+    def with_history(
+        cls, attempt: Attempt, submissions: list[Submission], disclosure: Disclosure
+    ) -> "OwnAttempt":
+        tries = {s.digest for s in submissions if s.grade and s.grade.verdict in MARKED}
+        return OwnAttempt(
+            **dict(AttemptOut.in_full(attempt, len(tries))),
+            gave_up_at=attempt.gave_up_at,
+            place=attempt.place,
+            marks=attempt.marks,
+            submissions=[SubmissionOut.of(submission, disclosure) for submission in submissions],
+        )

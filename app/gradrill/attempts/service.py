@@ -2,15 +2,21 @@ import hashlib
 import json
 import logging
 import secrets
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import partial
 
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.assignments.models import Assignment
 from gradrill.attempts.models import Answers, Attempt, Grading, Submission
 from gradrill.catalogue.models import Version
 from gradrill.catalogue.service import find, published
-from gradrill.database import Database
+from gradrill.courses.service import courses_taught_by
+from gradrill.database import Database, now
 from gradrill.errors import Conflict, Invalid, NotFound, Unavailable
 from gradrill_graders.grader import Grader
 from gradrill_graders.jobs import ProblemError
@@ -26,7 +32,7 @@ def start(database: Database, grader: Grader, account: Account, slug: str) -> At
     with database.reading() as session:
         version = find(session, published(account), slug)
     variant = draw(grader, version)
-    with database.writing() as session:
+    with database.writing(account.id) as session:
         version = session.get_one(Version, version.id)
         session.add(attempt := Attempt(account_id=account.id, version=version, variant=variant))
     return attempt
@@ -42,13 +48,18 @@ def draw(grader: Grader, version: Version) -> Variant:
     raise Unavailable("This problem's own code failed, so it cannot be set. Tell its author.")
 
 
+def draw_each(grader: Grader, versions: Sequence[Version]) -> list[Variant]:
+    with ThreadPoolExecutor(2) as threads:
+        return list(threads.map(partial(draw, grader), versions))
+
+
 def attempts_of(account: Account, slug: str | None = None) -> Select[Attempt]:
     own = select(Attempt).filter_by(account_id=account.id).order_by(Attempt.created_at.desc())
     return own.join(Version).where(Version.slug == slug) if slug else own
 
 
 def practice_at(account: Account, slug: str) -> Select[Attempt]:
-    return attempts_of(account, slug).where(Attempt.exam_id.is_(None))
+    return attempts_of(account, slug).where(Attempt.place.is_(None))
 
 
 def own_attempt(session: Session, account: Account, id: str) -> Attempt:
@@ -58,11 +69,17 @@ def own_attempt(session: Session, account: Account, id: str) -> Attempt:
     return attempt
 
 
-def own_submission(session: Session, account: Account, id: str) -> Submission:
-    query = select(Submission).filter_by(id=id).join(Attempt).filter_by(account_id=account.id)
-    if not (submission := session.scalars(query).unique().one_or_none()):
+def own_or_taught_attempt(session: Session, account: Account, id: str) -> Attempt:
+    taught = Assignment.course_id.in_(courses_taught_by(account.id))
+    query = select(Attempt).filter_by(id=id).join(Assignment).where(taught)
+    return session.scalar(query) or own_attempt(session, account, id)
+
+
+def own_submission(session: Session, account: Account, id: str) -> tuple[Submission, Attempt]:
+    query = select(Submission, Attempt).join(Attempt).where(Submission.id == id)
+    if not (row := session.execute(query.filter_by(account_id=account.id)).unique().first()):
         raise NotFound("You have no submission with that id.")
-    return submission
+    return row[0], row[1]
 
 
 def submissions_to(attempt: Attempt) -> Select[Submission]:
@@ -85,28 +102,40 @@ def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None
 def hand_in(session: Session, attempt: Attempt) -> None:
     """Submits an exam question's draft, if anything was ever written in it."""
     attempt.noted = False
-    if attempt.draft:
-        submit(session, attempt, attempt.draft, f"draft {attempt.draft_revision}")
+    key = f"draft {attempt.draft_revision}"
+    if attempt.draft and not sent_before(session, attempt, attempt.draft, key):
+        submit(session, attempt, attempt.draft, key, now())
 
 
-def submit(session: Session, attempt: Attempt, answers: Answers, key: str | None) -> Submission:
-    check_parts(attempt.variant, answers)
-    digest = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
+def sent_before(
+    session: Session, attempt: Attempt, answers: Answers, key: str | None
+) -> Submission | None:
     query = select(Submission).filter_by(attempt_id=attempt.id, idempotency_key=key)
-    if key and (earlier := session.scalars(query).unique().one_or_none()):
-        if earlier.digest != digest:
-            raise Invalid("That Idempotency-Key was already used for different answers.")
-        return earlier
+    earlier = session.scalars(query).unique().one_or_none() if key else None
+    if earlier and earlier.digest != digest_of(answers):
+        raise Invalid("That Idempotency-Key was already used for different answers.")
+    return earlier
+
+
+def submit(
+    session: Session, attempt: Attempt, answers: Answers, key: str | None, at: datetime
+) -> Submission:
+    check_parts(attempt.variant, answers)
     submission = Submission(
         attempt_id=attempt.id,
         answers=answers,
-        digest=digest,
+        digest=(digest := digest_of(answers)),
         seed=_seed_for(session, attempt, digest),
         idempotency_key=key,
+        received_at=at,
         gradings=[],
     )
     session.add(submission)
     return submission
+
+
+def digest_of(answers: Answers) -> str:
+    return hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
 
 
 def check_parts(variant: Variant, answers: Answers) -> None:

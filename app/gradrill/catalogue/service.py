@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
-from sqlalchemy import ColumnElement, Select, func, select, update
+from sqlalchemy import ColumnElement, Select, false, func, select, update
 from sqlalchemy.orm import Session, contains_eager, undefer
 
 from gradrill.accounts.models import Account
+from gradrill.assignments.models import Assignment, SetProblem
 from gradrill.catalogue.models import Problem, Version
+from gradrill.courses.models import Member, PracticeProblem
 from gradrill.database import Database
 from gradrill.errors import NotFound
 from gradrill.suggestions import no_such_problem
@@ -36,10 +38,14 @@ def published(account: Account | None) -> Select[Version]:
 
 def _may_see(account: Account | None) -> ColumnElement[bool]:
     public = Problem.published.is_not(None) & (Problem.audience == "everyone")
-    if account and account.role == "instructor":
-        return public | (Problem.owner_id == account.id)
-    # An instructor's problem is for those who have signed up.
-    return public if account else public & Problem.owner_id.is_(None)
+    if not account:  # an instructor's problem is for those who have signed up
+        return public & Problem.owner_id.is_(None)
+    courses = select(Member.course_id).filter_by(account_id=account.id, removed=False)
+    offered = select(PracticeProblem.slug).where(PracticeProblem.course_id.in_(courses))
+    marked = select(SetProblem.slug).join(Assignment).where(Assignment.course_id.in_(courses))
+    practised = Problem.published.is_not(None) & Problem.slug.in_(offered.except_(marked))
+    owned = Problem.owner_id == account.id if account.role == "instructor" else false()
+    return public | owned | practised
 
 
 def find(session: Session, among: Select[Version], slug: str) -> Version:

@@ -38,7 +38,7 @@ def token(
     except Refusal as refusal:
         raise click.UsageError(str(refusal)) from None
     if link:
-        address = f"{str(settings.url).rstrip('/')}/password?token={link}"
+        address = settings.link(f"/password?token={link}")
         click.echo(f"Created {account.email}. To set a password, open {address}", err=True)
         if "url" not in settings.model_fields_set:
             click.echo("If the server is elsewhere, use its address or set GRADRILL_URL.", err=True)

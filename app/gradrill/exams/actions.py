@@ -2,17 +2,14 @@
 
 import asyncio
 import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
-from functools import partial
 
 from fastapi.concurrency import run_in_threadpool
 from limits import RateLimitItemPerMinute
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.attempts.models import Attempt
-from gradrill.attempts.service import draw
+from gradrill.attempts.service import draw_each
 from gradrill.catalogue.service import find, published
 from gradrill.database import now
 from gradrill.errors import NotFound
@@ -36,11 +33,10 @@ def start(app: Context, account: Account, request: ExamIn, key: str | None) -> s
         if earlier := _started_with(session, account, key):
             return earlier.id
         versions = [find(session, published(account), slug) for slug in slugs]
-    with ThreadPoolExecutor(2) as threads:
-        variants = list(threads.map(partial(draw, app.grader), versions))
+    variants = draw_each(app.grader, versions)
     expected = min(60 * sum(version.info.minutes for version in versions), MAX_SECONDS)
     seconds = request.time_limit_seconds or expected
-    with app.database.writing() as session:
+    with app.database.writing(account.id) as session:
         if earlier := _started_with(session, account, key):
             return earlier.id
         exam = Exam(
@@ -53,17 +49,8 @@ def start(app: Context, account: Account, request: ExamIn, key: str | None) -> s
             on_paper=request.on_paper,
             idempotency_key=key,
         )
-        session.add_all(
-            Attempt(
-                account_id=account.id,
-                version_id=version.id,
-                variant=variant,
-                exam=exam,
-                place=place,
-                marks=(paper and paper.marks) or version.info.minutes,
-            )
-            for place, (version, variant) in enumerate(zip(versions, variants, strict=True), 1)
-        )
+        marks = [(paper and paper.marks) or version.info.minutes for version in versions]
+        service.set_paper(session, account, versions, variants, marks, exam)
     return exam.id
 
 
@@ -82,7 +69,7 @@ def _slugs(app: Context, account: Account, name: str) -> list[str]:
 
 
 def finish(app: Context, account: Account, id: str, at: datetime) -> None:
-    with app.database.writing() as session:
+    with app.database.writing(account.id) as session:
         service.finish(session, service.own_exam(session, account, id), at)
 
 

@@ -7,13 +7,14 @@ from gradrill.database import Base, new_id, now
 
 
 class Exam(Base):
-    """One student's sitting of a paper."""
+    """One student's sitting of a paper: a mock, unless it belongs to an assignment."""
 
     __tablename__ = "exams"
     __table_args__ = (UniqueConstraint("account_id", "idempotency_key"),)
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"), index=True)
     title: Mapped[str]
     time_limit_seconds: Mapped[int]
     started_at: Mapped[datetime]

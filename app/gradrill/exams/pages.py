@@ -96,8 +96,8 @@ async def printed_paper(request: Request, app: App, account: User, id: str) -> R
 @router.get("/{id}/solutions")
 async def printed_solutions(request: Request, app: App, account: User, id: str) -> Response:
     sitting = await actions.sitting(app, account, id)
-    if not sitting.exam.closed:
-        raise Forbidden("There are no solutions until the exam has ended.")
+    if all(reasons := [question.disclosure.no_solutions for question in sitting.questions]):
+        raise Forbidden(reasons[0])
     return render(request, "exams/sheet.html", sitting=sitting, solutions=True)
 
 
@@ -108,8 +108,9 @@ def _index(
     choices: Choices,
     refusal: Refusal | None = None,
 ) -> Response:
+    mocks = service.exams_of(account).filter_by(assignment_id=None)
     with app.database.reading() as session:
-        exams = session.scalars(service.exams_of(account).limit(_LISTED)).all()
+        exams = session.scalars(mocks.limit(_LISTED)).all()
         return render(
             request,
             "exams/index.html",

@@ -42,7 +42,8 @@ class ExamSummary(BaseModel):
     time_limit_seconds: int
     seconds_left: float = Field(description="By the server's clock, which is the one that counts.")
     on_paper: bool
-    score: float | None = Field(description="From 0 to 1, once it is finished.")
+    assignment: str | None = Field(description="None for a mock.")
+    score: float | None = Field(description="From 0 to 1, once it is finished, unless withheld.")
 
     @classmethod
     def of(cls, sitting: Sitting) -> "ExamSummary":
@@ -56,6 +57,7 @@ class ExamSummary(BaseModel):
             time_limit_seconds=exam.time_limit_seconds,
             seconds_left=exam.seconds_left,
             on_paper=exam.on_paper,
+            assignment=exam.assignment_id,
             score=sitting.score,
         )
 
@@ -66,10 +68,11 @@ class QuestionOut(AttemptOut):
 
     @classmethod
     def at(cls, question: Question) -> "QuestionOut":
+        sent = question.submission
         return cls(
-            **dict(AttemptOut.in_full(question.attempt, tries=int(bool(question.grade)))),
+            **dict(AttemptOut.in_full(question.attempt, tries=int(bool(sent and sent.grade)))),
             marks=question.attempt.marks,
-            submission=SubmissionOut.of(question.submission) if question.submission else None,
+            submission=SubmissionOut.of(sent, question.disclosure) if sent else None,
         )
 
 

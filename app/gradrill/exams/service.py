@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -8,31 +8,40 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.assignments.disclosure import Disclosure, Embargo
 from gradrill.attempts.models import Attempt, Submission
 from gradrill.attempts.service import hand_in
+from gradrill.catalogue.models import Version
 from gradrill.database import Database, now
 from gradrill.errors import NotFound
 from gradrill.exams.models import Exam
-from gradrill_graders.reports import Grade
+from gradrill_graders.reports import Grade, Variant
 
 Status = Literal["running", "grading", "finished"]
 
 _BATCH = 20  # exams closed in one transaction, during which others' writes must wait
+_RUNNING = Disclosure(*["There are no marks or solutions until the exam has ended."] * 2)
 
 
 @dataclass(frozen=True)
 class Question:
     attempt: Attempt
     submission: Submission | None  # the last, if it was answered
+    disclosure: Disclosure
 
     @property
     def grade(self) -> Grade | None:
-        return self.submission.grade if self.submission else None
+        """None while it is withheld."""
+        return self.submission.grade if self.submission and not self.disclosure.no_marks else None
+
+    @property
+    def has_fault(self) -> bool:
+        return bool((s := self.submission) and s.grade and s.grade.verdict == "fault")
 
     @property
     def out_of(self) -> int:
         """A fault of ours costs no marks, so its question is left out."""
-        return 0 if self.grade and self.grade.verdict == "fault" else self.attempt.marks or 0
+        return 0 if self.has_fault else self.attempt.marks or 0
 
     @property
     def earned(self) -> float:
@@ -58,13 +67,19 @@ class Sitting:
     def score(self) -> float | None:
         earned, out_of = total(self.questions)
         marked = self.status == "finished" and out_of and not self.exam.on_paper
-        return earned / out_of if marked else None
+        return earned / out_of if marked and not self.withheld else None
+
+    @property
+    def withheld(self) -> str:
+        """Why it has no score to show, if that is so."""
+        return max(question.disclosure.no_marks for question in self.questions)
 
     @property
     def by_topic(self) -> dict[str, tuple[float, int]]:
         topics = defaultdict(list)
         for question in self.questions:
-            topics[question.attempt.version.info.topic].append(question)
+            if not question.disclosure.no_marks:
+                topics[question.attempt.version.info.topic].append(question)
         return {topic: total(questions) for topic, questions in topics.items()}
 
 
@@ -82,13 +97,41 @@ def own_exam(session: Session, account: Account, id: str) -> Exam:
     return exam
 
 
+def set_paper(
+    session: Session,
+    account: Account,
+    versions: Sequence[Version],
+    variants: Sequence[Variant],
+    marks: Iterable[int],
+    exam: Exam | None,
+    assignment_id: str | None = None,
+) -> None:
+    session.add_all(
+        Attempt(
+            account_id=account.id,
+            version_id=version.id,
+            variant=variant,
+            exam=exam,
+            assignment_id=assignment_id,
+            place=place,
+            marks=worth,
+        )
+        for place, (version, variant, worth) in enumerate(
+            zip(versions, variants, marks, strict=True), 1
+        )
+    )
+
+
 def sittings(session: Session, exams: Sequence[Exam]) -> list[Sitting]:
     among = Attempt.exam_id.in_([exam.id for exam in exams])
     given = select(Submission).join(Attempt).where(among).order_by(Submission.received_at)
     last = {submission.attempt_id: submission for submission in session.scalars(given).unique()}
     questions = defaultdict(list)
-    for attempt in session.scalars(select(Attempt).where(among).order_by(Attempt.place)):
-        questions[attempt.exam_id].append(Question(attempt, last.get(attempt.id)))
+    embargoes = {exam.account_id: Embargo(session, exam.account_id) for exam in exams}
+    for attempt in session.scalars(select(Attempt).where(among).order_by(Attempt.place)).all():
+        assert attempt.exam
+        disclosure = embargoes[attempt.account_id].on(attempt) if attempt.exam.closed else _RUNNING
+        questions[attempt.exam_id].append(Question(attempt, last.get(attempt.id), disclosure))
     return [Sitting(exam, questions[exam.id]) for exam in exams]
 
 
@@ -97,8 +140,9 @@ def finish(session: Session, exam: Exam, at: datetime) -> None:
     if not exam.closed:
         exam.ends_at = min(exam.ends_at, at)
         _close(session, exam)
+        return
     for question in sittings(session, [exam])[0].questions:
-        if question.submission and question.grade and question.grade.verdict == "fault":
+        if question.submission and question.has_fault:
             question.submission.pending = True
 
 

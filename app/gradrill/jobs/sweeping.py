@@ -7,18 +7,21 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def every(seconds: float, task: Callable[[], object]) -> Iterator[None]:
+def every(
+    seconds: float, task: Callable[[], object], sooner: threading.Event | None = None
+) -> Iterator[None]:
     """Does the task now and at this interval, on a thread of its own, whatever it raises."""
-    closing = threading.Event()
+    closing, woken = threading.Event(), sooner or threading.Event()
 
     def sweep() -> None:
-        while True:
+        while not closing.is_set():
             try:
                 task()
             except Exception:
                 log.exception("A routine task failed, and will be tried again")
-            if closing.wait(seconds):
-                return
+                closing.wait(1)
+            woken.wait(0 if closing.is_set() else seconds)
+            woken.clear()
 
     thread = threading.Thread(target=sweep, name="sweeper", daemon=True)
     thread.start()
@@ -26,4 +29,5 @@ def every(seconds: float, task: Callable[[], object]) -> Iterator[None]:
         yield
     finally:
         closing.set()
+        woken.set()
         thread.join()

@@ -9,6 +9,7 @@ from pathlib import Path
 from gradrill.pipeline.marking import Marker, Result
 from gradrill.pipeline.reports.text import as_text
 from gradrill.printable import printable
+from gradrill.spreadsheets import number_cell, text_cell
 from gradrill_graders.verdicts import MARKED
 
 
@@ -24,14 +25,14 @@ class Markbook:
 
     def add(self, student: str, results: Sequence[Result]) -> None:
         """A cell is blank where there is no mark, and so is a total that a fault leaves open."""
-        marks = (_number(r.earned) if r.grade.verdict in MARKED else "" for r in results)
+        marks = (number_cell(r.earned) if r.grade.verdict in MARKED else "" for r in results)
         is_open = any(result.grade.verdict == "fault" for result in results)
-        total = "" if is_open else _number(sum(result.earned for result in results))
+        total = "" if is_open else number_cell(sum(result.earned for result in results))
         mistakes = dict.fromkeys(found.id for r in results for found in r.grade.mistakes)
         notes = (
             f"{r.problem}: {r.grade.message.splitlines()[0]}" for r in results if r.grade.message
         )
-        out_of = _number(sum(result.marks for result in results))
+        out_of = number_cell(sum(result.marks for result in results))
         words = map(_as_text, [" ".join(mistakes), " ".join([*notes, *(r.note for r in results)])])
         self._rows.writerow([_as_text(student), total, out_of, *marks, *words, results[0].seed])
         self._unused(student).write_text(as_text(results, colour=False), "utf-8")
@@ -45,11 +46,5 @@ class Markbook:
         return next(path for path in map(self._feedback.joinpath, names) if not path.exists())
 
 
-def _number(marks: float) -> str:
-    return f"{round(marks, 4):g}"
-
-
 def _as_text(cell: str) -> str:
-    """So that a spreadsheet runs no formula."""
-    text = " ".join(printable(cell).split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    return text_cell(" ".join(cell.split()))

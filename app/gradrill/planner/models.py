@@ -1,4 +1,4 @@
-"""A goal is the student's own. The rest is worked out from their attempts, by `records.py`."""
+"""A goal is the student's own. The rest is worked out from their attempts, by `notes.py`."""
 
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
@@ -9,6 +9,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 from gradrill.database import Base, Document
 from gradrill.planner.memory import Memory, Outcome
 from gradrill.planner.planning import Pick
+
+DEFAULT_MINUTES = 30
 
 
 class Goal(Base):
@@ -26,6 +28,17 @@ class Goal(Base):
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(ZoneInfo(self.time_zone)).date()
+
+
+def default_goal(account_id: str) -> Goal:
+    return Goal(
+        account_id=account_id,
+        topics=[],
+        minutes=DEFAULT_MINUTES,
+        time_zone="UTC",
+        chosen=False,
+        picks=[],
+    )
 
 
 class Review(Base):

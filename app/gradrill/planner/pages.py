@@ -12,9 +12,8 @@ from gradrill.database import now
 from gradrill.errors import Invalid, Refusal
 from gradrill.exams.models import Exam
 from gradrill.exams.service import exams_of
-from gradrill.planner.models import Goal, Review
+from gradrill.planner.models import Goal, Review, default_goal
 from gradrill.planner.progress import RECENT, progress
-from gradrill.planner.records import default_goal
 from gradrill.planner.schemas import GoalIn
 from gradrill.planner.today import set_goal, today
 from gradrill.web.context import App, Context

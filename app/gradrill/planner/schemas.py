@@ -7,13 +7,19 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from gradrill_graders.reports import Kind
 
-_zones = cache(available_timezones)
+
+@cache
+def time_zones() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
 
 
 def _known_zone(name: str) -> str:
-    if name not in _zones():
+    if name not in time_zones():
         raise ValueError("give a time zone such as Europe/London")
     return name
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 class GoalIn(BaseModel, from_attributes=True):
@@ -22,7 +28,7 @@ class GoalIn(BaseModel, from_attributes=True):
         default=[], max_length=200, description="None means all."
     )
     minutes: int = Field(default=30, ge=5, le=600, description="A day.")
-    time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    time_zone: TimeZone = "UTC"
 
 
 class Link(BaseModel):

@@ -3,7 +3,10 @@
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.accounts.models import Account
+from gradrill.assignments import service as assignments
 from gradrill.authoring import service as authoring
+from gradrill.catalogue.models import Problem
+from gradrill.errors import NotFound
 from gradrill.jobs.chores import wait_for
 from gradrill.regrading import service
 from gradrill.regrading.models import Regrade
@@ -14,6 +17,14 @@ from gradrill.web.context import Context
 def begin(app: Context, account: Account, slug: str) -> str:
     with app.database.writing() as session:
         return service.begin(session, authoring.own(session, account, slug).problem).id
+
+
+def begin_in_assignment(app: Context, account: Account, assignment_id: str, slug: str) -> str:
+    with app.database.writing() as session:
+        assignment = assignments.taught(session, account, assignment_id)
+        if slug not in (problem.slug for problem in assignment.problems):
+            raise NotFound("That problem is not in this assignment.")
+        return service.begin(session, session.get_one(Problem, slug), assignment_id).id
 
 
 def approve(app: Context, account: Account, id: str, reason: str) -> None:

@@ -2,6 +2,7 @@ from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.accounts.callers import Instructor
+from gradrill.attempts.schemas import AttemptIn
 from gradrill.authoring import service as authoring
 from gradrill.regrading import actions, service
 from gradrill.regrading.schemas import ApplyIn, ProposalOut, RegradeOut
@@ -28,6 +29,15 @@ def list_regrades(app: App, account: Instructor, slug: str, page: Paged) -> list
             RegradeOut.of(session, regrade, service.progress(app.chores, regrade))
             for regrade in page.of(session, service.of_problem(slug))
         ]
+
+
+@router.post("/assignments/{id}/regrades", status_code=201)
+async def start_dry_run_in_assignment(
+    app: App, account: Instructor, id: str, body: AttemptIn, wait: Wait = 0
+) -> RegradeOut:
+    """The same for one problem in one assignment, whoever wrote it."""
+    regrade = await run_in_threadpool(actions.begin_in_assignment, app, account, id, body.problem)
+    return await actions.advanced(app, account, regrade, wait)
 
 
 @router.get("/regrades/{id}")

@@ -39,6 +39,7 @@ class Regrade(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))  # if only that
     status: Mapped[Status] = mapped_column(String, default="comparing")
     reason: Mapped[str] = mapped_column(default="")
     created_at: Mapped[datetime] = mapped_column(default=now)

@@ -19,6 +19,13 @@ def begin_regrade(app: App, account: Instructor, slug: str) -> Response:
     return redirect(f"/regrades/{actions.begin(app, account, slug)}")
 
 
+@router.post("/assignments/{id}/regrades")
+def begin_regrade_in_assignment(
+    app: App, account: Instructor, id: str, problem: Annotated[str, Form(max_length=100)]
+) -> Response:
+    return redirect(f"/regrades/{actions.begin_in_assignment(app, account, id, problem)}")
+
+
 @router.get("/regrades/{id}")
 async def regrade_page(request: Request, app: App, account: Instructor, id: str) -> Response:
     def listed() -> list[ProposalOut]:

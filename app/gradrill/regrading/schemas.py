@@ -17,6 +17,7 @@ class RegradeOut(BaseModel):
     id: str
     problem: str
     version: int = Field(description="The version that attempts are moved to.")
+    assignment: str | None = Field(description="The only one that it covers, if that is so.")
     status: Status
     reason: str
     created_at: datetime
@@ -30,6 +31,7 @@ class RegradeOut(BaseModel):
             id=regrade.id,
             problem=regrade.version.slug,
             version=regrade.version.number,
+            assignment=regrade.assignment_id,
             status=regrade.status,
             reason=regrade.reason,
             created_at=regrade.created_at,

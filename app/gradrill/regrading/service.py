@@ -6,31 +6,34 @@ from sqlalchemy import Select, delete, func, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.assignments.models import Assignment
 from gradrill.attempts.models import Attempt
 from gradrill.catalogue.models import Problem, Version
+from gradrill.courses.service import courses_taught_by
 from gradrill.database import Database
 from gradrill.errors import Conflict, Invalid, NotFound
 from gradrill.jobs.chores import Chores, Progress
 from gradrill.regrading.models import Outcome, Proposal, Regrade
-from gradrill.regrading.work import advance
+from gradrill.regrading.work import advance, attempts_in_scope
 
 MAX_REASON_LENGTH = 500
 
 
-def begin(session: Session, problem: Problem) -> Regrade:
+def begin(session: Session, problem: Problem, assignment_id: str | None = None) -> Regrade:
     """A dry run against the published version. It takes the place of any that was not applied."""
     if not problem.published:
         raise Conflict("Attempts are regraded by the published version, and there is none.")
     target = select(Version).filter_by(slug=problem.slug, number=problem.published)
     version = session.scalars(target).one()
-    for earlier in session.scalars(of_problem(problem.slug).where(Regrade.status != "applied")):
+    unapplied = of_problem(problem.slug, assignment_id).where(Regrade.status != "applied")
+    for earlier in session.scalars(unapplied):
         if earlier.status == "comparing" and earlier.version is version:
             return earlier
         if earlier.busy:
             raise Conflict("Another regrade of this problem is still running.")
         session.execute(delete(Proposal).filter_by(regrade_id=earlier.id))
         session.delete(earlier)
-    session.add(regrade := Regrade(version=version))
+    session.add(regrade := Regrade(version=version, assignment_id=assignment_id))
     session.flush()
     return regrade
 
@@ -46,21 +49,32 @@ def approve(regrade: Regrade, reason: str) -> None:
         regrade.status, regrade.reason = "applying", reason.strip()
 
 
-def of_problem(slug: str) -> Select[Regrade]:
-    query = select(Regrade).join(Version).where(Version.slug == slug)
+def of_problem(slug: str, assignment_id: str | None = None) -> Select[Regrade]:
+    query = (
+        select(Regrade).filter_by(assignment_id=assignment_id).join(Version).filter_by(slug=slug)
+    )
     return query.order_by(Regrade.created_at.desc())
 
 
 def own_regrade(session: Session, account: Account, id: str) -> Regrade:
     regrade = session.get(Regrade, id)
-    if not regrade or regrade.version.problem.owner_id != account.id:
+    if not regrade or not _is_in_charge(session, account, regrade):
         raise NotFound("You have no regrade with that id. A new dry run replaces the one before.")
     return regrade
 
 
-def attempts_left_behind(session: Session, problem: Problem) -> int:
+def _is_in_charge(session: Session, account: Account, regrade: Regrade) -> bool:
+    if not regrade.assignment_id:
+        return regrade.version.problem.owner_id == account.id
+    course_id = session.get_one(Assignment, regrade.assignment_id).course_id
+    return course_id in session.scalars(courses_taught_by(account.id)).all()
+
+
+def attempts_left_behind(
+    session: Session, problem: Problem, assignment_id: str | None = None
+) -> int:
     """How many are on a version other than the published one."""
-    query = select(func.count(Attempt.id)).join(Version).filter_by(slug=problem.slug)
+    query = attempts_in_scope(problem, assignment_id).with_only_columns(func.count(Attempt.id))
     elsewhere = query.where(Version.number != problem.published)
     return (session.scalar(elsewhere) or 0) if problem.published else 0
 
@@ -83,7 +97,7 @@ def noteworthy(regrade: Regrade) -> Select[Proposal]:
 
 
 def start(database: Database, chores: Chores, regrade: Regrade) -> Future[None]:
-    owner = regrade.version.problem.owner_id or ""
+    owner = regrade.assignment_id or regrade.version.problem.owner_id or ""
     return chores.start(_key(regrade), owner, partial(advance, database, regrade.id))
 
 

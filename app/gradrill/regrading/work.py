@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlalchemy import select, update
+from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
+from gradrill.assignments.models import Assignment
 from gradrill.attempts.models import Attempt, Submission
 from gradrill.attempts.service import submissions_to
-from gradrill.catalogue.models import Version
+from gradrill.catalogue.models import Problem, Version
+from gradrill.courses.service import courses_taught_by
 from gradrill.database import Database
 from gradrill.jobs.chores import Report
 from gradrill.regrading.models import Change, Marking, Proposal, Regrade
@@ -24,6 +26,17 @@ class _Skipped(Exception):
     pass
 
 
+def attempts_in_scope(problem: Problem, assignment_id: str | None) -> Select[str]:
+    """Writing a problem gives no say over the marks in someone else's course."""
+    query = select(Attempt.id).join(Version).where(Version.slug == problem.slug)
+    if assignment_id:
+        return query.where(Attempt.assignment_id == assignment_id)
+    if not problem.owner_id:  # only the server's administrator can ask for this
+        return query
+    own = select(Assignment.id).where(Assignment.course_id.in_(courses_taught_by(problem.owner_id)))
+    return query.where(Attempt.assignment_id.is_(None) | Attempt.assignment_id.in_(own))
+
+
 def advance(database: Database, id: str, bench: Bench, report: Report) -> None:
     with database.reading() as session:
         regrade = session.get(Regrade, id)
@@ -35,7 +48,7 @@ def advance(database: Database, id: str, bench: Bench, report: Report) -> None:
 
 def _compare(database: Database, regrade: Regrade, grader: Grader, report: Report) -> None:
     done = select(Proposal.attempt_id).filter_by(regrade_id=regrade.id)
-    query = select(Attempt.id).join(Version).filter_by(slug=regrade.version.slug)
+    query = attempts_in_scope(regrade.version.problem, regrade.assignment_id)
     with database.reading() as session:
         source = session.get_one(Version, regrade.version_id).source
         behind = query.where(Version.id != regrade.version_id, Attempt.id.not_in(done))
@@ -114,7 +127,8 @@ def _apply(database: Database, regrade: Regrade, report: Report) -> None:
 
 def _move(session: Session, regrade: Regrade, proposal: Proposal) -> None:
     attempt, marking = proposal.attempt, proposal.marking
-    if not marking:
+    if not marking or attempt.version_id != proposal.version_id:  # another regrade got there first
+        proposal.marking = None
         return
     attempt.version_id, attempt.variant = regrade.version_id, marking.variant
     attempt.regrade_reason, attempt.noted, proposal.marking = regrade.reason, False, None

@@ -6,6 +6,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
+from gradrill.courses.times import with_zone
 from gradrill.errors import Refusal
 from gradrill.web.markup import markdown, python
 from gradrill.web.svg import data_url
@@ -16,10 +17,21 @@ STATIC = Path(__file__).parents[1] / "static"
 KINDS = {"concept": "Concept", "derive": "Derive", "by-hand": "By hand", "code": "Code"}
 
 
+def points(marks: float) -> str:
+    return f"{round(marks, 2):g}"
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader("gradrill"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.filters.update(markdown=markdown, python=python, percent=percent, data_url=data_url)
+_TEMPLATES.filters.update(
+    markdown=markdown,
+    python=python,
+    percent=percent,
+    data_url=data_url,
+    with_zone=with_zone,
+    points=points,
+)
 _TEMPLATES.globals.update(topic_names=TOPICS, kind_names=KINDS)
 
 

@@ -1,0 +1,86 @@
+"""Deals a student their own paper."""
+
+import random
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, undefer
+
+from gradrill.accounts.models import Account
+from gradrill.assignments.models import Assignment, SetProblem
+from gradrill.assignments.service import set_for
+from gradrill.assignments.terms import Terms, terms_for
+from gradrill.attempts.models import Attempt
+from gradrill.attempts.service import draw_each
+from gradrill.catalogue.models import Problem, Version
+from gradrill.courses.models import Member
+from gradrill.courses.times import with_zone
+from gradrill.database import Database, now
+from gradrill.errors import Conflict, Forbidden
+from gradrill.exams.models import Exam
+from gradrill.exams.service import set_paper
+from gradrill_graders.grader import Grader
+
+
+def attempts_in(assignment: Assignment, account_id: str | None) -> Select[Attempt]:
+    query = select(Attempt).filter_by(assignment_id=assignment.id, account_id=account_id)
+    return query.order_by(Attempt.place)
+
+
+def start(database: Database, grader: Grader, account: Account, id: str) -> None:
+    """Starting again changes nothing, so a double click or a second tab is one start."""
+    with database.reading() as session:
+        assignment, member = set_for(session, account, id)
+        if not _terms_to_start(session, assignment, member):
+            return
+        versions = _dealt(session, assignment)
+    variants = draw_each(grader, versions)
+    with database.writing(account.id) as session:
+        assignment, member = set_for(session, account, id)
+        if not (terms := _terms_to_start(session, assignment, member)):
+            return
+        pools = [{problem.slug for problem in pool} for pool in assignment.pools]
+        if len(pools) != len(versions) or any(
+            version.slug not in pool for version, pool in zip(versions, pools, strict=True)
+        ):
+            raise Conflict("Your instructor has just changed this. Please start again.")
+        exam = None
+        if terms.time_limit_seconds:
+            exam = Exam(
+                account_id=account.id,
+                assignment_id=id,
+                title=assignment.title,
+                time_limit_seconds=terms.time_limit_seconds,
+                started_at=(started := now()),
+                ends_at=terms.end_of_sitting(started),
+            )
+        set_paper(session, account, versions, variants, assignment.marks.values(), exam, id)
+
+
+def _terms_to_start(session: Session, assignment: Assignment, member: Member) -> Terms | None:
+    """None if they have started already."""
+    if member.role != "student":
+        raise Forbidden("Marked work is for the course's students.")
+    if session.scalar(attempts_in(assignment, member.account_id).with_only_columns(Attempt.id)):
+        return None
+    terms, zone = terms_for(session, assignment, member), assignment.course.zone
+    if now() < assignment.opens_at:
+        raise Conflict(f"This opens on {with_zone(assignment.opens_at, zone)}.")
+    if now() >= terms.ends_at:
+        raise Conflict(f"This closed on {with_zone(terms.ends_at, zone)}.")
+    return terms
+
+
+def _dealt(session: Session, assignment: Assignment) -> list[Version]:
+    """One problem from each pool, with no repeat that a short pool does not force."""
+    dealt: dict[int, SetProblem] = {}
+    for pool in sorted(assignment.pools, key=len):
+        unused = [p for p in pool if p.slug not in {other.slug for other in dealt.values()}]
+        dealt[pool[0].place] = random.choice(unused or pool)
+    current = select(Version).join(Problem).where(Version.number == Problem.published)
+    current = current.where(Version.slug.in_([problem.slug for problem in dealt.values()]))
+    versions = {v.slug: v for v in session.scalars(current.options(undefer(Version.source)))}
+    return [
+        versions.get(problem.slug)
+        or session.get_one(Version, problem.version_id, options=[undefer(Version.source)])
+        for _, problem in sorted(dealt.items())
+    ]

@@ -1,0 +1,1 @@
+"""What each student has earned in marked work."""

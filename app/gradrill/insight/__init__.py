@@ -1,0 +1,1 @@
+"""What a class gets wrong, and who needs help. It counts, and claims only what the counts bear."""

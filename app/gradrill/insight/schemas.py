@@ -1,0 +1,76 @@
+from pydantic import BaseModel, Field
+
+from gradrill_graders.reports import ShownPart
+
+
+class Example(BaseModel):
+    assignment: str
+    member: str
+    submission: str
+    part: ShownPart
+    answer: str
+    key: str
+
+
+class CommonError(BaseModel):
+    problem: str
+    part: str
+    label: str = Field(description="A mistake's id or, if it has none, what the answers share.")
+    message: str = Field(description="What students were told, in Markdown.")
+    students: int
+    out_of: int = Field(description="How many have had this problem marked.")
+    examples: list[Example]
+
+
+class Item(BaseModel):
+    """One part of one question, judged by first tries."""
+
+    assignment: str
+    place: int
+    problem: str
+    part: str
+    students: int
+    mean: float | None = Field(description="Low is hard. None if there are too few students.")
+    discrimination: float | None = Field(description="Its correlation with their other questions.")
+    interval: tuple[float, float] | None = Field(description="Of that, at 95%.")
+    suspect: bool = Field(description="Strong students clearly do no better than weak ones.")
+
+
+class HardVariant(BaseModel):
+    assignment: str
+    place: int
+    problem: str
+    condition: str
+    students: int
+    mean: float
+    others: int
+    others_mean: float
+
+
+class Straggler(BaseModel):
+    member: str
+    name: str
+    share: float = Field(description="Of the marks in the recent work.")
+    missed: int
+    out_of: int = Field(description="Recent assignments that have closed for them.")
+
+
+class Pace(BaseModel):
+    """Over the last few assignments to have closed. Nobody is named on too little evidence."""
+
+    assignments: list[str]
+    students: int
+    not_joined: int
+    median: float | None
+    histogram: list[int] = Field(description="Students in each tenth of the marks.")
+    behind: list[Straggler]
+
+
+class Insight(BaseModel):
+    students: int = Field(description="Who have had something marked.")
+    mistakes: list[CommonError]
+    unnamed: list[CommonError]
+    items: list[Item]
+    hard_variants: list[HardVariant]
+    conditions_compared: int
+    pace: Pace

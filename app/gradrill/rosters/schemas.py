@@ -1,0 +1,44 @@
+from pydantic import BaseModel, Field
+
+from gradrill.accounts.models import Role
+from gradrill.courses.schemas import MemberOut, Title
+
+
+class MemberIn(BaseModel, extra="forbid"):
+    name: Title
+    email: str = Field(max_length=254)
+    role: Role = "student"
+
+
+class MemberChange(BaseModel, extra="forbid"):
+    name: Title | None = None
+    email: str | None = Field(default=None, max_length=254)
+    extra_time: float | None = Field(
+        default=None, ge=1, le=5, description="1.25 is a quarter more."
+    )
+    removed: bool | None = Field(default=None, description="Their work is kept either way.")
+
+
+class InvitedMember(MemberOut):
+    invitation: str = Field(description="A link that claims this place, once. Keep it private.")
+
+
+class InvitationsIn(BaseModel, extra="forbid"):
+    members: list[str] | None = Field(
+        default=None, max_length=10_000, description="By default, all who have not joined."
+    )
+    email: bool = Field(default=False, description="Also send one, where SMTP is configured.")
+
+
+class RosterChanges(BaseModel):
+    added: list[InvitedMember]
+    updated: list[MemberOut]
+    restored: list[MemberOut]
+    removed: list[MemberOut]
+    unchanged: int
+    emailed: int
+
+
+class JoinIn(BaseModel):
+    link: str = Field(max_length=500, description="A join link or an invitation, or its last part.")
+    name: Title | None = Field(default=None, description="By default, your address.")
