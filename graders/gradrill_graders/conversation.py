@@ -1,7 +1,7 @@
 """The supervisor's side of a job: it keeps the clock, and carries a judge's runs to students."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 
 import msgspec
 
@@ -23,17 +23,22 @@ Students = Callable[[Sequence[str]], AbstractContextManager[Child]]
 def converse(judge: Child, job: Job | Prepare, students: Students) -> bytes:
     judge.send(msgspec.json.encode(job))
     favoured = FAVOURED_SECONDS
-    for _ in range(MAX_RUNS):
-        match _hear(judge):
-            case Done(result):
-                return bytes(result)
-            case Broken(cause, line):
-                raise ProblemError(cause, line)
-            case Run() as run:
-                with students(run.libraries) as student:
+    # A student's process is cleared away and replaced only once the judge has had its say.
+    with ExitStack() as last_run:
+        for _ in range(MAX_RUNS):
+            match _hear(judge):
+                case Done(result):
+                    return bytes(result)
+                case Broken(cause, line):
+                    raise ProblemError(cause, line)
+                case Run() as run:
+                    last_run.close()
+                    student = last_run.enter_context(students(run.libraries))
                     replies = _run(student, run, favoured)
+                    if any(reply.ending for reply in replies):
+                        last_run.close()  # it may still be running
                     judge.send(msgspec.json.encode(replies))
-                favoured -= sum(reply.seconds for reply in replies)
+                    favoured -= sum(reply.seconds for reply in replies)
     raise ProblemError(f"The problem ran the student's code over {MAX_RUNS} times.")
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from gradrill_graders.sandbox.wire import PAGE_BREAK
 from tests.support import PCA, UNCENTRED_PCA, grade, pca_that, shown_failure
 
 ONLY_IF_WIDE = "if X.shape == (4, 6):\n    "
@@ -314,3 +315,15 @@ def test_overwriting_the_arguments_changes_neither_the_mark_nor_the_feedback(gra
 
     assert grade(grader, scribbling(PCA)).verdict == "correct"
     assert grade(grader, scribbling(UNCENTRED_PCA)) == grade(grader, UNCENTRED_PCA)
+
+
+@pytest.mark.parametrize("say", ["print(X.shape)", "os.write(2, b'%r\\n' % (X.shape,))"])
+def test_what_is_printed_stays_with_its_own_test(grader, say):
+    answer = pca_that(f"import os; {say}\nassert X.shape != (4, 6)")
+    (part,) = (result := grade(grader, f"print('loading')\n{answer}")).parts
+    assert (part.printed, shown_failure(result).detail.printed) == ("loading\n", "(4, 6)\n")
+
+
+def test_printing_the_mark_that_divides_the_output_does_not_affect_the_grade(grader):
+    answer = pca_that(f"import os; os.write(1, {PAGE_BREAK!r} * 20_000)")
+    assert grade(grader, answer).verdict == "correct"

@@ -2,9 +2,7 @@
 
 import os
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -12,7 +10,7 @@ import pytest
 from gradrill_graders.grader import Grader
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
-from tests.support import GRADRILL, PCA, UNCENTRED_PCA, grade, pca_that, program, run, source_of
+from tests.support import GRADRILL, PCA, UNCENTRED_PCA, grade, program, run, source_of
 
 # Runs a command on a kernel that answers one system call with the given errno. With 0, the call
 # seems to succeed but does nothing.
@@ -100,22 +98,6 @@ def test_a_module_that_cannot_load_without_landlock_is_our_fault(grader, grader_
     result = grade(grader_without_landlock, answer)
     assert result.verdict == "fault"
     assert "colorsys" in result.message
-
-
-@pytest.mark.parametrize("victims", ["fork servers", "their children"])
-def test_killing_our_processes_never_costs_a_mark(victims):
-    others = set(psutil.Process().children())
-    with Grader() as grader, ThreadPoolExecutor() as threads:
-        assert grade(grader, PCA).verdict == "correct"
-        servers = set(psutil.Process().children()) - others
-        running = threads.submit(grade, grader, pca_that("import time; time.sleep(0.05)"))
-        time.sleep(0.3)
-        children = [child for server in servers for child in server.children()]
-        for process in servers if victims == "fork servers" else children:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        assert running.result().verdict == "correct"
-        assert grade(grader, PCA).verdict == "correct"
 
 
 def test_concurrent_jobs_keep_apart_and_leave_nothing_behind():

@@ -12,13 +12,13 @@ import pkgutil
 import signal
 import site
 import sys
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from importlib.abc import MetaPathFinder
-from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
@@ -86,15 +86,18 @@ def serve(channel: Channel) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGUSR1, on_interrupt)
+    libraries: list[str] = []
+    _prepare_interpreter(submission, libraries, printer)
     while True:
         try:
             request = _REQUESTS.decode(channel.receive())
         except EOFError:
-            channel.close()  # sooner than exiting would
-            return
+            channel.close()
+            while True:  # exiting takes a core, which the judge wants just now
+                time.sleep(60)
         try:
             if isinstance(request, Load):
-                _prepare_interpreter(submission, request.libraries, printer)
+                libraries += request.libraries
                 report(_load(submission, harness, request))
             else:
                 report(_invoke(harness or vars(submission), request))
@@ -148,7 +151,7 @@ def _prepare_interpreter(submission: ModuleType, libraries: list[str], printer: 
     sys.breakpointhook = partial(_no_keyboard, "breakpoint")
     sys.meta_path.insert(0, InertPlotting())
     try:
-        Path(np.__file__).open("rb").close()
+        os.close(os.open(np.__file__, os.O_RDONLY))
     except OSError:
         sys.meta_path.insert(1, _OnlyPreloaded())
     own = vars(builtins) | {
@@ -167,11 +170,11 @@ def _no_keyboard(name: str, *_: object, **__: object) -> NoReturn:
 
 
 def _importer(libraries: list[str]) -> Callable[..., ModuleType]:
-    available = {*sys.stdlib_module_names, *INERT, "numpy", *libraries}
+    available = {*sys.stdlib_module_names, *INERT, "numpy"}
 
     def import_(name: str, *arguments: Any, **options: Any) -> ModuleType:
         package = name.partition(".")[0]
-        if package not in available:
+        if package not in available and package not in libraries:
             raise ImportRefused(Failed("not-allowed", package))
         if package in libraries and package not in sys.modules:
             raise ImportRefused(Failed("not-installed", package))

@@ -26,6 +26,7 @@ class _Sample(NamedTuple):
     state: str
     ran: float
     queued: float
+    sleeps: str  # how often it has given up its core
 
 
 class Clock:
@@ -47,7 +48,7 @@ class Clock:
 
     @property
     def _used(self) -> float:
-        return self._ran + max(self._slept, 0)
+        return self._ran + self._slept
 
     def _tick(self, now: float) -> None:
         if self._pid:
@@ -70,35 +71,35 @@ class Clock:
         if self._last and sample.state == "R" and not ran:
             return  # it is in the queue, and the kernel adds up a wait only once it is over
         slept = sample.at - last.at - ran - (sample.queued - last.queued)
-        if math.isnan(slept):  # this kernel does not say how long a process has queued
-            slept = sample.at - last.at - ran if sample.state == "S" else 0
-        by_choice = not late and {last.state, sample.state} <= {"R", "S"}
+        states = {last.state, sample.state}
+        # A hypervisor or a CPU quota can take time from a process that never slept.
+        has_slept = "S" in states or sample.sleeps != last.sleeps
+        by_choice = has_slept and states <= {"R", "S"} and not late
         self._ran += ran
-        self._slept += slept if by_choice else min(slept, 0)
+        self._slept = max(self._slept + (slept if by_choice else min(slept, 0)), 0)
         self._last = sample
 
 
 def has_ended(pid: int) -> bool:
-    return _status(pid)[:1] in ([], ["Z"])
+    return _stat(pid)[:1] in ([], ["Z"])
 
 
 def _sample(pid: int) -> _Sample:
     # Where /proc hides a process, the wall clock is all that there is to go by.
-    status, waits = _status(pid) or ["S", *"0" * 12], _fields(pid, "schedstat")
-    if waits and int(waits[0]):
-        ran, queued = int(waits[0]) / 1e9, int(waits[1]) / 1e9
-    else:
-        ran, queued = (int(status[11]) + int(status[12])) / os.sysconf("SC_CLK_TCK"), math.nan
-    return _Sample(time.monotonic(), status[0], ran, queued)
+    stat = _stat(pid) or ["S", *"0" * 12]
+    ran, queued, *_ = [int(field) / 1e9 for field in _read(pid, "schedstat").split()] or [0, 0]
+    ran = ran or (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
+    sleeps = _read(pid, "status").partition("\nvoluntary_ctxt_switches")[2].partition("\n")[0]
+    return _Sample(time.monotonic(), stat[0], ran, queued, sleeps)
 
 
-def _status(pid: int) -> list[str]:
-    return _fields(pid, "stat")
+def _stat(pid: int) -> list[str]:
+    """The fields that follow the process's name."""
+    return _read(pid, "stat").rpartition(")")[2].split()
 
 
-def _fields(pid: int, name: str) -> list[str]:
-    """Those after the process's name, if the file gives one."""
+def _read(pid: int, name: str) -> str:
     try:
-        return Path(f"/proc/{pid}/{name}").read_text().rpartition(")")[2].split()
+        return Path(f"/proc/{pid}/{name}").read_text()
     except OSError:  # the process has gone, or this kernel keeps no such file
-        return []
+        return ""

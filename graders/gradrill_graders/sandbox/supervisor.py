@@ -70,9 +70,7 @@ class ForkServer:
 
     def spawn(self) -> Child:
         """A fresh child that is ready to serve. The caller must stop it."""
-        child = self._spare() or self._greeted(self._fork())
-        child.send(SERVE)
-        return child
+        return self._spare() or self._greeted(self._fork())
 
     @contextmanager
     def child(self) -> Iterator[Child]:
@@ -105,7 +103,7 @@ class ForkServer:
             return child
         return None
 
-    def _fork(self) -> Child:
+    def _fork(self, role: bytes = SERVE) -> Child:
         """Does not wait for the child, which has yet to be greeted."""
         ticket = next(self._tickets)
         ours, theirs = socket.socketpair()
@@ -120,6 +118,7 @@ class ForkServer:
         finally:
             theirs.close()
             os.close(writing)
+        child.send(role)
         return child
 
     @staticmethod
@@ -154,9 +153,8 @@ class ForkServer:
                 raise SandboxError("The fork server has stopped.") from None
 
     def _self_test(self) -> None:
-        child = self._greeted(self._fork())
+        child = self._greeted(self._fork(PROBE))
         try:
-            child.send(PROBE)
             selftest.verify(child)
         finally:
             child.stop()

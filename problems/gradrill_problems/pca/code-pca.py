@@ -38,8 +38,8 @@ def spectrum(X: Array) -> tuple[Array, Array]:
 
 
 def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
-    Q, centred = result.components, X - X.mean(axis=0)
-    signs = np.sign(np.sum(Q * expected.components, axis=1))
+    Q = result.components
+    signs = np.sign((Q * expected.components).sum(axis=1))
     if all(map(close, (Q * signs[:, None], result.scores * signs, result[2]), expected)):
         return None  # the usual right answer: the reference's, up to signs
 
@@ -50,7 +50,7 @@ def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
         return f"The directions are not orthonormal: two rows have a dot product of {overlap:.2g}."
 
     # The right answer nearest to Q: keep each row's part in its own eigenspace, and orthonormalise.
-    variances, axes = spectrum(X)
+    centred, (variances, axes) = X - X.mean(axis=0), spectrum(X)
     own = np.isclose(variances[:k, None], variances, rtol=1e-9, atol=0)
     U, _, Vt = np.linalg.svd(Q @ axes * own, full_matrices=False)
     nearest = (U @ Vt * own) @ axes.T
