@@ -3,6 +3,7 @@
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -102,11 +103,18 @@ def test_a_module_that_cannot_load_without_landlock_is_our_fault(grader, grader_
 
 def test_concurrent_jobs_keep_apart_and_leave_nothing_behind():
     me = psutil.Process()
-    before = set(me.children(recursive=True)), me.num_fds()
+    before = set(me.children()), me.num_fds()
     with Grader() as grader, ThreadPoolExecutor(8) as threads:
         grades = threads.map(lambda answer: grade(grader, answer), [PCA, UNCENTRED_PCA] * 12)
         assert [result.verdict for result in grades] == ["correct", "incorrect"] * 12
-    assert set(me.children(recursive=True)) <= before[0]
+        children = [
+            child for server in set(me.children()) - before[0] for child in server.children()
+        ]
+    assert children
+    assert set(me.children()) <= before[0]
+    for child in psutil.wait_procs(children, timeout=3)[1]:
+        with suppress(psutil.NoSuchProcess):  # or else nothing on this host reaps orphans
+            assert child.status() == psutil.STATUS_ZOMBIE
     assert me.num_fds() <= before[1]
 
 
