@@ -6,16 +6,22 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import httpx2
 import psutil
 import psycopg
+import redis
 from psycopg import sql
+
+GRADRILL = str(Path(sys.executable).with_name("gradrill"))
 
 _START_SECONDS = 120
 
@@ -60,7 +66,6 @@ class Service:
         raise NotImplementedError
 
     def start(self, *, wait: bool = True) -> None:
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GRADRILL_")}
         with (self.folder / "output").open("wb") as output:
             self.process = subprocess.Popen(
                 self.command,
@@ -68,7 +73,7 @@ class Service:
                 stdout=output,
                 stderr=output,
                 cwd=self.folder,
-                env=inherited | self.environment,
+                env=self._whole_environment(),
                 **self._identity,
             )
         if wait:
@@ -98,6 +103,10 @@ class Service:
     def restart(self) -> None:
         self.stop()
         self.start()
+
+    def _whole_environment(self) -> dict[str, str]:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GRADRILL_")}
+        return inherited | self.environment
 
 
 class Postgres(Service):
@@ -152,3 +161,89 @@ class Postgres(Service):
     def _execute(self, statement: str, *names: str) -> None:
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(sql.SQL(statement).format(*map(sql.Identifier, names)))
+
+
+class Redis(Service):
+    """It keeps nothing across a restart, as in docker-compose.yml."""
+
+    def __init__(self, command: Sequence[str] = ()) -> None:
+        usual = ["redis-server", "--save", "", "--requirepass", secrets.token_hex()]
+        self.port = free_port()
+        super().__init__([*(command or usual), "--bind", "127.0.0.1", "--port", str(self.port)])
+        password = self.command[self.command.index("--requirepass") + 1]
+        self.url = f"redis://:{password}@127.0.0.1:{self.port}/0"
+
+    def is_ready(self) -> bool:
+        return "Ready to accept connections" in self.output
+
+    def client(self) -> redis.Redis:
+        return redis.Redis.from_url(self.url)
+
+
+class Worker(Service):
+    def __init__(self, environment: Mapping[str, str], words: Sequence[str] = ("worker",)) -> None:
+        super().__init__([GRADRILL, *words], environment)
+
+    def is_ready(self) -> bool:
+        return "The worker is ready" in self.output
+
+
+class Web(Service):
+    """It keeps its port across restarts. Its data is in its own folder, unless told otherwise."""
+
+    def __init__(self, environment: Mapping[str, str], words: Sequence[str] = ("serve",)) -> None:
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        here = ["--host", "127.0.0.1", "--port", str(self.port)]
+        super().__init__([GRADRILL, *words, *here], environment)
+        self.environment.setdefault("GRADRILL_DATA", str(self.folder / "data"))
+
+    def is_ready(self) -> bool:
+        return "Gradrill is at" in self.output
+
+    def run(self, *words: str) -> str:
+        """What another command prints, with this server's settings."""
+        environment = self._whole_environment()
+        return subprocess.run(
+            [GRADRILL, *words], env=environment, capture_output=True, text=True, check=True
+        ).stdout
+
+    def client(self, email: str = "student@example.org", role: str = "student") -> httpx2.Client:
+        headers = {"Authorization": f"Bearer {self.run('token', email, '--role', role).strip()}"}
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=90, trust_env=False)
+
+
+@dataclass
+class Topology:
+    web: Web
+    workers: list[Worker] = field(default_factory=list)
+    postgres: Postgres | None = None
+    redis: Redis | None = None
+
+
+@contextmanager
+def embedded(
+    processes: int = 1, environment: Mapping[str, str] | None = None
+) -> Iterator[Topology]:
+    """The default: SQLite, which is always durable, and grading in the server's own sandbox."""
+    with Web(environment or {}, ["serve", "--processes", str(processes)]) as web:
+        yield Topology(web)
+
+
+@contextmanager
+def cluster(
+    processes: int = 1,
+    workers: int = 1,
+    *,
+    durable: bool = False,
+    environment: Mapping[str, str] | None = None,
+) -> Iterator[Topology]:
+    """PostgreSQL, Redis and workers. `environment` is for the workers as well as the server."""
+    with ExitStack() as stack:
+        postgres = stack.enter_context(Postgres(durable=durable))
+        broker = stack.enter_context(Redis())
+        shared = {"GRADRILL_BROKER_URL": broker.url, **(environment or {})}
+        graders = [stack.enter_context(Worker(shared)) for _ in range(workers)]
+        own = shared | {"GRADRILL_DATABASE_URL": postgres.create("gradrill")}
+        web = stack.enter_context(Web(own, ["serve", "--processes", str(processes)]))
+        yield Topology(web, graders, postgres, broker)

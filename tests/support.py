@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -176,3 +177,12 @@ def keys_of(data, attempt):
     with closing(sqlite3.connect(data / "gradrill.sqlite3")) as database:
         query = "select variant from attempts where id = ?"
         return json.loads(database.execute(query, [attempt]).fetchone()[0])["keys"]
+
+
+def eventually(condition, seconds=60):
+    """What `condition` returns, once that is true."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
+    return result

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import PCA, ROOT, Server, program, start, submit
+from tests.support import PCA, ROOT, Server, program, run, start, submit
 
 
 def call(*words, **options):
@@ -59,6 +59,11 @@ def test_it_serves_and_grades_from_a_wheel_and_from_a_git_url(repository, tmp_pa
     call(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
     call(*pip, "install", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
     check_installation(environment, tmp_path / "from-wheel")
+    for name, url in (("BROKER", "redis://localhost"), ("DATABASE", "postgresql://localhost/x")):
+        result = run(
+            "worker", command=environment / "bin/gradrill", env={f"GRADRILL_{name}_URL": url}
+        )
+        assert (result.returncode, "gradrill[cluster]" in result.stderr) == (3, True)
 
     call(*pip, "uninstall", "--yes", "gradrill")
     call(*pip, "install", f"git+{repository.as_uri()}")

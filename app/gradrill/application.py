@@ -11,7 +11,9 @@ from gradrill.web import site
 from gradrill.web.context import Context
 from gradrill.web.failures import MEDIA_TYPE, ProblemDetails, handle_failures
 from gradrill.web.guards import Guards
+from gradrill.web.observing import API_PREFIX, Observer
 from gradrill.web.rendering import STATIC
+from gradrill.web.stopping import CutShort, Stopping
 
 
 def create_app(context: Context) -> FastAPI:
@@ -23,17 +25,19 @@ def create_app(context: Context) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.context = context
+    app.state.context, app.state.stopping = context, Stopping()
     refusal = {
         "description": "Refused",
         "content": {MEDIA_TYPE: {"schema": ProblemDetails.model_json_schema()}},
     }
     for api in APIS:
-        app.include_router(api.router, prefix="/api/v1", responses={"4XX": refusal})
+        app.include_router(api.router, prefix=API_PREFIX, responses={"4XX": refusal})
     for pages in PAGES:
         app.include_router(pages.router, include_in_schema=False)
     app.include_router(site.router)
     app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))
+    app.add_middleware(CutShort, stopping=app.state.stopping)
     app.add_middleware(Guards, public_host=context.settings.url.host or "")
+    app.add_middleware(Observer)
     handle_failures(app)
     return app

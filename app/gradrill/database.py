@@ -87,12 +87,7 @@ class Base(DeclarativeBase):
 
 class Database:
     def __init__(self, place: Path | str, connections: int = 10) -> None:
-        """`place` is a SQLite file, or PostgreSQL's URL."""
-        self._kind = (
-            Sqlite(place, connections)
-            if isinstance(place, Path)
-            else Postgresql(place, connections)
-        )
+        self._kind = engine_for(place, connections)
         self.engine = self._kind.engine
         self._seats = threading.Semaphore(connections)
         self._thread = threading.local()
@@ -137,6 +132,11 @@ class Database:
         finally:
             self._thread.seated = False
             self._seats.release()
+
+
+def engine_for(place: Path | str, connections: int) -> Sqlite | Postgresql:
+    """`place` is a SQLite file, or PostgreSQL's URL."""
+    return Sqlite(place, connections) if isinstance(place, Path) else Postgresql(place, connections)
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:

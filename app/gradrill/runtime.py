@@ -35,7 +35,8 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         stack.enter_context(every(2, partial(records.catch_up, database)))
         publishing.resume(database, chores)
         regrading.resume(database, chores)
-        yield Context(settings, database, grader, pool, chores, workshop, Throttle())
+        throttle = Throttle(str(settings.broker_url) if settings.broker_url else None)
+        yield Context(settings, database, grader, pool, chores, workshop, throttle)
 
 
 def _end_exams(database: Database, pool: Pool) -> None:

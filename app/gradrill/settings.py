@@ -1,15 +1,26 @@
 """Settings, each read from an environment variable such as GRADRILL_DATA."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import AnyUrl, Field, HttpUrl, PositiveInt, UrlConstraints
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AnyUrl,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    IPvAnyNetwork,
+    PositiveInt,
+    UrlConstraints,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 _SMTP = UrlConstraints(allowed_schemes=["smtp", "smtps"], host_required=True)
 _POSTGRESQL = UrlConstraints(allowed_schemes=["postgresql", "postgres", "postgresql+psycopg"])
+_REDIS = UrlConstraints(allowed_schemes=["redis", "rediss"], host_required=True)
+_COMMAS = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
 
 
 class Settings(BaseSettings):
@@ -18,6 +29,7 @@ class Settings(BaseSettings):
     data: Path = Field(default_factory=lambda: user_data_path("gradrill"))
     database_url: Annotated[AnyUrl, _POSTGRESQL] | None = Field(default=None, repr=False)
     database_connections: PositiveInt = 10
+    broker_url: Annotated[AnyUrl, _REDIS] | None = Field(default=None, repr=False)
     url: HttpUrl = HttpUrl("http://127.0.0.1:8000")
     # More than the cores, so that a few endless loops leave room for everyone else.
     workers: PositiveInt = 2 * (os.cpu_count() or 1)
@@ -25,6 +37,13 @@ class Settings(BaseSettings):
     open_signup: bool = True
     smtp_url: Annotated[AnyUrl, _SMTP] | None = Field(default=None, repr=False)
     mail_from: str = ""
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _COMMAS] = (
+        ip_network("127.0.0.1"),
+        ip_network("::1"),
+    )
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(default=None, ge=1, le=65535)
+    log_level: Literal["info", "warning", "error"] = "info"
 
     @property
     def database(self) -> Path | str:

@@ -89,6 +89,7 @@ def test_an_outage_is_refused_politely_and_a_restart_goes_unnoticed(postgres, st
     postgres.stop()
     try:
         response = submit(student, attempt, PCA)
+        assert [student.get(path).status_code for path in ("/livez", "/readyz")] == [200, 503]
     finally:
         postgres.start()
     assert (response.status_code, response.headers["Retry-After"]) == (503, "2")

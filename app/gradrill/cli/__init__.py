@@ -2,6 +2,7 @@
 
 import click
 
+from gradrill.cli.backup import backup, restore
 from gradrill.cli.check import check
 from gradrill.cli.demo import demo
 from gradrill.cli.doctor import doctor
@@ -18,11 +19,15 @@ from gradrill.cli.start import start
 from gradrill.cli.submit import submit
 from gradrill.cli.sync import pull, push
 from gradrill.cli.token import token
+from gradrill.cli.worker import worker
 
 
 @click.group(
     commands=[
         serve,
+        worker,
+        backup,
+        restore,
         token,
         reset_password,
         demo,

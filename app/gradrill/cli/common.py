@@ -77,6 +77,9 @@ def load_settings(data: Path | None) -> "Settings":
         raise click.UsageError(f"GRADRILL_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
     if settings.database_url:
         _require("psycopg", "GRADRILL_DATABASE_URL")
+    if settings.broker_url:
+        for module in ("celery", "redis"):
+            _require(module, "GRADRILL_BROKER_URL")
     return settings
 
 

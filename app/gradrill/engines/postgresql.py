@@ -51,6 +51,9 @@ class Postgresql:
         # A stricter level would take its snapshot before the locks were granted.
         connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {locks}")
 
+    def begin_snapshot(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
     @contextmanager
     def alone(self) -> Iterator[None]:
         with self.engine.connect() as connection:

@@ -30,6 +30,9 @@ class Sqlite:
     def begin(self, connection: Connection, account_id: str | None) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    def begin_snapshot(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
     @contextmanager
     def alone(self) -> Iterator[None]:
         folder = os.open(self._folder, os.O_RDONLY)

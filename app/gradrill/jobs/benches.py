@@ -1,10 +1,24 @@
-"""Where a server's jobs are done."""
+"""Where a server's jobs are done: by workers if there is a broker, and otherwise on this host."""
 
 from gradrill.settings import Settings
 from gradrill_graders.bench import LOW_PRIORITY, LocalBench
 from gradrill_graders.grader import Bench
 
 
+def live_bench(settings: Settings) -> Bench:
+    """For what a student is waiting on."""
+    return _bench(settings, background=False)
+
+
 def background_bench(settings: Settings) -> Bench:
     """For work that gives way to students' grading. It starts nothing until it is used."""
-    return LocalBench(niceness=LOW_PRIORITY)
+    return _bench(settings, background=True)
+
+
+def _bench(settings: Settings, *, background: bool) -> Bench:
+    if not settings.broker_url:
+        return LocalBench(niceness=LOW_PRIORITY if background else 0)
+
+    from gradrill.cluster.bench import ClusterBench  # which needs the `cluster` extra
+
+    return ClusterBench(str(settings.broker_url), background=background)

@@ -1,6 +1,8 @@
 """Copies every table from one database to another of the same schema, a few rows at a time."""
 
-from sqlalchemy import JSON, Connection, MetaData, Table, func, select
+from sqlalchemy import JSON, Connection, MetaData, String, Table, func, select
+
+from gradrill.database import Text
 
 _BATCH = 100  # a row may hold a megabyte
 
@@ -18,7 +20,9 @@ def copy_tables(source: Connection, target: Connection) -> None:
             target.execute(table.insert(), [dict(row) for row in batch])
         if target.dialect.name == "postgresql" and (id := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, id.name)
-            target.execute(select(func.setval(sequence, func.max(id))))
+            # Only ever raised, since a rollback would not put it back.
+            highest = func.greatest(func.max(id), func.nextval(sequence))
+            target.execute(select(func.setval(sequence, highest)))
 
 
 def _tables(connection: Connection) -> list[Table]:
@@ -29,4 +33,6 @@ def _tables(connection: Connection) -> list[Table]:
     for column in (column for table in tables for column in table.columns):
         if isinstance(column.type, JSON):
             column.type = JSON(none_as_null=bool(column.nullable))
+        elif isinstance(column.type, String):
+            column.type = Text()
     return tables

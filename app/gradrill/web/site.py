@@ -1,11 +1,13 @@
 """Routes that belong to no one feature."""
 
 from fastapi import APIRouter, Request, Response
+from sqlalchemy import select
 
 from gradrill.accounts.callers import Visitor
 from gradrill.errors import NotFound
 from gradrill.web.context import App
 from gradrill.web.rendering import STATIC, render
+from gradrill.web.stopping import shutting_down
 
 router = APIRouter()
 
@@ -15,6 +17,22 @@ def check_health(app: App) -> dict[str, str]:
     """200 once grading works. Open to all."""
     app.grader.start()
     return {"status": "ok"}
+
+
+@router.get("/livez", tags=["Operations"])
+async def check_liveness() -> dict[str, str]:
+    """200 while this process answers at all. Open to all."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz", tags=["Operations"])
+def check_readiness(request: Request, app: App) -> dict[str, str]:
+    """200 while the database and grading work, and the server is not stopping. Open to all."""
+    if request.app.state.stopping.begun:
+        raise shutting_down()
+    with app.database.reading() as session:
+        session.execute(select(1))
+    return check_health(app)
 
 
 @router.get("/docs", include_in_schema=False)

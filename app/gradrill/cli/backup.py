@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from gradrill.cli.common import Fault, data_option, load_settings, open_database
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Allow FILE to exist already.")
+@data_option
+def backup(file: Path, replace: bool, data: Path | None) -> None:
+    """Write the whole database to FILE. The server may keep running."""
+    from gradrill.operations.backups import back_up
+
+    settings = load_settings(data)
+    if file.exists():
+        own = isinstance(settings.database, Path) and settings.database.resolve() == file.resolve()
+        if own or not file.is_file():
+            raise click.UsageError(f"{file} cannot be replaced by a backup. Choose another name.")
+        if not replace:
+            raise click.UsageError(f"{file} exists. To write over it, add --replace.")
+    with _explained("No backup was written"):
+        back_up(settings.database, file)
+    click.echo(f"Backed up {settings.database_name} to {file}.", err=True)
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Erase the accounts and the work that are there.")
+@data_option
+def restore(file: Path, replace: bool, data: Path | None) -> None:
+    """Make the database what it was when FILE was written."""
+    from gradrill.operations import backups
+
+    settings = load_settings(data)
+    with open_database(settings) as database, _explained("Nothing was restored"):
+        backups.restore(file, database, settings.data, replace=replace)
+    click.echo(f"Restored {file} to {settings.database_name}.", err=True)
+
+
+@contextmanager
+def _explained(outcome: str) -> Iterator[None]:
+    import sqlite3
+
+    from sqlalchemy.exc import DBAPIError
+
+    from gradrill.errors import Refusal
+
+    try:
+        yield
+    except Refusal as refusal:
+        raise click.ClickException(f"{outcome}. {refusal}") from None
+    except DBAPIError as error:
+        raise Fault(f"{outcome}: {error.orig}.") from None
+    except sqlite3.Error as error:
+        raise Fault(f"{outcome}: {error}.") from None
+    except OSError as error:
+        raise Fault(f"{outcome}: {error.strerror}.") from None

@@ -1,0 +1,28 @@
+import signal
+import threading
+
+import click
+
+from gradrill.cli.common import Fault, load_settings, sandbox_faults
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Only ask whether this host's worker is up.")
+def worker(check: bool) -> None:
+    """Grade for the servers that share GRADRILL_BROKER_URL. It needs no database."""
+    settings = load_settings(None)
+    if not settings.broker_url:
+        raise click.UsageError("Set GRADRILL_BROKER_URL to the Redis that the servers use.")
+
+    from gradrill.cluster.worker import is_working, work
+    from gradrill.operations.logs import logging_to_stderr
+
+    if check:
+        if not is_working(str(settings.broker_url)):
+            raise Fault("No worker on this host is in touch with the broker.")
+        return
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with logging_to_stderr(settings.log_level), sandbox_faults():
+        work(str(settings.broker_url), settings.workers, stop)
