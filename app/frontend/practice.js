@@ -37,6 +37,8 @@ async function showFeedback(submission) {
 let last = { text: null, key: null };
 
 async function submit() {
+  const costs = $("#tries")?.textContent;
+  if (costs && form.progress === "started" && !confirm("Some parts are blank, and this uses a try. Submit anyway?")) return;
   // The key changes only with the answers, so a double click or a retry is one submission.
   const { answers } = form;
   const text = JSON.stringify(answers);
@@ -62,6 +64,7 @@ async function restore(submission) {
 
 async function showHelp() {
   await swap($("#help"), await request("GET", `/attempts/${attempt}/help`));
+  if ($("#tries")) $("#tries").textContent = $("#chances").dataset.brief;
 }
 
 async function hint(number) {

@@ -12,6 +12,7 @@ from sqlalchemy import select
 from gradrill.application import create_app
 from gradrill.attempts.models import Submission
 from gradrill.authoring import starters
+from tests.classroom import Classroom, ok
 from tests.support import edited, publish, start, submit
 
 pytestmark = pytest.mark.usefixtures("few_seeds")
@@ -33,8 +34,13 @@ SOURCE = f"# {SECRET}\n" + edited(
 ANYONE = {"anonymous", "student", "other student", "author", "other instructor"}
 USERS = ANYONE - {"anonymous"}
 INSTRUCTORS, STUDENT, AUTHOR = {"author", "other instructor"}, {"student"}, {"author"}
+MEMBERS = STUDENT | AUTHOR
 ANSWERS = {"json": {"answers": {"a": "1, 2"}}}
 LOG_IN = {"data": {"email": "new@example.org", "password": "correct horse"}}
+WORK = {"kind": "homework", "title": "New", "closes_at": "2099-01-01T09:00"}
+WORK_FORM = {"data": WORK | {"title": "Newer", "marks": "1", "problem": "gd-steps"}}
+COURSE, PERSON = {"title": "ML", "time_zone": "UTC"}, {"name": "New", "email": "n@example.org"}
+ROSTER, OVERRIDE = "name,email\nA,a@example.org", {"points": 1, "reason": "Why."}
 
 # Who is admitted, and what to send. Those that change things for others come last.
 ROUTES = {
@@ -61,6 +67,8 @@ ROUTES = {
     "POST /api/v1/attempts/{id}/submissions": (STUDENT, ANSWERS),
     "GET /api/v1/attempts/{id}/submissions": (STUDENT, {}),
     "GET /api/v1/submissions/{id}": (STUDENT, {}),
+    "GET /forgot": (ANYONE, {}),
+    "POST /forgot": (ANYONE, {"data": {"email": "student@example.org"}}),
     "GET /problems": (ANYONE, {}),
     "GET /today": (USERS, {}),
     "POST /today": (USERS, {}),
@@ -111,6 +119,62 @@ ROUTES = {
     "GET /regrades/{id}": (AUTHOR, {}),
     "POST /api/v1/problems/{slug}/regrades": (AUTHOR, {"params": {"wait": 120}}),
     "POST /authoring/{slug}/regrades": (AUTHOR, {}),
+    # The author teaches the student. The other two teach and take another course.
+    "POST /api/v1/courses": (INSTRUCTORS, {"json": COURSE}),
+    "POST /courses": (INSTRUCTORS, {"data": COURSE}),
+    "GET /api/v1/courses": (USERS, {}),
+    "GET /courses": (USERS, {}),
+    "GET /api/v1/courses/{id}": (MEMBERS, {}),
+    "GET /courses/{id}": (MEMBERS, {}),
+    "PATCH /api/v1/courses/{id}": (AUTHOR, {"json": COURSE}),
+    "GET /courses/{id}/settings": (AUTHOR, {}),
+    "POST /courses/{id}/settings": (AUTHOR, {"data": COURSE}),
+    "GET /api/v1/courses/{id}/roster": (AUTHOR, {}),
+    "PUT /api/v1/courses/{id}/roster": (AUTHOR, {"content": ROSTER, "params": {"keep_others": 1}}),
+    "GET /courses/{id}/roster": (AUTHOR, {}),
+    "POST /courses/{id}/roster": (AUTHOR, {"files": {"file": ("roster.csv", ROSTER)}}),
+    "POST /api/v1/courses/{id}/members": (AUTHOR, {"json": PERSON}),
+    "POST /courses/{id}/members": (AUTHOR, {"data": PERSON | {"role": "instructor"}}),
+    "PATCH /api/v1/courses/{id}/members/{member}": (AUTHOR, {"json": {"extra_time": 2}}),
+    "GET /courses/{id}/members/{member}": (AUTHOR, {}),
+    "POST /courses/{id}/members/{member}": (AUTHOR, {"data": {"extra_time": 3}}),
+    "POST /api/v1/courses/{id}/invitations": (AUTHOR, {}),
+    "POST /courses/{id}/invitations": (AUTHOR, {}),
+    "POST /api/v1/join": (set(), {"json": {"link": "guessed"}}),
+    "GET /join/{code}": (set(), {}),
+    "POST /join/{code}": (set(), LOG_IN),
+    "GET /api/v1/courses/{id}/assignments": (AUTHOR, {}),
+    "POST /api/v1/courses/{id}/assignments": (AUTHOR, {"json": WORK | {"questions": ["gd-steps"]}}),
+    "GET /courses/{id}/assignments": (AUTHOR, {}),
+    "POST /courses/{id}/assignments": (AUTHOR, WORK_FORM),
+    "GET /api/v1/assignments/{id}": (AUTHOR, {}),
+    "PATCH /api/v1/assignments/{id}": (AUTHOR, {"json": {"tries": 9}}),
+    "GET /assignments/{id}/edit": (AUTHOR, {}),
+    "POST /assignments/{id}/edit": (AUTHOR, {"data": WORK_FORM["data"] | {"title": "Changed"}}),
+    "POST /assignments/{id}/release": (AUTHOR, {"data": {"show_marks": "withheld"}}),
+    "PUT /api/v1/assignments/{id}/extensions/{member}": (AUTHOR, {"json": {"days": 1}}),
+    "DELETE /api/v1/assignments/{id}/extensions/{member}": (AUTHOR, {}),
+    "POST /assignments/{id}/scripts/{member}/extension": (AUTHOR, {"data": {"days": 1}}),
+    "POST /api/v1/assignments/{id}/start": (STUDENT, {}),
+    "POST /assignments/{id}/start": (STUDENT, {}),
+    "GET /assignments/{id}": (MEMBERS, {}),
+    "GET /api/v1/assignments/{id}/work": (MEMBERS, {}),
+    "GET /api/v1/courses/{id}/work": (MEMBERS, {}),
+    "GET /api/v1/courses/{id}/gradebook": (AUTHOR, {"params": {"format": "csv"}}),
+    "GET /courses/{id}/gradebook": (AUTHOR, {}),
+    "GET /api/v1/courses/{id}/insight": (AUTHOR, {}),
+    "GET /courses/{id}/insight": (AUTHOR, {}),
+    "GET /api/v1/assignments/{id}/scripts/{member}": (AUTHOR, {}),
+    "GET /assignments/{id}/scripts/{member}": (AUTHOR, {}),
+    "POST /api/v1/assignments/{id}/scripts/{member}/overrides": (AUTHOR, {"json": OVERRIDE}),
+    "POST /assignments/{id}/scripts/{member}/overrides": (AUTHOR, {"data": OVERRIDE}),
+    "POST /api/v1/assignments/{id}/faults": (AUTHOR, {}),
+    "POST /assignments/{id}/faults": (AUTHOR, {}),
+    "POST /api/v1/assignments/{id}/regrades": (AUTHOR, {"json": {"problem": "gd-steps"}}),
+    "POST /assignments/{id}/regrades": (AUTHOR, {"data": {"problem": "gd-steps"}}),
+    "DELETE /api/v1/assignments/{id}": (AUTHOR, {}),
+    "POST /assignments/{id}/delete": (AUTHOR, {}),
+    "POST /api/v1/courses/{id}/members/{member}/unclaim": (AUTHOR, {}),
     "POST /api/v1/problems/{slug}/retire": (AUTHOR, {}),
     # From here on the student has asked to be told.
     "POST /api/v1/attempts/{id}/hints/{number}": (STUDENT, {}),
@@ -137,11 +201,22 @@ ROUTES = {
 }
 
 
+def admit(course, client):
+    place = ok(course.teacher.post(f"{course.url}/members", json=PERSON | {"email": "s@x.org"}))
+    ok(client.post("/api/v1/join", json={"link": place["invitation"]}))
+    return place["id"]
+
+
 @pytest.fixture
-def world(author, student):
+def world(author, student, client_for):
     publish(author, "mine", SOURCE)
     attempt = start(student, "mine")
+    course = Classroom(author, client_for)
     return SimpleNamespace(
+        course=course,
+        courses=course.id,
+        member=admit(course, student),
+        assignments=ok(course.setting("gd-steps"))["id"],
         attempts=attempt,
         submissions=submit(student, attempt, "3, 4").json()["id"],
         exams=student.post("/api/v1/exams", json={"problems": ["mine"]}).json()["id"],
@@ -165,7 +240,10 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
         "student": student,
         "author": author,
     }
+    elsewhere = Classroom(clients["other instructor"], client_for)
+    outsider = admit(elsewhere, clients["other student"])
     values = {"slug": "mine", "name": "authoring", "topic": "pca", "number": 1}
+    values |= {"member": world.member, "code": "guessed"}
     trusted = set(AUTHOR)
     for route, (admitted, sent) in ROUTES.items():
         method, path = route.split()
@@ -173,11 +251,18 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
         if owner := re.search(r"(\w+)/\{id}", path):
             token = student.post("/api/v1/tokens", json={}).json()["id"]
             values["id"] = getattr(world, owner[1], token)
+        if "assignments" in path and "delete" in route.lower() and "{member}" not in path:
+            values["id"] = ok(world.course.setting("gd-steps", title=route))["id"]
+        if "{member}" in path:  # a course of one's own gives no way to another's student
+            stray = author.request(method, path.format(**values | {"member": outsider}), **sent)
+            assert stray.status_code == 404, route
         for role, client in clients.items():
             response = client.request(method, path.format(**values), **sent)
             if role in admitted:
                 assert response.status_code < 400 or route == "POST /signup", (route, role)
-            elif admitted == STUDENT:  # another's work looks like none at all
+            elif admitted == STUDENT and path.endswith("/start") and role == "author":
+                assert response.status_code == 403
+            elif admitted in (STUDENT, MEMBERS):  # another's work looks like none at all
                 assert response.status_code == (401 if role == "anonymous" else 404), (route, role)
             else:
                 assert response.status_code in (401, 403, 404, 422), (route, role)
@@ -213,7 +298,7 @@ def test_no_request_is_a_server_error(request, schema, world, role):
                 owner = re.search(r"(\w+)/\{id}", case.path)
                 case.path_parameters |= (
                     {"id": getattr(world, owner[1], "x")} if owner else {"slug": "mine"}
-                )
+                ) | {"member": world.member}
             if case.query and "wait" in case.query and real:  # a running exam would be waited for
                 case.query["wait"] = 0
             response = case.call(headers=headers)

@@ -17,7 +17,7 @@ from gradrill.web.rendering import redirect, render
 router = APIRouter()
 
 Field = Annotated[str, Form()]
-_RESETS_BY_ACCOUNT = parse("3 per 10 minutes")
+_RESETS_BY_ACCOUNT = parse("5 per 10 minutes")
 _RESETS_BY_ADDRESS = parse("300 per 10 minutes")
 
 

@@ -107,8 +107,8 @@ def _warnings(session: Session, assignment: Assignment) -> list[str]:
         elif problem.audience == "everyone":
             public.append(problem.slug)
     warnings = {
-        "Built in, so the solution ships in the Gradrill package, where any student can read it. "
-        "For marks that matter, set a private problem of your own": built_in,
-        "Published to everyone, so a student can get the solution from another account": public,
+        "a built-in problem's solution ships in the Gradrill package, where any student can read "
+        "it. For marks that matter, set a private problem of your own": built_in,
+        "this is published to everyone, so anyone outside the course can see its solution": public,
     }
-    return [f"{why}: {', '.join(slugs)}." for why, slugs in warnings.items() if slugs]
+    return [f"About {', '.join(slugs)}: {why}." for why, slugs in warnings.items() if slugs]

@@ -1,5 +1,7 @@
 """What both the API and the pages do with a course."""
 
+import secrets
+
 from fastapi import Request
 from limits import parse
 from sqlalchemy.orm import Session
@@ -32,7 +34,7 @@ def change(app: Context, account: Account, id: str, given: CourseChange) -> None
             with retiming(session, session.scalars(of_course(id)).all()):  # days of extension
                 course.time_zone = given.time_zone
         if given.join_link:
-            course.join_code = service.new_join_code() if given.join_link == "new" else None
+            course.join_code = secrets.token_hex(10) if given.join_link == "new" else None
         if given.practice is not None:
             service.offer_practice(session, account, course, set(given.practice))
 

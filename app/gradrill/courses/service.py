@@ -1,6 +1,5 @@
 """Who belongs to which course. Another's course looks just like one that does not exist."""
 
-import secrets
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -15,17 +14,14 @@ from gradrill.errors import Conflict, Forbidden, NotFound
 
 
 def create(session: Session, account: Account, title: str, time_zone: str) -> Member:
-    course = Course(title=title, time_zone=time_zone, join_code=new_join_code())
+    """Its join link starts closed: it would let a student see an exam from a second account."""
+    course = Course(title=title, time_zone=time_zone)
     founder = Member(
         course=course, account_id=account.id, role="instructor", name="", email=account.email
     )
     session.add(founder)
     session.flush()
     return founder
-
-
-def new_join_code() -> str:
-    return secrets.token_hex(10)
 
 
 def memberships(account_id: str) -> Select[Member]:

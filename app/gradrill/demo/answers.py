@@ -21,6 +21,7 @@ _LAST_NUMBERS = re.compile(r"(?<=, )\d+")
 def answers(rng: random.Random, variant: Variant, skill: float) -> Answers:
     # So that there is an unfair variant to be found.
     chance = skill * (0.25 if variant.parameters.get("stride") == 3 else 1)
+    chance *= 0.6 if variant.parts[0].kind == "code" else 1
     return {
         part.id: _right(part, variant) if rng.random() < chance else _wrong(rng, part, variant)
         for part in variant.parts
@@ -43,7 +44,7 @@ def _wrong(rng: random.Random, part: ShownPart, variant: Variant) -> str:
             step = rng.choice([-1, 1, 1])
             return _LAST_NUMBERS.sub(lambda size: str(int(size[0]) + step), key)
         case "matrix":
-            return re.sub(r"[\d.]+", lambda number: f"{2 * float(number[0]):g}", key)
+            return re.sub(r"[\d.]+", lambda number: f"{float(number[0]) + 0.1:g}", key, count=1)
         case _:
             return f"-({key})" if part.kind == "expression" else _slip(rng, key)
 
@@ -51,4 +52,4 @@ def _wrong(rng: random.Random, part: ShownPart, variant: Variant) -> str:
 def _slip(rng: random.Random, key: str) -> str:
     top, _, bottom = key.partition("/")
     value = float(top) / float(bottom or 1)
-    return f"{rng.choices([2 * value, value + 1, value / 2], [3, 2, 1])[0]:.10g}"
+    return f"{rng.choices([2 * value, value + 1, value + rng.randint(2, 9)], [1, 1, 2])[0]:.10g}"

@@ -44,7 +44,7 @@ def _what_was_picked(part: ShownPart, typed: str, key: str) -> str:
 
 
 def _numbers(text: str) -> list[float]:
-    """None, unless it is nothing but plain numerals."""
+    """Empty, unless it is nothing but plain numerals."""
     if not _BETWEEN.fullmatch(_NUMERAL.sub("", text)):
         return []
     numbers = [
@@ -61,15 +61,15 @@ def _relation(given: list[float], key: list[float]) -> str:
         pairs = zip(values, to, strict=True)
         return all(math.isclose(a, b, rel_tol=_CLOSE, abs_tol=1e-9) for a, b in pairs)
 
+    gaps = {round(g - k, 3) for g, k in zip(given, key, strict=True)} - {0}
+    if gaps in ({1}, {-1}):
+        return f"One too {'many' if gaps == {1} else 'few'}"
     if given != key and fits(key):
-        return "Nearly the key, but too roughly rounded"
+        return "Within half a percent of the key"
     if fits([-k for k in key]):
         return "The key with its sign changed"
     if fits(sorted(key), sorted(given)):
         return "The key's numbers in another order or shape"
-    gaps = {round(g - k, 3) for g, k in zip(given, key, strict=True)} - {0}
-    if gaps in ({1}, {-1}):
-        return f"One too {'many' if gaps == {1} else 'few'}"
     if all(key) and fits([1 / k for k in key]):
         return "One over the key"
     if fits([1 - k for k in key]):

@@ -17,7 +17,7 @@ def counts(response):
 
 
 def join_by_link(course, client, name="Typed Name"):
-    link = ok(course.teacher.get(course.url))["join_link"]
+    link = ok(course.teacher.patch(course.url, json={"join_link": "new"}))["join_link"]
     return client.post("/api/v1/join", json={"link": link, "name": name})
 
 
@@ -127,11 +127,11 @@ def test_an_invitation_works_once_and_not_for_ever(course, student, later):
     )
 
 
-def test_the_join_link_can_be_closed(course, student):
-    link = ok(course.teacher.get(course.url))["join_link"]
+def test_the_join_link_starts_closed_and_can_be_closed_again(course, student):
+    assert ok(course.teacher.get(course.url))["join_link"] is None
+    link = ok(course.teacher.patch(course.url, json={"join_link": "new"}))["join_link"]
     assert ok(course.teacher.patch(course.url, json={"join_link": "closed"}))["join_link"] is None
     assert student.post("/api/v1/join", json={"link": link}).status_code == 404
-    ok(course.teacher.patch(course.url, json={"join_link": "new"}))
     assert ok(join_by_link(course, student))["join_link"] is None
 
 
