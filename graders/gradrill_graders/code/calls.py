@@ -1,7 +1,7 @@
 """A test case, and what came of running it."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -11,6 +11,8 @@ import numpy as np
 
 from gradrill_graders.code.messages import Invoke
 from gradrill_graders.code.values import Plain, Value, decode_argument, encode
+
+_NUMERIC = (np.ndarray, np.number, int, float)
 
 
 class Call:
@@ -53,15 +55,16 @@ class Call:
     @cached_property
     def size(self) -> tuple[int, float]:
         """How hard it is to follow by hand: first how many numbers, then how large."""
-        numbers = np.concatenate([np.zeros(0), *map(_numbers, self.arguments)])
+        numbers = np.concatenate([np.zeros(0), *_numbers(self.arguments)], axis=None)
         return numbers.size, float(np.abs(numbers).sum())
 
 
-def _numbers(argument: Any) -> np.ndarray:
-    if isinstance(argument, tuple | list):
-        return np.concatenate([np.zeros(0), *map(_numbers, argument)])
-    numeric = isinstance(argument, np.ndarray | np.number | int | float)
-    return np.ravel(argument) if numeric else np.zeros(0)
+def _numbers(arguments: Iterable[Any]) -> Iterator[Any]:
+    for argument in arguments:
+        if isinstance(argument, _NUMERIC):
+            yield argument
+        elif isinstance(argument, tuple | list):
+            yield from _numbers(argument)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,12 @@ _COLUMN_OF_DECIMALS = re.compile(r"(?s)(?=.*,\d\d)[(\[ ]*-?0,\d+(?: *[;\n] *-?0,
 
 def read_constant(typed: str, *, matrix: bool, either_sign: bool = False) -> tuple[Node, Array]:
     """Text without symbols, and the two-dimensional array that it comes to."""
+    node = _constant(typed, matrix, either_sign)
+    return node, constant_value(node)
+
+
+@lru_cache(maxsize=256)  # small numbers recur from one variant to the next
+def _constant(typed: str, matrix: bool, either_sign: bool) -> Node:
     text = answer_in(typed, limits.MAX_MATRIX_LENGTH if matrix else limits.MAX_LENGTH)
     if either_sign and len(text.chars) > 1 and text.chars[0] == "±":
         text = text.cut(1, len(text.chars)).strip()
@@ -39,7 +45,7 @@ def read_constant(typed: str, *, matrix: bool, either_sign: bool = False) -> tup
         raise Unreadable("Give the size of I, as in I_2.", position=node.position)
     if not node.constant:
         raise Unreadable("An index cannot be used here.", position=node.position)
-    return node, constant_value(node)
+    return node
 
 
 @lru_cache(maxsize=256)  # keys and mistakes are read again for every variant and every answer
