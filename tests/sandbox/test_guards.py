@@ -193,6 +193,18 @@ print(*os.environ)
     assert not {"PATH", "HOME"} & set(environment.split())
 
 
+def test_the_students_process_holds_only_its_own_descriptors(grader):
+    look = """
+import os
+for number in range(1024):
+    try: print(number, os.fstat(number).st_ino)
+    except OSError: pass
+"""
+    files = dict(line.split() for line in grade(grader, look + PCA).parts[0].printed.splitlines())
+    assert list(files) == ["0", "1", "2", "3", "4"]
+    assert files["1"] == files["2"] == files["4"]
+
+
 def test_nothing_carries_over_from_one_submission_to_the_next(grader):
     grade(grader, "import numpy\nnumpy.linalg.svd = None\n" + PCA)
     assert grade(grader, PCA).verdict == "correct"

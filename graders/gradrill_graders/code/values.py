@@ -148,6 +148,8 @@ def plain(result: object) -> Plain:
         if type(value) is np.ndarray and value.dtype.kind in "biufc":
             spend(value.size)
             return _widen(value)
+        if type(value) is float or (type(value) is int and abs(value) < 2**63):
+            return np.array(value)
         if type(value) in (tuple, list) and depth < _MAX_NESTING:
             return sequence(value, depth)
         if hasattr(value, "detach") and hasattr(value, "numel"):
