@@ -36,15 +36,19 @@ export class Desk {
     return present(this.root, this.form, response);
   }
 
+  say(trouble) {
+    Object.assign(this.root.querySelector(".trouble"), { textContent: trouble, hidden: !trouble });
+  }
+
   /** One thing at a time, with any failure shown in words. */
   async act(action) {
     if (this.#busy) return;
-    const trouble = this.root.querySelector(".trouble");
-    this.#busy = this.root.ariaBusy = trouble.hidden = true;
+    this.#busy = this.root.ariaBusy = true;
+    this.say("");
     try {
       await action();
     } catch (error) {
-      Object.assign(trouble, { textContent: `${explain(error)} Your work is kept.`, hidden: false });
+      this.say(`${explain(error)} Your work is kept.`);
     } finally {
       this.#busy = this.root.ariaBusy = false;
     }

@@ -5,6 +5,7 @@ import { withStorage } from "./storage.js";
 
 const DELAY = 500;
 const RETRY_DELAY = 2000;
+const LAST_RETRY_DELAY = 500; // in an exam's last seconds
 const PATIENCE = 3000; // after which a request is taken to be lost; more for each that has been
 const KEEPALIVE_LIMIT = 20000; // characters that surely fit the browser's 64 KiB
 
@@ -99,7 +100,7 @@ export class Draft {
     this.#unsaved = true;
     this.#timeouts += error.name === "TimeoutError";
     if (error.status === 409) return this.report("conflict");
-    this.#timer ??= setTimeout(() => this.save(), RETRY_DELAY);
+    this.#timer ??= setTimeout(() => this.save(), this.#delay ? 1000 * error.retryAfter || RETRY_DELAY : LAST_RETRY_DELAY);
     this.report("unsaved", explain(error));
   }
 

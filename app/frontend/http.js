@@ -1,7 +1,7 @@
 export class Refused extends Error {
-  constructor(status, details) {
+  constructor({ status, headers }, details) {
     super(details.detail ?? `The server answered ${status}.`);
-    Object.assign(this, { status, details });
+    Object.assign(this, { status, details, retryAfter: Number(headers.get("Retry-After")) });
   }
 }
 
@@ -15,10 +15,10 @@ export async function request(method, url, body, options = {}) {
     body: JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value),
   });
   if (response.ok) return response;
-  throw new Refused(response.status, await response.json().catch(() => ({})));
+  throw new Refused(response, await response.json().catch(() => ({})));
 }
 
-export const isPassing = (error) => !(error instanceof Refused) || error.status >= 500;
+export const isPassing = (error) => !(error instanceof Refused) || error.status >= 500 || error.retryAfter > 0;
 
 export function explain(error) {
   if (!(error instanceof Refused)) return "The server cannot be reached.";

@@ -1,7 +1,7 @@
 // The problem page: submitting, hints, the solution and earlier submissions.
 import { Desk } from "./desk.js";
 import { swap } from "./feedback.js";
-import { isPassing, pause, request } from "./http.js";
+import { explain, isPassing, pause, request } from "./http.js";
 
 const RETRIES = 5;
 const SAVE_STATES = { saving: "Saving…", saved: "Draft saved", unsaved: "Not saved yet.", conflict: "Not saved" };
@@ -14,14 +14,17 @@ const desk = await Desk.load($(".workspace"), ({ state, cause }) => {
 });
 const { attempt, form, draft } = desk;
 
-/** For requests that are safe to repeat, which should outlast a restart of the server. */
+/** For requests that are safe to repeat, which should outlast a restart or a busy spell. */
 async function persistently(send) {
   for (let tries = 1; ; tries++) {
     try {
       return await send();
     } catch (error) {
-      if (!isPassing(error) || tries === RETRIES) throw error;
-      await pause(1000 * tries);
+      if (!isPassing(error) || (tries >= RETRIES && !error.retryAfter)) throw error;
+      desk.say(`${explain(error)} Your answer is kept, and we are trying again.`);
+      // Spread out, so that a whole class does not come back in the same instant.
+      await pause(1000 * (error.retryAfter || tries) * (1 + Math.random() / 2));
+      desk.say("");
     }
   }
 }

@@ -95,13 +95,8 @@ class Grader:
         """As `mark`, but for a student: a failure of ours is a verdict, and quotes no source."""
         try:
             return self.mark(source, variant, answers, seed, final)
-        except ProblemError:
-            log.exception("A problem failed while marking")
-            cause = "This problem's own code failed."
-        except SandboxError as error:
-            log.exception("The sandbox failed")
-            cause = str(error)
-        return Grade("fault", message=f"We could not mark this, through no fault of yours. {cause}")
+        except (ProblemError, SandboxError) as error:
+            return fault_for(error)
 
     def _do(self, job: Job, result: type[Result]) -> Result:
         raw = self.bench.do(job)
@@ -111,3 +106,12 @@ class Grader:
             return msgspec.json.decode(raw, type=result)
         except (msgspec.DecodeError, RecursionError) as error:
             raise ProblemError(f"The problem gave an invalid result: {error}") from None
+
+
+def fault_for(error: ProblemError | SandboxError) -> Grade:
+    is_problem = isinstance(error, ProblemError)
+    log.error(
+        "%s failed while marking", "A problem" if is_problem else "The sandbox", exc_info=error
+    )
+    cause = "This problem's own code failed." if is_problem else error
+    return Grade("fault", message=f"We could not mark this, through no fault of yours. {cause}")

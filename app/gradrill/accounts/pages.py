@@ -1,6 +1,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, BackgroundTasks, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from limits import parse
 
 from gradrill.accounts import service
@@ -12,6 +13,7 @@ from gradrill.accounts.models import Account
 from gradrill.accounts.resets import email_reset
 from gradrill.errors import Forbidden, Invalid, Refusal, Unauthenticated
 from gradrill.web.context import App, Context
+from gradrill.web.lanes import LOGGING_IN
 from gradrill.web.rendering import redirect, render
 
 router = APIRouter()
@@ -27,14 +29,16 @@ def login_form(request: Request, account: Visitor, next: str = "/") -> Response:
 
 
 @router.post("/login")
-def login(
+async def login(
     request: Request, app: App, email: Field = "", password: Field = "", next: Field = "/"
 ) -> Response:
     try:
-        account = log_in(app.database, app.throttle, email, password, address(request))
+        account = await LOGGING_IN.run(
+            log_in, app.database, app.throttle, email, password, address(request)
+        )
     except Refusal as refusal:
         return render(request, "login.html", refusal, email=email, next=local(next))
-    return start_session(request, app, account, next)
+    return await run_in_threadpool(start_session, request, app, account, next)
 
 
 @router.get("/signup")

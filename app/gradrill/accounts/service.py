@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account, Purpose, Role, Token
@@ -17,6 +17,13 @@ LIFETIMES: dict[Purpose, timedelta] = {
     "reset": timedelta(days=1),
 }
 MAX_API_TOKENS = 100
+
+_BEARER = (
+    select(Account)
+    .join(Token)
+    .filter_by(digest=bindparam("digest"), purpose=bindparam("purpose"))
+    .where(or_(Token.expires_at.is_(None), Token.expires_at > bindparam("now")))
+)
 
 
 def normal_email(typed: str) -> str:
@@ -78,12 +85,7 @@ def issue(
 
 
 def bearer(session: Session, secret: str, purpose: Purpose) -> Account | None:
-    return session.scalar(
-        select(Account)
-        .join(Token)
-        .where(Token.digest == digest_of(secret), Token.purpose == purpose)
-        .where(or_(Token.expires_at.is_(None), Token.expires_at > now()))
-    )
+    return session.scalar(_BEARER, {"digest": digest_of(secret), "purpose": purpose, "now": now()})
 
 
 def api_tokens(session: Session, account: Account) -> Sequence[Token]:

@@ -1,7 +1,8 @@
 """What both the API and the pages do with an attempt. Waiting holds no thread or connection."""
 
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from functools import partial
 
 from fastapi.concurrency import run_in_threadpool
 from limits import RateLimitItemPerMinute
@@ -10,17 +11,23 @@ from gradrill.accounts.models import Account
 from gradrill.assignments.disclosure import Disclosure, disclosure_of
 from gradrill.assignments.homework import chances
 from gradrill.attempts import service
+from gradrill.attempts.grading import Ticket
 from gradrill.attempts.models import Answers, Attempt, Submission
-from gradrill.errors import Conflict
+from gradrill.attempts.queue import CLAIM
+from gradrill.database import now
+from gradrill.errors import Conflict, TooOften
+from gradrill.jobs.pool import Awaited, wait_for
 from gradrill.web.context import Context
 from gradrill_graders.reports import Grade, Reading, Variant
 
 _LATE_DRAFTS = 5
 
 
-class Sent(NamedTuple):
+@dataclass(frozen=True)
+class Sent:
     submission: Submission
     disclosure: Disclosure
+    awaited: Awaited | None = None  # if it is new, and this process is grading it
 
 
 def start(app: Context, account: Account, slug: str) -> Attempt:
@@ -49,26 +56,36 @@ async def submit(
     app: Context, account: Account, attempt_id: str, answers: Answers, key: str | None, at: datetime
 ) -> Sent:
     """Returns once the submission is on disk."""
-
-    def store() -> Sent:
-        with app.database.writing(account.id) as session:
-            attempt = service.own_attempt(session, account, attempt_id)
-            if attempt.exam_id:
-                raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
-            disclosure = disclosure_of(session, attempt)
-            if not (submission := service.sent_before(session, attempt, answers, key)):
-                if attempt.assignment_id:
-                    chances(session, attempt, at).admit(service.digest_of(answers))
-                    attempt.noted = False
-                elif disclosure.no_marks:  # or the time that marking takes would tell
-                    raise Conflict(disclosure.no_marks)
-                submission = service.submit(session, attempt, answers, key, at)
-        if submission.pending:
-            app.pool.grade(account.id, submission.id)
-        return Sent(submission, disclosure)
-
     _count(app, account, "submissions")
-    return await run_in_threadpool(store)
+    return await run_in_threadpool(_store, app, account, attempt_id, answers, key, at)
+
+
+def _store(
+    app: Context, account: Account, attempt_id: str, answers: Answers, key: str | None, at: datetime
+) -> Sent:
+    with app.database.writing(account.id) as session:
+        attempt = service.own_attempt(session, account, attempt_id, with_source=True)
+        if attempt.exam_id:
+            raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
+        disclosure = disclosure_of(session, attempt)
+        if earlier := service.sent_before(session, attempt, answers, key):
+            return Sent(earlier, disclosure)
+        if isinstance(overload := app.pool.refusal(account.id), TooOften):
+            raise overload
+        if attempt.assignment_id:  # it has a deadline, so others' load never turns it away
+            chances(session, attempt, at).admit(service.digest_of(answers))
+            attempt.noted = False
+        elif disclosure.no_marks:  # or the time that marking takes would tell
+            raise Conflict(disclosure.no_marks)
+        elif overload:
+            raise overload
+        seed = partial(app.grader.fresh_seed, attempt.version.source)
+        submission = service.submit(session, attempt, answers, key, at, seed)
+        if overload:
+            return Sent(submission, disclosure)
+        # Grading starts while this commits. Its own transaction has to wait for this one.
+        submission.claimed_until = now() + CLAIM
+        return Sent(submission, disclosure, app.pool.grade(Ticket.for_new(submission, attempt)))
 
 
 async def find_submission(app: Context, account: Account, id: str) -> Sent:
@@ -82,10 +99,14 @@ async def find_submission(app: Context, account: Account, id: str) -> Sent:
 
 async def graded(app: Context, account: Account, sent: Sent, wait: float) -> Sent:
     """The submission with its grade, if that comes within `wait` seconds."""
-    if not sent.submission.pending or not wait:
+    submission = sent.submission
+    if not submission.pending or not wait:
         return sent
-    await app.pool.wait_for(account.id, sent.submission.id, wait)
-    return await find_submission(app, account, sent.submission.id)
+    grading = await wait_for(sent.awaited or app.pool.watch(submission.id), wait)
+    if not grading or not sent.awaited:
+        return await find_submission(app, account, submission.id)
+    submission.gradings.append(grading)
+    return sent
 
 
 async def run_examples(app: Context, account: Account, attempt_id: str, answers: Answers) -> Grade:
@@ -106,7 +127,7 @@ def _as_set(
     app: Context, account: Account, attempt_id: str, answers: Answers
 ) -> tuple[str, Variant]:
     with app.database.reading() as session:
-        attempt = service.own_attempt(session, account, attempt_id)
+        attempt = service.own_attempt(session, account, attempt_id, with_source=True)
         service.check_parts(attempt.variant, answers)
         return attempt.version.source, attempt.variant
 

@@ -126,7 +126,8 @@ async def submit(
 ) -> SubmissionOut:
     """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
     sent = await actions.submit(app, account, id, body.answers, idempotency_key or None, at)
-    return SubmissionOut.of(*await actions.graded(app, account, sent, wait))
+    sent = await actions.graded(app, account, sent, wait)
+    return SubmissionOut.of(sent.submission, sent.disclosure)
 
 
 @router.get("/attempts/{id}/submissions")
@@ -141,4 +142,5 @@ def list_submissions(app: App, account: User, id: str, page: Paged) -> list[Subm
 @router.get("/submissions/{id}")
 async def get_submission(app: App, account: User, id: str, wait: Wait = 0) -> SubmissionOut:
     sent = await actions.find_submission(app, account, id)
-    return SubmissionOut.of(*await actions.graded(app, account, sent, wait))
+    sent = await actions.graded(app, account, sent, wait)
+    return SubmissionOut.of(sent.submission, sent.disclosure)

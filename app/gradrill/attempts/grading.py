@@ -1,69 +1,131 @@
-"""Grades a stored submission. It is safe to do twice, and to be killed at any point."""
+"""Grades a stored submission. It is safe to do twice at once, and to be killed at any point."""
 
-from collections.abc import Sequence
+import time
+from dataclasses import dataclass
 
-from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Connection, bindparam, insert, select, update
 
-from gradrill.attempts.models import Attempt, Grading, Submission
+from gradrill.attempts import queue
+from gradrill.attempts.models import Answers, Attempt, Grading, Submission
 from gradrill.catalogue.models import Version
-from gradrill.database import Database
-from gradrill_graders.grader import Grader
-from gradrill_graders.reports import Grade
+from gradrill.database import Database, now
+from gradrill.operations import metrics
+from gradrill_graders.grader import Grader, fault_for
+from gradrill_graders.jobs import ProblemError
+from gradrill_graders.reports import Grade, Variant
+from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.verdicts import MARKED
 
 
-def pending_submissions(database: Database) -> Sequence[tuple[str, str]]:
-    """The account's id and the submission's, oldest first."""
-    query = select(Attempt.account_id, Submission.id).join(Submission).filter_by(pending=True)
+@dataclass(frozen=True)
+class Ticket:
+    """All that it takes to grade one submission, and to record its grade."""
+
+    id: str
+    answers: Answers
+    digest: str
+    seed: int
+    was_graded: bool
+    attempt_id: str
+    account_id: str
+    variant: Variant
+    exam_id: str | None
+    regrade_reason: str | None
+    version_id: int
+    source: str
+
+    @classmethod
+    def for_new(cls, submission: Submission, attempt: Attempt) -> "Ticket":
+        s, a = submission, attempt
+        return cls(
+            *(s.id, s.answers, s.digest, s.seed, False),
+            *(a.id, a.account_id, a.variant, a.exam_id, a.regrade_reason),
+            *(a.version_id, a.version.source),
+        )
+
+
+# Built once, since building a statement takes longer than running it.
+_IS_IT = (Submission.id == bindparam("submission")) & Submission.pending
+_TICKET = (
+    select(
+        *(Submission.id, Submission.answers, Submission.digest, Submission.seed),
+        Submission.gradings.any(),
+        *(Attempt.id, Attempt.account_id, Attempt.variant, Attempt.exam_id, Attempt.regrade_reason),
+        *(Version.id, Version.source),
+    )
+    .join_from(Submission, Attempt)
+    .join(Version)
+    .where(_IS_IT)
+)
+_VERSION = select(Attempt.version_id).where(Attempt.id == bindparam("attempt")).scalar_subquery()
+_SETTLE = update(Submission).where(_IS_IT, bindparam("version") == _VERSION).values(pending=False)
+_UNNOTE = (
+    update(Attempt).where(Attempt.id == bindparam("attempt"), Attempt.noted).values(noted=False)
+)
+_RECORD = insert(Grading)
+# Answers keep the grade that they have had, even if their code behaves at random.
+_EARLIER_MARK = (
+    select(Grading.grade)
+    .join(Submission)
+    .where(Submission.attempt_id == bindparam("attempt"), Submission.digest == bindparam("digest"))
+    .where(Grading.verdict != "unreadable", Grading.verdict != "fault")
+    .where(Grading.version_id == bindparam("version"))
+    .order_by(Grading.id.desc())
+    .limit(1)
+)
+
+
+def grade_submission(
+    database: Database, grader: Grader, id: str, ticket: Ticket | None = None
+) -> Grading | None:
+    """The grading, if this call recorded one. Raises SandboxError if it is to be tried again."""
+    while ticket := ticket or _ticket(database, id):
+        started = time.perf_counter()
+        grade = _grade(database, grader, ticket)
+        with database.writing(ticket.account_id) as session:
+            grading = _record(session.connection(), ticket, grade)
+        if grading:
+            metrics.graded(grading.verdict, time.perf_counter() - started)
+            return grading
+        ticket = None  # a regrade may have moved the attempt to another version meanwhile
+    return None
+
+
+def _ticket(database: Database, id: str) -> Ticket | None:
     with database.reading() as session:
-        return session.execute(query.order_by(Submission.received_at)).all()
+        row = session.connection().execute(_TICKET, {"submission": id}).first()
+    return Ticket(*list(row)) if row else None
 
 
-def grade_submission(database: Database, grader: Grader, id: str) -> None:
-    query = (
-        select(Submission, Attempt.variant, Attempt.exam_id, Version.id, Version.source)
-        .join_from(Submission, Attempt)
-        .join(Version)
-        .where(Submission.id == id, Submission.pending)
-    )
-    while True:
-        with database.reading() as session:
-            row = session.execute(query).unique().first()
-        if not row:
-            return
-        submission, variant, exam_id, version_id, source = row
-        grade = grader.grade(source, variant, submission.answers, submission.seed, bool(exam_id))
-        with database.writing() as session:
-            if _record(session, id, version_id, grade):
-                return
+def _grade(database: Database, grader: Grader, ticket: Ticket) -> Grade:
+    final = bool(ticket.exam_id)
+    try:
+        return grader.mark(ticket.source, ticket.variant, ticket.answers, ticket.seed, final)
+    except ProblemError as error:
+        return fault_for(error)
+    except SandboxError as error:
+        grader.start()  # raises if nothing can be graded, which is not this submission's doing
+        if queue.put_back(database, ticket.account_id, ticket.id):
+            raise
+        return fault_for(error)
 
 
-def _record(session: Session, id: str, version_id: int, grade: Grade) -> bool:
-    """False if a regrade has moved the attempt to another version meanwhile, or it is gone."""
-    query = select(Submission, Attempt.version_id, Attempt.regrade_reason).join(Attempt)
-    row = session.execute(query.where(Submission.id == id)).unique().first()
-    if not row or row.version_id != version_id:
-        return False
-    submission, _, reason = row
-    if submission.pending:
-        submission.pending = False
-        session.execute(update(Attempt).filter_by(id=submission.attempt_id).values(noted=False))
-        grade = _earlier_mark(session, submission, version_id) or grade
-        if not submission.grade:
-            submission.record(grade, version_id)
-        elif grade.verdict in MARKED:  # it came between a regrade's dry run and its application
-            submission.record(grade, version_id, reason)
-    return True
-
-
-def _earlier_mark(session: Session, submission: Submission, version_id: int) -> Grade | None:
-    """Answers keep the grade that they have had, even if their code behaves at random."""
-    return session.scalar(
-        select(Grading.grade)
-        .where(Grading.verdict.in_(MARKED), Grading.version_id == version_id)
-        .join(Submission)
-        .filter_by(attempt_id=submission.attempt_id, digest=submission.digest)
-        .order_by(Grading.id.desc())
-        .limit(1)
-    )
+def _record(connection: Connection, ticket: Ticket, grade: Grade) -> Grading | None:
+    which = {"attempt": ticket.attempt_id, "version": ticket.version_id}
+    if not connection.execute(_SETTLE, which | {"submission": ticket.id}).rowcount:
+        return None
+    connection.execute(_UNNOTE, {"attempt": ticket.attempt_id})
+    grade = connection.scalar(_EARLIER_MARK, which | {"digest": ticket.digest}) or grade
+    if ticket.was_graded and grade.verdict not in MARKED:
+        return None
+    row = {
+        "submission_id": ticket.id,
+        "verdict": grade.verdict,
+        "score": grade.score,
+        "grade": grade,
+        "graded_at": now(),
+        "version_id": ticket.version_id,
+        "reason": ticket.regrade_reason if ticket.was_graded else None,
+    }
+    connection.execute(_RECORD, row)
+    return Grading(**row)

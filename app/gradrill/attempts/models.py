@@ -64,6 +64,8 @@ class Submission(Base):
     idempotency_key: Mapped[str | None]
     received_at: Mapped[datetime] = mapped_column(default=now)
     pending: Mapped[bool] = mapped_column(default=True, index=True)
+    claimed_until: Mapped[datetime | None]  # by a process that means to grade it
+    setbacks: Mapped[int] = mapped_column(default=0)  # times that the sandbox has failed on it
 
     gradings: Mapped[list["Grading"]] = relationship(order_by="Grading.id", lazy="joined")
 

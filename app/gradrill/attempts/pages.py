@@ -78,7 +78,8 @@ async def examples(request: Request, app: App, account: User, id: str, body: Ans
 async def feedback(request: Request, app: App, account: User, id: str) -> Response:
     """204 means that it is still pending: ask again."""
     sent = await actions.find_submission(app, account, id)
-    submission, disclosure = await actions.graded(app, account, sent, wait=20)
+    sent = await actions.graded(app, account, sent, wait=20)
+    submission, disclosure = sent.submission, sent.disclosure
     if not submission.grade:
         return Response(status_code=204)
     if disclosure.hides(submission):

@@ -1,14 +1,13 @@
 import hashlib
 import json
 import logging
-import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
 
-from sqlalchemy import Select, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy.orm import Session, joinedload
 
 from gradrill.accounts.models import Account
 from gradrill.assignments.models import Assignment
@@ -16,14 +15,27 @@ from gradrill.attempts.models import Answers, Attempt, Grading, Submission
 from gradrill.catalogue.models import Version
 from gradrill.catalogue.service import find, published
 from gradrill.courses.service import courses_taught_by
-from gradrill.database import Database, now
+from gradrill.database import Database, new_id, now
 from gradrill.errors import Conflict, Invalid, NotFound, Unavailable
 from gradrill_graders.grader import Grader
 from gradrill_graders.jobs import ProblemError
+from gradrill_graders.judges import random_seed
 from gradrill_graders.reports import Variant
 from gradrill_graders.verdicts import MARKED
 
 _DRAWS = 2
+
+# Built once, since building a statement takes longer than running it.
+_OWN = select(Attempt).filter_by(id=bindparam("id"), account_id=bindparam("account"))
+_OWN_WITH_SOURCE = _OWN.options(joinedload(Attempt.version).undefer(Version.source))
+_SEED = (
+    select(Submission.seed)
+    .limit(1)
+    .where(Submission.attempt_id == bindparam("id"), Submission.digest == bindparam("digest"))
+)
+_WITH_KEY = select(Submission).filter_by(
+    attempt_id=bindparam("id"), idempotency_key=bindparam("key")
+)
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +54,7 @@ def draw(grader: Grader, version: Version) -> Variant:
     """A problem may fail on a rare seed that its check did not try."""
     for _ in range(_DRAWS):
         try:
-            return grader.draw(version.source, _secret_seed())
+            return grader.draw(version.source, random_seed())
         except ProblemError as error:
             log.error("%s, version %s, failed: %s", version.slug, version.number, error)
     raise Unavailable("This problem's own code failed, so it cannot be set. Tell its author.")
@@ -62,9 +74,12 @@ def practice_at(account: Account, slug: str) -> Select[Attempt]:
     return attempts_of(account, slug).where(Attempt.place.is_(None))
 
 
-def own_attempt(session: Session, account: Account, id: str) -> Attempt:
+def own_attempt(
+    session: Session, account: Account, id: str, *, with_source: bool = False
+) -> Attempt:
     """Someone else's attempt looks just like one that does not exist."""
-    if not (attempt := session.scalar(select(Attempt).filter_by(id=id, account_id=account.id))):
+    query = _OWN_WITH_SOURCE if with_source else _OWN
+    if not (attempt := session.scalar(query, {"id": id, "account": account.id})):
         raise NotFound("You have no attempt with that id.")
     return attempt
 
@@ -110,22 +125,32 @@ def hand_in(session: Session, attempt: Attempt) -> None:
 def sent_before(
     session: Session, attempt: Attempt, answers: Answers, key: str | None
 ) -> Submission | None:
-    query = select(Submission).filter_by(attempt_id=attempt.id, idempotency_key=key)
-    earlier = session.scalars(query).unique().one_or_none() if key else None
+    if not key:
+        return None
+    earlier = session.scalars(_WITH_KEY, {"id": attempt.id, "key": key}).unique().one_or_none()
     if earlier and earlier.digest != digest_of(answers):
         raise Invalid("That Idempotency-Key was already used for different answers.")
     return earlier
 
 
 def submit(
-    session: Session, attempt: Attempt, answers: Answers, key: str | None, at: datetime
+    session: Session,
+    attempt: Attempt,
+    answers: Answers,
+    key: str | None,
+    at: datetime,
+    fresh_seed: Callable[[], int] = random_seed,
 ) -> Submission:
     check_parts(attempt.variant, answers)
+    digest = digest_of(answers)
+    # The same answers meet the same cases again, so that resending is not a second roll.
+    seed = session.connection().scalar(_SEED, {"id": attempt.id, "digest": digest})
     submission = Submission(
+        id=new_id(),
         attempt_id=attempt.id,
         answers=answers,
-        digest=(digest := digest_of(answers)),
-        seed=_seed_for(session, attempt, digest),
+        digest=digest,
+        seed=fresh_seed() if seed is None else seed,
         idempotency_key=key,
         received_at=at,
         gradings=[],
@@ -148,13 +173,3 @@ def tries_used(session: Session, attempt: Attempt) -> int:
     """How many different answers have been given a mark."""
     marked = select(func.count(Submission.digest.distinct())).filter_by(attempt_id=attempt.id)
     return session.scalar(marked.join(Grading).where(Grading.verdict.in_(MARKED))) or 0
-
-
-def _seed_for(session: Session, attempt: Attempt, digest: str) -> int:
-    """The same answers meet the same cases again, so that resending is not a second roll."""
-    used = select(Submission.seed).filter_by(attempt_id=attempt.id, digest=digest).limit(1)
-    return _secret_seed() if (seed := session.scalar(used)) is None else seed
-
-
-def _secret_seed() -> int:
-    return secrets.randbits(63)

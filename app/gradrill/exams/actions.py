@@ -4,7 +4,6 @@ import asyncio
 import time
 from datetime import datetime, timedelta
 
-from fastapi.concurrency import run_in_threadpool
 from limits import RateLimitItemPerMinute
 from sqlalchemy.orm import Session
 
@@ -17,9 +16,11 @@ from gradrill.exams import papers, service
 from gradrill.exams.models import Exam
 from gradrill.exams.schemas import MAX_SECONDS, ExamIn
 from gradrill.exams.service import Sitting
+from gradrill.jobs.pool import wait_for
 from gradrill.planner import records
 from gradrill.planner.planning import topic_strengths
 from gradrill.web.context import Context
+from gradrill.web.lanes import SITTINGS
 
 _NEW_EXAMS = RateLimitItemPerMinute(60)
 
@@ -71,6 +72,7 @@ def _slugs(app: Context, account: Account, name: str) -> list[str]:
 def finish(app: Context, account: Account, id: str, at: datetime) -> None:
     with app.database.writing(account.id) as session:
         service.finish(session, service.own_exam(session, account, id), at)
+    app.pool.grade_pending()
 
 
 async def sitting(app: Context, account: Account, id: str, wait: float = 0) -> Sitting:
@@ -82,16 +84,14 @@ async def sitting(app: Context, account: Account, id: str, wait: float = 0) -> S
         if found.status == "grading" and not found.exam.closed:
             finish(app, account, id, now())
             return look()
-        for submission in found.pending:
-            app.pool.grade(account.id, submission.id)
         return found
 
     deadline = time.monotonic() + wait
-    while (found := await run_in_threadpool(look)).status != "finished":
+    while (found := await SITTINGS.run(look)).status != "finished":
         if (left := deadline - time.monotonic()) <= 0:
             break
         if found.pending:
-            await app.pool.wait_for(account.id, found.pending[-1].id, left)
+            await wait_for(app.pool.watch(found.pending[-1].id), left)
         else:
             await asyncio.sleep(min(left, found.exam.seconds_left, 2))
     return found

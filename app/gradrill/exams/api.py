@@ -8,6 +8,7 @@ from gradrill.exams import actions, service
 from gradrill.exams.papers import PAPERS
 from gradrill.exams.schemas import ExamIn, ExamOut, ExamSummary, PaperOut
 from gradrill.web.context import App
+from gradrill.web.lanes import SITTINGS
 from gradrill.web.paging import Paged
 from gradrill.web.waiting import Received, Wait
 
@@ -48,5 +49,5 @@ async def get_exam(app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
 @router.post("/exams/{id}/finish")
 async def finish_exam(at: Received, app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
     """End it now, and have the saved drafts marked."""
-    await run_in_threadpool(actions.finish, app, account, id, at)
+    await SITTINGS.run(actions.finish, app, account, id, at)
     return ExamOut.in_full(await actions.sitting(app, account, id, wait))

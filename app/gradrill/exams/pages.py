@@ -63,6 +63,10 @@ async def exam_page(request: Request, app: App, account: User, id: str) -> Respo
     sitting = await actions.sitting(app, account, id)
     if sitting.exam.on_paper:
         return redirect(f"/exams/{id}/paper")
+    if sitting.exam.closed and all(question.disclosure.no_marks for question in sitting.questions):
+        return render(
+            request, "exams/review.html", sitting=sitting, summary=ExamSummary.of(sitting)
+        )
     if sitting.status == "grading":
         sitting = await actions.sitting(app, account, id, wait=3)
     pages = {"running": "sitting", "grading": "grading", "finished": "review"}

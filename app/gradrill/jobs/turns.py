@@ -6,15 +6,18 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+_MAX_SHARE = 2
+
 Result = TypeVar("Result")
 
 
 class Turns:
-    """An owner has at most half of the threads. Their other jobs join the queue as those end."""
+    """An owner has up to two threads, and never all. Their other jobs queue as those end."""
 
     def __init__(self, workers: int) -> None:
+        self.admitted = 0  # jobs that are running, or wait only for a thread
         self._threads = ThreadPoolExecutor(workers, "grading")
-        self._share = max(workers // 2, 1)
+        self._share = min(max(workers // 2, 1), _MAX_SHARE)
         self._admitted: Counter[str] = Counter()
         self._waiting: dict[str, deque[tuple[Callable[[], Any], Future[Any]]]] = defaultdict(deque)
         self._lock = threading.Lock()
@@ -27,6 +30,10 @@ class Turns:
             self._admit(owner)
         return future
 
+    def backlog(self, owner: str) -> int:
+        """How many of their jobs wait behind their own."""
+        return len(self._waiting.get(owner, ()))
+
     def close(self) -> None:
         """Finishes what is running, and drops the rest."""
         with self._lock:
@@ -36,6 +43,7 @@ class Turns:
     def _admit(self, owner: str) -> None:
         if self._waiting[owner] and self._admitted[owner] < self._share and not self._closed:
             self._admitted[owner] += 1
+            self.admitted += 1
             job, future = self._waiting[owner].popleft()
             self._threads.submit(self._run, owner, job, future)
         if not self._admitted[owner]:
@@ -49,4 +57,5 @@ class Turns:
                 future.set_exception(error)
         with self._lock:
             self._admitted[owner] -= 1
+            self.admitted -= 1
             self._admit(owner)

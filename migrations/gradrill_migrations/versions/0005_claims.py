@@ -1,0 +1,14 @@
+"""Lets several processes share the submissions that are pending."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    op.add_column("submissions", sa.Column("claimed_until", sa.DateTime(), nullable=True))
+    op.add_column(
+        "submissions", sa.Column("setbacks", sa.Integer(), nullable=False, server_default="0")
+    )
