@@ -1,7 +1,9 @@
 """Grades a stored submission. It is safe to do twice at once, and to be killed at any point."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
@@ -93,8 +95,10 @@ def grade_submission(
 
 def _ticket(database: Database, id: str) -> Ticket | None:
     with database.reading() as session:
-        row = session.connection().execute(_TICKET, {"submission": id}).first()
-    return Ticket(*list(row)) if row else None
+        row: Sequence[Any] | None = (
+            session.connection().execute(_TICKET, {"submission": id}).first()
+        )
+    return Ticket(*row) if row else None
 
 
 def _grade(database: Database, grader: Grader, ticket: Ticket) -> Grade:

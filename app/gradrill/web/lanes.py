@@ -24,4 +24,3 @@ class Lane:
 
 LOGGING_IN = Lane("log-ins", 2)
 SITTINGS = Lane("sittings", 2)
-FIGURES = Lane("figures", 2)
