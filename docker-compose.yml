@@ -54,7 +54,7 @@ services:
     command: [gradrill, worker]
     environment:
       GRADRILL_BROKER_URL: *broker
-      GRADRILL_WORKERS: ${WORKER_SLOTS:-4}
+      GRADRILL_WORKERS: ${WORKER_SLOTS:-8}
     networks: [grading]
     depends_on:
       redis: { condition: service_healthy }

@@ -4,7 +4,8 @@ import shutil
 import statistics
 
 from playwright.sync_api import sync_playwright
-from submit_to_verdict import serving
+
+from benchmarks.topology import embedded
 
 BYTES = """() => performance.getEntries()
     .filter(({name, transferSize}) => transferSize && !name.endsWith(".woff2"))
@@ -12,7 +13,7 @@ BYTES = """() => performance.getEntries()
 
 
 def main() -> None:
-    with serving() as (client, _), sync_playwright() as playwright:
+    with embedded() as topology, topology.web.client() as client, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         sizes = {}
         for problem in client.get("/api/v1/problems").json():

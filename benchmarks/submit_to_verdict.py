@@ -1,107 +1,79 @@
 """Times code-pca from POST to verdict against a real server, beside Otter-Grader."""
 
+import asyncio
 import os
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
-import httpx2
-import psutil
+import uvloop
 
-GRADRILL = Path(sys.executable).with_name("gradrill")
-NUMPY = """
-import numpy as np
+from benchmarks.crowd import Crowd, crowd_at, set_up, setup_option, spread, tokens_for
+from benchmarks.solutions import NUMPY, SCIPY, TORCH, UNCENTRED
+from benchmarks.topology import Web
 
-def pca(X, k):
-    X = X - X.mean(axis=0)
-    _, S, Vt = np.linalg.svd(X, full_matrices=False)
-    return Vt[:k], X @ Vt[:k].T, (S**2 / (S**2).sum())[:k]
-"""
-UNCENTRED = NUMPY.replace("X - X.mean(axis=0)", "X")
-SCIPY = NUMPY.replace("numpy as np", "scipy.linalg").replace("np.", "scipy.")
-TORCH = NUMPY.replace("numpy as np", "torch").replace("np.", "torch.")
-TORCH = TORCH.replace("X - X.mean(axis=0)", "torch.tensor(X - X.mean(axis=0))")
+KINDS = {
+    "NumPy, right": (NUMPY, "correct"),
+    "NumPy, wrong": (UNCENTRED, "incorrect"),
+    "SciPy, right": (SCIPY, "correct"),
+    "torch, right": (TORCH, "correct"),
+}
+_PAUSE_SECONDS = 0.05
+_AT_ONCE, _SUSTAINED = 6, 1500
 
 
 @click.command()
-@click.option("--otter", help="The Python of an environment that has otter-grader.")
+@setup_option
+@click.option("--otter", required=True, help="The Python of an environment that has otter-grader.")
 @click.option("--runs", default=200, show_default=True)
-def main(otter: str | None, runs: int) -> None:
-    otter_seconds = time_otter(otter) if otter else None
-    with serving() as (client, server):
-        report("NumPy, right", latencies(client, NUMPY, "correct", runs), otter_seconds)
-        report("NumPy, wrong", latencies(client, UNCENTRED, "incorrect", runs), otter_seconds)
-        report_memory(server)
-        report("SciPy, right", latencies(client, SCIPY, "correct", runs), otter_seconds)
-        report_memory(server)
-        report("torch, right", latencies(client, TORCH, "correct", runs), otter_seconds)
-
-
-@contextmanager
-def serving() -> Iterator[tuple[httpx2.Client, psutil.Process]]:
-    os.environ["GRADRILL_SUBMISSIONS_PER_MINUTE"] = "100000"  # one account sends them all
-    # Beside the checkout, since a temporary folder may be in memory, where a sync costs nothing.
-    with tempfile.TemporaryDirectory(dir=Path(__file__).parent) as data:
-        started = time.perf_counter()
-        serve: list[str | Path] = [GRADRILL, "serve", "--port", "0", "--data", data]
-        with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                client = httpx2.Client(base_url=server.stdout.readline().split()[-1], timeout=60)
-                client.get("/healthz").raise_for_status()
-                print(f"Ready, on an empty database: {time.perf_counter() - started:.1f} s")
-                token = subprocess.check_output(
-                    [GRADRILL, "token", "a@example.org", "--role", "instructor", "--data", data]
-                )
-                client.headers["Authorization"] = f"Bearer {token.decode().strip()}"
-                yield client, psutil.Process(server.pid)
-            finally:
-                server.terminate()
+def main(setup: str, otter: str, runs: int) -> None:
+    alone, together = time_otter(otter), time_otter_on_every_core(otter)
+    print(f"Otter-Grader: median {1000 * alone:.0f} ms; on every core, {1 / together:.2f} a second")
+    with set_up(setup) as topology:
+        uvloop.run(measure(topology.web, runs, alone, together))
 
 
 def time_otter(python: str) -> float:
     script = Path(__file__).with_name("otter_pca.py")
-    seconds = float(subprocess.check_output([python, script, "7"], input=NUMPY, text=True))
-    print(f"Otter-Grader: median {1000 * seconds:.0f} ms")
-    return seconds
+    return float(subprocess.check_output([python, script, "7"], input=NUMPY, text=True))
 
 
-def latencies(client: httpx2.Client, code: str, verdict: str, runs: int) -> list[float]:
-    """Each run is a new attempt, so that no grade is reused."""
-    seconds = []
-    for _ in range(runs + 1):
-        attempt = client.post("/api/v1/attempts", json={"problem": "code-pca"}).json()
-        url = f"/api/v1/attempts/{attempt['id']}/submissions?wait=60"
-        started = time.perf_counter()
-        result = client.post(url, json={"answers": {"a": code}}).json()
-        seconds.append(time.perf_counter() - started)
-        if result.get("verdict") != verdict:
-            raise SystemExit(f"Expected {verdict}: {result}")
-    return seconds
+def time_otter_on_every_core(python: str) -> float:
+    """The seconds between one submission's end and the next."""
+    cores = len(os.sched_getaffinity(0))
+    with ThreadPoolExecutor(cores) as threads:
+        return statistics.mean(threads.map(time_otter, [python] * cores)) / cores
 
 
-def report(name: str, seconds: list[float], otter_seconds: float | None) -> None:
-    first, *rest = (1000 * value for value in seconds)
-    median, p95 = statistics.median(rest), statistics.quantiles(rest, n=20)[-1]
-    ratio = f", {1000 * otter_seconds / median:.0f} times faster" if otter_seconds else ""
-    print(f"{name}: first {first:.0f} ms, median {median:.1f} ms, p95 {p95:.1f} ms{ratio}")
+async def measure(web: Web, runs: int, otter_alone: float, otter_together: float) -> None:
+    tokens = tokens_for(web, _AT_ONCE)
+    async with crowd_at(web) as crowd:
+        for kind, (code, verdict) in KINDS.items():
+            await crowd.submit(tokens[0], code, verdict, kind)
+            print(f"{kind}: the first takes {1000 * crowd.seconds[kind][0]:.0f} ms")
+            for pace, pause in (("back to back", 0), ("with pauses", _PAUSE_SECONDS)):
+                for number in range(runs):
+                    await asyncio.sleep(pause)
+                    await crowd.submit(tokens[0], f"{code}# {number}", verdict, kind + pace)
+                ratio = otter_alone / statistics.median(seconds := crowd.seconds[kind + pace])
+                print(f"  {pace}: {spread(seconds)}, {ratio:.0f} times faster")
+        rate = await sustained(crowd, tokens)
+    print(f"Sustained: {rate:.0f} a second, {rate * otter_together:.0f} times Otter's")
 
 
-def report_memory(server: psutil.Process) -> None:
-    time.sleep(1)
-    usage = []
-    for process in (server, *server.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            usage.append(process.memory_full_info())
-    # Forks share most of their pages, which resident sizes count once for each.
-    own, resident = sum(u.pss for u in usage) / 2**20, sum(u.rss for u in usage) / 2**20
-    print(f"Idle: {own:.0f} MiB in all; resident sizes add up to {resident:.0f} MiB")
+async def sustained(crowd: Crowd, tokens: list[str]) -> float:
+    """The time includes starting an attempt for each, and this client's own share of the cores."""
+    numbers, started = iter(range(_SUSTAINED)), time.perf_counter()
+
+    async def send(token: str) -> None:
+        for number in numbers:
+            await crowd.submit(token, f"{NUMPY}# {number}", "correct")
+
+    await asyncio.gather(*map(send, tokens))
+    return _SUSTAINED / (time.perf_counter() - started)
 
 
 if __name__ == "__main__":

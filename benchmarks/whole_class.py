@@ -1,27 +1,26 @@
 """Times one `gradrill grade` from cold, and `grade-class` beside Otter-Grader on the same cores."""
 
-import os
 import statistics
 import subprocess
 import tempfile
 import time
 import timeit
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import click
 import psutil
-from submit_to_verdict import GRADRILL, NUMPY, UNCENTRED, time_otter
+
+from benchmarks.solutions import NUMPY, UNCENTRED
+from benchmarks.submit_to_verdict import time_otter_on_every_core
+from benchmarks.topology import GRADRILL
 
 
 @click.command()
 @click.option("--otter", required=True, help="The Python of an environment that has otter-grader.")
 def main(otter: str) -> None:
-    cores = len(os.sched_getaffinity(0))
-    with ThreadPoolExecutor(cores) as threads:
-        each = statistics.mean(threads.map(time_otter, [otter] * cores)) / cores
-    print(f"Otter-Grader on {cores} cores at once: {1000 * each:.0f} ms a submission")
+    each = time_otter_on_every_core(otter)
+    print(f"Otter-Grader on every core at once: {1000 * each:.0f} ms a submission")
 
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch, "pca.py")).write_text(NUMPY)

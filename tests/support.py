@@ -186,3 +186,10 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "It never happened."
         time.sleep(0.05)
     return result
+
+
+def wait_while(condition):
+    deadline = time.monotonic() + 90
+    while condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -54,6 +54,17 @@ def test_the_authoring_guide_runs_from_top_to_bottom(tmp_path):
         assert words in result.stdout
 
 
+def test_the_course_guide_runs_from_top_to_bottom(data):
+    program("curl"), program("jq")
+    with Server(data) as server:
+        token = server.token("teacher@example.org", "instructor")
+        environment = os.environ | {"GRADRILL_TOKEN": token, "GRADRILL_URL": server.url}
+        script = "".join(examples("courses.md", "sh"))
+        result = run("-eo", "pipefail", "-c", script, command="bash", cwd=data, env=environment)
+    for words in ("/join/", "ships in the Gradrill package", "Student A,a@example.org,invited"):
+        assert words in result.stdout, result
+
+
 def test_the_pipeline_guide_runs_from_top_to_bottom(tmp_path):
     script = "".join(examples("pipelines.md", "sh"))
     result = run("-ec", script, command="bash", cwd=tmp_path, env=with_gradrill())

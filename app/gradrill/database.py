@@ -3,6 +3,7 @@
 import re
 import secrets
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
@@ -114,6 +115,10 @@ class Database:
     def alone(self) -> AbstractContextManager[None]:
         """Processes that start together go through this block one at a time."""
         return self._kind.alone()
+
+    def sole(self, task: str) -> AbstractContextManager[bool]:
+        """True for one process at a time, until it leaves the block or dies. It never waits."""
+        return self._kind.sole(zlib.crc32(task.encode()) >> 1)
 
     def close(self) -> None:
         self.engine.dispose()

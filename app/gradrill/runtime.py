@@ -13,9 +13,10 @@ from gradrill.jobs.chores import Chores
 from gradrill.jobs.pool import Pool
 from gradrill.jobs.sweeping import every
 from gradrill.jobs.workshop import Workshop
-from gradrill.planner import records
 from gradrill.regrading import service as regrading
+from gradrill.rosters import invitations
 from gradrill.settings import Settings
+from gradrill.summaries import catch_up
 from gradrill.throttle import Throttle
 from gradrill.web.context import Context
 from gradrill_graders.grader import Grader
@@ -28,13 +29,12 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         synchronise(database, grader, built_in())
     with ExitStack() as stack:
         pool = stack.enter_context(closing(Pool(database, grader, settings.workers)))
-        chores = stack.enter_context(closing(Chores(partial(background_bench, settings))))
+        chores = stack.enter_context(closing(Chores(database, partial(background_bench, settings))))
         workshop = stack.enter_context(closing(Workshop(background_bench(settings))))
-        stack.enter_context(every(15, pool.grade_pending))
         stack.enter_context(every(1, partial(_end_exams, database, pool)))
-        stack.enter_context(every(2, partial(records.catch_up, database)))
-        publishing.resume(database, chores)
-        regrading.resume(database, chores)
+        stack.enter_context(every(2, partial(catch_up, database)))
+        stack.enter_context(every(1, partial(invitations.send_due, database, settings)))
+        stack.enter_context(every(30, partial(_resume_chores, database, chores)))
         throttle = Throttle(str(settings.broker_url) if settings.broker_url else None)
         yield Context(settings, database, grader, pool, chores, workshop, throttle)
 
@@ -42,3 +42,9 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
 def _end_exams(database: Database, pool: Pool) -> None:
     if exams.close_due(database):
         pool.grade_pending()
+
+
+def _resume_chores(database: Database, chores: Chores) -> None:
+    """Those that a restart, a dead process or an outage has left unfinished."""
+    publishing.resume(database, chores)
+    regrading.resume(database, chores)

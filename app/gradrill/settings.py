@@ -32,7 +32,7 @@ class Settings(BaseSettings):
     broker_url: Annotated[AnyUrl, _REDIS] | None = Field(default=None, repr=False)
     url: HttpUrl = HttpUrl("http://127.0.0.1:8000")
     # More than the cores, so that a few endless loops leave room for everyone else.
-    workers: PositiveInt = 2 * (os.cpu_count() or 1)
+    workers: PositiveInt = 4 * (os.cpu_count() or 1)
     submissions_per_minute: PositiveInt = 600
     open_signup: bool = True
     smtp_url: Annotated[AnyUrl, _SMTP] | None = Field(default=None, repr=False)

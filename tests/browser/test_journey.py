@@ -130,6 +130,17 @@ def test_submitting_outlasts_a_restart_of_the_server(student, server):
     expect(student.locator("#history li")).to_have_count(1)
 
 
+def test_a_busy_server_is_tried_again_with_the_answer_kept(student):
+    busy = {"status": 503, "headers": {"Retry-After": "1"}, "json": {"detail": "Very busy."}}
+    student.goto("/problems/code-pca")
+    write(student, PCA)
+    student.route("**/submissions", lambda route: route.fulfill(**busy), times=1)
+    student.keyboard.press("Control+Shift+Enter")
+    expect(student.get_by_text("Very busy. Your answer is kept")).to_be_visible()
+    expect(student.get_by_role("heading", name="Correct")).to_be_visible()
+    expect(student.locator(".trouble")).to_be_hidden()
+
+
 def test_the_theme_follows_the_system_until_it_is_chosen(page):
     dark, light = "rgb(20, 22, 27)", "rgb(248, 248, 246)"
     page.emulate_media(color_scheme="dark")

@@ -6,7 +6,6 @@ from sqlalchemy import func, select
 from gradrill.attempts.grading import grade_submission
 from gradrill.attempts.models import Attempt, Grading, Submission
 from gradrill.catalogue.service import synchronise
-from gradrill.settings import Settings
 from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, pca_that, source_of, start, submit, variant_of
 
@@ -164,7 +163,7 @@ def test_grading_twice_at_once_records_one_grade(context, student):
 
 def test_one_students_backlog_does_not_hold_up_another(student, client_for):
     attempt, slow = start(student), pca_that("import time; time.sleep(0.1)")
-    backlog = 4 * Settings().workers
+    backlog = 16
     for number in range(backlog):
         submit(student, attempt, f"{slow}# {number}", wait=0)
     other = client_for("other@example.org")

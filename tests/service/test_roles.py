@@ -46,6 +46,8 @@ ROSTER, OVERRIDE = "name,email\nA,a@example.org", {"points": 1, "reason": "Why."
 ROUTES = {
     "GET /": (ANYONE, {}),
     "GET /healthz": (ANYONE, {}),
+    "GET /livez": (ANYONE, {}),
+    "GET /readyz": (ANYONE, {}),
     "GET /docs": (ANYONE, {}),
     "GET /openapi.json": (ANYONE, {}),
     "GET /help/{name}": (ANYONE, {}),

@@ -32,6 +32,8 @@ def serve(host: str, port: int, processes: int, data: Path | None) -> None:
     from gradrill.operations.logs import logging_to_stderr
 
     settings = load_settings(data)
+    if settings.smtp_url and "url" not in settings.model_fields_set:
+        raise click.UsageError("Set GRADRILL_URL too, or the links in emails will lead nowhere.")
     with listen(host, port) as listener, _metrics(settings, shared=processes > 1):
         announce = partial(_announce, settings, host, listener.getsockname()[1])
         if processes == 1:

@@ -12,7 +12,7 @@ from sqlalchemy.exc import DisconnectionError
 if TYPE_CHECKING:
     import psycopg
 
-_EVERYTHING, _ACCOUNT, _STARTING = 1, 2, 3  # the first half of a lock's key
+_EVERYTHING, _ACCOUNT, _STARTING, _TASK = 1, 2, 3, 4  # the first half of a lock's key
 # A host that vanishes is noticed within half a minute. The URL may say otherwise.
 _PATIENCE = {
     "connect_timeout": "5",
@@ -61,6 +61,13 @@ class Postgresql:
             connection.exec_driver_sql("SET lock_timeout = 0")
             connection.exec_driver_sql(f"SELECT pg_advisory_lock({_STARTING}, 0)")
             yield
+
+    @contextmanager
+    def sole(self, key: int) -> Iterator[bool]:
+        with self.engine.connect() as connection:
+            connection.detach()
+            asked = connection.exec_driver_sql(f"SELECT pg_try_advisory_lock({_TASK}, {key})")
+            yield bool(asked.scalar())
 
 
 def _configure(connection: "psycopg.Connection", _: object) -> None:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event
 
+_LOCKS = 256  # tasks that share one merely take turns
+
 
 class Sqlite:
     def __init__(self, file: Path, connections: int) -> None:
@@ -41,6 +43,17 @@ class Sqlite:
             yield
         finally:
             os.close(folder)
+
+    @contextmanager
+    def sole(self, key: int) -> Iterator[bool]:
+        (locks := self._folder / "locks").mkdir(mode=0o700, exist_ok=True)
+        with (locks / str(key % _LOCKS)).open("w") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                won = True
+            except BlockingIOError:
+                won = False
+            yield won
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:

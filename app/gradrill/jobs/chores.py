@@ -3,16 +3,19 @@
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
+from gradrill.database import Database
 from gradrill.jobs.turns import Turns
 from gradrill_graders.grader import Bench
 
 _THREADS = 2
+_PAUSE_SECONDS = 0.5
 
 # A chore reports how many steps it has done, and of how many.
 Report = Callable[[int, int], None]
@@ -34,8 +37,8 @@ class _Closing(Exception):
 class Chores:
     """The database says which are unfinished, so any may be abandoned and started again."""
 
-    def __init__(self, new_bench: Callable[[], Bench]) -> None:
-        self._new_bench = new_bench
+    def __init__(self, database: Database, new_bench: Callable[[], Bench]) -> None:
+        self._database, self._new_bench = database, new_bench
         self._threads = Turns(_THREADS)
         self._under_way: dict[str, tuple[Future[None], Progress]] = {}
         self._lock = threading.Lock()
@@ -65,16 +68,25 @@ class Chores:
             progress.done, progress.total = done, total
 
         try:
-            with closing(self._new_bench()) as bench:
-                chore(bench, report)
+            while not self._try(key, chore, report):
+                report(0, 0)
+                time.sleep(_PAUSE_SECONDS)
         except _Closing:
             pass
         except Exception:
-            log.exception("%s is unfinished, and will be tried again when it is asked for", key)
+            log.exception("%s is unfinished, and will be tried again", key)
             raise
         finally:
             with self._lock:
                 del self._under_way[key]
+
+    def _try(self, key: str, chore: Chore, report: Report) -> bool:
+        """False while another process is at it. Afterwards, the chore finds nothing left to do."""
+        with self._database.sole(key) as is_ours:
+            if is_ours:
+                with closing(self._new_bench()) as bench:
+                    chore(bench, report)
+        return is_ours
 
 
 async def wait_for(chore: Future[None], seconds: float) -> None:

@@ -13,8 +13,7 @@ from gradrill.database import Database, now
 from gradrill.planner.memory import Memory
 from gradrill.planner.models import Goal, Standing, default_goal
 from gradrill.planner.planning import Candidate
-from gradrill.summaries import catch_up as catch_up
-from gradrill.summaries import catch_up_on_releases
+from gradrill.summaries import catch_up, catch_up_on_releases
 
 
 @dataclass(frozen=True)

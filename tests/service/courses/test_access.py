@@ -9,9 +9,8 @@ import pytest
 from aiosmtpd.controller import Controller
 from pydantic import AnyUrl
 
-from gradrill.rosters.invitations import send_due
 from tests.classroom import begin, ok
-from tests.support import run, submit
+from tests.support import run, submit, wait_while
 
 PASSWORD = {"password": "correct horse"}
 
@@ -63,12 +62,10 @@ def test_invitations_are_emailed_even_if_the_mail_server_was_down(context, cours
     ok(course.teacher.patch(course.url, json={"title": "ML\r\nBcc: thief@example.org"}))
     roster = "name,email\nA,a@example.org\nGone,gone@example.org\n"
     assert ok(course.upload(roster))["emailed"] == 2
-    while "Waiting" in str(course.roster()):
-        send_due(context.database, context.settings)
+    wait_while(lambda: "Waiting" in str(course.roster()))
     smtp.start()
     later(minutes=6)
-    while "keep trying" in str(course.roster()):
-        send_due(context.database, context.settings)
+    wait_while(lambda: "keep trying" in str(course.roster()))
     assert [m["mail_outcome"] for m in course.roster()] == [
         "Emailed.",
         "The mail server refused this address.",
