@@ -28,8 +28,8 @@ from gradrill.rosters import pages as rosters_pages
 from gradrill.rosters import welcome
 
 APIS = (
-    catalogue_api,
     attempts_api,
+    catalogue_api,
     planner_api,
     exams_api,
     courses_api,

@@ -24,7 +24,7 @@ def catch_up(
     database: Database, account_id: str | None = None, *, course_id: str | None = None
 ) -> None:
     """For one student, for one course's marked work, or for all."""
-    # By problem, since each one that a batch touches has its whole history gone through.
+    # By problem, since each one that a batch touches has its history gone through.
     waiting = select(Attempt.id).filter_by(noted=False).order_by(Attempt.version_id)
     if account_id:
         waiting = waiting.filter_by(account_id=account_id)

@@ -8,12 +8,13 @@ from functools import partial
 
 from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm.attributes import set_committed_value
 
 from gradrill.accounts.models import Account
 from gradrill.assignments.models import Assignment
 from gradrill.attempts.models import Answers, Attempt, Grading, Submission
 from gradrill.catalogue.models import Version
-from gradrill.catalogue.service import find, published
+from gradrill.catalogue.service import on_offer
 from gradrill.courses.service import courses_taught_by
 from gradrill.database import Database, new_id, now
 from gradrill.errors import Conflict, Invalid, NotFound, Unavailable
@@ -42,11 +43,13 @@ log = logging.getLogger(__name__)
 
 def start(database: Database, grader: Grader, account: Account, slug: str) -> Attempt:
     with database.reading() as session:
-        version = find(session, published(account), slug)
+        version = on_offer(session, account, slug)
     variant = draw(grader, version)
     with database.writing(account.id) as session:
-        version = session.get_one(Version, version.id)
-        session.add(attempt := Attempt(account_id=account.id, version=version, variant=variant))
+        session.add(
+            attempt := Attempt(account_id=account.id, version_id=version.id, variant=variant)
+        )
+    set_committed_value(attempt, "version", version)
     return attempt
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
-from sqlalchemy import ColumnElement, Select, false, func, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, false, func, select, update
 from sqlalchemy.orm import Session, contains_eager, undefer
 
 from gradrill.accounts.models import Account
@@ -46,6 +46,14 @@ def _may_see(account: Account | None) -> ColumnElement[bool]:
     practised = Problem.published.is_not(None) & Problem.slug.in_(offered.except_(marked))
     owned = Problem.owner_id == account.id if account.role == "instructor" else false()
     return public | owned | practised
+
+
+_PUBLIC = published(None).where(Version.slug == bindparam("slug")).options(undefer(Version.source))
+
+
+def on_offer(session: Session, account: Account, slug: str) -> Version:
+    """The version that a new attempt gets. A built-in one needs no query to be built."""
+    return session.scalar(_PUBLIC, {"slug": slug}) or find(session, published(account), slug)
 
 
 def find(session: Session, among: Select[Version], slug: str) -> Version:

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import socket
@@ -29,7 +30,8 @@ log = logging.getLogger(__name__)
 def serve(host: str, port: int, processes: int, data: Path | None) -> None:
     """Serve the pages and the API."""
     from gradrill.cli.processes import supervise
-    from gradrill.operations.logs import logging_to_stderr
+    from gradrill.operations.logs import gc
+import logging_to_stderr
 
     settings = load_settings(data)
     if settings.smtp_url and "url" not in settings.model_fields_set:
@@ -45,7 +47,8 @@ def serve(host: str, port: int, processes: int, data: Path | None) -> None:
 
 def _serve(settings: "Settings", listener: socket.socket, on_ready: Callable[[], object]) -> None:
     from gradrill.jobs.benches import live_bench
-    from gradrill.operations.logs import logging_to_stderr
+    from gradrill.operations.logs import gc
+import logging_to_stderr
     from gradrill_graders.grader import Grader
 
     with (
@@ -71,6 +74,7 @@ def _serve(settings: "Settings", listener: socket.socket, on_ready: Callable[[],
                 log.warning("Waiting for a worker, to load the built-in problems. %s", error)
                 time.sleep(2)
         app = create_app(context)
+        gc.freeze()  # or a full collection would stall every request for a tenth of a second
         on_ready()
         run(app, listener, map(str, settings.trusted_proxies), app.state.stopping.begin)
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.attempts.service import draw_each
-from gradrill.catalogue.service import find, published
+from gradrill.catalogue.service import on_offer
 from gradrill.database import now
 from gradrill.errors import NotFound
 from gradrill.exams import papers, service
@@ -33,7 +33,7 @@ def start(app: Context, account: Account, request: ExamIn, key: str | None) -> s
     with app.database.reading() as session:
         if earlier := _started_with(session, account, key):
             return earlier.id
-        versions = [find(session, published(account), slug) for slug in slugs]
+        versions = [on_offer(session, account, slug) for slug in slugs]
     variants = draw_each(app.grader, versions)
     expected = min(60 * sum(version.info.minutes for version in versions), MAX_SECONDS)
     seconds = request.time_limit_seconds or expected

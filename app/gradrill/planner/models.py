@@ -45,7 +45,10 @@ class Review(Base):
     """An attempt that has had a mark, or been given up."""
 
     __tablename__ = "reviews"
-    __table_args__ = (Index(None, "account_id", "slug"), Index(None, "account_id", "day", "mark"))
+    __table_args__ = (
+        Index(None, "account_id", "slug", "at"),
+        Index(None, "account_id", "day", "mark"),
+    )
 
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from gradrill.attempts.models import Attempt, Submission
@@ -14,6 +14,13 @@ from gradrill_graders.verdicts import MARKED
 
 # These say that something is unfinished, and not what was misunderstood.
 _NO_MISTAKE = {"no-return", "statement-missed", "steps-missing", "step-too-early"}
+_REMEMBERED = 50  # attempts at one problem, so that a long history costs no more than this
+_LATEST = (
+    select(Review.outcome, Review.day)
+    .filter_by(account_id=bindparam("account"), slug=bindparam("slug"))
+    .order_by(Review.at.desc())
+    .limit(_REMEMBERED)
+)
 
 
 def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None:
@@ -67,16 +74,16 @@ def _records(
 
 
 def _update_standings(session: Session, touched: set[tuple[str, str]]) -> None:
-    standings = {key: Standing(account_id=key[0], slug=key[1]) for key in touched}
     accounts, slugs = map(set, zip(*touched, strict=True))
     stored = select(Standing).where(Standing.account_id.in_(accounts), Standing.slug.in_(slugs))
-    standings |= {k: s for s in session.scalars(stored) if (k := (s.account_id, s.slug)) in touched}
-    for standing in standings.values():
-        standing.best = standing.memory = None
-    reviews = select(Review.account_id, Review.slug, Review.outcome, Review.day).order_by(Review.at)
-    reviews = reviews.where(Review.account_id.in_(accounts), Review.slug.in_(slugs))
-    for account_id, slug, outcome, day in session.execute(reviews).all():
-        if found := standings.get((account_id, slug)):
-            found.best = max(found.best or 0, outcome.best)
-            found.memory = remember(found.memory, outcome, day)
-    session.add_all(standings.values())
+    standings = {(s.account_id, s.slug): s for s in session.scalars(stored)}
+    for account_id, slug in touched:
+        standing = standings.get((account_id, slug)) or Standing(account_id=account_id, slug=slug)
+        reviews = session.connection().execute(_LATEST, {"account": account_id, "slug": slug}).all()
+        older = [standing.best] if len(reviews) == _REMEMBERED and standing.best else []
+        standing.best = max([*older, *(outcome.best for outcome, _ in reviews)], default=None)
+        memory = None
+        for outcome, day in reversed(reviews):
+            memory = remember(memory, outcome, day)
+        standing.memory = memory
+        session.add(standing)

@@ -1,4 +1,4 @@
-"""Lets several processes share the submissions that are pending."""
+"""Lets several processes share the submissions that are pending, and finds recent reviews."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,3 +12,5 @@ def upgrade() -> None:
     op.add_column(
         "submissions", sa.Column("setbacks", sa.Integer(), nullable=False, server_default="0")
     )
+    op.drop_index("ix_reviews_account_id_slug", "reviews")
+    op.create_index("ix_reviews_account_id_slug_at", "reviews", ["account_id", "slug", "at"])
