@@ -2,7 +2,7 @@
 
 import pytest
 
-from gradrill.web.figures import svg
+from gradrill.drawing.page import svg
 from gradrill_graders.answers.choice import NONE_OF_THESE
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code

@@ -52,9 +52,9 @@ def start(problem: str, seed: int | None, marks: float, server: str | None) -> N
 
 
 def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
+    from gradrill.drawing.page import svg
     from gradrill.pipeline.handout import handout
     from gradrill.pipeline.marking import answers_vary
-    from gradrill.web.figures import svg
     from gradrill_graders.jobs import ProblemError
 
     file, seed = problem_file(problem), secrets.randbelow(10**6) if seed is None else seed

@@ -5,11 +5,11 @@ from base64 import b64encode
 
 from fastapi import Request, Response
 
+from gradrill.drawing.page import svg
 from gradrill.errors import NotFound
 from gradrill_graders.figures import Figure, Figures
 
-# A figure has style sheets of its own, and nothing else.
-_POLICY = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox"}
+_POLICY = {"Content-Security-Policy": "default-src 'none'; sandbox"}
 
 
 class Svg(Response):
@@ -19,17 +19,11 @@ class Svg(Response):
     def of(cls, request: Request, figures: Figures, number: int) -> "Svg":
         if not 1 <= number <= len(figures):
             raise NotFound("This attempt has no such figure.")
-        image = _drawn(figures[number - 1])
+        image = svg(figures[number - 1]).encode()
         if "gzip" not in request.headers.get("accept-encoding", ""):
             return cls(image, headers=_POLICY)
-        return cls(gzip.compress(image), headers=_POLICY | {"Content-Encoding": "gzip"})
+        return cls(gzip.compress(image, 5), headers=_POLICY | {"Content-Encoding": "gzip"})
 
 
 def data_url(figure: Figure) -> str:
-    return f"data:{Svg.media_type};base64,{b64encode(_drawn(figure)).decode()}"
-
-
-def _drawn(figure: Figure) -> bytes:
-    from gradrill.web.figures import svg
-
-    return svg(figure).encode()
+    return f"data:{Svg.media_type};base64,{b64encode(svg(figure).encode()).decode()}"

@@ -1,0 +1,1 @@
+"""A problem's figures, drawn as SVG."""
