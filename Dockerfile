@@ -24,7 +24,7 @@ RUN apt-get update \
     && useradd --uid 10001 --no-create-home gradrill \
     && install --directory --owner gradrill --mode 700 /data
 COPY --from=build /opt/gradrill /opt/gradrill
-ENV PATH=/opt/gradrill/bin:$PATH GRADRILL_DATA=/data MPLCONFIGDIR=/tmp/matplotlib
+ENV PATH=/opt/gradrill/bin:$PATH GRADRILL_DATA=/data
 
 USER 10001
 WORKDIR /data

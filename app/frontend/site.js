@@ -23,5 +23,9 @@ for (const field of document.querySelectorAll("[data-local-zone]")) {
   field.value = Intl.DateTimeFormat().resolvedOptions().timeZone ?? field.value;
 }
 
+for (const button of document.querySelectorAll("[data-confirm]")) {
+  button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
+}
+
 document.querySelector("#print")?.addEventListener("click", () => print());
 document.querySelectorAll("#search").forEach(liveSearch);

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from gradrill.application import create_app
 from gradrill.attempts.models import Submission
 from gradrill.authoring import starters
-from tests.classroom import Classroom, ok
+from tests.classroom import Classroom, ok, sitting
 from tests.support import edited, publish, start, submit
 
 pytestmark = pytest.mark.usefixtures("few_seeds")
@@ -142,6 +142,9 @@ ROUTES = {
     "POST /courses/{id}/members/{member}": (AUTHOR, {"data": {"extra_time": 3}}),
     "POST /api/v1/courses/{id}/invitations": (AUTHOR, {}),
     "POST /courses/{id}/invitations": (AUTHOR, {}),
+    "POST /api/v1/courses/{id}/vouch": (AUTHOR, {"json": {"members": []}}),
+    "POST /courses/{id}/vouch": (AUTHOR, {}),
+    "GET /assignments/{id}/preview": (AUTHOR, {"params": {"problem": "gd-steps"}}),
     "POST /api/v1/join": (set(), {"json": {"link": "guessed"}}),
     "GET /join/{code}": (set(), {}),
     "POST /join/{code}": (set(), LOG_IN),
@@ -174,6 +177,8 @@ ROUTES = {
     "POST /assignments/{id}/faults": (AUTHOR, {}),
     "POST /api/v1/assignments/{id}/regrades": (AUTHOR, {"json": {"problem": "gd-steps"}}),
     "POST /assignments/{id}/regrades": (AUTHOR, {"data": {"problem": "gd-steps"}}),
+    "POST /api/v1/assignments/{id}/scripts/{member}/reopen": (AUTHOR, {"json": {"minutes": 1}}),
+    "POST /assignments/{id}/scripts/{member}/reopen": (AUTHOR, {"data": {"minutes": 1}}),
     "DELETE /api/v1/assignments/{id}": (AUTHOR, {}),
     "POST /assignments/{id}/delete": (AUTHOR, {}),
     "POST /api/v1/courses/{id}/members/{member}/unclaim": (AUTHOR, {}),
@@ -255,6 +260,10 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
             values["id"] = getattr(world, owner[1], token)
         if "assignments" in path and "delete" in route.lower() and "{member}" not in path:
             values["id"] = ok(world.course.setting("gd-steps", title=route))["id"]
+        if path.endswith("/reopen"):
+            exam = world.course.set("gd-steps", title=route, time_limit_seconds=60)
+            values["id"] = ok(student.post(f"{exam}/start"))["id"]
+            sitting(student, exam, "/finish")
         if "{member}" in path:  # a course of one's own gives no way to another's student
             stray = author.request(method, path.format(**values | {"member": outsider}), **sent)
             assert stray.status_code == 404, route

@@ -4,7 +4,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account, Token
-from gradrill.assignments.models import Assignment, Extension, SetProblem
+from gradrill.assignments.models import Extension, SetProblem
 from gradrill.attempts.models import Attempt, Grading, Submission
 from gradrill.authoring.models import Check
 from gradrill.catalogue.models import Problem, Version
@@ -16,6 +16,7 @@ from gradrill.gradebook.models import Override, Result
 from gradrill.insight.models import FirstTry, Miss
 from gradrill.planner.models import Goal, Review, Slip, Standing
 from gradrill.regrading.models import Proposal, Regrade
+from gradrill.rosters.joining import has_marks
 
 
 def erase(session: Session, account: Account) -> None:
@@ -57,10 +58,7 @@ def _leave_courses(session: Session, account: Account) -> None:
     """Marks are a course's record too, and deleting them must not be a way to fresh tries."""
     for member in session.scalars(select(Member).filter_by(account_id=account.id)).all():
         course = member.course
-        work = select(Attempt.id).filter_by(account_id=account.id).join(Assignment)
-        marks = select(Override.id).filter_by(member_id=member.id)
-        has_marks = session.scalar(work.filter_by(course_id=course.id)) or session.scalar(marks)
-        if has_marks and not member.removed:
+        if has_marks(session, member) and not member.removed:
             raise Conflict(f"You have marks in “{course.title}”. Ask to be removed from it first.")
         if courses.is_last_instructor(session, member) and courses.students(session, course.id):
             raise Conflict(f"“{course.title}” needs an instructor. Invite another first.")

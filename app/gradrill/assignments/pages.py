@@ -1,4 +1,5 @@
 from fastapi import APIRouter, Request, Response
+from limits import parse
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
@@ -11,6 +12,7 @@ from gradrill.assignments.models import Assignment, Extension
 from gradrill.assignments.schemas import AssignmentIn, AssignmentOut
 from gradrill.assignments.work import WorkOut
 from gradrill.attempts.models import Attempt
+from gradrill.attempts.service import draw
 from gradrill.catalogue.models import Problem, Version
 from gradrill.catalogue.service import by_topic
 from gradrill.courses import service as courses
@@ -25,6 +27,8 @@ from gradrill.web.forms import Posted, filled, validated
 from gradrill.web.rendering import redirect, render
 
 router = APIRouter()
+
+_PREVIEWS = parse("30 per minute")
 
 
 @router.get("/courses/{id}/assignments")
@@ -72,6 +76,25 @@ def start_work_from_page(app: App, account: User, id: str) -> Response:
         own = select(Attempt.id, Attempt.exam_id).filter_by(assignment_id=id, account_id=account.id)
         first, exam = session.execute(own.filter_by(place=1)).one()
     return redirect(f"/exams/{exam}" if exam else f"/attempts/{first}")
+
+
+@router.get("/assignments/{id}/preview")
+def preview_page(
+    request: Request, app: App, account: Instructor, id: str, problem: str
+) -> Response:
+    """For any of the course's instructors, whoever wrote the problem."""
+    app.throttle.count(_PREVIEWS, "previews of marked work", account.id)
+    with app.database.reading() as session:
+        assignment = service.taught(session, account, id)
+        (version,) = starting.versions_of(session, [service.problem_in(assignment, problem)])
+    return render(
+        request,
+        "assignments/preview.html",
+        course=assignment.course,
+        assignment=assignment,
+        title=version.info.title,
+        variant=draw(app.workshop.grader, version),
+    )
 
 
 @router.get("/assignments/{id}/edit")
@@ -132,6 +155,7 @@ def _overview(request: Request, session: Session, assignment: Assignment) -> Res
         students=courses.students(session, assignment.course_id),
         extensions=session.execute(extensions.order_by(Member.name)).all(),
         faults=session.scalar(faults.filter_by(assignment_id=assignment.id)),
+        is_open=now() < assignment.over_at,
         marks_are_out=is_released(assignment, assignment.show_marks),
         solutions_are_out=is_released(assignment, assignment.show_solutions),
     )

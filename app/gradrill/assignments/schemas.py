@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.assignments.models import Assignment, Extension, Kind, Release
 from gradrill.catalogue.models import Problem
+from gradrill.courses.models import PracticeProblem
 from gradrill.courses.schemas import Title
 from gradrill.courses.times import Moment
 from gradrill.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, Slug
@@ -75,6 +76,11 @@ class ExtensionIn(BaseModel, extra="forbid", from_attributes=True):
         return self
 
 
+class ReopeningIn(BaseModel, extra="forbid"):
+    minutes: int = Field(ge=1, le=MAX_SECONDS // 60, description="From now.")
+    even_if_seen: bool = Field(default=False, description="Needed once its marks have been out.")
+
+
 class AssignmentOut(AssignmentIn):
     id: str
     course: str
@@ -100,15 +106,22 @@ class AssignmentOut(AssignmentIn):
 def _warnings(session: Session, assignment: Assignment) -> list[str]:
     slugs = {problem.slug for problem in assignment.problems}
     used = session.scalars(select(Problem).where(Problem.slug.in_(slugs)).order_by(Problem.slug))
-    built_in, public = [], []
+    offered = set(
+        session.scalars(select(PracticeProblem.slug).where(PracticeProblem.slug.in_(slugs)))
+    )
+    built_in, public, practised = [], [], []
     for problem in used:
         if not problem.owner_id:
             built_in.append(problem.slug)
         elif problem.audience == "everyone":
             public.append(problem.slug)
+        elif problem.slug in offered:
+            practised.append(problem.slug)
     warnings = {
         "a built-in problem's solution ships in the Gradrill package, where any student can read "
         "it. For marks that matter, set a private problem of your own": built_in,
         "this is published to everyone, so anyone outside the course can see its solution": public,
+        "this has been offered for practice, so students may have its solution, and may notice "
+        "that it has gone from their list": practised,
     }
     return [f"About {', '.join(slugs)}: {why}." for why, slugs in warnings.items() if slugs]

@@ -1,6 +1,7 @@
 """Setting marked work, and changing it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 
 from sqlalchemy import Select, delete, func, select, update
@@ -8,8 +9,8 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.assignments.models import Assignment, Extension, SetProblem
-from gradrill.assignments.schemas import RULES, AssignmentIn, ExtensionIn, Pool
-from gradrill.assignments.timing import retiming
+from gradrill.assignments.schemas import RULES, AssignmentIn, ExtensionIn, Pool, ReopeningIn
+from gradrill.assignments.timing import reopen, retiming
 from gradrill.attempts.models import Attempt
 from gradrill.catalogue.models import Problem, Version
 from gradrill.catalogue.service import find, published
@@ -50,6 +51,12 @@ def student_in(session: Session, assignment: Assignment, member_id: str) -> Memb
     if member.role != "student":
         raise NotFound("That member is not a student.")
     return member
+
+
+def problem_in(assignment: Assignment, slug: str) -> SetProblem:
+    if not (problem := next((p for p in assignment.problems if p.slug == slug), None)):
+        raise NotFound("That problem is not in this assignment.")
+    return problem
 
 
 def settable(account: Account) -> Select[Version]:
@@ -105,7 +112,9 @@ def _apply(session: Session, account: Account, assignment: Assignment, given: As
     """What is left out takes its default, except that the opening time and marks stay."""
     zone = assignment.course.zone
     rules = {name: getattr(given, name) for name in RULES}
-    rules["opens_at"] = given.opens_at or assignment.opens_at or now()
+    rules["opens_at"] = (
+        given.opens_at or assignment.opens_at or now().replace(second=0, microsecond=0)
+    )
     rules["show_marks"] = given.show_marks or (
         "after_close" if given.kind == "exam" else "immediately"
     )
@@ -159,6 +168,9 @@ def extend(
     until = in_utc(given.until, assignment.course.zone) if given and given.until else None
     if until and until <= assignment.closes_at:
         raise Invalid("An extension must end after the closing time.")
+    ended = select(Exam.id).filter_by(assignment_id=assignment.id, account_id=member.account_id)
+    if given and session.scalar(ended.where(Exam.ends_at <= now())):
+        raise Conflict("Their sitting has ended, so an extension would do nothing. Reopen it.")
     whose = {"assignment_id": assignment.id, "member_id": member.id}
     with retiming(session, [assignment], [member.account_id or ""]):
         session.execute(delete(Extension).filter_by(**whose))
@@ -166,7 +178,19 @@ def extend(
             session.add(Extension(**whose, days=given.days, until=until))
 
 
+def reopen_for(
+    session: Session, assignment: Assignment, member_id: str, given: ReopeningIn
+) -> None:
+    member = student_in(session, assignment, member_id)
+    reopen(session, assignment, member, given.minutes, even_if_seen=given.even_if_seen)
+
+
+def retiming_course(
+    session: Session, course_id: str, account_ids: Collection[str] | None = None
+) -> AbstractContextManager[None]:
+    return retiming(session, session.scalars(of_course(course_id)).all(), account_ids)
+
+
 def give_extra_time(session: Session, member: Member, factor: float) -> None:
-    exams = session.scalars(of_course(member.course_id).filter_by(kind="exam")).all()
-    with retiming(session, exams, [member.account_id or ""]):
+    with retiming_course(session, member.course_id, [member.account_id or ""]):
         member.extra_time = factor

@@ -76,11 +76,16 @@ def _dealt(session: Session, assignment: Assignment) -> list[Version]:
     for pool in sorted(assignment.pools, key=len):
         unused = [p for p in pool if p.slug not in {other.slug for other in dealt.values()}]
         dealt[pool[0].place] = random.choice(unused or pool)
+    return versions_of(session, [problem for _, problem in sorted(dealt.items())])
+
+
+def versions_of(session: Session, problems: list[SetProblem]) -> list[Version]:
+    """With their sources."""
     current = select(Version).join(Problem).where(Version.number == Problem.published)
-    current = current.where(Version.slug.in_([problem.slug for problem in dealt.values()]))
+    current = current.where(Version.slug.in_([problem.slug for problem in problems]))
     versions = {v.slug: v for v in session.scalars(current.options(undefer(Version.source)))}
     return [
         versions.get(problem.slug)
         or session.get_one(Version, problem.version_id, options=[undefer(Version.source)])
-        for _, problem in sorted(dealt.items())
+        for problem in problems
     ]

@@ -1,6 +1,6 @@
 """When a student may see hints and the solution."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -16,8 +16,10 @@ def is_revealed(session: Session, attempt: Attempt) -> bool:
         return False
     if attempt.exam:
         return attempt.exam.closed
-    right = select(Grading.id).filter_by(verdict="correct").join(Submission)
-    return bool(attempt.gave_up_at or session.scalar(right.filter_by(attempt_id=attempt.id)))
+    # Only grades that stand, or a regrade would hand out its corrected key.
+    current = select(func.max(Grading.id)).join(Submission).filter_by(attempt_id=attempt.id)
+    right = select(Grading.id).where(Grading.id.in_(current.group_by(Submission.id)))
+    return bool(attempt.gave_up_at or session.scalar(right.filter_by(verdict="correct")))
 
 
 def revealed(session: Session, account: Account, id: str) -> Attempt:

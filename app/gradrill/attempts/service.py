@@ -131,7 +131,7 @@ def sent_before(
     if not key:
         return None
     earlier = session.scalars(_WITH_KEY, {"id": attempt.id, "key": key}).unique().one_or_none()
-    if earlier and earlier.digest != digest_of(answers):
+    if earlier and earlier.answers != answers:
         raise Invalid("That Idempotency-Key was already used for different answers.")
     return earlier
 
@@ -163,7 +163,10 @@ def submit(
 
 
 def digest_of(answers: Answers) -> str:
-    return hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
+    """A stray space or an empty part does not make another answer."""
+    trimmed = {id: text.rstrip() if "\n" in text else text.strip() for id, text in answers.items()}
+    given = {id: text for id, text in trimmed.items() if text}
+    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
 
 
 def check_parts(variant: Variant, answers: Answers) -> None:

@@ -107,9 +107,12 @@ async def publish(
 
     With no body it is published to everyone. After a 202, follow it with `GET` on its check.
     """
-    body = body or PublishIn(audience="everyone")
-    request = partial(publishing.request_publication, audience=body.audience)
-    state = await actions.checked(app, account, slug, body.version, wait, request)
+    request = (
+        partial(publishing.request_publication, audience=body.audience)
+        if body
+        else publishing.request_usual_publication
+    )
+    state = await actions.checked(app, account, slug, body.version if body else None, wait, request)
     if state.report and not state.report.passed:
         first = state.report.findings[0]
         message = f"Version {state.version} did not pass the check. {first.place}{first.message}"

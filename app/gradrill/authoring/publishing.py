@@ -8,9 +8,11 @@ from functools import partial
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from gradrill.assignments.models import SetProblem
 from gradrill.authoring.models import Check
 from gradrill.catalogue.models import Audience, Problem, Version
 from gradrill.database import Database
+from gradrill.errors import Conflict
 from gradrill.jobs.chores import Chores, Progress, Report
 from gradrill_graders.checking.checker import SEEDS, Checker
 from gradrill_graders.grader import Bench
@@ -40,6 +42,17 @@ def request_publication(session: Session, version: Version, audience: Audience |
         _drop_others(session, version)
         _settle(check)
     return check
+
+
+def request_usual_publication(session: Session, version: Version) -> Check:
+    """To everyone, which a fix to an exam question must not become by default."""
+    is_set = session.scalar(select(SetProblem.place).filter_by(slug=version.slug))
+    if is_set and version.problem.audience == "courses":
+        raise Conflict(
+            "This private problem is in marked work, and publishing with no body would give it to "
+            'everyone. Send {"audience": "courses"}, or "everyone" if you mean that.'
+        )
+    return request_publication(session, version, "everyone")
 
 
 def retire(session: Session, problem: Problem) -> None:

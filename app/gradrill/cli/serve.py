@@ -30,8 +30,7 @@ log = logging.getLogger(__name__)
 def serve(host: str, port: int, processes: int, data: Path | None) -> None:
     """Serve the pages and the API."""
     from gradrill.cli.processes import supervise
-    from gradrill.operations.logs import gc
-import logging_to_stderr
+    from gradrill.operations.logs import logging_to_stderr
 
     settings = load_settings(data)
     if settings.smtp_url and "url" not in settings.model_fields_set:
@@ -47,8 +46,7 @@ import logging_to_stderr
 
 def _serve(settings: "Settings", listener: socket.socket, on_ready: Callable[[], object]) -> None:
     from gradrill.jobs.benches import live_bench
-    from gradrill.operations.logs import gc
-import logging_to_stderr
+    from gradrill.operations.logs import logging_to_stderr
     from gradrill_graders.grader import Grader
 
     with (

@@ -7,8 +7,7 @@ from limits import parse
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.assignments.service import of_course
-from gradrill.assignments.timing import retiming
+from gradrill.assignments.service import retiming_course
 from gradrill.catalogue.models import Version
 from gradrill.catalogue.service import published
 from gradrill.courses import service
@@ -31,7 +30,7 @@ def change(app: Context, account: Account, id: str, given: CourseChange) -> None
         course = service.taught(session, account, id)
         course.title = given.title or course.title
         if given.time_zone and given.time_zone != course.time_zone:
-            with retiming(session, session.scalars(of_course(id)).all()):  # days of extension
+            with retiming_course(session, id):  # days of extension
                 course.time_zone = given.time_zone
         if given.join_link:
             course.join_code = secrets.token_hex(10) if given.join_link == "new" else None

@@ -21,6 +21,8 @@ class Exam(Base):
     ends_at: Mapped[datetime]  # brought forward if the student finishes early
     closed: Mapped[bool] = mapped_column(default=False, index=True)  # its drafts are handed in
     on_paper: Mapped[bool] = mapped_column(default=False)  # to be printed, and never marked
+    reopened: Mapped[bool] = mapped_column(default=False)  # by an instructor
+    released: Mapped[bool] = mapped_column(default=False)  # once, if no longer
     idempotency_key: Mapped[str | None]
 
     @property

@@ -3,6 +3,8 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from gradrill.accounts.callers import Instructor
+from gradrill.assignments import service as assignments
+from gradrill.assignments.schemas import ReopeningIn
 from gradrill.gradebook import marks, scripts
 from gradrill.gradebook.exports import Format, export
 from gradrill.gradebook.schemas import GradebookOut, OverrideIn, ScriptOut
@@ -42,6 +44,16 @@ def override_mark(
     """It stands whatever is submitted or regraded later. The student is shown the reason."""
     with app.database.writing() as session:
         marks.override(session, account, id, member, **dict(body))
+    return get_script(app, account, id, member)
+
+
+@router.post("/assignments/{id}/scripts/{member}/reopen")
+def reopen_sitting(
+    app: App, account: Instructor, id: str, member: str, body: ReopeningIn
+) -> ScriptOut:
+    """Give a student whose exam has ended more time on the same paper."""
+    with app.database.writing() as session:
+        assignments.reopen_for(session, assignments.taught(session, account, id), member, body)
     return get_script(app, account, id, member)
 
 

@@ -22,7 +22,6 @@ _CANVAS = {
     "section": "Section",
 }
 _CANVAS_OPTIONAL = {"integration_id", "root_account"}
-# Canvas takes such a column for one of its own totals, and passes over it.
 _CANVAS_TOTAL = re.compile(r"\b(current|final|override) (score|points|grade)", re.IGNORECASE)
 _UNSETTLED = {"running": "still sitting", "grading": "being marked", "fault": "not marked"}
 
@@ -58,7 +57,7 @@ def _plain(book: Gradebook) -> Table:
 def _canvas(book: Gradebook) -> Table:
     used = {key for row in book.rows for key in row.member.identifiers}
     keys = [key for key in _CANVAS if key in used or key not in _CANVAS_OPTIONAL]
-    titles = [_CANVAS_TOTAL.sub(r"\1-\2", assignment.title) for assignment in book.assignments]
+    titles = [_for_canvas(assignment.title) for assignment in book.assignments]
     yield ["Student", *map(_CANVAS.__getitem__, keys), *map(text_cell, titles)]
     yield ["    Points Possible", *[""] * len(keys), *(str(a.out_of) for a in book.assignments)]
     for row in _matchable(book):
@@ -70,6 +69,11 @@ def _canvas(book: Gradebook) -> Table:
         known = known if "canvas_id" in known else nearest | known
         who = [row.member.name, *(known.get(key, "") for key in keys)]
         yield [*map(text_cell, who), *_marks(row)]
+
+
+def _for_canvas(title: str) -> str:
+    """Canvas passes over what looks like one of its totals, and takes a last (2) for an id."""
+    return re.sub(r"\((\d+)\)$", r"[\1]", _CANVAS_TOTAL.sub(r"\1-\2", title))
 
 
 def _moodle(book: Gradebook) -> Table:

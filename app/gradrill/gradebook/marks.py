@@ -13,7 +13,7 @@ from gradrill.assignments.service import of_course, student_in, taught
 from gradrill.courses import service as courses
 from gradrill.courses.models import Course, Member
 from gradrill.database import Database
-from gradrill.errors import Invalid
+from gradrill.errors import Conflict, Invalid
 from gradrill.gradebook.models import Override, Result, Unsettled
 from gradrill.summaries import catch_up
 
@@ -157,5 +157,10 @@ def override(
         raise Invalid(f"The questions are numbered from 1 to {len(assignment.marks)}.")
     if points is not None and not 0 <= points <= out_of:
         raise Invalid(f"Give a mark from 0 to {out_of}.")
+    whole = [o for o in script(session, assignment, member).overrides if o.place is None]
+    if place is not None and whole and whole[-1].points is not None:
+        raise Conflict(
+            "The whole mark is overridden, so this would not count. Take that back first."
+        )
     whose = {"assignment_id": assignment.id, "member_id": member.id}
     session.add(Override(**whose, place=place, points=points, reason=reason, by_id=by.id))

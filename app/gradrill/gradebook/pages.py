@@ -3,7 +3,7 @@ from fastapi import APIRouter, Request, Response
 from gradrill.accounts.callers import Instructor
 from gradrill.accounts.models import Account
 from gradrill.assignments import service as assignments
-from gradrill.assignments.schemas import ExtensionIn
+from gradrill.assignments.schemas import ExtensionIn, ReopeningIn
 from gradrill.errors import Refusal
 from gradrill.gradebook import marks, scripts
 from gradrill.gradebook.exports import Format, doubles, export
@@ -56,6 +56,19 @@ def extend_from_page(
         given = validated(ExtensionIn, typed) if (typed := filled(form)) else None
         with app.database.writing() as session:
             assignments.extend(session, assignments.taught(session, account, id), member, given)
+    except Refusal as refusal:
+        return _script(request, app, account, id, member, refusal)
+    return redirect(f"/assignments/{id}/scripts/{member}")
+
+
+@router.post("/assignments/{id}/scripts/{member}/reopen")
+def reopen_from_page(
+    request: Request, app: App, account: Instructor, id: str, member: str, form: Posted
+) -> Response:
+    try:
+        given = validated(ReopeningIn, filled(form))
+        with app.database.writing() as session:
+            assignments.reopen_for(session, assignments.taught(session, account, id), member, given)
     except Refusal as refusal:
         return _script(request, app, account, id, member, refusal)
     return redirect(f"/assignments/{id}/scripts/{member}")

@@ -6,7 +6,6 @@ from gradrill.accounts.models import Account
 from gradrill.assignments import service as assignments
 from gradrill.authoring import service as authoring
 from gradrill.catalogue.models import Problem
-from gradrill.errors import NotFound
 from gradrill.jobs.chores import wait_for
 from gradrill.regrading import service
 from gradrill.regrading.models import Regrade
@@ -21,9 +20,7 @@ def begin(app: Context, account: Account, slug: str) -> str:
 
 def begin_in_assignment(app: Context, account: Account, assignment_id: str, slug: str) -> str:
     with app.database.writing() as session:
-        assignment = assignments.taught(session, account, assignment_id)
-        if slug not in (problem.slug for problem in assignment.problems):
-            raise NotFound("That problem is not in this assignment.")
+        assignments.problem_in(assignments.taught(session, account, assignment_id), slug)
         return service.begin(session, session.get_one(Problem, slug), assignment_id).id
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.accounts.service import normal_email
-from gradrill.assignments.service import give_extra_time
+from gradrill.assignments.service import give_extra_time, retiming_course
 from gradrill.courses import service as courses
 from gradrill.courses.models import Member
 from gradrill.courses.schemas import MemberOut
@@ -46,13 +46,15 @@ def upload(
     entries = read_roster(file)
     with app.database.writing() as session:
         course = courses.taught(session, account, id)
-        changes = import_roster(session, course, entries, keep_others=keep_others)
+        with retiming_course(session, id, []):  # a removed student's extension holds nothing back
+            changes = import_roster(session, course, entries, keep_others=keep_others)
         return RosterChanges(
             emailed=invitations.post(app.settings, changes.added) if email else 0,
             added=_invited(request, app, session, changes.added),
             updated=list(map(MemberOut.model_validate, changes.updated)),
             restored=list(map(MemberOut.model_validate, changes.restored)),
             removed=list(map(MemberOut.model_validate, changes.removed)),
+            look_alikes=list(map(MemberOut.model_validate, joining.look_alikes(session, id))),
             unchanged=len(changes.unchanged),
         )
 
@@ -101,10 +103,11 @@ def change(
             courses.revoke_invitations(session, member)
         if given.extra_time and given.extra_time != member.extra_time:
             give_extra_time(session, member, given.extra_time)
-        if given.removed:
-            courses.remove(session, member)
-        elif given.removed is not None:
-            member.removed = False
+        if given.removed is not None:
+            with retiming_course(session, id, []):
+                if given.removed:
+                    courses.remove(session, member)
+                member.removed = given.removed
         return MemberOut.model_validate(member)
 
 
@@ -113,6 +116,12 @@ def unclaim(app: Context, account: Account, id: str, member_id: str) -> MemberOu
         member = courses.member_of(session, courses.taught(session, account, id).id, member_id)
         joining.unclaim(session, member)
         return MemberOut.model_validate(member)
+
+
+def vouch(app: Context, account: Account, id: str, member_ids: Sequence[str]) -> list[MemberOut]:
+    with app.database.writing() as session:
+        places = joining.vouch(session, courses.taught(session, account, id).id, set(member_ids))
+        return list(map(MemberOut.model_validate, places))
 
 
 def _readdress(session: Session, member: Member, typed: str) -> None:

@@ -17,6 +17,7 @@ from gradrill.rosters.schemas import (
     MemberChange,
     MemberIn,
     RosterChanges,
+    VouchIn,
 )
 from gradrill.web.context import App
 from gradrill.web.paging import Paged
@@ -83,6 +84,12 @@ def make_invitations(
 ) -> list[InvitedMember]:
     """New links for places that are not claimed. Earlier ones go on working."""
     return actions.invite(request, app, account, id, body or InvitationsIn())
+
+
+@router.post("/courses/{id}/vouch")
+def vouch_for_look_alikes(app: App, account: Instructor, id: str, body: VouchIn) -> list[MemberOut]:
+    """Give students who joined by link the places that have their addresses."""
+    return actions.vouch(app, account, id, body.members)
 
 
 @router.post("/join")

@@ -1,16 +1,17 @@
 """How an account comes to have a place in a course. Its email address never earns it one."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.assignments.models import Extension
-from gradrill.assignments.service import of_course
-from gradrill.assignments.timing import retiming
+from gradrill.assignments.models import Assignment, Extension
+from gradrill.assignments.service import retiming_course
+from gradrill.attempts.models import Attempt
+from gradrill.courses import service as courses
 from gradrill.courses.models import Course, Member
-from gradrill.courses.service import revoke_invitations
 from gradrill.errors import Conflict, Forbidden, NotFound
 from gradrill.gradebook.models import Override
 from gradrill.rosters.invitations import invited_by
@@ -32,7 +33,8 @@ def welcome(session: Session, code: str) -> Welcome:
     if course := session.scalar(select(Course).filter_by(join_code=code)):
         return Welcome(course, None)
     raise NotFound(
-        "This link has been used, closed or has expired. Ask your instructor for another."
+        "This link has been used, closed or has expired. If you have joined already, log in "
+        "and look under Courses. If not, ask your instructor for another."
     )
 
 
@@ -63,10 +65,30 @@ def unclaim(session: Session, place: Member) -> None:
     if place.role != "student" or not place.listed or not place.account_id:
         raise Conflict("Only a student's place on the roster, once claimed, can be freed.")
     account = session.get_one(Account, place.account_id)
-    with retiming(session, session.scalars(of_course(place.course_id)).all(), [account.id]):
+    with retiming_course(session, place.course_id, [account.id]):
         place.account_id = None
         session.flush()
-        session.add(_unlisted(place.course, account, "", removed=True))
+        session.add(stranger := _unlisted(place.course, account, "", removed=True))
+        session.flush()
+        session.execute(
+            update(Override).filter_by(member_id=place.id).values(member_id=stranger.id)
+        )
+
+
+def look_alikes(session: Session, course_id: str) -> dict[Member, Member]:
+    """Those who joined by link, with the unclaimed place that has the address that they typed."""
+    students = courses.students(session, course_id)
+    places = {m.email: m for m in students if m.status == "invited" and m.email}
+    return {m: places[m.email] for m in students if not m.listed and m.email in places}
+
+
+def vouch(session: Session, course_id: str, member_ids: Collection[str]) -> list[Member]:
+    """An instructor's word that these look-alikes are who they say, in place of invitations."""
+    pairs = {m: place for m, place in look_alikes(session, course_id).items() if m.id in member_ids}
+    with retiming_course(session, course_id, {member.account_id or "" for member in pairs}):
+        for place, member in {place: member for member, place in pairs.items()}.items():
+            _absorb(session, place, member)
+    return list(pairs.values())
 
 
 def _unlisted(course: Course, account: Account, name: str, *, removed: bool = False) -> Member:
@@ -84,18 +106,19 @@ def _claim(session: Session, account: Account, place: Member, earlier: Member | 
     """Someone who joined by the open link first, or was removed, brings their work along."""
     if not earlier:
         place.account_id = account.id
-    elif earlier.role == place.role and (earlier.removed or not earlier.listed):
-        with retiming(session, session.scalars(of_course(place.course_id)).all(), [account.id]):
+    elif earlier.status in ("joined", "removed") and (
+        place.role == "student" or not has_marks(session, earlier)
+    ):
+        with retiming_course(session, place.course_id, [account.id]):
             _absorb(session, place, earlier)
-            place.account_id = account.id
     else:
         raise Conflict(
             f"{account.email} already has another place in this course. If this invitation is "
-            "yours, log out and open it again."
+            "yours, log out and use it with another address."
         )
     if place.role == "instructor":
         session.get_one(Account, account.id).role = "instructor"
-    revoke_invitations(session, place)
+    courses.revoke_invitations(session, place)
     return place
 
 
@@ -108,3 +131,11 @@ def _absorb(session: Session, place: Member, earlier: Member) -> None:
         session.execute(update(table).filter_by(member_id=earlier.id).values(member_id=place.id))
     session.delete(earlier)
     session.flush()
+    place.account_id = earlier.account_id
+    courses.revoke_invitations(session, place)
+
+
+def has_marks(session: Session, member: Member) -> bool:
+    work = select(Attempt.id).filter_by(account_id=member.account_id).join(Assignment)
+    given = select(Override.id).filter_by(member_id=member.id)
+    return bool(session.scalar(work.filter_by(course_id=member.course_id)) or session.scalar(given))

@@ -10,7 +10,7 @@ from gradrill.courses import service as courses
 from gradrill.courses.models import Member
 from gradrill.errors import Refusal
 from gradrill.gradebook.marks import script
-from gradrill.rosters import actions
+from gradrill.rosters import actions, joining
 from gradrill.rosters.schemas import InvitationsIn, MemberChange, MemberIn
 from gradrill.spreadsheets import BOM, as_csv, text_cell
 from gradrill.summaries import catch_up
@@ -57,6 +57,12 @@ def invite_from_page(
         return redirect(f"/courses/{id}/roster")
     rows = ([text_cell(m.name), text_cell(m.email or ""), m.invitation] for m in invited)
     return csv_file("invitations", BOM + as_csv([["name", "email", "invitation"], *rows]))
+
+
+@router.post("/vouch")
+def vouch_from_page(app: App, account: Instructor, id: str, form: Posted) -> Response:
+    actions.vouch(app, account, id, list(map(str, form.getlist("members"))))
+    return redirect(f"/courses/{id}/roster")
 
 
 @router.post("/members")
@@ -115,6 +121,7 @@ def _roster(
             refusal,
             course=course,
             members=courses.by_name(session.scalars(select(Member).filter_by(course_id=id))),
+            look_alikes=joining.look_alikes(session, id),
             join_link=code and link_to(request, app.settings, f"/join/{code}"),
             **news,
         )

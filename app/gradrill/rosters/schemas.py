@@ -37,6 +37,14 @@ class RosterChanges(BaseModel):
     removed: list[MemberOut]
     unchanged: int
     emailed: int
+    look_alikes: list[MemberOut] = Field(
+        description="They joined by link with a listed address. Until they use their invitation, "
+        "or you vouch for them, their marks are left out of the Canvas and Moodle files."
+    )
+
+
+class VouchIn(BaseModel):
+    members: list[str] = Field(max_length=10_000)
 
 
 class JoinIn(BaseModel):

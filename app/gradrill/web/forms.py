@@ -30,7 +30,7 @@ def filled(form: FormData) -> dict[str, str]:
 
 
 async def _form(request: Request) -> FormData:
-    return await request.form(max_files=0, max_fields=2000)
+    return await request.form(max_files=0, max_fields=10_000)
 
 
 Posted = Annotated[FormData, Depends(_form)]

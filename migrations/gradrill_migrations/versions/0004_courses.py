@@ -169,6 +169,10 @@ def upgrade() -> None:
     op.add_column(
         "attempts", sa.Column("withheld", sa.Boolean(), nullable=False, server_default=sa.false())
     )
+    for name in ("reopened", "released"):
+        op.add_column(
+            "exams", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
     # Alembic would rebuild the tables, which SQLite refuses while other rows refer to them.
     for table in ("attempts", "exams", "regrades"):
         op.execute(

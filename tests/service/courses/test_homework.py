@@ -21,8 +21,9 @@ def test_later_tries_are_worth_less_and_never_lower_a_mark(course, ann, keys):
     (attempt,) = begin(ann, course.set("attention-shapes", tries=4, retry_penalty=0.25))
     key = keys(attempt)
     two, one = {"a": key["a"], "b": key["b"]}, {"a": key["a"]}
+    again = two | {"a": f" {key['a']} ", "c": ""}
     earned = []
-    for answers in (two, two, {"a": "(("}, one, key):  # a repeat and an unreadable one are free
+    for answers in (two, again, {"a": "(("}, one, key):  # a repeat and an unreadable one are free
         score = submit(ann, attempt, answers).json()["score"]
         earned.append((score, points(course)))
     first = earned[0][0]
@@ -133,6 +134,7 @@ def test_overrides_are_recorded_and_can_be_taken_back(course, ann, private):
     attempt, _ = begin(ann, homework)
     submit(ann, attempt, slope(ann, attempt))
     assert points(course) == 12
+    assert override(place=2, points=1).status_code == 409
     ok(override(points=None))
     ok(override(place=2, points=2.5))
     assert points(course) == 12.5
@@ -175,3 +177,23 @@ def test_an_author_regrades_nobody_elses_course(course, ann, client_for, few_see
     assert (theirs["attempts"]["changed"], ours["attempts"]["changed"]) == (0, 1)
     assert writer.get(f"/api/v1/regrades/{ours['id']}").status_code == 404
     assert Classroom(writer, client_for).setting("hidden").status_code == 201
+
+
+def test_a_fix_stays_private_and_its_key_is_not_handed_out(course, ann, author, keys, few_seeds):
+    publish(author, "mine", MISKEYED, audience="courses")
+    (attempt,) = begin(ann, homework := course.set("mine", show_solutions="immediately"))
+    submit(ann, attempt, keys(attempt))
+    assert author.post("/api/v1/problems/mine/publish").status_code == 409
+    publish(author, "mine", SLOPE, audience="courses")
+    regrade = ok(author.post(f"{homework}/regrades?wait=60", json={"problem": "mine"}))
+    ok(author.post(f"/api/v1/regrades/{regrade['id']}/apply?wait=60", json={"reason": "Bad key."}))
+    assert (points(course), ann.get(f"/api/v1/attempts/{attempt}/solution").status_code) == (0, 403)
+
+
+def test_a_removed_students_extension_holds_nothing_back(course, ann):
+    homework = course.set("gd-steps")
+    ok(course.teacher.put(f"{homework}/extensions/{ann.member}", json={"days": 30}))
+    for removed in (True, False):
+        course.adjust(ann, removed=removed)
+        rules = ok(course.teacher.get(homework))
+        assert (rules["over_at"] == rules["closes_at"]) == removed

@@ -12,7 +12,7 @@ def test_it_counts_students_and_says_nothing_of_a_handful(course, private, later
         (attempt,) = begin(student, homework)
         key = int(slope(student, attempt))
         for number, error in enumerate(errors):
-            submit(student, attempt, str(-key if error == "-" else key + 1) + " " * number)
+            submit(student, attempt, str(-key if error == "-" else key + 1) + ".0" * number)
     found = ok(course.teacher.get(f"{course.url}/insight"))
     (named,), (unnamed,), (item,) = found["mistakes"], found["unnamed"], found["items"]
     assert (named["label"], named["students"], named["out_of"]) == ("ascent", 4, 6)

@@ -99,7 +99,11 @@ def test_an_address_claims_no_place(course, client_for, private, roster_first):
     # It was their own address after all.
     (typed,) = (member for member in course.roster() if member["status"] == "joined")
     ok(course.teacher.put(f"{homework}/extensions/{typed['id']}", json={"days": 1}))
-    ok(squatter.post("/api/v1/join", json={"link": place["invitation"]}))
+    assert ok(course.upload(TWO))["look_alikes"] == [typed]
+    if roster_first:
+        ok(squatter.post("/api/v1/join", json={"link": place["invitation"]}))
+    else:
+        ok(course.teacher.post(f"{course.url}/vouch", json={"members": [typed["id"]]}))
     assert course.marks() == {"Á One": [10], "B Two": [None]}
     assert list(ok(course.teacher.get(homework))["extensions"]) == [place["id"]]
 
@@ -117,7 +121,10 @@ def test_an_invitation_works_once_and_not_for_ever(course, student, later):
         assert student.post("/api/v1/join", json={"link": link}).status_code == 404
     assert wrong.post("/api/v1/join", json={"link": second["invitation"]}).status_code == 409
 
+    script = f"{course.set('gd-steps')}/scripts/{first['id']}"
+    ok(course.teacher.post(f"{script}/overrides", json={"points": 2, "reason": "Theirs."}))
     ok(course.teacher.post(f"{course.url}/members/{first['id']}/unclaim"))
+    assert course.marks()["Á One"] == [None]
     assert wrong.get(course.url).status_code == 404
     later(days=31)
     assert student.post("/api/v1/join", json={"link": second["invitation"]}).status_code == 404
@@ -136,7 +143,15 @@ def test_the_join_link_starts_closed_and_can_be_closed_again(course, student):
 
 
 def test_a_co_instructor_can_do_everything_but_leave_it_untaught(course, private):
-    homework, colleague = course.set("slope"), course.enrol("colleague", "instructor")
+    homework, colleague = course.set("slope"), course.client_for("colleague@example.org")
+    ok(join_by_link(course, colleague))  # by mistake
+    invited = {"name": "Colleague", "email": "colleague@example.org", "role": "instructor"}
+    place = ok(course.teacher.post(f"{course.url}/members", json=invited))
+    ok(colleague.post("/api/v1/join", json={"link": place["invitation"]}))
+    colleague.member = place["id"]
+    assert (
+        "SECRET" in colleague.get(f"{homework.removeprefix('/api/v1')}/preview?problem=slope").text
+    )
     ok(colleague.patch(homework, json={"tries": 3}))
     (founder,) = (
         m for m in ok(colleague.get(f"{course.url}/roster")) if m["id"] != colleague.member
@@ -152,11 +167,11 @@ def test_names_survive_an_export_and_run_no_formula(course):
     names = ['Zoë "Z", Jr', "Two\nLines", "=HYPERLINK(1)", "+1", "-1", "@home"]
     quoted = [name.replace('"', '""') for name in names]
     ok(course.upload("name,email\n" + "".join(f'"{n}",{i}@x.org\n' for i, n in enumerate(quoted))))
-    course.set("gd-steps", title="=Final Score")
+    course.set("gd-steps", title="=Final Score (2)")
     for format in ("csv", "canvas", "moodle"):
         cells = [c for row in rows_of(course.export(format)) for c in (*row, *row.values())]
         assert [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))] == []
-    assert "Final Score" not in course.export("canvas")
+    assert "=Final-Score [2]" in course.export("canvas")
     assert counts(course.upload(course.export())) == {"unchanged": 6}
     assert {member["name"] for member in course.roster()} == set(names)
     page = course.teacher.get(f"/courses/{course.id}/gradebook?format=csv")

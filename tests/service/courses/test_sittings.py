@@ -39,35 +39,52 @@ def test_saved_answers_are_marked_with_the_browser_closed(course, later):
     assert course.marks() == {"ann": [10]}
 
 
-def test_time_given_too_late_reopens_only_what_the_clock_cut_off(course, later):
-    exam = course.set("slope", time_limit_seconds=600)
-    cut_off, done, running = students = list(map(course.enrol, ("a", "b", "c")))
-    (attempt,), _ = begin(cut_off, exam), begin(done, exam)
+def test_extra_time_reaches_a_running_sitting_and_an_ended_one_can_be_reopened(course, later):
+    exam = course.set("slope", time_limit_seconds=600, closes_at=from_now(minutes=30))
+    cut_off, running = students = list(map(course.enrol, ("a", "b")))
+    (attempt,) = begin(cut_off, exam)
     ok(write(cut_off, attempt, "0"))
-    sitting(done, exam, "/finish")
     later(minutes=11)
     assert sitting(cut_off, exam, wait=60)["status"] == "finished"
     begin(running, exam)
-    for student in students:
-        course.adjust(student, extra_time=2)
-    assert [sitting(s, exam)["status"] for s in students] == ["running", "finished", "running"]
-    assert length(sitting(running, exam)) == timedelta(minutes=20)
+    course.adjust(running, extra_time=1.5)
+    assert length(sitting(running, exam)) == timedelta(minutes=15)
+    assert (
+        course.teacher.put(f"{exam}/extensions/{cut_off.member}", json={"days": 1}).status_code
+        == 409
+    )
+    reopen = [
+        course.teacher.post(f"{exam}/scripts/{s.member}/reopen", json={"minutes": 60})
+        for s in students
+    ]
+    assert [response.status_code for response in reopen] == [200, 409]
+    course.change(exam, title="Renamed")
+    later(minutes=59)
+    assert ok(running.get(f"{exam}/work"))["mark"] is None
     ok(write(cut_off, attempt, slope(cut_off, attempt)))
     sitting(cut_off, exam, "/finish", wait=60)
     assert course.marks()["a"] == [10]
 
 
-def test_a_sitting_whose_marks_were_out_stays_closed(course, later):
-    exam = course.set("slope", time_limit_seconds=600, show_marks="immediately")
+def test_a_sitting_whose_marks_were_ever_out_is_reopened_only_knowingly(course, later):
+    exam = course.set("slope", time_limit_seconds=600, closes_at=from_now(minutes=5))
     begin(ann := course.enrol("ann"), exam)
-    later(minutes=11)
+    later(minutes=6)
     assert sitting(ann, exam, wait=60)["score"] == 0
+    course.change(exam, closes_at=from_now(days=1))  # which withholds them again
     course.adjust(ann, extra_time=2)
+    reopen = f"{exam}/scripts/{ann.member}/reopen"
+    assert course.teacher.post(reopen, json={"minutes": 5}).status_code == 409
     assert sitting(ann, exam)["status"] == "finished"
+    ok(course.teacher.post(reopen, json={"minutes": 5, "even_if_seen": True}))
+    assert sitting(ann, exam)["status"] == "running"
 
 
-def test_a_moved_closing_time_reaches_those_who_are_sitting(course):
+def test_a_moved_closing_time_reaches_those_who_are_sitting_but_a_slip_does_not(course, later):
     exam = course.set("slope", time_limit_seconds=3600, closes_at=from_now(minutes=10))
     begin(ann := course.enrol("ann"), exam)
     course.change(exam, closes_at=from_now(hours=3))
+    later(minutes=20)
+    for slip in ({"closes_at": from_now(minutes=5)}, {"time_limit_seconds": 60}):
+        assert course.teacher.patch(exam, json=slip).status_code == 409
     assert length(sitting(ann, exam)) == timedelta(hours=1)
