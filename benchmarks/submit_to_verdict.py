@@ -38,7 +38,11 @@ def main(setup: str, otter: str, runs: int) -> None:
 
 def time_otter(python: str) -> float:
     script = Path(__file__).with_name("otter_pca.py")
-    return float(subprocess.check_output([python, script, "7"], input=NUMPY, text=True))
+    return float(
+        subprocess.check_output(
+            [python, script, "7"], input=NUMPY, text=True, stderr=subprocess.DEVNULL
+        )
+    )
 
 
 def time_otter_on_every_core(python: str) -> float:

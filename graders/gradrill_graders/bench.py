@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +15,7 @@ from gradrill_graders.judges import Judge, WarmJudges, random_seed
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError
 from gradrill_graders.sandbox.child import Child
 from gradrill_graders.sandbox.libraries import is_installed
-from gradrill_graders.sandbox.supervisor import ForkServer
+from gradrill_graders.sandbox.supervisor import SETTLE_SECONDS, ForkServer
 
 __all__ = ["LOW_PRIORITY", "LocalBench"]
 
@@ -37,6 +38,7 @@ class LocalBench:
         self._warm = {_JUDGE: WarmJudges(WARM_JUDGES), _INSPECTOR: WarmJudges(_WARM_INSPECTORS)}
         self._preparer = ThreadPoolExecutor(1, "prepare")
         self._preparation: Future[None] | None = None
+        self._ordered = ""  # the problem that a seed was last asked for
         self._lock = threading.Lock()
 
     def start(self, libraries: Iterable[str] = ()) -> None:
@@ -62,23 +64,29 @@ class LocalBench:
             return self._do(job)
 
     def prepared_seed(self, source: str) -> int | None:
-        """A secret seed whose cases a judge has drawn, if there is one. Sets off the next."""
-        warm = self._warm[_JUDGE]
-        seed = warm.book_seed(source)
-        with self._lock:
-            under_way = self._preparation and not self._preparation.done()
-            if not under_way and warm.working < _CORES and warm.wants_seed(source):
-                self._preparation = self._preparer.submit(self._prepare, source)
-        return seed
+        """A secret seed whose cases a judge has drawn, if there is one. Orders the next."""
+        self._ordered = source
+        return self._warm[_JUDGE].book_seed(source)
 
     def _do(self, job: Job) -> bytes:
         entry = _INSPECTOR if isinstance(job, Inspect) else _JUDGE
         warm = self._warm[entry]
         judge = warm.take(job.source, job.seed if isinstance(job, Mark) else None)
         judge = judge or warm.add(Judge(job.source, self._spawn(entry, job.source), "working"))
-        return self._consult(warm, judge, job)
+        answer = self._consult(warm, judge, job)
+        if isinstance(job, Mark) and job.source == self._ordered:
+            self._prepare_soon(job.source)
+        return answer
+
+    def _prepare_soon(self, source: str) -> None:
+        warm = self._warm[_JUDGE]
+        with self._lock:
+            under_way = self._preparation and not self._preparation.done()
+            if not under_way and warm.working < _CORES and warm.wants_seed(source):
+                self._preparation = self._preparer.submit(self._prepare, source)
 
     def _prepare(self, source: str) -> None:
+        time.sleep(SETTLE_SECONDS)
         warm = self._warm[_JUDGE]
         with suppress(ProblemError, SandboxError):  # the job that needs the cases will say so
             judge = warm.take_to_prepare(source) or warm.add(

@@ -36,10 +36,9 @@ BY_VARIANT = edited(
 
 
 def settled_seed(grader, source):
-    seed = grader.fresh_seed(source)
     if grader.bench._preparation:
         grader.bench._preparation.result()
-    return seed
+    return grader.fresh_seed(source)
 
 
 def submit(grader, source, answer, variant=0):
@@ -49,7 +48,7 @@ def submit(grader, source, answer, variant=0):
 
 def test_cases_are_drawn_ahead_once_a_problem_is_in_use(watched):
     verdicts = [submit(watched, TELLING, PCA, variant)[1].verdict for variant in range(6)]
-    assert verdicts == ["partial"] * 2 + ["correct"] * 4
+    assert verdicts == ["partial"] + ["correct"] * 5
 
 
 @pytest.mark.parametrize("source", [source_of("code-pca"), BY_VARIANT], ids=["fixed", "by variant"])

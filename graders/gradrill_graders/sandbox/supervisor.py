@@ -6,8 +6,10 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
@@ -20,6 +22,8 @@ from gradrill_graders.sandbox.wire import PROBE, READY, SERVE
 _PATIENCE_SECONDS = 120  # importing torch from a cold disk can take a minute
 _MIN_SPARES = 2  # one to use, while the other is still getting ready
 _MAX_SPARES = 8
+# Getting ready for the next job waits this long, for the last one's verdict to be stored and sent.
+SETTLE_SECONDS = 0.005
 
 
 class ForkServer:
@@ -33,6 +37,7 @@ class ForkServer:
         self._lock = threading.Lock()
         self._spares: deque[Child] = deque()
         self._tickets = count()
+        self._replacer = ThreadPoolExecutor(1, "spares")
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.settimeout(_PATIENCE_SECONDS)
         module = "gradrill_graders.sandbox.forkserver"
@@ -79,15 +84,23 @@ class ForkServer:
         try:
             yield child
         finally:
-            child.stop()
-            with suppress(SandboxError):
-                # One for one, so that there come to be as many spares as threads.
-                if len(self._spares) < _MAX_SPARES:
-                    self._spares.append(self._fork())
-                if len(self._spares) < _MIN_SPARES:
-                    self._spares.append(self._fork())
+            try:
+                self._replacer.submit(self._replace, child, time.monotonic() + SETTLE_SECONDS)
+            except RuntimeError:  # closed meanwhile
+                child.stop()
+
+    def _replace(self, child: Child, when: float) -> None:
+        time.sleep(max(when - time.monotonic(), 0) if self._spares else 0)
+        child.stop()
+        with suppress(SandboxError):
+            # One for one, so that there come to be as many spares as threads.
+            if len(self._spares) < _MAX_SPARES:
+                self._spares.append(self._fork())
+            if len(self._spares) < _MIN_SPARES:
+                self._spares.append(self._fork())
 
     def close(self) -> None:
+        self._replacer.shutdown()
         self._process.kill()
         self._process.wait()
         with self._lock:
