@@ -22,8 +22,8 @@ from gradrill.database import now
 QUESTIONS = ["code-pca", "conv-shape", "gd-steps", "pca-explained-variance"]
 STARTING_SECONDS, AUTOSAVE_SECONDS = 60, 10
 
+_EXAM = re.compile(r'data-exam="(\w+)"')
 _WORKSPACE = re.compile(r'data-attempt="(\w+)"')
-_FIGURE = re.compile(r'src="(/api/v1/attempts/[^"]+)"')
 
 
 @dataclass
@@ -37,10 +37,10 @@ class Hall:
     async def sit(self, token: str, number: int, delay: float) -> None:
         await asyncio.sleep(delay)
         call, started = self.crowd.call, time.monotonic()
-        work = await call(token, f"POST /api/v1/assignments/{self.assignment}/start", "Start")
-        page = await call(token, f"GET /exams/{work['exam']}", "The paper")
-        await asyncio.gather(*(call(token, f"GET {f}", "A figure") for f in _FIGURE.findall(page)))
-        attempts = _WORKSPACE.findall(page)
+        page = await call(
+            token, f"POST /assignments/{self.assignment}/start", "Start, to the paper"
+        )
+        (exam,), attempts = _EXAM.findall(page), _WORKSPACE.findall(page)
         for turn in count():
             if (due := started + (turn + 1) * AUTOSAVE_SECONDS) > self.end - 0.5:
                 break
@@ -52,11 +52,12 @@ class Hall:
             await call(token, request, "Autosave", json={"answers": answers})
             self.saved[attempts[place]] = answers
             if turn % 3 == 2:
-                await call(token, f"GET /exams/{work['exam']}/clock")
+                await call(token, f"GET /exams/{exam}/clock")
         await asyncio.sleep(self.end - time.monotonic())
         if not self.by_clock:
-            await call(token, f"POST /api/v1/exams/{work['exam']}/finish", "Finish")
-        await call(token, f"GET /exams/{work['exam']}", "The page after")
+            await call(token, f"POST /exams/{exam}/stop", "Finish")
+        await call(token, f"GET /exams/{exam}/clock")
+        await call(token, f"GET /exams/{exam}", "The page after")
 
 
 @click.command()

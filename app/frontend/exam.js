@@ -81,7 +81,7 @@ async function finish() {
   await Promise.all(desks.map((desk) => desk.draft.flush()));
   const unsaved = desks.findIndex((desk) => desk && !["saved", "late"].includes(desk.state));
   if (unsaved >= 0) return say(`Question ${unsaved + 1} is not saved yet, so the exam has not been ended.`);
-  await request("POST", `/api/v1/exams/${exam}/finish`).then(() => clock.synchronise(), (error) => say(explain(error)));
+  await request("POST", `/exams/${exam}/stop`).then(() => clock.synchronise(), (error) => say(explain(error)));
 }
 
 async function flag(desk, button) {

@@ -188,6 +188,7 @@ ROUTES = {
     "POST /api/v1/attempts/{id}/solution": (STUDENT, {}),
     "GET /api/v1/attempts/{id}/solution": (STUDENT, {}),
     "GET /api/v1/attempts/{id}/solution/figures/{number}": (STUDENT, {}),
+    "POST /exams/{id}/stop": (STUDENT, {}),
     "POST /api/v1/exams/{id}/finish": (STUDENT, {}),
     "POST /exams/{id}/finish": (STUDENT, {}),
     "GET /exams/{id}/solutions": (STUDENT, {}),

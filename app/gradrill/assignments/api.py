@@ -10,6 +10,7 @@ from gradrill.courses import service as courses
 from gradrill.summaries import catch_up
 from gradrill.web.context import App
 from gradrill.web.forms import validated
+from gradrill.web.lanes import STARTS
 
 router = APIRouter(tags=["Homework and exams"])
 
@@ -91,8 +92,12 @@ def get_own_work(app: App, account: User, id: str) -> WorkOut:
 
 
 @router.post("/assignments/{id}/start")
-def start_assignment(app: App, account: User, id: str) -> WorkOut:
+async def start_assignment(app: App, account: User, id: str) -> WorkOut:
     """Get your own variants, and for an exam, start its clock. Doing so again changes nothing."""
-    starting.start(app.database, app.grader, account, id)
-    with app.database.reading() as session:
-        return WorkOut.of(session, *service.set_for(session, account, id))
+
+    def start() -> WorkOut:
+        starting.start(app.database, app.grader, account, id)
+        with app.database.reading() as session:
+            return WorkOut.of(session, *service.set_for(session, account, id))
+
+    return await STARTS.run(start)

@@ -52,12 +52,14 @@ class Embargo:
         return Disclosure(because, because)
 
     def on_assignment(self, assignment: Assignment, slugs: set[str]) -> Disclosure:
+        marks = _until_released(assignment, assignment.show_marks, "Marks")
+        solutions = _until_released(assignment, assignment.show_solutions, "Solutions")
+        if marks:
+            return Disclosure(marks, solutions or marks)
         others = [other for other, held in self._open if other is not assignment and held & slugs]
         # Two pieces of homework may share a problem, but neither may be of help in an exam.
         exams = [other for other in others if other.kind == "exam"]
-        marks = _until_released(assignment, assignment.show_marks, "Marks") or _because(exams)
-        solutions = _until_released(assignment, assignment.show_solutions, "Solutions")
-        return Disclosure(marks, solutions or marks or _because(others))
+        return Disclosure(_because(exams), solutions or _because(others))
 
     @cached_property
     def _open(self) -> list[tuple[Assignment, set[str]]]:

@@ -11,7 +11,6 @@ from gradrill.assignments.form import Typed
 from gradrill.assignments.models import Assignment, Extension
 from gradrill.assignments.schemas import AssignmentIn, AssignmentOut
 from gradrill.assignments.work import WorkOut
-from gradrill.attempts.models import Attempt
 from gradrill.attempts.service import draw
 from gradrill.catalogue.models import Problem, Version
 from gradrill.catalogue.service import by_topic
@@ -24,6 +23,7 @@ from gradrill.regrading.service import attempts_left_behind
 from gradrill.summaries import catch_up
 from gradrill.web.context import App
 from gradrill.web.forms import Posted, filled, validated
+from gradrill.web.lanes import STARTS
 from gradrill.web.rendering import redirect, render
 
 router = APIRouter()
@@ -70,12 +70,9 @@ def assignment_page(request: Request, app: App, account: User, id: str) -> Respo
 
 
 @router.post("/assignments/{id}/start")
-def start_work_from_page(app: App, account: User, id: str) -> Response:
-    starting.start(app.database, app.grader, account, id)
-    with app.database.reading() as session:
-        own = select(Attempt.id, Attempt.exam_id).filter_by(assignment_id=id, account_id=account.id)
-        first, exam = session.execute(own.filter_by(place=1)).one()
-    return redirect(f"/exams/{exam}" if exam else f"/attempts/{first}")
+async def start_work_from_page(app: App, account: User, id: str) -> Response:
+    first = await STARTS.run(starting.start, app.database, app.grader, account, id)
+    return redirect(f"/exams/{first.exam_id}" if first.exam_id else f"/attempts/{first.id}")
 
 
 @router.get("/assignments/{id}/preview")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 
-from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy import Select, bindparam, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -25,6 +25,13 @@ from gradrill.regrading.models import Regrade
 
 MAX_ASSIGNMENTS = 200
 
+_SET_FOR = (
+    select(Assignment, Member)
+    .join(Member, Member.course_id == Assignment.course_id)
+    .where(Assignment.id == bindparam("id"), Member.account_id == bindparam("account"))
+    .where(~Member.removed)
+)
+
 
 def of_course(course_id: str) -> Select[Assignment]:
     query = select(Assignment).filter_by(course_id=course_id)
@@ -33,9 +40,7 @@ def of_course(course_id: str) -> Select[Assignment]:
 
 def set_for(session: Session, account: Account, id: str) -> tuple[Assignment, Member]:
     """The assignment, and this account's place in its course."""
-    query = select(Assignment, Member).join(Member, Member.course_id == Assignment.course_id)
-    own = query.where(Assignment.id == id, Member.account_id == account.id, ~Member.removed)
-    if not (row := session.execute(own).first()):
+    if not (row := session.execute(_SET_FOR, {"id": id, "account": account.id}).first()):
         raise NotFound("No course of yours has an assignment with that id.")
     return row[0], row[1]
 

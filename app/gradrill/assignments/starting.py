@@ -2,7 +2,7 @@
 
 import random
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session, undefer
 
 from gradrill.accounts.models import Account
@@ -10,7 +10,7 @@ from gradrill.assignments.models import Assignment, SetProblem
 from gradrill.assignments.service import set_for
 from gradrill.assignments.terms import Terms, terms_for
 from gradrill.attempts.models import Attempt
-from gradrill.attempts.service import draw_each
+from gradrill.attempts.service import draw
 from gradrill.catalogue.models import Problem, Version
 from gradrill.courses.models import Member
 from gradrill.courses.times import with_zone
@@ -20,24 +20,37 @@ from gradrill.exams.models import Exam
 from gradrill.exams.service import set_paper
 from gradrill_graders.grader import Grader
 
+_FIRST = select(Attempt).filter_by(
+    place=1, assignment_id=bindparam("id"), account_id=bindparam("account")
+)
+_CURRENT = (
+    select(Version)
+    .join(Problem)
+    .where(Version.number == Problem.published, Version.slug.in_(bindparam("slugs")))
+    .options(undefer(Version.source))
+)
+
 
 def attempts_in(assignment: Assignment, account_id: str | None) -> Select[Attempt]:
     query = select(Attempt).filter_by(assignment_id=assignment.id, account_id=account_id)
     return query.order_by(Attempt.place)
 
 
-def start(database: Database, grader: Grader, account: Account, id: str) -> None:
-    """Starting again changes nothing, so a double click or a second tab is one start."""
+def start(database: Database, grader: Grader, account: Account, id: str) -> Attempt:
+    """The first question. Starting again changes nothing, so a double click is one start."""
+    whose = {"id": id, "account": account.id}
     with database.reading() as session:
         assignment, member = set_for(session, account, id)
-        if not _terms_to_start(session, assignment, member):
-            return
+        if first := session.scalar(_FIRST, whose):
+            return first
+        _terms_to_start(session, assignment, member)
         versions = _dealt(session, assignment)
-    variants = draw_each(grader, versions)
+    variants = [draw(grader, version) for version in versions]
     with database.writing(account.id) as session:
         assignment, member = set_for(session, account, id)
-        if not (terms := _terms_to_start(session, assignment, member)):
-            return
+        if first := session.scalar(_FIRST, whose):
+            return first
+        terms = _terms_to_start(session, assignment, member)
         pools = [{problem.slug for problem in pool} for pool in assignment.pools]
         if len(pools) != len(versions) or any(
             version.slug not in pool for version, pool in zip(versions, pools, strict=True)
@@ -53,15 +66,13 @@ def start(database: Database, grader: Grader, account: Account, id: str) -> None
                 started_at=(started := now()),
                 ends_at=terms.end_of_sitting(started),
             )
-        set_paper(session, account, versions, variants, assignment.marks.values(), exam, id)
+        paper = set_paper(session, account, versions, variants, assignment.marks.values(), exam, id)
+    return paper[0]
 
 
-def _terms_to_start(session: Session, assignment: Assignment, member: Member) -> Terms | None:
-    """None if they have started already."""
+def _terms_to_start(session: Session, assignment: Assignment, member: Member) -> Terms:
     if member.role != "student":
         raise Forbidden("Marked work is for the course's students.")
-    if session.scalar(attempts_in(assignment, member.account_id).with_only_columns(Attempt.id)):
-        return None
     terms, zone = terms_for(session, assignment, member), assignment.course.zone
     if now() < assignment.opens_at:
         raise Conflict(f"This opens on {with_zone(assignment.opens_at, zone)}.")
@@ -81,9 +92,8 @@ def _dealt(session: Session, assignment: Assignment) -> list[Version]:
 
 def versions_of(session: Session, problems: list[SetProblem]) -> list[Version]:
     """With their sources."""
-    current = select(Version).join(Problem).where(Version.number == Problem.published)
-    current = current.where(Version.slug.in_([problem.slug for problem in problems]))
-    versions = {v.slug: v for v in session.scalars(current.options(undefer(Version.source)))}
+    current = session.scalars(_CURRENT, {"slugs": [problem.slug for problem in problems]})
+    versions = {version.slug: version for version in current}
     return [
         versions.get(problem.slug)
         or session.get_one(Version, problem.version_id, options=[undefer(Version.source)])

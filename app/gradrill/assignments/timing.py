@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 from gradrill.assignments.disclosure import is_released
 from gradrill.assignments.models import Assignment
 from gradrill.assignments.terms import Terms, terms_for_each
-from gradrill.attempts.models import Attempt
 from gradrill.courses.models import Member
 from gradrill.courses.service import members
 from gradrill.database import now
@@ -76,4 +75,3 @@ def reopen(
         )
     with retiming(session, [assignment], []):
         exam.ends_at, exam.closed, exam.reopened = now() + timedelta(minutes=minutes), False, True
-        session.execute(update(Attempt).filter_by(exam_id=exam.id).values(noted=False))

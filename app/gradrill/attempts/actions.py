@@ -40,12 +40,12 @@ def save_draft(
 ) -> Attempt:
     """In an exam, all that counts is the time `at` which it was received."""
     with app.database.writing(account.id) as session:
-        attempt = service.own_attempt(session, account, id)
-        service.check_parts(attempt.variant, answers)
+        attempt = service.own_attempt(session, account, id, service.ONLY_THE_DRAFT)
+        service.check_draft(attempt, answers)
         if not attempt.exam or at < attempt.exam.ends_at:
             service.save_draft(attempt, answers, revision)
             if attempt.exam and attempt.exam.closed:  # while this was waiting to be written
-                service.hand_in(session, attempt)
+                service.hand_in(session, [attempt])
             return attempt
         if answers not in (attempt.draft, *attempt.late_drafts):  # each tab may have its own
             attempt.late_drafts = [*attempt.late_drafts[: _LATE_DRAFTS - 1], answers]
@@ -64,7 +64,7 @@ def _store(
     app: Context, account: Account, attempt_id: str, answers: Answers, key: str | None, at: datetime
 ) -> Sent:
     with app.database.writing(account.id) as session:
-        attempt = service.own_attempt(session, account, attempt_id, with_source=True)
+        attempt = service.own_attempt(session, account, attempt_id, service.WITH_SOURCE)
         if attempt.exam_id:
             raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
         disclosure = disclosure_of(session, attempt)
@@ -127,7 +127,7 @@ def _as_set(
     app: Context, account: Account, attempt_id: str, answers: Answers
 ) -> tuple[str, Variant]:
     with app.database.reading() as session:
-        attempt = service.own_attempt(session, account, attempt_id, with_source=True)
+        attempt = service.own_attempt(session, account, attempt_id, service.WITH_SOURCE)
         service.check_parts(attempt.variant, answers)
         return attempt.version.source, attempt.variant
 

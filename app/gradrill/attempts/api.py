@@ -1,6 +1,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from gradrill.accounts.callers import User
 from gradrill.assignments.disclosure import disclosure_of
@@ -26,9 +27,11 @@ router = APIRouter(tags=["Attempts"])
 
 
 @router.post("/attempts", status_code=201)
-def start_attempt(app: App, account: User, body: AttemptIn) -> AttemptOut:
+async def start_attempt(app: App, account: User, body: AttemptIn) -> AttemptOut:
     """Start a new attempt, on a fresh variant of the problem."""
-    return AttemptOut.in_full(actions.start(app, account, body.problem), tries=0)
+    return AttemptOut.in_full(
+        await run_in_threadpool(actions.start, app, account, body.problem), tries=0
+    )
 
 
 @router.get("/attempts")
@@ -57,9 +60,11 @@ def get_figure(request: Request, app: App, account: User, id: str, number: int) 
 
 
 @router.put("/attempts/{id}/draft")
-def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
+async def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
     """Replace the draft. It is on disk when this answers. After an exam's end: 409, with `late`."""
-    attempt = actions.save_draft(app, account, id, body.answers, body.revision, at)
+    attempt = await run_in_threadpool(
+        actions.save_draft, app, account, id, body.answers, body.revision, at
+    )
     return DraftOut(revision=attempt.draft_revision)
 
 

@@ -2,12 +2,10 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import partial
 
 from sqlalchemy import Select, bindparam, func, select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session, joinedload, lazyload, load_only
 from sqlalchemy.orm.attributes import set_committed_value
 
 from gradrill.accounts.models import Account
@@ -28,11 +26,17 @@ _DRAWS = 2
 
 # Built once, since building a statement takes longer than running it.
 _OWN = select(Attempt).filter_by(id=bindparam("id"), account_id=bindparam("account"))
-_OWN_WITH_SOURCE = _OWN.options(joinedload(Attempt.version).undefer(Version.source))
+WITH_SOURCE = _OWN.options(joinedload(Attempt.version).undefer(Version.source))
+ONLY_THE_DRAFT = _OWN.options(
+    load_only(Attempt.draft, Attempt.draft_revision), lazyload(Attempt.version)
+)
 _SEED = (
     select(Submission.seed)
     .limit(1)
     .where(Submission.attempt_id == bindparam("id"), Submission.digest == bindparam("digest"))
+)
+_KEYS = select(Submission.attempt_id, Submission.idempotency_key).where(
+    Submission.attempt_id.in_(bindparam("ids"))
 )
 _WITH_KEY = select(Submission).filter_by(
     attempt_id=bindparam("id"), idempotency_key=bindparam("key")
@@ -63,11 +67,6 @@ def draw(grader: Grader, version: Version) -> Variant:
     raise Unavailable("This problem's own code failed, so it cannot be set. Tell its author.")
 
 
-def draw_each(grader: Grader, versions: Sequence[Version]) -> list[Variant]:
-    with ThreadPoolExecutor(2) as threads:
-        return list(threads.map(partial(draw, grader), versions))
-
-
 def attempts_of(account: Account, slug: str | None = None) -> Select[Attempt]:
     own = select(Attempt).filter_by(account_id=account.id).order_by(Attempt.created_at.desc())
     return own.join(Version).where(Version.slug == slug) if slug else own
@@ -78,19 +77,24 @@ def practice_at(account: Account, slug: str) -> Select[Attempt]:
 
 
 def own_attempt(
-    session: Session, account: Account, id: str, *, with_source: bool = False
+    session: Session, account: Account, id: str, query: Select[Attempt] = _OWN
 ) -> Attempt:
     """Someone else's attempt looks just like one that does not exist."""
-    query = _OWN_WITH_SOURCE if with_source else _OWN
     if not (attempt := session.scalar(query, {"id": id, "account": account.id})):
         raise NotFound("You have no attempt with that id.")
     return attempt
 
 
 def own_or_taught_attempt(session: Session, account: Account, id: str) -> Attempt:
-    taught = Assignment.course_id.in_(courses_taught_by(account.id))
-    query = select(Attempt).filter_by(id=id).join(Assignment).where(taught)
-    return session.scalar(query) or own_attempt(session, account, id)
+    try:
+        return own_attempt(session, account, id)
+    except NotFound:
+        taught = Assignment.course_id.in_(courses_taught_by(account.id))
+        if attempt := session.scalar(
+            select(Attempt).filter_by(id=id).join(Assignment).where(taught)
+        ):
+            return attempt
+        raise
 
 
 def own_submission(session: Session, account: Account, id: str) -> tuple[Submission, Attempt]:
@@ -108,7 +112,6 @@ def submissions_to(attempt: Attempt) -> Select[Submission]:
 
 def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None:
     """`revision` is the one that was edited, if the caller wants to be told of a newer."""
-    check_parts(attempt.variant, answers)
     if answers == attempt.draft:
         return
     if revision not in (None, attempt.draft_revision):
@@ -117,12 +120,14 @@ def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None
     attempt.draft_revision += 1
 
 
-def hand_in(session: Session, attempt: Attempt) -> None:
-    """Submits an exam question's draft, if anything was ever written in it."""
-    attempt.noted = False
-    key = f"draft {attempt.draft_revision}"
-    if attempt.draft and not sent_before(session, attempt, attempt.draft, key):
-        submit(session, attempt, attempt.draft, key, now())
+def hand_in(session: Session, attempts: Sequence[Attempt]) -> None:
+    """Submits exam questions' drafts, where anything was written that is not in already."""
+    ids = [attempt.id for attempt in attempts]
+    handed_in = {*session.connection().execute(_KEYS, {"ids": ids}).tuples()}
+    for attempt in attempts:
+        attempt.noted, key = False, f"draft {attempt.draft_revision}"
+        if attempt.draft and (attempt.id, key) not in handed_in:
+            session.add(_submission(attempt, attempt.draft, key, now(), random_seed()))
 
 
 def sent_before(
@@ -145,21 +150,26 @@ def submit(
     fresh_seed: Callable[[], int] = random_seed,
 ) -> Submission:
     check_parts(attempt.variant, answers)
-    digest = digest_of(answers)
     # The same answers meet the same cases again, so that resending is not a second roll.
-    seed = session.connection().scalar(_SEED, {"id": attempt.id, "digest": digest})
-    submission = Submission(
+    seed = session.connection().scalar(_SEED, {"id": attempt.id, "digest": digest_of(answers)})
+    submission = _submission(attempt, answers, key, at, fresh_seed() if seed is None else seed)
+    session.add(submission)
+    return submission
+
+
+def _submission(
+    attempt: Attempt, answers: Answers, key: str | None, at: datetime, seed: int
+) -> Submission:
+    return Submission(
         id=new_id(),
         attempt_id=attempt.id,
         answers=answers,
-        digest=digest,
-        seed=fresh_seed() if seed is None else seed,
+        digest=digest_of(answers),
+        seed=seed,
         idempotency_key=key,
         received_at=at,
         gradings=[],
     )
-    session.add(submission)
-    return submission
 
 
 def digest_of(answers: Answers) -> str:
@@ -167,6 +177,11 @@ def digest_of(answers: Answers) -> str:
     trimmed = {id: text.rstrip() if "\n" in text else text.strip() for id, text in answers.items()}
     given = {id: text for id, text in trimmed.items() if text}
     return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
+
+
+def check_draft(attempt: Attempt, answers: Answers) -> None:
+    if answers.keys() - attempt.draft.keys():  # or else the question need not even be loaded
+        check_parts(attempt.variant, answers)
 
 
 def check_parts(variant: Variant, answers: Answers) -> None:

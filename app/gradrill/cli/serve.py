@@ -2,6 +2,7 @@ import gc
 import logging
 import os
 import socket
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -72,6 +73,8 @@ def _serve(settings: "Settings", listener: socket.socket, on_ready: Callable[[],
                 log.warning("Waiting for a worker, to load the built-in problems. %s", error)
                 time.sleep(2)
         app = create_app(context)
+        # A draft's save gives up the interpreter many times, and waits this long for it each time.
+        sys.setswitchinterval(0.0005)
         gc.freeze()  # or a full collection would stall every request for a tenth of a second
         on_ready()
         run(app, listener, map(str, settings.trusted_proxies), app.state.stopping.begin)

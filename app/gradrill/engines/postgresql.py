@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, create_engine, event, make_url
 from sqlalchemy.exc import DisconnectionError
 
+from gradrill.engines import JSON_CODEC
+
 if TYPE_CHECKING:
     import psycopg
 
@@ -33,6 +35,7 @@ class Postgresql:
             max_overflow=-1,
             pool_use_lifo=True,
             hide_parameters=True,
+            **JSON_CODEC,
             use_native_hstore=False,
         )
         event.listen(self.engine, "connect", _configure)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event
 
+from gradrill.engines import JSON_CODEC
+
 _LOCKS = 256  # tasks that share one merely take turns
 
 
@@ -24,6 +26,7 @@ class Sqlite:
             pool_size=connections,
             max_overflow=-1,
             hide_parameters=True,
+            **JSON_CODEC,
         )
         event.listen(self.engine, "connect", _configure)
         # Threads queue here in turn, where SQLite would have them sleep and retry.

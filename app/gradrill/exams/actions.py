@@ -8,7 +8,7 @@ from limits import RateLimitItemPerMinute
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.attempts.service import draw_each
+from gradrill.attempts.service import draw
 from gradrill.catalogue.service import on_offer
 from gradrill.database import now
 from gradrill.errors import NotFound
@@ -34,7 +34,7 @@ def start(app: Context, account: Account, request: ExamIn, key: str | None) -> s
         if earlier := _started_with(session, account, key):
             return earlier.id
         versions = [on_offer(session, account, slug) for slug in slugs]
-    variants = draw_each(app.grader, versions)
+    variants = [draw(app.grader, version) for version in versions]
     expected = min(60 * sum(version.info.minutes for version in versions), MAX_SECONDS)
     seconds = request.time_limit_seconds or expected
     with app.database.writing(account.id) as session:
@@ -75,19 +75,30 @@ def finish(app: Context, account: Account, id: str, at: datetime) -> None:
     app.pool.grade_pending()
 
 
-async def sitting(app: Context, account: Account, id: str, wait: float = 0) -> Sitting:
+def stop_clock(app: Context, account: Account, id: str, at: datetime) -> None:
+    """The least that ends it, for when a whole class does so at once. The rest soon follows."""
+    with app.database.writing(account.id) as session:
+        exam = service.own_exam(session, account, id)
+        exam.ends_at = min(exam.ends_at, at)
+
+
+async def sitting(
+    app: Context, account: Account, id: str, wait: float = 0, *, finish_at: datetime | None = None
+) -> Sitting:
     """The exam as it stands once it is finished, or `wait` seconds are up."""
 
-    def look() -> Sitting:
+    def look(finish_at: datetime | None) -> Sitting:
+        if finish_at:
+            finish(app, account, id, finish_at)
         with app.database.reading() as session:
             (found,) = service.sittings(session, [service.own_exam(session, account, id)])
         if found.status == "grading" and not found.exam.closed:
-            finish(app, account, id, now())
-            return look()
+            return look(now())
         return found
 
     deadline = time.monotonic() + wait
-    while (found := await SITTINGS.run(look)).status != "finished":
+    while (found := await SITTINGS.run(look, finish_at)).status != "finished":
+        finish_at = None
         if (left := deadline - time.monotonic()) <= 0:
             break
         if found.pending:

@@ -1,14 +1,13 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Header
-from fastapi.concurrency import run_in_threadpool
 
 from gradrill.accounts.callers import User
 from gradrill.exams import actions, service
 from gradrill.exams.papers import PAPERS
 from gradrill.exams.schemas import ExamIn, ExamOut, ExamSummary, PaperOut
 from gradrill.web.context import App
-from gradrill.web.lanes import SITTINGS
+from gradrill.web.lanes import STARTS
 from gradrill.web.paging import Paged
 from gradrill.web.waiting import Received, Wait
 
@@ -28,7 +27,7 @@ async def start_exam(
     idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
 ) -> ExamOut:
     """Start the clock on fresh variants. Answer with each attempt's draft."""
-    id = await run_in_threadpool(actions.start, app, account, body, idempotency_key or None)
+    id = await STARTS.run(actions.start, app, account, body, idempotency_key or None)
     return ExamOut.in_full(await actions.sitting(app, account, id))
 
 
@@ -49,5 +48,4 @@ async def get_exam(app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
 @router.post("/exams/{id}/finish")
 async def finish_exam(at: Received, app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
     """End it now, and have the saved drafts marked."""
-    await SITTINGS.run(actions.finish, app, account, id, at)
-    return ExamOut.in_full(await actions.sitting(app, account, id, wait))
+    return ExamOut.in_full(await actions.sitting(app, account, id, wait, finish_at=at))

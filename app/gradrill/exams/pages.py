@@ -1,8 +1,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from gradrill.accounts.callers import User
 from gradrill.accounts.models import Account
@@ -14,11 +15,14 @@ from gradrill.exams import actions, service
 from gradrill.exams.papers import PAPERS
 from gradrill.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, ExamIn, ExamSummary, Slug
 from gradrill.web.context import App, Context
+from gradrill.web.lanes import SITTINGS, STARTS, STOPS
 from gradrill.web.rendering import redirect, render
+from gradrill.web.waiting import Received
 
 router = APIRouter(prefix="/exams")
 
 _LISTED = 20
+_REVISIONS = select(Attempt.id, Attempt.draft_revision).filter_by(exam_id=bindparam("id"))
 
 
 class Choices(BaseModel):
@@ -47,15 +51,16 @@ def exams_page(request: Request, app: App, account: User) -> Response:
 
 
 @router.post("")
-def start_from_page(
+async def start_from_page(
     request: Request, app: App, account: User, choices: Annotated[Choices, Form()]
 ) -> Response:
     # One showing of the page can start each of its papers, once.
     key = choices.key and f"{choices.key} {digest_of(choices.model_dump_json())}"
     try:
-        return redirect(f"/exams/{actions.start(app, account, choices.as_request(), key or None)}")
+        id = await STARTS.run(actions.start, app, account, choices.as_request(), key or None)
     except Refusal as refusal:
-        return _index(request, app, account, choices, refusal)
+        return await run_in_threadpool(_index, request, app, account, choices, refusal)
+    return redirect(f"/exams/{id}")
 
 
 @router.get("/{id}")
@@ -63,15 +68,14 @@ async def exam_page(request: Request, app: App, account: User, id: str) -> Respo
     sitting = await actions.sitting(app, account, id)
     if sitting.exam.on_paper:
         return redirect(f"/exams/{id}/paper")
-    if sitting.exam.closed and all(question.disclosure.no_marks for question in sitting.questions):
-        return render(
-            request, "exams/review.html", sitting=sitting, summary=ExamSummary.of(sitting)
-        )
-    if sitting.status == "grading":
+    # With every mark withheld, there is nothing to wait for.
+    is_all_in = sitting.exam.closed and all(q.disclosure.no_marks for q in sitting.questions)
+    if sitting.status == "grading" and not is_all_in:
         sitting = await actions.sitting(app, account, id, wait=3)
     pages = {"running": "sitting", "grading": "grading", "finished": "review"}
     summary = ExamSummary.of(sitting)
-    return render(request, f"exams/{pages[summary.status]}.html", sitting=sitting, summary=summary)
+    page = f"exams/{'review' if is_all_in else pages[summary.status]}.html"
+    return await SITTINGS.run(render, request, page, sitting=sitting, summary=summary)
 
 
 @router.get("/{id}/clock")
@@ -79,10 +83,13 @@ def clock(app: App, account: User, id: str) -> dict[str, object]:
     """With each draft's revision, by which a tab learns of what was saved in another."""
     with app.database.reading() as session:
         exam = service.own_exam(session, account, id)
-        revisions = session.execute(
-            select(Attempt.id, Attempt.draft_revision).filter_by(exam_id=id)
-        )
+        revisions = session.connection().execute(_REVISIONS, {"id": id})
         return {"seconds_left": exam.seconds_left, "revisions": dict(revisions.all())}
+
+
+@router.post("/{id}/stop", status_code=204)
+async def stop_clock(at: Received, app: App, account: User, id: str) -> None:
+    await STOPS.run(actions.stop_clock, app, account, id, at)
 
 
 @router.post("/{id}/finish")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, bindparam, select
+from sqlalchemy.orm import Session, lazyload, load_only
 
 from gradrill.accounts.models import Account
 from gradrill.assignments.disclosure import Disclosure, Embargo
@@ -21,6 +21,13 @@ Status = Literal["running", "grading", "finished"]
 
 _BATCH = 20  # exams closed in one transaction, during which others' writes must wait
 _RUNNING = Disclosure(*["There are no marks or solutions until the exam has ended."] * 2)
+
+# Built once, since a whole class asks at the same moment.
+_OWN = select(Exam).filter_by(id=bindparam("id"), account_id=bindparam("account"))
+_AMONG = Attempt.exam_id.in_(bindparam("ids"))
+_QUESTIONS = select(Attempt).where(_AMONG).order_by(Attempt.place)
+_DRAFTS = _QUESTIONS.options(load_only(Attempt.draft, Attempt.draft_revision), lazyload("*"))
+_GIVEN = select(Submission).join(Attempt).where(_AMONG).order_by(Submission.received_at)
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,7 @@ def exams_of(account: Account) -> Select[Exam]:
 
 
 def own_exam(session: Session, account: Account, id: str) -> Exam:
-    if not (exam := session.scalar(exams_of(account).filter_by(id=id))):
+    if not (exam := session.scalar(_OWN, {"id": id, "account": account.id})):
         raise NotFound("You have no exam with that id.")
     return exam
 
@@ -105,8 +112,8 @@ def set_paper(
     marks: Iterable[int],
     exam: Exam | None,
     assignment_id: str | None = None,
-) -> None:
-    session.add_all(
+) -> list[Attempt]:
+    paper = [
         Attempt(
             account_id=account.id,
             version_id=version.id,
@@ -115,20 +122,24 @@ def set_paper(
             assignment_id=assignment_id,
             place=place,
             marks=worth,
+            noted=bool(exam),  # there is nothing to take in until it ends
         )
         for place, (version, variant, worth) in enumerate(
             zip(versions, variants, marks, strict=True), 1
         )
-    )
+    ]
+    session.add_all(paper)
+    return paper
 
 
 def sittings(session: Session, exams: Sequence[Exam]) -> list[Sitting]:
-    among = Attempt.exam_id.in_([exam.id for exam in exams])
-    given = select(Submission).join(Attempt).where(among).order_by(Submission.received_at)
-    last = {submission.attempt_id: submission for submission in session.scalars(given).unique()}
+    among = {"ids": [exam.id for exam in exams]}
+    last = {}
+    if any(exam.closed for exam in exams):
+        last = {s.attempt_id: s for s in session.scalars(_GIVEN, among).unique()}
     questions = defaultdict(list)
     embargoes = {exam.account_id: Embargo(session, exam.account_id) for exam in exams}
-    for attempt in session.scalars(select(Attempt).where(among).order_by(Attempt.place)).all():
+    for attempt in session.scalars(_QUESTIONS, among).all():
         assert attempt.exam
         disclosure = embargoes[attempt.account_id].on(attempt) if attempt.exam.closed else _RUNNING
         questions[attempt.exam_id].append(Question(attempt, last.get(attempt.id), disclosure))
@@ -138,8 +149,8 @@ def sittings(session: Session, exams: Sequence[Exam]) -> list[Sitting]:
 def finish(session: Session, exam: Exam, at: datetime) -> None:
     """Ends it, if time has not. Doing so again tries again whatever a fault left unmarked."""
     if not exam.closed:
+        _close(session, [exam])
         exam.ends_at = min(exam.ends_at, at)
-        _close(session, exam)
         return
     for question in sittings(session, [exam])[0].questions:
         if question.submission and question.has_fault:
@@ -156,11 +167,10 @@ def close_due(database: Database) -> bool:
         with database.writing() as session:
             if not (exams := session.scalars(due).all()):
                 return True
-            for exam in exams:
-                _close(session, exam)
+            _close(session, exams)
 
 
-def _close(session: Session, exam: Exam) -> None:
-    exam.closed = True
-    for attempt in session.scalars(select(Attempt).filter_by(exam_id=exam.id)).all():
-        hand_in(session, attempt)
+def _close(session: Session, exams: Sequence[Exam]) -> None:
+    hand_in(session, session.scalars(_DRAFTS, {"ids": [exam.id for exam in exams]}).all())
+    for exam in exams:
+        exam.closed = True

@@ -14,13 +14,14 @@ from gradrill.courses import service as courses
 from gradrill.courses.models import Course, Member
 from gradrill.database import Database
 from gradrill.errors import Conflict, Invalid
+from gradrill.exams.models import Exam
 from gradrill.gradebook.models import Override, Result, Unsettled
 from gradrill.summaries import catch_up
 
 _DIGITS = 6  # enough to hide the rounding in a sum of thirds
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Mark:
     """`points` is None if the student has not started."""
 
@@ -32,6 +33,9 @@ class Mark:
     @property
     def final(self) -> float | None:
         return None if self.unsettled else self.points
+
+
+_RUNNING = Mark(0, "running")
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,8 @@ def column(session: Session, assignment: Assignment, students: Sequence[Member])
         account_id: Mark(round(points, _DIGITS), unsettled, bool(late))
         for account_id, points, unsettled, late in session.execute(sums.group_by(Result.account_id))
     }
+    sitting = set(session.scalars(_sitting(assignment)))
+    marks |= dict.fromkeys(sitting, _RUNNING)
     overrides, results = defaultdict(list), defaultdict(list)
     for override in session.scalars(_overrides(assignment)):
         overrides[override.member_id].append(override)
@@ -95,7 +101,12 @@ def column(session: Session, assignment: Assignment, students: Sequence[Member])
     for result in session.scalars(_results(assignment).where(Result.account_id.in_(special))):
         results[result.account_id].append(result)
     return [
-        _script(assignment, results[member.account_id or ""], overrides[member.id]).whole
+        _script(
+            assignment,
+            results[member.account_id or ""],
+            overrides[member.id],
+            member.account_id in sitting,
+        ).whole
         if member.id in overrides
         else marks.get(member.account_id or "") or Mark()
         for member in students
@@ -106,7 +117,12 @@ def script(session: Session, assignment: Assignment, member: Member) -> Script:
     """Catch up on the student's work first."""
     results = session.scalars(_results(assignment).filter_by(account_id=member.account_id)).all()
     overrides = session.scalars(_overrides(assignment).filter_by(member_id=member.id)).all()
-    return _script(assignment, results, overrides)
+    is_sitting = session.scalar(_sitting(assignment).filter_by(account_id=member.account_id))
+    return _script(assignment, results, overrides, bool(is_sitting))
+
+
+def _sitting(assignment: Assignment) -> Select[str]:
+    return select(Exam.account_id).filter_by(assignment_id=assignment.id, closed=False)
 
 
 def _results(assignment: Assignment) -> Select[Result]:
@@ -118,10 +134,14 @@ def _overrides(assignment: Assignment) -> Select[Override]:
 
 
 def _script(
-    assignment: Assignment, results: Sequence[Result], overrides: Sequence[Override]
+    assignment: Assignment,
+    results: Sequence[Result],
+    overrides: Sequence[Override],
+    is_sitting: bool,
 ) -> Script:
     given = {override.place: override.points for override in overrides}
     earned = {r.place: Mark(round(r.points, _DIGITS), r.unsettled, r.late) for r in results}
+    earned |= dict.fromkeys(assignment.marks if is_sitting else (), _RUNNING)
 
     def overriding(place: int | None, out_of: int) -> Mark | None:
         points = given.get(place)

@@ -34,7 +34,7 @@ def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None
                 account_id=attempt.account_id,
                 place=attempt.place,
                 improvements=(improvements := _improvements(submissions)),
-                unsettled=_unsettled(attempt, submissions, improvements),
+                unsettled=_unsettled(submissions, improvements),
             )
             _score(result, assignment, terms[attempt.account_id])
             session.add(result)
@@ -59,11 +59,7 @@ def _improvements(submissions: Sequence[Submission]) -> list[Try]:
     return found
 
 
-def _unsettled(
-    attempt: Attempt, submissions: Sequence[Submission], improvements: Sequence[Try]
-) -> Unsettled | None:
-    if attempt.exam and not attempt.exam.closed:
-        return "running"
+def _unsettled(submissions: Sequence[Submission], improvements: Sequence[Try]) -> Unsettled | None:
     if not submissions or (improvements and improvements[-1].score == 1):
         return None
     if any(submission.pending for submission in submissions):

@@ -4,6 +4,8 @@ from gradrill.settings import Settings
 from gradrill_graders.bench import LOW_PRIORITY, LocalBench
 from gradrill_graders.grader import Bench
 
+_LIVE_NICENESS = 3  # so that a rush of grading leaves the server time to save drafts
+
 
 def live_bench(settings: Settings) -> Bench:
     """For what a student is waiting on."""
@@ -17,7 +19,7 @@ def background_bench(settings: Settings) -> Bench:
 
 def _bench(settings: Settings, *, background: bool) -> Bench:
     if not settings.broker_url:
-        return LocalBench(niceness=LOW_PRIORITY if background else 0)
+        return LocalBench(niceness=LOW_PRIORITY if background else _LIVE_NICENESS)
 
     from gradrill.cluster.bench import ClusterBench  # which needs the `cluster` extra
 

@@ -23,4 +23,6 @@ class Lane:
 
 
 LOGGING_IN = Lane("log-ins", 2)
+STARTS = Lane("starts", 3)
+STOPS = Lane("stops", 2)
 SITTINGS = Lane("sittings", 2)
