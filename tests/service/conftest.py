@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import pytest
 from fastapi.testclient import TestClient
 
 from gradrill.accounts import service
 from gradrill.application import create_app
+from gradrill.attempts import queue
 from gradrill.attempts.models import Attempt
 from gradrill.authoring import publishing
 from gradrill.cli.common import open_database
@@ -67,6 +70,12 @@ def keys(context):
             return session.get_one(Attempt, attempt).variant.keys
 
     return keys_of
+
+
+@pytest.fixture
+def lasting_claims(monkeypatch):
+    """So that a test fails if it has to wait for one to run out."""
+    monkeypatch.setattr(queue, "CLAIM", timedelta(hours=1))
 
 
 @pytest.fixture

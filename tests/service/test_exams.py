@@ -153,6 +153,7 @@ def test_a_stale_tab_cannot_overwrite_a_newer_answer(student):
     assert (refusal.status_code, "late" in refusal.json()) == (409, False)
 
 
+@pytest.mark.usefixtures("lasting_claims")
 def test_a_fault_costs_no_marks_and_can_be_marked_again(context, student):
     exam, attempts = sit(student, "code-pca", "code-pca")
     save(student, attempts[0], PCA), save(student, attempts[1], UNCENTRED_PCA)

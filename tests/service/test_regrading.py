@@ -84,6 +84,7 @@ def test_a_mark_that_was_taken_away_no_longer_counts_as_the_best(author, student
     assert "Best 67%" in student.get("/").text
 
 
+@pytest.mark.usefixtures("lasting_claims")
 def test_an_answer_handed_in_after_the_dry_run_is_regraded_too(author, student, attempt):
     regrade, _ = dry_run(author)
     x = sample(student, attempt)

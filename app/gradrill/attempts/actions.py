@@ -10,10 +10,9 @@ from limits import RateLimitItemPerMinute
 from gradrill.accounts.models import Account
 from gradrill.assignments.disclosure import Disclosure, disclosure_of
 from gradrill.assignments.homework import chances
-from gradrill.attempts import service
+from gradrill.attempts import queue, service
 from gradrill.attempts.grading import Ticket
 from gradrill.attempts.models import Answers, Attempt, Submission
-from gradrill.attempts.queue import CLAIM
 from gradrill.database import now
 from gradrill.errors import Conflict, TooOften
 from gradrill.jobs.pool import Awaited, wait_for
@@ -84,7 +83,7 @@ def _store(
         if overload:
             return Sent(submission, disclosure)
         # Grading starts while this commits. Its own transaction has to wait for this one.
-        submission.claimed_until = now() + CLAIM
+        submission.claimed_until = now() + queue.CLAIM
         return Sent(submission, disclosure, app.pool.grade(Ticket.for_new(submission, attempt)))
 
 

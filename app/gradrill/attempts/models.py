@@ -86,6 +86,9 @@ class Submission(Base):
         replaced = self.replaced
         return self.gradings[self.gradings.index(replaced) + 1].reason if replaced else None
 
+    def queue_again(self) -> None:
+        self.pending, self.claimed_until = True, None
+
     def record(self, grade: Grade, version_id: int, reason: str | None = None) -> None:
         self.gradings.append(
             Grading(

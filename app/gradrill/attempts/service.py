@@ -123,7 +123,7 @@ def save_draft(attempt: Attempt, answers: Answers, revision: int | None) -> None
 def hand_in(session: Session, attempts: Sequence[Attempt]) -> None:
     """Submits exam questions' drafts, where anything was written that is not in already."""
     ids = [attempt.id for attempt in attempts]
-    handed_in = {*session.connection().execute(_KEYS, {"ids": ids}).tuples()}
+    handed_in = {*session.connection().execute(_KEYS, {"ids": ids})}
     for attempt in attempts:
         attempt.noted, key = False, f"draft {attempt.draft_revision}"
         if attempt.draft and (attempt.id, key) not in handed_in:

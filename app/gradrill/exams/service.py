@@ -154,7 +154,7 @@ def finish(session: Session, exam: Exam, at: datetime) -> None:
         return
     for question in sittings(session, [exam])[0].questions:
         if question.submission and question.has_fault:
-            question.submission.pending = True
+            question.submission.queue_again()
 
 
 def close_due(database: Database) -> bool:

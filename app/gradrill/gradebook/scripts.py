@@ -63,7 +63,7 @@ def mark_faults_again(database: Database, account: Account, id: str) -> int:
         given = session.scalars(select(Submission).where(Submission.attempt_id.in_(faulty)))
         unmarked = [s for s in given.unique() if s.grade and s.grade.verdict == "fault"]
         for submission in unmarked:
-            submission.pending = True
+            submission.queue_again()
         again = update(Attempt).where(Attempt.id.in_(faulty))
         session.execute(again.values(noted=False, regrade_reason=_AFTER_A_FAULT))
     return len(unmarked)

@@ -137,4 +137,4 @@ def _move(session: Session, regrade: Regrade, proposal: Proposal) -> None:
             submission.record(grade, regrade.version_id, regrade.reason)
             submission.pending = False
         else:  # it came after the dry run
-            submission.pending = True
+            submission.queue_again()

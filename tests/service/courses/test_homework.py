@@ -149,6 +149,7 @@ def test_overrides_are_recorded_and_can_be_taken_back(course, ann, private):
     )
 
 
+@pytest.mark.usefixtures("lasting_claims")
 def test_a_fault_of_ours_is_blank_and_costs_no_try(course, ann, private, context):
     (attempt,) = begin(ann, homework := course.set("slope", title="Week 1", tries=1))
     sent = submit(ann, attempt, slope(ann, attempt)).json()

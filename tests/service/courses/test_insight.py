@@ -16,7 +16,7 @@ def test_it_counts_students_and_says_nothing_of_a_handful(course, private, later
     found = ok(course.teacher.get(f"{course.url}/insight"))
     (named,), (unnamed,), (item,) = found["mistakes"], found["unnamed"], found["items"]
     assert (named["label"], named["students"], named["out_of"]) == ("ascent", 4, 6)
-    assert all(int(e["answer"]) == -int(e["key"]) for e in named["examples"])
+    assert all(float(e["answer"]) == -int(e["key"]) for e in named["examples"])
     assert (unnamed["label"], unnamed["students"]) == ("One too many", 3)
     assert (item["students"], item["mean"], item["discrimination"]) == (6, None, None)
     assert (found["conditions_compared"], found["pace"]["behind"]) == (0, [])
