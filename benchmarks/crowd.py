@@ -73,10 +73,15 @@ class Crowd:
             self.seconds[name].append(time.perf_counter() - started)
         return json.loads(body) if response.content_type == "application/json" else body.decode()
 
-    async def submit(self, token: str, code: str, verdict: str, name: str = "") -> None:
-        """To a new attempt at code-pca, so that no grade is reused."""
+    async def start(self, token: str) -> str:
         attempt = await self.call(token, "POST /api/v1/attempts", json={"problem": "code-pca"})
-        request = f"POST /api/v1/attempts/{attempt['id']}/submissions?wait=120"
+        return str(attempt["id"])
+
+    async def submit(
+        self, token: str, code: str, verdict: str, name: str = "", attempt: str = ""
+    ) -> None:
+        """To a new attempt at code-pca, so that no grade is reused, unless one is given."""
+        request = f"POST /api/v1/attempts/{attempt or await self.start(token)}/submissions?wait=120"
         result = await self.call(token, request, name, json={"answers": {"a": code}})
         if result["verdict"] != verdict:
             raise AssertionError(f"Expected {verdict}: {result}")

@@ -5,15 +5,18 @@ import os
 import statistics
 import subprocess
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import click
+import psutil
 import uvloop
 
 from benchmarks.crowd import Crowd, crowd_at, set_up, setup_option, spread, tokens_for
 from benchmarks.solutions import NUMPY, SCIPY, TORCH, UNCENTRED
-from benchmarks.topology import Web
+from benchmarks.topology import Topology
 
 KINDS = {
     "NumPy, right": (NUMPY, "correct"),
@@ -21,8 +24,9 @@ KINDS = {
     "SciPy, right": (SCIPY, "correct"),
     "torch, right": (TORCH, "correct"),
 }
-_PAUSE_SECONDS = 0.05
-_AT_ONCE, _SUSTAINED = 6, 1500
+_PAUSES = {"back to back": 0, "with pauses": 0.05}
+_AT_ONCE, _EACH = 6, 250
+_SANDBOXES = {"gradrill_graders.judge": "judges", "gradrill_graders.code.runner": "students"}
 
 
 @click.command()
@@ -30,10 +34,8 @@ _AT_ONCE, _SUSTAINED = 6, 1500
 @click.option("--otter", required=True, help="The Python of an environment that has otter-grader.")
 @click.option("--runs", default=200, show_default=True)
 def main(setup: str, otter: str, runs: int) -> None:
-    alone, together = time_otter(otter), time_otter_on_every_core(otter)
-    print(f"Otter-Grader: median {1000 * alone:.0f} ms; on every core, {1 / together:.2f} a second")
     with set_up(setup) as topology:
-        uvloop.run(measure(topology.web, runs, alone, together))
+        uvloop.run(measure(topology, runs, otter))
 
 
 def time_otter(python: str) -> float:
@@ -52,32 +54,65 @@ def time_otter_on_every_core(python: str) -> float:
         return statistics.mean(threads.map(time_otter, [python] * cores)) / cores
 
 
-async def measure(web: Web, runs: int, otter_alone: float, otter_together: float) -> None:
-    tokens = tokens_for(web, _AT_ONCE)
-    async with crowd_at(web) as crowd:
-        for kind, (code, verdict) in KINDS.items():
-            await crowd.submit(tokens[0], code, verdict, kind)
-            print(f"{kind}: the first takes {1000 * crowd.seconds[kind][0]:.0f} ms")
-            for pace, pause in (("back to back", 0), ("with pauses", _PAUSE_SECONDS)):
-                for number in range(runs):
-                    await asyncio.sleep(pause)
-                    await crowd.submit(tokens[0], f"{code}# {number}", verdict, kind + pace)
-                ratio = otter_alone / statistics.median(seconds := crowd.seconds[kind + pace])
-                print(f"  {pace}: {spread(seconds)}, {ratio:.0f} times faster")
-        rate = await sustained(crowd, tokens)
-    print(f"Sustained: {rate:.0f} a second, {rate * otter_together:.0f} times Otter's")
+async def measure(topology: Topology, runs: int, otter: str) -> None:
+    tokens = tokens_for(topology.web, _AT_ONCE)
+    async with crowd_at(topology.web) as crowd:
+        await latency(crowd, tokens[0], runs, otter)
+        await throughput(crowd, tokens, topology, otter)
 
 
-async def sustained(crowd: Crowd, tokens: list[str]) -> float:
-    """The time includes starting an attempt for each, and this client's own share of the cores."""
-    numbers, started = iter(range(_SUSTAINED)), time.perf_counter()
+async def latency(crowd: Crowd, token: str, runs: int, otter: str) -> None:
+    """Otter is timed before and after, as a machine's speed drifts."""
+    before = time_otter(otter)
+    for kind, (code, verdict) in KINDS.items():
+        await crowd.submit(token, code, verdict, kind)
+        for pace, pause in _PAUSES.items():
+            for number in range(runs):
+                await asyncio.sleep(pause)
+                await crowd.submit(token, f"{code}# {number}", verdict, kind + pace)
+    alone = statistics.mean([before, after := time_otter(otter)])
+    print(f"Otter-Grader: median {1000 * before:,.0f} ms before, {1000 * after:,.0f} ms after")
+    for kind in KINDS:
+        print(f"{kind}: the first takes {1000 * crowd.seconds[kind][0]:.0f} ms")
+        for pace in _PAUSES:
+            ratio = alone / statistics.median(seconds := crowd.seconds[kind + pace])
+            print(f"  {pace}: {spread(seconds)}, {ratio:.0f} times faster")
 
-    async def send(token: str) -> None:
-        for number in numbers:
-            await crowd.submit(token, f"{NUMPY}# {number}", "correct")
 
-    await asyncio.gather(*map(send, tokens))
-    return _SUSTAINED / (time.perf_counter() - started)
+async def throughput(crowd: Crowd, tokens: list[str], topology: Topology, otter: str) -> None:
+    """This client has its share of the same cores."""
+
+    async def send(token: str, attempts: list[str]) -> None:
+        for number, attempt in enumerate(attempts):
+            await crowd.submit(token, f"{NUMPY}# {number}", "correct", attempt=attempt)
+
+    open_attempts = [[await crowd.start(token) for _ in range(_EACH)] for token in tokens]
+    count, before = _EACH * len(tokens), time_otter_on_every_core(otter)
+    for name, attempts in (
+        ("Sustained", open_attempts),
+        ("Starting each attempt too", [[""] * _EACH] * len(tokens)),
+    ):
+        used, started = processor_time(topology), time.perf_counter()
+        await asyncio.gather(*map(send, tokens, attempts))
+        rate, used = count / (time.perf_counter() - started), processor_time(topology) - used
+        after = time_otter_on_every_core(otter)
+        otters, before = 2 / (before + after), after
+        print(f"{name}: {rate:.0f} a second, {rate / otters:.0f} times Otter's {otters:.2f}")
+        print("  ms of CPU each:", {part: round(ms / count, 1) for part, ms in used.items()})
+
+
+def processor_time(topology: Topology) -> Counter[str]:
+    """Milliseconds by part, counting the children that have ended."""
+    used = Counter(client=round(1000 * time.process_time()))
+    services = [("web", topology.web), *(("workers", worker) for worker in topology.workers)]
+    stores = [("PostgreSQL and Redis", s) for s in (topology.postgres, topology.redis) if s]
+    for part, service in (*services, *stores):
+        parent = psutil.Process(service.process.pid)
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                name = next(filter(None, map(_SANDBOXES.get, process.cmdline())), part)
+                used[name] += round(1000 * sum(process.cpu_times()[:4]))
+    return used
 
 
 if __name__ == "__main__":

@@ -142,6 +142,7 @@ def test_retiring_stops_new_attempts_only(author, student):
         ("[part],", "part,", "`parts` must be a list of Part", "return Question"),
     ],
 )
+@pytest.mark.database("sqlite")
 def test_source_that_does_not_load_is_refused_with_its_line(author, old, new, cause, at):
     source = edited(NUMBER, old, new, "Problem, Question", "Problem, Question, plot")
     refusal = put(author, "mine", source)
