@@ -71,7 +71,8 @@ class Crowd:
             raise Refused(response.status, body.decode())
         if name:
             self.seconds[name].append(time.perf_counter() - started)
-        return json.loads(body) if response.content_type == "application/json" else body.decode()
+        is_json = body and response.content_type == "application/json"
+        return json.loads(body) if is_json else body.decode()
 
     async def start(self, token: str) -> str:
         attempt = await self.call(token, "POST /api/v1/attempts", json={"problem": "code-pca"})
