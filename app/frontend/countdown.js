@@ -7,7 +7,8 @@ const RECHECK = 30000;
 const RECHECK_AT_ZERO = 1000;
 
 export class Countdown {
-  #asked = performance.now();
+  // Infinity while it waits for an answer and once the end is certain, or a class would swamp the server.
+  #heard = performance.now();
 
   /** `onTick` is told the seconds left, and `onNews` whatever the server says with them. */
   constructor(url, seconds, onTick, onNews) {
@@ -16,7 +17,7 @@ export class Countdown {
     const tick = () => {
       const left = Math.max(this.end - performance.now(), 0) / 1000;
       onTick(left);
-      if (performance.now() - this.#asked > (left ? RECHECK : RECHECK_AT_ZERO)) this.synchronise();
+      if (performance.now() - this.#heard > (left ? RECHECK : RECHECK_AT_ZERO)) this.synchronise();
     };
     tick();
     setInterval(tick, TICK);
@@ -25,9 +26,11 @@ export class Countdown {
   }
 
   async synchronise() {
-    const asked = (this.#asked = performance.now());
+    const asked = performance.now();
+    this.#heard = Infinity;
     const options = { signal: AbortSignal.timeout(PATIENCE) };
     const news = await request("GET", this.url, undefined, options).then((reply) => reply.json()).catch(() => null);
+    if (news?.seconds_left !== 0) this.#heard = performance.now();
     if (!news) return;
     this.end = asked + 1000 * news.seconds_left;
     await this.onNews(news);

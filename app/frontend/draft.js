@@ -4,6 +4,7 @@ import { explain, request } from "./http.js";
 import { withStorage } from "./storage.js";
 
 const DELAY = 500;
+const SLOWEST_DELAY = 3000;
 const RETRY_DELAY = 2000;
 const LAST_RETRY_DELAY = 500; // in an exam's last seconds
 const PATIENCE = 3000; // after which a request is taken to be lost; more for each that has been
@@ -84,7 +85,10 @@ export class Draft {
     let state = "saved";
     this.#unsaved = false;
     try {
+      const started = performance.now();
       await this.#send(this.form.answers);
+      // A busy server is asked less often, so that a class that is all typing cannot swamp it.
+      this.#delay &&= Math.min(Math.max(4 * (performance.now() - started), DELAY), SLOWEST_DELAY);
     } catch (error) {
       if (!error.details?.late) return this.#failed(error);
       state = "late"; // the server has kept it, unmarked

@@ -81,7 +81,19 @@ async function finish() {
   await Promise.all(desks.map((desk) => desk.draft.flush()));
   const unsaved = desks.findIndex((desk) => desk && !["saved", "late"].includes(desk.state));
   if (unsaved >= 0) return say(`Question ${unsaved + 1} is not saved yet, so the exam has not been ended.`);
-  await request("POST", `/exams/${exam}/stop`).then(() => clock.synchronise(), (error) => say(explain(error)));
+  // When a whole class finishes at once, this takes some seconds.
+  const wait = (ending) => {
+    $("#unfinished").textContent = ending ? "Your answers are saved. Ending the exam…" : "";
+    for (const button of all("#finish button")) button.disabled = ending;
+  };
+  wait(true);
+  try {
+    await request("POST", `/exams/${exam}/stop`);
+    clock.synchronise();
+  } catch (error) {
+    wait(false);
+    say(explain(error));
+  }
 }
 
 async function flag(desk, button) {

@@ -109,6 +109,41 @@ def test_no_answer_is_lost_to_a_dropped_connection_a_restart_or_a_log_out(studen
     expect(student.get_by_role("heading", level=1)).to_have_text("My own paper: 100%")
 
 
+def test_a_slow_finish_says_so_and_is_not_made_slower_by_polling(student):
+    sit(student, "gd-steps")
+    held = []
+    student.route(re.compile("/(stop|clock)$"), lambda route: held.append(route))
+    student.get_by_role("button", name="Finish", exact=True).click()
+    student.get_by_role("button", name="Finish and mark").click()
+    expect(student.get_by_role("dialog")).to_contain_text("Ending the exam")
+    expect(student.get_by_role("button", name="Keep going")).to_be_disabled()
+    held.pop().abort()
+    expect(student.get_by_role("dialog")).to_contain_text("cannot be reached")
+    expect(student.get_by_role("button", name="Keep going")).to_be_enabled()
+
+    exam, _ = sit(student, "gd-steps", seconds=2)
+    expect(student.locator("#clock")).to_have_text("0:00")
+    student.wait_for_timeout(2500)
+    (asking,) = [route for route in held if exam in route.request.url]
+    asking.continue_()
+    expect(student.get_by_role("heading", level=1)).to_have_text("My own paper: 0%")
+
+
+def test_a_server_that_is_slow_to_save_is_asked_less_often(student):
+    sit(student, "gd-steps")
+    held, state = [], student.locator("#save-state")
+    student.route("**/draft", lambda route: held.append(route))
+    with student.expect_request("**/draft"):
+        answer(student, {"a": "1"})
+    student.wait_for_timeout(800)
+    held.pop().continue_()
+    expect(state).to_have_text("All answers saved")
+    with student.expect_request("**/draft"):
+        answer(student, {"a": "2"})
+        student.wait_for_timeout(800)
+        assert held == []
+
+
 def test_time_runs_out_by_the_servers_clock_and_unsent_text_is_kept(student, server):
     student.add_init_script("Date.now = () => 0")
     exam, _ = sit(student, "conv-shape", seconds=12)

@@ -24,5 +24,5 @@ class Lane:
 
 LOGGING_IN = Lane("log-ins", 2)
 STARTS = Lane("starts", 3)
-STOPS = Lane("stops", 2)
+STOPS = Lane("stops", 24)  # wide, or the marking that they set off would crowd them out
 SITTINGS = Lane("sittings", 2)
