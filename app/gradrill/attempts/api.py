@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.accounts.callers import User
@@ -18,6 +18,7 @@ from gradrill.attempts.schemas import (
     SubmissionOut,
 )
 from gradrill.web.context import App
+from gradrill.web.lanes import SAVES
 from gradrill.web.paging import Paged
 from gradrill.web.svg import Svg
 from gradrill.web.waiting import Received, Wait
@@ -59,7 +60,7 @@ def get_figure(request: Request, app: App, account: User, id: str, number: int) 
     return Svg.of(request, figures, number)
 
 
-@router.put("/attempts/{id}/draft")
+@router.put("/attempts/{id}/draft", dependencies=[Depends(SAVES)])
 async def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
     """Replace the draft. It is on disk when this answers. After an exam's end: 409, with `late`."""
     attempt = await run_in_threadpool(

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -58,6 +59,7 @@ class Shape(MathsAnswer[list[Axis]]):
         sizes = {name: Symbol(domain="count", equals=values.get(name)) for name in symbols}
         self._declared = declare(sizes, {})
         self._sample = draw_samples(self._declared)[0]
+        self._read_known = lru_cache(self._read)  # each mistake is compared with every other
         self._key = self._read_key(key)
         self.key = tuple(map(_length, self._key))
 
@@ -87,7 +89,8 @@ class Shape(MathsAnswer[list[Axis]]):
         try:
             if isinstance(key, str):
                 raise TypeError
-            return self._read(_write([n if isinstance(n, str) else operator.index(n) for n in key]))
+            lengths = [n if isinstance(n, str) else operator.index(n) for n in key]
+            return self._read_known(_write(lengths))
         except TypeError:
             raise ValueError(f"The key {key!r} is not a list of whole numbers.") from None
         except Unreadable as error:
