@@ -20,8 +20,9 @@ run: install
 test: install
 	$(MAKE) --jobs 2 --no-print-directory lint pytest
 
+# One process more than the cores, since many tests wait on servers and clocks.
 pytest: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

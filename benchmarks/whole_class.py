@@ -49,9 +49,10 @@ def grade_class(folder: Path, count: int, wrong: float) -> tuple[float, float]:
         with suppress(psutil.TimeoutExpired):
             assert run.wait(1) == 0
             break
-        with suppress(psutil.Error):
-            processes = [run, *run.children(recursive=True)]
-            memory.append(sum(process.memory_full_info().pss for process in processes) / 2**20)
+        memory.append(0.0)
+        for process in (run, *run.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):  # a student's process lasts milliseconds
+                memory[-1] += process.memory_full_info().pss / 2**20
     seconds = time.perf_counter() - started
     rows = (folder / "marks/marks.csv").read_text().splitlines()[1:]
     assert sum(row.split(",")[1] == "1" for row in rows) == round(count * (1 - wrong))
