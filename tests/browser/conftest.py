@@ -18,7 +18,8 @@ def server(stocked, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+        quicker = shutil.which("chromium-headless-shell")
+        yield playwright.chromium.launch(executable_path=quicker or program("chromium"))
 
 
 @pytest.fixture

@@ -1,4 +1,6 @@
+from contextlib import closing
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -11,6 +13,7 @@ from gradrill.authoring import publishing
 from gradrill.cli.common import open_database
 from gradrill.runtime import running
 from gradrill.settings import Settings
+from gradrill_graders.bench import LOW_PRIORITY, LocalBench
 
 
 def pytest_generate_tests(metafunc):
@@ -27,8 +30,16 @@ def data(request, data):
     return data
 
 
+@pytest.fixture(scope="session")
+def background():
+    """One bench for drafts, checks and regrades, since its fork servers are slow to start."""
+    with closing(LocalBench(niceness=LOW_PRIORITY)) as bench:
+        yield SimpleNamespace(start=bench.start, do=bench.do, close=lambda: None)
+
+
 @pytest.fixture
-def context(grader, data):
+def context(grader, background, data, monkeypatch):
+    monkeypatch.setattr("gradrill.runtime.background_bench", lambda _: background)
     settings = Settings(data=data)
     with open_database(settings) as database, running(settings, database, grader) as context:
         yield context
