@@ -28,6 +28,7 @@ problem = Problem(
 
 code = Code(
     functions=[attention_pool],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -95,7 +96,7 @@ def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int
                 - Padding is finite, but **need not be zero**, and a real word can be zero.
                 - Scores can reach **2,000**, of either sign.
                 - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - Use NumPy only. You may overwrite the arguments.
+                - You may overwrite the arguments.
                 """,
                 code.with_examples(example),
             )

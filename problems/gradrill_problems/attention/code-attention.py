@@ -28,6 +28,7 @@ problem = Problem(
 
 code = Code(
     functions=[attention],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -82,7 +83,7 @@ def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]
                 - `causal` is `True` or `False`. Either way, `T` and `S` can differ.
                 - Scores can reach **2,000**, of either sign.
                 - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - Use NumPy only. You may overwrite the arguments.
+                - You may overwrite the arguments.
                 """,
                 code.with_examples(Call(attention, Q, K, V, True)),
             )

@@ -35,6 +35,7 @@ def prefixes(X: Array, *parameters: Array) -> Iterator[tuple[str, Call]]:
 
 code = Code(
     functions=[birnn_summary],
+    libraries=["numpy", "scipy"],
     stages=prefixes,
     starter='''
         import numpy as np
@@ -120,7 +121,7 @@ def ask(words: list[float], weights: list[float], biases: list[float]) -> Questi
 
                 - All are float64, with entries between −3 and 3. Any size can be 1.
                 - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - Use NumPy only. You may overwrite the arguments.
+                - You may overwrite the arguments.
                 """,
                 code.with_examples(Call(birnn_summary, X, W_r, W_f, b, U_r, U_f, c)),
             )

@@ -42,6 +42,7 @@ def layers(
 
 code = Code(
     functions=[multihead_attention],
+    libraries=["numpy", "scipy"],
     stages=layers,
     starter='''
         import numpy as np
@@ -110,7 +111,7 @@ def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> Questio
                 - `heads` is the integer $h$, which divides $d$.
                 - Scores can reach **2,000**, of either sign.
                 - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - Use NumPy only. You may overwrite the arguments.
+                - You may overwrite the arguments.
                 """,
                 code.with_examples(
                     Call(multihead_attention, X, Y, identity, identity, W_v, W_o, 2)

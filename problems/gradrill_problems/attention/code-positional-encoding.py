@@ -28,6 +28,7 @@ problem = Problem(
 
 code = Code(
     functions=[positional_encoding],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -79,7 +80,6 @@ def ask(L: int, ratio: int) -> Question:
                 - `L` is an integer from 1 to 200, and `d` an even integer from 2 to 64.
                 - `base` is a float greater than 1.
                 - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - Use NumPy only.
                 """,
                 code.with_examples(Call(positional_encoding, L, 4, base)),
             )

@@ -50,11 +50,12 @@ def run(X: Array, W_q: Array, W_k: Array, W_v: Array, upstream: Array) -> Attend
 code = Code(
     functions=[run],
     defines={"self_attention": ["X", "W_q", "W_k", "W_v"]},
-    libraries=["numpy", "torch"],
+    libraries=["numpy", "scipy", "torch"],
     forbidden=[
         "torch.nn.functional.scaled_dot_product_attention",
         "torch.nn.functional.multi_head_attention_forward",
         "torch.nn.MultiheadAttention",
+        "torch.nn.TransformerEncoderLayer",
         "torch.ops.aten.scaled_dot_product_attention",
     ],
     harness="""
@@ -142,8 +143,6 @@ def ask(arrays: list[list[Any]]) -> Question:
                 - Autograd must be able to differentiate your result with respect to all four. We
                   compare the output and the gradients, each within 1e-4 of its largest expected
                   magnitude.
-                - PyTorch's own attention, such as `scaled_dot_product_attention` and
-                  `MultiheadAttention`, is not allowed. Its `softmax` is.
                 """,
                 code.with_examples(example),
             )

@@ -28,6 +28,7 @@ problem = Problem(
 
 code = Code(
     functions=[gda_posteriors],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -94,7 +95,7 @@ def ask(centre: int, gap: int, beyond: int) -> Question:
                 r"""
                 Write `gda_posteriors(X, y, X_new)`, which fits the model to `X` and `y`. Return an
                 array of shape `(m, K)` whose entry `[i, k]` is the posterior probability of class
-                `k` at row `i` of `X_new`. Use NumPy only.
+                `k` at row `i` of `X_new`.
 
                 - `X` has shape `(n, d)` and `X_new` `(m, d)`, with $m, d \ge 1$. Both are float64,
                   with a point in each row. You may overwrite them.

@@ -46,6 +46,7 @@ def stages(gradient: Callback, x0: Array, rate: float, steps: int) -> Iterator[t
 
 code = Code(
     functions=[run],
+    libraries=["numpy", "scipy"],
     defines={"gradient_descent": ["gradient", "x0", "rate", "steps"]},
     harness="""
         def run(gradient, x0, rate, steps):
@@ -107,7 +108,7 @@ def ask(curvatures: list[int], centre: list[int], start: list[int]) -> Question:
             Part(
                 r"""
                 Write `gradient_descent(gradient, x0, rate, steps)`, returning the point that is
-                reached from `x0` after exactly `steps` updates. Use NumPy only.
+                reached from `x0` after exactly `steps` updates.
 
                 - `x0` is a float64 vector or matrix, and the result has its shape. The caller still
                   needs `x0`, so you must **not** change it.

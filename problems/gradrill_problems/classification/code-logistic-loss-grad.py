@@ -26,6 +26,7 @@ problem = Problem(
 
 code = Code(
     functions=[logistic_loss_and_gradient],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -74,7 +75,7 @@ def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> Que
             Part(
                 r"""
                 Write `logistic_loss_and_gradient(X, y, w)`, returning `(loss, gradient)`: the
-                number $J(w)$, and $\nabla_w J$ as an array of shape `(d,)`. Use NumPy only.
+                number $J(w)$, and $\nabla_w J$ as an array of shape `(d,)`.
 
                 - `X` has shape `(n, d)`, with a point in each row, and `w` has shape `(d,)`. Both
                   are float64, and $n, d \ge 1$. You may overwrite them.

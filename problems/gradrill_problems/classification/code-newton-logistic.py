@@ -38,6 +38,7 @@ def stages(X: Array, y: Array, w0: Array, lam: float, steps: int) -> Iterator[tu
 
 code = Code(
     functions=[newton_logistic],
+    libraries=["numpy", "scipy"],
     stages=stages,
     starter='''
         import numpy as np
@@ -97,7 +98,7 @@ def ask(points: list[list[int]], labels: list[int], lam: float) -> Question:
             Part(
                 r"""
                 Write `newton_logistic(X, y, w0, lam, steps)`, returning the weights after exactly
-                `steps` Newton steps from `w0`, as an array of shape `(d,)`. Use NumPy only.
+                `steps` Newton steps from `w0`, as an array of shape `(d,)`.
 
                 - `X` has shape `(n, d)`, with a point in each row, and `w0` has shape `(d,)`. Both
                   are float64, and $n, d \ge 1$. You may overwrite them.

@@ -58,7 +58,7 @@ def step_by_step(*arguments: Any) -> Iterator[tuple[str, Call]]:
 code = Code(
     functions=[run],
     defines={"train": ["model", "loss_fn", "optimiser", "X", "y", "steps"]},
-    libraries=["numpy", "torch"],
+    libraries=["numpy", "scipy", "torch"],
     stages=step_by_step,
     harness="""
         import torch

@@ -27,6 +27,7 @@ problem = Problem(
 
 code = Code(
     functions=[batch_norm],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -101,7 +102,7 @@ def ask(centres: list[int], gamma: list[int], beta: list[int]) -> Question:
                   float64. Any size may be 1, except that $n \\ge 2$ in training.
                 - `training` is a bool, `momentum` is from 0 to 1, and `eps` is positive. A channel
                   may be constant, and a running variance may be 0.
-                - Use NumPy alone. You may overwrite the arguments.
+                - You may overwrite the arguments.
 
                 Each result must be within 1e-4 of its largest expected magnitude.
                 """,

@@ -58,6 +58,7 @@ def compare(result: Summary, expected: Summary, _: Shape, layers: list[Layer]) -
 
 code = Code(
     functions=[summarise_stack],
+    libraries=["numpy", "scipy"],
     compare=compare,
     stages=prefixes,
     starter='''
@@ -147,7 +148,7 @@ def ask(image: list[int], filters: int, dilation: int, classes: int) -> Question
                 - Every kernel and window fits. A linear layer comes only after a flatten, and no
                   convolution or pooling does.
 
-                Both results must be exact. You may use NumPy, but not torch.
+                Both results must be exact.
                 """,
                 code.with_examples(example),
             )

@@ -29,7 +29,17 @@ problem = Problem(
 
 code = Code(
     functions=[conv2d],
-    libraries=["numpy"],  # SciPy and torch would each do it in a call
+    libraries=["numpy", "scipy"],
+    forbidden=[
+        "scipy.signal.convolve",
+        "scipy.signal.convolve2d",
+        "scipy.signal.correlate",
+        "scipy.signal.correlate2d",
+        "scipy.signal.fftconvolve",
+        "scipy.signal.oaconvolve",
+        "scipy.ndimage.convolve",
+        "scipy.ndimage.correlate",
+    ],
     starter='''
         import numpy as np
 
@@ -98,8 +108,7 @@ def ask(image: list[list[int]], kernel: list[list[int]], bias: float) -> Questio
                   are float64, and any size may be 1.
                 - `stride` and `padding` are `(h, w)` tuples of integers. A stride is at least 1,
                   and a padding at least 0. The kernel fits the padded image at least once.
-                - Use NumPy alone: SciPy and torch cannot be imported. The inputs are small, so
-                  plain loops are fast enough.
+                - The inputs are small, so plain loops are fast enough.
 
                 Entries must be within 1e-4 of the largest expected magnitude.
                 """,

@@ -28,6 +28,8 @@ problem = Problem(
 
 code = Code(
     functions=[max_pool2d],
+    libraries=["numpy", "scipy"],
+    forbidden=["scipy.ndimage.maximum_filter", "scipy.ndimage.grey_dilation"],
     starter='''
         import numpy as np
 
@@ -87,7 +89,7 @@ def ask(image: list[list[int]]) -> Question:
                   between −1000 and 1000, and may repeat.
                 - `window` and `stride` are `(h, w)` tuples of positive integers. Windows may
                   overlap or leave gaps, and at least one fits.
-                - Use NumPy alone. The inputs are small, so plain loops are fast enough.
+                - The inputs are small, so plain loops are fast enough.
 
                 Entries must be within 1e-4 of the largest expected magnitude.
                 """,

@@ -28,6 +28,7 @@ problem = Problem(
 
 code = Code(
     functions=[residual_block],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -99,7 +100,7 @@ def ask(arrays: list[list[float]]) -> Question:
                 - `W1` is `(m, d)`, `b1` is `(m,)`, `W2` is `(d, m)` and `b2` is `(d,)`.
                 - `Y` and `dX` are `(n, d)`, and their rows are each sample's $y$ and
                   $\nabla_x \ell$. Nothing is averaged over the batch.
-                - All arrays are float64, and any size may be 1. Use NumPy alone.
+                - All arrays are float64, and any size may be 1.
 
                 Each result must be within 1e-4 of its largest expected magnitude.
                 """,

@@ -216,7 +216,7 @@ def exercise(image: Shape, convs: list[Conv], layers: list[Layer]) -> Code:
     code = Code(
         functions=[run],
         defines={"Net": []},
-        libraries=["numpy", "torch"],
+        libraries=["numpy", "scipy", "torch"],
         forbidden=["torch.nn.LazyLinear", "torch.nn.LazyConv2d"],
         harness=HARNESS.format(
             leading=[shape[0] for shape in shapes],
@@ -354,7 +354,7 @@ def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> Q
 
                 - Name and arrange the layers as you like. We find the parameters by the shapes that
                   `nn.Conv2d` and `nn.Linear` give them, and load our own values.
-                - Work out the sizes yourself: `nn.LazyLinear` and `nn.LazyConv2d` are not allowed.
+                - Work out the sizes yourself.
                 - We compare the logits and a gradient at the input, each within 1e-4 of its largest
                   expected magnitude.
                 """,

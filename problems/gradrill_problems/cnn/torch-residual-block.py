@@ -250,7 +250,7 @@ def exercise(pre: bool, k: int) -> Code:
     code = Code(
         functions=[run],
         defines={"Block": ["c_in", "c_mid", "c_out", "stride"]},
-        libraries=["numpy", "torch"],
+        libraries=["numpy", "scipy", "torch"],
         harness=HARNESS.format(**pieces),
         starter=STARTER,
         solution=SOLUTION.format(**pieces, output=output),

@@ -28,6 +28,8 @@ problem = Problem(
 
 code = Code(
     functions=[gaussian_logpdf],
+    libraries=["numpy", "scipy"],
+    forbidden=["scipy.stats.multivariate_normal"],
     starter='''
         import numpy as np
 
@@ -80,7 +82,7 @@ def ask(points: list[list[int]], mean: list[int], covariance: list[list[int]]) -
             Part(
                 r"""
                 Write `gaussian_logpdf(X, mean, covariance)`, returning the natural logarithm of
-                $p(x)$ for each row $x$ of `X`, as an array of shape `(n,)`. Use NumPy only.
+                $p(x)$ for each row $x$ of `X`, as an array of shape `(n,)`.
 
                 - `X` has shape `(n, d)`, `mean` `(d,)` and `covariance` `(d, d)`, with $n \ge 1$
                   and $1 \le d \le 30$. All are float64, and you may overwrite them.

@@ -29,6 +29,7 @@ problem = Problem(
 
 code = Code(
     functions=[polynomial_kernel, rbf_kernel],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 

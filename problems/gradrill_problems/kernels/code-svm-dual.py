@@ -47,6 +47,7 @@ def compare(result: SVM, expected: SVM, X: Array, t: Array) -> str | None:
 
 code = Code(
     functions=[hard_margin_svm],
+    libraries=["numpy", "scipy"],
     compare=compare,
     canonical=lambda result, X, t: [result.w, (result.a * t) @ X, np.abs(result.a).sum()],
     starter='''

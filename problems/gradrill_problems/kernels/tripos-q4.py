@@ -342,6 +342,7 @@ def epochs(
 
 code = Code(
     functions=[train_and_score],
+    libraries=["numpy", "scipy"],
     stages=epochs,
     starter='''
         import numpy as np

@@ -60,6 +60,7 @@ def canonical(result: ExponentialMixture, *_: Array) -> list[Array]:
 
 code = Code(
     functions=[em_step],
+    libraries=["numpy", "scipy"],
     compare=compare,
     canonical=canonical,
     starter='''

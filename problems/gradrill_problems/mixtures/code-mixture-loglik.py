@@ -34,6 +34,7 @@ def log_likelihood(X: Array, weights: Array, alpha: Array) -> float:
 
 code = Code(
     functions=[log_likelihood],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 

@@ -72,6 +72,7 @@ def from_the_output(*arguments: Any) -> Iterator[tuple[str, Call]]:
 
 code = Code(
     functions=[check_layer],
+    libraries=["numpy", "scipy"],
     defines={"backprop": ["X", "Y", "weights", "biases", "g", "dg"]},
     stages=from_the_output,
     harness="""
@@ -173,7 +174,7 @@ def ask(X: list[Any], Y: list[Any], weights: list[Any], biases: list[Any]) -> Qu
                 - `dWs` and `dbs` list the gradients of $\ell$, in the order and shapes of `weights`
                   and `biases`.
                 - Arrays are float64, and any size may be 1. Each result must be within 1e-4 of its
-                  largest expected magnitude. Use NumPy only.
+                  largest expected magnitude.
                 """,
                 code.with_examples(example),
             )

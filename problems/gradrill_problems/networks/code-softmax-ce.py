@@ -28,6 +28,7 @@ problem = Problem(
 
 code = Code(
     functions=[softmax_cross_entropy],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 
@@ -81,8 +82,8 @@ def ask(logits: list[list[int]], labels: list[int]) -> Question:
                   float. The loss must be right even then.
                 - `y` is an integer array of shape `(n,)`, with labels from $0$ to $K - 1$. Some
                   classes may not occur.
-                - Each result must be within 1e-4 of its largest expected magnitude. Use NumPy
-                  only. You may overwrite the arguments.
+                - Each result must be within 1e-4 of its largest expected magnitude.
+                - You may overwrite the arguments.
                 """,
                 code.with_examples(example),
             )

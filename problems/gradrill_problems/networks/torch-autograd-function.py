@@ -122,8 +122,13 @@ HARNESS = """
             grad_x, grad_w = Op.backward(y.grad_fn, torch.tensor(grad_y))  # grad_fn is your ctx
         return y, grad_x, grad_w
 """
-# `Tensor.backward`, `torch.func` and `torch.autograd.functional` all go through one of these.
-AUTOGRAD = ["torch.autograd.grad", "torch.autograd.backward", "torch.autograd.forward_ad.make_dual"]
+AUTOGRAD = [
+    "torch.Tensor.backward",
+    *(f"torch.autograd.{name}" for name in ("backward", "grad", "forward_ad.make_dual")),
+    *(f"torch.autograd.functional.{name}" for name in ("jacobian", "jvp", "vjp")),
+    *(f"torch.func.{name}" for name in ("grad", "grad_and_value", "jvp", "vjp")),
+    *(f"torch.func.{name}" for name in ("jacfwd", "jacrev")),
+]
 STARTER = '''
     import torch
 
@@ -219,7 +224,7 @@ def exercise(form: str, curve: str, per_row: bool) -> Code:
     code = Code(
         functions=[run],
         defines={"Op": []},
-        libraries=["numpy", "torch"],
+        libraries=["numpy", "scipy", "torch"],
         forbidden=AUTOGRAD,
         harness=HARNESS,
         starter=STARTER,
@@ -358,8 +363,7 @@ def ask(
                   float64 tensors, and either size may be 1.
                 - The entries of `x` and `w` are at most 2 in size, and those of `w` at least 0.5.
                 - `backward` returns `(grad_x, grad_w)`, in **exactly the shapes** of `x` and `w`.
-                - Derive the gradients yourself. `torch.autograd.grad`, `Tensor.backward` and
-                  automatic differentiation through `torch.func` are not allowed.
+                - Derive the gradients yourself, without automatic differentiation.
                 - Each result must be within 1e-4 of its largest expected magnitude.
                 """,
                 code.with_examples(example),

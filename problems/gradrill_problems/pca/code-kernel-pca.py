@@ -42,6 +42,7 @@ def compare(result: Array, expected: Array, K: Array, k: int) -> str | None:
 
 code = Code(
     functions=[kernel_pca],
+    libraries=["numpy", "scipy"],
     compare=compare,
     canonical=lambda result, *_: [np.abs(result)],
     starter='''

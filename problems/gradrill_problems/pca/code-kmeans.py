@@ -54,6 +54,8 @@ def iterations(X: Array, centres: Array, max_iterations: int) -> Iterator[tuple[
 
 code = Code(
     functions=[kmeans],
+    libraries=["numpy", "scipy"],
+    forbidden=["scipy.cluster.vq.kmeans", "scipy.cluster.vq.kmeans2"],
     compare=compare,
     canonical=lambda result, *_: [np.sort(result.centres, axis=0), *result[1:]],
     stages=iterations,

@@ -45,6 +45,7 @@ def compare(
 
 code = Code(
     functions=[pca_reconstruct],
+    libraries=["numpy", "scipy"],
     compare=compare,
     canonical=lambda result, *_: [np.abs(result.scores), result.reconstruction],
     starter='''

@@ -29,7 +29,8 @@ problem = Problem(
 
 code = Code(
     functions=[gaussian_mle],
-    forbidden=["numpy.cov"],
+    libraries=["numpy", "scipy"],
+    forbidden=["numpy.cov", "scipy.stats.multivariate_normal.fit"],
     starter='''
         import numpy as np
 
@@ -94,7 +95,6 @@ def ask(points: list[list[float]]) -> Question:
                 - `X` is a float64 array with $n \ge 2$ and $d \ge 1$. You may overwrite it.
                 - With few points or a constant column the covariance is singular, and the
                   likelihood has no maximum. Return what the usual formula gives.
-                - `np.cov` is not allowed.
                 - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
                 """,
                 code.with_examples(Call(gaussian_mle, X)),

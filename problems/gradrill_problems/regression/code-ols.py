@@ -36,7 +36,17 @@ def compare(result: Array, expected: Array, X: Array, y: Array) -> str | None:
 
 code = Code(
     functions=[least_squares],
-    forbidden=["numpy.linalg.lstsq", "numpy.linalg.pinv"],
+    libraries=["numpy", "scipy"],
+    forbidden=[
+        "numpy.linalg.lstsq",
+        "numpy.linalg.pinv",
+        "scipy.linalg.lstsq",
+        "scipy.linalg.pinv",
+        "scipy.linalg.pinvh",
+        "scipy.optimize.lsq_linear",
+        "scipy.sparse.linalg.lsmr",
+        "scipy.sparse.linalg.lsqr",
+    ],
     compare=compare,
     canonical=lambda w, X, y: [X @ w if w.shape == X.shape[1:] else w],
     starter='''
@@ -90,7 +100,6 @@ def ask(x: list[int], y: list[int], multiple: int) -> Question:
                   `X` may be tall or wide, and of any scale, but is not all zero.
                 - Each singular value of `X` is either zero, apart from rounding, or at least
                   $10^{-3}$ of the largest.
-                - `np.linalg.lstsq` and `np.linalg.pinv` are not allowed. Other routines are.
                 - Your predictions `X @ w` must be right to within $10^{-4}$ of their largest
                   expected magnitude, so your `w` may differ from the example's.
                 """,

@@ -30,6 +30,7 @@ problem = Problem(
 
 code = Code(
     functions=[ridge_map],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 

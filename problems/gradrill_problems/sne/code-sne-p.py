@@ -44,6 +44,7 @@ def stages(X: Array, setting: Array | float) -> Iterator[tuple[str, Call]]:
 
 code = Code(
     functions=[conditional_affinities, joint_affinities],
+    libraries=["numpy", "scipy"],
     stages=stages,
     starter='''
         import numpy as np

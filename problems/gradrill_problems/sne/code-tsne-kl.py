@@ -36,6 +36,7 @@ problem = Problem(
 
 code = Code(
     functions=[tsne_loss_and_gradient],
+    libraries=["numpy", "scipy"],
     starter='''
         import numpy as np
 

@@ -14,6 +14,7 @@ def variance(x: np.ndarray) -> float:
 
 code = Code(
     functions=[variance],
+    libraries=["numpy", "scipy"],
     starter="""
         def variance(x):
             ...
