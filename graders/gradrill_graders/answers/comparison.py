@@ -6,7 +6,8 @@ Both of these must hold, over the points at which the key is defined:
   rounding noise measured in both values. So a tiny value is not zero, and neither cancellation
   nor an ill-conditioned inverse makes a right answer fail.
 - Nearly all the moderate points confirm it, with no allowance for the answer's own noise. So an
-  answer cannot pass by being noisy or undefined, yet it may overflow at an extreme point.
+  answer cannot pass by being noisy or undefined, yet it may overflow at an extreme point, or
+  have no value when the sizes are in an unusual order, as (XᵀX)⁻¹ has none for a wide X.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gradrill_graders.answers.maths.functions import Array
-from gradrill_graders.answers.sampling import moderate_count
+from gradrill_graders.answers.sampling import USUAL_DRAWS, moderate_count
 
 TIGHT = 1e-9
 _CONFIRMS = 1e-6  # of the largest entry
@@ -42,10 +43,8 @@ class Values:
         return Values([values[:, ::2] - values[[0, 2, 1], 1::2] for values in self.samples])
 
     @property
-    def share_defined(self) -> float:
-        return float(
-            np.mean([_moderate(np.isfinite(values[0]).all(-1)).mean() for values in self.samples])
-        )
+    def shares_defined(self) -> list[float]:
+        return [float(_moderate(np.isfinite(values[0]).all(-1)).mean()) for values in self.samples]
 
     @property
     def is_constant(self) -> bool:
@@ -57,15 +56,17 @@ class Values:
                 same = np.broadcast_to(values[:, :1], values.shape)
                 if not Values([values]).equals(Values([same])):
                     return False
-        return Values(firsts[:1]).equals(Values(firsts[-1:]))
+        return bool(firsts) and all(Values(firsts[:1]).equals(Values([f])) for f in firsts)
 
     def equals(self, key: "Values", tolerance: float = TIGHT) -> bool:
         defined = confirmed = 0
-        for typed, wanted in zip(self.samples, key.samples, strict=True):
+        for draw, (typed, wanted) in enumerate(zip(self.samples, key.samples, strict=True)):
             size, error, key_noise = np.abs(wanted[0]), np.abs(typed[0] - wanted[0]), _noise(wanted)
             # Comparisons with NaN are false, so an undefined value neither refutes nor confirms.
             if (error > tolerance * size + key_noise + _noise(typed)).any():
                 return False
+            if draw >= USUAL_DRAWS:
+                continue
             scale = size.max(-1, keepdims=True)
             allowed = max(tolerance, _CONFIRMS) * np.where(scale == 0, 1, scale) + np.fmax(
                 key_noise, 0

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import islice, permutations
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +22,14 @@ from gradrill_graders.answers.maths.evaluate import evaluate
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.maths.reading import read_expression
 from gradrill_graders.answers.maths.tree import FITTING, Extent, Node
-from gradrill_graders.answers.sampling import draw_samples, sample_at, usual_order
+from gradrill_graders.answers.sampling import (
+    USUAL_DRAWS,
+    Order,
+    draw_samples,
+    other_orders,
+    sample_at,
+    usual_orders,
+)
 from gradrill_graders.answers.symbols import (
     Declaration,
     Declarations,
@@ -35,7 +41,6 @@ from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
 _ENOUGH_DEFINED = 0.15  # the share of points at which a key must have a value
-_ORDERS_TRIED = 24
 _ROUNDED = 5e-3
 MISSING_IDENTITY = Diagnosis(
     "missing-identity",
@@ -45,6 +50,8 @@ ROUNDED_CONSTANT = Diagnosis(
     "too-few-figures",
     "This is close, but a formula must be exact. Write fractions and roots, not decimals.",
 )
+
+_Points = tuple[Declarations, Order, Order, frozenset[str]]  # which samples are drawn
 
 
 class Expression(MathsAnswer[Formula]):
@@ -85,16 +92,23 @@ class Expression(MathsAnswer[Formula]):
             raise ValueError(f"The shapes in the key, {key!r}, do not fit. {node.misfit}")
         if gradient_of and self._vocabulary.extents.get(gradient_of) != node.extent:
             raise ValueError(f"The key does not have the shape of a symbol {gradient_of}.")
-        self._key = self._where_defined(held)
+        self._points = self._where_defined(frozenset(held))
+        self._key = _authors_formula(key, *self._points)
 
-    def _where_defined(self, held: set[str]) -> Formula:
-        """Samples with the sizes in an order that suits the key: (XXᵀ)⁻¹ needs d above n."""
-        for order in islice(permutations(usual_order(self._declared)), _ORDERS_TRIED):
-            self._points = self._declared, order, frozenset(held)
-            key = _authors_formula(self.key, *self._points)
+    def _where_defined(self, held: frozenset[str]) -> _Points:
+        """Finds two orders of the sizes that suit the key: (XXᵀ)⁻¹ needs d above n."""
+
+        def suits(usual: Order, other: Order, draws: slice) -> bool:
+            key = _authors_formula(self.key, self._declared, usual, other, held)
             with np.errstate(all="ignore"):
-                if self._freed(key.values).share_defined >= _ENOUGH_DEFINED:
-                    return key
+                shares = self._freed(key.values).shares_defined[draws]
+            return sum(shares) >= _ENOUGH_DEFINED * len(shares)
+
+        for usual in usual_orders(self._declared):
+            others = other_orders(self._declared, usual)
+            if suits(usual, others[0], slice(USUAL_DRAWS)):
+                suitable = (o for o in others if suits(usual, o, slice(USUAL_DRAWS, None)))
+                return self._declared, usual, next(suitable, usual), held
         raise ValueError(
             f"The key, {self.key!r}, is undefined almost everywhere. Check the domains."
         )
@@ -238,8 +252,8 @@ def _describe(extent: Extent) -> str:
 
 @lru_cache(maxsize=128)
 def _authors_formula(
-    text: str, declared: Declarations, order: tuple[str, ...], held: frozenset[str]
+    text: str, declared: Declarations, usual: Order, other: Order, held: frozenset[str]
 ) -> Formula:
     """A key or a mistake, which is compared with every answer."""
-    samples, vocabulary = draw_samples(declared, order, held), declared.vocabulary
+    samples, vocabulary = draw_samples(declared, usual, other, held), declared.vocabulary
     return Formula(text, read_key(text, vocabulary), samples, vocabulary.points)

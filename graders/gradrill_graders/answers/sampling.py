@@ -2,12 +2,14 @@
 
 Points cover each symbol's whole domain. Most are of moderate size, spread evenly and with both
 signs; one in six is tiny or huge, to find a kink or a cap far from the origin. Arrays are drawn
-twice, with different sizes, so that no number can stand in for n. No two named sizes are equal,
-and no matrix is symmetric unless it is declared to be.
+three times, so that each size is both odd and even and no number can stand in for n. The last
+draw puts the sizes in another order, if the key allows one. No two named sizes are equal, and no
+matrix is symmetric unless it is declared to be.
 """
 
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import combinations, islice, permutations
 
 import numpy as np
 from numpy.random import Generator, default_rng
@@ -19,7 +21,12 @@ from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.symbols import ARRAY_POINTS, SCALAR_POINTS, Declarations
 
 SEED = 20_190_410
-_SIZES = ((5, 3, 2, 6, 4, 7), (7, 4, 3, 6, 5, 8))
+# For each draw, from the smallest size up. Every column changes parity within the first two.
+_SIZES = ((3, 5, 6, 7, 8, 9), (4, 6, 7, 8, 9, 10), (6, 7, 8, 9, 10, 11))
+USUAL_DRAWS = 2  # those in the order that suits the key
+_ORDERS_TRIED = 24
+
+Order = tuple[str, ...]  # named sizes, from the largest to the smallest
 
 
 def moderate_count(points: int) -> int:
@@ -27,43 +34,66 @@ def moderate_count(points: int) -> int:
     return points - points // 6
 
 
-def usual_order(declared: Declarations) -> list[str]:
-    """The sizes from largest to smallest. Data outnumber features, so that XᵀX has an inverse."""
-    return sorted(declared.vocabulary.sizes, key=lambda size: size not in ("n", "N"))
+def usual_orders(declared: Declarations) -> list[Order]:
+    """In the first, data outnumber features, so that XᵀX has an inverse."""
+    sizes = sorted(declared.vocabulary.sizes, key=lambda size: size not in ("n", "N"))
+    return list(islice(permutations(sizes), _ORDERS_TRIED))
 
 
 @lru_cache(maxsize=64)
+def other_orders(declared: Declarations, usual: Order) -> list[Order]:
+    """From the least like the usual one. Orthonormal columns must stay fewer than their rows."""
+    extents = declared.vocabulary.extents
+    fixed = [
+        {*extents[name].rows, *extents[name].columns}
+        for name, symbol in declared.symbols.items()
+        if symbol.domain == "orthonormal"
+    ]
+
+    def swapped(order: Order) -> list[set[str]]:
+        return [{a, b} for a, b in combinations(order, 2) if usual.index(a) > usual.index(b)]
+
+    allowed = [
+        order
+        for order in permutations(usual)
+        if not any(pair <= sizes for pair in swapped(order) for sizes in fixed)
+    ]
+    return sorted(allowed, key=lambda order: -len(swapped(order)))[:_ORDERS_TRIED]
+
+
 def draw_samples(
-    declared: Declarations, order: tuple[str, ...] = (), held: frozenset[str] = frozenset()
+    declared: Declarations, usual: Order = (), other: Order = (), held: frozenset[str] = frozenset()
 ) -> list[Sample]:
     """Each symbol in `held` has the same value at points 0 and 1, at 2 and 3, and so on."""
+    draws = 1 if declared.vocabulary.points == SCALAR_POINTS else len(_SIZES)
+    return [_draw(declared, n, usual if n < USUAL_DRAWS else other, held) for n in range(draws)]
+
+
+@lru_cache(maxsize=256)
+def _draw(declared: Declarations, number: int, order: Order, held: frozenset[str]) -> Sample:
     vocabulary = declared.vocabulary
-    rng = default_rng(SEED)
-    scalars = vocabulary.points == SCALAR_POINTS
-    points = SCALAR_POINTS if scalars else ARRAY_POINTS
-    samples = []
-    for choice in _SIZES[:1] if scalars else _SIZES:
-        sizes = dict(zip(order, sorted(choice[: len(order)], reverse=True), strict=True))
-        sample = Sample(
-            {name: stacked(size) for name, size in sizes.items()}, sizes, vocabulary.functions
-        )
-        for name, symbol in declared.symbols.items():
-            extent = vocabulary.extents[name]
-            if name in declared.definitions or (name in sizes and extent.is_scalar):
-                continue
-            shape = (points // 2 if name in held else points, *map(sample.size, extent))
-            if name in vocabulary.classes:
-                values = np.floor(1 + rng.random(shape) * sample.size(vocabulary.classes[name]))
-            elif extent.is_scalar:
-                values = _scalars(rng, symbol.domain, shape[0]).reshape(shape)
-            else:
-                values = _arrays(rng, symbol.domain, shape)
-            values = values.repeat(points // shape[0], axis=0)
-            sample.values[name] = values.reshape(1, points, *[1] * limits.MAX_INDICES, *shape[1:])
-        for name, node in declared.definitions.items():
-            sample.values[name] = evaluate(node, sample)
-        samples.append(sample)
-    return samples
+    rng = default_rng(SEED + number)
+    points = SCALAR_POINTS if vocabulary.points == SCALAR_POINTS else ARRAY_POINTS
+    sizes = dict(zip(reversed(order), _SIZES[number], strict=False))
+    sample = Sample(
+        {name: stacked(size) for name, size in sizes.items()}, sizes, vocabulary.functions
+    )
+    for name, symbol in declared.symbols.items():
+        extent = vocabulary.extents[name]
+        if name in declared.definitions or (name in sizes and extent.is_scalar):
+            continue
+        shape = (points // 2 if name in held else points, *map(sample.size, extent))
+        if name in vocabulary.classes:
+            values = np.floor(1 + rng.random(shape) * sample.size(vocabulary.classes[name]))
+        elif extent.is_scalar:
+            values = _scalars(rng, symbol.domain, shape[0]).reshape(shape)
+        else:
+            values = _arrays(rng, symbol.domain, shape)
+        values = values.repeat(points // shape[0], axis=0)
+        sample.values[name] = values.reshape(1, points, *[1] * limits.MAX_INDICES, *shape[1:])
+    for name, node in declared.definitions.items():
+        sample.values[name] = evaluate(node, sample)
+    return sample
 
 
 def sample_at(declared: Declarations, given: Mapping[str, ArrayLike]) -> Sample:
@@ -120,7 +150,13 @@ def _from_quantiles(u: Array, domain: str, *, extreme: bool) -> Array:
 def _arrays(rng: Generator, domain: str, shape: tuple[int, ...]) -> Array:
     points, rows, columns = shape
     if domain in ("sign", "binary", "count", "integer", "probability", "positive", "negative"):
-        return _from_quantiles(rng.random(shape), domain, extreme=False)
+        moderate, extreme = np.split(rng.random(shape), [moderate_count(points)])
+        return np.concatenate(
+            [
+                _from_quantiles(moderate, domain, extreme=False),
+                _from_quantiles(extreme, domain, extreme=True),
+            ]
+        )
     normal = rng.standard_normal(shape)
     match domain:
         case "symmetric":

@@ -32,7 +32,7 @@ from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Unreadable
 
 SCALAR_POINTS = 96
-ARRAY_POINTS = 12  # for each of two choices of the sizes
+ARRAY_POINTS = 12  # for each of three choices of the sizes
 MAX_SIZES = 6
 
 # Each domain, as it is described to a student.
@@ -129,7 +129,7 @@ class Declarations:
         if len(vocabulary.sizes) > MAX_SIZES:
             raise ValueError(f"Use at most {MAX_SIZES} named sizes.")
         scalars = all(extent.is_scalar for extent in vocabulary.extents.values())
-        vocabulary.points = SCALAR_POINTS if scalars and not vocabulary.sizes else 2 * ARRAY_POINTS
+        vocabulary.points = SCALAR_POINTS if scalars and not vocabulary.sizes else 3 * ARRAY_POINTS
 
         for name in self.symbols:
             self._name_rows(name)

@@ -8,7 +8,7 @@ MAX_NESTING = 32  # brackets, functions and sums, one inside another
 MAX_DEPTH = 80  # levels of a tree, which is walked recursively
 MAX_INDICES = 3  # in use at once
 MAX_ENTRIES = 2500  # of any one value, counting each setting of its indices
-MAX_WORK = 300_000  # entries computed, over all sample points
+MAX_WORK = 450_000  # entries computed, over all sample points
 MAX_EXPONENT = 10_000  # of anything but a plain number
 
 TOO_DEEP = "This is nested too deeply. Simplify it."
