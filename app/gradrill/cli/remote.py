@@ -1,9 +1,12 @@
 """A Gradrill server, as the commands that use its API see it."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     import httpx2
 
 _PAUSES = (1, 2, 4, 8, 15, 30)  # seconds, which outlast a restart
+_MAX_WAIT = 300  # seconds; a pipeline is not held up for a server that asks for more
 
 Result = TypeVar("Result")
 
@@ -31,13 +35,16 @@ server_option = click.option(
 
 class Refused(click.ClickException):
     def __init__(self, status: int, details: dict[str, Any]) -> None:
-
         super().__init__(printable(str(details.get("detail"))))
         self.status, self.details = status, details
 
 
 class _Busy(Fault):
     """The server, or a proxy in front of it, may do better in a while."""
+
+    def __init__(self, message: str, wait: int) -> None:
+        super().__init__(message)
+        self.wait = wait
 
 
 @contextmanager
@@ -67,9 +74,14 @@ def persistently(request: Callable[[], Result]) -> Result:
     for pause in _PAUSES:
         try:
             return request()
-        except (httpx2.NetworkError, httpx2.TimeoutException, httpx2.RemoteProtocolError, _Busy):
-            click.echo(f"No answer from the server. Trying again in {pause} s.", err=True)
-            time.sleep(pause)
+        except _Busy as busy:
+            if busy.wait > _MAX_WAIT:
+                raise Fault(f"{busy.message} It asks for a wait of {busy.wait} s.") from None
+            cause, pause = busy.message, max(pause, busy.wait)
+        except (httpx2.NetworkError, httpx2.TimeoutException, httpx2.RemoteProtocolError):
+            cause = "No answer from the server."
+        click.echo(f"{cause} Trying again in {pause} s.", err=True)
+        time.sleep(pause)
     return request()
 
 
@@ -78,8 +90,19 @@ def _raise_unless_done(response: "httpx2.Response") -> None:
     kind = response.headers.get("content-type", "")
     if response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
         detail = response.json().get("detail") if "problem+json" in kind else response.reason_phrase
-        raise _Busy(printable(f"The server answered {response.status_code}: {detail}"))
+        message = f"The server answered {response.status_code}: {str(detail).removesuffix('.')}."
+        raise _Busy(printable(message), _seconds(response.headers.get("retry-after", "")))
     if "json" not in kind and "svg" not in kind:
         raise Fault(f"{response.url} answered {response.status_code}, and not as Gradrill does.")
     if not response.is_success:
         raise Refused(response.status_code, response.json())
+
+
+def _seconds(retry_after: str) -> int:
+    """The header gives a number of seconds, or a date."""
+    try:
+        if retry_after.isdecimal():
+            return int(retry_after)
+        return math.ceil((parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds())
+    except (ValueError, TypeError):  # there is none, or it has no time zone
+        return 0
