@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from gradrill.pipeline.marking import Result
 from gradrill.pipeline.reports import FORMATS
+from gradrill_graders.reports import Grade, PartGrade
 from tests.support import PCA, UNCENTRED_PCA, edited, grade, pca_that, variant_of
 
 NASTY = (
@@ -73,6 +74,26 @@ def test_whatever_a_student_writes_stays_text(grader, format):
         assert isinstance(next(iter(suite)).result[0], Failure)
     if format == "json":
         assert "##[error]" in json.loads(text)["message"]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("verdict", ["correct", "incorrect", "unreadable"])
+def test_every_format_shows_the_notices(format, verdict):
+    score, message = int(verdict == "correct"), "It cannot be read." * (verdict == "unreadable")
+    part = PartGrade("a", verdict, score, notices=("Line 9 was left out.",))
+    marked, parts = Grade(verdict, score, message, (part,)), variant_of("code-pca").parts
+    text = FORMATS[format](
+        [Result("a.py", "code-pca", 1, marked, parts=parts, notes=["Not b.py."])]
+    )
+    assert ("Line 9 was left out." in text, "Not b.py." in text) == (True, True)
+
+
+@pytest.mark.parametrize("count", [10, 11, 25])
+def test_every_file_is_in_the_ten_annotations_that_github_shows(count):
+    results = [Result(f"f{n}.py", "code-pca", 1, Grade("incorrect")) for n in range(count)]
+    text = FORMATS["github"](results)
+    assert text.count("::error ") == 10
+    assert all(result.file in text for result in results)
 
 
 def test_an_annotation_is_on_the_line_at_fault(here, gradrill):

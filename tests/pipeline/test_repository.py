@@ -16,6 +16,17 @@ def notebook(*cells):
     return json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
 
 
+def with_plots(code):
+    """12 MB of pictures, in an output and pasted into text, and then the code as cell 3."""
+    picture = "iVBORw0K" * 750_000
+    cells = [
+        {"cell_type": "markdown", "source": f"![plot](data:image/png;base64,{picture})"},
+        {"cell_type": "code", "source": "", "outputs": [{"data": {"image/png": picture}}]},
+        {"cell_type": "code", "source": code.splitlines(keepends=True)},
+    ]
+    return json.dumps({"cells": cells})
+
+
 def fill(path, keys, parts=()):
     """Types each key after its id, giving options by their numbers."""
     text, options = path.read_text(), {part.id: [o.id for o in part.options] for part in parts}
@@ -29,6 +40,7 @@ def test_from_start_to_full_marks(gradrill, lines, tmp_path):
     gradrill("start", "code-pca", "--marks", 3)
     gradrill("start", "tripos-q4", "--seed", 5)
     assert "def pca" in (tmp_path / "code-pca.py").read_text()
+    assert variant_of("tripos-q4", 5).parts[-1].prompt in (tmp_path / "tripos-q4.md").read_text()
     assert "](tripos-q4-1.svg)" in (tmp_path / "tripos-q4.md").read_text()
     status, untouched = lines("grade")
     assert (status, [line["score"] for line in untouched]) == (1, [0, 0])
@@ -65,6 +77,29 @@ def test_a_notebook_is_graded_and_its_cell_is_cited(here, lines):
     assert "cell 3, line 1" in broken["message"]
 
 
+def test_a_notebook_may_be_full_of_plots(here, gradrill, lines):
+    plots = with_plots(PCA)
+    folder = here({"in/ada.ipynb": plots, "b.ipynb": with_plots("def pca("), "c.ipynb": plots[:-9]})
+    _, (right, broken, cut) = lines("grade", "code-pca", "in/ada.ipynb", "b.ipynb", "c.ipynb")
+    assert (right["verdict"], "cell 3, line 1" in broken["message"]) == ("correct", True)
+    assert "damaged" in cut["message"]
+    gradrill("grade-class", "code-pca", "in")
+    assert "\nada,1,1," in (folder / "marks/marks.csv").read_text()
+
+
+def test_an_answer_pasted_over_its_starter_is_marked_against_its_statement(here, gradrill, lines):
+    gradrill("start", "conv-shape", "--seed", 5)
+    typed = "".join(f"{id}: {key}\n" for id, key in variant_of("conv-shape", 5).keys.items())
+    folder = here({"conv-shape.txt": typed})
+    assert lines("grade")[0] == lines("grade", "conv-shape", "conv-shape.txt", "--seed", 3)[0] == 0
+
+    (folder / "conv-shape.md").unlink()
+    status, (line,) = lines("grade", "conv-shape", "conv-shape.txt", "--seed", 3)
+    assert (status, "against variant 3, from --seed" in line["notices"][0]) == (1, True)
+    here({"gradrill.toml": (folder / "gradrill.toml").read_text() + "variant = 4"})
+    assert "against variant 4, which the manifest sets" in gradrill("grade").stdout
+
+
 def test_an_answer_is_never_marked_against_a_question_that_was_not_asked(here, lines):
     keys = variant_of("conv-shape", 3).keys
     here({"a.txt": "".join(f"{id}: {key}\n" for id, key in keys.items()), "m.py": "class Net: ..."})
@@ -86,6 +121,7 @@ def test_an_answer_is_never_marked_against_a_question_that_was_not_asked(here, l
         "My answers\r\n\r\n(A) \\frac12\r\n# a note\r\nB = 1 2\r\n3 4\r\n",
         "b:\n1 2\n3 4\n\n  a)  \\frac12",
         "Name: Ada\nPart a: \\frac12  # a half\n**b:** 1 2\n3 4",
+        "```text\n- a: \\frac12\n- **b:** 1 2\n3 4\n```",
         "## (a)\n\\frac12\n\nb. 1 2\n3 4",
         "a:\n# Give a shape, for (a).\n\\frac12\nb：1 2\n3 4",
     ],
@@ -164,6 +200,10 @@ def test_a_submission_outlasts_a_restart_and_is_recorded_once(server, here, line
         assert len(client.get(f"/api/v1/attempts/{attempt['id']}/submissions").json()) == 1
     assert lines("submit", "code-pac", "pca.py", env=server.environment)[0] == 2
 
+    here({"a.ipynb": with_plots(PCA), "b.ipynb": with_plots("def pca(")})
+    _, (right, broken) = lines("submit", "code-pca", "a.ipynb", "b.ipynb", env=server.environment)
+    assert (right["verdict"], "cell 3, line 1" in broken["message"]) == ("correct", True)
+
 
 def test_a_servers_own_problem_is_started_and_submitted(server, gradrill, lines, tmp_path):
     with server.client("author@example.org", "instructor") as author:
@@ -172,6 +212,8 @@ def test_a_servers_own_problem_is_started_and_submitted(server, gradrill, lines,
     attempt = re.search(r"attempt (\w+)", (tmp_path / "layer.txt").read_text())[1]
     fill(tmp_path / "layer.txt", keys_of(server.data, attempt))
     assert lines("submit", env=server.environment)[0] == 0
+    (tmp_path / "layer.txt").write_text((tmp_path / "layer.txt").read_text().partition("\n")[2])
+    assert lines("submit", env=server.environment)[0] == 0  # the statement names the attempt
 
     gradrill("start", "conv-shape")
     _, (_, local) = lines("submit", env=server.environment)

@@ -25,12 +25,16 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path),
     help="Where a manifest's files are.  [default: beside it]",
 )
+@click.option(
+    "--low-memory", is_flag=True, help="Unload the libraries after each problem, which is slower."
+)
 @report_options
 def grade(
     problem: str,
     files: tuple[Path, ...],
     seed: int | None,
     folder: Path | None,
+    low_memory: bool,
     format: str,
     reports: Reports,
     threshold: float,
@@ -52,11 +56,15 @@ def grade(
             )
             with suppress(SandboxError):  # each result will say so
                 grader.start()
+            results: Iterator[Result]
             if paths:
-                yield from map(markers[0].mark_path, paths)
+                results = map(markers[0].mark_path, paths)
             else:
-                yield from mark_one(
-                    markers, repository(folder or Path(problem).parent), guess=bool(folder)
-                )
+                found = repository(folder or Path(problem).parent)
+                results = mark_one(markers, found, guess=bool(folder))
+            for result in results:
+                yield result
+                if low_memory:
+                    grader.close()  # its processes start again as they are needed
 
     assignment.report(problem, run(), format, reports, threshold)

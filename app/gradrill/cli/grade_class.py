@@ -34,7 +34,7 @@ def grade_class(problem: str, submissions: Path, out: Path, seed: int | None) ->
             raise click.BadParameter(printable(error.message), param_hint="SUBMISSIONS") from None
         grader.start()
         try:
-            markbook = Markbook(out, markers)
+            markbook = Markbook(out, markers, students)
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}. Name a new folder."
             raise click.BadParameter(cause, param_hint="--out") from None

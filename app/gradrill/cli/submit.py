@@ -57,10 +57,15 @@ def submit(
         paths = given_files(problem, files)
         tasks = [] if paths else assignment.tasks_in(Path(problem))
         found = repository(Path(problem).parent) if tasks else {}
-        names = [task.file for task in tasks]
+        names, slug = [task.file for task in tasks], Path(problem).stem
+
+        def among(task: Task, parts: Any) -> "Work | None":
+            own = work.find(found, task.file, names, parts, guess=False)
+            return own and own.with_statement(found, Path(task.name).stem)
+
         finders: list[tuple[Task, Finder]] = [
-            *((Task(problem, str(path)), partial(work.at, path)) for path in paths),
-            *((t, partial(work.find, found, t.file, names, guess=False)) for t in tasks),
+            *((Task(problem, str(path)), partial(work.at, path, slug)) for path in paths),
+            *((task, partial(among, task)) for task in tasks),
         ]
         refusals = []
         with connect(server) as api:
@@ -82,32 +87,45 @@ def _submit(api: "httpx2.Client", task: "Task", find: Finder) -> "Result":
     from gradrill_graders.reports import Grade, ShownPart
 
     slug = Path(task.name).stem
-    result = partial(Result, task.file, slug, None, marks=task.marks)
+    result = partial(Result, problem=slug, seed=None, marks=task.marks)
     try:
         if not (work := find(None)):
             raise Unreadable(f"There is no file called {task.file}.")
         attempt = persistently(partial(_attempt, api, slug, work))
         parts = msgspec.convert(attempt["parts"], list[ShownPart])
         work = find(parts) or work
-        if any(part.kind != "code" for part in parts) and not work.stamp("attempt"):
+        if any(part.kind != "code" for part in parts) and not _named(work, "attempt"):
             raise Unreadable(_NOT_ITS_QUESTION)
         answers = work.answers(parts)
     except Unreadable as error:
-        return result(Grade("unreadable", message=error.message))
+        return result(task.file, grade=Grade("unreadable", message=error.message))
     key = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
     graded = _graded(api, attempt["id"], answers, key)
     if graded["verdict"] == "fault":  # which is no mark, and which that key would give for ever
         graded = _graded(api, attempt["id"], answers, secrets.token_hex())
-    return result(msgspec.convert(graded, Grade), parts=parts)
+    if graded["withheld"]:
+        message = f"The submission is stored, but there is no mark to report. {graded['message']}"
+        return result(work.file, grade=Grade("fault", message=message))
+    grade, notes = msgspec.convert(graded, Grade), work.notes
+    if grade.verdict != "correct" and not work.stamp("attempt"):
+        notes.append(
+            f"This has no `# gradrill attempt` line, so it went to attempt {attempt['id']}. "
+            "If the question varies, check that this is the one that you answered."
+        )
+    return result(work.file, grade=grade, parts=parts, notes=notes)
+
+
+def _named(work: "Work", kind: str) -> str | None:
+    return work.stamp(kind) or work.statement_stamp(kind)
 
 
 def _attempt(api: "httpx2.Client", slug: str, work: "Work") -> Any:
     """The one that the work names; or else the latest practice, or a new one."""
-    if id := work.stamp("attempt"):
+    if id := _named(work, "attempt"):
         if (attempt := api.get(f"attempts/{id}").json())["problem"] != slug:
             raise Unreadable(f"This answers {attempt['problem']}, and not {slug}.")
         return attempt
-    if work.stamp("variant"):
+    if _named(work, "variant"):
         raise Unreadable(_NOT_ITS_QUESTION)
     earlier = api.get("attempts", params={"problem": slug}).json()
     version = api.get(f"problems/{quote(slug, safe='')}").json()["version"]

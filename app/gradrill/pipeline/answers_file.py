@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from gradrill_graders.reports import ShownPart
 from gradrill_graders.verdicts import Unreadable
 
-# As in "a:", "a =", "(a)", "a)", "a.", "Part a:", "**a:**" or "## (a)".
+# As in "a:", "a =", "(a)", "a)", "a.", "Part a:", "**a:**", "- a:" or "## (a)".
 _HEADING = re.compile(
-    r"(?i)(?:#+\s*)?\**(?:part\s+)?(?P<name>[\w.()-]{1,100}?)\**"
+    r"(?i)(?:#+\s*|[-*•] +(?=\S{1,100}[:：]))?\**(?:part\s+)?(?P<name>[\w.()-]{1,100}?)\**"
     r"(?:\s*(?P<sign>[:：=])\**|(?:(?<=\))|\.)(?=\s|$))"
 )
+_FENCE = re.compile(r"```\w*")
 _COMMENT = re.compile(r"(^|\s)#.*")
 
 
@@ -21,6 +22,8 @@ def typed_answers(text: str, parts: Sequence[ShownPart]) -> dict[str, str]:
     for number, line in enumerate(text.splitlines(), 1):
         heading = _HEADING.match(bare := line.strip())
         id = names.get(plain(heading["name"])) if heading else None
+        if _FENCE.fullmatch(bare):
+            continue
         if bare.startswith("#") and not (id and heading and heading.end() == len(bare)):
             continue
         if id and id in lines and heading and (line[0].isspace() or heading["sign"] == "="):

@@ -7,8 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 from gradrill.pipeline.files import Files, in_zip
+from gradrill.pipeline.layouts import Student
 from gradrill.pipeline.marking import Marker, Result
-from gradrill.pipeline.work import likeness
+from gradrill.pipeline.naming import likeness
 from gradrill_graders.verdicts import Unreadable
 
 _THREADS = len(os.sched_getaffinity(0)) + 1 if hasattr(os, "sched_getaffinity") else 1
@@ -16,24 +17,25 @@ _MAX_ZIPS = 5
 
 
 def mark_all(
-    markers: Sequence[Marker], students: Mapping[str, Files]
+    markers: Sequence[Marker], students: Mapping[str, Student]
 ) -> Iterator[tuple[str, list[Result]]]:
     """In order, on all cores, holding only a few students' results at a time."""
     under_way: deque[tuple[str, Future[list[Result]]]] = deque()
     with ThreadPoolExecutor(_THREADS) as threads:
-        for name, files in students.items():
-            under_way.append((name, threads.submit(mark_one, markers, files)))
+        for name, student in students.items():
+            under_way.append((name, threads.submit(list, mark_one(markers, student.files))))
             if len(under_way) > 8 * _THREADS:
-                student, results = under_way.popleft()
-                yield student, results.result()
-        yield from ((student, results.result()) for student, results in under_way)
+                first, results = under_way.popleft()
+                yield first, results.result()
+        yield from ((name, results.result()) for name, results in under_way)
 
 
-def mark_one(markers: Sequence[Marker], files: Files, *, guess: bool = True) -> list[Result]:
+def mark_one(markers: Sequence[Marker], files: Files, *, guess: bool = True) -> Iterator[Result]:
     """With `guess`, the work for a lone problem may be in a file of any name."""
     names = [marker.task.file for marker in markers]
     unpacked: Callable[[], Files] = cache(lambda: _with_zips_opened(files, names))
-    return [m.mark_among(unpacked, names, guess=guess and len(names) == 1) for m in markers]
+    for marker in markers:
+        yield marker.mark_among(unpacked, names, guess=guess and len(names) == 1)
 
 
 def _with_zips_opened(files: Files, names: Sequence[str]) -> Files:

@@ -10,10 +10,12 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
+from gradrill.pipeline.notebooks import without_outputs
 from gradrill_graders.verdicts import Unreadable
 
-MAX_FILE_MIB = 10  # a notebook's pictures take far more room than its code
-MAX_INNER_ZIP_MIB = 50
+MAX_FILE_MIB = 10
+MAX_NOTEBOOK_MIB = 100  # with its outputs
+MAX_INNER_ZIP_MIB = 100
 MAX_FILES = 200_000
 
 Opener = Callable[[], IO[bytes]]
@@ -25,9 +27,22 @@ _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 def read_text(file: Path | Opener) -> str:
+    return _decoded(_read(opener(file) if isinstance(file, Path) else file, MAX_FILE_MIB))
+
+
+def read_code(path: PurePosixPath, open_: Opener) -> str:
+    """A notebook comes without its outputs. If it is damaged, the grader will say how."""
+    content = _read(open_, MAX_NOTEBOOK_MIB if path.suffix.lower() == ".ipynb" else MAX_FILE_MIB)
+    if notebook := without_outputs(content):
+        return notebook
+    if len(content) > MAX_FILE_MIB * 2**20:
+        raise Unreadable("The notebook is damaged. Open it, and save it again.")
+    return _decoded(content)
+
+
+def _decoded(content: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    content = _read(opener(file) if isinstance(file, Path) else file, MAX_FILE_MIB)
     if not content:
         return ""
     # A byte-order mark comes first, and then these in turn. Nothing is guessed from the content.
@@ -65,7 +80,7 @@ def in_zip(archive: Path | Opener) -> Files:
     files: Files = {}
     folders = set()
     for member in opened.infolist():
-        path = PureWindowsPath(member.filename)  # which takes either kind of slash
+        path = PureWindowsPath(_name_of(member))  # which takes either kind of slash
         if path.anchor or ".." in path.parts:
             raise Unreadable(f"The zip has a path outside itself: {member.filename[:100]}")
         kept = list(takewhile(_is_work, path.parts))
@@ -78,6 +93,14 @@ def in_zip(archive: Path | Opener) -> Files:
         for f in folders - {p for file in (*files, *folders) for p in file.parents}
     }
     return files
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """Many tools write names in UTF-8 without saying so, and zipfile then reads them as cp437."""
+    try:
+        return member.filename.encode("cp437").decode("utf-8")
+    except UnicodeError:
+        return member.filename
 
 
 def _is_work(name: str) -> bool:

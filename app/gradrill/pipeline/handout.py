@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gradrill.pipeline.work import ANSWERS
+from gradrill.pipeline.work import ANSWERS, STATEMENT
 from gradrill_graders.reports import ShownPart
 
 _HOW = {
@@ -44,7 +44,8 @@ def handout(
         sections.append("\n".join(f"{n}. {o.text}" for n, o in enumerate(part.options, 1)))
         if symbols := ", ".join(f"`{s.text}` ({s.description})" for s in part.symbols):
             sections.append(f"Symbols: {symbols}.")
-    return files | {f"{slug}.md": "\n\n".join(filter(None, sections)) + "\n"}
+    sections.append(f"<!-- {slug} # gradrill {stamp} -->" * bool(stamp))
+    return files | {slug + STATEMENT: "\n\n".join(filter(None, sections)) + "\n"}
 
 
 def _how(part: ShownPart) -> str:

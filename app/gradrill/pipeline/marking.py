@@ -16,7 +16,7 @@ from gradrill_graders.reports import Grade, ShownPart, Variant
 from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.verdicts import Unreadable
 
-_SEEDS_COMPARED = 4
+_SEEDS_COMPARED = 12
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +30,15 @@ class Result:
     marks: float = 1
     variant: int | None = None
     parts: Sequence[ShownPart] = ()
-    note: str = ""
+    notes: Sequence[str] = ()  # on which file was marked, and against which question
 
     @property
     def earned(self) -> float:
         return self.marks * self.grade.score
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.notes, *(notice for part in self.grade.parts for notice in part.notices)]
 
 
 def overall(results: Sequence[Result]) -> float:
@@ -50,19 +54,21 @@ class Marker:
         self.task, self.slug = task, Path(task.name).stem
         self._grader, self._source = grader, source
         self._seed, self._seed_is_variant = seed, seed_is_variant
-        self._draw = lru_cache(maxsize=8)(partial(grader.draw, source))
+        self._draw = lru_cache(maxsize=2 * _SEEDS_COMPARED)(partial(grader.draw, source))
 
     def mark_path(self, path: Path) -> Result:
-        return self._guarded(str(path), lambda: work.at(path, self._parts))
+        return self._guarded(str(path), lambda: work.at(path, self.slug, self._parts))
 
     def mark_among(
         self, files: Callable[[], Files], names: Sequence[str], *, guess: bool
     ) -> Result:
         """`names` are those of all the files that are asked for."""
-        name = self.task.file
-        return self._guarded(
-            name, lambda: work.find(files(), name, names, self._parts, guess=guess)
-        )
+
+        def find() -> Work | None:
+            found = work.find(files(), self.task.file, names, self._parts, guess=guess)
+            return found and found.with_statement(files(), self.slug)
+
+        return self._guarded(self.task.file, find)
 
     @property
     def _parts(self) -> Sequence[ShownPart]:
@@ -78,15 +84,19 @@ class Marker:
             if not (found := find()):
                 absent = Grade("unreadable", message=f"There is no file called {file}.")
                 return result(file, grade=absent)
-            note = f"Marked {found.file}, and not {', '.join(found.passed_over[:5])}." * bool(
-                found.passed_over
-            )
-            file, seed = found.file, self._variant_of(found)
+            file = found.file
+            seed, assumed = self._variant_of(found)
             variant = self._draw(seed)
             grade = self._grader.mark(
                 self._source, variant, found.answers(variant.parts), self._seed
             )
-            return result(file, grade=grade, variant=seed, parts=variant.parts, note=note)
+            notes = found.notes
+            if assumed and grade.verdict != "correct" and self._varies:
+                notes.append(
+                    f"This has no `# gradrill variant` line, so it was marked against variant "
+                    f"{seed}, {assumed}. If it answers another, put that line back."
+                )
+            return result(file, grade=grade, variant=seed, parts=variant.parts, notes=notes)
         except Unreadable as error:
             return result(file, grade=Grade("unreadable", message=error.message))
         except ProblemError as error:
@@ -98,25 +108,31 @@ class Marker:
             cause = f"Marking failed with {type(error).__name__}."
         return result(file, grade=Grade("fault", message=cause))
 
-    def _variant_of(self, found: Work) -> int:
-        stamp = found.stamp("variant")
-        if stamp and not (stamp.isdecimal() and int(stamp) < 2**63):
-            raise Unreadable(f"There is no variant {stamp}.")
-        own = int(stamp) if stamp else None
-        if self.task.variant is not None:
-            if own not in (None, self.task.variant) and self._varies:
-                raise Unreadable(f"This answers variant {own}, but {self.task.variant} was set.")
-            return self.task.variant
+    def _variant_of(self, found: Work) -> tuple[int, str]:
+        """Its seed, and where that is from if the work itself does not say."""
+        own, set_variant = _seed_in(found.stamp("variant")), self.task.variant
         if own is not None:
-            return own
-        if found.stamp("attempt") and self._varies:
+            if set_variant not in (None, own) and self._varies:
+                raise Unreadable(f"This answers variant {own}, but {set_variant} was set.")
+            return own if set_variant is None else set_variant, ""
+        if set_variant is not None:
+            return set_variant, "which the manifest sets"
+        if (stated := _seed_in(found.statement_stamp("variant"))) is not None:
+            return stated, f"which {self.slug}{work.STATEMENT} states"
+        if (found.stamp("attempt") or found.statement_stamp("attempt")) and self._varies:
             raise Unreadable("This answers a question from a server. Use `gradrill submit`.")
         if not self._seed_is_variant and self._varies:
             raise Unreadable(
                 "This problem's answers depend on its variant. Keep the `# gradrill variant` line "
                 "that `gradrill start` writes."
             )
-        return self._seed
+        return self._seed, "from --seed"
+
+
+def _seed_in(stamp: str | None) -> int | None:
+    if stamp and not (stamp.isdecimal() and int(stamp) < 2**63):
+        raise Unreadable(f"There is no variant {stamp}.")
+    return int(stamp) if stamp else None
 
 
 def answers_vary(draw: Callable[[int], Variant]) -> bool:

@@ -1,12 +1,13 @@
 """Results for GitHub Actions: a job summary, and annotations on lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gradrill.pipeline.marking import Result
-from gradrill.pipeline.reports.text import feedback, one_line, provenance, standing, total
+from gradrill.pipeline.reports.text import as_notes, feedback, one_line, provenance, standing, total
 
 _IN_PROPERTY = "%\n:,"
+_MAX_ANNOTATIONS = 10  # GitHub drops any more of one level from one step
 
 
 def as_markdown(results: Sequence[Result]) -> str:
@@ -22,14 +23,32 @@ def as_markdown(results: Sequence[Result]) -> str:
 
 
 def as_annotations(results: Sequence[Result]) -> str:
-    lines = []
-    for result in (result for result in results if result.grade.verdict != "correct"):
+    wrong = [result for result in results if result.grade.verdict != "correct"]
+    noted = [result for result in results if result.grade.verdict == "correct" and result.notices]
+    return "".join([*_annotations("error", wrong), *_annotations("notice", noted)])
+
+
+def _annotations(level: str, results: Sequence[Result]) -> Iterator[str]:
+    """If there are too many, the last one that GitHub shows lists all the rest."""
+    shown = len(results) if len(results) <= _MAX_ANNOTATIONS else _MAX_ANNOTATIONS - 1
+    for result in results[:shown]:
         line = next((part.line for part in result.grade.parts if part.line), 1)
         place = {"file": one_line(result.file), "line": line if result.file.endswith(".py") else 1}
-        named = place | {"title": one_line(f"{result.problem}: {standing(result)}")}
-        properties = ",".join(f"{k}={_escaped(str(v), _IN_PROPERTY)}" for k, v in named.items())
-        lines.append(f"::error {properties}::{_escaped(feedback(result))}\n")
-    return "".join(lines)
+        title = one_line(f"{result.problem}: {standing(result)}")
+        text = feedback(result) if level == "error" else "\n".join(as_notes(result.notices))
+        yield _command(level, text, **place, title=title)
+    if rest := results[shown:]:
+        lines = (
+            line
+            for result in rest
+            for line in (one_line(f"{result.file}: {standing(result)}"), *as_notes(result.notices))
+        )
+        yield _command(level, "\n".join(lines), title=f"{len(rest)} more files")
+
+
+def _command(level: str, text: str, **properties: object) -> str:
+    named = ",".join(f"{k}={_escaped(str(v), _IN_PROPERTY)}" for k, v in properties.items())
+    return f"::{level} {named}::{_escaped(text)}\n"
 
 
 def _literal(text: str) -> str:

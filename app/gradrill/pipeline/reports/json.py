@@ -51,7 +51,7 @@ def _line(result: Result) -> dict[str, object]:
         "marks": result.marks,
         "message": grade.message or "\n".join(p.message for p in grade.parts if p.message),
         "mistakes": [asdict(mistake) for mistake in grade.mistakes],
-        "notices": [notice for part in grade.parts for notice in part.notices],
+        "notices": result.notices,
         "printed": "".join(part.printed for part in grade.parts),
         "parts": [{"id": p.id, "verdict": p.verdict, "score": p.score} for p in grade.parts],
         "tests": [asdict(test) for part in grade.parts for test in part.tests],

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gradrill.pipeline.marking import Result
-from gradrill.pipeline.reports.text import describe, feedback, one_line
+from gradrill.pipeline.reports.text import as_notes, describe, feedback, one_line
 from gradrill.printable import printable
 from gradrill_graders.verdicts import MARKED
 
@@ -29,6 +29,8 @@ def as_junit(results: Sequence[Result]) -> str:
             case.set("file", one_line(result.file))
             if outcome:
                 SubElement(case, outcome, message=one_line(message)).text = printable(detail)
+        if result.notices:
+            SubElement(suite, "system-out").text = "\n".join(as_notes(result.notices))
     for counted in (root, *root):
         for attribute, tag in _COUNTS.items():
             counted.set(attribute, str(sum(1 for _ in counted.iter(tag))))

@@ -21,9 +21,8 @@ def as_text(results: Sequence[Result], *, colour: bool = False) -> str:
 def as_block(result: Result, *, colour: bool) -> str:
     style = _COLOURS.get(result.grade.verdict)
     verdict = click.style(standing(result), style, bold=True) if colour else standing(result)
-    note = f"Note: {one_line(result.note)}\n" * bool(result.note)
     heading = f"{one_line(result.file)}: {verdict} ({one_line(provenance(result))})"
-    return f"{heading}\n{indent(note + feedback(result), '  ')}\n"
+    return f"{heading}\n{indent(feedback(result), '  ')}\n"
 
 
 def is_assignment(results: Sequence[Result]) -> bool:
@@ -52,8 +51,8 @@ def provenance(result: Result) -> str:
 
 def feedback(result: Result) -> str:
     if result.grade.message:
-        return printable(result.grade.message)
-    lines = []
+        return printable("\n".join([result.grade.message, *as_notes(result.notices)]))
+    lines = as_notes(result.notes)
     for part in result.grade.parts:
         if len(result.grade.parts) > 1 or not part.tests:
             lines += [f"Part {part.id}: {part.verdict}", *(indent(x, "  ") for x in describe(part))]
@@ -62,13 +61,17 @@ def feedback(result: Result) -> str:
     return printable("\n".join(lines))
 
 
+def as_notes(notices: Sequence[str]) -> list[str]:
+    return [f"Note: {one_line(notice)}" for notice in notices]
+
+
 def one_line(text: str) -> str:
     return printable(" ".join(text.split("\n")))
 
 
 def describe(part: PartGrade) -> Iterator[str]:
     yield from (f"Mistake ({mistake.id}): {mistake.message}" for mistake in part.mistakes)
-    yield from (f"Note: {notice}" for notice in part.notices)
+    yield from as_notes(part.notices)
     for group in part.groups:
         status = "ok  " if group.passed == group.cases else "FAIL"
         yield f"{status}  {group.name} ({group.passed} of {group.cases} passed)"
