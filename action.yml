@@ -12,7 +12,7 @@ inputs:
     description: Repeat a run. By default it is random.
     default: ""
   torch:
-    description: Install torch, which solutions that import it need.
+    description: Install the CPU build of torch, which solutions that import it need.
     default: "false"
   server:
     description: Have this Gradrill server mark the work and record the mark.
@@ -24,7 +24,7 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v5
+    - uses: actions/setup-python@v6
       id: python
       with:
         python-version: "3.11"
@@ -33,11 +33,17 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-        EXTRAS: ${{ inputs.torch == 'true' && '[torch]' || '' }}
+        TORCH: ${{ inputs.torch }}
       run: |
+        bin=$RUNNER_TEMP/gradrill/bin
+        pinned=(--quiet --constraint "$GITHUB_ACTION_PATH/constraints.txt")
         "$PYTHON" -m venv "$RUNNER_TEMP/gradrill"
-        "$RUNNER_TEMP/gradrill/bin/pip" install --quiet \
-          --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH$EXTRAS"
+        "$bin/pip" install "${pinned[@]}" "$GITHUB_ACTION_PATH"
+        if [ "$TORCH" = true ]; then
+          # torch's default build brings gigabytes of CUDA, and uv knows where the CPU build is.
+          "$bin/pip" install "${pinned[@]}" uv
+          "$bin/uv" pip install "${pinned[@]}" --python "$bin/python" --torch-backend cpu torch
+        fi
     - name: Grade
       shell: bash
       env:

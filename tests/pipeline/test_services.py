@@ -9,7 +9,19 @@ from importlib.metadata import distribution
 import yaml
 
 from gradrill.authoring import starters
-from tests.support import PCA, ROOT, UNCENTRED_PCA, examples, program, run, with_gradrill
+from gradrill.pipeline import autograder
+from gradrill_problems import built_in
+from tests.support import (
+    PCA,
+    ROOT,
+    UNCENTRED_PCA,
+    examples,
+    program,
+    question_of,
+    run,
+    source_of,
+    with_gradrill,
+)
 
 MANIFEST = '[[problem]]\nname = "code-pca"\nfile = "pca.py"\nmarks = 6\n'
 GITHUB, GITLAB = examples("pipelines.md", "yaml")
@@ -51,6 +63,19 @@ def test_the_gitlab_job_writes_the_report_that_it_names(here):
     assert (folder / job["artifacts"]["reports"]["junit"]).exists()
 
 
+def test_the_autograders_fixed_versions_are_the_tested_ones():
+    tested = (ROOT / "constraints.txt").read_text().lower().replace("_", "-").split()
+    pins = (f"{name}=={pin}" for name, pin in (autograder.SANDBOX | autograder.TORCH).items())
+    assert {autograder.INSTALLER, *pins} <= set(tested)
+
+
+def test_the_autograder_has_torch_for_just_the_problems_that_allow_it():
+    for slug in (slug for slug in built_in() if "torch" in source_of(slug)):
+        answers = (part.answer for part in question_of(slug).parts.values())
+        allowed = any("torch" in getattr(answer, "libraries", ()) for answer in answers)
+        assert autograder.wants_torch(source_of(slug)) == allowed, slug
+
+
 def test_the_autograder_runs_on_what_it_carries_and_requires(here, gradrill):
     own = '[[problem]]\nname = "mine/spread.py"\nfile = "spread.py"\nmarks = 4\n'
     folder = here({"gradrill.toml": MANIFEST + own, "mine/spread.py": starters.source("code")})
@@ -69,11 +94,11 @@ def test_the_autograder_runs_on_what_it_carries_and_requires(here, gradrill):
     # In place of setup.sh's downloads: an environment with nothing but the same libraries.
     run("-m", "venv", "--without-pip", root / "source/venv", command=sys.executable)
     (packages,) = root.glob("source/venv/lib/*/site-packages")
-    required = [
-        line.split("==")[0] for line in (root / "source/requirements.txt").read_text().split()
-    ]
-    assert "torch" in required
-    for package in map(distribution, {*required, "soupsieve", "typing_extensions"} - {"torch"}):
+    required = dict(
+        line.split("==") for line in (root / "source/requirements.txt").read_text().split()
+    )
+    assert {"torch", "sympy", "soupsieve"} <= set(required)
+    for package in map(distribution, set(required) - {"torch", "setuptools"}):
         for top in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
             (packages / top).symlink_to(package.locate_file(top))
     here({"autograder/submission/hw/PCA.py": PCA, "autograder/submission/gradrill.toml": "x"})
