@@ -74,13 +74,12 @@ def _last_words(child: Child) -> bytes:
 def _run(student: Child, run: Run, favoured: float) -> list[Reply]:
     replies: list[Reply] = []
     used, bytes_left = 0.0, MAX_MESSAGE_BYTES
-    student.send_all(run.messages, favoured)
-    for _ in run.messages:
-        seconds = run.seconds_each if replies else run.seconds_for_first
+    student.send_all([message for message, _ in run.messages], favoured)
+    for _, seconds in run.messages:
         reply = _reply(student, min(seconds, run.seconds_in_all - used))
         reply.printed, reply.seconds = student.output.take(), student.clock.read() - used
         used += reply.seconds
-        bytes_left -= len(reply.body)
+        bytes_left -= len(reply.body) + len(reply.printed)
         if bytes_left < 0:
             reply.body, reply.ending = b"", "garbled"
         replies.append(reply)

@@ -77,9 +77,7 @@ class Run(Struct, tag=True):
     """Send these messages to a fresh student process, and take replies until one is missing."""
 
     libraries: list[Literal["scipy", "torch"]]
-    messages: list[bytes]
-    seconds_for_first: Seconds
-    seconds_each: Seconds
+    messages: list[tuple[bytes, Seconds]]  # each with its time limit
     seconds_in_all: Seconds
 
 

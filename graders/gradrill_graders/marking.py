@@ -10,8 +10,9 @@ import numpy as np
 from gradrill_graders.answers import Answer, Check
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
-from gradrill_graders.code.execution import CannotRun, RunStudent
+from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.code.marking import Cases, draw_cases, mark_code
+from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.task import Code, Group
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import Grade, PartGrade, Reading

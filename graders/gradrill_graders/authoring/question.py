@@ -158,7 +158,9 @@ class Question:
                     for call in answer.examples
                 )
                 harness = f"**How we call your code**\n\n```python\n{answer.harness}```"
-                prompt = "\n\n".join([prompt, *[harness] * bool(answer.harness), *examples])
+                prompt = "\n\n".join(
+                    [prompt, answer.rules, *[harness] * bool(answer.harness), *examples]
+                )
                 return replace(shown, prompt=prompt, starter=answer.starter)
             case Selection():
                 options = (ShownOption(o.id, self.text(o.text)) for o in answer.options.values())

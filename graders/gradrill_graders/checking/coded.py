@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property
 
 from gradrill_graders.checking.mutants import Mutant, mutants
 from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.comparison import fault_in
-from gradrill_graders.code.execution import CannotRun, RunStudent
+from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.code.marking import Cases, draw_cases, mark_code
+from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.programs import WELL_INSIDE, Program
 from gradrill_graders.code.task import Bug, Code, Group
 from gradrill_graders.flaws import Doubt, Flaw
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
 from gradrill_graders.reports import PartGrade
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
+from gradrill_graders.sandbox.libraries import is_installed
 from gradrill_graders.verdicts import Unreadable, percent
 
 # Takes up half of the memory that a solution is allowed.
@@ -22,8 +25,8 @@ _BALLAST = f"\n_ballast = __import__('mmap').mmap(-1, {MEMORY_LIMIT_MIB // 2} * 
 
 # A mistyped name would ban nothing.
 _BAN = """
-if {0!r}.partition(".")[0] in __import__("sys").modules:
-    __import__("pkgutil").resolve_name({0!r})
+import pkgutil, {library}
+pkgutil.resolve_name({name!r})
 """
 
 _endless: set[str] = set()  # wrong solutions that it would only waste time to wait for again
@@ -99,9 +102,14 @@ class Exercise:
             seconds.extend(reply.seconds for reply in replies)
             return replies
 
-        code = self._code
-        probes = _BALLAST + "".join(map(_BAN.format, code.forbidden))
-        grade = self._mark(source + probes, self._examples + self._groups, timed)
+        code = copy(self._code)
+        code.harness += _BALLAST
+        for banned in code.forbidden:
+            if (library := banned.partition(".")[0]) in ("numpy", *code.libraries) and is_installed(
+                library
+            ):
+                code.harness += _BAN.format(library=library, name=banned)
+        grade = self._mark(source, self._examples + self._groups, timed, code)
         if grade.verdict != "correct":
             where = next((f" “{test.name}”" for test in grade.tests if test.detail), "")
             memory = " It must fit in half of that." * ("memory limit" in grade.message)
@@ -117,9 +125,11 @@ class Exercise:
             )
             yield Flaw("solution", message, code.line, quote)
 
-    def _mark(self, source: str, groups: list[Cases], run: RunStudent) -> PartGrade:
+    def _mark(
+        self, source: str, groups: list[Cases], run: RunStudent, code: Code | None = None
+    ) -> PartGrade:
         try:
-            return mark_code(self._id, self._code, source, groups, run, strict=True)
+            return mark_code(self._id, code or self._code, source, groups, run, strict=True)
         except Unreadable as error:
             return PartGrade(self._id, "unreadable", message=error.message, line=error.line)
         except CannotRun as error:

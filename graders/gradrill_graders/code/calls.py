@@ -65,6 +65,8 @@ def _numbers(arguments: Iterable[Any]) -> Iterator[Any]:
             yield argument
         elif isinstance(argument, tuple | list):
             yield from _numbers(argument)
+        elif isinstance(argument, dict):
+            yield from _numbers(argument.values())
 
 
 @dataclass(frozen=True)

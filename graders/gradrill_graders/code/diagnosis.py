@@ -30,6 +30,7 @@ from gradrill_graders.verdicts import Diagnosis
 
 Arrays = list[np.ndarray]
 Repair = Callable[[Arrays], Arrays]
+Change = Callable[[np.ndarray], np.ndarray]
 
 _NUDGE = 1e-10
 
@@ -202,10 +203,14 @@ def _general_slip(code: Code, observed: list[_Observed]) -> Diagnosis | None:
         return Diagnosis(
             "axis-squeezed", "The values are right, but an axis of length 1 was dropped."
         )
-    for diagnosis, repair in _repairs(*results[0]):
-        if not any(fault_in_arrays(call, repair(arrays), code.compare) for call, arrays in results):
+    for diagnosis, repair in _repairs(results[0][0]):
+        if all(_is_mended(code, call, repair(arrays)) for call, arrays in results):
             return diagnosis
-    return None
+    return next(_slips_of_value(code, results), None)
+
+
+def _is_mended(code: Code, call: Call, arrays: Arrays) -> bool:
+    return not fault_in_arrays(call, arrays, code.compare)
 
 
 def _only_squeezed(code: Code, call: Call, arrays: Arrays) -> bool:
@@ -216,29 +221,48 @@ def _only_squeezed(code: Code, call: Call, arrays: Arrays) -> bool:
     return not fault_in_arrays(call, [a.reshape(b.shape) for a, b in pairs], code.compare)
 
 
-def _repairs(call: Call, wrong: Arrays) -> Iterator[tuple[Diagnosis, Repair]]:
+def _repairs(call: Call) -> Iterator[tuple[Diagnosis, Repair]]:
+    """Of the form in which the results were returned."""
     names = list(call.outputs)
     for order in permutations(range(len(names))):
         message = f"The results are right but out of order. Return `({', '.join(names)})`."
         yield Diagnosis("results-out-of-order", message), _reordering(order)
+    for index, name in enumerate(names):
+        yield _right_except(call, name, "transposed", "is transposed"), _one(index, np.transpose)
+        extra = _right_except(call, name, "extra-axis", "has an extra axis of length 1")
+        yield from ((extra, _one(index, _dropping(axis))) for axis in (0, -1))
+
+
+def _slips_of_value(code: Code, results: list[tuple[Call, Arrays]]) -> Iterator[Diagnosis]:
+    """A comparison may pass far more than the reference's own result, as a target for a loss does.
+
+    So a change must give that very result, and be borne out by more than one number.
+    """
+    call, wrong = results[0]
     for index, (name, expected) in enumerate(call.outputs.items()):
-        subject = f"`{name}`" if call.has_fields else f"The result of `{call.name}`"
+        if sum(arrays[index].size for _, arrays in results) < 2:
+            continue
         for id, what, change in _changes(wrong[index], expected):
-            yield Diagnosis(id, f"{subject} is right, except that it {what}."), _one(index, change)
+            mended = ((case, _one(index, change)(arrays)) for case, arrays in results)
+            if all(
+                close(arrays[index], case.outputs[name]) and _is_mended(code, case, arrays)
+                for case, arrays in mended
+            ):
+                yield _right_except(call, name, id, what)
 
 
-Change = Callable[[np.ndarray], np.ndarray]
+def _right_except(call: Call, name: str, id: str, what: str) -> Diagnosis:
+    subject = f"`{name}`" if call.has_fields else f"The result of `{call.name}`"
+    return Diagnosis(id, f"{subject} is right, except that it {what}.")
 
 
 def _changes(wrong: np.ndarray, expected: np.ndarray) -> Iterator[tuple[str, str, Change]]:
-    yield "transposed", "is transposed", np.transpose
-    for axis in (0, -1):
-        yield "extra-axis", "has an extra axis of length 1", _dropping(axis)
-    yield (
-        "reversed",
-        "is in reverse order",
-        lambda array: np.flip(array, 0) if array.ndim else array,
-    )
+    if wrong.ndim:
+        yield (
+            "reversed",
+            "is in reverse order",
+            lambda array: np.flip(array, 0) if array.ndim else array,
+        )
     yield "wrong-sign", "has the wrong sign", np.negative
     if wrong.shape == expected.shape and wrong.any() and expected.any():
         factor = np.linalg.norm(wrong) / np.linalg.norm(expected)

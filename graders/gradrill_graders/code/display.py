@@ -12,18 +12,24 @@ from gradrill_graders.code.comparison import Malformed, arrays_of
 from gradrill_graders.code.values import Plain
 
 _WIDTH = 72
-_MAX_RESULT_CHARACTERS = 4000
+_MAX_CHARACTERS = 4000  # of an argument or a result
+MAX_SHOWN_NUMBERS = 400  # in a call that is shown in full
+_EDGE_ITEMS = 3
 
 
 def show_call(call: Call) -> str:
-    """Python that repeats the call exactly."""
+    """Python that repeats the call exactly, unless it is too large to read."""
     named = zip(call.parameters, call.arguments, strict=True)
-    lines = [_assignment(name, _literal(argument)) for name, argument in named]
+    if call.size[0] <= MAX_SHOWN_NUMBERS:
+        lines = [_assignment(name, _cut(_literal(argument), 4)) for name, argument in named]
+    else:
+        lines = [f"# This input has {call.size[0]:,} numbers, so it is shortened here."]
+        lines += [_assignment(name, _cut(_sketch(argument))) for name, argument in named]
     return "\n".join([*lines, f"{call.name}({', '.join(call.parameters)})"])
 
 
 def show_expected(call: Call) -> str:
-    return _show_outputs(call, list(call.outputs.values()))
+    return _cut(_show_outputs(call, list(call.outputs.values())), 4)
 
 
 def show_result(call: Call, result: Plain) -> str:
@@ -31,7 +37,12 @@ def show_result(call: Call, result: Plain) -> str:
         text = _show_outputs(call, arrays_of(call, result))
     except Malformed:
         text = _show_plain(result)
-    return text[:_MAX_RESULT_CHARACTERS]
+    return _cut(text)
+
+
+def _cut(text: str, times: int = 1) -> str:
+    room = times * _MAX_CHARACTERS
+    return text if len(text) <= room else f"{text[:room]} ..."
 
 
 def _show_outputs(call: Call, arrays: list[np.ndarray]) -> str:
@@ -51,6 +62,21 @@ def _show_plain(result: Plain) -> str:
 
 def _assignment(name: str, value: str) -> str:
     return f"{name} = {indent(value, ' ' * (len(name) + 3)).lstrip()}"
+
+
+def _sketch(argument: Any) -> str:
+    if isinstance(argument, np.ndarray) and argument.size > (2 * _EDGE_ITEMS) ** 2:
+        edge = _EDGE_ITEMS if argument.ndim < 3 else 1
+        numbers = np.array2string(
+            argument, _WIDTH, 4, separator=", ", prefix="np.array(", threshold=0, edgeitems=edge
+        )
+        return f"np.array({numbers})  # shape {argument.shape}"
+    if isinstance(argument, tuple | list):
+        items = [_sketch(item) for item in argument[: 2 * _EDGE_ITEMS]]
+        items += [f"...  # {len(argument):,} items in all"] * (len(argument) > len(items))
+        if "#" in (body := "\n".join(items)):
+            return f"[\n{indent(body, '    ')}\n]"
+    return _literal(argument)
 
 
 def _literal(argument: Any) -> str:

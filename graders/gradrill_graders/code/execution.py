@@ -2,18 +2,24 @@
 
 import signal
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
 import msgspec
 
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
-from gradrill_graders.code.messages import Failed, Load, Report, Returned
+from gradrill_graders.code.loading import Loading, Mishap
+from gradrill_graders.code.messages import Bind, Failed, Report, Restrict, Returned
+from gradrill_graders.code.needs import needs_of
+from gradrill_graders.code.obstacles import CannotRun, obstacle, unmet_need
 from gradrill_graders.code.script import Script, imports_of
+from gradrill_graders.code.statements import Statement
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, decode_result
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
+from gradrill_graders.sandbox.output import shortened
 from gradrill_graders.verdicts import Unreadable
 
 # Also takes work to do while the student's process is busy.
@@ -21,15 +27,12 @@ RunStudent = Callable[[Run, Callable[[], object]], list[Reply]]
 
 # Full marks are gone after one timeout, so the student need not wait as long for the next.
 _SHARE_AFTER_TIMEOUT = 0.25
+_MAX_STOPPED = 8  # statements that end their process, each of which costs a new one
 _MAX_REPORT_BYTES = 4 * 2**20
 _REPORTS: msgspec.json.Decoder[Report] = msgspec.json.Decoder(Report)
 
 
-class CannotRun(Exception):
-    """This host lacks something that the problem allows. The message is for the student."""
-
-
-class LoadFailed(Exception):
+class HarnessFailed(Exception):
     def __init__(self, failure: Failure) -> None:
         self.failure = failure
 
@@ -37,30 +40,37 @@ class LoadFailed(Exception):
 class Execution:
     """One submission's calls, in as many fresh processes as it takes."""
 
-    def __init__(self, script: Script, code: Code, run: RunStudent, seconds: float) -> None:
+    def __init__(
+        self,
+        script: Script,
+        code: Code,
+        run: RunStudent,
+        seconds: float,
+        loading: Loading | None = None,
+    ) -> None:
+        """Unless told otherwise, it loads what the answer needs."""
+        self.script, self._code, self._run = script, code, run
+        self.loading = loading or Loading.of_needed(
+            needs_of(code.defines, script.statements), script.statements, seconds
+        )
         self.printed_on_load = ""
-        self._script = script
-        self._code = code
-        self._signatures = code.defines
-        self._libraries = code.libraries
+        self.seconds_left = MAX_SUBMISSION_SECONDS
         self._full_seconds = self._seconds = seconds
-        self._seconds_left = MAX_SUBMISSION_SECONDS
-        self._run = run
 
     def outcomes(self, groups: Sequence[Sequence[Call]]) -> dict[Call, Outcome]:
         """A call that passes a limit or ends the process forfeits the rest of its group only."""
         found: dict[Call, Outcome] = {}
         waiting = [(number, call) for number, group in enumerate(groups) for call in group]
-        while waiting and self._seconds_left > 0:
+        while waiting and self.seconds_left > 0:
             try:
                 replies = self._start([call for _, call in waiting])
-            except LoadFailed:
+            except (HarnessFailed, Unreadable):
                 if not found:
                     raise
                 break  # it loaded once, so the marks that it has earned stand
             for index, reply in enumerate(replies):
                 group, call = waiting[index]
-                result = self._read(reply)
+                result = self._result(reply)
                 found[call] = Outcome(result, reply.printed)
                 if reply.ending == "time":
                     self._seconds = self._full_seconds * _SHARE_AFTER_TIMEOUT
@@ -71,22 +81,77 @@ class Execution:
                 break
         return found
 
+    def load_only(self) -> None:
+        """Runs the statements for what they print. No answer is called, so nothing is banned."""
+        with suppress(Unreadable):
+            self._load([], [], lambda: None)
+
     def _start(self, calls: list[Call]) -> list[Reply]:
-        counts = {name: len(parameters) for name, parameters in self._signatures.items()}
-        harness, forbidden = self._code.harness, list(self._code.forbidden)
-        load = Load(self._script.code, counts, list(self._libraries), harness, forbidden)
-        imports = self._script.imports | imports_of(harness)
-        wanted: Any = sorted(imports & set(self._libraries) - {"numpy"})
-        messages = [msgspec.json.encode(load), *(call.request for call in calls)]
-        run = Run(wanted, messages, self._full_seconds, self._seconds, self._seconds_left)
-        loaded, *replies = self._run(run, lambda: [call.outputs for call in calls])
-        self.printed_on_load = loaded.printed
-        if isinstance(failure := self._read(loaded), Failure):
-            raise LoadFailed(failure)
+        counts = {name: len(parameters) for name, parameters in self._code.defines.items()}
+        bind = msgspec.json.encode(Bind(counts, self._code.harness)), self._full_seconds
+        requests = [bind, *((call.request, self._seconds) for call in calls)]
+        bound, *replies = self._load(
+            self._code.forbidden, requests, lambda: [call.outputs for call in calls]
+        )
+        if isinstance(failure := self._result(bound), Failure):
+            raise HarnessFailed(failure)
         return replies
 
-    def _read(self, reply: Reply) -> Plain | Failure:
-        self._seconds_left -= reply.seconds
+    def _load(
+        self,
+        forbidden: Sequence[str],
+        then: list[tuple[bytes, float]],
+        meanwhile: Callable[[], object],
+    ) -> list[Reply]:
+        """Gives the replies to `then`, from the first process that gets through the statements."""
+        loading, libraries = self.loading, list(self._code.libraries)
+        restrict = msgspec.json.encode(Restrict(libraries, list(forbidden))), MAX_SUBMISSION_SECONDS
+        imports = loading.packages | imports_of(self._code.harness)
+        wanted: Any = sorted(imports & set(libraries) - {"numpy"})
+        while True:
+            run = Run(wanted, [restrict, *loading.requests(), *then], self.seconds_left)
+            ready, *replies = self._run(run, meanwhile)
+            if ready.ending:
+                raise CannotRun("The libraries could not be made ready. Please submit again.")
+            count = len(loading.seconds)
+            self.printed_on_load = shortened("".join(reply.printed for reply in replies[:count]))
+            last = None
+            for statement, reply in zip(loading.seconds, replies, strict=False):
+                last = self._note(statement, reply)
+            if not last or not replies[:count][-1].ending:
+                return replies[count:]
+            loading.stopped.add(last.statement)
+            if self.seconds_left <= 0 or len(loading.stopped) > _MAX_STOPPED:
+                raise unmet_need(last, self.script, self._code)
+
+    def _note(self, statement: Statement, reply: Reply) -> Mishap | None:
+        mishaps, report = self.loading.mishaps, self._read(reply)
+        if statement.typo:
+            mishaps[statement] = Mishap(statement, None, self.script.typo(statement.typo))
+        elif statement in self.loading.stopped:
+            pass
+        elif isinstance(report, Failure):
+            mishaps[statement] = Mishap(statement, None, report.message)
+        elif isinstance(report, Failed):
+            failure = self._failure(report, f"{self.loading.seconds[statement]:g} s")
+            message = failure.message if failure else str(obstacle(report, self.script, self._code))
+            mishaps[statement] = Mishap(statement, report, message)
+        else:
+            mishaps.pop(statement, None)
+        return mishaps.get(statement)
+
+    def _result(self, reply: Reply) -> Plain | Failure:
+        """Raises if the code cannot be marked at all."""
+        if not isinstance(report := self._read(reply), Failed):
+            return report
+        if cause := self.loading.cause_of(report):
+            raise unmet_need(cause, self.script, self._code)
+        if failure := self._failure(report, f"{self._seconds:g} s a test"):
+            return failure
+        raise obstacle(report, self.script, self._code)
+
+    def _read(self, reply: Reply) -> Plain | Failed | Failure:
+        self.seconds_left -= reply.seconds
         try:
             report = _REPORTS.decode(reply.body[:_MAX_REPORT_BYTES])
             if isinstance(report, Returned) and not reply.ending:
@@ -94,10 +159,9 @@ class Execution:
         except (ValueError, RecursionError, MemoryError, msgspec.DecodeError):
             report = Returned(None)
         if reply.ending == "time":
-            lines = report.lines if isinstance(report, Failed) else []
-            return self._explain(Failed("time", lines=lines))
+            return Failed("time", lines=report.lines if isinstance(report, Failed) else [])
         if isinstance(report, Failed):
-            return self._explain(report)
+            return report
         if reply.ending != "exit":
             return Failure("crash", "Your code interfered with the channel that carries results.")
         if reply.exit_code >= 0:
@@ -105,66 +169,25 @@ class Execution:
         name = signal.strsignal(-reply.exit_code)
         return Failure("crash", f"Your code crashed Python ({name}) before it returned a result.")
 
-    def _explain(self, report: Failed) -> Failure:
-        lines, subject = report.lines[-20:], report.subject[:100]
+    def _failure(self, report: Failed, limit: str) -> Failure | None:
+        """None for what is no failure of a test, but an obstacle to marking."""
+        lines = report.lines[-20:]
         line = lines[-1] if lines else None
-        where = f" on {self._script.place(line)}" if line else ""
+        where = f" on {self.script.place(line)}" if line else ""
+        if self.seconds_left <= 0:
+            limit = f"{MAX_SUBMISSION_SECONDS:g} s for all the tests together"
         match report.cause:
             case "exception":
-                message = f"{subject}{where}: {report.message[:1000]}".removesuffix(": ")
+                message = f"{report.subject[:100]}{where}: {report.message[:1000]}"
             case "exit":
                 message = f"Your code called exit(){where} instead of returning a result."
             case "memory":
                 message = f"Your code passed the memory limit of {MEMORY_LIMIT_MIB} MiB{where}."
             case "time":
-                message = f"Your code was still running{where} at the time limit of {self._limit}."
+                message = f"Your code was still running{where} at the time limit of {limit}."
             case _:
-                raise self._obstacle(report, subject, line, where)
-        return Failure(report.cause, message, self._traceback(lines), line)
-
-    @property
-    def _limit(self) -> str:
-        if self._seconds_left <= 0:
-            return f"{MAX_SUBMISSION_SECONDS:g} s for all the tests together"
-        return f"{self._seconds:g} s a test"
-
-    def _traceback(self, lines: list[int]) -> str:
-        return "\n".join(
-            f"{self._script.place(line)}: {self._script.text(line)}" for line, _ in groupby(lines)
+                return None
+        traceback = "\n".join(
+            f"{self.script.place(line)}: {self.script.text(line)}" for line, _ in groupby(lines)
         )
-
-    def _obstacle(self, report: Failed, subject: str, line: int | None, where: str) -> Exception:
-        """What stops the code from being marked at all."""
-        if report.cause == "not-installed" and subject in self._libraries:
-            return CannotRun(
-                f"{subject} is not installed where the grader runs. "
-                f"Add it to that Python environment with `pip install {subject}`."
-            )
-        if report.cause == "not-preloaded":
-            return CannotRun(
-                f"The module {subject}, needed{where}, cannot be loaded on this host, which offers "
-                "only a fixed list of modules. `gradrill doctor` says why."
-            )
-        if report.cause in ("undefined", "signature") and subject in self._signatures:
-            return self._wrong_definition(subject, defined=report.cause == "signature")
-        return Unreadable(
-            f"The import of {subject}{where} is not available. This problem allows "
-            f"{', '.join(self._libraries)} and Python's standard library.",
-            line=line,
-        )
-
-    def _wrong_definition(self, name: str, *, defined: bool) -> Unreadable:
-        wanted = f"{name}({', '.join(self._signatures[name])})"
-        nearest = self._script.definition(name)
-        if not nearest or (nearest[0] != name and nearest[0] in self._signatures):
-            problem = "cannot be called as" if defined else "does not define"
-            return Unreadable(f"Your code {problem} {wanted}.")
-        found, line = nearest
-        place = self._script.place(line)
-        if defined:
-            message = f"The function on {place} cannot be called as {wanted}. Check its parameters."
-        elif found == name:
-            message = f"{wanted} must be defined at the top level, but the one on {place} is not."
-        else:
-            message = f"Your code does not define {wanted}. The nearest is {found}, on {place}."
-        return Unreadable(message, line=line)
+        return Failure(report.cause, message.removesuffix(": "), traceback, line)

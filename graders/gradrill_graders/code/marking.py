@@ -8,12 +8,15 @@ from fractions import Fraction
 import numpy as np
 
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
+from gradrill_graders.code.choosing import clearest_failure
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.diagnosis import Evidence, diagnose, same_results
 from gradrill_graders.code.display import show_call, show_expected, show_result
-from gradrill_graders.code.execution import Execution, LoadFailed, RunStudent
+from gradrill_graders.code.execution import Execution, HarnessFailed, RunStudent
+from gradrill_graders.code.notices import notices
 from gradrill_graders.code.script import Script
 from gradrill_graders.code.task import Code, Group
+from gradrill_graders.code.trying import Results, run_everything, try_answer
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import CaseDetail, CaseResult, GroupResult, PartGrade
 from gradrill_graders.verdicts import Diagnosis, verdict_of
@@ -66,57 +69,55 @@ def mark_code(
 ) -> PartGrade:
     """Cases that are not `hidden` are each shown in full. If `strict`, a faulty hook raises."""
     script = Script(answer)
-    execution = Execution(script, code, run, code.seconds)
     try:
-        grade = _mark(id, code, groups, execution, run, hidden=hidden, strict=strict)
-    except LoadFailed as stopped:
+        results = try_answer(script, code, [group.calls for group in groups], run)
+    except HarnessFailed as stopped:
         failure = stopped.failure
-        message = f"Your file stopped before any test could run. {failure.message}"
+        message = f"Your code stopped before any test could run. {failure.message}"
         message = f"{message}\n{failure.traceback}".strip()
-        grade = replace(_tally(id, groups, {}, {}), message=message, line=failure.line)
-    return replace(grade, notices=script.notices(), printed=execution.printed_on_load)
+        return replace(_tally(id, groups, {}, {}, {}), message=message, line=failure.line)
+    grade = _mark(id, code, groups, results, run, hidden=hidden, strict=strict)
+    loaded = results.execution
+    if not hidden and len(loaded.loading.seconds) < len(script.statements):
+        loaded = run_everything(script, code, run)
+    told = tuple(notices(script, loaded.loading))
+    return replace(grade, notices=told, printed=loaded.printed_on_load)
 
 
 def _mark(
     id: str,
     code: Code,
     groups: list[Cases],
-    execution: Execution,
+    results: Results,
     run: RunStudent,
     *,
     hidden: bool,
     strict: bool,
 ) -> PartGrade:
-    outcomes = execution.outcomes([group.calls for group in groups])
-    faults = {call: _fault(code, call, outcome) for call, outcome in outcomes.items()}
-    failed = sorted((call for call in faults if faults[call]), key=lambda call: call.size)
-    details = {call: _detail(call, outcomes[call]) for call in (failed[:1] if hidden else outcomes)}
-    if not failed:
-        return _tally(id, groups, faults, details)
+    execution, outcomes, faults = results.execution, results.outcomes, results.faults
+    details = {} if hidden else {call: _detail(call, outcomes[call]) for call in outcomes}
+    if not faults:
+        return _tally(id, groups, outcomes, faults, details)
 
-    smallest, result = failed[0], outcomes[failed[0]].result
+    shown = clearest_failure({call: outcomes[call].result for call in faults})
+    result, largest = outcomes[shown].result, list(faults)[-1]
+    details[shown] = _detail(shown, outcomes[shown])
     mistakes: tuple[Diagnosis, ...] = ()
     # The mark is settled. Nothing that goes wrong in explaining it may take it away.
     with nullcontext() if strict else suppress(Exception):
         if hidden:  # an example or two would fit too many mistakes to name one
             mistakes = _diagnoses(code, outcomes, faults, run)
-        if not mistakes and _is_unrepeatable(code, failed[-1], outcomes[failed[-1]], execution):
+        if not mistakes and _is_unrepeatable(code, largest, outcomes[largest], execution):
             mistakes = (_UNREPEATABLE,)
         elif not isinstance(result, Failure):
-            astray = _first_wrong_stage(code, smallest, execution)
-            details[smallest] = replace(details[smallest], astray=astray)
+            astray = _first_wrong_stage(code, shown, execution)
+            details[shown] = replace(details[shown], astray=astray)
     return replace(
-        _tally(id, groups, faults, details),
-        message=faults[smallest] or "",
+        _tally(id, groups, outcomes, faults, details),
+        message=faults[shown],
         line=result.line if isinstance(result, Failure) else None,
         mistakes=mistakes,
     )
-
-
-def _fault(code: Code, call: Call, outcome: Outcome) -> str | None:
-    if isinstance(outcome.result, Failure):
-        return outcome.result.message
-    return fault_in(call, outcome.result, code.compare)
 
 
 def _detail(call: Call, outcome: Outcome) -> CaseDetail:
@@ -133,9 +134,11 @@ def _is_unrepeatable(code: Code, call: Call, outcome: Outcome, execution: Execut
     again = execution.outcomes([[call]]).get(call)
     if not again or isinstance(again.result, Failure):
         return False
-    return isinstance(outcome.result, Failure) or not same_results(
-        code, call, again.result, outcome.result
-    )
+    if isinstance(outcome.result, Failure):
+        return True
+    if code.compare and not code.canonical:
+        return False  # right answers may differ from run to run too, for all that we can tell
+    return not same_results(code, call, again.result, outcome.result)
 
 
 def _first_wrong_stage(code: Code, call: Call, execution: Execution) -> str:
@@ -154,12 +157,12 @@ def _first_wrong_stage(code: Code, call: Call, execution: Execution) -> str:
 
 
 def _diagnoses(
-    code: Code, outcomes: dict[Call, Outcome], faults: dict[Call, str | None], run: RunStudent
+    code: Code, outcomes: dict[Call, Outcome], faults: dict[Call, str], run: RunStudent
 ) -> tuple[Diagnosis, ...]:
     found = []
     for function in code.functions:
         evidence = [
-            Evidence(call, outcome.result, passed=not faults[call])
+            Evidence(call, outcome.result, passed=call not in faults)
             for call, outcome in outcomes.items()
             if call.reference is function
         ]
@@ -169,7 +172,11 @@ def _diagnoses(
 
 
 def _tally(
-    id: str, groups: list[Cases], faults: dict[Call, str | None], details: dict[Call, CaseDetail]
+    id: str,
+    groups: list[Cases],
+    outcomes: dict[Call, Outcome],
+    faults: dict[Call, str],
+    details: dict[Call, CaseDetail],
 ) -> PartGrade:
     total = sum(group.weight for group in groups)
     score, summaries, tests = Fraction(0), [], []
@@ -178,8 +185,8 @@ def _tally(
             CaseResult(
                 f"{group.name}, case {number}" if len(group.calls) > 1 else group.name,
                 group.name,
-                "skipped" if call not in faults else "failed" if faults[call] else "passed",
-                faults.get(call, _NOT_RUN) or "",
+                "skipped" if call not in outcomes else "failed" if call in faults else "passed",
+                faults.get(call, "" if call in outcomes else _NOT_RUN),
                 details.get(call),
             )
             for number, call in enumerate(group.calls, 1)

@@ -7,17 +7,30 @@ from msgspec import Struct
 from gradrill_graders.code.values import Value
 
 FILENAME = "<submission>"
-PLOTTING = frozenset({"matplotlib", "mpl_toolkits", "pylab", "seaborn"})
+PLOTTING = frozenset({"matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn"})
 # These can be imported, and do nothing. "google" is for Colab's `drive.mount` and the like.
-INERT = PLOTTING | {"google"}
+INERT = PLOTTING | {"IPython", "google", "ipywidgets", "numba", "tqdm"}
 
 
-class Load(Struct, tag=True):
-    code: str
-    parameter_counts: dict[str, int]
+class Restrict(Struct, tag=True):
     libraries: list[str]
-    harness: str
     forbidden: list[str]
+
+
+class Execute(Struct, tag=True):
+    """Run one top-level statement, which starts on this line."""
+
+    code: str
+    line: int
+    spoils: list[str]  # names to unset if it fails, lest a half-made value be used
+    spares: list[str]  # names of functions, which it may replace only with other functions
+
+
+class Bind(Struct, tag=True):
+    """The statements are done. Find the functions to call."""
+
+    parameter_counts: dict[str, int]
+    harness: str
 
 
 class Invoke(Struct, tag=True):
@@ -30,7 +43,7 @@ class Returned(Struct, tag=True):
 
 
 class Failed(Struct, tag=True):
-    """`subject` names the exception, or for the last five causes, the module or function."""
+    """`subject` names the exception, or for the last six causes, the module or function."""
 
     cause: Literal[
         "exception",
@@ -40,12 +53,15 @@ class Failed(Struct, tag=True):
         "not-allowed",
         "not-installed",
         "not-preloaded",
+        "not-importable",
         "undefined",
         "signature",
     ]
     subject: str = ""
     message: str = ""
     lines: list[int] = []
+    missing: str = ""  # the name that a NameError is about
 
 
+Request = Restrict | Execute | Bind | Invoke
 Report = Returned | Failed

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NoReturn
 
 from gradrill_graders.code.calls import Call, Failure
-from gradrill_graders.code.execution import Execution, LoadFailed, RunStudent
+from gradrill_graders.code.execution import Execution, HarnessFailed, RunStudent
 from gradrill_graders.code.script import Script, imports_of
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, plain
@@ -51,7 +51,7 @@ class Program:
         try:
             execution = Execution(Script(self._source), self._code, self._run, self._seconds)
             outcomes = execution.outcomes([calls])
-        except (Unreadable, LoadFailed):
+        except (Unreadable, HarnessFailed):
             outcomes = {}
         return (outcomes[call].result if call in outcomes else OUT_OF_TIME for call in calls)
 

@@ -1,45 +1,50 @@
 """The student's process: loads the submitted code, calls it on request and reports the values.
 
 The submitted code can tamper with all of this. That gains it nothing, as the judge believes only
-the values. The import rules here are for clear messages; the sandbox does the enforcing.
+the values.
 """
 
+import __future__
+
+import ast
 import builtins
 import inspect
 import mmap
 import os
-import pkgutil
 import signal
 import site
 import sys
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import partial
-from importlib.abc import MetaPathFinder
 from types import FrameType, ModuleType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import msgspec
 import numpy as np
 
+from gradrill_graders.code.imports import ImportRefused, Imports, failing_module
+from gradrill_graders.code.inert import Inert
 from gradrill_graders.code.messages import (
     FILENAME,
-    INERT,
+    Bind,
+    Execute,
     Failed,
     Invoke,
-    Load,
     Report,
+    Request,
+    Restrict,
     Returned,
 )
-from gradrill_graders.code.plotting import Inert, InertPlotting
 from gradrill_graders.code.printing import Printer
 from gradrill_graders.code.values import decode_argument, encode, plain
 from gradrill_graders.sandbox.wire import Channel
 
-_REQUESTS: msgspec.json.Decoder[Load | Invoke] = msgspec.json.Decoder(Load | Invoke)
+_REQUESTS: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
+# As in a notebook, `await` needs no function. An annotation may name a library that is not here.
+_FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
 _KEPT_FRAMES = 8
 # A little of what most answers do.
 _REHEARSAL = """
@@ -56,25 +61,71 @@ def rehearsal(X, k):
 """
 
 
-class ImportRefused(ModuleNotFoundError):
-    def __init__(self, report: Failed) -> None:
-        super().__init__(f"No module named {report.subject!r} here", name=report.subject)
-        self.report = report
+class Submission:
+    def __init__(self) -> None:
+        self.module = ModuleType("submission")
+        self.imports = Imports()
+        self._names = self._functions = vars(self.module)
+
+    def answer(self, request: Request) -> Report:
+        match request:
+            case Invoke(function, arguments):
+                result = self._functions[function](*map(decode_argument, arguments))
+                return Returned(encode(plain(result)))
+            case Restrict(libraries, forbidden):
+                self.imports.restrict(libraries, forbidden)
+            case Execute():
+                self._execute(request)
+            case Bind():
+                return self._bind(request)
+        return Returned(None)
+
+    def _execute(self, statement: Execute) -> None:
+        names = self._names
+        before = {name: names.get(name, getattr(builtins, name, None)) for name in statement.spares}
+        try:
+            text = "\n" * (statement.line - 1) + statement.code
+            if waiting := eval(compile(text, FILENAME, "exec", _FLAGS, dont_inherit=True), names):
+                deque(waiting.__await__(), maxlen=0)
+        except BaseException:
+            for name in statement.spoils:
+                names.pop(name, None)
+            raise
+        finally:
+            for name, function in before.items():
+                if callable(function) and not callable(names.get(name)):
+                    names[name] = function
+
+    def _bind(self, request: Bind) -> Report:
+        for name, parameters in request.parameter_counts.items():
+            if not callable(function := self._names.get(name)):
+                return Failed("undefined", name, missing=name)
+            try:
+                inspect.signature(function, follow_wrapped=False).bind(*range(parameters))
+            except TypeError:
+                return Failed("signature", name)
+            except ValueError:  # not written in Python, so calling it is the only way to know
+                pass
+        if request.harness:
+            shared = (*request.parameter_counts, "__builtins__")
+            self._functions = {name: self._names[name] for name in shared}
+            exec(request.harness, self._functions)
+        return Returned(None)
 
 
 def rehearse() -> None:
-    module = ModuleType("rehearsal")
-    load = Load(_REHEARSAL, {"rehearsal": 2}, [], "", [])
-    invoke = Invoke("rehearsal", [encode(np.eye(4, 3)), 2])
-    for request in map(_REQUESTS.decode, map(msgspec.json.encode, (load, invoke))):
-        loading = isinstance(request, Load)
-        msgspec.json.encode(_load(module, {}, load) if loading else _invoke(vars(module), invoke))
+    submission = Submission()
+    for request in (
+        Restrict([], []),
+        Execute(_REHEARSAL, 1, [], []),
+        Bind({"rehearsal": 2}, ""),
+        Invoke("rehearsal", [encode(np.eye(4, 3)), 2]),
+    ):
+        msgspec.json.encode(submission.answer(_REQUESTS.decode(msgspec.json.encode(request))))
 
 
 def serve(channel: Channel) -> None:
-    printer = Printer()
-    submission = sys.modules["submission"] = ModuleType("submission")
-    harness: dict[str, Any] = {}
+    printer, submission = Printer(), Submission()
     reserve = mmap.mmap(-1, 8 * 2**20)  # room to report in, once memory has run out
 
     def report(outcome: Report) -> None:
@@ -86,8 +137,7 @@ def serve(channel: Channel) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGUSR1, on_interrupt)
-    libraries: list[str] = []
-    _prepare_interpreter(submission, libraries, printer)
+    _prepare_interpreter(submission, printer)
     while True:
         try:
             request = _REQUESTS.decode(channel.receive())
@@ -96,11 +146,7 @@ def serve(channel: Channel) -> None:
             while True:  # exiting takes a core, which the judge wants just now
                 time.sleep(60)
         try:
-            if isinstance(request, Load):
-                libraries += request.libraries
-                report(_load(submission, harness, request))
-            else:
-                report(_invoke(harness or vars(submission), request))
+            report(submission.answer(request))
         except MemoryError as error:
             reserve.close()
             report(_failure(error))
@@ -108,87 +154,24 @@ def serve(channel: Channel) -> None:
             report(_failure(error))
 
 
-def _load(submission: ModuleType, harness: dict[str, Any], request: Load) -> Report:
-    for name in request.forbidden:
-        _forbid(name)
-    exec(compile(request.code, FILENAME, "exec", dont_inherit=True), vars(submission))
-    for name, parameters in request.parameter_counts.items():
-        function = vars(submission).get(name)
-        if not callable(function):
-            return Failed("undefined", name)
-        try:
-            inspect.signature(function, follow_wrapped=False).bind(*range(parameters))
-        except TypeError:
-            return Failed("signature", name)
-        except ValueError:  # not written in Python, so calling it is the only way to know
-            pass
-    if request.harness:
-        harness.update({name: vars(submission)[name] for name in request.parameter_counts})
-        harness["__builtins__"] = vars(submission)["__builtins__"]
-        exec(request.harness, harness)
-    return Returned(None)
-
-
-def _forbid(name: str) -> None:
-    def refuse(*_: object, **__: object) -> NoReturn:
-        raise RuntimeError(f"{name} is not allowed here, as it would do the exercise for you.")
-
-    owner, _, attribute = name.rpartition(".")
-    if name.partition(".")[0] in sys.modules:
-        with suppress(AttributeError, ImportError):  # a later release of the library may lack it
-            if hasattr(found := pkgutil.resolve_name(owner), attribute):
-                setattr(found, attribute, refuse)
-
-
-def _invoke(functions: dict[str, Any], request: Invoke) -> Report:
-    result = functions[request.function](*map(decode_argument, request.arguments))
-    return Returned(encode(plain(result)))
-
-
-def _prepare_interpreter(submission: ModuleType, libraries: list[str], printer: Printer) -> None:
+def _prepare_interpreter(submission: Submission, printer: Printer) -> None:
     site.setquit()
     sys.argv = ["submission.py"]
     sys.breakpointhook = partial(_no_keyboard, "breakpoint")
-    sys.meta_path.insert(0, InertPlotting())
-    try:
-        os.close(os.open(np.__file__, os.O_RDONLY))
-    except OSError:
-        sys.meta_path.insert(1, _OnlyPreloaded())
+    sys.modules["submission"] = submission.module
     own = vars(builtins) | {
-        "__import__": _importer(libraries),
+        "__import__": submission.imports.install(),
         "input": partial(_no_keyboard, "input"),
         "print": printer.print,
         # What a notebook provides, and a script exported from one still calls.
-        "display": printer.print,
+        "display": Inert,
         "get_ipython": Inert,
     }
-    vars(submission).update(__builtins__=own, __file__="submission.py")
+    vars(submission.module).update(__builtins__=own, __file__="submission.py")
 
 
 def _no_keyboard(name: str, *_: object, **__: object) -> NoReturn:
     raise RuntimeError(f"{name}() cannot be used, as there is no keyboard. Remove it.")
-
-
-def _importer(libraries: list[str]) -> Callable[..., ModuleType]:
-    available = {*sys.stdlib_module_names, *INERT, "numpy"}
-
-    def import_(name: str, *arguments: Any, **options: Any) -> ModuleType:
-        package = name.partition(".")[0]
-        if package not in available and package not in libraries:
-            raise ImportRefused(Failed("not-allowed", package))
-        if package in libraries and package not in sys.modules:
-            raise ImportRefused(Failed("not-installed", package))
-        return __import__(name, *arguments, **options)
-
-    return import_
-
-
-class _OnlyPreloaded(MetaPathFinder):
-    """Where no file can be opened, says so, instead of seeming to find that nothing exists."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name not in sys.builtin_module_names:
-            raise ImportRefused(Failed("not-preloaded", name))
 
 
 def _failure(error: BaseException) -> Failed:
@@ -201,9 +184,14 @@ def _failure(error: BaseException) -> Failed:
         message = str(error)[:1000].encode(errors="replace").decode()
     except Exception:
         message = ""
+    if module := failing_module(error.__traceback__):
+        return Failed("not-importable", module, message, lines)
+    if isinstance(error, SyntaxError) and error.filename == FILENAME:
+        return Failed("exception", "SyntaxError", error.msg, [error.lineno or 1])
     if isinstance(error, MemoryError) or "allocate memory" in message:  # as torch and mmap say it
         return Failed("memory", lines=lines)
-    return Failed("exception", type(error).__name__, message, lines)
+    missing = str(error.name or "") if type(error) is NameError else ""
+    return Failed("exception", type(error).__name__, message, lines, missing)
 
 
 def _own_lines(frames: Iterable[tuple[FrameType, int]]) -> list[int]:

@@ -100,6 +100,17 @@ class Code:
     def key_text(self) -> str:
         return self.solution
 
+    @property
+    def rules(self) -> str:
+        """What may be imported and called, as Markdown for the statement."""
+        allowed = [f"`{name}`" for name in dict.fromkeys(["numpy", *self.libraries])]
+        rules = f"You may import {', '.join(allowed)} and Python's standard library."
+        if not self.forbidden:
+            return rules
+        *others, last = (f"`{name}`" for name in self.forbidden)
+        banned = f"{', '.join(others)} or {last}" if others else last
+        return f"{rules} Your answer may not call {banned}, though your own checks of it may."
+
     def cases(self, name: str, weight: int = 1) -> Callable[[DrawCases], DrawCases]:
         """Declares a group of hidden cases, which scores all or nothing."""
 

@@ -2,13 +2,16 @@
 
 import importlib
 import importlib.util
+import os
 import secrets
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from typing import Any
 
 # Without Landlock no file can be opened, so only what is preloaded can be imported.
 STANDARD_MODULES = """
@@ -60,8 +63,9 @@ LIBRARIES = {
         _warm_numpy,
     ),
     "scipy": Library(
-        "scipy.linalg scipy.ndimage scipy.optimize scipy.signal scipy.sparse.linalg "
-        "scipy.spatial.distance scipy.special scipy.stats",
+        "scipy.cluster.vq scipy.constants scipy.fft scipy.integrate scipy.interpolate "
+        "scipy.linalg scipy.ndimage scipy.optimize scipy.signal scipy.sparse.csgraph "
+        "scipy.sparse.linalg scipy.spatial.distance scipy.special scipy.stats",
         _warm_scipy,
     ),
     "torch": Library(
@@ -83,6 +87,21 @@ def preload(libraries: Iterable[str]) -> None:
     for name in libraries:
         _import(LIBRARIES[name].modules)
         LIBRARIES[name].warm()
+    sys.meta_path[sys.meta_path.index(PathFinder)] = _OnlyReadable
+
+
+class _OnlyReadable(PathFinder):
+    """A package that a child may not read seems absent, which libraries allow for in an extra."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = super().find_spec(name, path, target)
+        if spec and spec.origin and path is None:
+            try:
+                os.close(os.open(spec.origin, os.O_RDONLY))
+            except PermissionError:
+                return None
+        return spec
 
 
 def _import(modules: str) -> None:

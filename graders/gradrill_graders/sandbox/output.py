@@ -7,6 +7,14 @@ from gradrill_graders.sandbox.wire import PAGE_BREAK
 KEPT_OUTPUT_BYTES = 4000  # at each end of a page
 
 
+def shortened(text: str) -> str:
+    """Several pages as one, within the same bounds. One page is left as it is."""
+    if len(text) <= 2 * KEPT_OUTPUT_BYTES + 100:
+        return text
+    note = f"[... cut: the output limit is {2 * KEPT_OUTPUT_BYTES:,} bytes ...]"
+    return f"{text[:KEPT_OUTPUT_BYTES]}\n{note}\n{text[-KEPT_OUTPUT_BYTES:]}"
+
+
 class Output:
     """Keeps the start and the end of each page. Only as many breaks count as are expected."""
 

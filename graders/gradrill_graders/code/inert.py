@@ -1,17 +1,17 @@
-"""Makes plotting do nothing. matplotlib cannot work without a folder to write in."""
+"""Stand-ins for libraries that change no result: plots, displays, progress bars and compilers."""
 
 import dis
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from gradrill_graders.code.messages import INERT
+from gradrill_graders.code.messages import INERT, PLOTTING
 
 # What `import *` brings.
 _PYPLOT = """
@@ -71,20 +71,69 @@ def _axes(nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_: object) 
     return axes.squeeze()[()] if squeeze else axes
 
 
-class InertPlotting(MetaPathFinder, Loader):
+class Bar(Inert):
+    """A progress bar: the items that it was given, and nothing more."""
+
+    def __init__(self, iterable: Iterable[Any] = (), *_: object, **__: object) -> None:
+        self._items: Any = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._items
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    write = pandas = Inert
+
+
+def _compiler(finish: Callable[[Any], Any]) -> Callable[..., Any]:
+    """A decorator that may be used bare, or first be given types and options."""
+
+    def decorate(subject: object = None, *_: object, **__: object) -> Any:
+        return finish(subject) if isinstance(subject, FunctionType) else decorate
+
+    return decorate
+
+
+def _range_bar(*limits: int, **_: object) -> Bar:
+    return Bar(range(*limits))
+
+
+_WORKING: dict[str, dict[str, object]] = {
+    "tqdm": {
+        **dict.fromkeys(["tqdm", "tqdm_notebook"], Bar),
+        **dict.fromkeys(["trange", "tnrange"], _range_bar),
+        "tenumerate": lambda items, start=0, **_: enumerate(items, start),
+        "tzip": lambda *items, **_: zip(*items, strict=False),
+    },
+    "numba": {
+        **dict.fromkeys(["jit", "njit"], _compiler(lambda function: function)),
+        "vectorize": _compiler(np.vectorize),
+        "prange": range,
+    },
+}
+_BAR_MODULES = ("auto", "autonotebook", "notebook", "std")
+
+
+class InertLibraries(MetaPathFinder, Loader):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        plots = name.partition(".")[0] in INERT
-        return ModuleSpec(name, self, is_package=True) if plots else None
+        is_inert = name.partition(".")[0] in INERT
+        return ModuleSpec(name, self, is_package=True) if is_inert else None
 
     def exec_module(self, module: ModuleType) -> None:
-        names = vars(module)
+        names, package = vars(module), module.__name__.partition(".")[0]
         if module.__name__ == "pylab":
             for library in (np, np.linalg, np.random):
                 public = set(library.__all__) & set(vars(library)) - _LEFT_TO_PYTHON
                 names.update({name: vars(library)[name] for name in public})
-            names.update(np=np, plt=module)
-        names["subplots"] = lambda *shape, **options: (Inert(), _axes(*shape, **options))
-        names["__all__"] = [*_PYPLOT.split(), *(name for name in names if name[0] != "_")]
+            names.update(np=np, numpy=np, plt=module, linalg=np.linalg, random=np.random)
+        if package in PLOTTING:
+            names.update(dict.fromkeys(_PYPLOT.split(), Inert()))
+            names["subplots"] = lambda *shape, **options: (Inert(), _axes(*shape, **options))
+        if package == "tqdm":
+            names.update(dict.fromkeys(_BAR_MODULES, module))
+        names.update(_WORKING.get(package, {}))
+        names["__all__"] = [name for name in names if name[0] != "_"]
         names.update(__getattr__=Inert().__getattr__, __version__="0")
