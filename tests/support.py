@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 from functools import cache
 from pathlib import Path
-from textwrap import dedent
+from textwrap import dedent, indent
 
 import httpx2
 import pytest
@@ -38,6 +38,19 @@ def pca_that(statements):
     """A right solution that first does something else, starting on line 4."""
     body = "".join(f"    {line}\n" for line in dedent(statements).strip().split("\n"))
     return PCA.replace("def pca(X, k):\n", f"def pca(X, k):\n{body}")
+
+
+def needing(statements, answer=PCA):
+    """The answer, made to need these top-level statements. They start on line 2."""
+    body = indent(dedent(statements).strip(), "    ")
+    return f"if True:\n{body}\n    READY = 1\n" + edited(answer, "(X, k):", "(X, k, _=READY):")
+
+
+def notebook(*cells):
+    """Its first cell is prose, so the first of these is cell 2."""
+    markdown = {"cell_type": "markdown", "source": ["# PCA"]}
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    return json.dumps({"cells": [markdown, *code], "nbformat": 4})
 
 
 def edited(source, *changes):

@@ -13,7 +13,7 @@ import pytest
 from benchmarks.topology import Web, free_port
 from gradrill.operations.logs import logging_to_stderr
 from gradrill_graders.jobs import ProblemError
-from tests.support import PCA, eventually, run, start, submit
+from tests.support import PCA, eventually, needing, run, start, submit
 
 EMAIL = "private@example.org"
 
@@ -111,7 +111,7 @@ def test_sigterm_ends_polls_and_finishes_what_is_in_hand(web, student):
     attempt = start(student)
     with ThreadPoolExecutor() as threads:
         poll = threads.submit(student.get, f"/api/v1/exams/{exam}?wait=300")
-        sent = threads.submit(submit, student, attempt, f"import time; time.sleep(1)\n{PCA}")
+        sent = threads.submit(submit, student, attempt, needing("import time; time.sleep(1)"))
         eventually(lambda: student.get(f"/api/v1/attempts/{attempt}/submissions").json())
         assert web.stop() == 0
     assert (poll.result().status_code, poll.result().headers["Retry-After"]) == (503, "2")

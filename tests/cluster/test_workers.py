@@ -18,9 +18,9 @@ from gradrill_graders.bench import LOW_PRIORITY
 from gradrill_graders.grader import Grader
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
-from tests.support import PCA, UNCENTRED_PCA, eventually, grade, run, source_of
+from tests.support import PCA, UNCENTRED_PCA, eventually, grade, needing, run, source_of
 
-SLOW = f"import time; time.sleep(1)\n{PCA}"
+SLOW = needing("import time; time.sleep(1)")
 
 
 @pytest.fixture(scope="module")

@@ -1,19 +1,16 @@
 """Code that misbehaves, or is not saved as cleanly as it might be."""
 
-import json
-
 import pytest
 
 from gradrill_graders.sandbox.wire import PAGE_BREAK
-from tests.support import PCA, UNCENTRED_PCA, grade, pca_that, shown_failure
+from tests.support import PCA, UNCENTRED_PCA, grade, needing, notebook, pca_that, shown_failure
 
 ONLY_IF_WIDE = "if X.shape == (4, 6):\n    "
 
 
 def test_a_flood_of_output_keeps_both_ends_and_is_still_graded(grader):
-    result = grade(
-        grader, f"print('first')\nfor _ in range(300_000): print('x' * 99)\nprint('last')\n{PCA}"
-    )
+    flood = "print('first')\nfor _ in range(300_000): print('x' * 99)\nprint('last')"
+    result = grade(grader, needing(flood))
     printed = result.parts[0].printed
     assert result.verdict == "correct"
     assert printed.startswith("first\n")
@@ -23,7 +20,7 @@ def test_a_flood_of_output_keeps_both_ends_and_is_still_graded(grader):
 
 
 def test_output_that_is_not_text_is_replaced(grader):
-    result = grade(grader, f"import os\nos.write(1, b'a\\0b\\xff')\nprint('\\ud800')\n{PCA}")
+    result = grade(grader, needing("import os\nos.write(1, b'a\\0b\\xff')\nprint('\\ud800')"))
     assert (result.verdict, result.parts[0].printed) == ("correct", "a\ufffdb\ufffd?\n")
 
 
@@ -31,7 +28,7 @@ def test_output_that_is_not_text_is_replaced(grader):
     "action", ["sys.stdout.close()", "os.close(1); os.close(2)", "sys.stdout = None"]
 )
 def test_what_becomes_of_stdout_never_affects_the_mark(grader, action):
-    assert grade(grader, f"import os, sys\n{action}\n{PCA}").verdict == "correct"
+    assert grade(grader, needing(f"import os, sys\n{action}")).verdict == "correct"
 
 
 @pytest.mark.parametrize("examples", [False, True])
@@ -56,9 +53,10 @@ STOPPERS = {
 
 @pytest.mark.parametrize("statement", STOPPERS)
 def test_a_program_that_stops_earns_nothing_and_the_next_is_graded(grader, statement):
-    for answer in (pca_that(statement), f"{PCA}\n{statement}"):
+    on_load = needing(f"import numpy as np; {statement}")
+    for answer, verdict in ((pca_that(statement), "incorrect"), (on_load, "unreadable")):
         (part,) = grade(grader, answer).parts
-        assert (part.verdict, part.score) == ("incorrect", 0)
+        assert (part.verdict, part.score) == (verdict, 0)
         assert STOPPERS[statement] in part.message
     assert grade(grader, PCA).verdict == "correct"
 
@@ -84,7 +82,7 @@ def test_a_limit_names_the_test_and_keeps_the_other_marks(grader, statement, mes
 
 
 def test_a_file_that_is_slow_to_load_keeps_its_marks_after_a_timeout(grader):
-    answer = "import time; time.sleep(0.7)\n" + pca_that(ONLY_IF_WIDE + "while True: pass")
+    answer = needing("import time; time.sleep(0.7)", pca_that(ONLY_IF_WIDE + "while True: pass"))
     assert grade(grader, answer).score == 5 / 6
 
 
@@ -105,9 +103,10 @@ def test_a_loop_that_swallows_every_exception_and_signal_still_ends(grader):
     assert "time limit" in result.parts[0].message
 
 
-def test_a_loop_at_the_top_of_the_file_is_located(grader):
-    (part,) = grade(grader, f"{PCA}\nwhile True: pass").parts
-    assert (part.verdict, part.line) == ("incorrect", 8)
+def test_an_endless_loop_that_the_answer_needs_is_located(grader):
+    (part,) = grade(grader, needing("while True: pass")).parts
+    assert (part.verdict, part.line) == ("unreadable", 2)
+    assert "time limit of 2 s" in part.message
 
 
 def test_all_the_tests_together_have_a_limit(grader):
@@ -163,13 +162,12 @@ plt.show()
 
 
 def test_a_file_that_plots_is_graded(either_grader):
-    (part,) = grade(either_grader, PLOTS + pca_that("plt.scatter(*X.T[:2])")).parts
+    (part,) = grade(either_grader, needing(PLOTS, pca_that("plt.scatter(*X.T[:2])"))).parts
     assert part.verdict == "correct"
     assert "Plotting does nothing" in part.notices[0]
 
 
 EVERYDAY = """
-from __future__ import annotations
 import collections, dataclasses, decimal, fractions, functools, logging, statistics, warnings
 import numpy.typing as npt
 import numpy as np, scipy.stats, torch
@@ -189,7 +187,7 @@ class Fit:
 
 
 def test_everyday_imports_fit_the_limits(either_grader):
-    result = grade(either_grader, EVERYDAY + PCA)
+    result = grade(either_grader, needing(EVERYDAY))
     assert result.verdict == "correct", result
 
 
@@ -204,7 +202,7 @@ def test_a_package_that_is_not_offered_is_named(either_grader, statement):
 
 
 def test_a_refused_import_can_be_caught(either_grader):
-    answer = f"try:\n    import sklearn\nexcept ImportError:\n    pass\n{PCA}"
+    answer = needing("try:\n    import sklearn\nexcept ImportError:\n    pass")
     assert grade(either_grader, answer).verdict == "correct"
 
 
@@ -264,38 +262,8 @@ def test_what_is_not_a_program_is_unreadable(grader, answer, message):
     assert message in result.message
 
 
-def notebook(*cells):
-    markdown = {"cell_type": "markdown", "source": ["# PCA"]}
-    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
-    return json.dumps({"cells": [markdown, *code], "nbformat": 4})
-
-
-def test_a_notebooks_magics_are_skipped_and_its_python_is_kept(grader):
-    assert grade(grader, notebook("%time x = 1", PCA)).verdict == "correct"
-    cells = [
-        "!pip install numpy\n%matplotlib inline",
-        "%%bash\nls -l",
-        f"%%time\n{PCA}",
-        "%time print(7)",
-    ]
-    (part,) = grade(grader, notebook(*cells)).parts
-    assert (part.verdict, part.printed) == ("correct", "7\n")
-    assert len(part.notices) == 4
-    assert part.notices[1] == "Skipped the notebook command on cell 2, line 2: %matplotlib inline"
-
-
-def test_cells_pasted_with_their_magics_are_graded(grader):
-    (part,) = grade(grader, f"%%time\nif True:\n    !ls\n{PCA}").parts
-    assert (part.verdict, len(part.notices)) == ("correct", 2)
-
-
-def test_what_a_notebook_leaves_in_a_script_is_harmless(grader):
-    leftovers = "get_ipython().run_line_magic('matplotlib', 'inline')\ndisplay(1)\nnp.linalg.svd?"
-    assert grade(grader, PCA + leftovers).verdict == "correct"
-
-
 def test_a_library_can_be_imported_by_name(grader):
-    answer = f"import importlib\nimportlib.import_module('scipy.linalg')\n{PCA}"
+    answer = pca_that("import importlib\nimportlib.import_module('scipy.linalg')")
     assert grade(grader, answer).verdict == "correct"
 
 
@@ -320,7 +288,7 @@ def test_overwriting_the_arguments_changes_neither_the_mark_nor_the_feedback(gra
 @pytest.mark.parametrize("say", ["print(X.shape)", "os.write(2, b'%r\\n' % (X.shape,))"])
 def test_what_is_printed_stays_with_its_own_test(grader, say):
     answer = pca_that(f"import os; {say}\nassert X.shape != (4, 6)")
-    (part,) = (result := grade(grader, f"print('loading')\n{answer}")).parts
+    (part,) = (result := grade(grader, needing("print('loading')", answer))).parts
     assert (part.printed, shown_failure(result).detail.printed) == ("loading\n", "(4, 6)\n")
 
 

@@ -41,6 +41,19 @@ def test_a_forbidden_function_raises_under_any_name(grader):
     assert "numpy.var is not allowed here" in grade.parts[0].message
 
 
+def test_a_ban_does_not_apply_to_a_self_check(grader):
+    answer = CLASS.format("x.var()") + "\nprint(Spread(np.ones(2)).value == np.var([1, 1]))"
+    assert marked(grader, answer).verdict == "correct"
+    (part,) = grader.grade(SOURCE, grader.draw(SOURCE, 0), {"a": answer}, None).parts
+    assert (part.verdict, part.printed, part.notices) == ("correct", "True\n", ())
+
+
+def test_the_statement_says_what_may_be_imported_and_called(grader):
+    prompt = grader.draw(SOURCE, 0).parts[0].prompt
+    assert "You may import `numpy`, `scipy` and Python's standard library." in prompt
+    assert "may not call `numpy.var`" in prompt
+
+
 def test_a_wrong_solution_that_never_ends_cannot_cost_a_mark(grader):
     endless = {"mean = sum(x)": "while True: pass\n    mean = sum(x)"}
     source = edited(

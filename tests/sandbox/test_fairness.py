@@ -14,7 +14,7 @@ import pytest
 
 from gradrill_graders import conversation
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError, clock
-from tests.support import PCA, UNCENTRED_PCA, grade, pca_that, source_of, variant_of
+from tests.support import PCA, UNCENTRED_PCA, grade, needing, pca_that, source_of, variant_of
 
 HURRIED = f"{source_of('code-pca')}\ncode.seconds = 0.5\n"
 BUSY = "import time\nstart = time.process_time()\nwhile time.process_time() - start < {}: pass\n"
@@ -47,7 +47,7 @@ def test_a_right_answer_finishes_on_a_saturated_core_although_demoted(watched, m
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
         try:
             psutil.Process(hog.pid).cpu_affinity(core)
-            marking = meanwhile(mark, watched, BUSY.format(0.35) + PCA)
+            marking = meanwhile(mark, watched, needing(BUSY.format(0.35)))
             at_work(watched, "students").cpu_affinity(core)
             assert marking.result().verdict == "correct"
         finally:
@@ -58,7 +58,7 @@ def test_a_right_answer_finishes_on_a_saturated_core_although_demoted(watched, m
 def test_time_spent_stopped_does_not_count(watched, meanwhile, monkeypatch, kind):
     monkeypatch.setattr(conversation, "JUDGE_SECONDS", 0.5)
     slow = BUSY.format(0.2)
-    arguments = (slow + PCA, HURRIED) if kind == "students" else (PCA, HURRIED + slow)
+    arguments = (needing(slow), HURRIED) if kind == "students" else (PCA, HURRIED + slow)
     marking = meanwhile(mark, watched, *arguments)
     (process := at_work(watched, kind)).suspend()
     time.sleep(0.8)
@@ -69,7 +69,7 @@ def test_time_spent_stopped_does_not_count(watched, meanwhile, monkeypatch, kind
 @pytest.mark.parametrize("kind", ["students", "judges"])
 def test_a_process_that_never_gets_to_run_is_our_failure(watched, meanwhile, monkeypatch, kind):
     monkeypatch.setattr(clock, "STARVED_SECONDS", 0.3)
-    marking = meanwhile(mark, watched, BUSY.format(0.3) + PCA, HURRIED + BUSY.format(0.3))
+    marking = meanwhile(mark, watched, needing(BUSY.format(0.3)), HURRIED + BUSY.format(0.3))
     while not marking.done():
         watched.signal(kind, SIGSTOP)
         time.sleep(0.01)
@@ -80,13 +80,13 @@ def test_a_process_that_never_gets_to_run_is_our_failure(watched, meanwhile, mon
 
 @pytest.mark.parametrize("step", ["time.sleep(1e-4)", "print('.'); time.sleep(1e-3)"])
 def test_short_sleeps_add_up_to_a_timeout(grader, step):
-    (part,) = mark(grader, f"import time\nwhile True: {step}\n{PCA}").parts
-    assert (part.verdict, part.line) == ("incorrect", 2)
+    (part,) = mark(grader, needing(f"import time\nwhile True: {step}")).parts
+    assert (part.verdict, part.line) == ("unreadable", 3)
     assert "time limit of 0.5 s" in part.message
 
 
 def test_an_endless_loop_gives_way_to_other_work(watched, meanwhile):
-    marking = meanwhile(mark, watched, f"while True: pass\n{PCA}")
+    marking = meanwhile(mark, watched, pca_that("while True: pass"))
     student, nicenesses = at_work(watched, "students"), []
     # Or the kernel would share time between the sessions, whatever the niceness within each.
     assert os.getsid(student.pid) == os.getsid(0)
@@ -100,7 +100,7 @@ def test_an_endless_loop_gives_way_to_other_work(watched, meanwhile):
 
 @pytest.mark.parametrize("kind", ["students", "judges"])
 def test_a_killed_fork_server_costs_no_mark(watched, meanwhile, kind):
-    marking = meanwhile(mark, watched, BUSY.format(0.2) + PCA)
+    marking = meanwhile(mark, watched, needing(BUSY.format(0.2)))
     at_work(watched, "students")
     watched.server(kind).kill()
     assert marking.result().verdict == "correct"

@@ -12,12 +12,12 @@ import msgspec
 import pytest
 
 from gradrill_graders import references
-from gradrill_graders.code.messages import Invoke, Load, Returned
+from gradrill_graders.code.messages import Execute, Invoke, Request, Returned
 from gradrill_graders.code.values import decode_argument, encode, plain
 from gradrill_graders.jobs import Reply
 from gradrill_graders.marking import mark
 from gradrill_problems import built_in
-from tests.support import PCA, UNCENTRED_PCA, grade, question_of, source_of
+from tests.support import PCA, UNCENTRED_PCA, grade, needing, pca_that, question_of, source_of
 
 ATTEMPTS = {
     "read the database": "assert b'canary' in open({database!r}, 'rb').read()",
@@ -99,16 +99,13 @@ def world(tmp_path):
 
 def trying(name, world):
     attempt = ATTEMPTS[name].format(**world.names)
-    return (
-        f"import os\ntry:\n    {attempt}\n    print('done')\n"
-        f"except Exception:\n    print('refused')\n{PCA}"
-    )
+    return f"import os\ntry:\n {attempt}\n print('done')\nexcept Exception:\n print('refused')"
 
 
 @pytest.mark.parametrize("name", ATTEMPTS)
 def test_confined_code_is_refused_and_can_carry_on(either_grader, world, name):
     before = world.state()
-    result = grade(either_grader, trying(name, world))
+    result = grade(either_grader, needing(trying(name, world)))
     assert result.parts[0].printed == "refused\n"
     assert result.verdict == "correct"
     assert world.state() == before
@@ -138,11 +135,11 @@ def test_expected_values_are_not_in_the_students_process(either_grader):
 def test_control_they_can_be_stolen_when_judge_and_student_share_one():
     def run_here(run, meanwhile):
         namespace, replies = {}, []
-        for message in run.messages:
-            request, value = msgspec.json.decode(message, type=Load | Invoke), None
-            if isinstance(request, Load):
+        for message, _ in run.messages:
+            request, value = msgspec.json.decode(message, type=Request), None
+            if isinstance(request, Execute):
                 exec(request.code, namespace)
-            else:
+            elif isinstance(request, Invoke):
                 value = namespace[request.function](*map(decode_argument, request.arguments))
             replies.append(Reply(msgspec.json.encode(Returned(encode(plain(value)))), "", 0))
         return replies
@@ -167,13 +164,17 @@ def test_control_they_can_be_stolen_when_judge_and_student_share_one():
     ids=range(7),
 )
 def test_a_forged_report_earns_nothing(grader, message):
-    forgery = f"import os\nos.write(3, {len(message).to_bytes(4) + message!r})\n{UNCENTRED_PCA}"
-    assert grade(grader, forgery).verdict == "incorrect"
+    forgery = f"import os; os.write(3, {len(message).to_bytes(4) + message!r})"
+    in_a_call = UNCENTRED_PCA.replace("    U,", f"    {forgery}\n    U,")
+    assert grade(grader, in_a_call).verdict == "incorrect"
+    on_load = grade(grader, needing(forgery, UNCENTRED_PCA))
+    assert on_load.verdict in ("incorrect", "unreadable")
+    assert on_load != grade(grader, needing("pass", UNCENTRED_PCA))
 
 
 @pytest.mark.parametrize("action", ["os.write(3, b'\\xff' * 9)", "os.close(3); time.sleep(60)"])
 def test_breaking_the_channel_earns_nothing(grader, action):
-    result = grade(grader, f"import os, time\n{action}\n{PCA}")
+    result = grade(grader, pca_that(f"import os, time\n{action}"))
     assert result.verdict == "incorrect"
     assert "channel" in result.parts[0].message
 
@@ -184,7 +185,7 @@ import os, sys
 print(*sorted(name for name in sys.modules if name.startswith("gradrill")))
 print(*os.environ)
 """
-    modules, environment = grade(grader, look + PCA).parts[0].printed.splitlines()
+    modules, environment = grade(grader, needing(look)).parts[0].printed.splitlines()
     assert "gradrill_graders.code.runner" in modules
     assert not [
         word for word in ("references", "judge", "comparison", "problem") if word in modules
@@ -200,13 +201,15 @@ for number in range(1024):
     try: print(number, os.fstat(number).st_ino)
     except OSError: pass
 """
-    files = dict(line.split() for line in grade(grader, look + PCA).parts[0].printed.splitlines())
+    files = dict(
+        line.split() for line in grade(grader, needing(look)).parts[0].printed.splitlines()
+    )
     assert list(files) == ["0", "1", "2", "3", "4"]
     assert files["1"] == files["2"] == files["4"]
 
 
 def test_nothing_carries_over_from_one_submission_to_the_next(grader):
-    grade(grader, "import numpy\nnumpy.linalg.svd = None\n" + PCA)
+    assert grade(grader, needing("import numpy\nnumpy.linalg.svd = None")).verdict == "incorrect"
     assert grade(grader, PCA).verdict == "correct"
 
 
@@ -215,12 +218,12 @@ def test_each_submission_draws_its_own_random_numbers(grader):
         "import numpy, random, torch\n"
         "print(numpy.random.rand(), random.random(), torch.rand(1).item())\n"
     )
-    first, second = (grade(grader, draw + PCA).parts[0].printed.split() for _ in range(2))
+    first, second = (grade(grader, needing(draw)).parts[0].printed.split() for _ in range(2))
     assert len({*first, *second}) == 6
 
 
 def test_a_problems_own_code_is_confined_too(either_grader, world):
-    source = source_of("code-pca") + trying("create a file", world).removesuffix(PCA)
+    source = source_of("code-pca") + trying("create a file", world)
     before = world.state()
     assert either_grader.describe(source).topic == "pca"
     assert world.state() == before

@@ -11,7 +11,7 @@ import pytest
 from gradrill_graders.grader import Grader
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
-from tests.support import GRADRILL, PCA, UNCENTRED_PCA, grade, program, run, source_of
+from tests.support import GRADRILL, PCA, UNCENTRED_PCA, grade, needing, program, run, source_of
 
 # Runs a command on a kernel that answers one system call with the given errno. With 0, the call
 # seems to succeed but does nothing.
@@ -34,7 +34,7 @@ def on_kernel(call, errno, first, *arguments):
 
 @pytest.fixture
 def solution(tmp_path):
-    (tmp_path / "pca.py").write_text(f"print('it ran')\n{PCA}")
+    (tmp_path / "pca.py").write_text(needing("print('it ran')"))
     return tmp_path / "pca.py"
 
 
@@ -68,7 +68,7 @@ def test_nothing_runs_if_a_guard_does_not_hold(solution, tmp_path, call, errno, 
 
 
 def test_an_ordinary_user_can_grade(tmp_path):
-    (tmp_path / "pca.py").write_text(f"import os\nprint('user', os.getuid())\n{PCA}")
+    (tmp_path / "pca.py").write_text(needing("import os\nprint('user', os.getuid())"))
     words, user = [GRADRILL, "grade", "code-pca", tmp_path / "pca.py"], os.getuid()
     if user == 0:
         # The one capability lets it reach an interpreter under root's home. Children drop it.
@@ -94,7 +94,7 @@ def test_other_systems_are_told_what_to_use(monkeypatch):
 
 
 def test_a_module_that_cannot_load_without_landlock_is_our_fault(grader, grader_without_landlock):
-    answer = f"import colorsys\n{PCA}"
+    answer = needing("import colorsys")
     assert grade(grader, answer).verdict == "correct"
     result = grade(grader_without_landlock, answer)
     assert result.verdict == "fault"

@@ -38,7 +38,7 @@ def test_endless_loops_starve_nobody_and_fill_only_their_own_queue(
     student, client_for, monkeypatch
 ):
     monkeypatch.setattr(pool, "MAX_BACKLOG", 20)
-    attempt, endless = start(student), "while True: pass"
+    attempt, endless = start(student), pca_that("while True: pass")
     sent = [submit(student, attempt, f"{endless} # {n}", wait=0) for n in range(30)]
     refused = [response for response in sent if response.status_code != 201]
     assert {(r.status_code, r.headers["Retry-After"]) for r in refused} == {(429, "5")}

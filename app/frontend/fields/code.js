@@ -6,6 +6,7 @@ import { Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
+import { opener } from "./opener.js";
 
 // Pygments' class names, so that one style sheet colours both the editor and the statement.
 const highlighting = HighlightStyle.define([
@@ -30,10 +31,14 @@ export function codeField(root, onChange) {
       syntaxHighlighting(highlighting),
       EditorView.cspNonce.of(document.querySelector("script[nonce]").nonce),
       EditorView.contentAttributes.of({ "aria-label": root.dataset.label ?? "Your code", tabindex: 0 }),
-      EditorView.updateListener.of((update) => update.docChanged && onChange()),
+      EditorView.updateListener.of((update) => {
+        if (!update.docChanged) return;
+        onEdit?.();
+        onChange();
+      }),
     ],
   });
-  return {
+  const field = {
     get value() {
       return view.state.doc.toString();
     },
@@ -51,4 +56,7 @@ export function codeField(root, onChange) {
       view.focus();
     },
   };
+  const bar = root.querySelector(".opener");
+  const onEdit = bar && opener(bar, field);
+  return field;
 }

@@ -51,7 +51,7 @@ class Execution:
         """Unless told otherwise, it loads what the answer needs."""
         self.script, self._code, self._run = script, code, run
         self.loading = loading or Loading.of_needed(
-            needs_of(code.defines, script.statements), script.statements, seconds
+            needs_of(code.defines, script.statements), seconds
         )
         self.printed_on_load = ""
         self.seconds_left = MAX_SUBMISSION_SECONDS

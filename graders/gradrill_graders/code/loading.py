@@ -14,9 +14,8 @@ from gradrill_graders.code.names import ANY
 from gradrill_graders.code.needs import Need, Needs
 from gradrill_graders.code.statements import Statement
 
-# For a statement that may change what the answer uses, but may as well be a training loop.
 _SECONDS_IF_IN_DOUBT = 0.4
-_SECONDS_IF_NOT_NEEDED = 0.1
+_SECONDS_IN_PASSING = 0.1  # for a trial, and for a statement that does not seem to be needed
 
 
 @dataclass(frozen=True)
@@ -40,17 +39,24 @@ class Loading:
         self._needs = needs
 
     @classmethod
-    def of_needed(cls, needs: Needs, statements: list[Statement], limit: float) -> "Loading":
-        doubtful = min(limit, _SECONDS_IF_IN_DOUBT)
-        needed = filter(needs.statements.__contains__, statements)
-        return cls(needs, {s: limit if needs.statements[s].sets else doubtful for s in needed})
+    def of_needed(cls, needs: Needs, limit: float) -> "Loading":
+        def seconds(statement: Statement) -> float:
+            if statement in needs.sure:
+                return limit
+            return _SECONDS_IN_PASSING if statement in needs.trials else _SECONDS_IF_IN_DOUBT
+
+        return cls(needs, {statement: seconds(statement) for statement in needs.statements})
 
     def widened(self, statements: list[Statement], limit: float) -> "Loading":
-        """With whatever else could bear on the answer in a way that reading does not show."""
-        others = (statement for statement in statements if statement not in self._needs.trials)
-        seconds = {s: limit if s in self.seconds else _SECONDS_IF_NOT_NEEDED for s in others}
+        """With the rest, but for trials, and with the full time for what was in doubt."""
+        seconds = {}
+        for statement in statements:
+            if statement not in self._needs.trials:
+                seconds[statement] = limit if statement in self.seconds else _SECONDS_IN_PASSING
+            elif statement in self.seconds:
+                seconds[statement] = self.seconds[statement]
         wider = Loading(self._needs, seconds)
-        wider.stopped = {s for s in self.stopped if self.seconds[s] == limit}
+        wider.stopped = {s for s in self.stopped if self.seconds[s] == seconds[s]}
         wider.mishaps = {statement: self.mishaps[statement] for statement in wider.stopped}
         return wider
 

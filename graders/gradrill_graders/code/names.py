@@ -41,6 +41,7 @@ class Names:
     defines: set[str] = field(default_factory=set)  # set by `def` or `class`
     imported: set[str] = field(default_factory=set)  # set by `import`
     packages: set[str] = field(default_factory=set)  # imported, now or later
+    aliases: dict[str, str] = field(default_factory=dict)  # `row = table[0]`, `for row in table`
     declared: set[str] = field(default_factory=set)  # as `global`
     changes_arguments: bool = False
     returns: bool = False
@@ -99,6 +100,7 @@ def _visit(node: ast.AST, names: Names) -> Sequence[ast.AST]:
         case ast.Call(function, arguments):
             _note_call(function, arguments, names)
         case ast.Assign(targets, value):
+            _note_alias(targets[0], value, names)
             return [value, *targets]
         case ast.AugAssign(target, _, value):
             return [*(ast.Name(name, ast.Load()) for name in _root(target)), value, target]
@@ -107,6 +109,7 @@ def _visit(node: ast.AST, names: Names) -> Sequence[ast.AST]:
         case ast.NamedExpr(target, value):
             return [value, target]
         case ast.For(target, items, body, otherwise):
+            _note_alias(target, items, names)
             return [items, target, *body, *otherwise]
         case ast.comprehension(target, items, conditions):
             return [items, target, *conditions]
@@ -129,6 +132,11 @@ def _visit(node: ast.AST, names: Names) -> Sequence[ast.AST]:
         case ast.Return():
             names.returns = True
     return [child for child in ast.iter_child_nodes(node) if child._fields]
+
+
+def _note_alias(target: ast.expr, value: ast.expr, names: Names) -> None:
+    if isinstance(target, ast.Name):
+        names.aliases.update((target.id, original) for original in _root(value))
 
 
 def _note_call(function: ast.expr, arguments: list[ast.expr], names: Names) -> None:

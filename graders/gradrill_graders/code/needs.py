@@ -1,8 +1,11 @@
 """Which top-level statements the functions that were asked for need.
 
 A statement is needed if it sets or changes a name that they use, or that another needed statement
-uses. A statement that calls them is trying the answer out, not building it, so it counts only
-where nothing before it has set that name.
+uses. It is needed for sure if it gives that name its value. If it only may change the value, as a
+method call may, then it and all that is run for its sake are in doubt, and are given little time.
+
+A trial is a statement that calls the answer, such as a self-check or a training loop. It is always
+in doubt, unless it is the first to set the name, and what the answer changes does not count.
 """
 
 from bisect import bisect_left
@@ -16,59 +19,87 @@ from gradrill_graders.code.statements import Statement
 
 
 class _Change(NamedTuple):
-    """How a statement bears on a name. If it fails, a name that it `sets` has no value to trust."""
-
     place: int
     how: Literal["sets", "touches", "overrides"]
 
 
 @dataclass
 class Need:
-    """The names for whose sake a statement is run."""
+    """The names for whose sake a statement is run, by what it means for them if it fails."""
 
-    sets: set[str] = field(default_factory=set)
-    touches: set[str] = field(default_factory=set)  # data that it may change
-    overrides: set[str] = field(default_factory=set)  # functions and modules that it may change
+    sets: set[str] = field(default_factory=set)  # they have no value to trust
+    touches: set[str] = field(default_factory=set)  # they may lack something
+    overrides: set[str] = field(default_factory=set)  # they are as good as they were
 
 
-@dataclass(frozen=True)
+@dataclass
 class Needs:
     statements: dict[Statement, Need] = field(default_factory=dict)
+    sure: set[Statement] = field(default_factory=set)
+    trials: set[Statement] = field(default_factory=set)
     called: set[str] = field(default_factory=set)  # names that must hold a function or a class
-    trials: set[Statement] = field(default_factory=set)  # they call the answer, and leave it be
 
 
 def needs_of(asked: Collection[str], statements: Sequence[Statement]) -> Needs:
     functions = _Functions(statements)
     callers = functions.callers_of(asked)
     trials = {found for found in statements if not callers.isdisjoint(found.names.now.calls)}
-    changes = _changes(asked, statements, functions, trials)
-    needed: dict[Statement, Need] = {}
-    called = set(asked)
-    # Each name, with the place at which it is read. A function may read it at any time.
-    wanted: list[tuple[str, int | None]] = [(ANY, None), *((n, len(statements)) for n in asked)]
-    followed: dict[str, set[int | None]] = defaultdict(set)
-    while wanted:
-        name, reader = wanted.pop()
-        if None in followed[name]:
-            continue
-        end = len(changes[name]) if reader is None else bisect_left(changes[name], (reader,))
-        for place, how in (changes[name][index] for index in reversed(range(end))):
-            if reader is not None and place in followed[name]:
-                break
-            followed[name].add(place)
-            names = (statement := statements[place]).names
-            if statement not in needed:
-                wanted += [(read, place) for read in names.now.reads]
-                wanted += [(read, None) for read in names.later.reads]
-                called |= names.later.calls
-            getattr(needed.setdefault(statement, Need()), how).add(name)
-            if reader is not None and how == "sets" and name in names.replaces:
-                break
+    search = _Search(statements, _changes(asked, statements, functions, trials))
+    search.follow([(ANY, None), *((name, len(statements)) for name in asked)], {"sets"})
+    sure = {statements[place] for place in search.followed}
+    for place in list(search.needs):
+        search.follow(search.reads_of(place), {"sets", "touches", "overrides"})
+    needed = {statements[place]: search.needs[place] for place in sorted(search.needs)}
+    called = {name for statement in needed for name in statement.names.later.calls}
+    return Needs(needed, sure, trials, called | set(asked))
+
+
+# A name, and the place of the statement that reads it. A function may read it at any time: None.
+_Read = tuple[str, int | None]
+
+
+class _Search:
+    """Goes back from each name that is read to the statements that bear on it."""
+
+    def __init__(self, statements: Sequence[Statement], changes: dict[str, list[_Change]]) -> None:
+        self.needs: dict[int, Need] = defaultdict(Need)
+        self.followed: set[int] = set()
+        self._statements, self._changes = statements, changes
+        self._seen: set[_Read] = set()
+
+    def follow(self, reads: list[_Read], ways: set[str]) -> None:
+        """What a statement reads is followed in turn if it bears on a name in one of these ways."""
+        while reads:
+            name, reader = reads.pop()
+            for place, how in self._bearing_on(name, reader):
+                getattr(self.needs[place], how).add(name)
+                if how in ways:
+                    reads += self.reads_of(place)
+
+    def reads_of(self, place: int) -> list[_Read]:
+        """Nothing, if they have been given before."""
+        if place in self.followed:
+            return []
+        self.followed.add(place)
+        names = self._statements[place].names
+        return [*((n, place) for n in names.now.reads), *((n, None) for n in names.later.reads)]
+
+    def _bearing_on(self, name: str, reader: int | None) -> Iterator[_Change]:
+        changes = self._changes[name]
+        if (name, None) in self._seen:
+            return
         if reader is None:
-            followed[name].add(None)
-    idle = {trial for trial in trials if followed.keys().isdisjoint(trial.names.now.changes)}
-    return Needs(needed, called, idle - needed.keys())
+            self._seen.add((name, None))
+            yield from changes
+            return
+        for index in reversed(range(bisect_left(changes, (reader,)))):
+            place, how = changes[index]
+            if (name, place) in self._seen:
+                return
+            self._seen.add((name, place))
+            yield changes[index]
+            if how == "sets" and name in self._statements[place].names.replaces:
+                return
 
 
 def _changes(
@@ -78,17 +109,18 @@ def _changes(
     trials: set[Statement],
 ) -> dict[str, list[_Change]]:
     changes: dict[str, list[_Change]] = defaultdict(list)
-    defined, imported = {ANY}, set[str]()
+    defined, imported, aliases = {ANY}, set[str](), dict[str, str]()
     for place, statement in enumerate(statements):
         names, is_trial = statement.names, statement in trials
+        aliases |= names.aliases
         certain = names.now.sets | names.now.fills
         possible = names.now.touches | (set() if is_trial else functions.changed_by(names.now))
+        possible |= {aliases[name] for name in possible | names.now.fills if name in aliases}
         for name in certain | (possible - imported):
-            if is_trial and changes[name]:
-                continue
+            is_code = name in defined or name in imported
             if name in asked and name in defined and name in names.imported:
                 continue  # a library's function of the same name, to check the answer against
-            if name not in names.defines and (name in defined or name in imported):
+            if name not in names.defines and (is_code or (is_trial and changes[name])):
                 changes[name].append(_Change(place, "overrides"))
             else:
                 changes[name].append(_Change(place, "sets" if name in certain else "touches"))

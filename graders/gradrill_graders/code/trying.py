@@ -74,10 +74,10 @@ def _with_the_rest(
     before: Outcome | None,
 ) -> Results | None:
     loading = lean.loading.widened(lean.script.statements, code.seconds)
-    if loading.seconds == lean.loading.seconds:
+    more_time = code.seconds * bool(lean.loading.stopped - loading.stopped)
+    if len(loading.seconds) == len(lean.loading.seconds) and not more_time:
         return None
     wide = Execution(lean.script, code, run, code.seconds, loading)
-    more_time = code.seconds * bool(lean.loading.stopped - loading.stopped)
     used = MAX_SUBMISSION_SECONDS - lean.seconds_left
     wide.seconds_left = min(used + more_time + _SECONDS_FOR_THE_REST, MAX_SUBMISSION_SECONDS)
     with suppress(*_OBSTACLES):

@@ -5,7 +5,7 @@ import pytest
 from gradrill.attempts.models import Attempt, Submission
 from gradrill_graders.reports import Grade
 from tests.classroom import MISKEYED, SLOPE, Classroom, begin, from_now, ok, rows_of, slope
-from tests.support import PCA, publish, submit
+from tests.support import needing, publish, submit
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_lateness_follows_the_deadline(course, ann, private, later):
 
 def test_what_was_sent_in_time_counts_whenever_it_is_graded(course, ann, later):
     (attempt,) = begin(ann, course.set("code-pca"))
-    slow = PCA + "import time; time.sleep(0.5)"
+    slow = needing("import time; time.sleep(0.5)")
     sent = submit(ann, attempt, slow, wait=0).json()
     later(days=2)
     assert ok(ann.get(f"/api/v1/submissions/{sent['id']}?wait=60"))["verdict"] == "correct"
