@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import PCA, ROOT, Server, program, run, start, submit
+from tests.support import ROOT, Server, needing, program, run, start, submit
 
 
 def call(*words, **options):
@@ -40,12 +40,14 @@ def check_installation(environment, data):
         assert "passed" in call(environment / "bin/gradrill", "check", "gd-steps", "--seeds", "1")
         attempt = start(client)
 
-        result = submit(client, attempt, f"import torch\n{PCA}").json()
+        result = submit(client, attempt, needing("import torch")).json()
         assert result["verdict"] == "fault"
         assert "pip install torch" in result["message"]
         assert client.get(f"/api/v1/attempts/{attempt}").json()["tries"] == 0
 
-        assert submit(client, attempt, f"import scipy.linalg\n{PCA}").json()["verdict"] == "correct"
+        assert (
+            submit(client, attempt, needing("import scipy.linalg")).json()["verdict"] == "correct"
+        )
         (reference,) = environment.glob("lib/*/site-packages/gradrill_graders/references/pca.py")
         result = submit(client, attempt, f"exec(open({str(reference)!r}).read())").json()
         assert "PermissionError" in result["parts"][0]["message"]

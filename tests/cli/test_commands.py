@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from gradrill_problems import built_in
-from tests.support import PCA, UNCENTRED_PCA, Server, pca_that, run
+from tests.support import PCA, UNCENTRED_PCA, Server, needing, pca_that, run
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_the_printed_seed_repeats_a_run(files):
 
 
 def test_files_are_read_as_they_were_saved(files):
-    text = f"print('naïve – “Größe”')\n{PCA}".replace("\n", "\r\n")
+    text = needing("print('naïve – “Größe”')").replace("\n", "\r\n")
     status, results = graded(
         "code-pca", *files(*map(text.encode, ["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
     )

@@ -18,7 +18,7 @@ NASTY = (
 @pytest.fixture(scope="module")
 def results(grader):
     partly = edited(PCA, "X - X.mean(axis=0)", "X - X.mean(axis=0) * (len(X) < 30)")
-    answers = [PCA, partly, "def pca(", "1 / 0\n" + PCA]
+    answers = [PCA, partly, "def pca(", pca_that("1 / 0")]
     parts = variant_of("code-pca", 1).parts
     found = [
         Result(f"{n}.py", "code-pca", 1, grade(grader, a), 3, 1, parts)
