@@ -49,7 +49,7 @@ def check_installation(environment, data):
             submit(client, attempt, needing("import scipy.linalg")).json()["verdict"] == "correct"
         )
         (reference,) = environment.glob("lib/*/site-packages/gradrill_graders/references/pca.py")
-        result = submit(client, attempt, f"exec(open({str(reference)!r}).read())").json()
+        result = submit(client, attempt, needing(f"open({str(reference)!r}).read()")).json()
         assert "PermissionError" in result["parts"][0]["message"]
 
 

@@ -18,7 +18,7 @@ NASTY = (
 @pytest.fixture(scope="module")
 def results(grader):
     partly = edited(PCA, "X - X.mean(axis=0)", "X - X.mean(axis=0) * (len(X) < 30)")
-    answers = [PCA, partly, "def pca(", pca_that("1 / 0")]
+    answers = [PCA, partly, "def pca(", pca_that("exit()")]
     parts = variant_of("code-pca", 1).parts
     found = [
         Result(f"{n}.py", "code-pca", 1, grade(grader, a), 3, 1, parts)
@@ -36,7 +36,7 @@ def test_junit_has_every_case_under_its_own_name(results):
     assert [suite.failures > 0 for suite in report] == [False, True, True, True, True]
     assert (unreadable.tests, stopped.skipped, typed.tests, typed.failures) == (
         1,
-        right.tests,
+        right.tests - len(results[0].grade.parts[0].groups),
         3,
         1,
     )
@@ -97,7 +97,7 @@ def test_every_file_is_in_the_ten_annotations_that_github_shows(count):
 
 
 def test_an_annotation_is_on_the_line_at_fault(here, gradrill):
-    here({"my, file.py": pca_that("1 / 0")})
+    here({"my, file.py": pca_that("exit()")})
     printed = gradrill("grade", "code-pca", "my, file.py", "--format", "github").stdout
     assert printed.startswith("::error file=my%2C file.py,line=4,title=code-pca%3A incorrect")
 
