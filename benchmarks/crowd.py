@@ -16,7 +16,7 @@ import click
 from benchmarks.topology import Topology, Web, cluster, embedded
 from gradrill.accounts import service
 from gradrill.accounts.models import Role
-from gradrill.database import Database
+from gradrill.base.database import Database
 
 setup_option = click.option(
     "--setup", type=click.Choice(["embedded", "cluster"]), default="embedded", show_default=True

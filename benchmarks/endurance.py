@@ -13,8 +13,8 @@ from sqlalchemy import func, insert, select
 from benchmarks.crowd import Crowd, crowd_at, database_of, set_up, setup_option, spread, tokens_for
 from benchmarks.solutions import NUMPY, UNCENTRED
 from benchmarks.topology import Topology, Web
-from gradrill.attempts.models import Attempt, Grading, Submission
-from gradrill.database import new_id
+from gradrill.base.database import new_id
+from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill_graders.reports import Grade
 
 _STUDENTS, _SAMPLES = 4, 5

@@ -16,8 +16,8 @@ from sqlalchemy import select
 from benchmarks.crowd import Crowd, crowd_at, database_of, set_up, setup_option, spread, tokens_for
 from benchmarks.solutions import NUMPY, UNCENTRED
 from benchmarks.topology import Web
-from gradrill.attempts.models import Answers, Attempt, Submission
-from gradrill.database import now
+from gradrill.base.database import now
+from gradrill.work.models.attempts import Answers, Attempt, Submission
 
 QUESTIONS = ["code-pca", "conv-shape", "gd-steps", "pca-explained-variance"]
 STARTING_SECONDS, AUTOSAVE_SECONDS = 60, 10

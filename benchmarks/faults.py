@@ -22,8 +22,8 @@ from sqlalchemy import select, text
 from benchmarks.crowd import Crowd, Refused, crowd_at, database_of, set_up, setup_option, tokens_for
 from benchmarks.solutions import NUMPY, UNCENTRED
 from benchmarks.topology import Service, Topology
-from gradrill.attempts import queue
-from gradrill.attempts.models import Submission
+from gradrill.work.grading import claims as queue
+from gradrill.work.models.attempts import Submission
 
 _STUDENTS = 8
 _PATIENCE_SECONDS = 300

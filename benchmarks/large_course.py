@@ -15,21 +15,21 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts import service as accounts
 from gradrill.accounts.models import Account
-from gradrill.application import create_app
-from gradrill.assignments import service as assignments
-from gradrill.assignments.models import Assignment
-from gradrill.assignments.schemas import AssignmentIn
-from gradrill.attempts.models import Answers, Attempt, Grading, Submission
+from gradrill.base.database import Database, new_id, now
+from gradrill.base.settings import Settings
 from gradrill.catalogue.models import Version
-from gradrill.catalogue.service import published, synchronise
+from gradrill.catalogue.versions import published, synchronise
 from gradrill.cli.common import open_database, open_grader
-from gradrill.courses import service as courses
+from gradrill.courses import members as courses
 from gradrill.courses.models import Member
-from gradrill.database import Database, new_id, now
-from gradrill.runtime import running
-from gradrill.settings import Settings
-from gradrill.summaries import catch_up
-from gradrill_graders.grader import Grader
+from gradrill.reports.summaries import catch_up
+from gradrill.server.application import create_app
+from gradrill.server.runtime import running
+from gradrill.work.assignments import setting as assignments
+from gradrill.work.assignments.schemas import AssignmentIn
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.attempts import Answers, Attempt, Grading, Submission
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import Diagnosis
 from gradrill_problems import built_in

@@ -11,15 +11,15 @@ from fastapi.testclient import TestClient
 from sqlalchemy import event
 
 from gradrill.accounts import service as accounts
-from gradrill.application import create_app
-from gradrill.attempts.models import Attempt, Submission
-from gradrill.catalogue.service import published
+from gradrill.base.database import now
+from gradrill.base.settings import Settings
+from gradrill.catalogue.versions import published
 from gradrill.cli.common import open_database, open_grader
-from gradrill.database import now
-from gradrill.runtime import running
-from gradrill.settings import Settings
-from gradrill.summaries import catch_up
+from gradrill.reports.summaries import catch_up
+from gradrill.server.application import create_app
+from gradrill.server.runtime import running
 from gradrill.web.context import Context
+from gradrill.work.models.attempts import Attempt, Submission
 from gradrill_graders.reports import Grade, PartGrade
 from gradrill_graders.verdicts import Diagnosis
 

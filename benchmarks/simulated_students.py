@@ -14,9 +14,9 @@ from itertools import cycle
 
 import numpy as np
 
-from gradrill.planner.memory import Memory, Outcome, remember
-from gradrill.planner.planning import Candidate, plan
-from gradrill_graders.judge import load
+from gradrill.reports.planner.memory import Memory, Outcome, remember
+from gradrill.reports.planner.planning import Candidate, plan
+from gradrill_graders.judging.judge import load
 from gradrill_problems import TOPICS, built_in
 
 START = date(2030, 1, 1)

@@ -26,7 +26,10 @@ KINDS = {
 }
 _PAUSES = {"back to back": 0, "with pauses": 0.05}
 _AT_ONCE, _EACH = 6, 250
-_SANDBOXES = {"gradrill_graders.judge": "judges", "gradrill_graders.code.runner": "students"}
+_SANDBOXES = {
+    "gradrill_graders.judging.judge": "judges",
+    "gradrill_graders.code.runner": "students",
+}
 
 
 @click.command()

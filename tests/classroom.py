@@ -4,7 +4,7 @@ import csv
 import io
 from datetime import UTC, datetime, timedelta
 
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
 from tests.support import edited
 
 # Its key is 2ax, which the statement gives away, so that tests need no access to the database.

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.topology import Postgres, postgres_program
-from gradrill.catalogue.service import synchronise
+from gradrill.base.copying import copy_tables
+from gradrill.base.database import Database, new_id
+from gradrill.base.settings import Settings
+from gradrill.catalogue.versions import synchronise
 from gradrill.cli.common import open_database
-from gradrill.database import Database, new_id
-from gradrill.operations.copying import copy_tables
-from gradrill.settings import Settings
-from gradrill_graders.bench import LocalBench
 from gradrill_graders.checking.checker import Checker
-from gradrill_graders.grader import Grader
+from gradrill_graders.judging.bench import LocalBench
+from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 from tests.support import program
 

@@ -16,7 +16,7 @@ from textwrap import dedent, indent
 import httpx2
 import pytest
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from gradrill_graders.marking import mark
 from gradrill_problems import built_in
 

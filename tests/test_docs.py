@@ -4,9 +4,9 @@ import os
 import re
 from typing import get_args
 
+from gradrill.base.settings import Settings
 from gradrill.cli import main
-from gradrill.routes import APIS
-from gradrill.settings import Settings
+from gradrill.server.routes import APIS
 from gradrill_graders.flaws import Rule
 from gradrill_graders.sandbox.libraries import LIBRARIES, STANDARD_MODULES
 from tests.support import PCA, ROOT, Server, examples, page, program, run, with_gradrill

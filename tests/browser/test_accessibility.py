@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
 from tests.support import ROOT, UNCENTRED_PCA, keys_of, publish, start, submit
 
 AXE = ROOT / "app/frontend/node_modules/axe-core/axe.min.js"

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
 from tests.support import GRADRILL, edited, publish, put, start, submit
 
 PARTS = starters.source("parts")

@@ -3,10 +3,10 @@
 import psutil
 import pytest
 
-from gradrill.authoring import starters
-from gradrill_graders.bench import LOW_PRIORITY
+from gradrill.catalogue import starters
 from gradrill_graders.checking.checker import Checker
-from gradrill_graders.judge import load
+from gradrill_graders.judging.bench import LOW_PRIORITY
+from gradrill_graders.judging.judge import load
 from tests.support import edited, line_of
 
 NUMBER, PARTS, CHOICE, CODE = map(starters.source, ("number", "parts", "choice", "code"))

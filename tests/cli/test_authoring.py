@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from gradrill.authoring import starters
-from gradrill.pipeline.files import read_text
+from gradrill.catalogue import starters
+from gradrill.cli.pipeline.files import read_text
 from gradrill_problems import built_in
 from tests.support import Server, edited, line_of, put, run
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from benchmarks.topology import Postgres, Redis, Web, Worker, postgres_program
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
 from tests.support import PCA, ROOT, eventually, program, publish, run, start, submit, with_gradrill
 
 GIVEN = {

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from benchmarks.topology import Web, free_port
-from gradrill.operations.logs import logging_to_stderr
+from gradrill.base.logs import logging_to_stderr
 from gradrill_graders.jobs import ProblemError
 from tests.support import PCA, eventually, needing, run, start, submit
 

@@ -9,14 +9,14 @@ import pytest
 from limits import parse
 
 from benchmarks.topology import Redis, Worker
-from gradrill.cluster import bench
-from gradrill.cluster.bench import ClusterBench
-from gradrill.cluster.protocol import KEEP_SECONDS, Keys
-from gradrill.errors import TooOften
-from gradrill.throttle import Throttle
-from gradrill_graders.bench import LOW_PRIORITY
-from gradrill_graders.grader import Grader
+from gradrill.base.cluster import bench
+from gradrill.base.cluster.bench import ClusterBench
+from gradrill.base.cluster.protocol import KEEP_SECONDS, Keys
+from gradrill.base.errors import TooOften
+from gradrill.base.throttle import Throttle
 from gradrill_graders.jobs import ProblemError
+from gradrill_graders.judging.bench import LOW_PRIORITY
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
 from tests.support import PCA, UNCENTRED_PCA, eventually, grade, needing, run, source_of
 

@@ -8,7 +8,7 @@ import pytest
 
 from gradrill_graders.code.calls import Call
 from gradrill_graders.code.display import show_call
-from gradrill_graders.grader import Grader
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.references.pca import pca
 from tests.support import PCA, UNCENTRED_PCA, grade, pca_that, question_of, shown_failure, source_of
 
@@ -212,7 +212,7 @@ def test_a_group_worth_nothing_costs_nothing(grader):
 
 
 def warm_judges(grader):
-    return list(grader.bench._warm["gradrill_graders.judge"]._judges)
+    return list(grader.bench._warm["gradrill_graders.judging.judge"]._judges)
 
 
 def test_a_stage_that_fails_leaves_the_judge_fit_for_the_next_job():

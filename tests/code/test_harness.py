@@ -1,6 +1,6 @@
 """Exercises whose answer is a class, and those that forbid a library's own solution."""
 
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
 from tests.support import edited
 
 SOURCE = edited(

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from gradrill.drawing.page import svg
+from gradrill.web.drawing.page import svg
 from gradrill_graders.authoring import plot
 from gradrill_graders.figures import Figure, Layer
 

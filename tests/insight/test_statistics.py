@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gradrill.insight.fairness import chance_of, hard_variants
-from gradrill.insight.first_tries import Tries
-from gradrill.insight.items import items
-from gradrill.insight.likeness import describe
+from gradrill.reports.insight.fairness import chance_of, hard_variants
+from gradrill.reports.insight.first_tries import Tries
+from gradrill.reports.insight.items import items
+from gradrill.reports.insight.likeness import describe
 from gradrill_graders.reports import PartGrade, ShownOption, ShownPart
 
 

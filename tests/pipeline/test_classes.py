@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from gradrill.pipeline import files
-from gradrill.pipeline.layouts import students_in
-from gradrill.pipeline.work import find
+from gradrill.cli.pipeline import files
+from gradrill.cli.pipeline.layouts import students_in
+from gradrill.cli.pipeline.work import find
 from gradrill_graders.verdicts import Unreadable
 from tests.support import PCA, UNCENTRED_PCA, pca_that, variant_of
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from gradrill.pipeline import files
-from gradrill.pipeline.layouts import students_in
-from gradrill.pipeline.work import find
+from gradrill.cli.pipeline import files
+from gradrill.cli.pipeline.layouts import students_in
+from gradrill.cli.pipeline.work import find
 from tests.pipeline.test_classes import rows, zipped
 from tests.support import variant_of
 

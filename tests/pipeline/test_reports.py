@@ -5,8 +5,8 @@ import pytest
 from junitparser import Error, Failure, JUnitXml
 from markdown_it import MarkdownIt
 
-from gradrill.pipeline.marking import Result
-from gradrill.pipeline.reports import FORMATS
+from gradrill.cli.pipeline.marking import Result
+from gradrill.cli.pipeline.reports import FORMATS
 from gradrill_graders.reports import Grade, PartGrade
 from tests.support import PCA, UNCENTRED_PCA, edited, grade, pca_that, variant_of
 

@@ -6,8 +6,8 @@ import threading
 import pytest
 from sqlalchemy import create_engine
 
-from gradrill.authoring import starters
-from gradrill.pipeline.work import Work
+from gradrill.catalogue import starters
+from gradrill.cli.pipeline.work import Work
 from gradrill_graders.verdicts import Unreadable
 from tests.support import PCA, UNCENTRED_PCA, Server, keys_of, publish, start, submit, variant_of
 

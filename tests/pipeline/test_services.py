@@ -8,8 +8,8 @@ from importlib.metadata import distribution
 
 import yaml
 
-from gradrill.authoring import starters
-from gradrill.pipeline import autograder
+from gradrill.catalogue import starters
+from gradrill.cli.pipeline import autograder
 from gradrill_problems import built_in
 from tests.support import (
     PCA,

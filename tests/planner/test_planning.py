@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.simulated_students import exam_mark, the_bank
-from gradrill.planner.memory import Outcome, rate, remember
-from gradrill.planner.planning import Candidate, minutes_to_meet_all, plan
+from gradrill.reports.planner.memory import Outcome, rate, remember
+from gradrill.reports.planner.planning import Candidate, minutes_to_meet_all, plan
 
 DAY = date(2030, 1, 1)
 CLEAN, FAILED = Outcome(1, 1, 1, 0), Outcome(0, 0, 2, 0)

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.nn.functional import nll_loss, scaled_dot_product_attention
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import all_right, marked, question_of, source_of, variant_of
 
 SEEDS = range(8)

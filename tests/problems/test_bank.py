@@ -2,11 +2,11 @@
 
 import pytest
 
-from gradrill.drawing.page import svg
+from gradrill.web.drawing.page import svg
 from gradrill_graders.answers.choice import NONE_OF_THESE
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from gradrill_problems import TOPICS, built_in
 from tests.support import question_of, source_of, variant_of
 

@@ -8,7 +8,7 @@ from scipy.stats import norm
 from torch.autograd.functional import hessian, jacobian
 from torch.nn.functional import binary_cross_entropy
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import all_right, marked, question_of, source_of, variant_of
 
 SEEDS = range(8)

@@ -5,7 +5,7 @@ import pytest
 
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.values import plain
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import grade, question_of, source_of
 
 CORE = ["code-cnn-shapes", "code-pca", "code-kernel-perceptron", "code-em-statistics"]

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import mahalanobis
 from scipy.stats import multivariate_normal
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from gradrill_problems import built_in
 from tests.support import all_right, marked, source_of, variant_of
 

@@ -4,7 +4,7 @@ import torch
 from scipy import stats
 
 from gradrill_graders.code.comparison import fault_in
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import all_right, marked, question_of, source_of, variant_of
 
 # For each family: its parameter, SciPy's distribution, f, and ln Z as a function of α.

@@ -8,7 +8,7 @@ import torch
 from numpy.testing import assert_allclose
 from torch.nn.functional import leaky_relu
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import all_right, marked, source_of, variant_of
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import minimize, minimize_scalar
 from sklearn.linear_model import Lasso, LinearRegression
 from torch import distributions
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import all_right, marked, source_of, variant_of
 
 

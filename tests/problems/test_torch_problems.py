@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import grade, source_of, variant_of
 
 SLUG = "torch-autograd-function"

@@ -7,7 +7,7 @@ from scipy.optimize import minimize_scalar
 from scipy.stats import norm
 from sklearn.decomposition import PCA
 
-from gradrill_graders.judge import load
+from gradrill_graders.judging.judge import load
 from tests.support import all_right, marked, source_of, variant_of
 
 SEEDS = range(20)

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from gradrill.errors import Invalid
-from gradrill.rosters.reading import Entry, read_roster
+from gradrill.base.errors import Invalid
+from gradrill.courses.rosters.reading import Entry, read_roster
 
 CLEAN = "name,email,id\nZoë Müller,Zoe@example.org,007\nSeán O'Neil,sean@example.org,12\n"
 ROWS = list(csv.reader(io.StringIO(CLEAN)))

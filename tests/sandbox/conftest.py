@@ -3,7 +3,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from gradrill_graders.grader import Grader
+from gradrill_graders.judging.grader import Grader
 
 
 class Watched(Grader):
@@ -14,7 +14,10 @@ class Watched(Grader):
         self.start()
 
     def server(self, kind):
-        entry = {"judges": "gradrill_graders.judge", "students": "gradrill_graders.code.runner"}
+        entry = {
+            "judges": "gradrill_graders.judging.judge",
+            "students": "gradrill_graders.code.runner",
+        }
         return psutil.Process(self.bench._server(entry[kind])._process.pid)
 
     def living(self, kind):

@@ -12,7 +12,7 @@ from signal import SIGCONT, SIGKILL, SIGSTOP
 import psutil
 import pytest
 
-from gradrill_graders import conversation
+from gradrill_graders.judging import conversation
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError, clock
 from tests.support import PCA, UNCENTRED_PCA, grade, needing, pca_that, source_of, variant_of
 

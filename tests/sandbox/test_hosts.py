@@ -8,8 +8,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from gradrill_graders.grader import Grader
 from gradrill_graders.jobs import ProblemError
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
 from tests.support import GRADRILL, PCA, UNCENTRED_PCA, grade, needing, program, run, source_of
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from gradrill_graders.bench import WARM_JUDGES
-from gradrill_graders.grader import Grader
+from gradrill_graders.judging.bench import WARM_JUDGES
+from gradrill_graders.judging.grader import Grader
 from tests.support import PCA, UNCENTRED_PCA, edited, source_of, variant_of
 
 # Its verdicts tell whether the cases were drawn before the judge was asked to mark.
@@ -100,7 +100,7 @@ def test_a_long_exams_judges_stay_warm_but_their_number_is_bounded(watched):
     def draw(numbers):
         for number in numbers:
             watched.draw(f"{source_of('pca-order')}\n# {number}", 0)
-        return set(watched.bench._warm["gradrill_graders.judge"]._judges)
+        return set(watched.bench._warm["gradrill_graders.judging.judge"]._judges)
 
     assert draw(range(14)) == draw(range(14))
     assert len(draw(range(WARM_JUDGES + 5))) == WARM_JUDGES

@@ -6,14 +6,14 @@ import pytest
 from fastapi.testclient import TestClient
 
 from gradrill.accounts import service
-from gradrill.application import create_app
-from gradrill.attempts import queue
-from gradrill.attempts.models import Attempt
-from gradrill.authoring import publishing
+from gradrill.base.settings import Settings
+from gradrill.catalogue import publishing
 from gradrill.cli.common import open_database
-from gradrill.runtime import running
-from gradrill.settings import Settings
-from gradrill_graders.bench import LOW_PRIORITY, LocalBench
+from gradrill.server.application import create_app
+from gradrill.server.runtime import running
+from gradrill.work.grading import claims as queue
+from gradrill.work.models.attempts import Attempt
+from gradrill_graders.judging.bench import LOW_PRIORITY, LocalBench
 
 
 def pytest_generate_tests(metafunc):
@@ -39,7 +39,7 @@ def background():
 
 @pytest.fixture
 def context(grader, background, data, monkeypatch):
-    monkeypatch.setattr("gradrill.runtime.background_bench", lambda _: background)
+    monkeypatch.setattr("gradrill.server.runtime.background_bench", lambda _: background)
     settings = Settings(data=data)
     with open_database(settings) as database, running(settings, database, grader) as context:
         yield context

@@ -5,7 +5,7 @@ from sqlalchemy import update
 
 from gradrill.accounts import service
 from gradrill.accounts.models import Token
-from gradrill.database import now
+from gradrill.base.database import now
 
 PASSWORD = "correct horse"
 

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select
 
-from gradrill.attempts.grading import grade_submission
-from gradrill.attempts.models import Attempt, Grading, Submission
-from gradrill.catalogue.service import synchronise
+from gradrill.catalogue.versions import synchronise
+from gradrill.work.grading.recording import grade_submission
+from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, pca_that, source_of, start, submit, variant_of
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gradrill.authoring import starters
-from gradrill.catalogue.service import synchronise
+from gradrill.catalogue import starters
+from gradrill.catalogue.versions import synchronise
 from gradrill_problems import built_in
 from tests.support import PCA, edited, line_of, publish, put, source_of, start, submit
 

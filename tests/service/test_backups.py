@@ -7,9 +7,9 @@ from sqlalchemy import create_engine, event, func, select
 from sqlalchemy.engine import Engine
 
 from gradrill.accounts.models import Account
+from gradrill.base.database import Base, Database, migrate
 from gradrill.cli import main
-from gradrill.database import Base, Database, migrate
-from gradrill.planner.records import catch_up
+from gradrill.reports.planner.records import catch_up
 from tests.support import PCA, UNCENTRED_PCA, start, submit
 
 

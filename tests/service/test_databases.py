@@ -10,11 +10,11 @@ from sqlalchemy import event, func, select, text
 from sqlalchemy.exc import IntegrityError
 
 from gradrill.accounts.models import Account
-from gradrill.attempts.models import Attempt
+from gradrill.base.database import Database
+from gradrill.base.settings import Settings
 from gradrill.catalogue.models import Version
-from gradrill.database import Database
-from gradrill.runtime import running
-from gradrill.settings import Settings
+from gradrill.server.runtime import running
+from gradrill.work.models.attempts import Attempt
 from tests.support import PCA, source_of, start, submit
 
 
@@ -63,7 +63,7 @@ def test_threads_that_each_need_a_second_connection_do_not_deadlock(data):
 
 def test_servers_may_start_together_on_an_empty_database(request, data, grader, monkeypatch):
     (file := data / "code-pca.py").write_text(source_of("code-pca"))
-    monkeypatch.setattr("gradrill.runtime.built_in", lambda: {"code-pca": file})
+    monkeypatch.setattr("gradrill.server.runtime.built_in", lambda: {"code-pca": file})
     if Settings().database_url:
         url = request.getfixturevalue("postgres").create("empty")
         monkeypatch.setenv("GRADRILL_DATABASE_URL", url)

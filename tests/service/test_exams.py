@@ -6,11 +6,11 @@ import pytest
 from sqlalchemy import func, select
 
 from gradrill.accounts.service import find
-from gradrill.attempts import actions
-from gradrill.attempts.models import Grading, Submission
-from gradrill.database import now
-from gradrill.exams.models import Exam
-from gradrill.exams.papers import PAPERS
+from gradrill.base.database import now
+from gradrill.work.attempts import answering as actions
+from gradrill.work.exams.papers import PAPERS
+from gradrill.work.models.attempts import Grading, Submission
+from gradrill.work.models.exams import Exam
 from gradrill_graders.reports import Grade
 from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, Server, start, submit

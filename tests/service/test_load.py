@@ -8,16 +8,16 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
-from gradrill.attempts import queue
-from gradrill.attempts.models import Grading, Submission
+from gradrill.base.database import now
+from gradrill.base.tasks import Chores
 from gradrill.cli.common import open_database
-from gradrill.database import now
-from gradrill.exams.models import Exam
-from gradrill.exams.service import close_due
-from gradrill.jobs import pool
-from gradrill.jobs.chores import Chores
-from gradrill.runtime import running
-from gradrill_graders.bench import LocalBench
+from gradrill.server.runtime import running
+from gradrill.work.exams.sittings import close_due
+from gradrill.work.grading import claims as queue
+from gradrill.work.grading import pool
+from gradrill.work.models.attempts import Grading, Submission
+from gradrill.work.models.exams import Exam
+from gradrill_graders.judging.bench import LocalBench
 from gradrill_graders.sandbox import SandboxError
 from tests.classroom import Classroom, begin, ok, write
 from tests.support import PCA, pca_that, start, submit, wait_while

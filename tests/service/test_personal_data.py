@@ -1,8 +1,8 @@
 import pytest
 
 from gradrill.accounts import service
-from gradrill.authoring import starters
-from gradrill.database import Base
+from gradrill.base.database import Base
+from gradrill.catalogue import starters
 from tests.support import UNCENTRED_PCA, publish, put, start, submit
 
 LOG_IN = {"email": "leaver@example.org", "password": "correct horse"}

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from gradrill.attempts.grading import grade_submission
-from gradrill.attempts.models import Submission
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
+from gradrill.work.grading.recording import grade_submission
+from gradrill.work.models.attempts import Submission
 from tests.support import edited, publish, run, start, submit
 
 pytestmark = pytest.mark.usefixtures("few_seeds")

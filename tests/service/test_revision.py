@@ -5,9 +5,9 @@ from threading import current_thread
 import pytest
 from sqlalchemy import event, select
 
-from gradrill.attempts.models import Attempt, Submission
-from gradrill.database import now
-from gradrill.planner.models import Goal
+from gradrill.base.database import now
+from gradrill.reports.planner.models import Goal
+from gradrill.work.models.attempts import Attempt, Submission
 from tests.support import PCA, UNCENTRED_PCA, start, submit
 
 

@@ -9,9 +9,9 @@ from fastapi.routing import iter_route_contexts
 from hypothesis import HealthCheck, given, settings, strategies
 from sqlalchemy import select
 
-from gradrill.application import create_app
-from gradrill.attempts.models import Submission
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
+from gradrill.server.application import create_app
+from gradrill.work.models.attempts import Submission
 from tests.classroom import Classroom, ok, sitting
 from tests.support import edited, publish, start, submit
 

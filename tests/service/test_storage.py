@@ -8,8 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
-from gradrill.authoring import starters
-from gradrill.database import Base, migrate
+from gradrill.base.database import Base, migrate
+from gradrill.catalogue import starters
 from tests.support import (
     PCA,
     UNCENTRED_PCA,

@@ -4,9 +4,9 @@ from limits import parse
 
 from gradrill.accounts import passwords, service
 from gradrill.accounts.models import Account
-from gradrill.database import Database
-from gradrill.errors import Unauthenticated
-from gradrill.throttle import Throttle
+from gradrill.base.database import Database
+from gradrill.base.errors import Unauthenticated
+from gradrill.base.throttle import Throttle
 
 # The tight limit is on one account from one address, so that a stranger cannot easily lock anyone
 # out. The loose ones stop guessing from many addresses, and across many accounts.

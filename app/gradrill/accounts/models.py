@@ -4,7 +4,7 @@ from typing import Literal
 from sqlalchemy import ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from gradrill.database import Base, new_id, now
+from gradrill.base.database import Base, new_id, now
 
 Role = Literal["student", "instructor"]
 Purpose = Literal["api", "session", "password", "reset"]

@@ -3,7 +3,7 @@ import threading
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from gradrill.errors import Invalid
+from gradrill.base.errors import Invalid
 
 MIN_LENGTH, MAX_LENGTH = 8, 256
 

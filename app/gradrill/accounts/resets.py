@@ -3,9 +3,9 @@
 import logging
 
 from gradrill.accounts import service
-from gradrill.database import Database
-from gradrill.mail import Undeliverable, mailing
-from gradrill.settings import Settings
+from gradrill.base.database import Database
+from gradrill.base.mail import Undeliverable, mailing
+from gradrill.base.settings import Settings
 
 log = logging.getLogger(__name__)
 

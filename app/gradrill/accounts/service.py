@@ -8,8 +8,8 @@ from sqlalchemy import bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account, Purpose, Role, Token
-from gradrill.database import now
-from gradrill.errors import Conflict, Invalid, NotFound
+from gradrill.base.database import now
+from gradrill.base.errors import Conflict, Invalid, NotFound
 
 LIFETIMES: dict[Purpose, timedelta] = {
     "session": timedelta(days=30),

@@ -4,7 +4,7 @@ from typing import Literal
 from sqlalchemy import ForeignKey, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from gradrill.database import Base, Document, now
+from gradrill.base.database import Base, Document, now
 from gradrill_graders.reports import ProblemInfo
 
 Audience = Literal["everyone", "courses"]

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 
+from gradrill.base.printable import printable
 from gradrill.cli.common import Fault
 from gradrill.cli.files import is_manifest, problem_file, problem_source
-from gradrill.printable import printable
 from gradrill_graders.verdicts import Unreadable
 
 if TYPE_CHECKING:
-    from gradrill.pipeline.manifest import Task
-    from gradrill.pipeline.marking import Marker, Result
-    from gradrill_graders.grader import Grader
+    from gradrill.cli.pipeline.manifest import Task
+    from gradrill.cli.pipeline.marking import Marker, Result
+    from gradrill_graders.judging.grader import Grader
 
 MANIFEST = "gradrill.toml"
 _FORMAT = click.Choice(["text", "json", "junit", "gradescope", "markdown", "github"])
@@ -68,7 +68,7 @@ def _share(text: str) -> float:
 
 
 def tasks_in(manifest: Path) -> list["Task"]:
-    from gradrill.pipeline.manifest import load
+    from gradrill.cli.pipeline.manifest import load
 
     try:
         return load(manifest)
@@ -78,7 +78,7 @@ def tasks_in(manifest: Path) -> list["Task"]:
 
 def problems_set(name: str) -> list[tuple["Task", str]]:
     """Each task of a manifest, or the one problem that is named, with its source."""
-    from gradrill.pipeline.manifest import Task
+    from gradrill.cli.pipeline.manifest import Task
 
     if is_manifest(name):
         tasks, folder = tasks_in(Path(name)), Path(name).parent
@@ -91,7 +91,7 @@ def markers_for(
     grader: "Grader", name: str, seed: int | None, *, is_variant: bool = False
 ) -> list["Marker"]:
     """If the seed `is_variant`, it picks the question for work that does not say which it had."""
-    from gradrill.pipeline.marking import Marker
+    from gradrill.cli.pipeline.marking import Marker
 
     chosen = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
     return [
@@ -104,9 +104,9 @@ def report(
     problem: str, run: Iterable["Result"], format: str, reports: Reports, threshold: float
 ) -> NoReturn:
     """Prints and writes the results, and exits. A run that breaks is reported too, as a fault."""
-    from gradrill.pipeline.marking import Result, overall
-    from gradrill.pipeline.reports import FORMATS
-    from gradrill.pipeline.reports.text import as_block, is_assignment, total
+    from gradrill.cli.pipeline.marking import Result, overall
+    from gradrill.cli.pipeline.reports import FORMATS
+    from gradrill.cli.pipeline.reports.text import as_block, is_assignment, total
     from gradrill_graders.reports import Grade
 
     results, broken = [], None

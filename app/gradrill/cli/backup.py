@@ -13,7 +13,7 @@ from gradrill.cli.common import Fault, data_option, load_settings, open_database
 @data_option
 def backup(file: Path, replace: bool, data: Path | None) -> None:
     """Write the whole database to FILE. The server may keep running."""
-    from gradrill.operations.backups import back_up
+    from gradrill.base.backups import back_up
 
     settings = load_settings(data)
     if file.exists():
@@ -33,7 +33,7 @@ def backup(file: Path, replace: bool, data: Path | None) -> None:
 @data_option
 def restore(file: Path, replace: bool, data: Path | None) -> None:
     """Make the database what it was when FILE was written."""
-    from gradrill.operations import backups
+    from gradrill.base import backups
 
     settings = load_settings(data)
     with open_database(settings) as database, _explained("Nothing was restored"):
@@ -47,7 +47,7 @@ def _explained(outcome: str) -> Iterator[None]:
 
     from sqlalchemy.exc import DBAPIError
 
-    from gradrill.errors import Refusal
+    from gradrill.base.errors import Refusal
 
     try:
         yield

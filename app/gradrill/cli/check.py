@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gradrill.base.printable import printable
 from gradrill.cli.common import sandbox_faults
 from gradrill.cli.files import problem_file, problem_source
-from gradrill.printable import printable
 from gradrill_problems import built_in
 
 if TYPE_CHECKING:

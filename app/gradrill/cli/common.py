@@ -11,9 +11,9 @@ import click
 from gradrill_graders.sandbox import SandboxError
 
 if TYPE_CHECKING:
-    from gradrill.database import Database
-    from gradrill.settings import Settings
-    from gradrill_graders.grader import Grader
+    from gradrill.base.database import Database
+    from gradrill.base.settings import Settings
+    from gradrill_graders.judging.grader import Grader
 
 data_option = click.option(
     "--data",
@@ -30,7 +30,7 @@ class Fault(click.ClickException):
 
 @contextmanager
 def open_grader() -> Iterator["Grader"]:
-    from gradrill_graders.grader import Grader
+    from gradrill_graders.judging.grader import Grader
 
     with sandbox_faults(), Grader() as grader:
         yield grader
@@ -49,7 +49,7 @@ def open_database(settings: "Settings") -> Iterator["Database"]:
     from alembic.util import CommandError
     from sqlalchemy.exc import DatabaseError
 
-    from gradrill.database import Database
+    from gradrill.base.database import Database
 
     where = settings.database_name
     try:
@@ -67,7 +67,7 @@ def open_database(settings: "Settings") -> Iterator["Database"]:
 def load_settings(data: Path | None) -> "Settings":
     from pydantic import ValidationError
 
-    from gradrill.settings import Settings
+    from gradrill.base.settings import Settings
 
     given: dict[str, Any] = {"data": data} if data else {}
     try:

@@ -14,8 +14,8 @@ from gradrill.cli.common import load_settings, open_database, open_grader
 def demo(folder: Path, students: int) -> None:
     """Fill a new data folder with a synthetic course, whose answers are really graded."""
     from gradrill.accounts.passwords import hashed
-    from gradrill.catalogue.service import synchronise
-    from gradrill.demo.course import INSTRUCTOR, STUDENT, Term
+    from gradrill.catalogue.versions import synchronise
+    from gradrill.server.demo.course import INSTRUCTOR, STUDENT, Term
     from gradrill_problems import built_in
 
     if folder.exists() and any(folder.iterdir()):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from gradrill.pipeline.files import Files, in_folder, read_text
-from gradrill.printable import printable
-from gradrill.suggestions import no_such_problem
+from gradrill.base.printable import printable
+from gradrill.base.suggestions import no_such_problem
+from gradrill.cli.pipeline.files import Files, in_folder, read_text
 from gradrill_graders.verdicts import Unreadable
 from gradrill_problems import built_in
 

@@ -12,7 +12,7 @@ from gradrill.cli.files import given_files, repository
 from gradrill_graders.sandbox import SandboxError
 
 if TYPE_CHECKING:
-    from gradrill.pipeline.marking import Result
+    from gradrill.cli.pipeline.marking import Result
 
 
 @click.command()
@@ -47,7 +47,7 @@ def grade(
     """
 
     def run() -> Iterator["Result"]:
-        from gradrill.pipeline.classes import mark_one
+        from gradrill.cli.pipeline.classes import mark_one
 
         paths = given_files(problem, files)
         with open_grader() as grader:

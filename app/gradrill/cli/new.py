@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from gradrill.authoring import starters
+from gradrill.catalogue import starters
 
 
 @click.command()

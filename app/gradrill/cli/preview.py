@@ -7,7 +7,7 @@ import click
 from gradrill.cli.common import open_grader
 from gradrill.cli.files import problem_file
 from gradrill.cli.listening import listen, run
-from gradrill.pipeline.files import read_text
+from gradrill.cli.pipeline.files import read_text
 
 
 @click.command()
@@ -17,7 +17,7 @@ from gradrill.pipeline.files import read_text
 @click.option("--browser/--no-browser", default=True, help="Open the page.")
 def preview(problem: str, seed: int, port: int, browser: bool) -> None:
     """Show PROBLEM, a file or a slug, in the browser with its keys, and reload it when saved."""
-    from gradrill.authoring.local import create_preview
+    from gradrill.server.preview import create_preview
 
     file = problem_file(problem)
     with listen("127.0.0.1", port) as listener, open_grader() as grader:

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
+from gradrill.base.printable import printable
 from gradrill.cli.check import progress_bar
 from gradrill.cli.common import data_option, load_settings, open_database, sandbox_faults
-from gradrill.printable import printable
 
 
 @click.command()
@@ -19,13 +19,13 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
 
     This is how a built-in problem, which has no owner, is regraded after an upgrade.
     """
+    from gradrill.base.benches import background_bench
+    from gradrill.base.errors import Refusal
     from gradrill.catalogue.models import Problem
-    from gradrill.errors import Refusal
-    from gradrill.jobs.benches import background_bench
-    from gradrill.regrading import service
-    from gradrill.regrading.models import Regrade
-    from gradrill.regrading.schemas import ProposalOut
-    from gradrill.regrading.work import advance
+    from gradrill.work.models.regrades import Regrade
+    from gradrill.work.regrading import outcomes as service
+    from gradrill.work.regrading.schemas import ProposalOut
+    from gradrill.work.regrading.steps import advance
 
     settings = load_settings(data)
     with (

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from gradrill.base.printable import printable
 from gradrill.cli.common import Fault
-from gradrill.printable import printable
 
 if TYPE_CHECKING:
     import httpx2

@@ -11,7 +11,7 @@ from gradrill.cli.common import Fault, data_option, load_settings, open_database
 def reset_password(email: str, data: Path | None) -> None:
     """Print a link with which EMAIL's owner can choose a new password, and email it if we can."""
     from gradrill.accounts.resets import email_link, reset_link
-    from gradrill.errors import Refusal
+    from gradrill.base.errors import Refusal
 
     settings = load_settings(data)
     try:

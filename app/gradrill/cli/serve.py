@@ -18,7 +18,7 @@ from gradrill.cli.listening import listen, run, until_signalled
 from gradrill_graders.sandbox import SandboxError
 
 if TYPE_CHECKING:
-    from gradrill.settings import Settings
+    from gradrill.base.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +30,8 @@ log = logging.getLogger(__name__)
 @data_option
 def serve(host: str, port: int, processes: int, data: Path | None) -> None:
     """Serve the pages and the API."""
+    from gradrill.base.logs import logging_to_stderr
     from gradrill.cli.processes import supervise
-    from gradrill.operations.logs import logging_to_stderr
 
     settings = load_settings(data)
     if settings.smtp_url and "url" not in settings.model_fields_set:
@@ -46,9 +46,9 @@ def serve(host: str, port: int, processes: int, data: Path | None) -> None:
 
 
 def _serve(settings: "Settings", listener: socket.socket, on_ready: Callable[[], object]) -> None:
-    from gradrill.jobs.benches import live_bench
-    from gradrill.operations.logs import logging_to_stderr
-    from gradrill_graders.grader import Grader
+    from gradrill.base.benches import live_bench
+    from gradrill.base.logs import logging_to_stderr
+    from gradrill_graders.judging.grader import Grader
 
     with (
         logging_to_stderr(settings.log_level),
@@ -60,8 +60,8 @@ def _serve(settings: "Settings", listener: socket.socket, on_ready: Callable[[],
         if not settings.broker_url:  # drafts can be saved while the workers are away
             grader.start()
 
-        from gradrill.application import create_app
-        from gradrill.runtime import running
+        from gradrill.server.application import create_app
+        from gradrill.server.runtime import running
 
         database, context = stack.enter_context(open_database(settings)), None
         while not context:

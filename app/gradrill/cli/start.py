@@ -19,7 +19,7 @@ from gradrill.cli.remote import connect
 @click.option("--server", help="Start an attempt there, for `submit`. It needs GRADRILL_TOKEN.")
 def start(problem: str, seed: int | None, marks: float, server: str | None) -> None:
     """Write PROBLEM's statement and a file to answer in, here, and add it to gradrill.toml."""
-    from gradrill.pipeline.manifest import Task
+    from gradrill.cli.pipeline.manifest import Task
 
     if server and seed is not None:
         raise click.UsageError("A server picks its own variant, so leave out --seed.")
@@ -52,9 +52,9 @@ def start(problem: str, seed: int | None, marks: float, server: str | None) -> N
 
 
 def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
-    from gradrill.drawing.page import svg
-    from gradrill.pipeline.handout import handout
-    from gradrill.pipeline.marking import answers_vary
+    from gradrill.cli.pipeline.handout import handout
+    from gradrill.cli.pipeline.marking import answers_vary
+    from gradrill.web.drawing.page import svg
     from gradrill_graders.jobs import ProblemError
 
     file, seed = problem_file(problem), secrets.randbelow(10**6) if seed is None else seed
@@ -72,7 +72,7 @@ def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
 def _from_server(slug: str, server: str, stem: str) -> dict[str, str]:
     import msgspec
 
-    from gradrill.pipeline.handout import handout
+    from gradrill.cli.pipeline.handout import handout
     from gradrill_graders.reports import ShownPart
 
     with connect(server) as api:

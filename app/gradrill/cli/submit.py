@@ -19,9 +19,9 @@ from gradrill_graders.verdicts import Unreadable
 if TYPE_CHECKING:
     import httpx2
 
-    from gradrill.pipeline.manifest import Task
-    from gradrill.pipeline.marking import Result
-    from gradrill.pipeline.work import Work
+    from gradrill.cli.pipeline.manifest import Task
+    from gradrill.cli.pipeline.marking import Result
+    from gradrill.cli.pipeline.work import Work
 
 Finder = Callable[[Any], "Work | None"]  # given the parts, or None before they are known
 
@@ -51,8 +51,8 @@ def submit(
     """
 
     def run() -> Iterator["Result"]:
-        from gradrill.pipeline import work
-        from gradrill.pipeline.manifest import Task
+        from gradrill.cli.pipeline import work
+        from gradrill.cli.pipeline.manifest import Task
 
         paths = given_files(problem, files)
         tasks = [] if paths else assignment.tasks_in(Path(problem))
@@ -83,7 +83,7 @@ def submit(
 def _submit(api: "httpx2.Client", task: "Task", find: Finder) -> "Result":
     import msgspec
 
-    from gradrill.pipeline.marking import Result
+    from gradrill.cli.pipeline.marking import Result
     from gradrill_graders.reports import Grade, ShownPart
 
     slug = Path(task.name).stem

@@ -16,7 +16,7 @@ def token(
 ) -> None:
     """Print a new API token for EMAIL, creating the account if it is new."""
     from gradrill.accounts import service
-    from gradrill.errors import Refusal
+    from gradrill.base.errors import Refusal
 
     if promote and not role:
         raise click.UsageError("--promote needs --role.")

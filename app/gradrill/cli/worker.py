@@ -14,8 +14,8 @@ def worker(check: bool) -> None:
     if not settings.broker_url:
         raise click.UsageError("Set GRADRILL_BROKER_URL to the Redis that the servers use.")
 
-    from gradrill.cluster.worker import is_working, work
-    from gradrill.operations.logs import logging_to_stderr
+    from gradrill.base.cluster.worker import is_working, work
+    from gradrill.base.logs import logging_to_stderr
 
     if check:
         if not is_working(str(settings.broker_url)):

@@ -6,7 +6,7 @@ from sqlalchemy import ForeignKey, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.accounts.models import Role
-from gradrill.database import Base, new_id, now
+from gradrill.base.database import Base, new_id, now
 
 Status = Literal["invited", "enrolled", "joined", "removed"]
 

@@ -4,8 +4,8 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from gradrill.accounts.models import Role
 from gradrill.courses.models import Status
-from gradrill.exams.schemas import Slug
-from gradrill.planner.schemas import TimeZone
+from gradrill.reports.planner.schemas import TimeZone
+from gradrill.work.exams.schemas import Slug
 
 
 def _one_line(text: str) -> str:

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from gradrill.database import Database
-from gradrill.jobs.chores import Chores
-from gradrill.jobs.pool import Pool
-from gradrill.jobs.workshop import Workshop
-from gradrill.settings import Settings
-from gradrill.throttle import Throttle
-from gradrill_graders.grader import Grader
+from gradrill.base.database import Database
+from gradrill.base.settings import Settings
+from gradrill.base.tasks import Chores
+from gradrill.base.throttle import Throttle
+from gradrill.base.workshop import Workshop
+from gradrill.work.grading.pool import Pool
+from gradrill_graders.judging.grader import Grader
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 from starlette.exceptions import HTTPException
 
-from gradrill.errors import Conflict, Invalid, Refusal, Unauthenticated, Unavailable
+from gradrill.base.errors import Conflict, Invalid, Refusal, Unauthenticated, Unavailable
 from gradrill.web.rendering import redirect, render
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError

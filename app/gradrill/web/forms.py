@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData
 
-from gradrill.errors import Invalid
+from gradrill.base.errors import Invalid
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -11,7 +11,7 @@ from fastapi import Request
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gradrill.errors import Forbidden, Invalid, Refusal, TooLarge
+from gradrill.base.errors import Forbidden, Invalid, Refusal, TooLarge
 from gradrill.web.failures import NOT_UNICODE, refuse
 
 MAX_BODY_BYTES = 2**20

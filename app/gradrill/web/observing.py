@@ -6,7 +6,7 @@ from http import HTTPMethod
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gradrill.operations.metrics import REQUEST_SECONDS, REQUESTS
+from gradrill.base.metrics import REQUEST_SECONDS, REQUESTS
 
 API_PREFIX = "/api/v1"
 

@@ -6,8 +6,8 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
-from gradrill.courses.times import with_zone
-from gradrill.errors import Refusal
+from gradrill.base.errors import Refusal
+from gradrill.base.times import with_zone
 from gradrill.web.markup import markdown, python
 from gradrill.web.svg import data_url
 from gradrill_graders.verdicts import percent
@@ -22,7 +22,7 @@ def points(marks: float) -> str:
 
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("gradrill"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    loader=PackageLoader("gradrill.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _TEMPLATES.filters.update(
     markdown=markdown,

@@ -4,7 +4,7 @@ import re
 
 from fastapi import Request, Response
 
-from gradrill.settings import Settings
+from gradrill.base.settings import Settings
 
 
 def csv_file(name: str, text: str) -> Response:

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request, Response
 from sqlalchemy import select
 
-from gradrill.accounts.callers import Visitor
-from gradrill.errors import NotFound
+from gradrill.base.errors import NotFound
+from gradrill.web.callers import Visitor
 from gradrill.web.context import App
 from gradrill.web.rendering import STATIC, render
 from gradrill.web.stopping import shutting_down

@@ -5,7 +5,7 @@ import asyncio
 from fastapi import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gradrill.errors import Unavailable
+from gradrill.base.errors import Unavailable
 from gradrill.web.failures import refuse
 
 GRACE_SECONDS = 15  # enough for any one submission

@@ -5,8 +5,8 @@ from base64 import b64encode
 
 from fastapi import Request, Response
 
-from gradrill.drawing.page import svg
-from gradrill.errors import NotFound
+from gradrill.base.errors import NotFound
+from gradrill.web.drawing.page import svg
 from gradrill_graders.figures import Figure, Figures
 
 _POLICY = {"Content-Security-Policy": "default-src 'none'; sandbox"}

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Query
 from pydantic import AfterValidator
 
-from gradrill.database import now
+from gradrill.base.database import now
 
 MAX_WAIT_SECONDS = 300
 

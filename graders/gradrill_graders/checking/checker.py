@@ -8,10 +8,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from gradrill_graders.bench import LOW_PRIORITY, LocalBench
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection, Report
-from gradrill_graders.grader import Bench, Grader
 from gradrill_graders.jobs import Inspect, ProblemError
+from gradrill_graders.judging.bench import LOW_PRIORITY, LocalBench
+from gradrill_graders.judging.grader import Bench, Grader
 
 SEEDS = 100
 _MISTAKE_ROUNDS = 3  # every seed shows that a wrong solution fails, and these that it is named

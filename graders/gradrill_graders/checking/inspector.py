@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from gradrill_graders import judge
 from gradrill_graders.authoring import Code, Question
 from gradrill_graders.checking import text, written
 from gradrill_graders.checking.coded import Exercise
@@ -17,6 +16,7 @@ from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.flaws import Doubt, Flaw, as_flaw
 from gradrill_graders.jobs import Inspect, Job, Prepare
+from gradrill_graders.judging import judge
 from gradrill_graders.reports import Parameters, Variant
 from gradrill_graders.sandbox.wire import Channel
 

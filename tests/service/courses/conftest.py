@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from gradrill import database
+from gradrill.base import database
 from tests.classroom import SLOPE, Classroom
 from tests.support import publish
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gradrill.attempts.models import Attempt, Submission
+from gradrill.work.models.attempts import Attempt, Submission
 from gradrill_graders.reports import Grade
 from tests.classroom import MISKEYED, SLOPE, Classroom, begin, from_now, ok, rows_of, slope
 from tests.support import needing, publish, submit

@@ -1,1 +1,0 @@
-"""A student's work on one variant of a problem: the draft, submissions and grades."""

@@ -1,1 +1,0 @@
-"""Instructors' own problems: drafts, previews, the check and publishing."""

@@ -1,0 +1,1 @@
+"""What every layer stands on: the database, settings, errors, mail, limits, logs and threads."""

@@ -1,0 +1,72 @@
+"""Rate limits. They are shared through the broker, or with none answering, kept in memory."""
+
+import hashlib
+import logging
+import math
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from limits import RateLimitItem
+from limits.errors import StorageError
+from limits.storage import MemoryStorage, RedisStorage
+from limits.strategies import FixedWindowRateLimiter as Limiter
+
+from gradrill.base.errors import TooOften
+
+_TIMEOUT_SECONDS = 0.25  # it may be holding up the event loop
+_REST_SECONDS = 5
+
+Result = TypeVar("Result")
+log = logging.getLogger(__name__)
+
+
+class Throttle:
+    def __init__(self, broker_url: str | None = None) -> None:
+        self._own = Limiter(MemoryStorage())
+        self._shared = Limiter(_storage(broker_url)) if broker_url else None
+        self._resting_until = 0.0
+
+    def count(self, limit: RateLimitItem, what: str, *who: str) -> None:
+        """Count one more of `what`, refusing it if that is one too many."""
+        if not self._ask(Limiter.hit, limit, what, who):
+            raise self._refusal(limit, what, who)
+
+    def check(self, limit: RateLimitItem, what: str, *who: str) -> None:
+        if not self._ask(Limiter.test, limit, what, who):
+            raise self._refusal(limit, what, who)
+
+    def forget(self, limit: RateLimitItem, what: str, *who: str) -> None:
+        self._ask(Limiter.clear, limit, what, who)
+
+    def _ask(
+        self,
+        question: Callable[[Limiter, RateLimitItem, str, str], Result],
+        limit: RateLimitItem,
+        what: str,
+        who: tuple[str, ...],
+    ) -> Result:
+        key = hashlib.sha256(ascii(who).encode()).hexdigest()  # workers can read the broker
+        if self._shared and time.monotonic() >= self._resting_until:
+            try:
+                return question(self._shared, limit, what, key)
+            except StorageError:
+                log.warning("The broker is not answering, so rate limits are kept in memory")
+                self._resting_until = time.monotonic() + _REST_SECONDS
+        return question(self._own, limit, what, key)
+
+    def _refusal(self, limit: RateLimitItem, what: str, who: tuple[str, ...]) -> TooOften:
+        reset = self._ask(Limiter.get_window_stats, limit, what, who).reset_time
+        wait, minutes = max(math.ceil(reset - time.time()), 1), limit.get_expiry() // 60
+        period = "a minute" if minutes == 1 else f"in {minutes} minutes"
+        return TooOften(
+            f"Too many {what}: the limit is {limit.amount} {period}. Try again in {wait} s.",
+            {"Retry-After": str(wait)},
+        )
+
+
+def _storage(url: str) -> RedisStorage:
+    from gradrill.base.cluster.protocol import connect  # which needs the `cluster` extra
+
+    pool = connect(url, _TIMEOUT_SECONDS).connection_pool
+    return RedisStorage(url, pool, key_prefix="gradrill:limits", wrap_exceptions=True)

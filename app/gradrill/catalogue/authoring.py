@@ -1,0 +1,99 @@
+"""Who may read and change a problem, and its versions."""
+
+import re
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, undefer
+
+from gradrill.accounts.models import Account
+from gradrill.base.errors import Forbidden, Invalid, NotFound, Stale
+from gradrill.catalogue import versions as catalogue
+from gradrill.catalogue.models import Problem, Version
+from gradrill_graders.judging.grader import Grader
+from gradrill_graders.reports import ProblemInfo
+
+MAX_SLUG_LENGTH = 60
+MAX_SOURCE_CHARACTERS = 200_000
+
+
+def own_problems(account: Account) -> Select[Version]:
+    return catalogue.visible(account).where(Problem.owner_id == account.id)
+
+
+def readable(session: Session, account: Account, slug: str, number: int | None = None) -> Version:
+    """A version, by default the latest, of a built-in problem or one of the instructor's own."""
+    problem = catalogue.find(session, catalogue.visible(account), slug).problem
+    if problem.owner_id not in (None, account.id):
+        raise Forbidden("That problem is another instructor's.")
+    query = versions_of(slug).filter_by(number=number or problem.latest)
+    if not (version := session.scalar(query.options(undefer(Version.source)))):
+        raise NotFound(f"There is no version {number}. The latest is {problem.latest}.")
+    return version
+
+
+def own(session: Session, account: Account, slug: str, number: int | None = None) -> Version:
+    version = readable(session, account, slug, number)
+    _require_owner(version.problem, account)
+    return version
+
+
+def versions_of(slug: str) -> Select[Version]:
+    return select(Version).filter_by(slug=slug).order_by(Version.number.desc())
+
+
+def writable(session: Session, account: Account, slug: str) -> Problem | None:
+    """The instructor's own problem, or None if the slug is free."""
+    if problem := session.get(Problem, slug):
+        _require_owner(problem, account)
+    elif len(slug) > MAX_SLUG_LENGTH or not re.fullmatch(r"[a-z0-9]+([-_][a-z0-9]+)*", slug):
+        raise Invalid(
+            f"A slug has up to {MAX_SLUG_LENGTH} lower-case letters, digits and hyphens, "
+            "as in ridge-by-hand."
+        )
+    return problem
+
+
+def _require_owner(problem: Problem, account: Account) -> None:
+    if problem.owner_id != account.id:
+        whose = "another instructor's" if problem.owner_id else "built in"
+        raise Forbidden(f"{problem.slug} is {whose}. Save your problem under a slug of your own.")
+
+
+def load(grader: Grader, source: str) -> ProblemInfo:
+    """Raises ProblemError unless the source gives at least one variant."""
+    grader.draw(source, 0)
+    return grader.describe(source)
+
+
+def etag(version: Version) -> str:
+    return f'"{version.digest}"'
+
+
+def save(
+    session: Session,
+    account: Account,
+    slug: str,
+    source: str,
+    info: ProblemInfo,
+    *,
+    if_match: str | None = None,
+    if_none_match: str | None = None,
+) -> Version:
+    """The conditions are HTTP's. Saving what is already the latest changes nothing."""
+    problem = writable(session, account, slug)
+    latest = session.scalar(versions_of(slug).limit(1))
+    if latest and latest.digest == catalogue.digest_of(source):
+        return latest
+    if if_match is not None and not _matches(if_match, latest):
+        now = f"It is now at version {latest.number}." if latest else "It does not exist."
+        raise Stale(f"{slug} is not as it was when you fetched it. {now}")
+    if if_none_match is not None and _matches(if_none_match, latest):
+        raise Stale(f"You already have a problem called {slug}.")
+    problem = problem or Problem(slug=slug, owner_id=account.id, latest=0)
+    return catalogue.add_version(session, problem, source, info)
+
+
+def _matches(header: str, version: Version | None) -> bool:
+    # A proxy that compresses marks the tag as weak, and a shell script may drop its quotes.
+    tags = {tag.strip().removeprefix("W/").strip('"') for tag in header.split(",")}
+    return version is not None and bool(tags & {"*", version.digest})

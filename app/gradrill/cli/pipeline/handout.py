@@ -1,0 +1,52 @@
+"""A question as files to work on: its statement, and starter code or an answers file."""
+
+from collections.abc import Sequence
+
+from gradrill.cli.pipeline.work import ANSWERS, STATEMENT
+from gradrill_graders.reports import ShownPart
+
+_HOW = {
+    "choice": "the number of an option",
+    "order": "the numbers of the steps, in order",
+    "expression": "a formula",
+    "matrix": "a vector or a matrix, as in 1 2; 3 4",
+    "number": "a number",
+    "shape": "a shape, as in (2, 3)",
+}
+
+
+def handout(
+    slug: str,
+    title: str,
+    statement: str,
+    parts: Sequence[ShownPart],
+    figures: Sequence[tuple[str, str]],
+    stamp: str,
+    stem: str,
+) -> dict[str, str]:
+    """By file name, with the one to hand in first. Each figure is its description and its SVG."""
+    head = f"# gradrill {stamp}: keep this line, which says what was asked\n" * bool(stamp)
+    files = {}
+    if typed := [part for part in parts if part.kind != "code"]:
+        lines = (
+            f"\n{part.id}:\n# Give {_how(part)}{f', for {part.label}' * bool(part.label)}.\n"
+            for part in typed
+        )
+        files[stem + ANSWERS] = f"{head}# Answers to {slug}.md\n{''.join(lines)}"
+    if starters := [part.starter for part in parts if part.kind == "code"]:
+        files[f"{stem}.py"] = head + "\n\n".join(starters)
+    sections = [f"# {title}", statement]
+    for number, (alt, svg) in enumerate(figures, 1):
+        files[f"{slug}-{number}.svg"] = svg
+        sections.append(f"![{alt.replace('[', '(').replace(']', ')')}]({slug}-{number}.svg)")
+    for part in parts:
+        sections += [f"## {part.label}"] * bool(part.label) + [part.prompt]
+        sections.append("\n".join(f"{n}. {o.text}" for n, o in enumerate(part.options, 1)))
+        if symbols := ", ".join(f"`{s.text}` ({s.description})" for s in part.symbols):
+            sections.append(f"Symbols: {symbols}.")
+    sections.append(f"<!-- {slug} # gradrill {stamp} -->" * bool(stamp))
+    return files | {slug + STATEMENT: "\n\n".join(filter(None, sections)) + "\n"}
+
+
+def _how(part: ShownPart) -> str:
+    return "the numbers of all the options that apply" if part.many else _HOW[part.kind]

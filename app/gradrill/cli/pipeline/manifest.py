@@ -1,0 +1,41 @@
+"""`gradrill.toml`: which problems are set, in which files, for how many marks."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gradrill.cli.pipeline.files import read_text
+from gradrill_graders.verdicts import Unreadable
+
+NAME = "gradrill.toml"
+
+Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+
+
+class Task(Struct, forbid_unknown_fields=True, frozen=True):
+    """`name` is a slug, or the path of a problem file from the manifest's folder."""
+
+    name: str
+    file: Annotated[str, Meta(min_length=1)]
+    marks: Annotated[float, Meta(gt=0, le=1e6)] = 1
+    variant: Seed | None = None
+
+    def as_toml(self) -> str:
+        given = {k: v for k, v in msgspec.structs.asdict(self).items() if v is not None}
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in given.items())
+        return "\n".join(["[[problem]]", *lines, ""])
+
+
+class _Manifest(Struct, forbid_unknown_fields=True):
+    problem: Annotated[list[Task], Meta(min_length=1, max_length=200)]
+
+
+def load(path: Path) -> list[Task]:
+    try:
+        return msgspec.convert(tomllib.loads(read_text(path)), _Manifest).problem
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+        raise Unreadable(str(error)) from None

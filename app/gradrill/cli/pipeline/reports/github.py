@@ -1,0 +1,66 @@
+"""Results for GitHub Actions: a job summary, and annotations on lines."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gradrill.cli.pipeline.marking import Result
+from gradrill.cli.pipeline.reports.text import (
+    as_notes,
+    feedback,
+    one_line,
+    provenance,
+    standing,
+    total,
+)
+
+_IN_PROPERTY = "%\n:,"
+_MAX_ANNOTATIONS = 10  # GitHub drops any more of one level from one step
+
+
+def as_markdown(results: Sequence[Result]) -> str:
+    sections = [f"## {total(results)}"]
+    for result in results:
+        sign = "✅" if result.grade.verdict == "correct" else "❌"
+        sections.append(f"### {sign} {_literal(result.file)}: {standing(result)}")
+        sections.append(_literal(provenance(result)))
+        if text := feedback(result):
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+            sections.append(f"{fence}text\n{text}\n{fence}")
+    return "\n\n".join(sections) + "\n"
+
+
+def as_annotations(results: Sequence[Result]) -> str:
+    wrong = [result for result in results if result.grade.verdict != "correct"]
+    noted = [result for result in results if result.grade.verdict == "correct" and result.notices]
+    return "".join([*_annotations("error", wrong), *_annotations("notice", noted)])
+
+
+def _annotations(level: str, results: Sequence[Result]) -> Iterator[str]:
+    """If there are too many, the last one that GitHub shows lists all the rest."""
+    shown = len(results) if len(results) <= _MAX_ANNOTATIONS else _MAX_ANNOTATIONS - 1
+    for result in results[:shown]:
+        line = next((part.line for part in result.grade.parts if part.line), 1)
+        place = {"file": one_line(result.file), "line": line if result.file.endswith(".py") else 1}
+        title = one_line(f"{result.problem}: {standing(result)}")
+        text = feedback(result) if level == "error" else "\n".join(as_notes(result.notices))
+        yield _command(level, text, **place, title=title)
+    if rest := results[shown:]:
+        lines = (
+            line
+            for result in rest
+            for line in (one_line(f"{result.file}: {standing(result)}"), *as_notes(result.notices))
+        )
+        yield _command(level, "\n".join(lines), title=f"{len(rest)} more files")
+
+
+def _command(level: str, text: str, **properties: object) -> str:
+    named = ",".join(f"{k}={_escaped(str(v), _IN_PROPERTY)}" for k, v in properties.items())
+    return f"::{level} {named}::{_escaped(text)}\n"
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[^\w ,]|_", lambda sign: f"&#{ord(sign[0])};", one_line(text))
+
+
+def _escaped(text: str, signs: str = "%\n") -> str:
+    return re.sub(f"[{signs}]", lambda sign: f"%{ord(sign[0]):02X}", text)

@@ -1,0 +1,121 @@
+"""Brings a course's roster into line with a file. Nobody's place, or work, is ever deleted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy.orm import Session
+
+from gradrill.base.errors import Invalid
+from gradrill.courses import members as courses
+from gradrill.courses.models import Course, Member
+from gradrill.courses.rosters.reading import Entry
+from gradrill.work.enrolment.joining import check_room
+
+_LISTED_FAULTS = 20
+# Each names one person for good. An address or a log-in can change.
+_IDS = ("canvas_id", "sis_user_id", "id_number")
+_ALIASES = ("email", "sis_login_id", "username")
+
+
+@dataclass
+class Changes:
+    added: list[Member] = field(default_factory=list)
+    updated: list[Member] = field(default_factory=list)
+    restored: list[Member] = field(default_factory=list)
+    removed: list[Member] = field(default_factory=list)
+    unchanged: list[Member] = field(default_factory=list)
+
+
+def import_roster(
+    session: Session, course: Course, entries: Sequence[Entry], *, keep_others: bool
+) -> Changes:
+    """Students who joined by the open link are never matched: anyone can type an address."""
+    listed = session.scalars(courses.members(course.id, "student").filter_by(listed=True)).all()
+    matches = _match(entries, listed)
+    check_room(session, course, matches.count(None))
+    changes = Changes()
+    for entry, member in zip(entries, matches, strict=True):
+        if member:
+            _update(session, member, entry, changes)
+        else:
+            changes.added.append(
+                Member(
+                    course=course, name=entry.name, email=entry.email, identifiers=entry.identifiers
+                )
+            )
+    if not keep_others:
+        present = set(matches)
+        changes.removed = [m for m in listed if m not in present and not m.removed]
+        for member in changes.removed:
+            courses.remove(session, member)
+    session.add_all(changes.added)
+    session.flush()
+    return changes
+
+
+def _update(session: Session, member: Member, entry: Entry, changes: Changes) -> None:
+    """What the file leaves out is kept."""
+    new = entry.name, entry.email or member.email, member.identifiers | entry.identifiers
+    if member.removed:
+        changes.restored.append(member)
+    else:
+        is_same = new == (member.name, member.email, member.identifiers)
+        (changes.unchanged if is_same else changes.updated).append(member)
+    if member.email and new[1] != member.email:  # a link may have gone to someone else
+        courses.revoke_invitations(session, member)
+    member.name, member.email, member.identifiers = new
+    member.removed = False
+
+
+def _keys(person: Entry | Member) -> dict[str, str]:
+    known = person.identifiers | {"email": person.email or ""}
+    return {kind: known[kind].casefold() for kind in (*_IDS, *_ALIASES) if known.get(kind)}
+
+
+def _match(entries: Sequence[Entry], listed: Sequence[Member]) -> list[Member | None]:
+    """A doubt is refused, since a wrong guess would give one student another's marks."""
+    by_key, by_name = defaultdict(set), defaultdict(list)
+    for member in listed:
+        by_name[courses.name_key(member.name)].append(member)
+        for key in _keys(member).items():
+            by_key[key].add(member)
+    names = Counter(courses.name_key(entry.name) for entry in entries)
+    matches, faults, rows = [], {}, dict[Member, int]()
+    for entry in entries:
+        keys, name = _keys(entry), courses.name_key(entry.name)
+        found = {member for key in keys.items() for member in by_key[key]}
+        # A Canvas file and a list of addresses may have nothing but names in common.
+        if not found and names[name] == 1 == len(by_name[name]):
+            found = {m for m in by_name[name] if _keys(m).keys().isdisjoint(keys)}
+        found = {member for member in found if not member.removed} or found
+        match = min(found, key=lambda member: member.name, default=None)
+        if len(found) > 1:
+            both = " and ".join(sorted(member.name for member in found)[:2])
+            faults[entry.row] = f"Its address and identifiers belong to two students, {both}."
+        elif match and rows.setdefault(match, entry.row) != entry.row:
+            faults[entry.row] = f"This and row {rows[match]} are both {match.name}."
+        elif match and (doubt := _doubt(entry, match)):
+            faults[entry.row] = doubt
+        matches.append(match)
+    if faults:
+        listing = [{"row": row, "message": message} for row, message in faults.items()]
+        row, message = next(iter(faults.items()))
+        raise Invalid(f"Row {row}: {message}", rows=listing[:_LISTED_FAULTS], faults=len(faults))
+    return matches
+
+
+def _doubt(entry: Entry, member: Member) -> str:
+    for kind in _IDS:
+        new, old = entry.identifiers.get(kind), member.identifiers.get(kind)
+        if new and old and new != old and new == old.lstrip("0"):
+            return f"The ID {new} was {old}. A spreadsheet seems to have dropped its zeros."
+    new_keys, old_keys = _keys(entry), _keys(member)
+    shared = new_keys.keys() & old_keys.keys() & {*_IDS, "email"}
+    is_renamed = courses.name_key(entry.name) != courses.name_key(member.name)
+    if is_renamed and any(old_keys[kind] != new_keys[kind] for kind in shared):
+        return (
+            f"It matches {member.name} in part, but has another name and another address or ID. "
+            "If it is the same student, change one of those at a time."
+        )
+    return ""

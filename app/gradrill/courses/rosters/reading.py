@@ -1,0 +1,135 @@
+"""The students in an instructor's roster file: all of them, or the rows to fix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gradrill.base.errors import Invalid
+from gradrill.courses.rosters.cells import CANVAS_IDS, IDS, label, student, tidy
+from gradrill.courses.rosters.faults import Fault, refusal
+from gradrill.courses.rosters.headings import columns, is_heading, plain
+from gradrill.courses.rosters.sheets import HEADER_WITHIN, NO_HEADER, read_sheets
+from gradrill.courses.rosters.workbooks import Rows
+
+MAX_STUDENTS = 10_000
+CANVAS_NOTES = {"pointspossible", "muted", "manualposting"}
+TEST_STUDENT = {"studenttest", "teststudent"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    row: int  # as the spreadsheet numbers it
+    name: str
+    email: str | None
+    identifiers: dict[str, str]
+
+
+def read_roster(data: bytes) -> list[Entry]:
+    sheets = read_sheets(data)
+    rosters = {
+        name: found
+        for name, rows in sheets.items()
+        if (header := _header(rows)) is not None and (found := _read(rows, header))
+    }
+    if len(rosters) > 1:
+        first, second, *_ = rosters
+        raise Invalid(
+            f"The sheets “{first[:31]}” and “{second[:31]}” both list students. "
+            "Put everyone on one, and delete or hide the other."
+        )
+    if not rosters:
+        raise _why_empty(list(sheets.values()))
+    [found] = rosters.values()
+    if faults := [fault for fault in found if isinstance(fault, Fault)]:
+        raise refusal(faults)
+    return [entry for entry in found if isinstance(entry, Entry)]
+
+
+def _columns(cells: list[str], rows: Rows) -> dict[str, int]:
+    """Canvas leaves out the SIS columns for some teachers, but never Points Possible."""
+    firsts = (next(filter(None, row), "") for row in rows[:3])
+    return columns(cells, canvas="pointspossible" in map(plain, firsts))
+
+
+def _lacking(fields: dict[str, int]) -> str | None:
+    if "name" not in fields and not {"first_name", "last_name"} <= fields.keys():
+        return "There is no “name” column, nor both “first name” and “last name”."
+    if not fields.keys() & {"email", *CANVAS_IDS}:
+        return "There is no “email” column."
+    return None
+
+
+def _header(rows: Rows) -> int | None:
+    for index, cells in enumerate(rows[:HEADER_WITHIN]):
+        if not _lacking(_columns(cells, rows[index + 1 : index + 4])):
+            return index
+    return None
+
+
+def _why_empty(sheets: list[Rows]) -> Invalid:
+    tops = [top for rows in sheets for top in enumerate(rows[:HEADER_WITHIN], 1) if any(top[1])]
+    if not tops or any(_header(rows) is not None for rows in sheets):
+        return Invalid("The file has no students.")
+    row, cells = max(tops, key=lambda top: len(columns(top[1])))
+    cause = _lacking(columns(cells)) if columns(cells) else None
+    return refusal([Fault(row, cause or NO_HEADER)])
+
+
+def _read(rows: Rows, header: int) -> list[Entry | Fault]:
+    found: list[Entry | Fault] = []
+    seen: dict[tuple[str, str], Entry] = {}
+    for item in _students(rows, header):
+        if kept := item if isinstance(item, Fault) else _unique(item, seen):
+            found.append(kept)
+        if len(found) > MAX_STUDENTS:
+            raise refusal([Fault(item.row, f"A roster holds at most {MAX_STUDENTS:,} students.")])
+    return found
+
+
+def _students(rows: Rows, header: int) -> Iterator[Entry | Fault]:
+    fields = _columns(rows[header], rows[header + 1 : header + 4])
+    width = len(rows[header])
+    for row, cells in enumerate(rows, 1):
+        used = {f: text for f, i in fields.items() if i < len(cells) and (text := tidy(cells[i]))}
+        if not used or _added_by_canvas(used):
+            continue
+        if row > header and any(map(is_heading, used.values())):
+            again = _columns(cells, rows[row : row + 3])
+            if not _lacking(again):  # the header again, perhaps of another list pasted below
+                fields, width = again, len(cells)
+                continue
+        try:
+            entry = Entry(row, *student(used))
+        except Invalid as error:
+            if row > header:  # above it are titles
+                yield Fault(row, str(error))
+            continue
+        if row <= header:
+            yield Fault(row, f"This looks like a student, above the header in row {header + 1}.")
+        elif any(map(tidy, cells[width:])):
+            yield Fault(row, "There are more cells than headings. Quote a name that has a comma.")
+        else:
+            yield entry
+
+
+def _added_by_canvas(used: dict[str, str]) -> bool:
+    name = plain(used.get("name") or used.get("last_name", "") + used.get("first_name", ""))
+    if name in TEST_STUDENT:
+        return "canvas_id" in used and not used.keys() & {"sis_user_id", "email"}
+    return name in CANVAS_NOTES and not used.keys() & {"email", *IDS}
+
+
+def _unique(entry: Entry, seen: dict[tuple[str, str], Entry]) -> Entry | Fault | None:
+    """None if the entry only repeats an earlier one."""
+    keys = [
+        (field, "".join(entry.identifiers[field].casefold().split()))
+        for field in ("email", *IDS)
+        if field in entry.identifiers
+    ]
+    for field, key in keys:
+        if earlier := seen.get((field, key)):
+            if (earlier.name, earlier.identifiers) == (entry.name, entry.identifiers):
+                return None
+            value = entry.identifiers[field]
+            return Fault(entry.row, f"The {label(field)} “{value}” is also in row {earlier.row}.")
+    seen.update(dict.fromkeys(keys, entry))
+    return entry

@@ -1,1 +1,0 @@
-"""What each student has earned in marked work."""

@@ -1,1 +1,0 @@
-"""Runs grading away from the requests that ask for it."""

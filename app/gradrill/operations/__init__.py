@@ -1,1 +1,0 @@
-"""Looking after a server: backups, logs and metrics."""

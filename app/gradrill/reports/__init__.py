@@ -1,0 +1,1 @@
+"""What is worked out from students' work: exports, insight, the planner and personal data."""

@@ -1,0 +1,108 @@
+"""The gradebook as a file. A cell is blank, never zero, where there is no final mark."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from gradrill.base.spreadsheets import as_csv, number_cell, text_cell
+from gradrill.courses.members import name_key
+from gradrill.courses.models import Member
+from gradrill.work.marks.scripts import Gradebook, Row
+
+Format = Literal["csv", "canvas", "moodle"]
+Table = Iterator[list[str]]
+
+# Canvas goes by the order of these, and the two in the middle are there only if it sent them.
+_CANVAS = {
+    "canvas_id": "ID",
+    "sis_user_id": "SIS User ID",
+    "sis_login_id": "SIS Login ID",
+    "integration_id": "Integration ID",
+    "root_account": "Root Account",
+    "section": "Section",
+}
+_CANVAS_OPTIONAL = {"integration_id", "root_account"}
+_CANVAS_TOTAL = re.compile(r"\b(current|final|override) (score|points|grade)", re.IGNORECASE)
+_UNSETTLED = {"running": "still sitting", "grading": "being marked", "fault": "not marked"}
+
+
+def export(book: Gradebook, format: Format) -> str:
+    return as_csv(_TABLES[format](book))
+
+
+def doubles(book: Gradebook) -> set[Member]:
+    """Joined by link under another's name or address, to which an LMS would match their marks."""
+    listed = [row.member for row in book.rows if row.member.listed]
+    taken = {name_key(member.name) for member in listed} | {member.email for member in listed}
+    joined = (row.member for row in book.rows if not row.member.listed)
+    return {member for member in joined if taken & {name_key(member.name), member.email}}
+
+
+def _plain(book: Gradebook) -> Table:
+    kept = {key for row in book.rows for key in row.member.identifiers} - {"email"}
+    titles = [f"{assignment.title} (out of {assignment.out_of})" for assignment in book.assignments]
+    yield ["name", "email", "status", *sorted(kept), *map(text_cell, titles), "total", "notes"]
+    for row in book.rows:
+        member = row.member
+        who = [member.name, member.email or "", member.status]
+        who += [member.identifiers.get(key, "") for key in sorted(kept)]
+        notes = "; ".join(
+            f"{assignment.title}: {_UNSETTLED[mark.unsettled]}"
+            for assignment, mark in zip(book.assignments, row.marks, strict=True)
+            if mark.unsettled
+        )
+        yield [*map(text_cell, who), *_marks(row), number_cell(row.total), text_cell(notes)]
+
+
+def _canvas(book: Gradebook) -> Table:
+    used = {key for row in book.rows for key in row.member.identifiers}
+    keys = [key for key in _CANVAS if key in used or key not in _CANVAS_OPTIONAL]
+    titles = [_for_canvas(assignment.title) for assignment in book.assignments]
+    yield ["Student", *map(_CANVAS.__getitem__, keys), *map(text_cell, titles)]
+    yield ["    Points Possible", *[""] * len(keys), *(str(a.out_of) for a in book.assignments)]
+    for row in _matchable(book):
+        known = row.member.identifiers
+        nearest = {
+            "sis_user_id": known.get("id_number", ""),
+            "sis_login_id": known.get("username") or row.member.email or "",
+        }
+        known = known if "canvas_id" in known else nearest | known
+        who = [row.member.name, *(known.get(key, "") for key in keys)]
+        yield [*map(text_cell, who), *_marks(row)]
+
+
+def _for_canvas(title: str) -> str:
+    """Canvas passes over what looks like one of its totals, and takes a last (2) for an id."""
+    return re.sub(r"\((\d+)\)$", r"[\1]", _CANVAS_TOTAL.sub(r"\1-\2", title))
+
+
+def _moodle(book: Gradebook) -> Table:
+    titles = [text_cell(assignment.title) for assignment in book.assignments]
+    yield ["First name", "Last name", "ID number", "Username", "Email address", *titles]
+    for row in _matchable(book):
+        member, known = row.member, row.member.identifiers
+        named = "first_name" in known or "last_name" in known
+        who = [
+            known.get("first_name", "") if named else member.name,
+            known.get("last_name", ""),
+            known.get("id_number") or known.get("sis_user_id", ""),
+            known.get("username", ""),
+            known.get("email") or member.email or "",  # Moodle minds its case
+        ]
+        yield [*map(text_cell, who), *_marks(row)]
+
+
+def _matchable(book: Gradebook) -> list[Row]:
+    left_out = doubles(book)
+    return [row for row in book.rows if row.member not in left_out]
+
+
+def _marks(row: Row) -> list[str]:
+    return [number_cell(mark.final) for mark in row.marks]
+
+
+_TABLES: dict[Format, Callable[[Gradebook], Table]] = {
+    "csv": _plain,
+    "canvas": _canvas,
+    "moodle": _moodle,
+}

@@ -1,0 +1,77 @@
+"""What insight keeps of each attempt at marked work."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import delete, insert
+from sqlalchemy.orm import Session
+
+from gradrill.reports.insight.likeness import describe
+from gradrill.reports.insight.models import FirstTry, Miss
+from gradrill.work.models.attempts import Attempt, Submission
+from gradrill_graders.reports import Grade, Parameters
+from gradrill_graders.verdicts import MARKED
+
+_MAX_TRAITS = 12
+_SHORT = 30
+_MAX_LABEL = 300
+
+Trait = float | str
+
+
+def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None:
+    """Takes in attempts, each with its submissions in order."""
+    rows: dict[type[FirstTry | Miss], list[dict[str, Any]]] = {FirstTry: [], Miss: []}
+    for attempt, submissions in work.items():
+        counted = submissions[-1:] if attempt.exam_id else submissions
+        marked = {s: s.grade for s in counted if s.grade and s.grade.verdict in MARKED}
+        whose = {
+            "attempt_id": attempt.id,
+            "assignment_id": attempt.assignment_id,
+            "account_id": attempt.account_id,
+            "slug": attempt.version.slug,
+        }
+        if first := next(iter(marked.values()), None):
+            parts = json.dumps({part.id: part.score for part in first.parts})
+            traits = json.dumps(_traits(attempt.variant.parameters))
+            facts = {"place": attempt.place, "score": first.score, "parts": parts, "traits": traits}
+            rows[FirstTry].append(whose | facts)
+        misses = {m: s.id for s in reversed(marked) for m in _misses(attempt, s, marked[s])}
+        rows[Miss] += [
+            {**whose, "part": part, "named": named, "label": label, "submission_id": id}
+            for (part, named, label), id in misses.items()
+        ]
+    for table, new in rows.items():
+        session.execute(delete(table).where(table.attempt_id.in_([a.id for a in work])))
+        if new:
+            session.execute(insert(table), new)
+
+
+def _misses(
+    attempt: Attempt, submission: Submission, grade: Grade
+) -> Iterator[tuple[str, bool, str]]:
+    variant = attempt.variant
+    shown = {part.id: part for part in variant.parts}
+    for part in grade.parts:
+        typed = submission.answers.get(part.id, "").strip()
+        if part.score == 1 or typed in ("", shown[part.id].starter.strip()):
+            continue
+        yield from ((part.id, True, mistake.id[:_MAX_LABEL]) for mistake in part.mistakes)
+        if not part.mistakes:
+            label = describe(shown[part.id], typed, variant.keys.get(part.id, ""), part)
+            yield part.id, False, "".join(filter(str.isprintable, label[:_MAX_LABEL]))
+
+
+def _traits(parameters: Parameters) -> dict[str, Trait]:
+    """What students' variants may have in common: small values, and the sizes of large ones."""
+    traits: dict[str, Trait] = {}
+    for name, value in parameters.items():
+        text = value if isinstance(value, str) else json.dumps(value)
+        if type(value) in (int, float) and abs(value) < 1e100:
+            traits[name] = value
+        elif len(text) <= _SHORT:
+            traits[name] = text
+        if isinstance(value, list):
+            traits[f"length of {name}"] = len(value)
+    return dict(list(traits.items())[:_MAX_TRAITS])

@@ -1,0 +1,75 @@
+"""A copy of all that is kept about one person."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlalchemy.orm import Session, undefer
+
+from gradrill.accounts import service
+from gradrill.accounts.models import Account, Role
+from gradrill.catalogue.models import Problem, Version
+from gradrill.courses.models import Member
+from gradrill.courses.schemas import MemberOut
+from gradrill.reports.planner.models import Goal
+from gradrill.reports.planner.schemas import GoalIn
+from gradrill.work.attempts.finding import attempts_of
+from gradrill.work.attempts.schemas import OwnAttempt
+from gradrill.work.exams.schemas import ExamSummary
+from gradrill.work.exams.sittings import exams_of, sittings
+from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.rules.disclosure import Embargo
+
+
+class OwnVersion(BaseModel, from_attributes=True):
+    slug: str
+    number: int
+    created_at: datetime
+    source: str
+
+
+class OwnPlace(MemberOut):
+    course: str
+
+
+class PersonalData(BaseModel):
+    email: str
+    role: Role
+    created_at: datetime
+    token_labels: list[str]
+    goal: GoalIn | None
+    exams: list[ExamSummary]
+    attempts: list[OwnAttempt]
+    courses: list[OwnPlace]
+    problems: list[OwnVersion]
+
+
+def gather(session: Session, account: Account) -> PersonalData:
+    given = select(Submission).join(Attempt).filter_by(account_id=account.id)
+    submissions: dict[str, list[Submission]] = defaultdict(list)
+    for submission in session.scalars(given.order_by(Submission.received_at)).unique():
+        submissions[submission.attempt_id].append(submission)
+    written = select(Version).join(Problem).filter_by(owner_id=account.id).order_by(Version.id)
+    goal = session.get(Goal, account.id)
+    attempts, embargo = session.scalars(attempts_of(account)).all(), Embargo(session, account.id)
+    return PersonalData(
+        email=account.email,
+        role=account.role,
+        created_at=account.created_at,
+        token_labels=[token.label for token in service.api_tokens(session, account)],
+        goal=GoalIn.model_validate(goal) if goal else None,
+        exams=list(
+            map(ExamSummary.of, sittings(session, session.scalars(exams_of(account)).all()))
+        ),
+        attempts=[OwnAttempt.with_history(a, submissions[a.id], embargo.on(a)) for a in attempts],
+        courses=[
+            OwnPlace(**dict(MemberOut.model_validate(member)), course=member.course.title)
+            for member in session.scalars(select(Member).filter_by(account_id=account.id)).all()
+        ],
+        problems=list(
+            map(
+                OwnVersion.model_validate, session.scalars(written.options(undefer(Version.source)))
+            )
+        ),
+    )

@@ -1,0 +1,43 @@
+"""Puts the service together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.gzip import GZipMiddleware
+
+from gradrill.server.routes import APIS, PAGES
+from gradrill.web import site
+from gradrill.web.context import Context
+from gradrill.web.failures import MEDIA_TYPE, ProblemDetails, handle_failures
+from gradrill.web.guards import Guards
+from gradrill.web.observing import API_PREFIX, Observer
+from gradrill.web.rendering import STATIC
+from gradrill.web.stopping import CutShort, Stopping
+
+
+def create_app(context: Context) -> FastAPI:
+    app = FastAPI(
+        title="Gradrill",
+        version=version("gradrill"),
+        summary="Autograded exam practice for machine learning.",
+        docs_url=None,  # FastAPI's own pages load their scripts from a CDN
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.context, app.state.stopping = context, Stopping()
+    refusal = {
+        "description": "Refused",
+        "content": {MEDIA_TYPE: {"schema": ProblemDetails.model_json_schema()}},
+    }
+    for api in APIS:
+        app.include_router(api.router, prefix=API_PREFIX, responses={"4XX": refusal})
+    for pages in PAGES:
+        app.include_router(pages.router, include_in_schema=False)
+    app.include_router(site.router)
+    app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))
+    app.add_middleware(CutShort, stopping=app.state.stopping)
+    app.add_middleware(Guards, public_host=context.settings.url.host or "")
+    app.add_middleware(Observer)
+    handle_failures(app)
+    return app

@@ -1,0 +1,123 @@
+"""Plays a term through the same services and graders that a real one uses."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from sqlalchemy import update
+
+from gradrill.accounts import service as accounts
+from gradrill.accounts.models import Account
+from gradrill.base.database import Database, now
+from gradrill.base.tasks import Report
+from gradrill.courses import members as courses
+from gradrill.courses.models import Member
+from gradrill.reports.summaries import catch_up
+from gradrill.server.demo.answers import answers
+from gradrill.work.assignments import setting as assignments
+from gradrill.work.assignments.schemas import AssignmentIn
+from gradrill.work.assignments.starting import attempts_in, start
+from gradrill.work.attempts import finding as attempts
+from gradrill.work.exams import sittings as exams
+from gradrill.work.grading.recording import grade_submission
+from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.exams import Exam
+from gradrill_graders.judging.grader import Grader
+
+TITLE = "Synthetic demonstration course"
+INSTRUCTOR = "instructor@demo.invalid"
+STUDENT = "student{:03}@demo.invalid"
+
+_HOMEWORK = {"kind": "homework", "tries": 3, "retry_penalty": 0.2}
+_EXAM = {"kind": "exam", "time_limit_seconds": 3600}
+# The title, the day on which it closes counting from today, the rules and the questions.
+_TERM = [
+    ("Homework 1: convolutions", -21, _HOMEWORK, ["conv-shape", "conv-params", "cnn-properties"]),
+    ("Homework 2: classifiers", -14, _HOMEWORK, ["gd-steps", "bayes-posterior"]),
+    ("Midterm", -7, _EXAM, ["attention-shapes", "sigmoid-derivative", "mle-uniform"]),
+    ("Homework 3: PCA", 5, _HOMEWORK, ["pca-explained-variance", "code-pca"]),
+]
+
+
+@dataclass(frozen=True)
+class Term:
+    database: Database
+    grader: Grader
+
+    def play(self, size: int, password_hash: str, report: Report) -> None:
+        with self.database.writing() as session:
+            teacher = accounts.create(session, INSTRUCTOR, "instructor", password_hash)
+            course = courses.create(session, teacher, TITLE, "Europe/London").course
+            students = [
+                accounts.create(session, STUDENT.format(number), "student", password_hash)
+                for number in range(1, size + 1)
+            ]
+            session.add_all(
+                Member(
+                    course=course,
+                    account_id=student.id,
+                    name=f"Synthetic student {number:03}",
+                    email=student.email,
+                    extra_time=1.25 if number % 10 == 0 else 1,
+                )
+                for number, student in enumerate(students, 1)
+            )
+        skills = [random.Random(number).betavariate(5, 2) for number in range(size)]
+        for done, (title, day, rules, questions) in enumerate(_TERM):
+            report(done, len(_TERM))
+            closes = now().replace(hour=17, minute=0, second=0, microsecond=0) + timedelta(day)
+            times = {"opens_at": closes - timedelta(7), "closes_at": closes}
+            given = AssignmentIn.model_validate(
+                {"title": title, "questions": questions} | rules | times
+            )
+            self._set(teacher, course.id, given, dict(zip(students, skills, strict=True)))
+        catch_up(self.database)
+
+    def _set(
+        self, teacher: Account, course_id: str, given: AssignmentIn, skills: dict[Account, float]
+    ) -> None:
+        """It is kept open while they work, and then given its real closing time."""
+        held_open = given.model_copy(update={"closes_at": now() + timedelta(30)})
+        with self.database.writing() as session:
+            course = courses.taught(session, teacher, course_id)
+            id = assignments.create(session, teacher, course, held_open).id
+        at = min(given.closes_at, now()) - timedelta(hours=3)
+        with ThreadPoolExecutor(2) as threads:
+            list(threads.map(partial(self._work, id, at), skills, skills.values()))
+        with self.database.writing() as session:
+            times = {"started_at": at, "ends_at": at + timedelta(minutes=50)}
+            session.execute(update(Exam).filter_by(assignment_id=id).values(times))
+            assignments.change(session, teacher, assignments.taught(session, teacher, id), given)
+
+    def _work(self, id: str, at: datetime, student: Account, skill: float) -> None:
+        rng = random.Random(student.email + id)
+        if rng.random() > 0.1 + 1.6 * skill:  # the weakest often do not turn up
+            return
+        start(self.database, self.grader, student, id)
+        with self.database.reading() as session:
+            assignment, _ = assignments.set_for(session, student, id)
+            paper = session.scalars(attempts_in(assignment, student.id)).all()
+        for attempt in paper:
+            for number in range(assignment.tries or 1):
+                when, ease = at + timedelta(minutes=10 * number), skill + 0.1 * number
+                if self._try(attempt, answers(rng, attempt.variant, ease), when):
+                    break
+                if rng.random() > skill:
+                    break
+        if exam_id := paper[0].exam_id:
+            with self.database.writing(student.id) as session:
+                exams.finish(session, session.get_one(Exam, exam_id), now())
+
+    def _try(self, attempt: Attempt, given: dict[str, str], at: datetime) -> bool:
+        """Whether it was right."""
+        with self.database.writing(attempt.account_id) as session:
+            attempt = session.get_one(Attempt, attempt.id)
+            attempts.save_draft(attempt, given, None)
+            key = f"draft {attempt.draft_revision}" if attempt.exam_id else None
+            submission = attempts.submit(session, attempt, given, key, at)
+        grade_submission(self.database, self.grader, submission.id)
+        with self.database.reading() as session:
+            grade = session.get_one(Submission, submission.id).grade
+        return bool(grade and grade.verdict == "correct")

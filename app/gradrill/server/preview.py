@@ -1,0 +1,51 @@
+"""What `gradrill preview` serves: one file, read afresh for each request, with no database."""
+
+import hashlib
+import secrets
+from collections.abc import Callable
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.staticfiles import StaticFiles
+
+from gradrill.base.errors import Invalid, NotFound
+from gradrill.catalogue.previews import Trial, stored_trial
+from gradrill.catalogue.schemas import Seed
+from gradrill.web.failures import handle_failures
+from gradrill.web.guards import Guards
+from gradrill.web.pages import previews
+from gradrill.web.rendering import STATIC, render
+from gradrill_graders.judging.grader import Grader
+from gradrill_graders.verdicts import Unreadable
+
+
+def create_preview(grader: Grader, name: str, read: Callable[[], str]) -> tuple[FastAPI, str]:
+    """The app, and its page's path, which is secret because others may use this machine."""
+    app, secret = FastAPI(openapi_url=None), secrets.token_hex(12)
+
+    def source(slug: str) -> str:
+        if not secrets.compare_digest(slug.encode(), secret.encode()):
+            raise NotFound("Open the address that `gradrill preview` printed.")
+        try:
+            return read()
+        except Unreadable as error:
+            raise Invalid(error.message) from None
+
+    def trial(slug: str, seed: Seed = 0) -> Trial:
+        return Trial(grader, source(slug), seed, run_in_threadpool)
+
+    @app.get("/authoring/{slug}")
+    def page(request: Request, slug: str, seed: Seed = 0) -> Response:
+        source(slug)
+        return render(request, "authoring/local.html", name=name, slug=slug, seed=seed)
+
+    @app.get("/authoring/{slug}/digest")
+    def digest(slug: str) -> str:
+        return hashlib.sha256(source(slug).encode()).hexdigest()
+
+    app.include_router(previews.router)
+    app.dependency_overrides[stored_trial] = trial
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(Guards, public_host="localhost")
+    handle_failures(app)
+    return app, f"/authoring/{secret}"

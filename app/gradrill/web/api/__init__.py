@@ -1,0 +1,1 @@
+"""The JSON routes. Each calls a use case or a query, and holds no rule."""

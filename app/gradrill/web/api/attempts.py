@@ -1,0 +1,154 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from gradrill.web.callers import User
+from gradrill.web.context import App
+from gradrill.web.lanes import SAVES
+from gradrill.web.paging import Paged
+from gradrill.web.svg import Svg
+from gradrill.web.waiting import Received, Wait
+from gradrill.work.attempts import answering as actions
+from gradrill.work.attempts import assistance
+from gradrill.work.attempts import finding as service
+from gradrill.work.attempts.schemas import (
+    AnswersIn,
+    AttemptIn,
+    AttemptOut,
+    AttemptSummary,
+    DraftIn,
+    DraftOut,
+    FlagIn,
+    SolutionOut,
+    SubmissionOut,
+)
+from gradrill.work.rules.disclosure import disclosure_of
+from gradrill_graders.reports import Grade, Reading
+
+router = APIRouter(tags=["Attempts"])
+
+
+@router.post("/attempts", status_code=201)
+async def start_attempt(app: App, account: User, body: AttemptIn) -> AttemptOut:
+    """Start a new attempt, on a fresh variant of the problem."""
+    return AttemptOut.in_full(
+        await run_in_threadpool(actions.start, app, account, body.problem), tries=0
+    )
+
+
+@router.get("/attempts")
+def list_attempts(
+    app: App, account: User, page: Paged, problem: str | None = None
+) -> list[AttemptSummary]:
+    """Your own attempts, newest first."""
+    with app.database.reading() as session:
+        attempts = page.of(session, service.attempts_of(account, problem))
+        return [AttemptSummary.of(attempt) for attempt in attempts]
+
+
+@router.get("/attempts/{id}")
+def get_attempt(app: App, account: User, id: str) -> AttemptOut:
+    with app.database.reading() as session:
+        attempt = service.own_attempt(session, account, id)
+        return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
+
+
+@router.get("/attempts/{id}/figures/{number}", response_class=Svg)
+def get_figure(request: Request, app: App, account: User, id: str, number: int) -> Response:
+    """One of the statement's figures, counting from 1."""
+    with app.database.reading() as session:
+        figures = service.own_or_taught_attempt(session, account, id).variant.figures
+    return Svg.of(request, figures, number)
+
+
+@router.put("/attempts/{id}/draft", dependencies=[Depends(SAVES)])
+async def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
+    """Replace the draft. It is on disk when this answers. After an exam's end: 409, with `late`."""
+    attempt = await run_in_threadpool(
+        actions.save_draft, app, account, id, body.answers, body.revision, at
+    )
+    return DraftOut(revision=attempt.draft_revision)
+
+
+@router.put("/attempts/{id}/flag", status_code=204)
+def set_flag(app: App, account: User, id: str, body: FlagIn) -> None:
+    """Mark an exam's question as one to come back to."""
+    with app.database.writing(account.id) as session:
+        service.own_attempt(session, account, id).flagged = body.flagged
+
+
+@router.post("/attempts/{id}/hints/{number}")
+def take_hint(app: App, account: User, id: str, number: int) -> AttemptOut:
+    """Ask for the next hint, counting from 1. Asking again for one changes nothing."""
+    with app.database.writing(account.id) as session:
+        assistance.take_hint(session, attempt := service.own_attempt(session, account, id), number)
+        return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
+
+
+@router.get("/attempts/{id}/solution")
+def get_solution(app: App, account: User, id: str) -> SolutionOut:
+    """Once you have solved it or given up, or its exam has ended."""
+    with app.database.reading() as session:
+        return SolutionOut.of(assistance.revealed(session, account, id))
+
+
+@router.post("/attempts/{id}/solution")
+def give_up(app: App, account: User, id: str) -> SolutionOut:
+    """Give up, unless it is solved. Later answers count for nothing, and homework takes none."""
+    with app.database.writing(account.id) as session:
+        assistance.give_up(session, attempt := service.own_attempt(session, account, id))
+        return SolutionOut.of(attempt)
+
+
+@router.get("/attempts/{id}/solution/figures/{number}", response_class=Svg)
+def get_solution_figure(
+    request: Request, app: App, account: User, id: str, number: int
+) -> Response:
+    with app.database.reading() as session:
+        figures = assistance.revealed(session, account, id).variant.solution_figures
+    return Svg.of(request, figures, number)
+
+
+@router.post("/attempts/{id}/preview")
+def preview(app: App, account: User, id: str, body: AnswersIn) -> dict[str, Reading]:
+    """How each typed answer is read, by part id. It is free, and says nothing of the key."""
+    return actions.preview(app, account, id, body.answers)
+
+
+@router.post("/attempts/{id}/examples")
+async def run_examples(app: App, account: User, id: str, body: AnswersIn) -> Grade:
+    """Run code on the statement's examples. Nothing is stored, and no try is used."""
+    return await actions.run_examples(app, account, id, body.answers)
+
+
+@router.post("/attempts/{id}/submissions", status_code=201)
+async def submit(
+    at: Received,
+    app: App,
+    account: User,
+    id: str,
+    body: AnswersIn,
+    wait: Wait = 0,
+    idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
+) -> SubmissionOut:
+    """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
+    sent = await actions.submit(app, account, id, body.answers, idempotency_key or None, at)
+    sent = await actions.graded(app, account, sent, wait)
+    return SubmissionOut.of(sent.submission, sent.disclosure)
+
+
+@router.get("/attempts/{id}/submissions")
+def list_submissions(app: App, account: User, id: str, page: Paged) -> list[SubmissionOut]:
+    """Newest first."""
+    with app.database.reading() as session:
+        attempt = service.own_attempt(session, account, id)
+        query, disclosure = service.submissions_to(attempt), disclosure_of(session, attempt)
+        return [SubmissionOut.of(submission, disclosure) for submission in page.of(session, query)]
+
+
+@router.get("/submissions/{id}")
+async def get_submission(app: App, account: User, id: str, wait: Wait = 0) -> SubmissionOut:
+    sent = await actions.find_submission(app, account, id)
+    sent = await actions.graded(app, account, sent, wait)
+    return SubmissionOut.of(sent.submission, sent.disclosure)

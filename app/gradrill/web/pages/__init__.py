@@ -1,0 +1,1 @@
+"""The pages. Each calls a use case or a query, and holds no rule."""

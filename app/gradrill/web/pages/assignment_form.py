@@ -1,0 +1,78 @@
+"""An assignment as its form holds it: local times, minutes and percentages."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal, DecimalException
+from zoneinfo import ZoneInfo
+
+from starlette.datastructures import FormData
+
+from gradrill.base.errors import Invalid
+from gradrill.web.forms import filled, validated
+from gradrill.work.assignments.schemas import AssignmentIn
+
+# The form's field, the assignment's, and how many of the second's units make one of the first's.
+_SCALED = [
+    ("minutes", "time_limit_seconds", Decimal(60)),
+    ("retry_percent", "retry_penalty", Decimal("0.01")),
+    ("late_percent", "late_credit", Decimal("0.01")),
+]
+_TIMES = ("opens_at", "closes_at", "late_until")
+_AS_THEY_ARE = ("kind", "title", "tries", "show_marks", "show_solutions")
+
+
+@dataclass
+class TypedPool:
+    marks: str = ""
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Typed:
+    fields: dict[str, str]
+    pools: list[TypedPool]
+
+    @classmethod
+    def posted(cls, form: FormData) -> "Typed":
+        """Each question's `marks` comes first, and then its problems."""
+        pools: list[TypedPool] = []
+        for name, value in form.multi_items():
+            if name == "marks":
+                pools.append(TypedPool(str(value).strip()))
+            elif name == "problem" and value and pools:
+                pools[-1].problems.append(str(value))
+        return cls(filled(form), [pool for pool in pools if pool.problems])
+
+    @classmethod
+    def showing(cls, given: AssignmentIn, zone: ZoneInfo) -> "Typed":
+        values = {name: value for name, value in given if value is not None}
+        fields = {name: str(values[name]) for name in _AS_THEY_ARE if name in values}
+        fields |= {name: _local(values[name], zone) for name in _TIMES if name in values}
+        for shown, name, unit in _SCALED:
+            fields[shown] = f"{values[name] / float(unit):.10g}" if name in values else ""
+        return cls(fields, [TypedPool(str(pool.marks), pool.problems) for pool in given.pools])
+
+    def as_given(self) -> AssignmentIn:
+        if not self.pools:
+            raise Invalid("Pick a problem for at least one question.")
+        given: dict[str, object] = {
+            name: self.fields[name] for name in (*_AS_THEY_ARE, *_TIMES) if name in self.fields
+        }
+        for shown, name, unit in _SCALED:
+            if shown in self.fields:
+                given[name] = _scaled(self.fields[shown], unit)
+        given["questions"] = [
+            {"problems": p.problems, "marks": p.marks or None} for p in self.pools
+        ]
+        return validated(AssignmentIn, given)
+
+
+def _local(moment: datetime, zone: ZoneInfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%dT%H:%M:%S}".removesuffix(":00")
+
+
+def _scaled(typed: str, unit: Decimal) -> float:
+    try:
+        return round(float(Decimal(typed) * unit), 6)
+    except (DecimalException, ValueError):
+        raise Invalid(f"“{typed[:20]}” is not a number.") from None

@@ -1,0 +1,66 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from gradrill.base.errors import NotFound
+from gradrill.catalogue import versions as service
+from gradrill.catalogue.models import Version
+from gradrill.reports.planner import records
+from gradrill.reports.planner.models import Goal, Standing
+from gradrill.reports.search import PROGRESS, SOURCES, Search
+from gradrill.web.callers import Visitor
+from gradrill.web.context import App
+from gradrill.web.rendering import redirect, render
+from gradrill_problems import TOPICS, notes
+
+router = APIRouter()
+
+
+@router.get("/")
+def home(request: Request, app: App, account: Visitor) -> Response:
+    with app.database.reading() as session:
+        goal = session.get(Goal, account.id) if account else None
+    return (
+        redirect("/today") if goal and goal.chosen else catalogue(request, app, account, Search())
+    )
+
+
+@router.get("/problems")
+def catalogue(
+    request: Request, app: App, account: Visitor, search: Annotated[Search, Query()]
+) -> Response:
+    versions, standings = _on_offer(app, account)
+    return render(
+        request,
+        "catalogue.html",
+        search=search,
+        all_topics=service.by_topic(versions),
+        topics=service.by_topic(v for v in versions if search.finds(v, standings.get(v.slug))),
+        standings=standings,
+        sources=SOURCES,
+        progress=PROGRESS,
+    )
+
+
+@router.get("/notes/{topic}")
+def revision_note(request: Request, app: App, account: Visitor, topic: str) -> Response:
+    if topic not in TOPICS:
+        raise NotFound("There is no revision note on that topic.")
+    versions, standings = _on_offer(app, account)
+    versions = service.by_topic(versions).get(topic, [])
+    return render(
+        request,
+        "notes.html",
+        topic=topic,
+        text=notes(topic),
+        versions=versions,
+        standings=standings,
+    )
+
+
+def _on_offer(app: App, account: Visitor) -> tuple[list[Version], dict[str, Standing]]:
+    if account:
+        student = records.student(app.database, account)
+        return list(student.versions.values()), student.standings
+    with app.database.reading() as session:
+        return list(session.scalars(service.published(None))), {}

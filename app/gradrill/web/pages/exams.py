@@ -1,0 +1,135 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+from sqlalchemy import bindparam, select
+
+from gradrill.accounts.models import Account
+from gradrill.base.database import new_id, now
+from gradrill.base.errors import Forbidden, Invalid, Refusal
+from gradrill.catalogue.versions import by_topic, digest_of, published
+from gradrill.web.callers import User
+from gradrill.web.context import App, Context
+from gradrill.web.lanes import SITTINGS, STARTS, STOPS
+from gradrill.web.rendering import redirect, render
+from gradrill.web.waiting import Received
+from gradrill.work.exams import mocks as actions
+from gradrill.work.exams import sittings as service
+from gradrill.work.exams.papers import PAPERS
+from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, ExamIn, ExamSummary, Slug
+from gradrill.work.models.attempts import Attempt
+
+router = APIRouter(prefix="/exams")
+
+_LISTED = 20
+_REVISIONS = select(Attempt.id, Attempt.draft_revision).filter_by(exam_id=bindparam("id"))
+
+
+class Choices(BaseModel):
+    key: Slug = ""
+    paper: Slug | None = None
+    problems: list[Slug] = []
+    minutes: str = Field(default="", pattern=r"^\d{0,6}$")
+    on_paper: bool = False
+
+    def as_request(self) -> ExamIn:
+        if not self.paper and not 0 < len(self.problems) <= MAX_QUESTIONS:
+            raise Invalid(f"Tick from 1 to {MAX_QUESTIONS} problems.")
+        if self.minutes and not 0 < 60 * int(self.minutes) <= MAX_SECONDS:
+            raise Invalid(f"A paper takes from 1 to {MAX_SECONDS // 60} minutes.")
+        return ExamIn(
+            paper=self.paper or None,
+            problems=None if self.paper else self.problems,
+            time_limit_seconds=60 * int(self.minutes) if self.minutes else None,
+            on_paper=self.on_paper,
+        )
+
+
+@router.get("")
+def exams_page(request: Request, app: App, account: User) -> Response:
+    return _index(request, app, account, Choices())
+
+
+@router.post("")
+async def start_from_page(
+    request: Request, app: App, account: User, choices: Annotated[Choices, Form()]
+) -> Response:
+    # One showing of the page can start each of its papers, once.
+    key = choices.key and f"{choices.key} {digest_of(choices.model_dump_json())}"
+    try:
+        id = await STARTS.run(actions.start, app, account, choices.as_request(), key or None)
+    except Refusal as refusal:
+        return await run_in_threadpool(_index, request, app, account, choices, refusal)
+    return redirect(f"/exams/{id}")
+
+
+@router.get("/{id}")
+async def exam_page(request: Request, app: App, account: User, id: str) -> Response:
+    sitting = await actions.sitting(app, account, id)
+    if sitting.exam.on_paper:
+        return redirect(f"/exams/{id}/paper")
+    # With every mark withheld, there is nothing to wait for.
+    is_all_in = sitting.exam.closed and all(q.disclosure.no_marks for q in sitting.questions)
+    if sitting.status == "grading" and not is_all_in:
+        sitting = await actions.sitting(app, account, id, wait=3)
+    pages = {"running": "sitting", "grading": "grading", "finished": "review"}
+    summary = ExamSummary.of(sitting)
+    page = f"exams/{'review' if is_all_in else pages[summary.status]}.html"
+    return await SITTINGS.run(render, request, page, sitting=sitting, summary=summary)
+
+
+@router.get("/{id}/clock")
+def clock(app: App, account: User, id: str) -> dict[str, object]:
+    """With each draft's revision, by which a tab learns of what was saved in another."""
+    with app.database.reading() as session:
+        exam = service.own_exam(session, account, id)
+        revisions = session.connection().execute(_REVISIONS, {"id": id})
+        return {"seconds_left": exam.seconds_left, "revisions": dict(revisions.all())}
+
+
+@router.post("/{id}/stop", status_code=204)
+async def stop_clock(at: Received, app: App, account: User, id: str) -> None:
+    await STOPS.run(actions.stop_clock, app, account, id, at)
+
+
+@router.post("/{id}/finish")
+def finish_from_page(app: App, account: User, id: str) -> Response:
+    actions.finish(app, account, id, now())
+    return redirect(f"/exams/{id}")
+
+
+@router.get("/{id}/paper")
+async def printed_paper(request: Request, app: App, account: User, id: str) -> Response:
+    sitting = await actions.sitting(app, account, id)
+    return render(request, "exams/sheet.html", sitting=sitting, solutions=False)
+
+
+@router.get("/{id}/solutions")
+async def printed_solutions(request: Request, app: App, account: User, id: str) -> Response:
+    sitting = await actions.sitting(app, account, id)
+    if all(reasons := [question.disclosure.no_solutions for question in sitting.questions]):
+        raise Forbidden(reasons[0])
+    return render(request, "exams/sheet.html", sitting=sitting, solutions=True)
+
+
+def _index(
+    request: Request,
+    app: Context,
+    account: Account,
+    choices: Choices,
+    refusal: Refusal | None = None,
+) -> Response:
+    mocks = service.exams_of(account).filter_by(assignment_id=None)
+    with app.database.reading() as session:
+        exams = session.scalars(mocks.limit(_LISTED)).all()
+        return render(
+            request,
+            "exams/index.html",
+            refusal,
+            papers=PAPERS,
+            exams=list(map(ExamSummary.of, service.sittings(session, exams))),
+            topics=by_topic(session.scalars(published(account))),
+            choices=choices,
+            key=new_id(),
+        )

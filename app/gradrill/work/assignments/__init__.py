@@ -1,0 +1,1 @@
+"""Homework and exams that a course sets for credit."""

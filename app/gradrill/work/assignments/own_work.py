@@ -1,0 +1,104 @@
+"""Marked work as a student sees it."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session, defer
+
+from gradrill.base.database import now
+from gradrill.courses.models import Member
+from gradrill.work.assignments.starting import attempts_in
+from gradrill.work.attempts.homework import chances
+from gradrill.work.marks.scripts import Mark, script
+from gradrill.work.models.assignments import Assignment, Kind
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.exams import Exam
+from gradrill.work.rules.disclosure import Embargo
+from gradrill.work.rules.terms import Terms, terms_for
+
+Status = Literal["upcoming", "open", "started", "finished", "missed"]
+
+
+class WorkQuestion(BaseModel):
+    attempt: str
+    title: str
+    out_of: int
+    mark: Mark | None
+    tries_used: int | None = Field(description="In homework.")
+
+
+class Adjustment(BaseModel, from_attributes=True):
+    place: int | None = Field(description="The question's number, or None for the whole.")
+    points: float | None = Field(description="None takes back the override before.")
+    reason: str
+    at: datetime
+
+
+class WorkOut(BaseModel):
+    """Its times are your own, with any extension and extra time."""
+
+    id: str
+    kind: Kind
+    title: str
+    status: Status
+    opens_at: datetime
+    closes_at: datetime
+    late_until: datetime | None
+    late_credit: float
+    time_limit_seconds: int | None
+    tries: int | None
+    retry_penalty: float
+    out_of: int
+    mark: Mark | None = Field(description="None while it is withheld.")
+    withheld: str = Field(description="Why, if it is.")
+    overrides: list[Adjustment]
+    exam: str | None = Field(description="Your sitting, once you have started.")
+    questions: list[WorkQuestion] = Field(description="Once you have started.")
+
+    @classmethod
+    def of(cls, session: Session, assignment: Assignment, member: Member) -> "WorkOut":
+        """Catch up on the student's work first."""
+        own = attempts_in(assignment, member.account_id).options(defer(Attempt.variant))
+        attempts, terms = session.scalars(own).all(), terms_for(session, assignment, member)
+        exam = attempts[0].exam if attempts else None
+        slugs = {attempt.version.slug for attempt in attempts}
+        withheld = (
+            Embargo(session, member.account_id or "").on_assignment(assignment, slugs).no_marks
+        )
+        marks = None if withheld else script(session, assignment, member)
+        return cls(
+            id=assignment.id,
+            kind=assignment.kind,
+            title=assignment.title,
+            status=_status(assignment, terms, exam, is_started=bool(attempts)),
+            opens_at=assignment.opens_at,
+            closes_at=terms.closes_at,
+            late_until=terms.ends_at if terms.ends_at > terms.closes_at else None,
+            late_credit=assignment.late_credit,
+            time_limit_seconds=terms.time_limit_seconds,
+            tries=assignment.tries,
+            retry_penalty=assignment.retry_penalty,
+            out_of=assignment.out_of,
+            mark=marks.whole if marks else None,
+            withheld=withheld,
+            overrides=list(map(Adjustment.model_validate, marks.overrides if marks else [])),
+            exam=exam.id if exam else None,
+            questions=[
+                WorkQuestion(
+                    attempt=attempt.id,
+                    title=attempt.version.info.title,
+                    out_of=attempt.marks or 0,
+                    mark=marks.questions[place] if marks else None,
+                    tries_used=None if exam else len(chances(session, attempt, now()).tried),
+                )
+                for place, attempt in enumerate(attempts, 1)
+            ],
+        )
+
+
+def _status(assignment: Assignment, terms: Terms, exam: Exam | None, *, is_started: bool) -> Status:
+    is_over = now() >= (exam.ends_at if exam else terms.ends_at)
+    if is_started:
+        return "finished" if is_over else "started"
+    return "missed" if is_over else "upcoming" if now() < assignment.opens_at else "open"

@@ -1,0 +1,127 @@
+"""Marked work as instructors set it."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, model_validator
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradrill.base.times import Moment
+from gradrill.catalogue.models import Problem
+from gradrill.courses.models import PracticeProblem
+from gradrill.courses.schemas import Title
+from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, Slug
+from gradrill.work.models.assignments import Assignment, Extension, Kind, Release
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Pool(BaseModel, extra="forbid"):
+    problems: list[Slug] = Field(
+        min_length=1, max_length=20, description="Each student gets one of these."
+    )
+    marks: int | None = Field(default=None, ge=0, le=1000, description="By default, its minutes.")
+
+
+class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean no rule
+    kind: Kind
+    title: Title
+    questions: list[Slug | Pool] = Field(min_length=1, max_length=MAX_QUESTIONS)
+    opens_at: Moment | None = Field(default=None, description="By default, now.")
+    closes_at: Moment = Field(description="With no offset, a time is in the course's zone.")
+    show_marks: Release | None = Field(
+        default=None, description="By default `immediately`, or for an exam, `after_close`."
+    )
+    show_solutions: Release = "after_close"
+    time_limit_seconds: int | None = Field(default=None, ge=1, le=MAX_SECONDS)
+    tries: int | None = Field(default=None, ge=1, le=1000, description="At each question.")
+    retry_penalty: Share = Field(default=0, description="How much less each try is worth.")
+    late_until: Moment | None = None
+    late_credit: Share = Field(default=0.5, description="What late work is worth.")
+
+    @model_validator(mode="after")
+    def _rules_fit_its_kind(self) -> Self:
+        if (self.kind == "exam") != bool(self.time_limit_seconds):
+            raise ValueError("an exam needs a time limit, and homework has none")
+        if self.kind == "exam" and (self.tries or self.retry_penalty or self.late_until):
+            raise ValueError("an exam has one try, and takes no late work")
+        return self
+
+    @property
+    def pools(self) -> list[Pool]:
+        return [Pool(problems=[q]) if isinstance(q, str) else q for q in self.questions]
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "AssignmentIn":
+        rules = {name: getattr(assignment, name) for name in RULES}
+        pools = [
+            Pool(problems=[problem.slug for problem in pool], marks=pool[0].marks)
+            for pool in assignment.pools
+        ]
+        return AssignmentIn(**rules, questions=[*pools])
+
+
+RULES = [name for name in AssignmentIn.model_fields if name != "questions"]
+
+
+class ExtensionIn(BaseModel, extra="forbid", from_attributes=True):
+    days: int | None = Field(default=None, ge=1, le=365, description="To the same time of day.")
+    until: Moment | None = None
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if (self.days is None) == (self.until is None):
+            raise ValueError("give either a number of days or a new closing time")
+        return self
+
+
+class ReopeningIn(BaseModel, extra="forbid"):
+    minutes: int = Field(ge=1, le=MAX_SECONDS // 60, description="From now.")
+    even_if_seen: bool = Field(default=False, description="Needed once its marks have been out.")
+
+
+class AssignmentOut(AssignmentIn):
+    id: str
+    course: str
+    out_of: int
+    over_at: datetime = Field(description="When it has closed for everyone.")
+    extensions: dict[str, ExtensionIn] = Field(description="By member.")
+    warnings: list[str]
+
+    @classmethod
+    def in_full(cls, session: Session, assignment: Assignment) -> "AssignmentOut":
+        granted = session.scalars(select(Extension).filter_by(assignment_id=assignment.id))
+        return cls(
+            **dict(AssignmentIn.of(assignment)),
+            id=assignment.id,
+            course=assignment.course_id,
+            out_of=assignment.out_of,
+            over_at=assignment.over_at,
+            extensions={e.member_id: ExtensionIn.model_validate(e) for e in granted},
+            warnings=_warnings(session, assignment),
+        )
+
+
+def _warnings(session: Session, assignment: Assignment) -> list[str]:
+    slugs = {problem.slug for problem in assignment.problems}
+    used = session.scalars(select(Problem).where(Problem.slug.in_(slugs)).order_by(Problem.slug))
+    offered = set(
+        session.scalars(select(PracticeProblem.slug).where(PracticeProblem.slug.in_(slugs)))
+    )
+    built_in, public, practised = [], [], []
+    for problem in used:
+        if not problem.owner_id:
+            built_in.append(problem.slug)
+        elif problem.audience == "everyone":
+            public.append(problem.slug)
+        elif problem.slug in offered:
+            practised.append(problem.slug)
+    warnings = {
+        "a built-in problem's solution ships in the Gradrill package, where any student can read "
+        "it. For marks that matter, set a private problem of your own": built_in,
+        "this is published to everyone, so anyone outside the course can see its solution": public,
+        "this has been offered for practice, so students may have its solution, and may notice "
+        "that it has gone from their list": practised,
+    }
+    return [f"About {', '.join(slugs)}: {why}." for why, slugs in warnings.items() if slugs]

@@ -1,0 +1,77 @@
+"""Carries a change in anyone's time through to sittings, lateness and the release of marks."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from gradrill.base.database import now
+from gradrill.base.errors import Conflict
+from gradrill.courses.members import members
+from gradrill.courses.models import Member
+from gradrill.work.marks.ledger import rescore
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.exams import Exam
+from gradrill.work.rules.disclosure import is_released
+from gradrill.work.rules.terms import Terms, terms_for_each
+
+
+@contextmanager
+def retiming(
+    session: Session, assignments: Sequence[Assignment], account_ids: Collection[str] | None = None
+) -> Iterator[None]:
+    """Wrap the change in this, naming the accounts whose terms it affects unless that is all."""
+    for assignment in assignments:
+        if is_released(assignment, assignment.show_marks):  # the change may withhold them again
+            ended = update(Exam).filter_by(assignment_id=assignment.id, closed=True, released=False)
+            session.execute(ended.values(released=True))
+    yield
+    for assignment in assignments:
+        students = session.scalars(members(assignment.course_id, "student")).all()
+        terms = terms_for_each(session, assignment, students)
+        affected = {
+            member.account_id: own
+            for member, own in terms.items()
+            if member.account_id and (account_ids is None or member.account_id in account_ids)
+        }
+        sittings = select(Exam).filter_by(assignment_id=assignment.id, closed=False)
+        running = session.scalars(sittings.where(Exam.ends_at > now())).all()
+        for exam in (exam for exam in running if exam.account_id in affected):
+            _move_end(exam, affected[exam.account_id])
+        assignment.over_at = max(
+            [
+                assignment.late_until or assignment.closes_at,
+                *(own.ends_at for member, own in terms.items() if not member.removed),
+                *(exam.ends_at for exam in running),
+            ]
+        )
+        rescore(session, assignment, affected)
+
+
+def _move_end(exam: Exam, terms: Terms) -> None:
+    exam.time_limit_seconds = terms.time_limit_seconds or exam.time_limit_seconds
+    end = terms.end_of_sitting(exam.started_at)
+    exam.ends_at = max(end, exam.ends_at) if exam.reopened else end
+    if exam.ends_at <= now():  # which is more often a slip, such as AM for PM, than meant
+        raise Conflict(
+            "That would end a sitting that is under way, with no warning. "
+            "To stop the exam, have it close a minute or two from now."
+        )
+
+
+def reopen(
+    session: Session, assignment: Assignment, member: Member, minutes: int, *, even_if_seen: bool
+) -> None:
+    """Gives a student whose sitting has ended this much more, on the same paper, from now."""
+    own = select(Exam).filter_by(assignment_id=assignment.id, account_id=member.account_id)
+    if not (exam := session.scalar(own)) or exam.seconds_left:
+        raise Conflict("Only a sitting that has ended can be reopened.")
+    if (exam.released or is_released(assignment, assignment.show_marks)) and not even_if_seen:
+        raise Conflict(
+            "Its marks have been released, so they may have seen their feedback or the solutions. "
+            "Confirm that you want it reopened even so."
+        )
+    with retiming(session, [assignment], []):
+        exam.ends_at, exam.closed, exam.reopened = now() + timedelta(minutes=minutes), False, True

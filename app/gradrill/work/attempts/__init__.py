@@ -1,0 +1,1 @@
+"""One student at one question."""

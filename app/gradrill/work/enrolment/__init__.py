@@ -1,0 +1,1 @@
+"""Changes to a course or its members, which may move deadlines and marks."""

@@ -1,0 +1,141 @@
+"""How an account comes to have a place in a course. Its email address never earns it one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import delete, func, select, update
+from sqlalchemy.orm import Session
+
+from gradrill.accounts.models import Account
+from gradrill.base.errors import Conflict, Forbidden, NotFound
+from gradrill.courses import members as courses
+from gradrill.courses.invitations import invited_by
+from gradrill.courses.models import Course, Member
+from gradrill.work.assignments.setting import retiming_course
+from gradrill.work.models.assignments import Assignment, Extension
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.marks import Override
+
+MAX_MEMBERS = 20_000  # with those who have been removed
+
+
+@dataclass(frozen=True)
+class Welcome:
+    """What a link leads to: a course, and if it is an invitation, a place in it."""
+
+    course: Course
+    place: Member | None
+
+
+def welcome(session: Session, code: str) -> Welcome:
+    if place := invited_by(session, code):
+        return Welcome(place.course, place)
+    if course := session.scalar(select(Course).filter_by(join_code=code)):
+        return Welcome(course, None)
+    raise NotFound(
+        "This link has been used, closed or has expired. If you have joined already, log in "
+        "and look under Courses. If not, ask your instructor for another."
+    )
+
+
+def join(session: Session, account: Account, code: str, name: str) -> Member:
+    link = welcome(session, code)
+    own = select(Member).filter_by(course_id=link.course.id, account_id=account.id)
+    member = session.scalar(own)
+    if link.place:
+        return _claim(session, account, link.place, member)
+    if member and member.removed:
+        raise Forbidden("You were removed from this course. An instructor can put you back.")
+    if not member:
+        check_room(session, link.course, 1)
+        member = _unlisted(link.course, account, name)
+        session.add(member)
+        session.flush()
+    return member
+
+
+def check_room(session: Session, course: Course, more: int) -> None:
+    count = session.scalar(select(func.count(Member.id)).filter_by(course_id=course.id)) or 0
+    if count + more > MAX_MEMBERS:
+        raise Conflict(f"A course can have {MAX_MEMBERS:,} members, past and present.")
+
+
+def unclaim(session: Session, place: Member) -> None:
+    """For when the wrong person used an invitation. They are removed, and keep their work."""
+    if place.role != "student" or not place.listed or not place.account_id:
+        raise Conflict("Only a student's place on the roster, once claimed, can be freed.")
+    account = session.get_one(Account, place.account_id)
+    with retiming_course(session, place.course_id, [account.id]):
+        place.account_id = None
+        session.flush()
+        session.add(stranger := _unlisted(place.course, account, "", removed=True))
+        session.flush()
+        session.execute(
+            update(Override).filter_by(member_id=place.id).values(member_id=stranger.id)
+        )
+
+
+def look_alikes(session: Session, course_id: str) -> dict[Member, Member]:
+    """Those who joined by link, with the unclaimed place that has the address that they typed."""
+    students = courses.students(session, course_id)
+    places = {m.email: m for m in students if m.status == "invited" and m.email}
+    return {m: places[m.email] for m in students if not m.listed and m.email in places}
+
+
+def vouch(session: Session, course_id: str, member_ids: Collection[str]) -> list[Member]:
+    """An instructor's word that these look-alikes are who they say, in place of invitations."""
+    pairs = {m: place for m, place in look_alikes(session, course_id).items() if m.id in member_ids}
+    with retiming_course(session, course_id, {member.account_id or "" for member in pairs}):
+        for place, member in {place: member for member, place in pairs.items()}.items():
+            _absorb(session, place, member)
+    return list(pairs.values())
+
+
+def _unlisted(course: Course, account: Account, name: str, *, removed: bool = False) -> Member:
+    return Member(
+        course=course,
+        account_id=account.id,
+        name=name or account.email,
+        email=account.email,
+        listed=False,
+        removed=removed,
+    )
+
+
+def _claim(session: Session, account: Account, place: Member, earlier: Member | None) -> Member:
+    """Someone who joined by the open link first, or was removed, brings their work along."""
+    if not earlier:
+        place.account_id = account.id
+    elif earlier.status in ("joined", "removed") and (
+        place.role == "student" or not has_marks(session, earlier)
+    ):
+        with retiming_course(session, place.course_id, [account.id]):
+            _absorb(session, place, earlier)
+    else:
+        raise Conflict(
+            f"{account.email} already has another place in this course. If this invitation is "
+            "yours, log out and use it with another address."
+        )
+    if place.role == "instructor":
+        session.get_one(Account, account.id).role = "instructor"
+    courses.revoke_invitations(session, place)
+    return place
+
+
+def _absorb(session: Session, place: Member, earlier: Member) -> None:
+    place.extra_time = max(place.extra_time, earlier.extra_time)
+    granted = session.scalars(select(Extension.assignment_id).filter_by(member_id=place.id)).all()
+    twice = delete(Extension).where(Extension.assignment_id.in_(granted))
+    session.execute(twice.filter_by(member_id=earlier.id))
+    for table in (Extension, Override):
+        session.execute(update(table).filter_by(member_id=earlier.id).values(member_id=place.id))
+    session.delete(earlier)
+    session.flush()
+    place.account_id = earlier.account_id
+    courses.revoke_invitations(session, place)
+
+
+def has_marks(session: Session, member: Member) -> bool:
+    work = select(Attempt.id).filter_by(account_id=member.account_id).join(Assignment)
+    given = select(Override.id).filter_by(member_id=member.id)
+    return bool(session.scalar(work.filter_by(course_id=member.course_id)) or session.scalar(given))

@@ -1,0 +1,85 @@
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from gradrill.work.attempts.schemas import AttemptOut, SubmissionOut
+from gradrill.work.exams.sittings import Question, Sitting, Status
+
+MAX_QUESTIONS = 50
+MAX_SECONDS = 12 * 3600
+
+Slug = Annotated[str, Field(max_length=100)]
+
+
+class ExamIn(BaseModel):
+    paper: Slug | None = Field(default=None, examples=["cs189-midterm"])
+    problems: list[Slug] | None = Field(default=None, min_length=1, max_length=MAX_QUESTIONS)
+    time_limit_seconds: int | None = Field(
+        default=None, ge=1, le=MAX_SECONDS, description="By default, its problems' expected time."
+    )
+    on_paper: bool = Field(default=False, description="To print. It has no clock and no marks.")
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if (self.paper is None) == (self.problems is None):
+            raise ValueError("give either `paper` or `problems`")
+        return self
+
+
+class PaperOut(BaseModel):
+    name: str
+    title: str
+    about: str
+
+
+class ExamSummary(BaseModel):
+    id: str
+    title: str
+    status: Status
+    started_at: datetime
+    ends_at: datetime
+    time_limit_seconds: int
+    seconds_left: float = Field(description="By the server's clock, which is the one that counts.")
+    on_paper: bool
+    assignment: str | None = Field(description="None for a mock.")
+    score: float | None = Field(description="From 0 to 1, once it is finished, unless withheld.")
+
+    @classmethod
+    def of(cls, sitting: Sitting) -> "ExamSummary":
+        exam = sitting.exam
+        return ExamSummary(
+            id=exam.id,
+            title=exam.title,
+            status=sitting.status,
+            started_at=exam.started_at,
+            ends_at=exam.ends_at,
+            time_limit_seconds=exam.time_limit_seconds,
+            seconds_left=exam.seconds_left,
+            on_paper=exam.on_paper,
+            assignment=exam.assignment_id,
+            score=sitting.score,
+        )
+
+
+class QuestionOut(AttemptOut):
+    marks: int | None = Field(description="What it is worth in this exam.")
+    submission: SubmissionOut | None = Field(description="Once the exam has ended.")
+
+    @classmethod
+    def at(cls, question: Question) -> "QuestionOut":
+        sent = question.submission
+        return cls(
+            **dict(AttemptOut.in_full(question.attempt, tries=int(bool(sent and sent.grade)))),
+            marks=question.attempt.marks,
+            submission=SubmissionOut.of(sent, question.disclosure) if sent else None,
+        )
+
+
+class ExamOut(ExamSummary):
+    attempts: list[QuestionOut]
+
+    @classmethod
+    def in_full(cls, sitting: Sitting) -> "ExamOut":
+        attempts = list(map(QuestionOut.at, sitting.questions))
+        return cls(**dict(ExamSummary.of(sitting)), attempts=attempts)

@@ -1,0 +1,1 @@
+"""Gets each stored submission its grade."""

@@ -1,0 +1,133 @@
+"""One process's grading threads.
+
+A submission that a student is waiting on goes straight to them. The rest, such as a whole exam's,
+wait in the database and are taken a few at a time, so they never make a long queue in its way.
+"""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import TypeVar
+
+from gradrill.base import metrics
+from gradrill.base.database import Database
+from gradrill.base.errors import TooOften, Unavailable
+from gradrill.base.threads import Turns
+from gradrill.base.timers import every
+from gradrill.work.grading import claims as queue
+from gradrill.work.grading.recording import Ticket, grade_submission
+from gradrill.work.models.attempts import Grading
+from gradrill_graders.judging.grader import Grader
+from gradrill_graders.sandbox import SandboxError
+
+MAX_QUEUED = 2000
+MAX_BACKLOG = 200  # of one account
+_BATCH = 24
+_RETRY_AFTER = {"Retry-After": "5"}
+
+Result = TypeVar("Result")
+# It is done once the submission is graded, with the grading if this process recorded it.
+Awaited = Future[Grading | None]
+
+log = logging.getLogger(__name__)
+
+
+class Pool:
+    """Its queue may be lost at any moment, since the database says what is pending."""
+
+    def __init__(self, database: Database, grader: Grader, workers: int) -> None:
+        self._database, self._grader = database, grader
+        self._enough = workers + _BATCH // 2
+        self._under_way: set[str] = set()
+        self._awaited: dict[str, Awaited] = {}
+        self._lock = threading.RLock()
+        self._has_backlog, self._hungry = False, threading.Event()
+        queue.release_claims(database)
+        self._stack = stack = ExitStack()
+        self._threads = stack.enter_context(closing(Turns(workers)))
+        stack.enter_context(every(1, self._take_pending, self._hungry))
+        stack.enter_context(every(0.25, self._look_out))
+        stack.enter_context(every(5, lambda: metrics.PENDING.set(queue.length(database))))
+
+    def refusal(self, account_id: str) -> Unavailable | TooOften | None:
+        """Why no more of this account's work can be queued just now."""
+        if self._threads.backlog(account_id) >= MAX_BACKLOG:
+            message = f"You have {MAX_BACKLOG} answers waiting to be graded. Let those finish."
+            return TooOften(message, _RETRY_AFTER)
+        if self._threads.admitted >= MAX_QUEUED:
+            return Unavailable("The graders are very busy. Please try again.", _RETRY_AFTER)
+        return None
+
+    def grade(self, ticket: Ticket) -> Awaited:
+        """For a submission that this process has just taken, and claimed."""
+        with self._lock:
+            self._enqueue(ticket.account_id, ticket.id, ticket)
+            return self.watch(ticket.id)
+
+    def grade_pending(self) -> None:
+        """Says that there is something new in the database."""
+        self._hungry.set()
+
+    def watch(self, submission_id: str) -> Awaited:
+        with self._lock:
+            return self._awaited.setdefault(submission_id, Future())
+
+    async def run(self, account_id: str, job: Callable[[], Result]) -> Result:
+        """Do something that runs a user's code, in this account's turn."""
+        if refusal := self.refusal(account_id):
+            raise refusal
+        return await asyncio.wrap_future(self._threads.submit(account_id, job))
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def _take_pending(self) -> None:
+        while self._threads.admitted < self._enough:
+            batch = queue.claim(self._database, _BATCH)
+            for account_id, submission_id in batch:
+                self._enqueue(account_id, submission_id, None)
+            self._has_backlog = len(batch) == _BATCH
+            if not self._has_backlog:
+                return
+        self._has_backlog = True
+
+    def _look_out(self) -> None:
+        """Learns, in one query for all who wait, what other processes have graded."""
+        with self._lock:
+            ids = self._awaited.keys() - self._under_way
+        for id in ids - queue.still_pending(self._database, ids) if ids else ():
+            self._announce(id, None)
+
+    def _enqueue(self, account_id: str, id: str, ticket: Ticket | None) -> None:
+        with self._lock:
+            if id not in self._under_way:
+                self._under_way.add(id)
+                self._threads.submit(account_id, partial(self._grade, id, ticket))
+
+    def _grade(self, id: str, ticket: Ticket | None) -> None:
+        try:
+            self._announce(id, grade_submission(self._database, self._grader, id, ticket))
+        except SandboxError as error:
+            log.warning("Submission %s stays pending, and will be tried again. %s", id, error)
+        except Exception:
+            log.exception("Submission %s stays pending, and will be tried again", id)
+        finally:
+            with self._lock:
+                self._under_way.remove(id)
+            if self._has_backlog and self._threads.admitted < self._enough:
+                self._hungry.set()
+
+    def _announce(self, id: str, grading: Grading | None) -> None:
+        with self._lock:
+            awaited = self._awaited.pop(id, None)
+        if awaited:
+            awaited.set_result(grading)
+
+
+async def wait_for(awaited: Awaited, seconds: float) -> Grading | None:
+    await asyncio.wait([asyncio.wrap_future(awaited)], timeout=seconds)
+    return awaited.result() if awaited.done() else None

@@ -1,0 +1,116 @@
+from datetime import datetime
+
+from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from gradrill.base.database import Base, Document, new_id, now
+from gradrill.catalogue.models import Version
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.exams import Exam
+from gradrill_graders.reports import Grade, Variant
+from gradrill_graders.verdicts import Verdict
+
+Answers = dict[str, str]
+
+
+class Attempt(Base):
+    __tablename__ = "attempts"
+    __table_args__ = (
+        Index(None, "account_id", "created_at"),
+        Index(None, "noted", "account_id"),
+        Index(None, "assignment_id", "account_id", "place", unique=True),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    variant: Mapped[Variant] = mapped_column(Document(Variant))
+    draft: Mapped[Answers] = mapped_column(default=dict)
+    draft_revision: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    regrade_reason: Mapped[str | None]  # why it was last moved to another version
+    hints_seen: Mapped[int] = mapped_column(default=0)
+    gave_up_at: Mapped[datetime | None]
+    # Whether it is in the summaries as it now stands. Whatever changes its marks clears this.
+    noted: Mapped[bool] = mapped_column(default=False)
+    withheld: Mapped[bool] = mapped_column(default=False)  # from the planner, when it was noted
+
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
+    exam_id: Mapped[str | None] = mapped_column(ForeignKey("exams.id"), index=True)
+    place: Mapped[int | None]  # in its exam or homework, from 1
+    marks: Mapped[int | None]  # that it is worth there
+    flagged: Mapped[bool] = mapped_column(default=False)
+    late_drafts: Mapped[list[Answers]] = mapped_column(Document(list[Answers]), default=list)
+
+    version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
+    exam: Mapped[Exam | None] = relationship(lazy="joined")
+    assignment: Mapped[Assignment | None] = relationship()
+
+
+class Submission(Base):
+    """This table is the truth about what remains to be graded."""
+
+    __tablename__ = "submissions"
+    __table_args__ = (
+        UniqueConstraint("attempt_id", "idempotency_key"),
+        Index(None, "attempt_id", "digest"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"))
+    answers: Mapped[Answers]
+    digest: Mapped[str]
+    seed: Mapped[int] = mapped_column(BigInteger)
+    idempotency_key: Mapped[str | None]
+    received_at: Mapped[datetime] = mapped_column(default=now)
+    pending: Mapped[bool] = mapped_column(default=True, index=True)
+    claimed_until: Mapped[datetime | None]  # by a process that means to grade it
+    setbacks: Mapped[int] = mapped_column(default=0)  # times that the sandbox has failed on it
+
+    gradings: Mapped[list["Grading"]] = relationship(order_by="Grading.id", lazy="joined")
+
+    @property
+    def grade(self) -> Grade | None:
+        return self.gradings[-1].grade if self.gradings else None
+
+    @property
+    def replaced(self) -> "Grading | None":
+        """The last grading whose mark was not the present one."""
+        marks = {(grading.verdict, grading.score): grading for grading in self.gradings}
+        others = sorted(marks.values(), key=lambda grading: grading.id)[:-1]
+        return others[-1] if others else None
+
+    @property
+    def reason(self) -> str | None:
+        """Why its mark changed, if it has."""
+        replaced = self.replaced
+        return self.gradings[self.gradings.index(replaced) + 1].reason if replaced else None
+
+    def queue_again(self) -> None:
+        self.pending, self.claimed_until = True, None
+
+    def record(self, grade: Grade, version_id: int, reason: str | None = None) -> None:
+        self.gradings.append(
+            Grading(
+                verdict=grade.verdict,
+                score=grade.score,
+                grade=grade,
+                version_id=version_id,
+                reason=reason,
+            )
+        )
+
+
+class Grading(Base):
+    """Appended, never overwritten. A submission's last one is its grade."""
+
+    __tablename__ = "gradings"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[str] = mapped_column(ForeignKey("submissions.id"), index=True)
+    verdict: Mapped[Verdict] = mapped_column(String)
+    score: Mapped[float]
+    grade: Mapped[Grade] = mapped_column(Document(Grade))
+    graded_at: Mapped[datetime] = mapped_column(default=now)
+    version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
+    reason: Mapped[str | None]  # for a regrade

@@ -1,0 +1,53 @@
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Index, String
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from gradrill.accounts.models import Account
+from gradrill.base.database import Base, Document, now
+
+# Why a mark is not final, if it is not.
+Unsettled = Literal["running", "grading", "fault"]
+
+
+@dataclass(frozen=True)
+class Try:
+    at: datetime
+    number: int
+    score: float
+
+
+class Result(Base):
+    """An attempt's summary, which `results.py` keeps, so that no gradebook reads submissions."""
+
+    __tablename__ = "results"
+    __table_args__ = (Index(None, "assignment_id", "account_id"),)
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"))
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    place: Mapped[int]
+    points: Mapped[float]
+    late: Mapped[bool]
+    unsettled: Mapped[Unsettled | None] = mapped_column(String)
+    improvements: Mapped[list[Try]] = mapped_column(Document(list[Try]))
+
+
+class Override(Base):
+    """Appended, never overwritten. The last for a question, or for the whole, is the mark."""
+
+    __tablename__ = "overrides"
+    __table_args__ = (Index(None, "assignment_id", "member_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"))
+    member_id: Mapped[str] = mapped_column(ForeignKey("members.id"))
+    place: Mapped[int | None]  # None for the whole assignment
+    points: Mapped[float | None]  # None takes back the one before
+    reason: Mapped[str]
+    by_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
+    at: Mapped[datetime] = mapped_column(default=now)
+
+    by: Mapped[Account | None] = relationship()

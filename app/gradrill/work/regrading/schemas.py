@@ -1,0 +1,61 @@
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session
+
+from gradrill.accounts.models import Account
+from gradrill.base.tasks import Progress
+from gradrill.work.models.regrades import Change, Outcome, Proposal, Regrade, Status
+from gradrill.work.regrading import outcomes as service
+
+
+class ApplyIn(BaseModel):
+    reason: str = Field(max_length=service.MAX_REASON_LENGTH, description="Shown to students.")
+
+
+class RegradeOut(BaseModel):
+    id: str
+    problem: str
+    version: int = Field(description="The version that attempts are moved to.")
+    assignment: str | None = Field(description="The only one that it covers, if that is so.")
+    status: Status
+    reason: str
+    created_at: datetime
+    progress: Progress
+    attempts: dict[Outcome, int]
+    reworded: int = Field(description="Attempts whose question reads differently in this version.")
+
+    @classmethod
+    def of(cls, session: Session, regrade: Regrade, progress: Progress) -> "RegradeOut":
+        return cls(
+            id=regrade.id,
+            problem=regrade.version.slug,
+            version=regrade.version.number,
+            assignment=regrade.assignment_id,
+            status=regrade.status,
+            reason=regrade.reason,
+            created_at=regrade.created_at,
+            progress=progress,
+            attempts=service.counts(session, regrade),
+            reworded=service.count_reworded(session, regrade),
+        )
+
+
+class ProposalOut(BaseModel):
+    attempt: str
+    student: str
+    outcome: Outcome
+    cause: str = Field(description="Why it is skipped, if it is.")
+    reworded: bool
+    changes: list[Change]
+
+    @classmethod
+    def of(cls, session: Session, proposal: Proposal) -> "ProposalOut":
+        return cls(
+            attempt=proposal.attempt_id,
+            student=session.get_one(Account, proposal.attempt.account_id).email,
+            outcome=proposal.outcome,
+            cause=proposal.cause,
+            reworded=proposal.reworded,
+            changes=proposal.changes,
+        )

@@ -1,0 +1,1 @@
+"""What a person may be dealt or shown, and when their work is due."""

@@ -1,0 +1,1 @@
+"""The judge's process, and how jobs reach it."""

@@ -1,0 +1,117 @@
+"""The one way to have a problem's code run: plain data in, plain data out, all of it confined."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Protocol, Self, TypeVar, runtime_checkable
+
+import msgspec
+
+from gradrill_graders.jobs import Describe, Draw, Job, Mark, ProblemError, Read, Restate
+from gradrill_graders.judging.bench import LocalBench
+from gradrill_graders.judging.judges import random_seed
+from gradrill_graders.reports import Grade, ProblemInfo, Reading, Variant
+from gradrill_graders.sandbox import SandboxError
+
+_MAX_VARIANT_BYTES = 500_000
+
+Result = TypeVar("Result")
+log = logging.getLogger(__name__)
+
+
+class Bench(Protocol):
+    """Where the judges sit: on this host, or on others."""
+
+    def start(self, libraries: Iterable[str] = ()) -> None:
+        """Gets ready now. Raises SandboxError if nothing can be graded."""
+
+    def do(self, job: Job) -> bytes:
+        """The judge's result, as unchecked JSON. Raises ProblemError or SandboxError."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class _Prepares(Protocol):
+    def prepared_seed(self, source: str) -> int | None:
+        """At once, a secret seed whose cases are already drawn, if there is one."""
+
+
+class Grader:
+    """Safe to share between threads. Closing it closes its bench."""
+
+    def __init__(self, bench: Bench | None = None) -> None:
+        self.bench: Bench = bench or LocalBench()
+        self._preparer = self.bench if isinstance(self.bench, _Prepares) else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self, libraries: Iterable[str] = ()) -> None:
+        self.bench.start(libraries)
+
+    def close(self) -> None:
+        self.bench.close()
+
+    def fresh_seed(self, source: str) -> int:
+        """A secret seed for one submission's hidden cases, never given out again."""
+        seed = self._preparer.prepared_seed(source) if self._preparer else None
+        return random_seed() if seed is None else seed
+
+    def describe(self, source: str) -> ProblemInfo:
+        return self._do(Describe(source), ProblemInfo)
+
+    def draw(self, source: str, seed: int) -> Variant:
+        return self._do(Draw(source, seed), Variant)
+
+    def restate(self, source: str, variant: Variant) -> Variant:
+        """Raises ProblemError if the question, as it was set, does not fit this source."""
+        return self._do(Restate(source, variant), Variant)
+
+    def read(self, source: str, variant: Variant, answers: Mapping[str, str]) -> dict[str, Reading]:
+        return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
+
+    def mark(
+        self,
+        source: str,
+        variant: Variant,
+        answers: Mapping[str, str],
+        seed: int | None,
+        final: bool = False,
+    ) -> Grade:
+        """Mark on the hidden cases of `seed`, or with no seed, on the statement's examples."""
+        return self._do(Mark(source, variant, dict(answers), seed, final), Grade)
+
+    def grade(
+        self,
+        source: str,
+        variant: Variant,
+        answers: Mapping[str, str],
+        seed: int | None,
+        final: bool = False,
+    ) -> Grade:
+        """As `mark`, but for a student: a failure of ours is a verdict, and quotes no source."""
+        try:
+            return self.mark(source, variant, answers, seed, final)
+        except (ProblemError, SandboxError) as error:
+            return fault_for(error)
+
+    def _do(self, job: Job, result: type[Result]) -> Result:
+        raw = self.bench.do(job)
+        if result is Variant and len(raw) > _MAX_VARIANT_BYTES:
+            raise ProblemError(f"A variant is over the limit of {_MAX_VARIANT_BYTES:,} bytes.")
+        try:
+            return msgspec.json.decode(raw, type=result)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise ProblemError(f"The problem gave an invalid result: {error}") from None
+
+
+def fault_for(error: ProblemError | SandboxError) -> Grade:
+    is_problem = isinstance(error, ProblemError)
+    log.error(
+        "%s failed while marking", "A problem" if is_problem else "The sandbox", exc_info=error
+    )
+    cause = "This problem's own code failed." if is_problem else error
+    return Grade("fault", message=f"We could not mark this, through no fault of yours. {cause}")
