@@ -253,12 +253,15 @@ def test_the_gain_of_a_residual_stack_agrees_with_autograd(seed):
     assert all_right("residual-jacobian", seed, {"c": f"{start.grad:.3g}"})
 
 
-@pytest.mark.parametrize("module", ["torch.nn.functional", "scipy.signal", "scipy.ndimage"])
-def test_conv2d_cannot_be_left_to_a_library(grader, module):
-    solution = variant_of("code-conv2d", 1).keys["a"]
-    result = grade(grader, f"import {module}\n{solution}", "code-conv2d")
-    assert result.score == 0
-    assert module.partition(".")[0] in result.parts[0].message
+def test_conv2d_cannot_be_left_to_torch(grader):
+    answer = """
+import torch
+
+def conv2d(x, weight, bias, stride, padding):
+    return torch.conv2d(*map(torch.tensor, (x, weight, bias)), stride, padding).numpy()
+"""
+    result = grade(grader, answer, "code-conv2d")
+    assert (result.verdict, result.score) == ("unreadable", 0)
 
 
 def test_a_stack_is_told_its_first_wrong_layer(grader):

@@ -157,12 +157,12 @@ def padded(rng: Generator) -> Iterator[Call]:
         ([3, 2], 3, 2, 1),
         ([2, 3, 1], 3, 3, 3),
         ([4, 2, 3], 6, 2, 4),  # no sequence fills the array
-        (rng.integers(1, 13, size=8).tolist(), 12, 5, 3),
+        (rng.permutation([1, 12, *rng.integers(2, 12, size=6)]).tolist(), 12, 5, 3),
     ):
         yield Call(attention_pool, *batch(rng, lengths, *sizes))
 
 
-@code.cases("Single words, zero words and ties")
+@code.cases("Single words, zero words, large words and ties")
 def special(rng: Generator) -> Iterator[Call]:
     for lengths, *sizes in (([1], 1, 1, 1), ([1, 1, 1], 1, 2, 3), ([1, 1], 3, 2, 2)):
         yield Call(attention_pool, *batch(rng, lengths, *sizes))
@@ -170,6 +170,7 @@ def special(rng: Generator) -> Iterator[Call]:
     yield Call(attention_pool, X * [[1], [0], [1], [0]], counts, W, b, v)
     yield Call(attention_pool, X[:, [0, 0, 1, 1]], counts, W, b, v)
     yield Call(attention_pool, np.abs(X), counts, W, b, 0 * v)
+    yield Call(attention_pool, 8192 * X, counts, W / 8192, b, v)
 
 
 @code.cases("Scores in the thousands")

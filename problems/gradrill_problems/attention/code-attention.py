@@ -118,6 +118,7 @@ def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]
 
 def head(rng: Generator, T: int, S: int, d_k: int, d_v: int) -> tuple[Array, Array, Array]:
     Q, K = (rng.choice([-3, -2, -1, 1, 2, 3], size=(n, d_k)) / 2 for n in (T, S))
+    K[-1, 0] = -K[0, 0]  # keys that were all alike would hide the scale
     V = rng.permutation(S * d_v).reshape(S, d_v) + 1.0
     return Q, K, V * rng.choice([-1, 1], V.shape)
 
@@ -126,6 +127,9 @@ def head(rng: Generator, T: int, S: int, d_k: int, d_v: int) -> tuple[Array, Arr
 def unmasked(rng: Generator) -> Iterator[Call]:
     for sizes in ((1, 2, 1, 1), (2, 2, 4, 1), (3, 3, 3, 3), (2, 5, 3, 4), (9, 4, 8, 2)):
         yield Call(attention, *head(rng, *sizes), False)
+    Q, K, V = head(rng, 3, 4, 1, 2)
+    for scale in (0.1, 1e4):  # values that are not whole, or that any clipping would change
+        yield Call(attention, Q, K, scale * V, False)
 
 
 @code.cases("A causal mask")

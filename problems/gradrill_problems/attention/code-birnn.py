@@ -185,6 +185,11 @@ def special(rng: Generator) -> Iterator[Call]:
     for words in (X * [[1], [0], [1], [0]], X * [[0], [1], [1], [1]], X[[0, 1, 2, 1, 0]]):
         yield Call(birnn_summary, words, *parameters)
     yield Call(birnn_summary, 2 * X, *(3 * parameter for parameter in parameters))
+    # The largest words allowed, and then the largest input weights, with no unit saturated.
+    X, W_r, W_f, b, U_r, U_f, c = network(rng, 3, 1, 2).arguments
+    signs = np.array([[1.0], [-1], [1]])
+    yield Call(birnn_summary, 3 * signs, W_r, W_f / 2, b, U_r, U_f / 2, c)
+    yield Call(birnn_summary, signs / 5, W_r, 3 * np.sign(W_f), b, U_r, 3 * np.sign(U_f), c)
 
 
 BACKWARD = "final_state(X[::-1], U_r, U_f, c)"

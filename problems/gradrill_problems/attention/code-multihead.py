@@ -177,6 +177,9 @@ def self_attention(rng: Generator) -> Iterator[Call]:
 def cross_attention(rng: Generator) -> Iterator[Call]:
     for sizes in ((2, 3, 2, 2), (3, 3, 4, 2), (5, 2, 6, 3), (4, 7, 10, 2), (3, 4, 5, 5)):
         yield layer(rng, *sizes)
+    # Large rows and small weights give the usual scores, and outputs that clipping would change.
+    X, Y, W_q, W_k, *rest = layer(rng, 3, 5, 4, 2).arguments
+    yield Call(multihead_attention, 1e5 * X, 1e5 * Y, W_q / 1e5, W_k / 1e5, *rest)
 
 
 @code.cases("One query or one key")

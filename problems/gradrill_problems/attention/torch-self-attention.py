@@ -187,6 +187,9 @@ def batches(rng: Generator) -> Iterator[Call]:
         yield case(rng, size, size, size, size, size)
     for sizes in ((2, 3, 4, 5, 6), (5, 4, 6, 3, 2), (3, 7, 5, 2, 4), (2, 20, 6, 8, 3)):
         yield case(rng, *sizes)
+    # Large rows and small weights give the usual scores, and results that clipping would change.
+    X, W_q, W_k, W_v, upstream = case(rng, 2, 3, 2, 2, 3).arguments
+    yield Call(run, 4096 * X, W_q / 4096, W_k / 4096, W_v, 4096 * upstream)
 
 
 @code.cases("Sizes of 1")

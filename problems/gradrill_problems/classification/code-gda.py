@@ -165,6 +165,9 @@ def small(rng: Generator) -> Iterator[Call]:
     ):
         X, X_new = np.split(np.c_[[*x, *new]] + float(rng.integers(4)), [len(x)])
         yield Call(gda_posteriors, X, np.array(y), X_new)
+    rising = np.array([[0.0, 0], [2, 1], [1, 2], [3, 3], [2, 0], [4, 2]]) + rng.integers(4)
+    for X in (rising, rising * [1, -1]):  # a covariance of each sign
+        yield Call(gda_posteriors, X, np.array([0, 0, 0, 0, 1, 1]), X[[1, 3]])
 
 
 @code.cases("Two classes")
@@ -206,9 +209,14 @@ def distant(rng: Generator) -> Iterator[Call]:
     yield Call(gda_posteriors, X, np.array([0, 0, 0, 0, 1, 1]), new)
 
 
-@code.cases("Features in very small units")
+@code.cases("Features in very small and very large units")
 def scaled(rng: Generator) -> Iterator[Call]:
-    for counts, d, scale in (([3, 4], 1, 2**-10), ([5, 4], 2, 2**-19), ([4, 6, 5], 3, 2**-19)):
+    for counts, d, scale in (
+        ([3, 4], 1, 2**-10),
+        ([5, 4], 2, 2**-19),
+        ([4, 6, 5], 3, 2**-19),
+        ([4, 5], 2, 2**12),
+    ):
         X, y, X_new = case(rng, counts, d, 3).arguments
         yield Call(gda_posteriors, scale * X, y, scale * X_new)
 

@@ -180,9 +180,10 @@ def shapes(rng: Generator) -> Iterator[Call]:
 @code.cases("Long, flat and diverging runs")
 def awkward(rng: Generator) -> Iterator[Call]:
     yield on_a_bowl(rng, (2,), 0.001, 500)
-    yield on_a_bowl(rng, (2,), 2.5, 6)
+    yield on_a_bowl(rng, (2,), 5.0, 9)  # each step is at least four times the last
     x0 = rng.integers(4, 9, size=2).astype(float)
     yield Call(run, Callback("lambda x: 1e-12 * (x - 1)"), x0, 1e11, 5)
+    yield Call(run, Callback("lambda x: 1e9 * (x + 1)"), -x0, 1e-10, 5)  # huge gradients
     yield Call(run, Callback("lambda x: 1e12 * x"), 1e-12 * x0, 1e-13, 5)  # tiny updates
     yield Call(run, Callback("lambda x: 2 * (x - 3)"), np.full(2, 3.0), 0.1, 3)  # at the minimum
 

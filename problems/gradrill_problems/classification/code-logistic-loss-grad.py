@@ -143,6 +143,9 @@ def small(rng: Generator) -> Iterator[Call]:
 def ordinary(rng: Generator) -> Iterator[Call]:
     for n, d in ((4, 4), (3, 6), (8, 3), (20, 5), (150, 4)):
         yield case(rng, n, d)
+    X, y, w = case(rng, 5, 3).arguments
+    for scale in (0.1, 1e4):  # features that are not whole, and a gradient in the thousands
+        yield Call(logistic_loss_and_gradient, scale * X, y, w / scale)
 
 
 @code.cases("One point, one feature or one class")
@@ -158,6 +161,7 @@ def extreme(rng: Generator) -> Iterator[Call]:
     # Two points are right with certainty and cost nothing, unless 0 × ln 0 is worked out.
     X = np.array([[1000.0], [-1000], [rng.choice([-2, -1, 1, 2])]])
     yield Call(logistic_loss_and_gradient, X, np.array([1, 0, 1]), np.ones(1))
+    yield Call(logistic_loss_and_gradient, X, np.array([0, 1, 1]), np.ones(1))  # both are wrong
 
 
 def is_extreme(X: Array, y: Array, w: Array) -> bool:

@@ -168,6 +168,10 @@ def small(rng: Generator) -> Iterator[Call]:
 def started(rng: Generator) -> Iterator[Call]:
     for n, d, steps in ((3, 2, 0), (5, 2, 2), (4, 4, 2), (8, 3, 3), (20, 5, 1), (60, 4, 2)):
         yield case(rng, n, d, steps)
+    # The same run in other units: features that are not whole, and then large gradients.
+    X, y, w0, lam, steps = case(rng, 6, 2, 2).arguments
+    for scale in (0.5, 256):
+        yield Call(newton_logistic, scale * X, y, w0 / scale, scale**2 * lam, steps)
 
 
 @code.cases("To convergence")
@@ -188,6 +192,8 @@ def overshooting(rng: Generator) -> Iterator[Call]:
     # From the last start the sigmoid is flat, and the penalty gives all of the curvature.
     for distances, steps in (([3.5, 4], 1), ([3.5, 4], 2), ([80.0, 90.0], 1)):
         w0 = rng.choice([-1, 1]) * rng.choice(distances, 1)
+        yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
+    for steps in (19, 20):  # the weight swings between ±25 for ever, so every step counts
         yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
 
 

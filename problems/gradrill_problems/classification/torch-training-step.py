@@ -190,6 +190,16 @@ def summed(rng: Generator) -> Iterator[Call]:
         yield case(rng, (n, 3, 2), steps, momentum, "sum")
 
 
+@code.cases("Steep, flat and very large losses")
+def extreme(rng: Generator) -> Iterator[Call]:
+    # Large features and small weights give the usual logits, and a gradient of 2,500 or more.
+    W, b, X, y, steps, lr, *settings = case(rng, (1, 2, 3), 2).arguments
+    yield Call(run, W / 1e4, b, 1e4 * X, y, steps, lr / 1e8, *settings)
+    yield Call(run, W, b, X, y, 12, 1e-9, *settings)  # the loss stands still, but training goes on
+    W = rng.integers(600, 900) * np.array([[1.0], [-1]])
+    yield Call(run, W, np.array([1.0, -1]), np.ones((1, 1)), np.array([1]), 2, 20.0, *settings)
+
+
 ZERO, BACKWARD, STEP = "optimiser.zero_grad()", "loss.backward()", "optimiser.step()"
 LOSS = "loss_fn(model(X), y)"
 

@@ -167,7 +167,7 @@ def evaluation(rng: Generator) -> Iterator[Call]:
         yield layer(rng, -batch(rng, *shape), False)
 
 
-@code.cases("Tiny variances and extreme momenta")
+@code.cases("Extreme values, variances and momenta")
 def extremes(rng: Generator) -> Iterator[Call]:
     yield layer(rng, batch(rng, 2, 1) / 500, True, eps=1e-5)
     yield layer(rng, np.c_[batch(rng, 4, 1), np.full(4, 3.0)], True, eps=1e-3)
@@ -175,6 +175,9 @@ def extremes(rng: Generator) -> Iterator[Call]:
         yield layer(rng, batch(rng, 3, 2), True, momentum, eps=1e-5)
     x, ones = batch(rng, 2, 2) / 10, np.ones(2)
     yield Call(batch_norm, x, 2 * ones, ones, ones, np.array([0, 0.02]), False, 0.1, 0.01)
+    for training in (True, False):  # x, beta and the running mean are all large and negative
+        x, gamma, beta, mean, *rest = layer(rng, batch(rng, 3, 2), training).arguments
+        yield Call(batch_norm, -1e4 * x, 1e3 * gamma, -1e3 * beta, -1e3 * mean, *rest)
 
 
 code.mistake(

@@ -178,6 +178,8 @@ def rectangular(rng: Generator) -> Iterator[Call]:
     for largest in (24, 32, 48, 64, 96, 128, 224, 320):
         sizes = numbers(rng, largest // 2, largest)
         yield layer(rng, sizes, numbers(rng, 1, 11), numbers(rng, 1, 7), numbers(rng, 0, 5))
+    yield layer(rng, (80 * size, size), (12, 11), (6, 7), (4, 5))
+    yield layer(rng, (size, 80 * size), (11, 12), (7, 6), (5, 4))
 
 
 @code.cases("Kernels that only just fit")
@@ -197,7 +199,7 @@ def counts(rng: Generator) -> Iterator[Call]:
     few, many = sorted(numbers(rng, 2, 9))
     for channels, filters in ((few, many), (many, few), (1, many), (many, 1), (few, few)):
         yield Call(conv_parameter_count, channels, filters, numbers(rng, 2, 7))
-    for kernel in ((1, 1), (3, 3), (1, 5), (5, 1)):
+    for kernel in ((1, 1), (3, 3), (1, 5), (5, 1), (2, 8), (8, 2)):
         yield Call(conv_parameter_count, *numbers(rng, 2, 9), kernel)
     yield Call(conv_parameter_count, *numbers(rng, 200, 300), (5, 5))
 

@@ -228,6 +228,10 @@ def networks(rng: Generator) -> Iterator[Call]:
     yield stack(image(rng, 2), FLATTEN, ("linear", 1))
     yield stack(image(rng, 2), FLATTEN, NORM, hidden, NORM, RELU, classes)
     yield stack((3, 5, 5), conv(rng, 3), ("pool", 3, 1), FLATTEN, classes)
+    for shape in ((3, 5, 7), (2, 4, 6)):  # every size is odd, and then every size is even
+        wide = ("linear", shape[0] + 2 * int(rng.integers(50, 99)))
+        yield stack(shape, NORM, FLATTEN, NORM, wide, NORM, classes)
+    yield stack((int(rng.integers(100, 200)), 20, 18), conv(rng, 7, 2, 3, 2), NORM)
     for size in (28, 224):
         first = conv(rng, 5, 2, 2), NORM, RELU, ("pool", 3, 2)
         second = conv(rng, 3, 1, 1, 2), RELU, ("pool", 2, 2)

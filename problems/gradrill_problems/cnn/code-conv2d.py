@@ -168,6 +168,8 @@ def plain(rng: Generator) -> Iterator[Call]:
 def deep(rng: Generator) -> Iterator[Call]:
     for counts in ((1, 2, 1), (1, 1, 2), (2, 1, 1), (2, 2, 2), (2, 3, 4), (3, 4, 2)):
         yield layer(rng, (3, 3), (2, 2), counts=counts)
+    x, weight, bias, *geometry = layer(rng, (3, 3), (2, 2), counts=(1, 2, 2)).arguments
+    yield Call(conv2d, 100 * x, 100 * weight, 1e4 * bias, *geometry)  # so that clipping shows
 
 
 @code.cases("Padding and strides", weight=2)

@@ -161,13 +161,15 @@ def rectangular(rng: Generator) -> Iterator[Call]:
     yield pooling(rng, (1, 2, 5, 1), (2, 1), (3, 2))
     yield pooling(rng, (1, 2, 3, 5), (3, 5), (4, 1))
     yield pooling(rng, (2, 3, 9, 8), (3, 2), (2, 3))
+    yield pooling(rng, (1, 1, 8, 7), (2, 5), (3, 1))
 
 
-@code.cases("Negative, fractional and equal values", weight=2)
+@code.cases("Negative, large, fractional and equal values", weight=2)
 def signed(rng: Generator) -> Iterator[Call]:
     yield pooling(rng, (1, 1, 2, 2), (2, 2), (2, 2), low=-6)
     yield pooling(rng, (1, 2, 4, 4), (2, 2), (2, 2), low=-24)
     yield pooling(rng, (1, 1, 4, 4), (2, 2), (2, 2), low=-1000)
+    yield pooling(rng, (1, 1, 4, 4), (2, 2), (2, 2), low=985)
     yield Call(max_pool2d, np.full((1, 1, 2, 2), -1000.0), (2, 2), (2, 2))
     yield Call(max_pool2d, rng.choice([-1.5, 2.5], (1, 2, 4, 4)), (2, 2), (2, 2))
     yield Call(max_pool2d, rng.normal(size=(2, 2, 6, 6)).round(3), (2, 2), (2, 2))

@@ -156,6 +156,8 @@ def single(rng: Generator) -> Iterator[Call]:
 def batches(rng: Generator) -> Iterator[Call]:
     for sizes in ((2, 1, 1), (2, 2, 2), (3, 3, 3), (4, 2, 3), (2, 5, 3), (3, 1, 4), (5, 3, 1)):
         yield Call(residual_block, *whole_numbers(rng, *sizes))
+    X, W1, b1, W2, b2, U = whole_numbers(rng, 3, 2, 4)  # scaled up, so that clipping shows
+    yield Call(residual_block, 1e4 * X, W1, 1e4 * b1, W2, 1e4 * b2, 1e4 * U)
 
 
 @code.cases("Fractional weights")

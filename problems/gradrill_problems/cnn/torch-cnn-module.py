@@ -121,7 +121,7 @@ HARNESS = """
     import numpy as np
     import torch
 
-    def run(batch, seed):
+    def run(batch, seed, scale):
         net, rng = Net(), np.random.default_rng(seed)
         parameters = sorted(net.parameters(), key=lambda p: p.shape)
         shapes, total = [tuple(p.shape) for p in parameters], sum(p.numel() for p in parameters)
@@ -132,7 +132,7 @@ HARNESS = """
             )
         for p in parameters:
             p.data.copy_(torch.tensor(rng.normal(0, 0.3, p.shape)))
-        x = torch.tensor(rng.normal(size=(batch, {image})), dtype=p.dtype, requires_grad=True)
+        x = torch.tensor(rng.normal(0, scale, (batch, {image})), dtype=p.dtype, requires_grad=True)
         logits = net(x)
         loss = (logits * torch.tensor(rng.normal(size=logits.shape))).sum()
         (gradient,) = torch.autograd.grad(loss, x, materialize_grads=True)
@@ -202,12 +202,13 @@ def exercise(image: Shape, convs: list[Conv], layers: list[Layer]) -> Code:
     weights = [layer.weight for layer in layers if layer.weight]
     shapes = sorted([*weights, *(shape[:1] for shape in weights)])
 
-    def run(batch: int, seed: int, nudge: float = 0) -> Result:
+    def run(batch: int, seed: int, scale: int, nudge: float = 0) -> Result:
         rng = np.random.default_rng(seed)
         drawn = {shape: rng.normal(0, 0.3, shape) for shape in shapes}
         x, upstream = rng.normal(size=(batch, *image)), rng.normal(size=(batch, weights[-1][0]))
         x += nudge * rng.normal(size=x.shape)
-        return passes(x, upstream, convs, [[drawn[shape], drawn[shape[:1]]] for shape in weights])
+        parameters = [[drawn[shape], drawn[shape[:1]]] for shape in weights]
+        return passes(scale * x, upstream, convs, parameters)
 
     def listed(codes: list[str]) -> str:
         return (",\n" + " " * 16).join(codes)
@@ -231,19 +232,23 @@ def exercise(image: Shape, convs: list[Conv], layers: list[Layer]) -> Code:
     code.alternative("declared last first, in float64", BACKWARDS.format(layers=in_place))
     code.alternative("functional", FUNCTIONAL.format(layers=learnt, window=1 + convs[1].pooled))
 
-    def cases(rng: Generator, *batches: int) -> Iterator[Call]:
+    def cases(rng: Generator, *batches: int, scale: int = 1) -> Iterator[Call]:
         for batch in batches:
             while True:
                 # Near a ReLU's kink or a tie in a pool, rounding would decide the gradient.
-                call = Call(run, batch, int(rng.integers(1000)))
+                seed = int(rng.integers(1000))
+                call = Call(run, batch, seed, scale)
                 logits, gradient = call.expected
-                nudged = (run(batch, call.arguments[1], e).input_gradient for e in (-1e-4, 1e-4))
-                if np.abs(logits).max() > 0.5 and all(np.allclose(g, gradient) for g in nudged):
+                nudged = (run(batch, seed, scale, e).input_gradient for e in (-1e-4, 1e-4))
+                if np.abs(logits).max() > 0.5 * scale and all(
+                    np.allclose(g, gradient) for g in nudged
+                ):
                     yield call
                     break
 
-    code.cases("One image")(lambda rng: cases(rng, *[1] * 10))
+    code.cases("One image")(lambda rng: cases(rng, *[1] * 9))
     code.cases("Batches")(lambda rng: cases(rng, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4))
+    code.cases("Large pixel values")(lambda rng: cases(rng, 1, scale=10_000))
 
     def changed(places: list[int], new: str) -> dict[str, str]:
         """An edit that replaces the layers at these places."""
@@ -260,7 +265,7 @@ def exercise(image: Shape, convs: list[Conv], layers: list[Layer]) -> Code:
             return False
         return [shape for shape in shapes if str(shape) not in result.message] == [weights[2]]
 
-    def mixes_the_batch(result: Result | Failure, expected: Result, batch: int, _: int) -> bool:
+    def mixes_the_batch(result: Result | Failure, expected: Result, batch: int, *_: int) -> bool:
         if isinstance(result, Failure):
             return f"(1x{batch * flat} and" in result.message
         return batch == 1
@@ -358,7 +363,7 @@ def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> Q
                 - We compare the logits and a gradient at the input, each within 1e-4 of its largest
                   expected magnitude.
                 """,
-                code.with_examples(Call(code.functions[0], 1, 0)),
+                code.with_examples(Call(code.functions[0], 1, 0, 1)),
             )
         ],
         figures=[diagram(tuple(image), layers)],

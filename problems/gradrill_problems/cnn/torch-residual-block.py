@@ -119,8 +119,8 @@ HARNESS = """
         for shape in kernels:
             weights[shape].data.copy_(torch.tensor(rng.normal(0, 0.5, shape)))
         norms = {{m.num_features: m for m in block.modules() if isinstance(m, nn.BatchNorm2d)}}
-        if len(norms) != 2:
-            raise ValueError("The block should have two nn.BatchNorm2d layers.")
+        if [m.momentum for m in norms.values()] != [0.1, 0.1]:
+            raise ValueError("The block should have two nn.BatchNorm2d, with default settings.")
         for c in ({first}, {second}):
             gamma, var, beta, mean = torch.tensor(rng.uniform(0.5, 1.5, (4, c)))
             state = dict(weight=gamma, running_var=var, bias=beta - 1, running_mean=mean - 1)
@@ -211,16 +211,20 @@ FUNCTIONAL = """
 
 
 def case(
-    rng: Generator, run: Callable[..., Result], shape: tuple[int, ...], *settings: int
+    rng: Generator,
+    run: Callable[..., Result],
+    shape: tuple[int, ...],
+    *settings: int,
+    scale: int = 1,
 ) -> Call:
     """Near a ReLU's kink, or with a tiny variance, rounding would decide the gradient."""
     while True:
-        x, seed = rng.uniform(-2, 2, shape).round(1), int(rng.integers(1000))
-        call, nudge = Call(run, x, *settings, seed), 1e-4 * rng.normal(size=shape)
+        x, seed = scale * rng.uniform(-2, 2, shape).round(1), int(rng.integers(1000))
+        call, nudge = Call(run, x, *settings, seed), 1e-4 * scale * rng.normal(size=shape)
         y, gradient = call.expected
         nudged = (run(x + step, *settings, seed).input_gradient for step in (nudge, -nudge))
         moved = max(np.abs(other - gradient).max() for other in nudged)
-        if min(y.max(), gradient.max()) > 0.1 and moved < 1e-3 * np.abs(gradient).max():
+        if min(y.max() / scale, gradient.max()) > 0.1 and moved < 1e-3 * np.abs(gradient).max():
             return call
 
 
@@ -271,6 +275,10 @@ def exercise(pre: bool, k: int) -> Code:
     for mode, training in (("evaluation", False), ("training", True)):
         group(f"An identity skip, in {mode}", training, *same)
         group(f"A projection, in {mode}", training, *other)
+
+    @code.cases("Large inputs, in evaluation")
+    def large(rng: Generator) -> Iterator[Call]:
+        yield case(rng, run, (2, 3, 3, 3), 4, 3, 1, False, scale=10_000)
 
     code.mistake(
         "skip-lost",

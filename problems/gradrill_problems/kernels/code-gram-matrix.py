@@ -156,6 +156,7 @@ def other_polynomial(rng: Generator) -> Iterator[Call]:
     X, _ = sets(rng, 3, 1, 2)
     yield Call(polynomial_kernel, X, X.copy(), 1.0, 2)
     yield Call(polynomial_kernel, X, -X, 0.0, 3)  # an odd power keeps the sign
+    yield Call(polynomial_kernel, 100 * X, 100 * X[:2], 500.0, 2)
 
 
 @code.cases("RBF: small enough to do by hand")
@@ -171,6 +172,7 @@ def other_rbf(rng: Generator) -> Iterator[Call]:
     X, Z = sets(rng, 3, 2, 2)
     yield Call(rbf_kernel, X[[0, 1, 2, 0]], X[[0, 1, 2, 0]], 0.3)
     yield Call(rbf_kernel, X, np.vstack([Z, X[:1] + 100]), 0.3)  # far enough to give exactly 0
+    yield Call(rbf_kernel, 1e3 * X, 1e3 * Z, 3e-7)  # large distances, under a kernel as wide
     # With decimals, rounding takes some of the zeros of |x|² − 2x·z + |z|² just below zero.
     X = rng.normal(size=(100, 8)).round(3)
     yield Call(rbf_kernel, X, X.copy(), 0.1)

@@ -198,13 +198,17 @@ def repeated(rng: Generator) -> Iterator[Call]:
     yield Call(kernel_perceptron, np.vstack([X, -X]), np.full(6, t[0]), LINEAR, 4)
 
 
-@code.cases("Fractional, tiny and indefinite kernels")
+@code.cases("Fractional, tiny, huge and indefinite kernels")
 def kernels(rng: Generator) -> Iterator[Call]:
     yield Call(kernel_perceptron, points(rng, 6, 2), labels(rng, 6), LAPLACIAN, 10)
     yield Call(kernel_perceptron, points(rng, 6, 2), labels(rng, 6), INDEFINITE, 6)
     X, t, _, max_epochs = learnable(rng, 4, 2, LINEAR, passes=2).arguments
     yield Call(kernel_perceptron, X / 8, t, LINEAR, max_epochs)
     yield Call(kernel_perceptron, X, t, TINY, max_epochs)
+    # The nearer point is wrong more often, which only the sizes of the kernel's values can tell.
+    X = np.array([[1.0], [rng.integers(3, 6)]])
+    for scale in (1 / 512, 512):
+        yield Call(kernel_perceptron, scale * X, np.array([1, -1]), LINEAR, 8)
 
 
 @code.cases("Larger data")

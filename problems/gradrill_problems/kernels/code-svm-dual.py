@@ -101,7 +101,8 @@ def ask(points: list[list[float]], labels: list[int]) -> Question:
 
             Any method will do. A simple one is **coordinate ascent**: start from $a = 0$, and sweep
             through the points, setting each $a_n$ to its best allowed value with the others held
-            fixed. On our data, 200 sweeps of that are enough.
+            fixed. On our data, 200 sweeps of that are enough. A general optimiser needs tighter
+            tolerances than its default ones.
         """,
         parts=[
             Part(

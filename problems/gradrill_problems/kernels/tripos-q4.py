@@ -336,7 +336,7 @@ def train_and_score(X: Array, t: Array, kernel: Kernel, max_epochs: int, X_new: 
 def epochs(
     X: Array, t: Array, kernel: Callback, max_epochs: int, X_new: Array
 ) -> Iterator[tuple[str, Call]]:
-    for epoch in range(1, max_epochs + 1):
+    for epoch in range(1, min(max_epochs, 40) + 1):
         yield f"pass {epoch}", Call(train_and_score, X, t, kernel, epoch, X_new)
 
 
@@ -650,6 +650,9 @@ def capped(rng: Generator) -> Iterator[Call]:
     for limit, kernel in ((1, LAPLACIAN), (2, QUADRATIC), (3, LINEAR), (4, QUADRATIC), (7, LINEAR)):
         yield case(rng, 7, 3, 2, kernel, passes=limit + 1, limit=limit)
     yield case(rng, 7, 3, 2, QUADRATIC, passes=5, limit=5)
+    # The far point throws w a long way, and each pass brings it back by just one step.
+    X = np.array([[0.5], [rng.integers(100, 150)]])
+    yield Call(train_and_score, X, np.array([1, -1]), LINEAR, int(rng.integers(110, 150)), X)
 
 
 @code.cases("Larger data and fractional kernels")

@@ -234,6 +234,10 @@ def deep(rng: Generator) -> Iterator[Call]:
     yield from network(rng, 3, [3, 3, 3, 3], TANH, 1 / 16)
     yield from network(rng, 7, [4, 6, 5, 3, 2], RELU, 1 / 16)
     yield from network(rng, 5, [2, 4, 3, 5, 4, 3, 2], SINE, 1 / 16)
+    # With ReLU, this scales up every layer's values and gradients, so that clipping shows.
+    for call in network(rng, 3, [2, 3, 2], RELU, 1):
+        X, Y, weights, biases, *rest = call.arguments
+        yield Call(check_layer, 1e4 * X, 1e4 * Y, weights, [1e4 * b for b in biases], *rest)
 
 
 BIAS = "delta.sum(axis=0)"

@@ -137,6 +137,9 @@ def small(rng: Generator) -> Iterator[Call]:
 def batches(rng: Generator) -> Iterator[Call]:
     for n, K in ((4, 4), (7, 3), (3, 8), (1, 10), (40, 5), (25, 30)):
         yield case(rng, moderate(rng, n, K))
+    Z = rng.uniform(0, 0.5, (5, 3)).round(1)
+    y = rng.permutation(5) % 3
+    yield Call(softmax_cross_entropy, Z + 2 * np.eye(3)[y], y)  # every example is classed rightly
 
 
 @code.cases("Tied logits and missing classes")

@@ -233,14 +233,16 @@ def exercise(form: str, curve: str, per_row: bool) -> Code:
     code.alternative("slopes found on the way forward", SLOPES_FIRST.format(**pieces))
     code.alternative("setup_context", SEPARATE_CONTEXT.format(**pieces))
 
-    def cases(rng: Generator, *shapes: tuple[int, int], plain: bool = False) -> Iterator[Call]:
+    def cases(
+        rng: Generator, *shapes: tuple[int, int], plain: bool = False, scale: float = 1
+    ) -> Iterator[Call]:
         for n, d in shapes:
             while True:
                 x, grad_y = rng.uniform(-2, 2, (2, n, d)).round(1)
                 w = rng.choice([-2, -1.5, -0.5, 0.5, 1.5, 2], (n, 1) if per_row else d)
-                call = Call(run, x, w, np.ones((n, d)) if plain else grad_y)
-                if all(np.abs(result).max() > 0.05 for result in call.expected):
-                    yield call
+                upstream = np.ones((n, d)) if plain else grad_y
+                if all(np.abs(result).max() > 0.05 for result in run(x, w, upstream)):
+                    yield Call(run, x, w, scale * upstream)
                     break
 
     code.cases("An upstream gradient of ones")(
@@ -253,6 +255,7 @@ def exercise(form: str, curve: str, per_row: bool) -> Code:
     code.cases("Rectangular inputs")(
         lambda rng: cases(rng, (2, 3), (3, 2), (5, 4), (4, 9), (30, 6), (12, 20))
     )
+    code.cases("A large upstream gradient")(lambda rng: cases(rng, (2, 3), (3, 2), scale=1e5))
 
     def in_both(old: str, new: str) -> dict[str, str]:
         """The same slip in each of the two derivatives."""

@@ -238,13 +238,20 @@ def degenerate(rng: Generator) -> Iterator[Call]:
     yield Call(kmeans, np.vstack([X, far]), np.vstack([centres, far]), 20)
 
 
-@code.cases("Larger data, and extreme scales")
+# From centres at the first two of these, just one point changes cluster in each of 24 iterations.
+CREEPING = [-1000, -631, -561, -485, -441, -408, -381, -359, -339, -321, -305, -289, -274, -259]
+CREEPING += [-244, -229, -213, -196, -178, -157, -134, -106, -70, -21, 57, 1000]
+
+
+@code.cases("Larger data, a long run and extreme scales")
 def larger(rng: Generator) -> Iterator[Call]:
     for n, d, k, needs in ((12, 20, 3, 2), (40, 2, 5, 5), (60, 4, 4, 5)):
         yield Call(kmeans, *run(rng, n, d, k, needs, size=100), 100)
     for scale in (2.0**-40, 2.0**14):
         X, centres = run(rng, 12, 2, 3, 3)
         yield Call(kmeans, (X - 5) * scale, (centres - 5) * scale, 100)
+    X = rng.choice([-1.0, 1]) * np.c_[CREEPING] + rng.integers(-50, 50)
+    yield Call(kmeans, rng.permutation(X), X[:2], 100)
 
 
 DISTANCES, MEAN = "((X[:, None] - centres) ** 2).sum(axis=2)", "X[labels == j].mean(axis=0)"

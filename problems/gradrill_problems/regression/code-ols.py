@@ -199,6 +199,8 @@ def scaled(rng: Generator) -> Iterator[Call]:
     for scale in (1e-13, 1e7):  # no fixed cut-off suits both
         yield fitting(rng, design(rng, 6, 3), scale)
         yield fitting(rng, design(rng, 7, 4, rank=2), scale)
+    X, y = fitting(rng, design(rng, 5, 2)).arguments
+    yield Call(least_squares, X, 1e4 * y)
 
 
 def is_singular(X: Array, y: Array) -> bool:

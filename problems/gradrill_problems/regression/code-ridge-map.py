@@ -171,10 +171,14 @@ def dependent(rng: Generator) -> Iterator[Call]:
     yield case(rng, np.c_[np.ones(6), np.eye(3)[rng.permutation(6) % 3]])
 
 
-@code.cases("Very strong and very weak priors")
+@code.cases("Extreme priors, features and targets")
 def extreme(rng: Generator) -> Iterator[Call]:
-    for noise, prior in ((100.0, 1e-3), (0.01, 100.0), (2e-8, 1e-8), (1e6, 4e6)):
+    for noise, prior in ((1e4, 1e-3), (0.01, 100.0), (2e-8, 1e-8), (1e6, 4e6)):
         yield case(rng, design(rng, 6, 3), noise, prior)
+    X, y, noise, prior = case(rng, design(rng, 5, 2)).arguments
+    yield Call(ridge_map, X, y / 8, noise, 3.5 * prior)
+    yield Call(ridge_map, X, 1e5 * y, noise, prior)
+    yield Call(ridge_map, 1e3 * X, y, 1e6 * noise, prior)
 
 
 def added_everywhere(
