@@ -18,8 +18,8 @@ from pathlib import Path
 import msgspec
 
 from gradrill_graders.checking.report import Inspection
-from gradrill_graders.grader import Grader
 from gradrill_graders.jobs import Inspect
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.reports import Variant
 from gradrill_problems import built_in
 
