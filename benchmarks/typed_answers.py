@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gradrill_graders.answers import Answer, Expression, Matrix, Number, Shape, Symbol
-from gradrill_graders.answers.maths.reading import read_expression
+from gradrill_graders.answers.notations import read_expression, read_numbers
 from gradrill_graders.answers.symbols import Declaration
 
 USUAL_MS = 5
@@ -61,6 +61,18 @@ FAMILIES: dict[str, tuple[Answer, Callable[[int], str]]] = {
     "shapes that misfit": (VECTOR, lambda n: "X@w+" + "λλλλλλλλλ+" * n + "X"),
     "unclosed brackets": (Matrix([1]), lambda n: "a" + "({[" * n),
     "unclosed commands": (Matrix([1]), lambda n: r"\mathbf{\hat{_{√[" * n),
+    "a long chain": (VECTOR, lambda n: "X'(A^-1)y = " * n + "X'(A^-1)y"),
+    "a chain of numbers": (Number(1), lambda n: "1+0+0+0+0+0+0+0+0+0 = " * n + "1"),
+    "names that double": (SQUARE, lambda n: "B, B = " + "C+" * n + "C, C = " + "A+" * n + "A"),
+    "nested functions": (SCALAR, lambda n: "f(" * n + "x" + ")" * n + " where f(z) = z z z"),
+    "long ellipsis": (VECTOR, lambda n: "y_1 " * n + "... " + "y_n " * n),
+    "many words": (Matrix([1]), lambda n: "the value and " * n + "is 1"),
+    "many remarks": (Matrix([1]), lambda n: "1" + ", the a" * n),
+    "many commas": (Matrix([1]), lambda n: "x" + "," * n + "=1"),
+    "long label": (Matrix([1]), lambda n: "∇" + "a_b^c" * n + " = 1"),
+    "long numeral label": (Number(1), lambda n: "1" * n + "x1 (1) = 1"),
+    "unclosed angles": (Matrix([1]), lambda n: "<" + "1," * n + "<1"),
+    "unclosed sums": (Matrix([1]), lambda n: "sum(" * n),
     "spaces": (Matrix([1]), lambda n: "1," + " " * n + "1"),
 }
 
@@ -69,6 +81,7 @@ def milliseconds(action: Callable[..., object], *args: object, repeats: int = 9)
     times = []
     for _ in range(repeats):
         read_expression.cache_clear()  # as if the text had not been previewed
+        read_numbers.cache_clear()
         start = time.perf_counter()
         action(*args)
         times.append(1000 * (time.perf_counter() - start))

@@ -22,6 +22,8 @@ KEYS = {
     "Vectors and matrices": lambda key: Matrix(Matrix([0]).value(key)),
     "Shapes": lambda key: Shape(Shape([]).value(key)),
     "Expressions": lambda key: Expression(key, SYMBOLS),
+    "Entry by entry": lambda key: Expression(key, SYMBOLS),
+    "Working and words": lambda key: Expression(key, SYMBOLS),
 }
 
 

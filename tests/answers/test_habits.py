@@ -84,7 +84,9 @@ def test_a_space_in_a_bracketed_product_starts_no_entry(typed, key):
         (Number(np.log(2)), "0.693 bits", "unreadable"),
         (Matrix([0.2, 0.8]), "p1 = 0.2, p2 = 0.8", "correct"),
         (Matrix([0.2, 0.8]), "α₁ = 1/5; α₂ = 4/5", "correct"),
-        (Matrix([0.2, 0.8]), "p2 = 0.2, p1 = 0.8", "unreadable"),
+        (Matrix([0.2, 0.8]), "p2 = 0.2, p1 = 0.8", "incorrect"),
+        (Matrix([0.2, 0.8]), "p2 = 0.8, p1 = 0.2", "correct"),
+        (Matrix([0.2, 0.8]), "p1 = 0.2, p3 = 0.8", "unreadable"),
         (Matrix([[7, 5], [2, 5]]), "c_1 = (7,5), c_2 = (2,5)", "correct"),
     ],
 )

@@ -186,13 +186,34 @@ def test_freedoms(answer, right, wrong):
         (SQUARE, "-1 2; -.5 -4", ["wrong-sign"]),
         (SQUARE, "2 -4; 1 8", ["constant-factor"]),
         (SQUARE, "1 -2", ["wrong-shape"]),
-        (SQUARE, "1 -2; 1 4", []),
+        (SQUARE, "1 -2; 1 4", ["wrong-entry"]),
         ([2 / 3, 1], "0.67 1", ["too-few-figures"]),
-        ([0, 3], "0 7", []),
+        ([0, 3], "0 7", ["wrong-entry"]),
+        ([0, 3], "1 7", []),
+        ([0.080657, 0.120985, 0.120985], "0.0807, 0.121, 0.120", ["wrong-entry"]),
+        ([0.080657, 0.120985, 0.120985], "0.0807, 0.121, 0.12", ["too-few-figures"]),
+        ([0.080657, 0.120985, 0.120985], "0.0807, 0.121, 3/25", ["wrong-entry"]),
     ],
 )
 def test_general_mistakes(key, typed, found):
     assert [mistake.id for mistake in Matrix(key).check(typed).mistakes] == found
+
+
+@pytest.mark.parametrize(
+    ("answer", "typed", "message"),
+    [
+        (Matrix(SQUARE), "1 -2; 7 4", "Check row 2, column 1. The rest is right."),
+        (Matrix([1, 2, 3, 4]), "1 7 3 7", "Check entry 2 and entry 4. The rest is right."),
+        (Matrix([1, 2, 3], up_to_sign=True), "-1 -2 3", "Check entry 3. The rest is right."),
+        (Matrix([1, 2], up_to_sign=True), "1 -2", None),
+        (Matrix([1, 2, 3], up_to_order=True), "1 2 7", None),
+        (Matrix([1, 2, 3], up_to_scale=True), "1 2 7", None),
+    ],
+)
+def test_a_wrong_entry_is_pointed_out_if_it_is_certainly_the_one(answer, typed, message):
+    assert [mistake.message for mistake in answer.check(typed).mistakes] == [message] * bool(
+        message
+    )
 
 
 def test_a_mistake_has_the_freedoms_of_the_key():

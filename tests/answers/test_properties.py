@@ -220,11 +220,28 @@ def test_a_shape_s_key_is_accepted_as_displayed(key):
 
 COMMANDS = r"\frac \sum_i \begin{bmatrix} \end{bmatrix} \hat ln inv( diag( max( eye( .T 1e308"
 FRAGMENTS = [*"0129.,; \n\t+-*/^_'|()[]{}@!%=&$\\xzvAeTi²⁻ᵀᵢ₁½√Σ⊙‖·λ", *COMMANDS.split()]
+FRAGMENTS += [
+    " where ",
+    " so ",
+    " or ",
+    " is ",
+    "=>",
+    "+=",
+    "...",
+    "∂",
+    "∇",
+    "r=",
+    "f(z)=",
+    "_ij",
+    "δ",
+]
 PAIRS = [
     (Number(1), Number(0, exact=True)),
-    (Matrix([1, 2], up_to_scale=True), Matrix(np.eye(3))),
+    (Matrix([1, 2], up_to_scale=True), Matrix(np.eye(3), up_to_sign=True)),
+    (Matrix([1, 2]), Matrix(np.eye(3))),
     (Shape([2, 3]), Shape([])),
-    (Expression("A v", SYMBOLS), Expression("z", SYMBOLS, up_to_factor=True)),
+    (Expression("A v", SYMBOLS), Expression("z", SYMBOLS)),
+    (Expression("A v", SYMBOLS, up_to_factor=["v"]), Expression("z", SYMBOLS, up_to_factor=True)),
 ]
 
 

@@ -17,11 +17,12 @@ from gradrill_graders.answers.base import (
 )
 from gradrill_graders.answers.comparison import TIGHT, Values
 from gradrill_graders.answers.formula import Formula
-from gradrill_graders.answers.maths import printing
+from gradrill_graders.answers.maths import algebra, printing
 from gradrill_graders.answers.maths.evaluate import evaluate
 from gradrill_graders.answers.maths.functions import Array
-from gradrill_graders.answers.maths.reading import read_expression
-from gradrill_graders.answers.maths.tree import FITTING, Extent, Node
+from gradrill_graders.answers.maths.names import FREE_CONSTANT
+from gradrill_graders.answers.maths.tree import FITTING, ONE, Extent, Node
+from gradrill_graders.answers.notations import read_expression
 from gradrill_graders.answers.sampling import (
     USUAL_DRAWS,
     Order,
@@ -30,11 +31,13 @@ from gradrill_graders.answers.sampling import (
     sample_at,
     usual_orders,
 )
+from gradrill_graders.answers.statements import Link
 from gradrill_graders.answers.symbols import (
     Declaration,
     Declarations,
     Symbol,
     declare,
+    in_full,
     read_key,
 )
 from gradrill_graders.reports import ShownSymbol
@@ -45,6 +48,9 @@ _ROUNDED = 5e-3
 MISSING_IDENTITY = Diagnosis(
     "missing-identity",
     "A scalar is added to every entry of a matrix. To add it to the diagonal, multiply it by $I$.",
+)
+FALSE_STEP = Diagnosis(
+    "false-step", "The last formula is right, but two formulas that you say are equal are not."
 )
 ROUNDED_CONSTANT = Diagnosis(
     "too-few-figures",
@@ -80,10 +86,10 @@ class Expression(MathsAnswer[Formula]):
         self._gradient_of = gradient_of
         symbols = dict(symbols or {})
         held = _held(symbols, up_to_factor or up_to_constant)
-        if up_to_constant and "const" not in symbols:
-            taken = {*symbols, *(name.lower() for name in symbols), *(functions or ())}
-            symbols["const"] = Symbol(aliases=[a for a in ("constant", "C", "c") if a not in taken])
-            held.add("const")
+        self._frees_constant = bool(up_to_factor or up_to_constant) and FREE_CONSTANT not in symbols
+        if self._frees_constant:
+            symbols[FREE_CONSTANT] = _free_constant(symbols, functions or {}, bool(up_to_factor))
+            held.add(FREE_CONSTANT)
         self._declared = declare(symbols, functions or {})
         self._vocabulary = self._declared.vocabulary
 
@@ -128,10 +134,14 @@ class Expression(MathsAnswer[Formula]):
         return matrix.ravel() if node.extent.is_column else matrix
 
     def preview(self, typed: str) -> str:
-        return printing.latex(self._read(typed).node, self._vocabulary)
+        return read_expression(typed, self._vocabulary).latex(self._vocabulary)
 
     def value(self, typed: str) -> str:
-        return printing.plain(self._read(typed).node)
+        reading = self._read(typed)
+        text = printing.plain((reading if self._key.ranges else reading.as_array(self._key)).node)
+        if self._frees_constant and self._up_to_factor:  # a later part knows nothing of it
+            return re.sub(rf"\b{FREE_CONSTANT}\b", "1", text)
+        return text
 
     @property
     def trivial(self) -> bool:
@@ -150,10 +160,25 @@ class Expression(MathsAnswer[Formula]):
         return Formula(text, node, self._key.samples, self._key.points)
 
     def _read(self, typed: str) -> Formula:
-        return self._formula(typed, read_expression(typed, self._vocabulary))
+        return self._formula(typed, read_expression(typed, self._vocabulary).node)
 
     def _is_right(self, reading: Formula) -> bool:
-        return self._equal(reading, self._key)
+        links = read_expression(reading.text, self._vocabulary).links
+        return self._equal(reading, self._key) and all(map(self._holds, links))
+
+    def _holds(self, link: Link) -> bool:
+        """A false link is wrong, not unreadable, or a preview could test a guess at a symbol's
+        definition, which may be the answer to another part."""
+        before, after = self._formula("", link.before), self._formula("", link.after)
+        if link.before.misfit or link.after.misfit:
+            return False
+        if link.relation == "∝" and not self._up_to_factor:
+            return True  # it is not said what the factor may depend on
+        if algebra.whole_number(link.after) == 0:
+            after = after.aligned_with(before)[0]
+            with np.errstate(all="ignore"):
+                return before.values.equals(after.values)
+        return self._equal(before, after, tolerance=_ROUNDED if link.relation == "≈" else TIGHT)
 
     def _matches(self, reading: Formula, wrong: str) -> bool:
         mistake = _authors_formula(wrong, *self._points)
@@ -164,10 +189,10 @@ class Expression(MathsAnswer[Formula]):
     def _equal(
         self, typed: Formula, key: Formula, *, factor: float = 1, tolerance: float = TIGHT
     ) -> bool:
-        if typed.node.misfit or typed.ranges != key.ranges:
+        if typed.node.misfit:
             return False
         typed, key = typed.aligned_with(key)
-        if typed.node.extent != key.node.extent:
+        if typed.ranges != key.ranges or typed.node.extent != key.node.extent:
             return False
         with np.errstate(all="ignore"):
             return self._freed(typed.values.times(factor)).equals(
@@ -180,16 +205,18 @@ class Expression(MathsAnswer[Formula]):
         return values.without_constant() if self._up_to_constant else values
 
     def _diagnose(self, reading: Formula) -> Diagnosis | None:
+        if self._equal(reading, self._key):
+            return FALSE_STEP
         if self._lacks_identity(reading):
             return MISSING_IDENTITY
         if reading.node.misfit:
             return wrong_shape(reading.node.misfit)
-        reading, key = reading.aligned_with(self._key)
+        free, (reading, key) = reading.node.indices, reading.aligned_with(self._key)
         node = reading.node
-        if reading.ranges != key.ranges:
-            if key.node.indices:
-                return None
-            return Diagnosis("free-index", f"The index ${min(node.indices)}$ is never summed over.")
+        if free and not self._key.ranges and (node.indices or _axes(node) > _axes(key.node)):
+            return Diagnosis("free-index", f"The index ${min(free)}$ is never summed over.")
+        if reading.ranges != key.ranges or (self._key.ranges and not free):
+            return None
         turns = node.extent.transposed == key.node.extent and not node.extent.is_scalar
         if turns and self._equal(reading.transposed(), key):
             return TRANSPOSED
@@ -214,7 +241,7 @@ class Expression(MathsAnswer[Formula]):
         if not _adds_scalar_to_matrix(reading.node):
             return False
         try:
-            node = read_expression(reading.text, self._vocabulary, implied_identity=True)
+            node = read_expression(reading.text, self._vocabulary, implied_identity=True).node
         except Unreadable:
             return False
         return self._equal(self._formula(reading.text, node), self._key)
@@ -230,6 +257,28 @@ def _held(symbols: Mapping[str, Declaration], variables: bool | Sequence[str]) -
         if declared is None or (isinstance(declared, Symbol) and declared.equals):
             raise ValueError(f"The variable {name} must be a declared symbol with no definition.")
     return set(symbols) - set(names)
+
+
+def _free_constant(
+    symbols: Mapping[str, Declaration], functions: Mapping[str, str], factor: bool
+) -> Symbol:
+    """It answers to each usual letter that the question does not use."""
+    taken = {*symbols, *(name.lower() for name in symbols), *functions}
+    for declared in symbols.values():
+        full = in_full(declared)
+        taken |= {
+            *full.aliases,
+            full.rows or "",
+            *(str(size).lstrip("0123456789") for size in full.shape),
+        }
+    letters = ("constant", "C", "c", *(("Z", "K", "k", "A") if factor else ()))
+    return Symbol(
+        domain="positive" if factor else "real", aliases=[a for a in letters if a not in taken]
+    )
+
+
+def _axes(node: Node) -> int:
+    return sum(length != ONE for length in node.extent)
 
 
 def _adds_scalar_to_matrix(node: Node) -> bool:

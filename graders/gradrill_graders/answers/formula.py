@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gradrill_graders.answers.comparison import Values
-from gradrill_graders.answers.maths import algebra
+from gradrill_graders.answers.maths import algebra, indices
 from gradrill_graders.answers.maths.evaluate import Sample, evaluate
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.maths.tree import FITTING, ONE, Extent, Length, Node
@@ -44,7 +44,12 @@ class Formula:
         return self._reshaped(self.node.extent.transposed, [array.mT for array in self.arrays])
 
     def aligned_with(self, key: "Formula") -> tuple["Formula", "Formula"]:
-        """Gives I its size, lets 0 be the zero of any shape, and lets a list lie either way up."""
+        """Gives I its size, lets 0 be the zero of any shape, and lets a list lie either way up.
+        A formula for an entry, or for a row, meets a whole array as that array."""
+        if len(self.ranges) != len(key.ranges):
+            typed, whole = self.as_array(key), key.as_array(self)
+            if not typed.ranges and not whole.ranges:
+                return typed.aligned_with(whole)
         own, wanted = self.node.extent, key.node.extent
         if own == wanted:
             return self, key
@@ -57,6 +62,17 @@ class Formula:
         if own == wanted.transposed and (self._is_list or key._is_list):
             return self.transposed(), key
         return self, key
+
+    def as_array(self, other: "Formula") -> "Formula":
+        """Runs the free indices over rows and columns, in alphabetical order. If only the order in
+        which they are written gives the other's shape, as with r_k h_j, that must be meant."""
+        letters = "".join(sorted(self.node.indices))
+        if not indices.lists(self.node, letters):
+            return self
+        node = indices.table(self.node, letters)
+        written = indices.table(self.node, "".join(self.node.indices))
+        fits = written.extent == other.node.extent != node.extent
+        return replace(self, node=written if fits else node, known=None)
 
     @property
     def _is_list(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gradrill_graders.answers.base import (
     CONSTANT_FACTOR,
@@ -15,16 +15,15 @@ from gradrill_graders.answers.base import (
     wrong_shape,
 )
 from gradrill_graders.answers.maths.functions import Array
-from gradrill_graders.answers.maths.printing import latex
-from gradrill_graders.answers.maths.reading import NO_SYMBOLS, read_constant
-from gradrill_graders.answers.maths.tree import Node
+from gradrill_graders.answers.notations import Numbers, read_numbers
 from gradrill_graders.answers.tolerance import ZERO, Tolerance, finite_array, write_numbers
 from gradrill_graders.verdicts import Diagnosis
 
 MAX_KEY_ENTRIES = 150  # so that any key can be typed within the reader's limits
+_MOST_POINTED_OUT = 2
 
 
-class Matrix(MathsAnswer[Array]):
+class Matrix(MathsAnswer[Numbers]):
     """Each entry is compared as a `Number` is. A flat key is a vector, typed either way up.
 
     The sign or scale that may differ is one for the whole matrix, or one for `each` row or
@@ -64,11 +63,11 @@ class Matrix(MathsAnswer[Array]):
             raise ValueError("`accept` refuses the key.")
 
     def preview(self, typed: str) -> str:
-        return latex(self._parse(typed)[0], NO_SYMBOLS)
+        return self._read(typed).latex
 
     def value(self, typed: str) -> Array:
         """Flat if the key is a vector and a row or a column was typed; else with two axes."""
-        return _laid_like(self._read(typed), self.key)
+        return _laid_like(self._read(typed).array, self.key).copy()
 
     @property
     def trivial(self) -> bool:
@@ -76,26 +75,26 @@ class Matrix(MathsAnswer[Array]):
 
     @property
     def key_text(self) -> str:
-        return _write(write_numbers(self.key, self._is_right), self.key)
+        return _write(write_numbers(self.key, self._accepts), self.key)
 
     def wrong_text(self, mistake: Mistake) -> str:
         wrong = _key_array(mistake.wrong)
         return _write(write_numbers(wrong, lambda written: self._equal(written, wrong)), wrong)
 
-    def _read(self, typed: str) -> Array:
-        return self._parse(typed)[1]
+    def _read(self, typed: str) -> Numbers:
+        return read_numbers(typed, matrix=True, either_sign=self._up_to_sign or self._up_to_scale)
 
-    def _parse(self, typed: str) -> tuple[Node, Array]:
-        return read_constant(typed, matrix=True, either_sign=self._up_to_sign or self._up_to_scale)
+    def _is_right(self, reading: Numbers) -> bool:
+        return self._accepts(reading.array)
 
-    def _is_right(self, reading: Array) -> bool:
+    def _accepts(self, array: Array) -> bool:
         if not self._accept:
-            return self._equal(reading, self.key)
-        typed = _laid_like(reading, self.key)
+            return self._equal(array, self.key)
+        typed = _laid_like(array, self.key)
         return typed.shape == self.key.shape and bool(self._accept(typed.copy()))
 
-    def _matches(self, reading: Array, wrong: ArrayLike) -> bool:
-        return self._equal(reading, _key_array(wrong))
+    def _matches(self, reading: Numbers, wrong: ArrayLike) -> bool:
+        return self._equal(reading.array, _key_array(wrong))
 
     def _equal(self, typed: Array, key: Array) -> bool:
         typed = _laid_like(typed, key)
@@ -121,8 +120,8 @@ class Matrix(MathsAnswer[Array]):
             return self._tolerance.proportional(typed, key)
         return self._up_to_sign and bool(close(-typed, key).all())
 
-    def _diagnose(self, reading: Array) -> Diagnosis | None:
-        key, typed = self.key, _laid_like(reading, self.key)
+    def _diagnose(self, reading: Numbers) -> Diagnosis | None:
+        key, typed = self.key, _laid_like(reading.array, self.key)
         if key.ndim == 2 and not self._accept and self._equal(typed.T, key):
             return TRANSPOSED
         if typed.shape != key.shape:
@@ -131,15 +130,30 @@ class Matrix(MathsAnswer[Array]):
             return None
         if self._equal(-typed, key):
             return WRONG_SIGN
-        for sign in (1, -1) if self._up_to_sign else (1,):
-            if rounded := self._tolerance.too_few_figures(sign * typed, key):
+        signs, places = (1, -1) if self._up_to_sign else (1,), reading.last_places(typed)
+        for sign in signs:
+            if rounded := self._tolerance.too_few_figures(sign * typed, key, places):
                 return rounded
         # A ratio within rounding of 1 is no factor, and one entry is always in some ratio.
         with np.errstate(all="ignore"):
             apart = abs(np.abs(typed).max() / np.abs(key).max() - 1) > 0.05
         if apart and (np.abs(key) >= ZERO).sum() > 1 and self._tolerance.proportional(typed, key):
             return CONSTANT_FACTOR
+        if self._up_to_scale or self._up_to_order or self._each:
+            return None  # no entry is wrong by itself
+        right = [self._tolerance.close(sign * typed, key) for sign in signs]
+        return _wrong_entries(
+            np.argwhere(~max(right, key=np.count_nonzero)) + 1, key.size, len(signs)
+        )
+
+
+def _wrong_entries(places: NDArray[np.intp], size: int, signs: int) -> Diagnosis | None:
+    """Points at a slip, but not at an answer that is mostly wrong. With a free sign, an answer
+    that is half right could be either half."""
+    if len(places) > _MOST_POINTED_OUT or 2 * len(places) > size - (signs > 1):
         return None
+    named = [f"entry {p[0]}" if len(p) == 1 else f"row {p[0]}, column {p[1]}" for p in places]
+    return Diagnosis("wrong-entry", f"Check {' and '.join(named)}. The rest is right.")
 
 
 def _key_array(key: ArrayLike) -> Array:

@@ -11,10 +11,15 @@ import numpy as np
 from gradrill_graders.answers.base import TRANSPOSED, MathsAnswer, Mistake, wrong_shape
 from gradrill_graders.answers.maths import printing
 from gradrill_graders.answers.maths.evaluate import evaluate
-from gradrill_graders.answers.maths.reading import read_expression
-from gradrill_graders.answers.maths.text import BREAK, Text, answer_in
-from gradrill_graders.answers.maths.tree import Node
+from gradrill_graders.answers.maths.names import Vocabulary
+from gradrill_graders.answers.maths.reading import read_formula
+from gradrill_graders.answers.maths.scope import Dialect
+from gradrill_graders.answers.maths.text import BREAK, Text, outside_brackets
+from gradrill_graders.answers.maths.tree import Node, make
+from gradrill_graders.answers.notations import false_link
 from gradrill_graders.answers.sampling import draw_samples
+from gradrill_graders.answers.statements import Conclusion, Notation, conclude
+from gradrill_graders.answers.statements.entries import Entries
 from gradrill_graders.answers.symbols import Symbol, declare
 from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Diagnosis, Unreadable
@@ -32,6 +37,11 @@ _SEPARATORS = [
         r"(?<!\*)[*·](?!\*)",
         r"(?<=[\w)])\s+(?=[\w(])|(?<=\])\s*(?=\[)",
     )
+]
+_ROWS_AND_COLUMNS = re.compile(r"\A(.+?) rows?(?:,| and| by| x| ×|, and) (.+) col(?:umn)?s?\Z")
+_USUAL_ORDERS = [
+    (r"c(hannels?)?(_|\b)", r"h(eight)?(_|\b)", r"w(idth)?(_|\b)"),
+    (r"rows?\b", r"col(umn)?s?\b"),
 ]
 _THOUSANDS = re.compile(r"(?<![\d.])\d{1,3},\d{3}(?!\d)")
 
@@ -68,8 +78,7 @@ class Shape(MathsAnswer[list[Axis]]):
         return self._declared.shown()
 
     def preview(self, typed: str) -> str:
-        axes = [printing.latex(axis.node, self._declared.vocabulary) for axis in self._read(typed)]
-        return rf"\left({', '.join(axes)}{',' * (len(axes) == 1)}\right)"
+        return self._conclude(typed).latex(self._declared.vocabulary)
 
     def value(self, typed: str) -> tuple[int | str, ...]:
         return tuple(map(_length, self._read(typed)))
@@ -97,20 +106,21 @@ class Shape(MathsAnswer[list[Axis]]):
             raise ValueError(f"The key {key!r} is not a shape. {error.message}") from None
 
     def _read(self, typed: str) -> list[Axis]:
-        pieces = _split(answer_in(typed, MAX_LENGTH))
-        if len(pieces) > MAX_AXES:
-            raise Unreadable(
-                f"A shape has at most {MAX_AXES} axes.", position=pieces[MAX_AXES].positions[0]
-            )
-        return [self._axis(piece) for piece in pieces]
+        return self._axes(self._conclude(typed).node)
 
-    def _axis(self, text: Text) -> Axis:
-        position = text.positions[0]
-        if not text.chars:
-            raise Unreadable("A length is missing here.", position=position)
-        node = read_expression(text, self._declared.vocabulary)
-        if not node.extent.is_scalar or node.misfit or node.indices:
-            raise Unreadable("Each axis has one length.", position=position)
+    def _conclude(self, typed: str) -> Conclusion:
+        conclusion = conclude(typed, self._declared.vocabulary, _NOTATION)
+        self._axes(conclusion.node)
+        for link in conclusion.links:
+            if self._axes(link.before) != self._axes(link.after):
+                raise false_link(link)
+        return conclusion
+
+    def _axes(self, node: Node) -> list[Axis]:
+        return [self._axis(length) for length in (node.args if node.op == "shape" else [node])]
+
+    def _axis(self, node: Node) -> Axis:
+        position = node.position
         lengths = evaluate(node, self._sample)[0].ravel()
         if not (np.abs(lengths) <= 2**53).all():
             raise Unreadable("This length is undefined or too large.", position=position)
@@ -146,21 +156,44 @@ def _write(lengths: Sequence[int | str]) -> str:
     return f"({', '.join(map(str, lengths))}{',' * (len(lengths) == 1)})"
 
 
-def _outside_brackets(chars: str) -> str:
-    """The text with all that is inside brackets blanked out."""
-    depth, kept = 0, []
-    for char in chars:
-        depth -= char in ")]}⌋⌉"
-        kept.append("#" if depth > 0 else char)
-        depth += char in "([{⌊⌈"
-    return "".join(kept)
+def _read_shape(text: Text, vocabulary: Vocabulary) -> Node:
+    pieces = _split(text.sub(_ROWS_AND_COLUMNS, [1, ", ", 2]))
+    if len(pieces) > MAX_AXES:
+        cause = f"A shape has at most {MAX_AXES} axes."
+        raise Unreadable(cause, position=pieces[MAX_AXES].positions[0])
+    return make("shape", text.positions[0], *(_read_length(p, vocabulary) for p in pieces))
+
+
+def _read_length(text: Text, vocabulary: Vocabulary) -> Node:
+    if not text.chars:
+        raise Unreadable("A length is missing here.", position=text.positions[0])
+    node = read_formula(text, vocabulary, Dialect())
+    if not node.extent.is_scalar or node.misfit or node.indices:
+        raise Unreadable("Each axis has one length.", position=text.positions[0])
+    return node
+
+
+def _labelled(entries: Entries) -> Node | None:
+    """Lengths in the order typed, unless their labels suggest another."""
+    labels = [label.chars.lower() for label, _ in entries]
+    if len(set(labels)) < len(labels) or "shape" in labels:
+        return None
+    position = entries[0][0].positions[0]
+    for order in _USUAL_ORDERS:
+        places = [n for label in labels for n, axis in enumerate(order) if re.match(axis, label)]
+        if places != sorted(places):
+            raise Unreadable("Give the lengths in the order of the axes.", position=position)
+    return make("shape", position, *(node for _, node in entries))
+
+
+_NOTATION = Notation(_read_shape, _read_length, _labelled, max_length=MAX_LENGTH)
 
 
 def _split(text: Text) -> list[Text]:
     if space := _REAL_SPACE.match(text.chars):
         text = text.cut(space.end(), len(text.chars))
     arithmetic = re.search(r"[-+/^]|[(\[].*[*·]", text.chars.replace("-by-", ""))
-    while re.fullmatch(r"\(#*\)|\[#*\]|\{#*\}", outside := _outside_brackets(text.chars)):
+    while re.fullmatch(r"\(#*\)|\[#*\]|\{#*\}", outside := outside_brackets(text.chars)):
         text = text.cut(1, len(text.chars) - 1).strip()
     if _SCALAR.fullmatch(text.chars):
         return []

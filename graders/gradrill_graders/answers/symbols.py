@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gradrill_graders.answers.maths import derivatives
 from gradrill_graders.answers.maths.evaluate import Sample, evaluate
 from gradrill_graders.answers.maths.functions import (
     ENTRIES,
@@ -18,7 +19,7 @@ from gradrill_graders.answers.maths.functions import (
     Function,
 )
 from gradrill_graders.answers.maths.names import Vocabulary, name_of
-from gradrill_graders.answers.maths.reading import read_expression
+from gradrill_graders.answers.maths.text import tidy
 from gradrill_graders.answers.maths.tree import (
     FITTING,
     ONE,
@@ -28,6 +29,7 @@ from gradrill_graders.answers.maths.tree import (
     Node,
     show_length,
 )
+from gradrill_graders.answers.notations import read_expression
 from gradrill_graders.reports import ShownSymbol
 from gradrill_graders.verdicts import Unreadable
 
@@ -55,8 +57,9 @@ _ARRAY_DOMAINS = {"orthonormal": "orthonormal", "distribution": "positive, summi
 _STEP_MARKS = [
     mark.replace("#", step)
     for step in ("t", "k", "τ", "old")
-    for mark in ("_#", "_{#}", "^(#)", "^{(#)}", *["^#", "^{#}"] * (step == "old"))
+    for mark in ("_#", "_{#}", "^(#)", "^{(#)}", "[#]", "(#)", *["^#", "^{#}"] * (step == "old"))
 ]
+_STEP_MARKS += [mark.replace("#", step) for step in "in" for mark in ("^(#)", "^{(#)}")]
 _DOMAINS = {**_ENTRY_DOMAINS, **_SQUARE_DOMAINS, **_ARRAY_DOMAINS}
 
 
@@ -81,7 +84,7 @@ def read_key(text: str, vocabulary: Vocabulary, what: str = "The key") -> Node:
     if not isinstance(text, str):
         raise ValueError(f"{what} must be text, not {text!r}.")
     try:
-        return read_expression(text, vocabulary)
+        return read_expression(text, vocabulary).node
     except Unreadable as error:
         raise ValueError(
             f"{what}, {text!r}, is unreadable at {error.position}: {error.message}"
@@ -90,10 +93,10 @@ def read_key(text: str, vocabulary: Vocabulary, what: str = "The key") -> Node:
 
 def declare(symbols: Mapping[str, Declaration], functions: Mapping[str, str]) -> "Declarations":
     """A question is built again for every answer, so equal declarations are worked out once."""
-    in_full = {name: _in_full(declared) for name, declared in symbols.items()}
+    full = {name: in_full(declared) for name, declared in symbols.items()}
     frozen = (
         (name, replace(s, shape=_frozen(s.shape), aliases=_frozen(s.aliases)))
-        for name, s in in_full.items()
+        for name, s in full.items()
     )
     return _declared(tuple(frozen), tuple(functions.items()))
 
@@ -112,13 +115,14 @@ def _frozen(items: Sequence[Any]) -> Sequence[Any]:
 class Declarations:
     def __init__(self, symbols: Mapping[str, Declaration], functions: Mapping[str, str]):
         self.vocabulary = vocabulary = Vocabulary()
-        self.symbols = {name: _in_full(declared) for name, declared in symbols.items()}
+        self.symbols = {name: in_full(declared) for name, declared in symbols.items()}
         self.definitions: dict[str, Node] = {}
         self._descriptions: dict[str, str] = {}  # of the functions
 
         for name, symbol in self.symbols.items():
             steps = product(name_of(name).spellings, _STEP_MARKS if symbol.iterate else ())
-            vocabulary.learn(name, [*symbol.aliases, *map("".join, steps)], symbol.latex)
+            words = [alias for alias in symbol.aliases if not self._name_derivative(name, alias)]
+            vocabulary.learn(name, [*words, *map("".join, steps)], symbol.latex)
             if symbol.equals is None:
                 self._declare(name, symbol)
         for size in vocabulary.sizes:
@@ -174,6 +178,7 @@ class Declarations:
             cause = node.misfit or "It has a free index, or an I of no fixed size."
             raise ValueError(f"The definition of {name} has no value. {cause}")
         self.definitions[name] = node
+        self.vocabulary.derived.add(name)
         self.vocabulary.extents[name] = node.extent
 
     def _name_rows(self, name: str) -> None:
@@ -190,8 +195,15 @@ class Declarations:
             vocabulary.rows[stated or name.lower()] = name
             vocabulary.learn(stated or name.lower())
 
+    def _name_derivative(self, name: str, alias: str) -> bool:
+        """An alias such as ∂L/∂b stands for every notation of that derivative."""
+        if key := derivatives.key_in(tidy(alias).chars):
+            self.vocabulary.derivatives[key] = name
+        return key is not None
+
     def _name_variable(self, name: str) -> None:
-        """Lets ∇L be written ∇L(b) or ∇_b L, if b is the only symbol that it could be for."""
+        """Lets ∇L be written ∂L/∂b, if b is the only symbol that it could be for, and lets any
+        derivative say where it is taken, as in ∇L(b)."""
         vocabulary = self.vocabulary
         gradients = [word for word in name_of(name).spellings if word.startswith("∇")]
         variables = [
@@ -200,11 +212,14 @@ class Declarations:
             if gradients and other != name and symbol.equals is None
             if vocabulary.extents[other] == vocabulary.extents[name]
         ]
-        if len(variables) == 1:
-            words = [word for word, meant in vocabulary.spellings.items() if meant == variables[0]]
-            for gradient, variable in product(gradients, words):
-                for word in (f"{gradient}({variable})", f"∇_{variable} {gradient[1:]}"):
-                    vocabulary.spellings.setdefault(word, name)
+        if len(variables) == 1 and name not in vocabulary.derivatives.values():
+            self._name_derivative(name, f"∂{gradients[0][1:]}/∂{variables[0]}")
+        spellings = list(vocabulary.spellings.items())
+        for (_, variable, *_), meant in vocabulary.derivatives.items():
+            if meant == name and variable in vocabulary.spellings:
+                points = [word for word, of in spellings if of == vocabulary.spellings[variable]]
+                for word, point in product((w for w, of in spellings if of == name), points):
+                    vocabulary.spellings.setdefault(f"{word}({point})", name)
 
     def _declare_function(self, name: str, definition: str) -> None:
         # Unrelated constants make an unspecified function satisfy no identity by accident.
@@ -283,7 +298,7 @@ class Declarations:
         return f"{shape}, {'entries ' * (symbol.domain in _ENTRY_DOMAINS)}{domain}"
 
 
-def _in_full(declared: Declaration) -> Symbol:
+def in_full(declared: Declaration) -> Symbol:
     if isinstance(declared, Symbol):
         return declared
     if not isinstance(declared, Sequence):

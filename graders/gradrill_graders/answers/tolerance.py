@@ -97,12 +97,14 @@ class Tolerance:
             factors, spread = typed / key, slack / np.abs(key)
             return bool((factors - spread).max() <= (factors + spread).min())
 
-    def too_few_figures(self, typed: Array, key: Array) -> Diagnosis | None:
-        """The diagnosis, if every wrong entry is the key rounded to two figures or two places."""
+    def too_few_figures(self, typed: Array, key: Array, typed_to: Array) -> Diagnosis | None:
+        """The diagnosis, if every wrong entry is the key rounded to two figures or two places, and
+        was typed no further than that: 0.120 is not 0.121 rounded too far."""
         with np.errstate(all="ignore"):
             rounded = is_rounded(typed, key, last_place(key, 2)) & ~is_multiple(key, 1.0)
             for place in (1e-2, 1e-3, 1e-4):
                 rounded |= is_rounded(typed, key, place) & (typed != 0)
+            rounded &= is_rounded(typed, key, typed_to)
         if self.exact or not (rounded | self.close(typed, key)).all():
             return None
         wanted = f"at least {self.figures} significant figures" if self.figures else "more figures"

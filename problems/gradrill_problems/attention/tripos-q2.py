@@ -324,6 +324,7 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
     backward = {tilde(name): shape for name, shape in forward.items()}
     neighbours = {"x_t": ["d"], "htilde_{t-1}": ["H"], "htilde_{t+1}": ["H"]}
     ends = {name: ["H"] for name in ("h_1", "h_L", "htilde_1", "htilde_L")}
+    previous = Symbol(["H"], aliases=["h_prev", "h_{prev}"])
     count = rnn_parameter_count(d, H)
 
     def reverse(state: str) -> str:
@@ -336,7 +337,7 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
             r"activation $\phi$, recurrent weights $<<R>>$, input weights $<<F>>$ and one bias "
             "vector $b$. Write its state $h_t$.",
             formula(
-                f"phi({R} h_{{t-1}} + {F} x_t + b)", forward | {"x_t": ["d"], "h_{t-1}": ["H"]}
+                f"phi({R} h_{{t-1}} + {F} x_t + b)", forward | {"x_t": ["d"], "h_{t-1}": previous}
             ),
             8,
             Mistake("activation-lost", f"{R} h_{{t-1}} + {F} x_t + b", r"$\phi$ is missing."),

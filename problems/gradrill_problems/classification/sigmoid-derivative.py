@@ -102,7 +102,8 @@ def ask(score: str, outer: str, variable: str, a: int, x: int, odds: int) -> Que
         "z": Symbol(equals=f"{z.term} + b"),
         "p": Symbol(equals="s(z)"),
     }
-    formula = partial(Expression, symbols=symbols, functions={"s": "sigmoid"})
+    functions = {"s": "sigmoid", "s'": "sigmoid(x) sigmoid(-x)"}
+    formula = partial(Expression, symbols=symbols, functions=functions)
     label: dict[str, Declaration] = {"y": "binary"} if outer == "cross-entropy" else {}
     # b cancels the other term, so that z = ln(odds) and p is a fraction.
     point = {"a": a, "x": x, "b": np.log(odds) - z.value(a, x)}

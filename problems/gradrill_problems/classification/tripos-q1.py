@@ -301,14 +301,18 @@ def ask(
         letter: ["d"],
         "p": Symbol(equals=f"s(X {letter})"),
     }
-    formula = partial(Expression, symbols=model, functions={"s": "sigmoid"})
+    formula = partial(
+        Expression, symbols=model, functions={"s": "sigmoid", "s'": "sigmoid(x) sigmoid(-x)"}
+    )
     # Later parts may be answered with ∇L and H, or with what those stand for.
     derivatives = model | {
         letter: Symbol(["d"], iterate=True),
         "grad_L": Symbol(equals="X^T (y - p)"),
     }
     curvature = Symbol(
-        equals="-X^T diag(p .* (1 - p)) X", iterate=True, aliases=["∇²L", "∇^2L", "∇^2 L"]
+        equals="-X^T diag(p .* (1 - p)) X",
+        iterate=True,
+        aliases=["∇²L", "∇^2L", "∇^2 L", f"∂²L/∂{letter}²"],
     )
     ascent = partial(formula, symbols=derivatives | {"eta": "positive"})
     newton = partial(formula, symbols=derivatives | {"H": curvature})

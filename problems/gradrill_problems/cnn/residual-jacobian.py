@@ -58,7 +58,7 @@ def ask(form: str, divisor: int, depth: int) -> Question:
     skip, outer, inner, bias, shapes = BLOCKS[form]
     symbols: dict[str, Declaration] = {name: shape or "real" for name, shape in shapes.items()}
     symbols |= {"x": ["d"], "z": Symbol(equals=f"{inner} x{bias}")}
-    upstream = symbols | {"u": ["k" if skip == "P" else "d"]}
+    upstream = symbols | {"u": Symbol(["k" if skip == "P" else "d"], aliases=["∂ℓ/∂y"])}
     functions = {"g": "activation"}
 
     def branch(slope: str = "diag(g'(z))") -> str:

@@ -356,17 +356,20 @@ def ask(
         "s_m": ["p"],
         "N_m": "positive",
         "Zhat_m": Symbol([], "positive", aliases=["Z_m"]),
-        "grad_Zhat_m": Symbol(["p"], aliases=["∇Z_m", "grad_Z_m", r"\nabla Z_m"]),
+        "grad_Zhat_m": Symbol(
+            ["p"],
+            aliases=[
+                "∇Z_m",
+                "grad_Z_m",
+                *(f"∂{Z}_m/∂{letter}{hat}_m" for Z in ("Zhat", "Z") for hat in ("hat", "")),
+            ],
+        ),
         "Ef": Symbol(
             equals="grad_Zhat_m / Zhat_m",
             aliases=[
-                "E[f]",
-                "E[f(x)]",
-                "E(f)",
-                "E(f(x))",
-                "E_m[f]",
-                "E_m[f(x)]",
-                r"\mathbb{E}[f(x)]",
+                f"E{under}{f}"
+                for under in ("", "_m", "_{p_m}", "_{phat_m}", "_{p̂_m}")
+                for f in ("[f]", "[f(x)]", "(f)", "(f(x))")
             ],
             latex=r"\mathbb{E}[f]",
         ),
@@ -389,7 +392,9 @@ def ask(
             Now let $p(x) = \frac1Z \prod_{i=1}^d \mu_i^{x_i}$, for **real** $x_i \ge 0$ and
             $0 < \mu_i < 1$. Put this in the family's form with $f(x) = x$. What is $<<a>>_i$?
             """,
-            Expression("ln mu_i", {"mu_i": "probability"}),
+            Expression(
+                "ln mu_i", {"mu_i": Symbol([], "probability", aliases=["mu", "μ", "mu[i]"])}
+            ),
             8,
             Mistake("rate-for-parameter", "-ln mu_i", "The family's exponent has no minus sign."),
             Mistake("log-omitted", "mu_i", r"Write $\mu_i^{x_i}$ as a power of $e$ first."),

@@ -88,7 +88,8 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
 
     def gradient(variable: str, key: str) -> Expression:
         """δ may be used once it has been asked for."""
-        known = {"delta": Symbol(equals=delta)} if variable in ("W_1", "x") else {}
+        slopes = [f"∂{loss}/∂{name}" for loss in "ℓL" for name in "bz"]
+        known = {"delta": Symbol(equals=delta, aliases=slopes)} if variable in ("W_1", "x") else {}
         return Expression(key, symbols | known, functions={"g": activation}, gradient_of=variable)
 
     penalty, shortcut = " + lambda W_1" * decay, " + r" * skip

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from gradrill_graders.answers import Declaration, Expression, Mistake, Number
+from gradrill_graders.answers import Declaration, Expression, Mistake, Number, Symbol
 from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question, plot
 
 problem = Problem(
@@ -51,6 +51,7 @@ def ask(
     other = "half" if loss == "sum" else "sum"  # the scaling that it is likely to be taken for
     scalars: dict[str, Declaration] = {"sigma": "positive", "n": "count"}
     symbols = {"w": ["d"], "lambda": "positive"} | scalars
+    symbols["p"] = Symbol(equals=str(power))
 
     penalty = f"lambda sum_i |w_i|^{power}"
     wrong_priors = [

@@ -30,6 +30,10 @@ def whole_number(node: Node) -> int | None:
     )
 
 
+def identity(length: Length, position: int) -> Node:
+    return make("filled", position, text="eye", extent=Extent(length, length), variable=True)
+
+
 def negate(node: Node, position: int) -> Node:
     return make("negate", position, node, extent=node.extent)
 

@@ -2,47 +2,48 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from gradrill_graders.answers.maths import algebra, indices
 from gradrill_graders.answers.maths.functions import FORMS, FUNCTIONS
+from gradrill_graders.answers.maths.scope import Read, Scope
 from gradrill_graders.answers.maths.tree import ONE, Extent, Node, Syntax, make
 from gradrill_graders.verdicts import Unreadable
-
-if TYPE_CHECKING:
-    from gradrill_graders.answers.maths.meaning import Reader
 
 
 def scripts(head: Syntax) -> tuple[Syntax | None, Syntax | None]:
     """The subscript and the superscript of a function or a sum."""
     kinds = [part.kind for part in head.parts]
-    return head.parts[1] if "SUBSCRIPT" in kinds else None, head.parts[
-        -1
-    ] if "POWER" in kinds else None
+    subscript = head.parts[1] if "SUBSCRIPT" in kinds else None
+    return subscript, head.parts[kinds.index("POWER") + 1] if "POWER" in kinds else None
 
 
 def built_in(name: str, position: int, *args: Node) -> Node:
     return algebra.apply(name, FUNCTIONS[name], args, position)
 
 
-def headed(reader: "Reader", head: Syntax, args: Sequence[Node]) -> Node:
+def headed(scope: Scope, read: Read, head: Syntax, args: Sequence[Node]) -> Node:
     """A call such as log_2(x) or tanh^2(x)."""
     name, position = "sqrt" if head.text == "√" else head.text, head.position
     subscript, superscript = scripts(head)
-    if subscript is None:
-        node = call(reader, name, args, position)
+    if subscript is None and (local := scope.vocabulary.local_functions.get(name)):
+        if len(args) != 1:
+            raise Unreadable(f"{name} takes one argument.", position=position)
+        with scope.deeper(head), scope.applying(local.parameter, args[0]):
+            node = read(local.body)
+    elif subscript is None:
+        node = call(scope, name, args, position)
     elif name not in ("log", "sqrt") or len(args) != 1:
         raise Unreadable(f"{name} takes no subscript.", position=subscript.position)
     elif name == "log":
-        node = built_in("log", position, args[0], reader.small_print(subscript))
+        node = built_in("log", position, args[0], scope.small_print(subscript))
     elif subscript.text == "3":
         node = built_in("cbrt", position, args[0])
     else:
-        root = algebra.divide(algebra.number(1, position), reader.small_print(subscript), position)
+        root = algebra.divide(algebra.number(1, position), scope.small_print(subscript), position)
         node = algebra.power(args[0], root, position)
     if superscript is None:
         return node
-    exponent = reader.read(superscript)
+    exponent = read(superscript)
     if (algebra.whole_number(exponent) or 0) < 1:
         raise Unreadable(
             f"Write this power after the brackets: {name}(x)^2.", position=superscript.position
@@ -50,8 +51,8 @@ def headed(reader: "Reader", head: Syntax, args: Sequence[Node]) -> Node:
     return algebra.power(node, exponent, position, entrywise=True)
 
 
-def call(reader: "Reader", name: str, args: Sequence[Node], position: int) -> Node:
-    declared = reader.vocabulary.functions.get(name)
+def call(scope: Scope, name: str, args: Sequence[Node], position: int) -> Node:
+    declared = scope.vocabulary.functions.get(name)
     if not declared and args:
         if name in ("max", "min") and len(args) > 1:
             return reduce(lambda a, b: built_in(name + "imum", position, a, b), args)
@@ -60,10 +61,8 @@ def call(reader: "Reader", name: str, args: Sequence[Node], position: int) -> No
         if name in ("norm", "pnorm") and len(args) == 2:
             return norm(args[0], args[1], position)
         if name in ("ones", "zeros", "eye") and len(args) <= 2:
-            return filled(reader, name, args, position)
-    arity = (
-        FORMS[name] if not declared and name in FORMS else reader.vocabulary.function(name).arity
-    )
+            return filled(scope, name, args, position)
+    arity = FORMS[name] if not declared and name in FORMS else scope.vocabulary.function(name).arity
     if not args or (arity and len(args) != arity):
         wanted = "two arguments" if arity == 2 else "one argument"
         raise Unreadable(f"{name} takes {wanted}.", position=position)
@@ -72,7 +71,7 @@ def call(reader: "Reader", name: str, args: Sequence[Node], position: int) -> No
     if name in FORMS:
         return _form(name, args, position)
     if name in ("sum", "prod", "mean") and args[0].indices and args[0].extent.is_scalar:
-        return built_in(name, position, _listed(args[0], position))
+        return built_in(name, position, _listed(args[0]))
     return built_in(name, position, *args)
 
 
@@ -100,19 +99,19 @@ def _form(name: str, args: Sequence[Node], position: int) -> Node:
         case "Rational":
             return algebra.divide(first, last, position)
         case "diag" if len(args) == 1:
-            return algebra.diagonal(_listed(first, position), position)
+            return algebra.diagonal(_listed(first), position)
     stacked = algebra.grid([[arg] for arg in args], position)
     if name == "diag":
         return algebra.diagonal(stacked, position)
     return first if len(args) == 1 else stacked
 
 
-def _listed(node: Node, position: int) -> Node:
+def _listed(node: Node) -> Node:
     """The vector of a scalar's values over its one index, so that diag(p_i) is diag(p)."""
     if not node.extent.is_scalar or len(node.indices) != 1:
         return node
-    [(index, length)] = node.indices.items()
-    return indices.bind("vector", index, length, node, position)
+    [index] = node.indices
+    return indices.table(node, index)
 
 
 def outer(left: Node, right: Node, position: int) -> Node:
@@ -131,11 +130,11 @@ def solve(matrix: Node, target: Node, position: int) -> Node:
     return algebra.multiply(built_in("pinv", position, matrix), target)
 
 
-def filled(reader: "Reader", name: str, sizes: Sequence[Node], position: int) -> Node:
+def filled(scope: Scope, name: str, sizes: Sequence[Node], position: int) -> Node:
     """eye(d), ones(n) or zeros(n, d)."""
     if len(sizes) == 1 and sizes[0].op == "grid" and len(sizes[0].args) == 1:
         sizes = sizes[0].args[0].args  # NumPy's zeros((2, 3))
-    lengths = [length for size in sizes if (length := indices.length_of(size, reader.vocabulary))]
+    lengths = [length for size in sizes if (length := indices.length_of(size, scope.vocabulary))]
     if (
         len(lengths) != len(sizes)
         or len(sizes) > 2

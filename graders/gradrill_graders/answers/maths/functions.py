@@ -156,7 +156,7 @@ _SYNONYMS = {
     "sign": "sgn",
     "step": "heaviside",
     "ceil": "ceiling",
-    "binom": "binomial comb choose nchoosek",
+    "binom": "binomial comb choose nchoosek nCr",
     "prod": "product",
     "trace": "tr",
     "inv": "inverse",

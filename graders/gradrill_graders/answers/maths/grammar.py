@@ -1,4 +1,4 @@
-"""The one grammar of typed maths.
+"""The grammar of one formula.
 
 A term is kept as a flat list of factors and operators, as its grouping depends on spacing and on
 shapes; `terms` groups it. The parser is LALR, so its time is linear, and it resolves a conflict
@@ -25,7 +25,7 @@ row: sum (COMMA sum)*
 ?factor: postfix | head | series
 
 head: FUNCTION SUBSCRIPT? (POWER exponent)?
-series: SERIES SUBSCRIPT? (POWER exponent)?
+series: SERIES SUBSCRIPT? (POWER exponent)? SIGN?
 
 ?postfix: atom
     | postfix POWER exponent -> power
@@ -41,10 +41,10 @@ series: SERIES SUBSCRIPT? (POWER exponent)?
 ?atom: simple | fence
     | head group -> call
     | FRACTION simple simple -> fraction
-?simple: NUMBER | NAME | CONSTANT | group
+?simple: NUMBER | NAME | CONSTANT | DERIVATIVE | ELLIPSIS | group
 
 %declare NUMBER NAME CONSTANT FUNCTION SERIES FRACTION METHOD SIGN OPERATOR POWER MARK SUBSCRIPT
-%declare OPEN FENCE CLOSE COMMA SEMICOLON
+%declare DERIVATIVE ELLIPSIS OPEN FENCE CLOSE COMMA SEMICOLON
 """
 _PUNCTUATION = ("OPEN", "FENCE", "CLOSE", "COMMA", "SEMICOLON")
 
@@ -72,9 +72,14 @@ class _Builder(Transformer[Token, Syntax]):
         return Syntax(str(rule), first.text, first.position, first.gap, parts, depth)
 
 
-_PARSER = Lark(
-    GRAMMAR, parser="lalr", lexer=_Scanned, transformer=_Builder(), maybe_placeholders=False
-)
+def parser_for(grammar: str) -> Lark:
+    """A parser that takes a list of tokens and gives their Syntax."""
+    return Lark(
+        grammar, parser="lalr", lexer=_Scanned, transformer=_Builder(), maybe_placeholders=False
+    )
+
+
+_PARSER = parser_for(GRAMMAR)
 
 
 def parse(tokens: list[Syntax]) -> Syntax:

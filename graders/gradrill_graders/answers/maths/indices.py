@@ -2,7 +2,8 @@
 
 An index needs no declaring: it takes its range from what it is attached to. A subscript on a
 vector picks an entry. One subscript on a matrix picks a row, as a column vector, so that x_i is
-the i-th data point; two pick an entry.
+the i-th data point; two pick an entry. The reverse is a table: [r_i h_j]_ij is the matrix of those
+entries.
 """
 
 import re
@@ -11,6 +12,7 @@ from dataclasses import replace
 from gradrill_graders.answers.maths import algebra
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.tree import (
+    FITTING,
     ONE,
     SCALAR,
     Extent,
@@ -76,6 +78,9 @@ def series(
     if start == "0" and top and top.op == "add" and algebra.whole_number(top.args[-1]) == -1:
         start, top = "1", algebra.add(top.args[:-1])
     stated = length_of(top, vocabulary) if top else None
+    if top and not stated and start == "1" and len(letters) == 1 and _are_scalars(top, body):
+        # So many equal terms, whose count need not be a size.
+        return algebra.multiply(top, body) if op == "sum" else algebra.power(body, top, position)
     if (
         not re.fullmatch(r"[a-z](,?[a-z])?", letters)
         or start not in ("", "1")
@@ -92,17 +97,41 @@ def series(
     return body
 
 
+def _are_scalars(*nodes: Node) -> bool:
+    return all(node.extent.is_scalar and not node.indices for node in nodes)
+
+
 def bind(op: str, index: str, length: Length, body: Node, position: int) -> Node:
-    """Runs an index over its range: to a "sum", a "prod", or a "vector" of the values."""
+    """Runs an index over its range: to a "sum", a "prod", or a "vector" of rows."""
     counter = make("index", position, text=index, indices={index: length}, variable=True)
     whole = make(op, position, body, counter, extent=body.extent)  # checks the cost of the terms
     others = {name: size for name, size in whole.indices.items() if name != index}
-    extent = Extent(length, ONE) if op == "vector" else body.extent
+    extent = Extent(length, body.extent.columns) if op == "vector" else body.extent
     misfit = ""
     if op == "prod" and not body.extent.is_scalar:
         misfit = "A product over an index must be of scalars."
     node = make(op, position, body, counter, extent=extent, indices=others, misfit=misfit)
     return replace(node, work=node.work + whole.entries)
+
+
+def pair_in(subscript: str) -> str:
+    """The two indices of a subscript such as ij or j,k, if that is what it is."""
+    return subscript.replace(",", "") if re.fullmatch("[a-z],?[a-z]", subscript) else ""
+
+
+def lists(node: Node, letters: str) -> bool:
+    """Whether running these free indices over their ranges makes a vector or a matrix."""
+    axes = len(letters) + sum(length != ONE for length in node.extent)
+    free = len(set(letters) & node.indices.keys()) == len(letters) > 0
+    return free and axes <= 2 and node.extent != FITTING
+
+
+def table(node: Node, letters: str) -> Node:
+    """The vector or matrix whose entries, or rows, are this node's values. It must `list` them."""
+    for index in reversed(letters):
+        row = algebra.transpose(node) if node.extent.is_column else node
+        node = bind("vector", index, node.indices[index], row, node.position)
+    return node
 
 
 def extend(node: Node, term: Node) -> Node | None:

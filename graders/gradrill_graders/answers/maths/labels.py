@@ -5,7 +5,7 @@ import re
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.text import BREAK
 
-_LABEL = r"(?P<label>[A-Za-z])(?:_\{?|\[)(?P<index>[a-z])[\]}]?"
+_LABEL = r"(?P<label>[A-Za-z])(?:_|(?P<open>_\{|\[))(?P<index>[a-z])(?(open)[\]}])"
 _PAIR = rf" *(?:(?P<first>[a-z]) *(?:==?|,) *)?{_LABEL}(?: *(?:==?|,) *(?P<second>[a-z]))? *"
 _INDICATOR = re.compile(rf"(?P<head>(?:1|ones|I|δ|delta){BREAK}?_?)?[(\[{{]{_PAIR}[)\]}}]")
 

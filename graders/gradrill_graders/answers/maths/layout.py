@@ -18,7 +18,7 @@ _PARTNERS = dict(zip("([{⟦⌊⌈⟨|‖", ")]}⟧⌋⌉⟩|‖", strict=True))
 _FULL_LINE = 58  # NumPy breaks a line before column 75
 _MATRICES = ("I", "eye", "diag", "ones", "zeros", "inv")
 _SEPARATORS = ("COMMA", "SEMICOLON")
-_ENDS = ("NUMBER", "NAME", "CONSTANT", "MARK", "SUBSCRIPT", "CLOSE")
+_ENDS = ("NUMBER", "NAME", "CONSTANT", "DERIVATIVE", "MARK", "SUBSCRIPT", "CLOSE")
 _STARTS = ("NUMBER", "NAME", "CONSTANT", "FUNCTION", "FRACTION", "OPEN", "FENCE")
 
 

@@ -1,115 +1,94 @@
 """Turns syntax into nodes, using the shapes of the declared symbols to settle what it means."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections import defaultdict
 
-from gradrill_graders.answers.maths import algebra, calls, indices, limits
+from gradrill_graders.answers.maths import algebra, calls, derivatives, ellipses, indices, limits
 from gradrill_graders.answers.maths.names import Vocabulary
-from gradrill_graders.answers.maths.terms import Term
+from gradrill_graders.answers.maths.scope import Dialect, Scope
+from gradrill_graders.answers.maths.terms import Term, ambiguous
 from gradrill_graders.answers.maths.tokens import CONSTANTS
-from gradrill_graders.answers.maths.tree import FITTING, Extent, Node, Syntax, make
+from gradrill_graders.answers.maths.tree import FITTING, ONE, Length, Node, Syntax, make
 from gradrill_graders.verdicts import Unreadable
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """Conventions on which writers differ."""
+def interpret(syntax: Syntax, vocabulary: Vocabulary, dialect: Dialect) -> Node:
+    reader = _Reader(Scope(vocabulary, dialect))
+    node = reader.read(syntax)
+    if reader.met_delta:  # δ_ij takes its size from the other uses of i and j, which may follow it
+        reader.knows_ranges = True
+        node = reader.read(syntax)
+    return node
 
-    numpy: bool = False  # A * B is entry by entry, even for square matrices
-    broadcasts: bool = False  # and so is a matrix * a vector
-    flat_rows: bool = False  # X_i is a row, though x_i is still a column
-    implied_identity: bool = False  # A + λ is A + λI
 
-
-class Reader:
-    def __init__(self, vocabulary: Vocabulary, dialect: Dialect):
-        self.vocabulary, self.dialect = vocabulary, dialect
-        self.nesting = 0
-        self.bound: list[str] = []  # the indices of the sums around what is being read
-        self.entrywise = False  # inside diag or sum, where p(1-p) of a vector is entry by entry
-
-    @contextmanager
-    def deeper(self, syntax: Syntax) -> Iterator[None]:
-        self.nesting += 1
-        if self.nesting > 2 * limits.MAX_NESTING:
-            raise Unreadable(limits.TOO_DEEP, position=syntax.position)
-        yield
-        self.nesting -= 1
-
-    @contextmanager
-    def binding(self, letters: str | None) -> Iterator[None]:
-        """Inside a sum over these indices, or else over the entries of an array."""
-        before = self.bound, self.entrywise
-        self.bound, self.entrywise = [*self.bound, *(letters or "")], letters is None
-        yield
-        self.bound, self.entrywise = before
+class _Reader:
+    def __init__(self, scope: Scope):
+        self.scope, self.vocabulary = scope, scope.vocabulary
+        self.ranges: dict[str, set[Length]] = defaultdict(set)  # of each index that has been met
+        self.met_delta = self.knows_ranges = False
+        self.steps = 0
 
     def read(self, syntax: Syntax) -> Node:
         parts, position = syntax.parts, syntax.position
+        self.steps += 1
+        if self.steps > limits.MAX_NODES:  # a function's body is read again at each call
+            raise Unreadable(limits.TOO_LONG, position=position)
         match syntax.kind:
             case "NUMBER":
                 return make("number", position, text=syntax.text)
             case "NAME":
-                return self.name(syntax.text, position)
+                return self.scope.name(syntax.text, position)
+            case "DERIVATIVE":
+                return self.read(derivatives.named(syntax, self.vocabulary))
             case "CONSTANT":
                 return self.constant(syntax)
             case "sum":
-                return self.sum(syntax)
+                return self.sum(ellipses.in_sum(syntax, self.vocabulary))
             case "term":
-                return Term(self, parts).read()
+                return Term(
+                    self.scope, self.read, ellipses.in_product(parts, self.vocabulary)
+                ).read()
+            case "ELLIPSIS":
+                raise ellipses.unclear(syntax)
             case "group":
                 return self.group(syntax)
             case "fence":
                 return self.fence(syntax)
             case "power":
                 base, exponent = self.read(parts[0]), self.read(parts[2])
+                if algebra.whole_number(exponent) == -1 and _is_entry_of_square(base, parts[0]):
+                    raise ambiguous(parts[1], "(A^-1)_ij", "1/A_ij")
                 return algebra.power(
                     base, exponent, parts[1].position, entrywise=parts[1].text == ".^"
                 )
             case "mark":
                 return self.mark(self.read(parts[0]), parts[1])
             case "subscript":
-                return self.subscript(*parts)
+                node = self.subscript(*parts)
+                for index, length in node.indices.items():
+                    self.ranges[index].add(length)
+                return node
             case "call":
                 return self.call(*parts)
             case "method":
                 args = [self.read(parts[0]), *self.arguments(parts[1].text, parts[2])]
-                return calls.call(self, parts[1].text, args, parts[1].position)
+                return calls.call(self.scope, parts[1].text, args, parts[1].position)
             case "fraction":
                 top, bottom = self.read(parts[1]), self.read(parts[2])
                 if syntax.text == "binom":
                     return calls.built_in("binom", position, top, bottom)
                 return algebra.divide(top, bottom, position)
-        return Term(self, [syntax]).read()  # a function or a sum with nothing after it
-
-    def name(self, name: str, position: int) -> Node:
-        if name not in self.vocabulary.extents:
-            raise Unreadable(f"{name} needs an index, as in {name}_i.", position=position)
-        return make(
-            "name", position, text=name, extent=self.vocabulary.extents[name], variable=True
-        )
+        return Term(
+            self.scope, self.read, [syntax]
+        ).read()  # a function or a sum with nothing after it
 
     def constant(self, syntax: Syntax) -> Node:
         if syntax.text == "I":
             return make("constant", syntax.position, text="I", extent=FITTING)
+        if syntax.text == "delta":
+            raise Unreadable("δ takes two indices, as in δ_ij.", position=syntax.position)
         if syntax.text not in ("e", "pi"):
             raise Unreadable(f"{syntax.text} is not a finite number.", position=syntax.position)
         return make("constant", syntax.position, text=syntax.text)
-
-    def small_print(self, subscript: Syntax) -> Node:
-        """A subscript that is a value: the base of a logarithm, a size or the order of a norm."""
-        text, position = subscript.text, subscript.position
-        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
-            return make("number", position, text=text)
-        if text in self.vocabulary.spellings:
-            return self.name(self.vocabulary.spellings[text], position)
-        if text == "e":
-            return make("constant", position, text=text)
-        raise Unreadable(
-            "This subscript must be a number or one of the symbols.", position=position
-        )
 
     def sum(self, syntax: Syntax) -> Node:
         terms: list[Node] = []
@@ -118,13 +97,15 @@ class Reader:
             term = self.read(part)
             if sign and sign.text == "-":
                 term = algebra.negate(term, sign.position)
-            loose = open_series and set(term.indices) - set(self.bound) - set(terms[-1].indices)
+            loose = open_series and set(term.indices) - set(self.scope.bound) - set(
+                terms[-1].indices
+            )
             if loose and (extended := indices.extend(terms[-1], term)):
                 terms[-1] = extended
             else:
                 terms.append(term)
                 open_series = part.kind == "term" and any(p.kind == "series" for p in part.parts)
-        if self.dialect.implied_identity and any(term.extent.is_square for term in terms):
+        if self.scope.dialect.implied_identity and any(term.extent.is_square for term in terms):
             identity = make("constant", syntax.position, text="I", extent=FITTING)
             terms = [algebra.multiply(t, identity) if t.extent.is_scalar else t for t in terms]
         return algebra.add(terms)
@@ -153,7 +134,7 @@ class Reader:
         if _is_doubled(syntax):
             sign, inside = "‖", inside[0].parts[0].parts
         args = [self.read(part) for part in inside]
-        return calls.fence(sign, args, syntax.position, entrywise=self.entrywise)
+        return calls.fence(sign, args, syntax.position, entrywise=self.scope.entrywise)
 
     def mark(self, node: Node, mark: Syntax) -> Node:
         position = mark.position
@@ -165,10 +146,16 @@ class Reader:
             return algebra.divide(node, algebra.number(100, position), position)
         steps = self.vocabulary.extents.get("T")
         if "T" in mark.text and node.extent.is_scalar and steps and steps.is_scalar:
-            exponent = self.name("T", position)
+            exponent = self.scope.name("T", position)
             return algebra.power(
                 node, algebra.negate(exponent, position) if "-" in mark.text else exponent, position
             )
+        if node.op == "pick" and len(node.args) == 3:  # A^T_ij, however it was written
+            matrix, row, column = node.args
+            matrix = algebra.invert(matrix, position) if "-" in mark.text else matrix
+            if matrix.extent.is_square:
+                return make("pick", position, matrix, column, row)
+            raise Unreadable("Write an entry of a transpose as (A^T)_ij.", position=position)
         if node.op in ("number", "constant", "name") and node.extent.is_scalar:
             hint = " A vector of ones is ones(n)." * (node.text == "1")
             raise Unreadable(
@@ -181,29 +168,48 @@ class Reader:
         if base.kind == "fence" and (base.text == "‖" or base.text == "|"):
             inside = (base.parts[0].parts[0] if _is_doubled(base) else base).parts[0].parts
             if len(inside) == 1:
-                order = _order(subscript) or self.small_print(subscript)
+                order = _order(subscript) or self.scope.small_print(subscript)
                 return calls.norm(self.read(inside[0]), order, position)
         if (base.kind, base.text) == ("CONSTANT", "indicator"):
-            classes = vocabulary.classes[subscript.text[0]]
-            identity = make(
-                "filled", position, text="eye", extent=Extent(classes, classes), variable=True
-            )
+            identity = algebra.identity(vocabulary.classes[subscript.text[0]], position)
             return indices.pick(identity, subscript, vocabulary)
+        letters = indices.pair_in(subscript.text)
+        if base.kind == "CONSTANT" and base.text in ("I", "delta") and letters:
+            return self.delta(letters, subscript)
         if base.kind in ("CONSTANT", "NUMBER") and base.text in ("I", "ones", "1"):
             name = "eye" if base.text == "I" else "ones"
-            return calls.filled(self, name, [self.small_print(subscript)], position)
+            return calls.filled(self.scope, name, [self.scope.small_print(subscript)], position)
         if base.kind == "NAME" and base.text in vocabulary.rows:
             return indices.pick(
-                self.name(vocabulary.rows[base.text], position), subscript, vocabulary
+                self.scope.name(vocabulary.rows[base.text], position), subscript, vocabulary
             )
-        node = indices.pick(self.read(base), subscript, vocabulary)
-        return algebra.transpose(node) if self.dialect.flat_rows and node.extent.is_column else node
+        node, letters = self.read(base), subscript.text.replace(",", "")
+        if base.kind == "group" and node.extent.rows == ONE and indices.lists(node, letters):
+            return indices.table(node, letters)
+        node = indices.pick(node, subscript, vocabulary)
+        return (
+            algebra.transpose(node)
+            if self.scope.dialect.flat_rows and node.extent.is_column
+            else node
+        )
+
+    def delta(self, letters: str, subscript: Syntax) -> Node:
+        """Kronecker's, which is an entry of the identity."""
+        position, self.met_delta = subscript.position, True
+        if not self.knows_ranges:
+            return algebra.number(1, position)
+        first, second = (self.ranges[letter] for letter in letters)
+        lengths = first & second or first | second
+        if len(lengths) != 1:
+            cause = f"It is not clear what {' and '.join(letters)} run over. Write this with I."
+            raise Unreadable(cause, position=position)
+        return indices.pick(algebra.identity(min(lengths), position), subscript, self.vocabulary)
 
     def call(self, head: Syntax, group: Syntax) -> Node:
         if head.text in ("sum", "prod", "mean", "diag"):
-            with self.binding(None):
-                return calls.headed(self, head, self.arguments(head.text, group))
-        return calls.headed(self, head, self.arguments(head.text, group))
+            with self.scope.binding(None):
+                return calls.headed(self.scope, self.read, head, self.arguments(head.text, group))
+        return calls.headed(self.scope, self.read, head, self.arguments(head.text, group))
 
     def arguments(self, name: str, group: Syntax) -> list[Node]:
         if len(group.parts) > 1 or group.text == "⟦":
@@ -212,6 +218,11 @@ class Reader:
         if name == "norm" and len(parts) == 2 and parts[1].kind == "CONSTANT":
             return [self.read(parts[0]), _order(parts[1]) or self.read(parts[1])]
         return [self.read(part) for part in parts]
+
+
+def _is_entry_of_square(node: Node, syntax: Syntax) -> bool:
+    entry = syntax.kind == "subscript" and node.op == "pick" and len(node.args) == 3
+    return entry and node.args[0].extent.is_square
 
 
 def _list_depth(syntax: Syntax) -> int:

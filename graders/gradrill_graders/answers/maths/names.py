@@ -6,14 +6,16 @@ subscript and so on. Every usual spelling of each part is then combined.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product
+from typing import NamedTuple
 
 from gradrill_graders.answers.maths.functions import FUNCTIONS, Function
 from gradrill_graders.answers.maths.text import ACCENTS, BREAK, GREEK, tidy
-from gradrill_graders.answers.maths.tree import Extent, Length
+from gradrill_graders.answers.maths.tree import Extent, Length, Node, Syntax
 
+FREE_CONSTANT = "const"  # the symbol that a question gains if it frees a factor or a term
 _GREEK_NAMES = {letter: name for name, letter in GREEK.items()}
 _NICKNAMES = {"lambda": ("lam", "lamda", "lambd", "lmbda"), "epsilon": ("eps",)}
 _ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items()}
@@ -30,7 +32,8 @@ _OTHER_NAME = re.compile(r"[a-zA-Z]\w*(?:\[[\w()]+\])?", re.ASCII)  # such as E[
 class Name:
     latex: str
     spellings: tuple[str, ...]
-    run_together: tuple[str, ...] = ()  # Wr for W_r, which could also be a product
+    run_together: tuple[str, ...] = ()  # such as Wr for W_r, which could also be a product
+    stepped: tuple[str, ...] = ()  # such as h[t] for h_t, which could also start with a symbol
 
 
 def _letter_latex(letter: str) -> str:
@@ -63,15 +66,21 @@ def name_of(declared: str) -> Name:
         stems = [(letter + mark, "") for letter, mark in product(letters, marks)]
         stems += [*product(letters, marks), *((f"{accent}({letter})", "") for letter in letters)]
 
-    tails, loose = [""], []
+    tails, loose, stepped = [""], [], []
     if subscript := parts["braced"] or parts["bare"] or parts["digits"]:
         latex += f"_{{{_letter_latex(subscript)}}}"
         forms = _letter_spellings(subscript)
         tails = [tail for form in forms for tail in (f"_{form}", f"_{{{form}}}", f"_({form})")]
+        if not subscript.isalnum():  # h_t-1 may be h_t less 1
+            tails.remove(f"_{subscript}")
         if subscript.isdigit():
             tails += [subscript, f"^{{({subscript})}}"]
         elif subscript.isalnum():
             loose = forms
+        # A step of a sequence, as programs and other books write it.
+        steps = dict.fromkeys([*forms, re.sub("[-+]", r" \g<0> ", subscript)])
+        brackets = ("[#]", "(#)", "^(#)", "^{(#)}", "^{#}", "^<#>", "_(#)", "_#")
+        stepped = [form.replace("#", step) for step in steps for form in brackets]
 
     def spell(tails: list[str]) -> tuple[str, ...]:
         words = [start + tail + end for (start, end), tail in product(stems, tails)]
@@ -83,7 +92,12 @@ def name_of(declared: str) -> Name:
         return tuple(words)
 
     latex = r"\nabla " * bool(parts["gradient"]) + latex + "'" * bool(parts["prime"])
-    return Name(latex, spell(tails), spell(loose))
+    return Name(latex, spell(tails), spell(loose), spell(stepped))
+
+
+class LocalFunction(NamedTuple):
+    parameter: str
+    body: Syntax
 
 
 @dataclass(eq=False)
@@ -98,6 +112,17 @@ class Vocabulary:
     latex: dict[str, str] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)
     points: int = 1  # at how many an expression is computed
+    derived: set[str] = field(default_factory=set)  # the symbols that follow from others
+    derivatives: dict[tuple[str, ...], str] = field(default_factory=dict)  # (L, b): grad_L
+    counts: bool = False  # numbers are whole, so 1,234 can only be thousands
+    # What an answer has defined for itself, which hides any symbol of the same name.
+    local: dict[str, Node] = field(default_factory=dict)
+    local_functions: dict[str, LocalFunction] = field(default_factory=dict)
+
+    def copy(self) -> "Vocabulary":
+        """One to which an answer can add, as the question's own is shared."""
+        changed = ("extents", "functions", "rows", "latex", "spellings", "local", "local_functions")
+        return replace(self, **{name: getattr(self, name).copy() for name in changed})
 
     def learn(self, name: str, aliases: Iterable[str] = (), latex: str | None = None) -> None:
         self.latex.setdefault(name, latex or name_of(name).latex)
@@ -108,11 +133,14 @@ class Vocabulary:
                 )
 
     def learn_run_together(self) -> None:
-        """Lets dk stand for d_k, unless it could be d times k."""
+        """Lets dk stand for d_k, unless it could be d times k, and likewise h[t] for h_t."""
         known = set(self.spellings)
         for name in self.latex:
             for word in name_of(name).run_together:
                 if not any({word[:cut], word[cut:]} <= known for cut in range(1, len(word))):
+                    self.spellings.setdefault(word, name)
+            for word in name_of(name).stepped:
+                if not any(word[:cut] in known for cut in range(1, len(word))):
                     self.spellings.setdefault(word, name)
 
     def function(self, name: str) -> Function:

@@ -25,15 +25,16 @@ _CONVENTIONS = [
 
 
 def read_numeral(
-    chars: str, at: int, position: int, *, commas: bool, spaces: bool
+    chars: str, at: int, position: int, *, commas: bool, spaces: bool, whole: bool
 ) -> tuple[str, int] | None:
     """The numeral that starts here, as Python writes it, and where it ends.
 
-    `commas` and `spaces` say whether those may be part of a number here.
+    `commas` and `spaces` say whether those may be part of a number here, and `whole` that a
+    comma between thousands is no decimal mark.
     """
     match = _SPACED.match(chars, at) if spaces else None
     if commas and (match := match or _PUNCTUATED.match(chars, at)):
-        digits = _unpunctuated(match["digits"], position)
+        digits = _unpunctuated(match["digits"], position, whole)
     elif match := _PLAIN.match(chars, at):
         digits = match["digits"].replace("_", "").removesuffix(".")
     else:
@@ -44,18 +45,18 @@ def read_numeral(
     return digits + (match["exponent"] or "").lower(), match.end()
 
 
-def _unpunctuated(written: str, position: int) -> str:
+def _unpunctuated(written: str, position: int, whole: bool) -> str:
     digits = written.replace(" ", "").replace("'", "")
     readings = [
         digits.replace(thousands, "").replace(decimal, ".")
         for pattern, thousands, decimal in _CONVENTIONS
         if pattern.fullmatch(digits)
     ]
-    if len(readings) > 1:
+    if len(readings) > 1 and not whole:
         raise Unreadable(
             f"{written} could mean {readings[1]} or {readings[0]}. Type it without the comma.",
             position=position,
         )
     if not readings:
         raise Unreadable(f"{written} is not one number.", position=position)
-    return readings[0]
+    return readings[-1]

@@ -59,6 +59,14 @@ class _Printer(ABC):
         text, binding = self.printed(node)
         return text if binding >= needed else text.join(self.brackets)
 
+    def table(self, node: Node) -> tuple[str, str]:
+        """What a vector or a matrix holds, and the indices of its rows and columns."""
+        body, counter = node.args
+        if body.op == "transpose" and body.args[0].op == "vector":
+            body, second = body.args[0].args
+            return self.show(body), counter.text + second.text
+        return self.show(body), counter.text
+
     def rows(self, grid: Node) -> list[list[str]]:
         """The entries of a matrix, whose rows may have been typed as lists of their own."""
         rows = []
@@ -107,7 +115,7 @@ class _Plain(_Printer):
                 top = "" if args[0].indices.get(index) == length else f"^(+{show_length(length)})"
                 return f"({node.op}_{{{index}}}{top} ({show(args[0])}))", Binding.ATOM
             case "vector":
-                return self.printed(args[0])
+                return "([{}]_{{{}}})".format(*self.table(node)), Binding.ATOM
             case "call" | "diag":
                 return f"{node.text or 'diag'}({', '.join(map(show, args))})", Binding.ATOM
             case "grid":
@@ -157,7 +165,10 @@ class _Latex(_Printer):
                 head = rf"\{node.op}_{{{index}=1}}^{{{length_latex(length)}}}"
                 return f"{head} {show(args[0], Binding.PRODUCT)}", Binding.SIGNED
             case "vector":
-                return self.printed(args[0])
+                return r"\left[{}\right]_{{{}}}".format(*self.table(node)), Binding.POWER
+            case "shape":
+                axes = ", ".join(map(show, args)) + "," * (len(args) == 1)
+                return axes.join(self.brackets), Binding.ATOM
             case "call" | "diag":
                 return self.call(node)
             case "grid":
@@ -191,6 +202,8 @@ class _Latex(_Printer):
 
     def pick(self, node: Node) -> str:
         base, *places = node.args
+        if (base.op, base.text) == ("filled", "eye") and len(places) == 2:
+            return rf"\delta_{{{','.join(map(self.show, places))}}}"
         text = self.show(base, Binding.ATOM)
         if base.op == "name" and len(places) == 1:
             rows = (name for name, matrix in self.vocabulary.rows.items() if matrix == base.text)

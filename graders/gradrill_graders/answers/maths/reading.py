@@ -1,44 +1,36 @@
-"""Reads text into a node: the whole pipeline, and the checks that need the finished tree."""
+"""Reads one formula into a node: the whole pipeline, and the checks that need the finished tree."""
 
 import re
 from dataclasses import replace
-from functools import lru_cache
 
 from gradrill_graders.answers.maths import limits
 from gradrill_graders.answers.maths.evaluate import constant_value
-from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.maths.grammar import parse
 from gradrill_graders.answers.maths.layout import arrange
-from gradrill_graders.answers.maths.meaning import Dialect, Reader
+from gradrill_graders.answers.maths.meaning import interpret
 from gradrill_graders.answers.maths.names import Vocabulary
+from gradrill_graders.answers.maths.scope import Dialect
 from gradrill_graders.answers.maths.terms import ambiguous
-from gradrill_graders.answers.maths.text import Text, answer_in
+from gradrill_graders.answers.maths.text import Text
 from gradrill_graders.answers.maths.tokens import scan
 from gradrill_graders.answers.maths.tree import FITTING, Node, Syntax
 from gradrill_graders.verdicts import Unreadable
 
-NO_SYMBOLS = Vocabulary()
-_NUMPY = re.compile(r"@|\.dot\(|\b(?:np|numpy|torch)\.")
-
 # As in (0,707; -0,707). With single digits, as in [0,1; 0,2], it is far likelier a matrix.
 _COLUMN_OF_DECIMALS = re.compile(r"(?s)(?=.*,\d\d)[(\[ ]*-?0,\d+(?: *[;\n] *-?0,\d+)+[)\] ]*")
+# MATLAB prints a matrix of large or small entries under the power of ten that they share.
+_COMMON_FACTOR = re.compile(r"(?s)\A(1\.0+e[+-]\d+ \*) *\n(.*)")
+_OPERAND = r"(\w+|\([^()]*\))"
+_CHOOSE = re.compile(rf"(?:\A|(?<=[({{])) *{_OPERAND} +choose +{_OPERAND} *(?=[)}}]|\Z)")
 
 
-def read_constant(typed: str, *, matrix: bool, either_sign: bool = False) -> tuple[Node, Array]:
-    """Text without symbols, and the two-dimensional array that it comes to."""
-    node = _constant(typed, matrix, either_sign)
-    return node, constant_value(node)
-
-
-@lru_cache(maxsize=256)  # small numbers recur from one variant to the next
-def _constant(typed: str, matrix: bool, either_sign: bool) -> Node:
-    text = answer_in(typed, limits.MAX_MATRIX_LENGTH if matrix else limits.MAX_LENGTH)
-    if either_sign and len(text.chars) > 1 and text.chars[0] == "±":
-        text = text.cut(1, len(text.chars)).strip()
+def read_constant(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> Node:
+    """A formula that has one value, a number or a matrix."""
     if matrix and _COLUMN_OF_DECIMALS.fullmatch(text.chars):
         cause = "These commas could be decimal points. Use points, or put a space after each comma."
         raise Unreadable(cause, position=text.positions[text.chars.index(",")])
-    node = _meaning(_syntax(text, NO_SYMBOLS, matrix=matrix), NO_SYMBOLS, Dialect())
+    syntax = syntax_of(text.sub(_COMMON_FACTOR, [1, "[", 2, "]"]), vocabulary, matrix=matrix)
+    node = _meaning(syntax, vocabulary, Dialect())
     if node.misfit:
         raise Unreadable(node.misfit, position=node.position)
     if node.extent == FITTING:
@@ -48,20 +40,14 @@ def _constant(typed: str, matrix: bool, either_sign: bool) -> Node:
     return node
 
 
-@lru_cache(maxsize=256)  # keys and mistakes are read again for every variant and every answer
-def read_expression(
-    typed: str | Text, vocabulary: Vocabulary, *, implied_identity: bool = False
-) -> Node:
-    text = answer_in(typed, limits.MAX_LENGTH) if isinstance(typed, str) else typed
-    syntax = _syntax(text, vocabulary, matrix=False)
-    numpy = isinstance(typed, str) and bool(_NUMPY.search(typed))
+def read_formula(text: Text, vocabulary: Vocabulary, dialect: Dialect) -> Node:
+    syntax = syntax_of(text, vocabulary)
     if len(syntax.parts) > 1 or len(syntax.parts[0].parts) > 1:
         second = [entry for row in syntax.parts for entry in row.parts][1]
         raise Unreadable("Give one expression only.", position=second.position)
-    dialect = Dialect(numpy=numpy, implied_identity=implied_identity)
     node = _meaning(syntax, vocabulary, dialect)
     # Shapes that do not fit may fit under another convention, which must then be the one meant.
-    if node.misfit and numpy:
+    if node.misfit and dialect.numpy:
         node = _if_it_fits(syntax, vocabulary, replace(dialect, broadcasts=True)) or node
     if node.misfit and vocabulary.rows:
         node = _if_it_fits(syntax, vocabulary, replace(dialect, flat_rows=True)) or node
@@ -69,7 +55,13 @@ def read_expression(
     return node
 
 
-def _syntax(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> Syntax:
+def check_work(work: int, vocabulary: Vocabulary, position: int) -> None:
+    if work > limits.MAX_CONSTANT_WORK or work * vocabulary.points > limits.MAX_WORK:
+        raise Unreadable(limits.TOO_LARGE, position=position)
+
+
+def syntax_of(text: Text, vocabulary: Vocabulary, *, matrix: bool = False) -> Syntax:
+    text = text.sub(_CHOOSE, ["binom(", 1, ", ", 2, ")"])
     tokens = _indexed_sums(scan(text, vocabulary, matrix=matrix))
     return parse(arrange(tokens, text.positions[-1], matrix=matrix))
 
@@ -97,9 +89,8 @@ def _indexed_sums(tokens: list[Syntax]) -> list[Syntax]:
 
 
 def _meaning(syntax: Syntax, vocabulary: Vocabulary, dialect: Dialect) -> Node:
-    node = Reader(vocabulary, dialect).read(syntax)
-    if node.work * vocabulary.points > limits.MAX_WORK:
-        raise Unreadable(limits.TOO_LARGE, position=syntax.position)
+    node = interpret(syntax, vocabulary, dialect)
+    check_work(node.work, vocabulary, syntax.position)
     return node
 
 

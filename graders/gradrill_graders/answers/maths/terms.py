@@ -7,17 +7,15 @@ of the term. Where readers disagree, as with `1/2n` or `e^2x`, brackets are aske
 
 from collections import deque
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from gradrill_graders.answers.maths import algebra, calls, indices
 from gradrill_graders.answers.maths.functions import BRACKETLESS, FUNCTIONS
+from gradrill_graders.answers.maths.scope import Read, Scope
 from gradrill_graders.answers.maths.tree import Node, Syntax
 from gradrill_graders.verdicts import Unreadable
 
-if TYPE_CHECKING:
-    from gradrill_graders.answers.maths.meaning import Reader
-
 _FUNCTIONS = ("head", "call", "series")
+_COEFFICIENTS = ("alpha", "beta", "eta", "lambda")
 
 
 def core(syntax: Syntax) -> Syntax:
@@ -35,8 +33,8 @@ def ambiguous(syntax: Syntax, first: str, second: str) -> Unreadable:
 
 
 class Term:
-    def __init__(self, reader: "Reader", items: Sequence[Syntax]):
-        self.reader = reader
+    def __init__(self, scope: Scope, read_factor: Read, items: Sequence[Syntax]):
+        self.scope, self.read_factor = scope, read_factor
         self.items = deque(items)
         self.last = items[0]  # the item most recently taken
         self.divisor: Node | None = None  # of the division that ends what has been read
@@ -44,7 +42,7 @@ class Term:
     def read(self) -> Node:
         if self.items[0].kind == "SIGN":
             sign = self.take()
-            with self.reader.deeper(sign):
+            with self.scope.deeper(sign):
                 node = self.read()
             return algebra.negate(node, sign.position) if sign.text == "-" else node
         node = self.run([self.factor()])
@@ -69,12 +67,12 @@ class Term:
 
     def factor(self) -> Node:
         item = self.take()
-        with self.reader.deeper(item):
+        with self.scope.deeper(item):
             if item.kind == "SIGN":
                 node = self.factor()
                 return algebra.negate(node, item.position) if item.text == "-" else node
             if item.kind not in ("head", "series"):
-                return self.reader.read(item)
+                return self.read_factor(item)
             if not self.beside:
                 raise Unreadable(f"Say what {item.text} applies to.", position=item.position)
             return self.function(item) if item.kind == "head" else self.series(item)
@@ -98,6 +96,12 @@ class Term:
             raise ambiguous(item, "2*(1/2)", "(2 + 1/2)")
         if before.kind == "power" and not item.gap and _open_ended(before):
             raise ambiguous(item, "e^(2x)", "(e^2)x")
+        if before.kind == "NAME" and _looks_applied(before.text, item):
+            name = before.text
+            raise Unreadable(
+                f"{name} is not a function here. Write {name} alone, or {name}*(…) for a product.",
+                position=item.position,
+            )
         return self.factor()
 
     def run(self, factors: list[Node]) -> Node:
@@ -119,7 +123,7 @@ class Term:
 
     def juxtapose(self, left: Node, right: Node) -> Node:
         alike = left.extent == right.extent and left.extent.is_vector
-        if alike and (self.reader.entrywise or _complementary(left, right)):
+        if alike and (self.scope.entrywise or _complementary(left, right)):
             return algebra.hadamard(left, right)
         return algebra.multiply(left, right)
 
@@ -132,14 +136,14 @@ class Term:
                 return calls.outer(left, right, operator.position)
             case "\\":
                 return calls.solve(left, right, operator.position)
-            case "·" if alike and self.reader.entrywise:
+            case "·" if alike and self.scope.entrywise and not (left.indices or right.indices):
                 return self.juxtapose(left, right)
             case "·" if not alike:
                 return algebra.multiply(left, right)
             case "@" | "·":
                 return algebra.dot(left, right)
         # NumPy's * works entry by entry and MATLAB's is the matrix product.
-        dialect = self.reader.dialect
+        dialect = self.scope.dialect
         if dialect.broadcasts and left.extent.is_square and right.extent.is_column:
             right = algebra.transpose(right)
         if dialect.broadcasts or (alike and (dialect.numpy or not left.extent.is_square)):
@@ -162,7 +166,7 @@ class Term:
 
     def function(self, head: Syntax) -> Node:
         name = head.text
-        if name != "√" and (name not in BRACKETLESS or name in self.reader.vocabulary.functions):
+        if name != "√" and (name not in BRACKETLESS or name in self.scope.vocabulary.functions):
             raise Unreadable(f"Put brackets after {name}.", position=head.position)
         argument = self.factor()
         if name != "√":
@@ -173,18 +177,20 @@ class Term:
             slash = self.items[0] if self.items and self.items[0].text == "/" else None
             if slash and not slash.gap and core(self.items[1]).kind not in _FUNCTIONS:
                 raise ambiguous(slash, f"{name}(a/b)", f"{name}(a)/b")
-        return calls.headed(self.reader, head, [argument])
+        return calls.headed(self.scope, self.read_factor, head, [argument])
 
     def series(self, head: Syntax) -> Node:
         subscript, top = calls.scripts(head)
-        limit = self.reader.read(top) if top else None
-        with self.reader.binding(subscript.text.partition("=")[0] if subscript else None):
+        limit = self.read_factor(top) if top else None
+        with self.scope.binding(subscript.text.partition("=")[0] if subscript else None):
             self.divisor = None
             body = self.read()
+        if (sign := head.parts[-1]).kind == "SIGN" and sign.text == "-":
+            body = algebra.negate(body, sign.position)
         if head.text == "prod" and self.divisor and not self.divisor.indices:
             raise ambiguous(head, "prod_i (a_i/b)", "(prod_i a_i)/b")
         text = subscript.text if subscript else ""
-        return indices.series(head.text, text, limit, body, head.position, self.reader.vocabulary)
+        return indices.series(head.text, text, limit, body, head.position, self.scope.vocabulary)
 
 
 def _complementary(left: Node, right: Node) -> bool:
@@ -199,6 +205,17 @@ def _complementary(left: Node, right: Node) -> bool:
 
 def _names(node: Node) -> set[str]:
     return {node.text} if node.op == "name" else set().union(*map(_names, node.args))
+
+
+def _looks_applied(name: str, item: Syntax) -> bool:
+    """Whether this is like L(w) or E[z]. Nobody brackets a lone factor, unless to transpose it."""
+    group = core(item)
+    if item.gap or group.kind != "group" or group.text == "{" or len(group.parts) != 1:
+        return False
+    if name == "E" and group.text == "[":
+        return True
+    lone = all(entry.kind == "NAME" for entry in group.parts[0].parts)
+    return lone and name not in _COEFFICIENTS and item.kind in ("group", "power")
 
 
 def _is_digits(syntax: Syntax) -> bool:
@@ -231,6 +248,10 @@ def _open_ended(power: Syntax) -> bool:
     )
 
 
+def _base(node: Node) -> Node:
+    return node.args[0] if node.op == "power" else node
+
+
 def _ends_divisor(divisor: Syntax, item: Syntax, factor: Node) -> bool:
     """Whether, in a/b c, nobody would take c to be under the line."""
     start = core(item)
@@ -241,4 +262,9 @@ def _ends_divisor(divisor: Syntax, item: Syntax, factor: Node) -> bool:
     root = start.text in ("sqrt", "√")
     apart = start.kind in ("group", "fence", "fraction", *_FUNCTIONS) and not root
     exponential = item.kind == "power" and start.kind == "CONSTANT" and start.text == "e"
+    of_an_array = not factor.extent.is_scalar or any(
+        not arg.extent.is_scalar for arg in _base(factor).args if start.kind == "fence"
+    )
+    if divisor.kind == "NUMBER" and of_an_array:  # as in 1/2‖w‖²
+        return True
     return bool(item.gap) and (apart or exponential or not factor.extent.is_scalar)

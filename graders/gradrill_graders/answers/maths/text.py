@@ -1,7 +1,7 @@
 """Brings Unicode, LaTeX and pasted program output to one plain spelling.
 
 Each rewrite keeps, for every character, its position in the text as typed. Only marks that carry
-no value are dropped: fonts, sizing, module prefixes, dtypes and a leading label such as "x =".
+no value are dropped: fonts, sizing, module prefixes, and dtypes.
 """
 
 import re
@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from gradrill_graders.answers.maths.functions import FUNCTION_WORDS
-from gradrill_graders.verdicts import Unreadable
 
 Pieces = Sequence[str | int]  # new text, or the number of a group to keep
 
@@ -61,33 +60,27 @@ class Text:
         return Text("".join(chars) + self.chars[done:], [*positions, *self.positions[done:]])
 
 
+def outside_brackets(chars: str, opening: str = "([{⟦⟨⌊⌈", closing: str = ")]}⟧⟩⌋⌉") -> str:
+    """The text with all that is inside brackets blanked out, by #."""
+    depth, kept = 0, []
+    for char in chars:
+        depth -= char in closing
+        kept.append("#" if depth > 0 else char)
+        depth += char in opening
+    return "".join(kept)
+
+
 def tidy(typed: str) -> Text:
     text = Text(typed, range(len(typed) + 1))
     text = text.sub(_MIXED_NUMBER, ["(", 1, "+", 2, ")"]).sub(_UNUSUAL, _unicode).strip()
     if wrapped := _DELIMITED.fullmatch(text.chars):
         text = text.cut(*wrapped.span(wrapped.lastindex or 0))
-    if "\\" in text.chars:
+    text = text.sub(_INLINE, [1, 2])
+    if _LATEX.search(text.chars):
         text = _latex(text)
     for pattern, pieces in _REWRITES:
         text = text.sub(pattern, pieces)
     return text.sub(_SUBSCRIPT, lambda match: [re.sub(f"[ {BREAK}]", "", match[0])]).strip()
-
-
-def answer_in(typed: str, max_length: int) -> Text:
-    """The tidied text, without the label that may stand in front of it."""
-    if len(typed) > max_length:
-        raise Unreadable(
-            f"This is too long: the limit is {max_length} characters.", position=max_length
-        )
-    text = tidy(typed)
-    entries = [(match[1], int(match[2])) for match in _ENTRY_LABEL.finditer(text.chars)]
-    if len(entries) > 1 and entries == [(entries[0][0], n + 1) for n in range(len(entries))]:
-        text = text.sub(_ENTRY_LABEL, []).strip()  # as in p1 = 0.2, p2 = 0.8
-    if label := _LABEL.match(text.chars):
-        text = text.cut(label.end(), len(text.chars)).strip()
-    if not text.chars:
-        raise Unreadable("Type an answer.", position=text.positions[0])
-    return text.sub(_COMMON_FACTOR, [1, "[", 2, "]"])
 
 
 # Unicode
@@ -108,6 +101,9 @@ _LOOKALIKES = {
         "⟩": "〉〉",
         "^": "ˆ",
         "Δ": "∆",
+        "...": "⋯",
+        "≈": "≃≅",
+        "=": "≡≜≔",
         "ones": "𝟙",
         "\n": "\r\v\f\x85\u2028\u2029",
         " ": "⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠",  # the pieces of a tall bracket, copied from a PDF
@@ -153,9 +149,9 @@ def _unicode(match: re.Match[str]) -> Pieces:
 
 # LaTeX
 
-_DELIMITED = re.compile(
-    r"(?s)\$\$(.*)\$\$\.?|\$(.*)\$\.?|\\\((.*)\\\)|\\\[(.*)\\\]|`{1,3}([^`]*)`{1,3}"
-)
+_DELIMITED = re.compile(r"(?s)\\\[(.*)\\\]|`{1,3}([^`]*)`{1,3}")
+_LATEX = re.compile(r"(?<![ )])\\|\\(?! )")  # any backslash but that of MATLAB's A \ b
+_INLINE = re.compile(r"\$+([^$]*)\$+|\\\(((?:[^\\]|\\[^()])*+)\\\)")
 _COMMANDS = {
     **{word: BREAK + word for word in FUNCTION_WORDS},
     **GREEK,
@@ -173,6 +169,15 @@ _COMMANDS = {
             "‖": "| Vert lVert rVert",
             "|": "vert lvert rvert mid",
             "←": "leftarrow gets",
+            "→": "to rightarrow longrightarrow mapsto",
+            "⇒": "Rightarrow Longrightarrow implies iff Leftrightarrow therefore",
+            "=": "equiv coloneqq triangleq",
+            "≈": "approx simeq",
+            "≤": "le leq",
+            "≥": "ge geq",
+            "!=": "ne neq",
+            "...": "dots ldots cdots",
+            " choose ": "choose",
             ";": "\\ cr",
         }.items()
         for name in names.split()
@@ -180,7 +185,7 @@ _COMMANDS = {
     **dict(
         pair.split(":")
         for pair in """cdot:· times:× div:/ ast:* star:* otimes:⊗ sum:∑ prod:∏ sqrt:√ nabla:∇ ell:l
-        partial:∂ infty:∞ prime:' approx:≈ propto:∝ lfloor:⌊ rfloor:⌋ lceil:⌈ rceil:⌉ langle:⟨
+        partial:∂ infty:∞ prime:' int:∫ forall:∀ propto:∝ lfloor:⌊ rfloor:⌋ lceil:⌈ rceil:⌉ langle:⟨
         rangle:⟩ lbrack:[ rbrack:] {:{ }:} %:% _:_ pm:± in:∈ dagger:† oslash:./""".split()  # noqa: SIM905
     ),
     " ": " ",
@@ -192,6 +197,8 @@ _FONT = (
 _ENVIRONMENT = re.compile(
     r"\\(begin|end) *\{([pbBv]?(?:small)?matrix|array)\*?\}(?:(?<=array\}) *\{[lcr| ]*\})?"
 )
+_LINES = re.compile(r"\\(?:begin|end) *\{(?:align|aligned|equation|gather)\*?\}|& *(?==)")
+_WORDS = re.compile(r"\\(?:text|textrm|mbox) *\{((?=[^{}]* )[^{}\\]*)\}")
 _ROW_SPACING = re.compile(r"(\\\\)\[[\d.]+(?:pt|mm|em|ex)\]")
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 _BOLD_ONE = re.compile(r"\\(?:mathbf|mathbb|boldsymbol|bm) *(?:\{1\}|1)")
@@ -217,6 +224,7 @@ def _latex(text: Text) -> Text:
     def accented(match: re.Match[str]) -> Pieces:
         return word(match, match.lastindex or 0, ACCENTS.get(match[1], ACCENTS["bar"]))
 
+    text = text.sub(_WORDS, [" ", 1, " "]).sub(_LINES, [" "])
     text = (
         text.sub(_ROW_SPACING, [1]).sub(_ENVIRONMENT, environment).sub(_BOLD_ONE, [BREAK, "ones"])
     )
@@ -232,7 +240,8 @@ def _latex(text: Text) -> Text:
 
 _MODULES = "np|numpy|jnp|torch|math|scipy|sympy|sp|linalg|LA|special|nn|functional"
 _WRAPPERS = r"(?:as)?array|[tT]ensor|[mM]atrix|Size|TensorShape|u?int\d+|float\d*"
-_SCRIPT = r"(?:\{[^{}]*\}|\d+|\w)"
+_SCRIPT = r"(?:\{[^{}]*\}|\d+|[i-n]{2}|\w)"
+_SERIES = r"([∑∏ΣΠ]|\b[sS]um|\b[pP]rod(?:uct)?)"
 _REWRITTEN: dict[str, Pieces] = {
     r",\s*(?:dtype|device|grad_fn|requires_grad)\s*=\s*"
     r"(?:<\w+>|'[\w:]+'|\"[\w:]+\"|[a-zA-Z][\w.]*)(?=\s*[,)])": [],
@@ -248,31 +257,27 @@ _REWRITTEN: dict[str, Pieces] = {
     rf"\^\{{(\(\d\)) *{BREAK}?[T⊤]\}}": ["^{", 1, "}⊤"],
     r"\{,\}": [","],
     r"(?<![\w.,^])0·(?=\d)": ["0."],  # the raised point of British print; nobody multiplies by 0
-    r"(\.0*+\d{4,}+)(?:\.\.\.|\\l?dots)": [1],  # with fewer figures, what follows matters
+    r"(\.\d*?)((\d)\3\3) ?\.\.\.(?!\d)": [1, *[2] * 4],  # a recurring decimal
+    r"(\.0*+\d{4,}+) ?\.\.\.": [1],  # with fewer figures, what follows matters
+    r"(?<=\d) ?per ?cent\b": ["%"],
+    r"(?<![\w.^])(\d+)C(\d+)\b|\^\{?(\d+)\}?C_\{?(\d+)\}?": ["binom(", 1, 3, ", ", 2, 4, ")"],
+    # The range of a sum, without LaTeX's braces. A sum over part of a range is refused later.
+    rf"{_SERIES}(?:_| ?(?:over|from|for) | ?(?=[{{(]?[a-z] ?=))[{{(]?([a-z]) ?= ?(\d)"
+    r"(?: ?(?:to|,? ?\.{2,3},?|:) ?(\w)\b)[})]?(?: of\b)?": [1, "_{", 2, "=", 3, "}^{", 4, "}"],
+    rf"{_SERIES}[_ ]?([a-z]) ?= ?(\d)(?=\^| )": [1, "_{", 2, "=", 3, "}"],
+    rf"{_SERIES} ?over (?:all )?([a-z])\b(?: of\b)?": [1, "_", 2],
+    rf"{_SERIES}\(\[?([^\n]{{1,200}}?) for ([a-z]) in range\((\w)\)\]?\)": (
+        ["(", 1, "_{", 3, "}^{", 4, "} (", 2, "))"]
+    ),
+    r"(?<![-=<])<(?![-=]| \d+ ?,.* > )([^<>=]+,[^<>=]+)(?<!-)>(?!=)": ["⟨", 1, "⟩"],
+    r"_\{(\d), ?([a-z](?:,? ?[a-z])?)\}": ["_{", 1, "}_{", 2, "}"],  # W_{2,ij} is (W_2)_ij
     r"√ *\[([^\[\]]*)\]": ["√_{", 1, "}"],
     r"∛": ["√_{3}"],
     r"\+/-|\A\+-|(?<= )\+-(?= )": ["±"],
-    rf"∇_(?:\{{ *(\w+) *\}}|([a-zA-Z]+(?= )|\w))[ {BREAK}]*": ["∇_", 1, 2, " "],
     rf"∇[ {BREAK}]+": ["∇"],
     # A subscript belongs to its name or its sum, even when it is written after the power.
-    rf"(\^(?:\{{[^{{}}]*\}}|\d+|[T⊤])|'|(?<=[∑∏ΣΠ])\^\w)(_{_SCRIPT})": [2, 1],
+    rf"(\^(?:\{{(?!\(\d\))[^{{}}]*\}}|-?\d+|[T⊤])|'|(?<=[∑∏ΣΠ])\^\w)(_{_SCRIPT})": [2, 1],
     r"(?<!\.)\.\Z|;\Z": [],
 }
 _REWRITES = [(re.compile(pattern), pieces) for pattern, pieces in _REWRITTEN.items()]
 _SUBSCRIPT = re.compile(rf"_\{{[^{{}} {BREAK}]*+[ {BREAK}][^{{}}]*\}}")
-# MATLAB prints a matrix of large or small entries under the power of ten that they share.
-_COMMON_FACTOR = re.compile(r"(?s)\A(1\.0+e[+-]\d+ \*) *\n(.*)")
-
-_BRACKETED = r"\{(?:[^{}]|\{[^{}]*\})*+\}|\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\]"
-_TITLE = (
-    rf"(?:[∇∂](?:[_^](?:{_BRACKETED}|\w))*[ {BREAK}]*)?[^\W\d_]"
-    rf"(?:[\w\u0302-\u0304'{BREAK}]|\.(?=[a-z])|\^?\*(?! ?[\w(*])|\^\w|\^?(?:{_BRACKETED})"
-    r"|(?<=[a-z]{2}) (?=[^\W\d])| (?=hat|tilde|bar)|\^(?= *=))*+"
-)
-_ENTRY_LABEL = re.compile(r"(?<![^\s,;(\[])([^\W\d_]{1,8})_?\{?(\d{1,3})\}? *[=≈] *")
-_LABEL = re.compile(
-    r"(?!lambda [\w, ]+:)"
-    rf"(?:\({_TITLE}(?:, *{_TITLE})+\)|{_TITLE}(?: */ *(?=[d∂]){_TITLE})?"
-    rf"|\\frac *(?=\{{ *[d∂])(?:(?:{_BRACKETED}) *){{2}}"
-    rf"|[|‖]{{1,2}}{_TITLE}[|‖]{{1,2}})? *(?::=|=|≈|∝|←|<-(?= )|∈|:(?=\s))|~"
-)

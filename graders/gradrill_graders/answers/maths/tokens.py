@@ -7,8 +7,13 @@ name beats a built-in one of the same length. So `etaXw` is η X w, while `exp` 
 import re
 from typing import NoReturn
 
-from gradrill_graders.answers.maths import labels, limits
-from gradrill_graders.answers.maths.functions import BRACKETLESS, FUNCTION_WORDS, takes_several
+from gradrill_graders.answers.maths import derivatives, labels, limits
+from gradrill_graders.answers.maths.functions import (
+    BRACKETLESS,
+    FUNCTION_WORDS,
+    FUNCTIONS,
+    takes_several,
+)
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.numerals import read_numeral
 from gradrill_graders.answers.maths.text import BREAK, GREEK, Text
@@ -20,7 +25,7 @@ CONSTANTS = {
     **dict.fromkeys(("e", "E"), "e"),
     **dict.fromkeys(("inf", "Inf", "infinity", "Infinity", "∞", "oo"), "inf"),
     **dict.fromkeys(("nan", "NaN", "NAN"), "nan"),
-    "I": "I",
+    **dict.fromkeys(("I", "Id"), "I"),
     "fro": "fro",
 }
 _SIGNS = {
@@ -39,6 +44,7 @@ _SIGNS = {
     ",": ("COMMA", ","),
     "&": ("COMMA", "&"),
     ";": ("SEMICOLON", ";"),
+    "...": ("ELLIPSIS", "..."),
     "√": ("FUNCTION", "√"),
     "∑": ("SERIES", "sum"),
     "∏": ("SERIES", "prod"),
@@ -51,6 +57,7 @@ _GAP = re.compile(rf"[ \t\n{BREAK}]*")
 _TRANSPOSE = re.compile(rf"\^ *(?:[{{(] *(-?){BREAK}?([Tt⊤]) *[}})]|(-?){BREAK}?([Tt⊤]))")
 _COMMAND = re.compile(r"\\[a-zA-Z]{1,30}")
 _PAIR = re.compile(r"\([\d.]+(,[\d.]+)+\)")  # (1,2) is no decimal
+_TWO_NUMBERS = re.compile(r"\([\d +-]+,[\d +-]+\)")
 _METHOD = re.compile(r"\.([a-z_]+)(?=\()")
 _SUBSCRIPT = re.compile(r"_(?:\{((?:[^{}]|\{[^{}]*\})+)\}|\(([^()]+)\)|(\d+|inf|[^\W_]|∞))")
 _SQUARE_INDEX = re.compile(r"\[([a-z](?:, ?[a-z])?|\d+(?:, ?\d+)?)(?:, ?:)?\]")
@@ -62,11 +69,21 @@ _WORD = re.compile(r"[^\W\d_][\w\u0302-\u0304]*|.", re.DOTALL)
 _THOUSANDS = re.compile(r"(?<=\d,)0\d\d(?!\d)")
 _FLAT_POWER = re.compile(r"(?:(?<=\d[×x])|(?<=\d [×x] ))10-\d")  # copied from a PDF
 _BROKEN_EXPONENT = re.compile(r" ?[eE](?: [+-]|[+-] )\d| [eE][+-]?\d|(?<=\b1)[eE]\Z")
+_KRONECKER = re.compile(
+    rf"(?:δ|delta){BREAK}?(?:_?[{{(\[]([a-z]),? ?([a-z])[}})\]]|_([a-z])([a-z]))"
+    rf"|(?:(?:1|ones|I){BREAK}?_?)?[{{(\[] *([a-z]) *==? *([a-z]) *[}})\]]"
+)
+_MAGNITUDE = re.compile(r" ?(thousand|million|billion)s?\b| ?([kKM])\b")
+_EXPONENTS = {"thousand": 3, "k": 3, "K": 3, "million": 6, "M": 6, "billion": 9}
+_DOT = re.compile(r"\.(?= ?[^\W\d_]| ?\()")
+_LISTED_PLACE = re.compile(r"\d+|[a-zA-Z](?![a-zA-Z])")
 _INDEX_LETTERS = "ijklmn"
 _BUILT_IN = {*FUNCTION_WORDS, *CONSTANTS, *GREEK}
 _LONGEST_WORD = max(map(len, _BUILT_IN))
+ONE_ANSWER = "Give one answer only."
 _ADVICE = {
-    **dict.fromkeys(("=", "≈", "or", "and", "±"), "Give one answer only, with no working."),
+    **dict.fromkeys(("or", "and", "±"), ONE_ANSWER),
+    **dict.fromkeys("=≈", "An equation cannot be inside brackets."),
     **dict.fromkeys("<>≤≥", "Give a value, not an inequality."),
     "_": "A subscript is missing here.",
 }
@@ -77,6 +94,7 @@ class _Scanner:
         self.chars, self.positions = text.chars, text.positions
         self.vocabulary, self.matrix = vocabulary, matrix
         self.longest = max(map(len, vocabulary.spellings), default=0)
+        self.has_dots = "..." in self.chars
         self.at = 0
         self.tokens: list[Syntax] = []
         # For each open bracket, whether a comma separates entries. Spreadsheets use tabs for that.
@@ -91,8 +109,11 @@ class _Scanner:
             position, space = self.positions[self.at], gap[0].replace(BREAK, "") if gap else ""
             if len(self.tokens) >= limit:
                 self.refuse(limits.TOO_LONG)
-            found = self.label(position, space) or self.numeral() or self.transpose()
-            found = found or self.script(space) or self.sign()
+            if derivative := self.derivative(position):
+                self.tokens.append(derivative._replace(gap=space))
+                continue
+            found = self.label(position, space) or self.listed_place(space) or self.numeral()
+            found = found or self.transpose() or self.script(space) or self.sign()
             kind, text = found or self.word(space)
             self.tokens.append(Syntax(kind, text, position, space))
         return self.tokens
@@ -109,7 +130,20 @@ class _Scanner:
     def last(self) -> Syntax:
         return self.tokens[-1] if self.tokens else Syntax("", "", 0)
 
+    def derivative(self, position: int) -> Syntax | None:
+        found = derivatives.scan(self.chars, self.at, position)
+        if not found or len(self.longest_word(self.at)) > 1:  # dk/dv may be d_k/d_v
+            return None
+        self.at = found[1]
+        return found[0]
+
     def label(self, position: int, space: str) -> tuple[str, str] | None:
+        """A subscript that is written another way: Kronecker's δ, or with a class label."""
+        kronecker = self.vocabulary.sizes and _KRONECKER.match(self.chars, self.at)
+        if kronecker and not self.could_be_symbol(kronecker):
+            self.tokens.append(Syntax("CONSTANT", "delta", position, space))
+            self.at = kronecker.end()
+            return "SUBSCRIPT", "".join(filter(None, kronecker.groups()))
         if found := labels.indicator(self.chars, self.at, self.vocabulary):
             self.tokens.append(Syntax("CONSTANT", "indicator", position, space))
         elif not space and self.last.kind in ("NAME", "SUBSCRIPT"):
@@ -118,6 +152,21 @@ class _Scanner:
             return None
         subscript, self.at = found
         return "SUBSCRIPT", subscript
+
+    def could_be_symbol(self, kronecker: re.Match[str]) -> bool:
+        """A δ of the question's own can take two indices only if it is a matrix."""
+        extent = self.vocabulary.extents.get(self.name_at(self.at))
+        return bool(extent and not extent.is_vector and "=" not in kronecker[0])
+
+    def listed_place(self, space: str) -> tuple[str, str] | None:
+        """The subscripts of x1 + ... + xn, where they can be nothing else."""
+        if not self.has_dots or space or not self.vocabulary.is_array(self.last.text):
+            return None
+        place = _LISTED_PLACE.match(self.chars, self.at)
+        if not place or not (place[0].isdigit() or place[0] in self.vocabulary.sizes):
+            return None
+        self.at = place.end()
+        return "SUBSCRIPT", place[0]
 
     def numeral(self) -> tuple[str, str] | None:
         if self.chars[self.at] not in "0123456789.":
@@ -129,6 +178,7 @@ class _Scanner:
             self.positions[self.at],
             commas=commas,
             spaces=commas and not self.matrix,
+            whole=self.vocabulary.counts,
         )
         if not found:
             return None
@@ -138,8 +188,10 @@ class _Scanner:
             self.refuse("Write an exponent with no spaces, as in 3e-4, or a product as 3*e.")
         if _FLAT_POWER.match(self.chars, self.at):
             self.refuse("Write a power of ten with ^, as in 10^-4.")
-        self.at = found[1]
-        return "NUMBER", found[0]
+        digits, self.at = found
+        if not self.vocabulary.spellings and "e" not in digits and (size := self.take(_MAGNITUDE)):
+            digits += f"e{_EXPONENTS[size[1] or size[2]]}"
+        return "NUMBER", digits
 
     def transpose(self) -> tuple[str, str] | None:
         match = _TRANSPOSE.match(self.chars, self.at)
@@ -160,7 +212,7 @@ class _Scanner:
         char, known = self.chars[self.at], self.vocabulary.spellings
         if char == "_" and (match := self.take(_SUBSCRIPT)):
             text = match[match.lastindex or 0].replace(" ", "").replace(BREAK, "")
-            if match[3] and text in _INDEX_LETTERS and self.is_index(self.at):
+            if match[3] and text.islower() and self.is_second_index(text):
                 text += self.chars[self.at]
                 self.at += 1
             return "SUBSCRIPT", text
@@ -177,7 +229,8 @@ class _Scanner:
         if (match := _RAISED_INDEX.match(self.chars, self.at)) and match[1] not in known:
             self.at = match.end()
             return "SUBSCRIPT", match[1]
-        if (match := _SQUARE_INDEX.match(self.chars, self.at)) and match[1] not in known:
+        match = _SQUARE_INDEX.match(self.chars, self.at)
+        if match and (match[1] not in known or match[1] in self.vocabulary.sizes):
             if match[1][0].isdigit():
                 self.refuse(f"Write an entry as {self.last.text}_1, counting from 1.")
             self.at = match.end()
@@ -186,6 +239,12 @@ class _Scanner:
             self.at += 1
             return "SUBSCRIPT", char
         return None
+
+    def is_second_index(self, first: str) -> bool:
+        letter = self.chars[self.at : self.at + 1]
+        if first in _INDEX_LETTERS and self.is_index(self.at):
+            return True
+        return "a" <= letter <= "z" and not self.longest_word(self.at)
 
     def is_index(self, at: int) -> bool:
         """Whether a letter that is run on to a name or an index can only be an index."""
@@ -201,7 +260,8 @@ class _Scanner:
             self.at += 1
             return _SIGNS[bracket]
         if not match:
-            return None
+            between = not self.matrix and self.last.kind in ("NAME", "SUBSCRIPT", "CLOSE")
+            return ("OPERATOR", "·") if between and self.take(_DOT) else None  # as in w.x
         kind, text = _SIGNS[match[0]]
         if match[0] == "∑" and (sigma := self.vocabulary.spellings.get("Σ")):
             # Keyboards offer the summation sign more readily than the letter.
@@ -272,8 +332,19 @@ class _Scanner:
             found = "FUNCTION", name
         else:
             found = "NAME", name
+        if found[0] == "FUNCTION" and self.chars.startswith("'", end):
+            found, end = ("FUNCTION", self.slope(found[1])), end + 1
         self.at = end
         return found
+
+    def slope(self, name: str) -> str:
+        """The question's own name for a function's derivative, as s' is for σ'."""
+        vocabulary = self.vocabulary
+        apply = FUNCTIONS[name].apply if name in FUNCTIONS else None
+        for own, function in vocabulary.functions.items():
+            if own + "'" in vocabulary.functions and function.apply is apply:
+                return own + "'"
+        raise derivatives.not_worked_out(self.positions[self.at])
 
     def applied(self, word: str, end: int) -> bool:
         """For a name that is both a function and its value: s(z) is a call and s(1-s) a product."""
@@ -282,18 +353,24 @@ class _Scanner:
 
     def built_in(self, word: str, space: str) -> tuple[str, str]:
         char = self.chars[self.at]
-        following = self.chars[self.at + (len(word) or 1) :][:8].lstrip()
+        following = self.chars[self.at + (len(word) or 1) :][:24].lstrip()
         if word == "ones" and following.startswith("_"):
             return "CONSTANT", word
         if name := FUNCTION_WORDS.get(word):
             series = name in ("sum", "prod") and not following.startswith("(")
             return "SERIES" if series else "FUNCTION", name
+        if word == "E" and following.startswith(("[", "(")):
+            self.refuse("This is an expectation. Work it out in terms of the question's symbols.")
         if word in CONSTANTS:
             return "CONSTANT", CONSTANTS[word]
         if char in "ΣΠ" and not following.startswith(("^{-", "^-")):
             return "SERIES", "sum" if char == "Σ" else "prod"
-        if (word == "sigma" or char == "σ") and following.startswith("("):
+        if (word == "sigma" or char == "σ") and following.startswith(("(", "'(")):
             return "FUNCTION", "sigmoid"
+        if char == "C" and not word and _TWO_NUMBERS.match(following):
+            return "FUNCTION", "binom"
+        if char in "∂∇" or self.chars.startswith(("grad", "nabla"), self.at):
+            raise derivatives.not_worked_out(self.positions[self.at])
         between_numbers = self.last.kind == "NUMBER" and following[:1].isdigit()
         if not word and char in "xX" and between_numbers and self.last.text != "0":
             return "OPERATOR", "*"
@@ -317,6 +394,26 @@ class _Scanner:
         if names := ", ".join({**self.vocabulary.extents, **self.vocabulary.functions}):
             return f"“{word}” is not made of this question's symbols: {names}."
         return f"“{word}” is not a number or a known function."
+
+
+def names_in(text: Text, vocabulary: Vocabulary) -> set[str]:
+    """The names that are used, even in text that cannot be read."""
+    scanner, names = _Scanner(text, vocabulary, False), set()
+    while scanner.at < len(text.chars):
+        if not scanner.take(_SUBSCRIPT) and not scanner.take(_COMMAND):
+            word = scanner.longest_word(scanner.at)
+            names.add(vocabulary.spellings.get(word, ""))
+            scanner.at += len(word) or 1
+    return names - {""}
+
+
+def is_maths(word: str, vocabulary: Vocabulary) -> bool:
+    """Whether this is a built-in word, or is made of the question's names."""
+    ends = {0}
+    for end in range(1, min(len(word), 30) + 1):
+        if any(word[start:end] in vocabulary.spellings for start in ends):
+            ends.add(end)
+    return word in _BUILT_IN or len(word) in ends
 
 
 def scan(text: Text, vocabulary: Vocabulary, *, matrix: bool) -> list[Syntax]:

@@ -94,6 +94,7 @@ class Node:
     depth: int
     entries: int
     work: int  # entries computed at one sample point
+    size: int  # nodes, counting a shared one each time that it is used
 
 
 def make(
@@ -108,10 +109,11 @@ def make(
     cost: int = 1,
 ) -> Node:
     """Builds a node, refusing one that would be too costly to compute."""
-    depth, work, earlier = 0, 0, ""
+    depth, work, size, earlier = 0, 0, 1, ""
     free: dict[str, Length] = {}
     for arg in args:
         depth, work, earlier = max(depth, arg.depth), work + arg.work, earlier or arg.misfit
+        size += arg.size
         variable = variable or not arg.constant
         for index, length in arg.indices.items():
             if free.setdefault(index, length) != length:
@@ -121,6 +123,8 @@ def make(
         raise Unreadable(f"Use at most {limits.MAX_INDICES} indices at once.", position=position)
     if depth >= limits.MAX_DEPTH:
         raise Unreadable(limits.TOO_DEEP, position=position)
+    if size > limits.MAX_NODES:
+        raise Unreadable(limits.TOO_LONG, position=position)
     free = free if indices is None else dict(indices)
     entries = 1
     if free or extent != SCALAR:
@@ -130,5 +134,5 @@ def make(
     work += cost * max([entries, *(arg.entries for arg in args)])
     misfit = earlier or misfit
     return Node(
-        op, args, text, extent, position, free, misfit, not variable, depth + 1, entries, work
+        op, args, text, extent, position, free, misfit, not variable, depth + 1, entries, work, size
     )
