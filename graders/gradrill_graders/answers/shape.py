@@ -39,6 +39,7 @@ _SEPARATORS = [
     )
 ]
 _ROWS_AND_COLUMNS = re.compile(r"\A(.+?) rows?(?:,| and| by| x| ×|, and) (.+) col(?:umn)?s?\Z")
+_RESTATED = re.compile(r"([x×] ?\w+ )\((\w[\w *]*[x×][\w *]+)\)\Z")  # as in 60 x 70 (m x d)
 _USUAL_ORDERS = [
     (r"c(hannels?)?(_|\b)", r"h(eight)?(_|\b)", r"w(idth)?(_|\b)"),
     (r"rows?\b", r"col(umn)?s?\b"),
@@ -109,6 +110,8 @@ class Shape(MathsAnswer[list[Axis]]):
         return self._axes(self._conclude(typed).node)
 
     def _conclude(self, typed: str) -> Conclusion:
+        if len(typed) <= MAX_LENGTH:
+            typed = _RESTATED.sub(r"\1=\2", typed)
         conclusion = conclude(typed, self._declared.vocabulary, _NOTATION)
         self._axes(conclusion.node)
         for link in conclusion.links:

@@ -361,7 +361,11 @@ def ask(
             aliases=[
                 "∇Z_m",
                 "grad_Z_m",
-                *(f"∂{Z}_m/∂{letter}{hat}_m" for Z in ("Zhat", "Z") for hat in ("hat", "")),
+                *(
+                    f"∂{Z}_m/∂{letter}{mark}"
+                    for Z in ("Zhat", "Z")
+                    for mark in ("hat_m", "_m", "hat", "")
+                ),
             ],
         ),
         "Ef": Symbol(

@@ -5,6 +5,7 @@ must be that same text with 1, 2 and so on in its place. Nothing is guessed from
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.tree import Syntax
@@ -54,25 +55,46 @@ def in_product(items: Items, vocabulary: Vocabulary) -> Items:
     raise unclear(items[dots])
 
 
-def _series(
-    op: str, before: Items, last: Items, vocabulary: Vocabulary
-) -> tuple[Items, Syntax] | None:
-    """What comes before the first term, and the sum or product, if the terms fit the pattern."""
+def in_list(entries: Items, vocabulary: Vocabulary) -> Items:
+    """For diag(p_1, …, p_n), which is diag(p_i)."""
+    if len(entries) < 3 or entries[-2].kind != "ELLIPSIS":
+        return entries
+    found = _pattern(entries[:-2], entries[-1:], vocabulary)
+    if not found or found.rest:
+        raise unclear(entries[-2])
+    return found.term
+
+
+class _Pattern(NamedTuple):
+    rest: Items  # what comes before the first term
+    term: Items
+    letter: str
+    size: str
+
+
+def _pattern(before: Items, last: Items, vocabulary: Vocabulary) -> _Pattern | None:
     subscripts = "".join(text for kind, text in _tokens(last) if kind == "SUBSCRIPT")
     index = next((letter for letter in "ijklmpq" if letter not in subscripts), "")
     for size in (size for size in vocabulary.sizes if size in subscripts and index):
         for count in range(1, _MOST_WRITTEN + 1):
             terms = [_put(item, size, str(n + 1)) for n in range(count) for item in last]
             if list(_tokens(before[-len(terms) :])) == list(_tokens(terms)):
-                at = before[-len(terms)].position
-                scripts = [op, f"{index}=1", "^", size]
-                kinds = ["SERIES", "SUBSCRIPT", "POWER", "NAME"]
-                head = tuple(map(Syntax, kinds, scripts, [at] * 4))
-                body = _group(_term(tuple(_put(item, size, index) for item in last)))
-                return before[: -len(terms)], _group(
-                    _term((Syntax("series", op, at, "", head), body))
-                )
+                term = tuple(_put(item, size, index) for item in last)
+                return _Pattern(before[: -len(terms)], term, index, size)
     return None
+
+
+def _series(
+    op: str, before: Items, last: Items, vocabulary: Vocabulary
+) -> tuple[Items, Syntax] | None:
+    """What comes before the first term, and the sum or product, if the terms fit a pattern."""
+    found = _pattern(before, last, vocabulary)
+    if not found:
+        return None
+    at = before[len(found.rest)].position
+    scripts = {"SERIES": op, "SUBSCRIPT": f"{found.letter}=1", "POWER": "^", "NAME": found.size}
+    head = Syntax("series", op, at, "", tuple(Syntax(*token, at) for token in scripts.items()))
+    return found.rest, _group(_term((head, _group(_term(found.term)))))
 
 
 def _put(syntax: Syntax, size: str, place: str) -> Syntax:

@@ -215,6 +215,8 @@ class _Reader:
         if len(group.parts) > 1 or group.text == "⟦":
             return [self.read(group)]
         parts = group.parts[0].parts if group.parts else ()
+        if name == "diag":
+            parts = ellipses.in_list(parts, self.vocabulary)
         if name == "norm" and len(parts) == 2 and parts[1].kind == "CONSTANT":
             return [self.read(parts[0]), _order(parts[1]) or self.read(parts[1])]
         return [self.read(part) for part in parts]

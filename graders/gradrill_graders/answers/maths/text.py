@@ -256,6 +256,8 @@ _REWRITTEN: dict[str, Pieces] = {
     r"\^(?:\{[+†]\}|†)": ["†"],
     rf"\^\{{(\(\d\)) *{BREAK}?[T⊤]\}}": ["^{", 1, "}⊤"],
     r"\{,\}": [","],
+    r"I_\{(\w+) *[×x] *\1\}": ["I_{", 1, "}"],
+    r"(?<=\bconst)\.": [],
     r"(?<![\w.,^])0·(?=\d)": ["0."],  # the raised point of British print; nobody multiplies by 0
     r"(\.\d*?)((\d)\3\3) ?\.\.\.(?!\d)": [1, *[2] * 4],  # a recurring decimal
     r"(\.0*+\d{4,}+) ?\.\.\.": [1],  # with fewer figures, what follows matters

@@ -61,6 +61,7 @@ _TWO_NUMBERS = re.compile(r"\([\d +-]+,[\d +-]+\)")
 _METHOD = re.compile(r"\.([a-z_]+)(?=\()")
 _SUBSCRIPT = re.compile(r"_(?:\{((?:[^{}]|\{[^{}]*\})+)\}|\(([^()]+)\)|(\d+|inf|[^\W_]|∞))")
 _SQUARE_INDEX = re.compile(r"\[([a-z](?:, ?[a-z])?|\d+(?:, ?\d+)?)(?:, ?:)?\]")
+_ROUND_INDEX = re.compile(r"\(([i-n](?:, ?[i-n])?)(?:, ?:)?\)")  # as MATLAB writes it
 _RAISED_INDEX = re.compile(r"\^(?=\{?\(([i-n])\))(?:\{...\}|\(..)")  # x^{(i)} for x_i
 _SERIES_INDEX = re.compile(r"_(?:[a-z](?![i-n])|\{[a-z](?:\}|=))")
 _NO_SUM = re.compile(r" *(?:\^[{(]?(?:-|[T⊤])|[)}|'+*@]|\Z)")
@@ -229,6 +230,9 @@ class _Scanner:
         if (match := _RAISED_INDEX.match(self.chars, self.at)) and match[1] not in known:
             self.at = match.end()
             return "SUBSCRIPT", match[1]
+        if (match := _ROUND_INDEX.match(self.chars, self.at)) and match[1] not in known:
+            self.at = match.end()
+            return "SUBSCRIPT", match[1].replace(" ", "")
         match = _SQUARE_INDEX.match(self.chars, self.at)
         if match and (match[1] not in known or match[1] in self.vocabulary.sizes):
             if match[1][0].isdigit():

@@ -90,6 +90,9 @@ class _Reader:
 
     def conclude(self) -> Conclusion:
         *working, last = self.statement.steps
+        if working and last.joint != "or" and not any(map(self.has_value, last.chains)):
+            before = working.pop()  # as in "19, which is the largest"
+            last = replace(before, chains=before.chains + last.chains)
         main = [chain for chain in last.chains if not chain.aside and self.has_value(chain)]
         if self.notation.symbolic:  # a starting value, as in "h_t = …, h_0 = 0"
             main[1:] = [chain for chain in main[1:] if not _sets_to_zero(chain)]
@@ -141,7 +144,11 @@ class _Reader:
         if read[0].side is not first:
             titles.check_solved(first.formula, symbolic=symbolic)
         self.link(read)
-        return read[-1].node
+        node, gather = read[-1].node, self.notation.gather
+        labels = chain.sides[: chain.sides.index(read[0].side)]
+        if gather and len(labels) > 1 and node.op != "shape" and node.extent.is_scalar:
+            return self.spanning([chain], gather([(side.written, node) for side in labels])) or node
+        return node
 
     def gather(self, chains: list[Chain]) -> Node:
         entries: list[tuple[Text, Node]] = []
@@ -156,12 +163,18 @@ class _Reader:
                 labels = chain.sides[: chain.sides.index(read[0].side)] or chain.sides[:1]
                 entries += [(side.written, read[-1].node) for side in labels]
             # The first may have the whole list's label in front of its own.
-            if node := gather(entries) or (len(entries) > len(chains) and gather(entries[1:])):
-                start, end = chains[0].sides[0].span[0], chains[-1].sides[-1].span[1]
-                self.formulas = {s: n for s, n in self.formulas.items() if not start <= s[0] < end}
-                self.formulas[start, end] = node
+            node = gather(entries) or (gather(entries[1:]) if len(entries) > len(chains) else None)
+            if node := self.spanning(chains, node):
                 return node
         raise Unreadable(ONE_ANSWER, position=chains[1].sides[0].written.positions[0])
+
+    def spanning(self, chains: list[Chain], whole: Node | None) -> Node | None:
+        """Shows the whole that labelled entries make, in their place."""
+        if whole:
+            start, end = chains[0].sides[0].span[0], chains[-1].sides[-1].span[1]
+            self.formulas = {s: n for s, n in self.formulas.items() if not start <= s[0] < end}
+            self.formulas[start, end] = whole
+        return whole
 
     # The sides of one chain
 
@@ -190,6 +203,8 @@ class _Reader:
         return found
 
     def is_label(self, side: Side, *, after: bool, last: bool) -> bool:
+        if not (last or after) and words.names_by_number(side.written.chars, self.declared):
+            return True
         if last != after or not titles.is_name(side.formula, self.declared):
             return False
         return (

@@ -19,7 +19,7 @@ from gradrill_graders.answers.statements.grammar import Chain
 from gradrill_graders.verdicts import Unreadable
 
 _INDEXED = re.compile(r"\(?(.+?)\)?(?:_\{?|\[)([i-n](?:, ?)?[i-n]?)[}\]]?")
-_FUNCTION = re.compile(r"([^\W\d]+'?)\(([^\W\d_]+)\)")
+_FUNCTION = re.compile(r"([^\W\d]+'?)\(([^\W\d_]+(?:_[i-n])?)\)")
 _UNUSED = Function(lambda x: x, "")  # marks a name as a function's; its body is read in its place
 
 
@@ -111,13 +111,15 @@ def with_function(
 ) -> Vocabulary:
     inside = with_parameter(vocabulary, definition.parameter)
     parameter, used = inside.spellings[definition.parameter], names_in(body, inside)
-    if parameter not in used and parameter in vocabulary.extents:
+    if parameter not in used:
         # As in g'(z) = h(1 - h), which says nothing of g' at any other point.
         copy, name = vocabulary.copy(), f"{definition.name}({definition.parameter})"
         copy.spellings[name], copy.local[name], copy.extents[name] = name, value, value.extent
         return copy
-    if parameter not in used or definition.name in used:
-        raise Unreadable(f"This must be a formula in {parameter}.", position=body.positions[0])
+    if definition.name in used:
+        raise Unreadable(
+            f"{definition.name} cannot be defined by itself.", position=body.positions[0]
+        )
     copy = knowing(vocabulary, [definition.name])
     copy.functions[definition.name] = _UNUSED
     copy.local_functions[definition.name] = LocalFunction(parameter, syntax_of(body, inside))

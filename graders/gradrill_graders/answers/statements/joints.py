@@ -18,7 +18,7 @@ _RANGE = r"(?:for (?:all )?)?\b[i-n](?:, ?[i-n])? ?= ?1 ?(?:to|[,. ]{2,9}) ?(?:[
 # Each token's kind and meaning, then its signs and its words. The first that matches is taken.
 _JOINTS = {
     ("REASON", "range"): (_RANGE, ""),
-    ("REASON", "since"): ("", "since|because"),
+    ("REASON", "since"): ("∵", "since|because"),
     ("THEN", "that is"): (r"\bi\.e\b\.?", "(?:or )?equivalently|that is|which (?:is|equals)|ie"),
     ("THEN", "or"): ("", "or"),
     ("THEN", "so"): (
@@ -108,6 +108,9 @@ def _opened(text: Text, vocabulary: Vocabulary) -> Text:
         inside = inside if opening == " " else f"where {inside}"
     elif before and (words.is_remark(inside, vocabulary) or words.PRECISION.fullmatch(inside)):
         opening = ","
+    elif before and words.explains(inside, vocabulary):
+        words.check_remark(text.cut(last.start(), last.end()))
+        opening = "∵"
     else:
         return text
     added = len(inside) - len(last[0]) + 2

@@ -15,7 +15,7 @@ _SIGNS = {
             ∈:in ≤:le ≥:ge ←:leftarrow →:to ⟶:to ⇒:Rightarrow ⟹:Rightarrow ⇔:Leftrightarrow
             ⟺:Leftrightarrow ∴:therefore ∀:forall ×:times ·:cdot ⊙:odot ⊗:otimes ⊤:top ‖:Vert ±:pm
             ⟨:langle ⟩:rangle ⌊:lfloor ⌋:rfloor ⌈:lceil ⌉:rceil †:dagger ~:sim \\:backslash
-            ^:wedge {:lbrace }:rbrace""".split()  # noqa: SIM905
+            ∵:because ^:wedge {:lbrace }:rbrace""".split()  # noqa: SIM905
         )
     },
     **{sign: "\\" + sign for sign in "%&#$_"},

@@ -22,7 +22,8 @@ _PLAIN = frozenset(
     gradient hessian jacobian lagrangian probability probabilities posterior prior priors
     likelihood density loss margin distance score scores estimate estimator perplexity
     covariance update state summary share sample data points layer network neighbours
-    multipliers centres order""".split()  # noqa: SIM905
+    multipliers centres order
+    unnormalised unnormalized""".split()  # noqa: SIM905
 )
 # Wherever these stand, passing over them could turn a wrong answer into a right one.
 _CHANGING = re.compile(
@@ -59,6 +60,7 @@ _SPOKEN = {
     "plus": "+",
     "times": "×",
     "divided by": "/",
+    "out of": "/",
 }
 _SPOKEN_WORD = re.compile(rf"(?i)(?<![\w\\-])(?:{'|'.join(_SPOKEN)})(?![\w-])")
 _NUMBERED = re.compile(
@@ -103,6 +105,17 @@ def is_remark(chars: str, vocabulary: Vocabulary) -> bool:
         return False
     several = sum(is_word(word, vocabulary) for word in re.findall("[A-Za-z]{3,}", chars)) > 1
     return several or starts_plainly(chars, vocabulary)
+
+
+def names_by_number(chars: str, vocabulary: Vocabulary) -> bool:
+    """Whether this is like "layer 1", whose number is no value."""
+    return bool(_NUMBERED.search(chars)) and is_prose(chars, vocabulary)
+
+
+def explains(chars: str, vocabulary: Vocabulary) -> bool:
+    """Whether this is working in words, such as "120 weights + 8 biases"."""
+    found = re.findall(r"(?<=\d) ([A-Za-z]{3,})", chars)
+    return any(word.lower() in _PLAIN and is_word(word, vocabulary) for word in found)
 
 
 def could_be_value(chars: str, vocabulary: Vocabulary) -> bool:
