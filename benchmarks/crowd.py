@@ -14,8 +14,8 @@ import aiohttp
 import click
 
 from benchmarks.topology import Topology, Web, cluster, embedded
-from gradrill.accounts import service
-from gradrill.accounts.models import Role
+from gradrill.accounts import directory, tokens
+from gradrill.accounts.permissions import Role
 from gradrill.base.database import Database
 
 setup_option = click.option(
@@ -41,8 +41,8 @@ def database_of(web: Web) -> Iterator[Database]:
 
 def tokens_for(web: Web, count: int, role: Role = "student") -> list[str]:
     with database_of(web) as database, database.writing() as session:
-        accounts = (service.create(session, f"{role}{n}@x.org", role, None) for n in range(count))
-        return [service.issue(session, account, "api")[1] for account in accounts]
+        accounts = (directory.create(session, f"{role}{n}@x.org", role, None) for n in range(count))
+        return [tokens.issue(session, account, "api")[1] for account in accounts]
 
 
 class Refused(Exception):

@@ -76,7 +76,11 @@ def pad(web: Web, total: int) -> None:
         with database.reading() as session:
             model = session.scalars(select(Attempt).limit(1)).one()
             missing = total - (session.scalar(select(func.count(Submission.id))) or 0)
-        attempt = {"account_id": model.account_id, "version_id": model.version_id, "noted": True}
+        attempt = {
+            "account_id": model.account_id,
+            "version_id": model.version_id,
+            "summarised": True,
+        }
         sent = {"answers": {"a": NUMPY}, "seed": 0, "pending": False}
         grading = {"verdict": "correct", "score": 1, "grade": Grade("correct", 1)}
         for _ in range(-(-missing // _BATCH)):

@@ -17,7 +17,8 @@ from benchmarks.crowd import Crowd, crowd_at, database_of, set_up, setup_option,
 from benchmarks.solutions import NUMPY, UNCENTRED
 from benchmarks.topology import Web
 from gradrill.base.database import now
-from gradrill.work.models.attempts import Answers, Attempt, Submission
+from gradrill.catalogue.answers import Answers
+from gradrill.work.models.attempts import Attempt, Submission
 
 QUESTIONS = ["code-pca", "conv-shape", "gd-steps", "pca-explained-variance"]
 STARTING_SECONDS, AUTOSAVE_SECONDS = 60, 10

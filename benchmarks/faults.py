@@ -22,7 +22,7 @@ from sqlalchemy import select, text
 from benchmarks.crowd import Crowd, Refused, crowd_at, database_of, set_up, setup_option, tokens_for
 from benchmarks.solutions import NUMPY, UNCENTRED
 from benchmarks.topology import Service, Topology
-from gradrill.work.grading import claims as queue
+from gradrill.work.grading import claims
 from gradrill.work.models.attempts import Submission
 
 _STUDENTS = 8
@@ -149,7 +149,7 @@ def audit(run: Run) -> dict[str, list[str]]:
     """The verdicts that each stored submission has had, once nobody has asked for a while."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     with database_of(run.topology.web) as database:
-        while queue.length(database) and time.monotonic() < deadline:
+        while claims.length(database) and time.monotonic() < deadline:
             time.sleep(0.2)
         with database.reading() as session:
             if not run.topology.postgres and session.scalar(text("PRAGMA integrity_check")) != "ok":

@@ -13,22 +13,25 @@ from fastapi.testclient import TestClient
 from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
-from gradrill.accounts import service as accounts
+from gradrill.accounts import directory, tokens
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, new_id, now
 from gradrill.base.settings import Settings
+from gradrill.catalogue.answers import Answers
 from gradrill.catalogue.models import Version
-from gradrill.catalogue.versions import published, synchronise
+from gradrill.catalogue.versions import synchronise
 from gradrill.cli.common import open_database, open_grader
 from gradrill.courses import members as courses
 from gradrill.courses.models import Member
-from gradrill.reports.summaries import catch_up
+from gradrill.reports.summaries import summarise
 from gradrill.server.application import create_app
 from gradrill.server.runtime import running
-from gradrill.work.assignments import setting as assignments
 from gradrill.work.assignments.schemas import AssignmentIn
+from gradrill.work.assignments.setting import set_assignment
+from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Answers, Attempt, Grading, Submission
+from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.rules.visibility import published, versions_in
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import Diagnosis
@@ -50,7 +53,8 @@ def main() -> None:
                 synchronise(database, grader, built_in())
                 course, token = fill(database, grader, students)
                 started = time.perf_counter()
-                catch_up(database)
+                ledger.recount_unsummarised(database)
+                summarise(database)
                 count, seconds = (
                     students * ASSIGNMENTS * QUESTIONS * TRIES,
                     time.perf_counter() - started,
@@ -78,8 +82,8 @@ def fill(database: Database, grader: Grader, size: int) -> tuple[str, str]:
     """The variants and the right answers' grades are real. The wrong answers are made up."""
     rng = random.Random(0)
     with database.writing() as session:
-        teacher = accounts.create(session, "teacher@example.org", "instructor", None)
-        course = courses.create(session, teacher, "Large", "Europe/London").course
+        teacher = directory.create(session, "teacher@example.org", "instructor", None)
+        course = courses.found(session, teacher, "Large", "Europe/London")
         students = [
             Account(id=new_id(), email=f"{n}@example.org", role="student") for n in range(size)
         ]
@@ -87,20 +91,24 @@ def fill(database: Database, grader: Grader, size: int) -> tuple[str, str]:
         session.flush()
         session.add_all(Member(course=course, account_id=s.id, name=s.email) for s in students)
         written = [v for v in session.scalars(published(None)) if v.info.kind != "code"]
-        for number in range(ASSIGNMENTS):
-            versions = written[number * QUESTIONS :][:QUESTIONS]
-            given = AssignmentIn(
-                kind="homework",
-                title=f"Homework {number + 1}",
-                questions=[version.slug for version in versions],
-                opens_at=now() - timedelta(99),
-                closes_at=now() - timedelta(ASSIGNMENTS - number),
-                retry_penalty=0.1,
-            )
-            assignment = assignments.create(session, teacher, course, given)
-            for place, version in enumerate(versions, 1):
+        token = tokens.issue(session, teacher, "api")[1]
+    for number in range(ASSIGNMENTS):
+        versions = written[number * QUESTIONS :][:QUESTIONS]
+        given = AssignmentIn(
+            kind="homework",
+            title=f"Homework {number + 1}",
+            questions=[version.slug for version in versions],
+            opens_at=now() - timedelta(99),
+            closes_at=now() - timedelta(ASSIGNMENTS - number),
+            retry_penalty=0.1,
+        )
+        id = set_assignment(database, teacher, course.id, given)
+        with database.writing() as session:
+            assignment = session.get_one(Assignment, id)
+            allowed = versions_in(session, assignment)
+            for place, version in enumerate((allowed[v.slug] for v in versions), 1):
                 answer(session, rng, assignment, place, version, dealt(grader, version), students)
-        return course.id, accounts.issue(session, teacher, "api")[1]
+    return course.id, token
 
 
 def dealt(grader: Grader, version: Version) -> list[tuple[Variant, Grade]]:
@@ -122,7 +130,8 @@ def answer(
         (variant, right), attempt = rng.choice(variants), new_id()
         rows[Attempt].append(
             {"id": attempt, "account_id": student.id, "version_id": version.id, "variant": variant}
-            | {"assignment_id": assignment.id, "place": place, "marks": assignment.marks[place]}
+            | {"kind": "homework", "assignment_id": assignment.id}
+            | {"place": place, "marks": assignment.marks[place]}
         )
         for number in range(TRIES):
             id, at = new_id(), assignment.opens_at + timedelta(hours=number)

@@ -10,16 +10,16 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 from sqlalchemy import event
 
-from gradrill.accounts import service as accounts
+from gradrill.accounts import directory, tokens
+from gradrill.base.context import Context
 from gradrill.base.database import now
 from gradrill.base.settings import Settings
-from gradrill.catalogue.versions import published
 from gradrill.cli.common import open_database, open_grader
-from gradrill.reports.summaries import catch_up
+from gradrill.reports.summaries import summarise
 from gradrill.server.application import create_app
 from gradrill.server.runtime import running
-from gradrill.web.context import Context
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.rules.visibility import published
 from gradrill_graders.reports import Grade, PartGrade
 from gradrill_graders.verdicts import Diagnosis
 
@@ -31,8 +31,8 @@ def student_with(app: Context, submissions: int) -> TestClient:
     """Two made-up submissions to each attempt: a mistake, and then a right answer."""
     rng = random.Random(0)
     with app.database.writing() as session:
-        account = accounts.create(session, f"{submissions}@example.org", "student", None)
-        _, token = accounts.issue(session, account, "api")
+        account = directory.create(session, f"{submissions}@example.org", "student", None)
+        _, token = tokens.issue(session, account, "api")
         versions = session.scalars(published(account)).all()
         variants = {version.id: app.grader.draw(version.source, 0) for version in versions}
         for _ in range(submissions // 2):
@@ -55,10 +55,10 @@ def student_with(app: Context, submissions: int) -> TestClient:
                     received_at=when,
                     pending=False,
                 )
-                made.record(grade, version.id)
+                made.gradings.append(Grading(verdict=grade.verdict, score=grade.score, grade=grade))
                 session.add(made)
     started = time.perf_counter()
-    catch_up(app.database, account.id)
+    summarise(app.database, account.id)
     print(f"{submissions:,} submissions, taken in at once: {time.perf_counter() - started:.1f} s")
     headers = {"Authorization": f"Bearer {token}"}
     return TestClient(create_app(app), base_url="http://localhost", headers=headers)

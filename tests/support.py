@@ -178,9 +178,9 @@ def put(client, slug, source, **headers):
     return client.put(f"/api/v1/problems/{slug}", json={"source": source}, headers=headers)
 
 
-def publish(client, slug, source, **options):
+def publish(client, slug, source, audience="everyone"):
     assert (saved := put(client, slug, source)).status_code == 200, saved.text
-    response = client.post(f"/api/v1/problems/{slug}/publish?wait=200", json=options or None)
+    response = client.post(f"/api/v1/problems/{slug}/publish?wait=200", json={"audience": audience})
     assert response.status_code == 200, response.text
     return response.json()
 

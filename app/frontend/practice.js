@@ -67,7 +67,7 @@ async function restore(submission) {
 
 async function showHelp() {
   await swap($("#help"), await request("GET", `/attempts/${attempt}/help`));
-  if ($("#tries")) $("#tries").textContent = $("#chances").dataset.brief;
+  if ($("#tries")) $("#tries").textContent = $("#allowance").dataset.brief;
 }
 
 async function hint(number) {

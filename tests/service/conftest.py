@@ -5,13 +5,13 @@ from types import SimpleNamespace
 import pytest
 from fastapi.testclient import TestClient
 
-from gradrill.accounts import service
+from gradrill.accounts import directory, tokens
 from gradrill.base.settings import Settings
 from gradrill.catalogue import publishing
 from gradrill.cli.common import open_database
 from gradrill.server.application import create_app
 from gradrill.server.runtime import running
-from gradrill.work.grading import claims as queue
+from gradrill.work.grading import claims
 from gradrill.work.models.attempts import Attempt
 from gradrill_graders.judging.bench import LOW_PRIORITY, LocalBench
 
@@ -56,7 +56,7 @@ def visitor(context):
 def client_for(context, visitor):
     def make(email, role="student"):
         with context.database.writing() as session:
-            _, secret = service.issue(session, service.create(session, email, role, None), "api")
+            _, secret = tokens.issue(session, directory.create(session, email, role, None), "api")
         client = visitor()
         client.headers["Authorization"] = f"Bearer {secret}"
         return client
@@ -86,7 +86,7 @@ def keys(context):
 @pytest.fixture
 def lasting_claims(monkeypatch):
     """So that a test fails if it has to wait for one to run out."""
-    monkeypatch.setattr(queue, "CLAIM", timedelta(hours=1))
+    monkeypatch.setattr(claims, "CLAIM", timedelta(hours=1))
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from gradrill.accounts import service
+from gradrill.accounts import directory, tokens
 from gradrill.accounts.models import Token
 from gradrill.base.database import now
 
@@ -98,7 +98,7 @@ def test_a_token_works_until_its_owner_revokes_it(context, student, client_for, 
 
 def test_a_set_password_link_works_once_and_for_nothing_else(context, student, visitor):
     with context.database.writing() as session:
-        _, link = service.issue(session, service.find(session, "student@example.org"), "password")
+        _, link = tokens.issue(session, directory.find(session, "student@example.org"), "password")
     assert (
         visitor().get("/api/v1/me", headers={"Authorization": f"Bearer {link}"}).status_code == 401
     )

@@ -156,7 +156,7 @@ def test_grading_twice_at_once_records_one_grade(context, student):
     ]
     grade_submission(context.database, context.grader, id)
     student.get(f"/api/v1/submissions/{id}?wait=60")
-    context.pool.close()
+    context.grading.close()
     with context.database.reading() as session:
         assert session.scalar(select(func.count(Grading.id))) == 1
 

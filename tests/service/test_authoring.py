@@ -219,7 +219,7 @@ def test_a_newer_version_does_not_wait_for_the_check_of_an_older(author):
 
 
 def test_authoring_uses_none_of_the_threads_that_grade(context, author):
-    context.pool.close()
+    context.grading.close()
     assert put(author, "mine", NUMBER).status_code == 200
     assert author.post(f"{MINE}/try", json={"answers": {"a": "0"}}).status_code == 200
 

@@ -9,7 +9,7 @@ from sqlalchemy.engine import Engine
 from gradrill.accounts.models import Account
 from gradrill.base.database import Base, Database, migrate
 from gradrill.cli import main
-from gradrill.reports.planner.records import catch_up
+from gradrill.reports.summaries import summarise
 from tests.support import PCA, UNCENTRED_PCA, start, submit
 
 
@@ -24,7 +24,7 @@ def file(context, student, command, tmp_path):
     submit(student, start(student), f"{UNCENTRED_PCA}# \0 é")
     student.post("/api/v1/exams", json={"problems": ["code-pca"]})
     student.put("/api/v1/goal", json={"minutes": 45, "exam_date": None})
-    catch_up(context.database)
+    summarise(context.database)
     file = tmp_path / "backup.sqlite3"
     assert command("backup", file).exit_code == 0
     return file

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select
 
-from gradrill.accounts.service import find
+from gradrill.accounts.directory import find
 from gradrill.base.database import now
 from gradrill.work.attempts import answering as actions
 from gradrill.work.exams.papers import PAPERS

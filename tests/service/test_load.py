@@ -9,12 +9,11 @@ import pytest
 from sqlalchemy import func, select, update
 
 from gradrill.base.database import now
-from gradrill.base.tasks import Chores
+from gradrill.base.tasks import LongTasks
 from gradrill.cli.common import open_database
 from gradrill.server.runtime import running
 from gradrill.work.exams.sittings import close_due
-from gradrill.work.grading import claims as queue
-from gradrill.work.grading import pool
+from gradrill.work.grading import claims, queue
 from gradrill.work.models.attempts import Grading, Submission
 from gradrill.work.models.exams import Exam
 from gradrill_graders.judging.bench import LocalBench
@@ -25,7 +24,7 @@ from tests.support import PCA, pca_that, start, submit, wait_while
 
 @pytest.fixture
 def unclaimed_at_once(monkeypatch):
-    monkeypatch.setattr(queue, "timedelta", lambda seconds: timedelta())
+    monkeypatch.setattr(claims, "timedelta", lambda seconds: timedelta())
 
 
 def count(context, column):
@@ -37,7 +36,7 @@ def count(context, column):
 def test_endless_loops_starve_nobody_and_fill_only_their_own_queue(
     student, client_for, monkeypatch
 ):
-    monkeypatch.setattr(pool, "MAX_BACKLOG", 20)
+    monkeypatch.setattr(queue, "MAX_BACKLOG", 20)
     attempt, endless = start(student), pca_that("while True: pass")
     sent = [submit(student, attempt, f"{endless} # {n}", wait=0) for n in range(30)]
     refused = [response for response in sent if response.status_code != 201]
@@ -52,7 +51,7 @@ def test_overload_turns_practice_away_but_never_marked_work(author, client_for, 
     course = Classroom(author, client_for)
     ann = course.enrol("ann")
     (marked,), practice = begin(ann, course.set("code-pca")), start(ann, "gd-steps")
-    monkeypatch.setattr(pool, "MAX_QUEUED", 0)
+    monkeypatch.setattr(queue, "MAX_QUEUED", 0)
     refused = submit(ann, practice, "1")
     assert (refused.status_code, refused.headers["Retry-After"]) == (503, "5")
     assert submit(ann, marked, PCA).json()["verdict"] == "correct"
@@ -71,7 +70,7 @@ def test_a_live_submission_goes_ahead_of_an_exams_backlog(context, client_for, s
     close_due(context.database)
     wait_while(lambda: not count(context, Grading.id))
     assert submit(student, attempt, PCA).json()["verdict"] == "correct"
-    assert queue.length(context.database) > 80
+    assert claims.length(context.database) > 80
 
 
 @pytest.mark.usefixtures("unclaimed_at_once")
@@ -84,7 +83,7 @@ def test_a_failing_sandbox_is_tried_again(context, student, monkeypatch, failure
             raise SandboxError("Killed.")
         return mark(*arguments)
 
-    monkeypatch.setattr(queue, "MAX_SETBACKS", 2)
+    monkeypatch.setattr(claims, "MAX_SETBACKS", 2)
     monkeypatch.setattr(context.grader, "mark", failing)
     assert [g["verdict"] for g in submit(student, attempt, PCA).json()["history"]] == [verdict]
 
@@ -113,7 +112,7 @@ def test_two_servers_never_do_one_chore_at_once(context):
         started.set()
         release.wait(60)
 
-    with open_database(context.settings) as other, closing(Chores(other, LocalBench)) as theirs:
+    with open_database(context.settings) as other, closing(LongTasks(other, LocalBench)) as theirs:
         first = context.chores.start("A chore", "owner", chore)
         started.wait(60)
         second = theirs.start("A chore", "owner", chore)

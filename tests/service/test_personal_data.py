@@ -1,6 +1,6 @@
 import pytest
 
-from gradrill.accounts import service
+from gradrill.accounts import directory
 from gradrill.base.database import Base
 from gradrill.catalogue import starters
 from tests.support import UNCENTRED_PCA, publish, put, start, submit
@@ -65,7 +65,7 @@ def test_deleting_an_account_leaves_every_table_as_it_was(context, student, visi
 
 def test_students_keep_their_work_when_an_author_leaves(context, leaver, student, keys):
     with context.database.writing() as session:
-        service.make_instructor(session, LOG_IN["email"])
+        directory.find(session, LOG_IN["email"]).role = "instructor"
     publish(leaver, "used", starters.source("number"))
     put(leaver, "unused", starters.source("shape"))
     attempt = start(student, "used")

@@ -99,7 +99,7 @@ def test_a_grade_by_the_old_version_is_not_recorded_after_a_regrade(
 ):
     regrade, _ = dry_run(author)
     x = sample(student, attempt)
-    context.pool.close()  # so that nothing else grades it
+    context.grading.close()  # so that nothing else grades it
     with context.database.writing() as session:
         given = answers(x, sum(x) / 4)
         session.add(Submission(id="s", attempt_id=attempt, answers=given, digest="", seed=1))

@@ -25,7 +25,7 @@ def age(context, days):
         for submission in session.scalars(select(Submission)).unique():
             submission.received_at -= timedelta(days)
         for attempt in session.scalars(select(Attempt)):
-            attempt.noted = False
+            attempt.summarised = False
         for goal in session.scalars(select(Goal)):
             goal.planned_for -= timedelta(days)
 

@@ -4,9 +4,9 @@ from typing import Literal
 from sqlalchemy import ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from gradrill.accounts.permissions import ON_THE_SITE, Permission, Role
 from gradrill.base.database import Base, new_id, now
 
-Role = Literal["student", "instructor"]
 Purpose = Literal["api", "session", "password", "reset"]
 
 
@@ -18,6 +18,9 @@ class Account(Base):
     role: Mapped[Role] = mapped_column(String)
     password_hash: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    def can(self, permission: Permission) -> bool:
+        return permission in ON_THE_SITE[self.role]
 
 
 class Token(Base):

@@ -2,8 +2,10 @@ import threading
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from limits import parse
 
 from gradrill.base.errors import Invalid
+from gradrill.base.throttle import Throttle
 
 MIN_LENGTH, MAX_LENGTH = 8, 256
 
@@ -28,3 +30,10 @@ def matches(password: str, password_hash: str | None) -> bool:
             return _hasher.verify(password_hash, password)
         except VerificationError:
             return False
+
+
+def chosen(throttle: Throttle, password: str, address: str) -> str:
+    """The hash of a new password."""
+    limit = parse("1000 per 10 minutes")  # a whole class can share one address
+    throttle.count(limit, "sign-ups", address)
+    return hashed(password)

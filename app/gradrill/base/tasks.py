@@ -1,6 +1,5 @@
 """Long work for instructors, such as checks and regrades, kept apart from students' grading."""
 
-import asyncio
 import logging
 import threading
 import time
@@ -11,15 +10,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from gradrill.base.database import Database
-from gradrill.base.threads import Turns
+from gradrill.base.threads import FairThreads
 from gradrill_graders.judging.grader import Bench
 
 _THREADS = 2
 _PAUSE_SECONDS = 0.5
 
-# A chore reports how many steps it has done, and of how many.
-Report = Callable[[int, int], None]
-Chore = Callable[[Bench, Report], None]
+# A task reports how many steps it has done, and of how many.
+ReportProgress = Callable[[int, int], None]
+Task = Callable[[Bench, ReportProgress], None]
 
 log = logging.getLogger(__name__)
 
@@ -34,22 +33,22 @@ class _Closing(Exception):
     pass
 
 
-class Chores:
+class LongTasks:
     """The database says which are unfinished, so any may be abandoned and started again."""
 
     def __init__(self, database: Database, new_bench: Callable[[], Bench]) -> None:
         self._database, self._new_bench = database, new_bench
-        self._threads = Turns(_THREADS)
+        self._threads = FairThreads(_THREADS)
         self._under_way: dict[str, tuple[Future[None], Progress]] = {}
         self._lock = threading.Lock()
         self._closing = False
 
-    def start(self, key: str, owner: str, chore: Chore) -> Future[None]:
+    def start(self, key: str, owner: str, task: Task) -> Future[None]:
         """Unless one with this key is under way."""
         with self._lock:
             if key not in self._under_way:
                 progress = Progress()
-                future = self._threads.submit(owner, partial(self._do, key, chore, progress))
+                future = self._threads.submit(owner, partial(self._do, key, task, progress))
                 self._under_way[key] = future, progress
             return self._under_way[key][0]
 
@@ -61,14 +60,14 @@ class Chores:
         self._closing = True
         self._threads.close()
 
-    def _do(self, key: str, chore: Chore, progress: Progress) -> None:
+    def _do(self, key: str, task: Task, progress: Progress) -> None:
         def report(done: int, total: int) -> None:
             if self._closing:
                 raise _Closing
             progress.done, progress.total = done, total
 
         try:
-            while not self._try(key, chore, report):
+            while not self._try(key, task, report):
                 report(0, 0)
                 time.sleep(_PAUSE_SECONDS)
         except _Closing:
@@ -80,18 +79,10 @@ class Chores:
             with self._lock:
                 del self._under_way[key]
 
-    def _try(self, key: str, chore: Chore, report: Report) -> bool:
-        """False while another process is at it. Afterwards, the chore finds nothing left to do."""
+    def _try(self, key: str, task: Task, report: ReportProgress) -> bool:
+        """False while another process is at it. Afterwards, the task finds nothing left to do."""
         with self._database.sole(key) as is_ours:
             if is_ours:
                 with closing(self._new_bench()) as bench:
-                    chore(bench, report)
+                    task(bench, report)
         return is_ours
-
-
-async def wait_for(chore: Future[None], seconds: float) -> None:
-    """Raises whatever stopped the chore, if that happens in time."""
-    waiting = asyncio.wrap_future(chore)
-    waiting.add_done_callback(lambda done: done.cancelled() or done.exception())  # it is logged
-    if (await asyncio.wait([waiting], timeout=seconds))[0]:
-        waiting.result()

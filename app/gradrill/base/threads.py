@@ -1,5 +1,6 @@
 """Threads that are shared out between owners, so that one's backlog never holds up another."""
 
+import asyncio
 import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
@@ -11,7 +12,7 @@ _MAX_SHARE = 2
 Result = TypeVar("Result")
 
 
-class Turns:
+class FairThreads:
     """An owner has up to two threads, and never all. Their other jobs queue as those end."""
 
     def __init__(self, workers: int) -> None:
@@ -29,6 +30,9 @@ class Turns:
             self._waiting[owner].append((job, future))
             self._admit(owner)
         return future
+
+    async def run(self, owner: str, job: Callable[[], Result]) -> Result:
+        return await asyncio.wrap_future(self.submit(owner, job))
 
     def backlog(self, owner: str) -> int:
         """How many of their jobs wait behind their own."""

@@ -1,28 +1,37 @@
 """Who may read and change a problem, and its versions."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from limits import RateLimitItemPerMinute
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, undefer
 
 from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import require
+from gradrill.base.context import Context
 from gradrill.base.errors import Forbidden, Invalid, NotFound, Stale
-from gradrill.catalogue import versions as catalogue
+from gradrill.catalogue import starters, versions
 from gradrill.catalogue.models import Problem, Version
-from gradrill_graders.judging.grader import Grader
-from gradrill_graders.reports import ProblemInfo
+from gradrill_graders.jobs import ProblemError
 
 MAX_SLUG_LENGTH = 60
 MAX_SOURCE_CHARACTERS = 200_000
+_SAVES = RateLimitItemPerMinute(120)
 
 
 def own_problems(account: Account) -> Select[Version]:
-    return catalogue.visible(account).where(Problem.owner_id == account.id)
+    require(account, "write problems")
+    return versions.current().where(Problem.owner_id == account.id)
 
 
 def readable(session: Session, account: Account, slug: str, number: int | None = None) -> Version:
     """A version, by default the latest, of a built-in problem or one of the instructor's own."""
-    problem = catalogue.find(session, catalogue.visible(account), slug).problem
+    require(account, "write problems")
+    is_public = Problem.published.is_not(None) & (Problem.audience == "everyone")
+    known = versions.current().where(is_public | (Problem.owner_id == account.id))
+    problem = versions.find(session, known, slug).problem
     if problem.owner_id not in (None, account.id):
         raise Forbidden("That problem is another instructor's.")
     query = versions_of(slug).filter_by(number=number or problem.latest)
@@ -41,8 +50,9 @@ def versions_of(slug: str) -> Select[Version]:
     return select(Version).filter_by(slug=slug).order_by(Version.number.desc())
 
 
-def writable(session: Session, account: Account, slug: str) -> Problem | None:
+def _writable(session: Session, account: Account, slug: str) -> Problem | None:
     """The instructor's own problem, or None if the slug is free."""
+    require(account, "write problems")
     if problem := session.get(Problem, slug):
         _require_owner(problem, account)
     elif len(slug) > MAX_SLUG_LENGTH or not re.fullmatch(r"[a-z0-9]+([-_][a-z0-9]+)*", slug):
@@ -59,10 +69,14 @@ def _require_owner(problem: Problem, account: Account) -> None:
         raise Forbidden(f"{problem.slug} is {whose}. Save your problem under a slug of your own.")
 
 
-def load(grader: Grader, source: str) -> ProblemInfo:
-    """Raises ProblemError unless the source gives at least one variant."""
-    grader.draw(source, 0)
-    return grader.describe(source)
+@contextmanager
+def explained() -> Iterator[None]:
+    """An author may see why their own problem failed."""
+    try:
+        yield
+    except ProblemError as error:
+        where = f"Line {error.line}: " if error.line else ""
+        raise Invalid(f"{where}{error.message}", line=error.line) from None
 
 
 def etag(version: Version) -> str:
@@ -70,27 +84,43 @@ def etag(version: Version) -> str:
 
 
 def save(
-    session: Session,
+    app: Context,
     account: Account,
     slug: str,
     source: str,
-    info: ProblemInfo,
     *,
     if_match: str | None = None,
     if_none_match: str | None = None,
 ) -> Version:
     """The conditions are HTTP's. Saving what is already the latest changes nothing."""
-    problem = writable(session, account, slug)
-    latest = session.scalar(versions_of(slug).limit(1))
-    if latest and latest.digest == catalogue.digest_of(source):
-        return latest
-    if if_match is not None and not _matches(if_match, latest):
-        now = f"It is now at version {latest.number}." if latest else "It does not exist."
-        raise Stale(f"{slug} is not as it was when you fetched it. {now}")
-    if if_none_match is not None and _matches(if_none_match, latest):
-        raise Stale(f"You already have a problem called {slug}.")
-    problem = problem or Problem(slug=slug, owner_id=account.id, latest=0)
-    return catalogue.add_version(session, problem, source, info)
+    app.throttle.count(_SAVES, "saves", account.id)
+    with app.database.reading() as session:
+        _writable(session, account, slug)
+    with explained():
+        app.preview_grader.draw(source, 0)  # it must give at least one variant
+        info = app.preview_grader.describe(source)
+    with app.database.writing() as session:
+        problem = _writable(session, account, slug)
+        latest = session.scalar(versions_of(slug).limit(1))
+        if latest and latest.digest == versions.digest_of(source):
+            return latest
+        if if_match is not None and not _matches(if_match, latest):
+            now = f"It is now at version {latest.number}." if latest else "It does not exist."
+            raise Stale(f"{slug} is not as it was when you fetched it. {now}")
+        if if_none_match is not None and _matches(if_none_match, latest):
+            raise Stale(f"You already have a problem called {slug}.")
+        problem = problem or Problem(slug=slug, owner_id=account.id, latest=0)
+        return versions.add_version(session, problem, source, info)
+
+
+def create(app: Context, account: Account, slug: str, start: str) -> None:
+    """From a kind of starter, or as a copy: `start` is then "copy:" and a slug."""
+    if start in starters.KINDS:
+        source = starters.source(start)
+    else:
+        with app.database.reading() as session:
+            source = readable(session, account, start.removeprefix("copy:")).source
+    save(app, account, slug, source, if_none_match="*")
 
 
 def _matches(header: str, version: Version | None) -> bool:

@@ -1,6 +1,7 @@
 """A version is published only by passing the check."""
 
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -8,13 +9,16 @@ from functools import partial
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from gradrill.accounts.models import Account
+from gradrill.base.context import Context
 from gradrill.base.database import Database
-from gradrill.base.errors import Conflict
-from gradrill.base.tasks import Chores, Progress, Report
-from gradrill.catalogue.checks import Check
-from gradrill.catalogue.models import Audience, Problem, Version
-from gradrill.work.models.assignments import SetProblem
+from gradrill.base.tasks import LongTasks, ReportProgress
+from gradrill.catalogue import authoring
+from gradrill.catalogue.models import Problem, PublishingCheck, Version
+from gradrill.catalogue.schemas import CheckOut, PublishIn
+from gradrill.catalogue.versions import publish
 from gradrill_graders.checking.checker import SEEDS, Checker
+from gradrill_graders.checking.report import Report
 from gradrill_graders.judging.grader import Bench
 
 _MAX_SECONDS = 20 * 60
@@ -24,67 +28,81 @@ class _Dropped(Exception):
     pass
 
 
-def request_check(session: Session, version: Version) -> Check:
-    """Has it checked afresh."""
-    check = session.get(Check, version.id) or Check(version=version)
+def request_check(database: Database, account: Account, slug: str, number: int | None) -> int:
+    """Has a version checked afresh, and gives its number."""
+    with database.writing() as session:
+        return _check_afresh(session, authoring.own(session, account, slug, number)).version.number
+
+
+def request_publication(database: Database, account: Account, slug: str, given: PublishIn) -> int:
+    """Uses the version's last check, if it has had one. The latest request is the one to count."""
+    with database.writing() as session:
+        version = authoring.own(session, account, slug, given.version)
+        check = session.get(PublishingCheck, version.id) or _check_afresh(session, version)
+        if not check.report or check.report.passed:
+            _cancel_requests(session, version.problem)
+            check.publish_to = given.audience or version.problem.audience
+            _drop_others(session, version)
+            _settle(session, check)
+        return version.number
+
+
+def retire(database: Database, account: Account, slug: str) -> Version:
+    """No new attempt can start. Those that have started carry on."""
+    with database.writing() as session:
+        version = authoring.own(session, account, slug)
+        _cancel_requests(session, version.problem)
+        version.problem.published, version.problem.retired = None, True
+        return version
+
+
+def check_of(
+    app: Context, account: Account, slug: str, number: int | None
+) -> tuple[CheckOut, Future[None] | None]:
+    """How a version's check stands, and its task if it is still to finish."""
+    with app.database.reading() as session:
+        version = authoring.own(session, account, slug, number)
+        check = session.get(PublishingCheck, version.id)
+    state = CheckOut.at(version, check, app.tasks.progress(_key(version)))
+    return state, _start(app.database, app.tasks, version) if state.check == "running" else None
+
+
+def reports_on(session: Session, versions: Iterable[Version]) -> dict[int, Report | None]:
+    ids = [version.id for version in versions]
+    checks = session.scalars(select(PublishingCheck).where(PublishingCheck.version_id.in_(ids)))
+    return {check.version_id: check.report for check in checks}
+
+
+def _start(database: Database, tasks: LongTasks, version: Version) -> Future[None]:
+    owner = version.problem.owner_id or ""
+    return tasks.start(_key(version), owner, partial(_check, database, version.id))
+
+
+def _check_afresh(session: Session, version: Version) -> PublishingCheck:
+    check = session.get(PublishingCheck, version.id) or PublishingCheck(version=version)
     check.pending, check.report = True, None
     session.add(check)
     _drop_others(session, version)
     return check
 
 
-def request_publication(session: Session, version: Version, audience: Audience | None) -> Check:
-    """Uses the version's last check, if it has had one. The latest request is the one to count."""
-    check = session.get(Check, version.id) or request_check(session, version)
-    if not check.report or check.report.passed:
-        _cancel_requests(session, version.problem)
-        check.publish_to = audience or version.problem.audience
-        _drop_others(session, version)
-        _settle(check)
-    return check
-
-
-def request_usual_publication(session: Session, version: Version) -> Check:
-    """To everyone, which a fix to an exam question must not become by default."""
-    is_set = session.scalar(select(SetProblem.place).filter_by(slug=version.slug))
-    if is_set and version.problem.audience == "courses":
-        raise Conflict(
-            "This private problem is in marked work, and publishing with no body would give it to "
-            'everyone. Send {"audience": "courses"}, or "everyone" if you mean that.'
-        )
-    return request_publication(session, version, "everyone")
-
-
-def retire(session: Session, problem: Problem) -> None:
-    """No new attempt can start. Those that have started carry on."""
-    _cancel_requests(session, problem)
-    problem.published, problem.retired = None, True
-
-
-def start(database: Database, chores: Chores, version: Version) -> Future[None]:
-    owner = version.problem.owner_id or ""
-    return chores.start(_key(version), owner, partial(_check, database, version.id))
-
-
-def progress(chores: Chores, version: Version) -> Progress:
-    return chores.progress(_key(version))
-
-
-def resume(database: Database, chores: Chores) -> None:
+def resume(database: Database, tasks: LongTasks) -> None:
     with database.reading() as session:
-        for check in session.scalars(select(Check).filter_by(pending=True)):
-            start(database, chores, check.version)
+        for check in session.scalars(select(PublishingCheck).filter_by(pending=True)):
+            _start(database, tasks, check.version)
 
 
 def _key(version: Version) -> str:
     return f"The check of {version.slug}, version {version.number},"
 
 
-def _check(database: Database, version_id: int, bench: Bench, report_progress: Report) -> None:
+def _check(
+    database: Database, version_id: int, bench: Bench, report_progress: ReportProgress
+) -> None:
     looked = time.monotonic()
 
-    def wanted(session: Session) -> Check:
-        if not (check := session.get(Check, version_id)) or not check.pending:
+    def wanted(session: Session) -> PublishingCheck:
+        if not (check := session.get(PublishingCheck, version_id)) or not check.pending:
             raise _Dropped
         return check
 
@@ -103,23 +121,27 @@ def _check(database: Database, version_id: int, bench: Bench, report_progress: R
         with database.writing() as session:
             check = wanted(session)
             check.pending, check.report = False, report
-            _settle(check)
+            _settle(session, check)
 
 
 def _drop_others(session: Session, version: Version) -> None:
     """A check that nobody is waiting on must not keep this one waiting."""
     others = select(Version.id).filter_by(slug=version.slug).where(Version.id != version.id)
-    idle = delete(Check).filter_by(pending=True, publish_to=None)
-    session.execute(idle.where(Check.version_id.in_(others)))
+    idle = delete(PublishingCheck).filter_by(pending=True, publish_to=None)
+    session.execute(idle.where(PublishingCheck.version_id.in_(others)))
 
 
-def _settle(check: Check) -> None:
+def _settle(session: Session, check: PublishingCheck) -> None:
     if check.report:
         if check.publish_to and check.report.passed:
-            check.version.problem.publish(check.version, check.publish_to)
+            publish(session, check.version, check.publish_to)
         check.publish_to = None
 
 
 def _cancel_requests(session: Session, problem: Problem) -> None:
     versions = select(Version.id).filter_by(slug=problem.slug)
-    session.execute(update(Check).where(Check.version_id.in_(versions)).values(publish_to=None))
+    session.execute(
+        update(PublishingCheck)
+        .where(PublishingCheck.version_id.in_(versions))
+        .values(publish_to=None)
+    )

@@ -1,16 +1,15 @@
+from dataclasses import asdict
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import Query
 from pydantic import BaseModel, Field
 
 from gradrill.base.tasks import Progress
 from gradrill.catalogue.authoring import MAX_SOURCE_CHARACTERS
-from gradrill.catalogue.models import Audience, Status, Version
+from gradrill.catalogue.models import Audience, PublishingCheck, Status, Version
 from gradrill_graders.checking.report import Report
+from gradrill_graders.reports import Difficulty, Kind
 
-Seed = Annotated[int, Query(ge=0, lt=2**63)]
-Number = Annotated[int | None, Query(ge=1, lt=2**31, description="By default, the latest.")]
 CheckStatus = Literal["unchecked", "running", "passed", "failed"]
 
 
@@ -42,7 +41,9 @@ class VersionOut(BaseModel):
 
 
 class PublishIn(BaseModel, extra="forbid"):  # a mistyped audience must not mean everyone
-    audience: Audience | None = Field(default=None, description="By default, as it was.")
+    audience: Audience | None = Field(
+        default=None, description="By default, as it was, or for a new problem `courses`."
+    )
     version: int | None = Field(default=None, ge=1, lt=2**31, description="By default, the latest.")
 
 
@@ -52,3 +53,41 @@ class CheckOut(VersionOut):
     check: CheckStatus
     progress: Progress
     report: Report | None
+
+    @classmethod
+    def at(cls, version: Version, check: PublishingCheck | None, progress: Progress) -> "CheckOut":
+        report = check.report if check else None
+        state: CheckStatus = "running" if check else "unchecked"
+        return cls(
+            **dict(VersionOut.of(version)),
+            status=version.problem.status,
+            audience=version.problem.audience,
+            check=("passed" if report.passed else "failed") if report else state,
+            progress=progress,
+            report=report,
+        )
+
+
+class ProblemOut(BaseModel):
+    slug: str
+    version: int
+    title: str
+    topic: str
+    summary: str
+    minutes: int
+    difficulty: Difficulty
+    source: str
+    kind: Kind
+    related: list[str]
+    status: Status
+    built_in: bool
+
+    @classmethod
+    def of(cls, version: Version) -> "ProblemOut":
+        return cls(
+            slug=version.slug,
+            version=version.number,
+            status=version.problem.status,
+            built_in=not version.problem.owner_id,
+            **asdict(version.info),
+        )

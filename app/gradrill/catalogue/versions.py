@@ -1,3 +1,5 @@
+"""Problems' versions, and which of them have been published."""
+
 import hashlib
 import logging
 import os
@@ -6,16 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import get_args
 
-from sqlalchemy import ColumnElement, Select, bindparam, false, func, select, update
+from sqlalchemy import Select, func, select, update
 from sqlalchemy.orm import Session, contains_eager, undefer
 
-from gradrill.accounts.models import Account
 from gradrill.base.database import Database
 from gradrill.base.errors import NotFound
 from gradrill.base.suggestions import no_such_problem
-from gradrill.catalogue.models import Problem, Version
-from gradrill.courses.models import Member, PracticeProblem
-from gradrill.work.models.assignments import Assignment, SetProblem
+from gradrill.catalogue.models import Audience, Problem, Publication, Version
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.reports import Kind, ProblemInfo
 from gradrill_problems import TOPICS
@@ -25,35 +24,27 @@ _KINDS = get_args(Kind)
 log = logging.getLogger(__name__)
 
 
-def visible(account: Account | None) -> Select[Version]:
-    """What is published for this account, and the latest version of its own other problems."""
-    current = Version.number == func.coalesce(Problem.published, Problem.latest)
+def current() -> Select[Version]:
+    """Of every problem, the published version, or else the latest."""
     query = select(Version).join(Problem).options(contains_eager(Version.problem))
-    return query.where(current, _may_see(account)).order_by(Version.slug)
+    is_current = Version.number == func.coalesce(Problem.published, Problem.latest)
+    return query.where(is_current).order_by(Version.slug)
 
 
-def published(account: Account | None) -> Select[Version]:
-    return visible(account).where(Problem.published.is_not(None))
+def built_in() -> Select[Version]:
+    return current().where(Problem.published.is_not(None), Problem.owner_id.is_(None))
 
 
-def _may_see(account: Account | None) -> ColumnElement[bool]:
-    public = Problem.published.is_not(None) & (Problem.audience == "everyone")
-    if not account:  # an instructor's problem is for those who have signed up
-        return public & Problem.owner_id.is_(None)
-    courses = select(Member.course_id).filter_by(account_id=account.id, removed=False)
-    offered = select(PracticeProblem.slug).where(PracticeProblem.course_id.in_(courses))
-    marked = select(SetProblem.slug).join(Assignment).where(Assignment.course_id.in_(courses))
-    practised = Problem.published.is_not(None) & Problem.slug.in_(offered.except_(marked))
-    owned = Problem.owner_id == account.id if account.role == "instructor" else false()
-    return public | owned | practised
+def last_published(session: Session, slug: str) -> Version | None:
+    """Even if the problem has been retired since."""
+    query = select(Version).join(Publication).where(Version.slug == slug)
+    return session.scalar(query.order_by(Publication.id.desc()).limit(1))
 
 
-_PUBLIC = published(None).where(Version.slug == bindparam("slug")).options(undefer(Version.source))
-
-
-def on_offer(session: Session, account: Account, slug: str) -> Version:
-    """The version that a new attempt gets. A built-in one needs no query to be built."""
-    return session.scalar(_PUBLIC, {"slug": slug}) or find(session, published(account), slug)
+def publish(session: Session, version: Version, audience: Audience) -> None:
+    problem = version.problem
+    problem.published, problem.audience, problem.retired = version.number, audience, False
+    session.add(Publication(version_id=version.id, audience=audience))
 
 
 def find(session: Session, among: Select[Version], slug: str) -> Version:
@@ -90,7 +81,7 @@ def add_version(session: Session, problem: Problem, source: str, info: ProblemIn
 def synchronise(database: Database, grader: Grader, files: Mapping[str, Path]) -> None:
     """Publish each changed file as a new version, and retire any problem whose file is gone."""
     with database.reading() as session:
-        digests = {version.slug: version.digest for version in session.scalars(published(None))}
+        digests = {version.slug: version.digest for version in session.scalars(built_in())}
         taken = set(session.scalars(select(Problem.slug).where(Problem.owner_id.is_not(None))))
     for slug in taken & files.keys():
         log.warning("The built-in problem %s is left out: an instructor has that slug.", slug)
@@ -103,4 +94,4 @@ def synchronise(database: Database, grader: Grader, files: Mapping[str, Path]) -
         session.execute(gone.values(published=None, retired=True))
         for (slug, source), info in zip(changed.items(), infos, strict=True):
             problem = session.get(Problem, slug) or Problem(slug=slug, latest=0)
-            problem.publish(add_version(session, problem, source, info), "everyone")
+            publish(session, add_version(session, problem, source, info), "everyone")

@@ -23,7 +23,7 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
     from gradrill.base.errors import Refusal
     from gradrill.catalogue.models import Problem
     from gradrill.work.models.regrades import Regrade
-    from gradrill.work.regrading import outcomes as service
+    from gradrill.work.regrading import outcomes, requests
     from gradrill.work.regrading.schemas import ProposalOut
     from gradrill.work.regrading.steps import advance
 
@@ -34,30 +34,30 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
         closing(background_bench(settings)) as bench,
     ):
         try:
-            with database.writing() as session:
+            with database.reading() as session:
                 if not session.get(Problem, slug):
                     raise click.BadParameter("There is no such problem.", param_hint="SLUG")
-                earlier = session.scalars(service.of_problem(slug)).all()
+                earlier = session.scalars(requests.of_problem(slug)).all()
             for unfinished in (regrade for regrade in earlier if regrade.busy):
                 with progress_bar("Finishing an earlier regrade") as progress:
                     advance(database, unfinished.id, bench, progress)
-            with database.writing() as session:
-                id = service.begin(session, session.get_one(Problem, slug)).id
+            id = requests.begin(database, None, slug)
             with progress_bar("Comparing") as progress:
                 advance(database, id, bench, progress)
             with database.reading() as session:
                 dry_run = session.get_one(Regrade, id)
-                for proposal in session.scalars(service.noteworthy(dry_run)):
+                for proposal in session.scalars(outcomes.noteworthy(dry_run, None)):
                     shown = ProposalOut.of(session, proposal)
                     changes = ", ".join(map(str, shown.changes)) or f"skipped. {shown.cause}"
                     click.echo(printable(f"{shown.student}: {changes}"))
-                counts = service.counts(session, dry_run)
+                for paper in session.scalars(outcomes.changed_papers(dry_run)).all():
+                    click.echo(printable(str(outcomes.mark_change(session, dry_run, paper))))
+                counts = outcomes.counts(session, dry_run)
             click.echo("Attempts: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items()))
             if reason is None:
                 click.echo("This was a dry run. To change the marks, add --apply REASON.", err=True)
                 return
-            with database.writing() as session:
-                service.approve(session.get_one(Regrade, id), reason)
+            requests.approve(database, None, id, reason)
             with progress_bar("Applying") as progress:
                 advance(database, id, bench, progress)
         except Refusal as refusal:

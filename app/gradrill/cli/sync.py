@@ -25,7 +25,11 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("file", type=_FILE)
 @click.option("--slug", help="[default: the file's name]")
 @click.option("--publish", is_flag=True, help="Then check it, and publish it if it passes.")
-@click.option("--audience", type=click.Choice(["everyone", "courses"]), help="[default: as before]")
+@click.option(
+    "--audience",
+    type=click.Choice(["everyone", "courses"]),
+    help="[default: as before, or courses]",
+)
 @click.option("--force", is_flag=True, help="Even if it has changed on the server.")
 @server_option
 def push(

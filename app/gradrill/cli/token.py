@@ -15,31 +15,22 @@ def token(
     email: str, role: Literal["student", "instructor"] | None, promote: bool, data: Path | None
 ) -> None:
     """Print a new API token for EMAIL, creating the account if it is new."""
-    from gradrill.accounts import service
+    from gradrill.accounts import directory
     from gradrill.base.errors import Refusal
 
     if promote and not role:
         raise click.UsageError("--promote needs --role.")
-    settings, link = load_settings(data), None
+    settings = load_settings(data)
     try:
-        with open_database(settings) as database, database.writing() as session:
-            account = service.find(session, email)
-            if not account:
-                account = service.create(session, email, role or "student", password_hash=None)
-                _, link = service.issue(session, account, "password")
-            elif role and role != account.role:
-                if not promote:
-                    raise click.UsageError(
-                        f"{account.email} already has the {account.role} role, and anyone may have "
-                        "signed up with that address. If you know who did, add --promote."
-                    )
-                account.role = role
-            _, secret = service.issue(session, account, "api", "command line")
+        with open_database(settings) as database:
+            secret, link = directory.admit(database, email, role, promote=promote)
     except Refusal as refusal:
         raise click.UsageError(str(refusal)) from None
     if link:
         address = settings.link(f"/password?token={link}")
-        click.echo(f"Created {account.email}. To set a password, open {address}", err=True)
+        click.echo(
+            f"Created {directory.normal_email(email)}. To set a password, open {address}", err=True
+        )
         if "url" not in settings.model_fields_set:
             click.echo("If the server is elsewhere, use its address or set GRADRILL_URL.", err=True)
     click.echo(secret)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
-from gradrill.accounts.service import digest_of
+from gradrill.accounts.tokens import digest_of
 from gradrill.base.database import Database, now
 from gradrill.base.mail import Undeliverable, mailing
 from gradrill.base.settings import Settings

@@ -1,27 +1,37 @@
 """Who belongs to which course. Another's course looks just like one that does not exist."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from sqlalchemy import Select, delete, select
+from limits import parse
+from sqlalchemy import Select, delete, func, select
 from sqlalchemy.orm import Session
 
-from gradrill.accounts.models import Account, Role
-from gradrill.base.errors import Conflict, Forbidden, NotFound
-from gradrill.catalogue.models import Problem
-from gradrill.catalogue.versions import find, published
-from gradrill.courses.models import Course, Invitation, Member, PracticeProblem
+from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import Permission, Role, course_roles_with, require
+from gradrill.base.context import Context
+from gradrill.base.errors import Conflict, NotFound
+from gradrill.courses.models import Course, Invitation, Member
+from gradrill.courses.schemas import CourseIn
+
+MAX_MEMBERS = 20_000  # with those who have been removed
+_NEW_COURSES = parse("100 per 10 minutes")
 
 
-def create(session: Session, account: Account, title: str, time_zone: str) -> Member:
+def create_course(app: Context, account: Account, given: CourseIn) -> str:
+    require(account, "create courses")
+    app.throttle.count(_NEW_COURSES, "new courses", account.id)
+    with app.database.writing() as session:
+        return found(session, account, given.title, given.time_zone).id
+
+
+def found(session: Session, account: Account, title: str, time_zone: str) -> Course:
     """Its join link starts closed: it would let a student see an exam from a second account."""
     course = Course(title=title, time_zone=time_zone)
-    founder = Member(
-        course=course, account_id=account.id, role="instructor", name="", email=account.email
-    )
-    session.add(founder)
+    person = {"account_id": account.id, "name": "", "email": account.email}
+    session.add(Member(course=course, role="instructor", is_owner=True, **person))
     session.flush()
-    return founder
+    return course
 
 
 def memberships(account_id: str) -> Select[Member]:
@@ -29,22 +39,27 @@ def memberships(account_id: str) -> Select[Member]:
     return own.join(Course).order_by(Course.created_at.desc())
 
 
-def membership(session: Session, account: Account, course_id: str) -> Member:
+def place_in(session: Session, account: Account, course_id: str, to: Permission) -> Member:
+    """This account's place in the course, which must let it do this."""
     if not (member := session.scalar(memberships(account.id).where(Course.id == course_id))):
         raise NotFound("You are in no course with that id.")
+    require(member, to)
     return member
 
 
-def taught(session: Session, account: Account, course_id: str) -> Course:
-    member = membership(session, account, course_id)
-    if member.role != "instructor":
-        raise Forbidden("Only this course's instructors can do that.")
-    return member.course
+def course_for(session: Session, account: Account, course_id: str, to: Permission) -> Course:
+    return place_in(session, account, course_id, to).course
 
 
-def courses_taught_by(account_id: str) -> Select[str]:
-    teaching = select(Member.course_id).filter_by(role="instructor", removed=False)
-    return teaching.filter_by(account_id=account_id)
+def courses_where(account_id: str, may: Permission) -> Select[str]:
+    own = select(Member.course_id).filter_by(account_id=account_id, removed=False)
+    return own.where(Member.role.in_(course_roles_with(may)))
+
+
+def everyone_in(course_id: str) -> Select[Member]:
+    """Instructors and then students, with those who have been removed."""
+    query = select(Member).filter_by(course_id=course_id)
+    return query.order_by(Member.role, Member.name, Member.id)
 
 
 def member_of(session: Session, course_id: str, id: str) -> Member:
@@ -73,34 +88,37 @@ def name_key(name: str) -> str:
     )
 
 
-def remove(session: Session, member: Member) -> None:
+def remove(session: Session, member: Member, by: Member) -> None:
     """Their work stays, and is back in the gradebook if they are."""
-    if is_last_instructor(session, member):
-        raise Conflict("A course needs an instructor. Invite another before you leave.")
+    if member.is_owner:
+        require(by, "hand over the course")
+        if not (heir := heir_to(session, member)):
+            raise Conflict("A course needs an instructor. Invite another before you leave.")
+        hand_over(member, heir)
     member.removed = True
     revoke_invitations(session, member)
 
 
-def is_last_instructor(session: Session, member: Member) -> bool:
-    teaching = members(member.course_id, "instructor").filter_by(removed=False)
-    return session.scalars(teaching.where(Member.account_id.is_not(None))).all() == [member]
+def hand_over(owner: Member, heir: Member) -> None:
+    require(owner, "hand over the course")
+    if not heir.account_id or not heir.can("change the course"):
+        raise Conflict("Only an instructor who has joined the course can own it.")
+    owner.is_owner = False
+    heir.is_owner = True
+
+
+def heir_to(session: Session, owner: Member) -> Member | None:
+    """Of the other instructors, the one whose account is oldest."""
+    others = members(owner.course_id, "instructor").filter_by(removed=False, is_owner=False)
+    return session.scalar(others.join(Account).order_by(Account.created_at).limit(1))
+
+
+def check_room(session: Session, course: Course, more: int) -> None:
+    count = session.scalar(select(func.count(Member.id)).filter_by(course_id=course.id)) or 0
+    if count + more > MAX_MEMBERS:
+        raise Conflict(f"A course can have {MAX_MEMBERS:,} members, past and present.")
 
 
 def revoke_invitations(session: Session, member: Member) -> None:
     member.mail_due, member.mail_outcome = None, ""
     session.execute(delete(Invitation).filter_by(member_id=member.id))
-
-
-def practice(session: Session, course: Course) -> Sequence[str]:
-    offered = select(PracticeProblem.slug).filter_by(course_id=course.id)
-    return session.scalars(offered.order_by(PracticeProblem.slug)).all()
-
-
-def offer_practice(session: Session, account: Account, course: Course, slugs: set[str]) -> None:
-    """An instructor may add only their own problems, but may withdraw a colleague's."""
-    before = set(practice(session, course))
-    for slug in slugs - before:
-        find(session, published(account).where(Problem.owner_id == account.id), slug)
-        session.add(PracticeProblem(course_id=course.id, slug=slug))
-    withdrawn = delete(PracticeProblem).where(PracticeProblem.slug.in_(before - slugs))
-    session.execute(withdrawn.filter_by(course_id=course.id))

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import ForeignKey, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from gradrill.accounts.models import Role
+from gradrill.accounts.permissions import IN_A_COURSE, OF_THE_OWNER, Permission, Role
 from gradrill.base.database import Base, new_id, now
 
 Status = Literal["invited", "enrolled", "joined", "removed"]
@@ -35,6 +35,7 @@ class Member(Base):
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"))
     account_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"), index=True)
     role: Mapped[Role] = mapped_column(String, default="student")
+    is_owner: Mapped[bool] = mapped_column(default=False)  # of one instructor in each course
     name: Mapped[str]
     email: Mapped[str | None]
     identifiers: Mapped[dict[str, str]] = mapped_column(default=dict)  # in other systems
@@ -46,6 +47,10 @@ class Member(Base):
     mail_outcome: Mapped[str] = mapped_column(default="")
 
     course: Mapped[Course] = relationship()
+
+    def can(self, permission: Permission) -> bool:
+        as_owner = self.is_owner and permission in OF_THE_OWNER
+        return not self.removed and (as_owner or permission in IN_A_COURSE[self.role])
 
     @property
     def status(self) -> Status:

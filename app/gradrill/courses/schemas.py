@@ -1,20 +1,10 @@
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
-from gradrill.accounts.models import Role
+from gradrill.accounts.permissions import Role
+from gradrill.base.fields import Slug, TimeZone, Title
 from gradrill.courses.models import Status
-from gradrill.reports.planner.schemas import TimeZone
-from gradrill.work.exams.schemas import Slug
-
-
-def _one_line(text: str) -> str:
-    if not (line := " ".join(text.split())):
-        raise ValueError("it cannot be blank")
-    return line
-
-
-Title = Annotated[str, Field(max_length=200), AfterValidator(_one_line)]
 
 
 class CourseIn(BaseModel):
@@ -39,6 +29,7 @@ class CourseOut(CourseIn):
 class MemberOut(BaseModel, from_attributes=True):
     id: str
     role: Role
+    is_owner: bool
     name: str
     email: str | None
     identifiers: dict[str, str]

@@ -3,10 +3,11 @@
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from gradrill.accounts import login
 from gradrill.accounts.models import Account, Token
+from gradrill.base.context import Context
 from gradrill.base.errors import Conflict
-from gradrill.catalogue.checks import Check
-from gradrill.catalogue.models import Problem, Version
+from gradrill.catalogue.models import Problem, Publication, PublishingCheck, Version
 from gradrill.courses import members as courses
 from gradrill.courses.models import Invitation, Member, PracticeProblem
 from gradrill.reports.insight.models import FirstTry, Miss
@@ -17,9 +18,16 @@ from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill.work.models.exams import Exam
 from gradrill.work.models.marks import Override, Result
 from gradrill.work.models.regrades import Proposal, Regrade
+from gradrill.work.rules.visibility import keep_versions
 
 
-def erase(session: Session, account: Account) -> None:
+def delete_account(app: Context, account: Account, password: str, address: str) -> None:
+    login.confirm(app, account, password, address)
+    with app.database.writing() as session:
+        _erase(session, account)
+
+
+def _erase(session: Session, account: Account) -> None:
     """A problem that others have attempted is retired instead, since their work rests on it."""
     _leave_courses(session, account)
     attempts = select(Attempt.id).filter_by(account_id=account.id)
@@ -37,9 +45,11 @@ def erase(session: Session, account: Account) -> None:
     versions = select(Version.id).where(Version.slug.in_(owned))
     regrades = select(Regrade.id).where(Regrade.version_id.in_(versions))
     session.execute(delete(Proposal).where(Proposal.regrade_id.in_(regrades)))
-    for work in (Regrade, Check):
+    for work in (Regrade, PublishingCheck):
         session.execute(delete(work).where(work.version_id.in_(versions)))
     slugs = session.scalars(unused).all()
+    gone = select(Version.id).where(Version.slug.in_(slugs))
+    session.execute(delete(Publication).where(Publication.version_id.in_(gone)))
     session.execute(delete(Version).where(Version.slug.in_(slugs)))
     session.execute(delete(Problem).where(Problem.slug.in_(slugs)))
 
@@ -60,9 +70,13 @@ def _leave_courses(session: Session, account: Account) -> None:
         course = member.course
         if has_marks(session, member) and not member.removed:
             raise Conflict(f"You have marks in “{course.title}”. Ask to be removed from it first.")
-        if courses.is_last_instructor(session, member) and courses.students(session, course.id):
+        if member.can("set work"):
+            keep_versions(session, course.id)
+        if member.is_owner and (heir := courses.heir_to(session, member)):
+            courses.hand_over(member, heir)
+        elif member.is_owner and courses.students(session, course.id):
             raise Conflict(f"“{course.title}” needs an instructor. Invite another first.")
-        if courses.is_last_instructor(session, member):
+        elif member.is_owner:
             course.join_code = None
         if member.role == "student" and member.status == "enrolled":
             member.account_id = None  # the roster is the instructor's

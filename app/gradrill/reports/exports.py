@@ -7,7 +7,7 @@ from typing import Literal
 from gradrill.base.spreadsheets import as_csv, number_cell, text_cell
 from gradrill.courses.members import name_key
 from gradrill.courses.models import Member
-from gradrill.work.marks.scripts import Gradebook, Row
+from gradrill.reports.gradebook import Gradebook, Row
 
 Format = Literal["csv", "canvas", "moodle"]
 Table = Iterator[list[str]]

@@ -1,14 +1,16 @@
 """A copy of all that is kept about one person."""
 
-from collections import defaultdict
 from datetime import datetime
 
+from limits import parse
 from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
-from gradrill.accounts import service
-from gradrill.accounts.models import Account, Role
+from gradrill.accounts import tokens
+from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import Role
+from gradrill.base.context import Context
 from gradrill.catalogue.models import Problem, Version
 from gradrill.courses.models import Member
 from gradrill.courses.schemas import MemberOut
@@ -18,7 +20,7 @@ from gradrill.work.attempts.finding import attempts_of
 from gradrill.work.attempts.schemas import OwnAttempt
 from gradrill.work.exams.schemas import ExamSummary
 from gradrill.work.exams.sittings import exams_of, sittings
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.marks.tally import histories
 from gradrill.work.rules.disclosure import Embargo
 
 
@@ -45,11 +47,13 @@ class PersonalData(BaseModel):
     problems: list[OwnVersion]
 
 
-def gather(session: Session, account: Account) -> PersonalData:
-    given = select(Submission).join(Attempt).filter_by(account_id=account.id)
-    submissions: dict[str, list[Submission]] = defaultdict(list)
-    for submission in session.scalars(given.order_by(Submission.received_at)).unique():
-        submissions[submission.attempt_id].append(submission)
+def gather(app: Context, account: Account) -> PersonalData:
+    app.throttle.count(parse("20 per 10 minutes"), "downloads", account.id)
+    with app.database.reading() as session:
+        return _gathered(session, account)
+
+
+def _gathered(session: Session, account: Account) -> PersonalData:
     written = select(Version).join(Problem).filter_by(owner_id=account.id).order_by(Version.id)
     goal = session.get(Goal, account.id)
     attempts, embargo = session.scalars(attempts_of(account)).all(), Embargo(session, account.id)
@@ -57,12 +61,15 @@ def gather(session: Session, account: Account) -> PersonalData:
         email=account.email,
         role=account.role,
         created_at=account.created_at,
-        token_labels=[token.label for token in service.api_tokens(session, account)],
+        token_labels=[token.label for token in tokens.api_tokens(session, account)],
         goal=GoalIn.model_validate(goal) if goal else None,
         exams=list(
             map(ExamSummary.of, sittings(session, session.scalars(exams_of(account)).all()))
         ),
-        attempts=[OwnAttempt.with_history(a, submissions[a.id], embargo.on(a)) for a in attempts],
+        attempts=[
+            OwnAttempt.with_history(a, history, embargo.on(a))
+            for a, history in histories(session, attempts, in_full=True).items()
+        ],
         courses=[
             OwnPlace(**dict(MemberOut.model_validate(member)), course=member.course.title)
             for member in session.scalars(select(Member).filter_by(account_id=account.id)).all()

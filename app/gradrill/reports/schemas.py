@@ -1,22 +1,15 @@
 from datetime import datetime
-from typing import Annotated
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field
 
 from gradrill.courses.schemas import MemberOut
-from gradrill.work.assignments.folders import Folder
+from gradrill.reports.gradebook import Gradebook
+from gradrill.work.assignments.marking import Script
 from gradrill.work.assignments.own_work import Adjustment
 from gradrill.work.attempts.schemas import OwnAttempt
-from gradrill.work.marks.scripts import Gradebook, Mark
+from gradrill.work.marks.standing import Mark
+from gradrill.work.marks.tally import PartStanding, tally
 from gradrill.work.rules.disclosure import FULL
-
-
-class OverrideIn(BaseModel, extra="forbid"):
-    place: int | None = Field(
-        default=None, description="A question's number. By default, the whole."
-    )
-    points: float | None = Field(description="None goes back to the mark that was earned.")
-    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
 
 class OverrideOut(Adjustment):
@@ -50,6 +43,7 @@ class GradebookOut(BaseModel):
 class ScriptQuestion(OwnAttempt):
     mark: Mark
     keys: dict[str, str]
+    part_scores: dict[str, PartStanding]
 
 
 class ScriptOut(BaseModel):
@@ -60,21 +54,22 @@ class ScriptOut(BaseModel):
     questions: list[ScriptQuestion]
 
     @classmethod
-    def of(cls, folder: Folder) -> "ScriptOut":
+    def of(cls, script: Script) -> "ScriptOut":
         return cls(
-            member=MemberOut.model_validate(folder.member),
-            closes_at=folder.terms.closes_at,
-            mark=folder.marks.whole,
+            member=MemberOut.model_validate(script.member),
+            closes_at=script.terms.closes_at,
+            mark=script.marks.whole,
             overrides=[
                 OverrideOut(**dict(Adjustment.model_validate(o)), by=o.by.email if o.by else None)
-                for o in folder.marks.overrides
+                for o in script.marks.overrides
             ],
             questions=[
                 ScriptQuestion(
                     **dict(OwnAttempt.with_history(attempt, submissions, FULL)),
-                    mark=folder.marks.questions[place],
+                    mark=script.marks.questions[place],
                     keys=attempt.variant.keys,
+                    part_scores=tally(attempt, submissions).parts,
                 )
-                for place, (attempt, submissions) in enumerate(folder.work.items(), 1)
+                for place, (attempt, submissions) in enumerate(script.work.items(), 1)
             ],
         )

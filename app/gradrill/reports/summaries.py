@@ -1,7 +1,8 @@
-"""Keeps the summaries that the planner and courses read, so that no page reads a whole history.
+"""Keeps the summaries that the planner and insight read, so that neither reads a whole history.
 
-An attempt that has changed is no longer `noted`. Such attempts are taken in every few seconds, and
-before their summary is read, which keeps this work out of grading.
+The ledger clears `summarised` on an attempt that changes. Such attempts are taken in every few
+seconds, and before their summary is read, which keeps this work out of grading.
+No mark rests on any of it.
 """
 
 from collections.abc import Sequence
@@ -12,20 +13,20 @@ from sqlalchemy.orm import Session
 from gradrill.base.database import Database
 from gradrill.reports.insight import notes as insight
 from gradrill.reports.planner import notes as planner
-from gradrill.work.marks import ledger as results
+from gradrill.work.marks.tally import tallies
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.attempts import Attempt
 from gradrill.work.rules.disclosure import Embargo
 
 _BATCH = 25  # attempts in one transaction, during which others' writes must wait
 
 
-def catch_up(
+def summarise(
     database: Database, account_id: str | None = None, *, course_id: str | None = None
 ) -> None:
     """For one student, for one course's marked work, or for all."""
     # By problem, since each one that a batch touches has its history gone through.
-    waiting = select(Attempt.id).filter_by(noted=False).order_by(Attempt.version_id)
+    waiting = select(Attempt.id).filter_by(summarised=False).order_by(Attempt.version_id)
     if account_id:
         waiting = waiting.filter_by(account_id=account_id)
     if course_id:
@@ -35,7 +36,7 @@ def catch_up(
     _take_in(database, ids, account_id)
 
 
-def catch_up_on_releases(database: Database, account_id: str) -> None:
+def summarise_releases(database: Database, account_id: str) -> None:
     """Lets the planner have a student's marks that were withheld, and no longer are."""
     withheld = select(Attempt).filter_by(account_id=account_id, withheld=True)
     with database.reading() as session:
@@ -51,22 +52,16 @@ def _take_in(database: Database, ids: Sequence[str], account_id: str | None) -> 
 
 
 def _note(session: Session, ids: Sequence[str]) -> None:
-    changed = select(Attempt).where(Attempt.id.in_(ids), ~Attempt.noted | Attempt.withheld)
-    attempts = {attempt.id: attempt for attempt in session.scalars(changed)}
-    work: dict[Attempt, list[Submission]] = {attempt: [] for attempt in attempts.values()}
-    given = select(Submission).where(Submission.attempt_id.in_(attempts))
-    for submission in session.scalars(given.order_by(Submission.received_at)).unique():
-        work[attempts[submission.attempt_id]].append(submission)
-
+    changed = select(Attempt).where(Attempt.id.in_(ids), ~Attempt.summarised | Attempt.withheld)
+    work = tallies(session, session.scalars(changed).all(), in_full=True)
     # A plan or a badge would give a withheld mark away.
     embargoes = {attempt.account_id: Embargo(session, attempt.account_id) for attempt in work}
-    withheld = {a.id for a in work if work[a] and embargoes[a.account_id].on(a).no_marks}
+    withheld = {a.id for a in work if work[a].last and embargoes[a.account_id].on(a).no_marks}
     planner.note(session, {a: work[a] for a in work if a.id not in withheld})
-    if marked := {attempt: work[attempt] for attempt in work if attempt.assignment_id}:
-        results.note(session, marked)
+    if marked := {attempt: work[attempt] for attempt in work if attempt.for_credit}:
         insight.note(session, marked)
-    done = update(Attempt).where(Attempt.id.in_(attempts))
+    done = update(Attempt).where(Attempt.id.in_([attempt.id for attempt in work]))
     session.execute(
-        done.values(noted=True, withheld=Attempt.id.in_(withheld)),
+        done.values(summarised=True, withheld=Attempt.id.in_(withheld)),
         execution_options={"synchronize_session": False},
     )

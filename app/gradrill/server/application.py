@@ -6,9 +6,9 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.gzip import GZipMiddleware
 
+from gradrill.base.context import Context
 from gradrill.server.routes import APIS, PAGES
 from gradrill.web import site
-from gradrill.web.context import Context
 from gradrill.web.failures import MEDIA_TYPE, ProblemDetails, handle_failures
 from gradrill.web.guards import Guards
 from gradrill.web.observing import API_PREFIX, Observer

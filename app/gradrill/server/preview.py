@@ -9,11 +9,11 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.staticfiles import StaticFiles
 
 from gradrill.base.errors import Invalid, NotFound
-from gradrill.catalogue.previews import Trial, stored_trial
-from gradrill.catalogue.schemas import Seed
+from gradrill.catalogue.previews import Preview
 from gradrill.web.failures import handle_failures
 from gradrill.web.guards import Guards
 from gradrill.web.pages import previews
+from gradrill.web.previewing import Seed, stored_preview
 from gradrill.web.rendering import STATIC, render
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.verdicts import Unreadable
@@ -31,8 +31,8 @@ def create_preview(grader: Grader, name: str, read: Callable[[], str]) -> tuple[
         except Unreadable as error:
             raise Invalid(error.message) from None
 
-    def trial(slug: str, seed: Seed = 0) -> Trial:
-        return Trial(grader, source(slug), seed, run_in_threadpool)
+    def previewed(slug: str, seed: Seed = 0) -> Preview:
+        return Preview(grader, source(slug), seed, run_in_threadpool)
 
     @app.get("/authoring/{slug}")
     def page(request: Request, slug: str, seed: Seed = 0) -> Response:
@@ -44,7 +44,7 @@ def create_preview(grader: Grader, name: str, read: Callable[[], str]) -> tuple[
         return hashlib.sha256(source(slug).encode()).hexdigest()
 
     app.include_router(previews.router)
-    app.dependency_overrides[stored_trial] = trial
+    app.dependency_overrides[stored_preview] = previewed
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Guards, public_host="localhost")
     handle_failures(app)

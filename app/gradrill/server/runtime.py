@@ -7,44 +7,53 @@ from functools import partial
 from gradrill.base.benches import background_bench
 from gradrill.base.database import Database
 from gradrill.base.settings import Settings
-from gradrill.base.tasks import Chores
+from gradrill.base.tasks import LongTasks
+from gradrill.base.threads import FairThreads
 from gradrill.base.throttle import Throttle
 from gradrill.base.timers import every
-from gradrill.base.workshop import Workshop
 from gradrill.catalogue import publishing
 from gradrill.catalogue.versions import synchronise
 from gradrill.courses import invitations
-from gradrill.reports.summaries import catch_up
-from gradrill.web.context import Context
-from gradrill.work.exams import sittings as exams
-from gradrill.work.grading.pool import Pool
-from gradrill.work.regrading import outcomes as regrading
+from gradrill.reports.summaries import summarise
+from gradrill.work.context import WorkContext
+from gradrill.work.exams import sittings
+from gradrill.work.grading.queue import GradingQueue
+from gradrill.work.marks import ledger
+from gradrill.work.regrading import requests
 from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 
+_PREVIEW_THREADS = 4
+
 
 @contextmanager
-def running(settings: Settings, database: Database, grader: Grader) -> Iterator[Context]:
+def running(settings: Settings, database: Database, grader: Grader) -> Iterator[WorkContext]:
     with database.alone():
         synchronise(database, grader, built_in())
+        ledger.recount_unsummarised(database)
     with ExitStack() as stack:
-        pool = stack.enter_context(closing(Pool(database, grader, settings.workers)))
-        chores = stack.enter_context(closing(Chores(database, partial(background_bench, settings))))
-        workshop = stack.enter_context(closing(Workshop(background_bench(settings))))
-        stack.enter_context(every(1, partial(_end_exams, database, pool)))
-        stack.enter_context(every(2, partial(catch_up, database)))
+        grading = stack.enter_context(closing(GradingQueue(database, grader, settings.workers)))
+        tasks = stack.enter_context(
+            closing(LongTasks(database, partial(background_bench, settings)))
+        )
+        preview_grader = stack.enter_context(Grader(background_bench(settings)))
+        preview_threads = stack.enter_context(closing(FairThreads(_PREVIEW_THREADS)))
+        stack.enter_context(every(1, partial(_end_exams, database, grading)))
+        stack.enter_context(every(2, partial(summarise, database)))
         stack.enter_context(every(1, partial(invitations.send_due, database, settings)))
-        stack.enter_context(every(30, partial(_resume_chores, database, chores)))
+        stack.enter_context(every(30, partial(_resume_tasks, database, tasks)))
         throttle = Throttle(str(settings.broker_url) if settings.broker_url else None)
-        yield Context(settings, database, grader, pool, chores, workshop, throttle)
+        yield WorkContext(
+            settings, database, throttle, grader, preview_grader, preview_threads, tasks, grading
+        )
 
 
-def _end_exams(database: Database, pool: Pool) -> None:
-    if exams.close_due(database):
-        pool.grade_pending()
+def _end_exams(database: Database, grading: GradingQueue) -> None:
+    if sittings.close_due(database):
+        grading.grade_pending()
 
 
-def _resume_chores(database: Database, chores: Chores) -> None:
+def _resume_tasks(database: Database, tasks: LongTasks) -> None:
     """Those that a restart, a dead process or an outage has left unfinished."""
-    publishing.resume(database, chores)
-    regrading.resume(database, chores)
+    publishing.resume(database, tasks)
+    requests.resume(database, tasks)

@@ -3,30 +3,21 @@
 import re
 
 from fastapi import Request, Response
-from limits import parse
 
-from gradrill.accounts import passwords, service
+from gradrill.accounts import tokens
 from gradrill.accounts.models import Account
 from gradrill.web.callers import SESSION_COOKIE
-from gradrill.web.context import Context
+from gradrill.web.context import App
 from gradrill.web.rendering import redirect
 
-_NEW_PASSWORDS = parse("1000 per 10 minutes")  # a whole class can share one address
 
-
-def new_password(request: Request, app: Context, password: str) -> str:
-    app.throttle.count(_NEW_PASSWORDS, "sign-ups", address(request))
-    return passwords.hashed(password)
-
-
-def start_session(request: Request, app: Context, account: Account, next: str) -> Response:
-    with app.database.writing(account.id) as session:
-        _, secret = service.issue(session, account, "session")
+def start_session(request: Request, app: App, account: Account, next: str) -> Response:
+    _, secret = tokens.create(app.database, account, "session")
     response = redirect(local(next))
     response.set_cookie(
         SESSION_COOKIE,
         secret,
-        max_age=int(service.LIFETIMES["session"].total_seconds()),
+        max_age=int(tokens.LIFETIMES["session"].total_seconds()),
         secure=request.url.scheme == "https",
         httponly=True,
         samesite="lax",

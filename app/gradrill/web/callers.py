@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from gradrill.accounts import service
+from gradrill.accounts import tokens
 from gradrill.accounts.models import Account
-from gradrill.base.errors import Forbidden, Unauthenticated
+from gradrill.base.errors import Unauthenticated
 from gradrill.web.context import App
 
 SESSION_COOKIE = "gradrill_session"
@@ -23,9 +23,9 @@ def _visitor(
     account = None
     with app.database.reading() as session:
         if credentials:
-            account = service.bearer(session, credentials.credentials, "api")
+            account = tokens.bearer(session, credentials.credentials, "api")
         elif secret := request.cookies.get(SESSION_COOKIE):
-            account = service.bearer(session, secret, "session")
+            account = tokens.bearer(session, secret, "session")
     request.state.account = account
     return account
 
@@ -41,12 +41,3 @@ async def _user(account: Visitor) -> Account:
 
 
 User = Annotated[Account, Depends(_user)]
-
-
-async def _instructor(account: User) -> Account:
-    if account.role != "instructor":
-        raise Forbidden("Only an instructor can do that.")
-    return account
-
-
-Instructor = Annotated[Account, Depends(_instructor)]

@@ -12,9 +12,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gradrill.base.errors import Forbidden, Invalid, Refusal, TooLarge
+from gradrill.base.fields import MAX_BODY_BYTES
 from gradrill.web.failures import NOT_UNICODE, refuse
-
-MAX_BODY_BYTES = 2**20
 
 _TOO_LARGE = f"The request is over the limit of 1 MiB ({MAX_BODY_BYTES:,} bytes)."
 _POLICY = (

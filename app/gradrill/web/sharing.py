@@ -1,10 +1,11 @@
 """Files and links that leave the site."""
 
 import re
+from typing import Annotated
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 
-from gradrill.base.settings import Settings
+from gradrill.web.context import App
 
 
 def csv_file(name: str, text: str) -> Response:
@@ -13,8 +14,11 @@ def csv_file(name: str, text: str) -> Response:
     return Response(text, headers=attachment, media_type="text/csv")
 
 
-def link_to(request: Request, settings: Settings, path: str) -> str:
-    """For the caller to pass on. A link that we email never trusts the request's host."""
-    if "url" in settings.model_fields_set:
-        return settings.link(path)
-    return str(request.base_url).rstrip("/") + path
+async def _site(request: Request, app: App) -> str:
+    if "url" in app.settings.model_fields_set:
+        return app.settings.link("")
+    return str(request.base_url).rstrip("/")
+
+
+# What a link for the caller to pass on starts with. One that we email never trusts the request.
+Site = Annotated[str, Depends(_site)]

@@ -1,7 +1,6 @@
 """Routes that belong to no one feature."""
 
 from fastapi import APIRouter, Request, Response
-from sqlalchemy import select
 
 from gradrill.base.errors import NotFound
 from gradrill.web.callers import Visitor
@@ -31,7 +30,7 @@ def check_readiness(request: Request, app: App) -> dict[str, str]:
     if request.app.state.stopping.begun:
         raise shutting_down()
     with app.database.reading() as session:
-        session.execute(select(1))
+        session.connection().exec_driver_sql("SELECT 1")
     return check_health(app)
 
 

@@ -1,12 +1,25 @@
-"""When a request arrived, and the `wait` that holds its response until slow work is done."""
+"""When a request arrived, and the `wait` that holds its response until slow work is done.
 
+Waiting holds no thread and no connection.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query
+from fastapi.concurrency import run_in_threadpool
 from pydantic import AfterValidator
 
+from gradrill.accounts.models import Account
 from gradrill.base.database import now
+from gradrill.web.context import App
+from gradrill.web.lanes import SITTINGS
+from gradrill.work.attempts.answering import Sent, find_submission
+from gradrill.work.exams.sittings import Sitting, sitting_of
 
 MAX_WAIT_SECONDS = 300
 
@@ -23,3 +36,48 @@ async def _now() -> datetime:
 
 # Declare it first: it is then taken once the body has arrived, before any wait for a thread.
 Received = Annotated[datetime, Depends(_now)]
+
+
+State = TypeVar("State")
+
+
+async def graded(app: App, account: Account, sent: Sent, wait: float) -> Sent:
+    """The submission with its grade, if that comes in time."""
+    submission = sent.submission
+    if not submission.pending or not wait:
+        return sent
+    grading = await _result(sent.awaited or app.grading.watch(submission.id), wait)
+    if not grading or not sent.awaited:
+        return await run_in_threadpool(find_submission, app.database, account, submission.id)
+    submission.gradings.append(grading)
+    return sent
+
+
+async def finished(app: App, account: Account, exam_id: str, wait: float = 0) -> Sitting:
+    """The sitting as it stands once it is marked, or the time is up."""
+    deadline = time.monotonic() + wait
+    while (found := await SITTINGS.run(sitting_of, app, account, exam_id)).status != "finished":
+        if (left := deadline - time.monotonic()) <= 0:
+            break
+        if found.pending:
+            await _result(app.grading.watch(found.pending[-1].id), left)
+        else:
+            await asyncio.sleep(min(left, found.exam.seconds_left, 2))
+    return found
+
+
+async def settled(look: Callable[[], tuple[State, Future[None] | None]], wait: float) -> State:
+    """How a check or a regrade stands once its task is done, or the time is up."""
+    state, task = await run_in_threadpool(look)
+    if not task:
+        return state
+    await _result(task, wait)
+    return (await run_in_threadpool(look))[0]
+
+
+async def _result(future: Future[State], seconds: float) -> State | None:
+    """Raises whatever the work did, if that happens in time."""
+    waiting = asyncio.wrap_future(future)
+    waiting.add_done_callback(lambda done: done.cancelled() or done.exception())  # it is logged
+    done, _ = await asyncio.wait([waiting], timeout=seconds)
+    return waiting.result() if done else None

@@ -156,7 +156,7 @@ def test_a_fault_of_ours_is_blank_and_costs_no_try(course, ann, private, context
     with context.database.writing() as session:
         (grading,) = session.get_one(Submission, sent["id"]).gradings
         grading.verdict, grading.score, grading.grade = "fault", 0, Grade("fault")
-        session.get_one(Attempt, attempt).noted = False
+        session.get_one(Attempt, attempt).summarised = False
     assert ok(ann.get(f"{homework}/work"))["questions"][0]["tries_used"] == 0
     (row,) = rows_of(course.export())
     assert (row["Week 1 (out of 10)"], row["total"], row["notes"]) == ("", "", "Week 1: not marked")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import permutations
 
-from gradrill.accounts.service import normal_email
+from gradrill.accounts.directory import normal_email
 from gradrill.base.errors import Invalid
 
 MAX_CHARACTERS = 200

@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session
 
 from gradrill.base.errors import Invalid
 from gradrill.courses import members as courses
-from gradrill.courses.models import Course, Member
+from gradrill.courses.members import check_room
+from gradrill.courses.models import Member
 from gradrill.courses.rosters.reading import Entry
-from gradrill.work.enrolment.joining import check_room
 
 _LISTED_FAULTS = 20
 # Each names one person for good. An address or a log-in can change.
@@ -28,9 +28,10 @@ class Changes:
 
 
 def import_roster(
-    session: Session, course: Course, entries: Sequence[Entry], *, keep_others: bool
+    session: Session, by: Member, entries: Sequence[Entry], *, keep_others: bool
 ) -> Changes:
     """Students who joined by the open link are never matched: anyone can type an address."""
+    course = by.course
     listed = session.scalars(courses.members(course.id, "student").filter_by(listed=True)).all()
     matches = _match(entries, listed)
     check_room(session, course, matches.count(None))
@@ -48,7 +49,7 @@ def import_roster(
         present = set(matches)
         changes.removed = [m for m in listed if m not in present and not m.removed]
         for member in changes.removed:
-            courses.remove(session, member)
+            courses.remove(session, member, by)
     session.add_all(changes.added)
     session.flush()
     return changes

@@ -1,7 +1,10 @@
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
-from gradrill.accounts.models import Role
-from gradrill.courses.schemas import MemberOut, Title
+from gradrill.accounts.permissions import Role
+from gradrill.base.fields import Title
+from gradrill.courses.schemas import MemberOut
 
 
 class MemberIn(BaseModel, extra="forbid"):
@@ -17,6 +20,7 @@ class MemberChange(BaseModel, extra="forbid"):
         default=None, ge=1, le=5, description="1.25 is a quarter more."
     )
     removed: bool | None = Field(default=None, description="Their work is kept either way.")
+    is_owner: Literal[True] | None = Field(default=None, description="Hands the course to them.")
 
 
 class InvitedMember(MemberOut):

@@ -1,7 +1,7 @@
 """What insight keeps of each attempt at marked work."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sqlalchemy import delete, insert
@@ -9,9 +9,9 @@ from sqlalchemy.orm import Session
 
 from gradrill.reports.insight.likeness import describe
 from gradrill.reports.insight.models import FirstTry, Miss
+from gradrill.work.marks.tally import Tally
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill_graders.reports import Grade, Parameters
-from gradrill_graders.verdicts import MARKED
 
 _MAX_TRAITS = 12
 _SHORT = 30
@@ -20,12 +20,10 @@ _MAX_LABEL = 300
 Trait = float | str
 
 
-def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None:
-    """Takes in attempts, each with its submissions in order."""
+def note(session: Session, work: Mapping[Attempt, Tally]) -> None:
     rows: dict[type[FirstTry | Miss], list[dict[str, Any]]] = {FirstTry: [], Miss: []}
-    for attempt, submissions in work.items():
-        counted = submissions[-1:] if attempt.exam_id else submissions
-        marked = {s: s.grade for s in counted if s.grade and s.grade.verdict in MARKED}
+    for attempt, found in work.items():
+        marked = {marked.submission: marked.grade for marked in found.marked}
         whose = {
             "attempt_id": attempt.id,
             "assignment_id": attempt.assignment_id,
@@ -33,7 +31,7 @@ def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None
             "slug": attempt.version.slug,
         }
         if first := next(iter(marked.values()), None):
-            parts = json.dumps({part.id: part.score for part in first.parts})
+            parts = json.dumps({id: part.first for id, part in found.parts.items()})
             traits = json.dumps(_traits(attempt.variant.parameters))
             facts = {"place": attempt.place, "score": first.score, "parts": parts, "traits": traits}
             rows[FirstTry].append(whose | facts)

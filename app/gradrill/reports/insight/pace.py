@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from gradrill.base.database import now
 from gradrill.courses.models import Member
 from gradrill.reports.insight.schemas import Pace, Straggler
-from gradrill.work.marks.scripts import column
+from gradrill.work.marks.standing import column
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.rules.terms import terms_for_each
 

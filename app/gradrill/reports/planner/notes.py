@@ -1,30 +1,23 @@
 """What the planner keeps of each attempt."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.reports.planner.memory import Outcome, remember
 from gradrill.reports.planner.models import Goal, Review, Slip, Standing, default_goal
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.marks.tally import Tally
+from gradrill.work.models.attempts import Attempt
 from gradrill_graders.reports import Grade
-from gradrill_graders.verdicts import MARKED
 
 # These say that something is unfinished, and not what was misunderstood.
 _NO_MISTAKE = {"no-return", "statement-missed", "steps-missing", "step-too-early"}
 _REMEMBERED = 50  # attempts at one problem, so that a long history costs no more than this
-_LATEST = (
-    select(Review.outcome, Review.day)
-    .filter_by(account_id=bindparam("account"), slug=bindparam("slug"))
-    .order_by(Review.at.desc())
-    .limit(_REMEMBERED)
-)
 
 
-def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None:
-    """Takes in attempts, each with its submissions in order."""
+def note(session: Session, work: Mapping[Attempt, Tally]) -> None:
     for table in (Review, Slip):
         session.execute(delete(table).where(table.attempt_id.in_([attempt.id for attempt in work])))
     accounts = {attempt.account_id for attempt in work}
@@ -33,42 +26,35 @@ def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None
         g.account_id: g for g in session.scalars(select(Goal).where(Goal.account_id.in_(goals)))
     }
     touched = set()
-    for attempt, submissions in work.items():
-        session.add_all(_records(attempt, submissions, goals[attempt.account_id]))
-        if not attempt.place or submissions:
+    for attempt, found in work.items():
+        session.add_all(_records(attempt, found, goals[attempt.account_id]))
+        if attempt.kind == "practice" or found.last:
             touched.add((attempt.account_id, attempt.version.slug))
     if touched:
         _update_standings(session, touched)
 
 
-def _records(
-    attempt: Attempt, submissions: Sequence[Submission], goal: Goal
-) -> Iterator[Review | Slip]:
+def _records(attempt: Attempt, found: Tally, goal: Goal) -> Iterator[Review | Slip]:
     untouched = (
         attempt.draft.get(p.id, "").strip() in ("", p.starter.strip())
         for p in attempt.variant.parts
     )
-    if (attempt.exam_id and all(untouched)) or (attempt.assignment_id and not submissions):
+    if (attempt.is_timed and all(untouched)) or (attempt.for_credit and not found.last):
         return  # there may just have been no time for it
     grades: dict[str, Grade] = {}  # by answers, since sending the same again is no second try
-    counted = [
-        s
-        for s in (submissions[-1:] if attempt.exam_id else submissions)
-        if s.received_at < (attempt.gave_up_at or now()) and s.grade and s.grade.verdict in MARKED
-    ]
-    for submission in counted:
-        assert submission.grade
-        grades[submission.digest] = submission.grade
-        if submission.grade.score == 1:
+    counted = [m for m in found.marked if m.submission.received_at < (attempt.gave_up_at or now())]
+    for marked in counted:
+        grades[marked.submission.digest] = marked.grade
+        if marked.score == 1:
             break  # the solution is shown from then on
-    if not (at := counted[0].received_at if counted else attempt.gave_up_at):
+    if not (at := counted[0].submission.received_at if counted else attempt.gave_up_at):
         return
     scores = [grade.score for grade in grades.values()] or [0]
     outcome = Outcome(scores[0], max(scores), len(grades), attempt.hints_seen)
     whose = {"attempt_id": attempt.id, "account_id": attempt.account_id, "at": at}
     slug = attempt.version.slug
     yield Review(**whose, slug=slug, day=goal.day_of(at), mark=outcome.unaided, outcome=outcome)
-    mistakes = {found.id: found.message for grade in grades.values() for found in grade.mistakes}
+    mistakes = {made.id: made.message for grade in grades.values() for made in grade.mistakes}
     for id in mistakes.keys() - _NO_MISTAKE:
         yield Slip(**whose, slug=slug, mistake=id, message=mistakes[id])
 
@@ -79,7 +65,8 @@ def _update_standings(session: Session, touched: set[tuple[str, str]]) -> None:
     standings = {(s.account_id, s.slug): s for s in session.scalars(stored)}
     for account_id, slug in touched:
         standing = standings.get((account_id, slug)) or Standing(account_id=account_id, slug=slug)
-        reviews = session.connection().execute(_LATEST, {"account": account_id, "slug": slug}).all()
+        own = select(Review.outcome, Review.day).filter_by(account_id=account_id, slug=slug)
+        reviews = session.execute(own.order_by(Review.at.desc()).limit(_REMEMBERED)).all()
         older = [standing.best] if len(reviews) == _REMEMBERED and standing.best else []
         standing.best = max([*older, *(outcome.best for outcome, _ in reviews)], default=None)
         memory = None

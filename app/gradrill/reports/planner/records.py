@@ -9,11 +9,12 @@ from sqlalchemy import select
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
 from gradrill.catalogue.models import Version
-from gradrill.catalogue.versions import by_topic, published
+from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner.memory import Memory
 from gradrill.reports.planner.models import Goal, Standing, default_goal
 from gradrill.reports.planner.planning import Candidate
-from gradrill.reports.summaries import catch_up, catch_up_on_releases
+from gradrill.reports.summaries import summarise, summarise_releases
+from gradrill.work.rules.visibility import published
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class Student:
 
 
 def student(database: Database, account: Account) -> Student:
-    catch_up(database, account.id)
-    catch_up_on_releases(database, account.id)
+    summarise(database, account.id)
+    summarise_releases(database, account.id)
     with database.reading() as session:
         goal = session.get(Goal, account.id) or default_goal(account.id)
         topics = by_topic(session.scalars(published(account)))

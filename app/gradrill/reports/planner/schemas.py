@@ -1,25 +1,10 @@
 from datetime import date
-from functools import cache
 from typing import Annotated
-from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel, Field
 
+from gradrill.base.fields import TimeZone
 from gradrill_graders.reports import Kind
-
-
-@cache
-def time_zones() -> list[str]:
-    return sorted(available_timezones() - {"localtime", "Factory"})
-
-
-def _known_zone(name: str) -> str:
-    if name not in time_zones():
-        raise ValueError("give a time zone such as Europe/London")
-    return name
-
-
-TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 class GoalIn(BaseModel, from_attributes=True):

@@ -3,7 +3,7 @@
 import random
 import re
 
-from gradrill.work.models.attempts import Answers
+from gradrill.catalogue.answers import Answers
 from gradrill_graders.reports import ShownPart, Variant
 
 _PCA = """\

@@ -8,22 +8,25 @@ from functools import partial
 
 from sqlalchemy import update
 
-from gradrill.accounts import service as accounts
+from gradrill.accounts import directory
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
-from gradrill.base.tasks import Report
+from gradrill.base.tasks import ReportProgress
 from gradrill.courses import members as courses
 from gradrill.courses.models import Member
-from gradrill.reports.summaries import catch_up
+from gradrill.reports.summaries import summarise
 from gradrill.server.demo.answers import answers
-from gradrill.work.assignments import setting as assignments
+from gradrill.work.assignments import setting
 from gradrill.work.assignments.schemas import AssignmentIn
-from gradrill.work.assignments.starting import attempts_in, start
-from gradrill.work.attempts import finding as attempts
-from gradrill.work.exams import sittings as exams
+from gradrill.work.assignments.starting import start
+from gradrill.work.attempts.answering import new_submission
+from gradrill.work.attempts.finding import attempts_in
+from gradrill.work.exams import sittings
 from gradrill.work.grading.recording import grade_submission
+from gradrill.work.marks import ledger
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.exams import Exam
+from gradrill.work.rules.places import place_for
 from gradrill_graders.judging.grader import Grader
 
 TITLE = "Synthetic demonstration course"
@@ -46,12 +49,12 @@ class Term:
     database: Database
     grader: Grader
 
-    def play(self, size: int, password_hash: str, report: Report) -> None:
+    def play(self, size: int, password_hash: str, report: ReportProgress) -> None:
         with self.database.writing() as session:
-            teacher = accounts.create(session, INSTRUCTOR, "instructor", password_hash)
-            course = courses.create(session, teacher, TITLE, "Europe/London").course
+            teacher = directory.create(session, INSTRUCTOR, "instructor", password_hash)
+            course = courses.found(session, teacher, TITLE, "Europe/London")
             students = [
-                accounts.create(session, STUDENT.format(number), "student", password_hash)
+                directory.create(session, STUDENT.format(number), "student", password_hash)
                 for number in range(1, size + 1)
             ]
             session.add_all(
@@ -73,23 +76,21 @@ class Term:
                 {"title": title, "questions": questions} | rules | times
             )
             self._set(teacher, course.id, given, dict(zip(students, skills, strict=True)))
-        catch_up(self.database)
+        summarise(self.database)
 
     def _set(
         self, teacher: Account, course_id: str, given: AssignmentIn, skills: dict[Account, float]
     ) -> None:
         """It is kept open while they work, and then given its real closing time."""
         held_open = given.model_copy(update={"closes_at": now() + timedelta(30)})
-        with self.database.writing() as session:
-            course = courses.taught(session, teacher, course_id)
-            id = assignments.create(session, teacher, course, held_open).id
+        id = setting.set_assignment(self.database, teacher, course_id, held_open)
         at = min(given.closes_at, now()) - timedelta(hours=3)
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(partial(self._work, id, at), skills, skills.values()))
         with self.database.writing() as session:
             times = {"started_at": at, "ends_at": at + timedelta(minutes=50)}
             session.execute(update(Exam).filter_by(assignment_id=id).values(times))
-            assignments.change(session, teacher, assignments.taught(session, teacher, id), given)
+        setting.change_assignment(self.database, teacher, id, dict(given))
 
     def _work(self, id: str, at: datetime, student: Account, skill: float) -> None:
         rng = random.Random(student.email + id)
@@ -97,7 +98,7 @@ class Term:
             return
         start(self.database, self.grader, student, id)
         with self.database.reading() as session:
-            assignment, _ = assignments.set_for(session, student, id)
+            assignment, _ = place_for(session, student, id, "do work")
             paper = session.scalars(attempts_in(assignment, student.id)).all()
         for attempt in paper:
             for number in range(assignment.tries or 1):
@@ -108,15 +109,17 @@ class Term:
                     break
         if exam_id := paper[0].exam_id:
             with self.database.writing(student.id) as session:
-                exams.finish(session, session.get_one(Exam, exam_id), now())
+                sittings.close(session, [session.get_one(Exam, exam_id)])
 
     def _try(self, attempt: Attempt, given: dict[str, str], at: datetime) -> bool:
         """Whether it was right."""
         with self.database.writing(attempt.account_id) as session:
             attempt = session.get_one(Attempt, attempt.id)
-            attempts.save_draft(attempt, given, None)
-            key = f"draft {attempt.draft_revision}" if attempt.exam_id else None
-            submission = attempts.submit(session, attempt, given, key, at)
+            attempt.draft, attempt.draft_revision = given, attempt.draft_revision + 1
+            key = f"draft {attempt.draft_revision}" if attempt.is_timed else None
+            ledger.add_submissions(
+                session, [attempt], [submission := new_submission(attempt, given, key, at)]
+            )
         grade_submission(self.database, self.grader, submission.id)
         with self.database.reading() as session:
             grade = session.get_one(Submission, submission.id).grade

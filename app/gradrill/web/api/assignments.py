@@ -3,93 +3,81 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 
 from gradrill.courses import members as courses
-from gradrill.reports.summaries import catch_up
-from gradrill.web.callers import Instructor, User
+from gradrill.web.callers import User
 from gradrill.web.context import App
-from gradrill.web.forms import validated
 from gradrill.web.lanes import STARTS
-from gradrill.work.assignments import setting as service
-from gradrill.work.assignments import starting
+from gradrill.work.assignments import setting, starting, timing
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.schemas import AssignmentIn, AssignmentOut, ExtensionIn
+from gradrill.work.rules.places import assignment_for, of_course, place_for
 
 router = APIRouter(tags=["Homework and exams"])
 
 
 @router.post("/courses/{id}/assignments", status_code=201)
-def set_assignment(app: App, account: Instructor, id: str, body: AssignmentIn) -> AssignmentOut:
+def set_assignment(app: App, account: User, id: str, body: AssignmentIn) -> AssignmentOut:
     """Read its `warnings`: they say which solutions students can find."""
-    with app.database.writing() as session:
-        course = courses.taught(session, account, id)
-        return AssignmentOut.in_full(session, service.create(session, account, course, body))
+    return get_assignment(app, account, setting.set_assignment(app.database, account, id, body))
 
 
 @router.get("/courses/{id}/assignments")
-def list_assignments(app: App, account: Instructor, id: str) -> list[AssignmentOut]:
+def list_assignments(app: App, account: User, id: str) -> list[AssignmentOut]:
     with app.database.reading() as session:
-        work = session.scalars(service.of_course(courses.taught(session, account, id).id)).all()
+        courses.place_in(session, account, id, "set work")
+        work = session.scalars(of_course(id)).all()
         return [AssignmentOut.in_full(session, assignment) for assignment in work]
 
 
 @router.get("/assignments/{id}")
-def get_assignment(app: App, account: Instructor, id: str) -> AssignmentOut:
+def get_assignment(app: App, account: User, id: str) -> AssignmentOut:
     with app.database.reading() as session:
-        return AssignmentOut.in_full(session, service.taught(session, account, id))
+        return AssignmentOut.in_full(session, assignment_for(session, account, id, "set work"))
 
 
 @router.patch("/assignments/{id}")
 def change_assignment(
     app: App,
-    account: Instructor,
+    account: User,
     id: str,
     body: Annotated[dict[str, Any], Body(examples=[{"show_marks": "immediately"}])],
 ) -> AssignmentOut:
     """Takes any of the fields that it was set with. Marks and running exams follow at once."""
-    with app.database.writing() as session:
-        assignment = service.taught(session, account, id)
-        given = validated(AssignmentIn, dict(AssignmentIn.of(assignment)) | body)
-        service.change(session, account, assignment, given)
-        return AssignmentOut.in_full(session, assignment)
+    setting.change_assignment(app.database, account, id, body)
+    return get_assignment(app, account, id)
 
 
 @router.delete("/assignments/{id}", status_code=204)
-def delete_assignment(app: App, account: Instructor, id: str) -> None:
+def delete_assignment(app: App, account: User, id: str) -> None:
     """Only if nobody has started it."""
-    with app.database.writing() as session:
-        service.withdraw(session, service.taught(session, account, id))
+    setting.withdraw(app.database, account, id)
 
 
 @router.put("/assignments/{id}/extensions/{member}")
 def grant_extension(
-    app: App, account: Instructor, id: str, member: str, body: ExtensionIn
+    app: App, account: User, id: str, member: str, body: ExtensionIn
 ) -> AssignmentOut:
-    with app.database.writing() as session:
-        assignment = service.taught(session, account, id)
-        service.extend(session, assignment, member, body)
-        return AssignmentOut.in_full(session, assignment)
+    timing.extend(app.database, account, id, member, body)
+    return get_assignment(app, account, id)
 
 
 @router.delete("/assignments/{id}/extensions/{member}", status_code=204)
-def withdraw_extension(app: App, account: Instructor, id: str, member: str) -> None:
-    with app.database.writing() as session:
-        service.extend(session, service.taught(session, account, id), member, None)
+def withdraw_extension(app: App, account: User, id: str, member: str) -> None:
+    timing.extend(app.database, account, id, member, None)
 
 
 @router.get("/courses/{id}/work")
 def list_own_work(app: App, account: User, id: str) -> list[WorkOut]:
     """A course's homework and exams, with your own deadlines and marks."""
-    catch_up(app.database, account.id)
     with app.database.reading() as session:
-        member = courses.membership(session, account, id)
-        work = session.scalars(service.of_course(id)).all()
+        member = courses.place_in(session, account, id, "see the course")
+        work = session.scalars(of_course(id)).all()
         return [WorkOut.of(session, assignment, member) for assignment in work]
 
 
 @router.get("/assignments/{id}/work")
 def get_own_work(app: App, account: User, id: str) -> WorkOut:
-    catch_up(app.database, account.id)
     with app.database.reading() as session:
-        return WorkOut.of(session, *service.set_for(session, account, id))
+        return WorkOut.of(session, *place_for(session, account, id, "see the course"))
 
 
 @router.post("/assignments/{id}/start")
@@ -98,7 +86,6 @@ async def start_assignment(app: App, account: User, id: str) -> WorkOut:
 
     def start() -> WorkOut:
         starting.start(app.database, app.grader, account, id)
-        with app.database.reading() as session:
-            return WorkOut.of(session, *service.set_for(session, account, id))
+        return get_own_work(app, account, id)
 
     return await STARTS.run(start)

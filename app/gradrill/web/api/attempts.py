@@ -8,10 +8,8 @@ from gradrill.web.context import App
 from gradrill.web.lanes import SAVES
 from gradrill.web.paging import Paged
 from gradrill.web.svg import Svg
-from gradrill.web.waiting import Received, Wait
-from gradrill.work.attempts import answering as actions
-from gradrill.work.attempts import assistance
-from gradrill.work.attempts import finding as service
+from gradrill.web.waiting import Received, Wait, graded
+from gradrill.work.attempts import answering, assistance, dealing, drafts, finding
 from gradrill.work.attempts.schemas import (
     AnswersIn,
     AttemptIn,
@@ -23,6 +21,7 @@ from gradrill.work.attempts.schemas import (
     SolutionOut,
     SubmissionOut,
 )
+from gradrill.work.marks.tally import Tally, tally_of
 from gradrill.work.rules.disclosure import disclosure_of
 from gradrill_graders.reports import Grade, Reading
 
@@ -32,9 +31,8 @@ router = APIRouter(tags=["Attempts"])
 @router.post("/attempts", status_code=201)
 async def start_attempt(app: App, account: User, body: AttemptIn) -> AttemptOut:
     """Start a new attempt, on a fresh variant of the problem."""
-    return AttemptOut.in_full(
-        await run_in_threadpool(actions.start, app, account, body.problem), tries=0
-    )
+    attempt = await run_in_threadpool(dealing.start, app, account, body.problem)
+    return AttemptOut.in_full(attempt, Tally())
 
 
 @router.get("/attempts")
@@ -43,22 +41,22 @@ def list_attempts(
 ) -> list[AttemptSummary]:
     """Your own attempts, newest first."""
     with app.database.reading() as session:
-        attempts = page.of(session, service.attempts_of(account, problem))
+        attempts = page.of(session, finding.attempts_of(account, problem))
         return [AttemptSummary.of(attempt) for attempt in attempts]
 
 
 @router.get("/attempts/{id}")
 def get_attempt(app: App, account: User, id: str) -> AttemptOut:
     with app.database.reading() as session:
-        attempt = service.own_attempt(session, account, id)
-        return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
+        attempt = finding.own_attempt(session, account, id)
+        return AttemptOut.in_full(attempt, tally_of(session, attempt))
 
 
 @router.get("/attempts/{id}/figures/{number}", response_class=Svg)
 def get_figure(request: Request, app: App, account: User, id: str, number: int) -> Response:
     """One of the statement's figures, counting from 1."""
     with app.database.reading() as session:
-        figures = service.own_or_taught_attempt(session, account, id).variant.figures
+        figures = finding.own_or_markable_attempt(session, account, id).variant.figures
     return Svg.of(request, figures, number)
 
 
@@ -66,7 +64,7 @@ def get_figure(request: Request, app: App, account: User, id: str, number: int) 
 async def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
     """Replace the draft. It is on disk when this answers. After an exam's end: 409, with `late`."""
     attempt = await run_in_threadpool(
-        actions.save_draft, app, account, id, body.answers, body.revision, at
+        drafts.save_draft, app.database, account, id, body.answers, body.revision, at
     )
     return DraftOut(revision=attempt.draft_revision)
 
@@ -74,16 +72,14 @@ async def save_draft(at: Received, app: App, account: User, id: str, body: Draft
 @router.put("/attempts/{id}/flag", status_code=204)
 def set_flag(app: App, account: User, id: str, body: FlagIn) -> None:
     """Mark an exam's question as one to come back to."""
-    with app.database.writing(account.id) as session:
-        service.own_attempt(session, account, id).flagged = body.flagged
+    drafts.set_flag(app.database, account, id, body.flagged)
 
 
 @router.post("/attempts/{id}/hints/{number}")
 def take_hint(app: App, account: User, id: str, number: int) -> AttemptOut:
     """Ask for the next hint, counting from 1. Asking again for one changes nothing."""
-    with app.database.writing(account.id) as session:
-        assistance.take_hint(session, attempt := service.own_attempt(session, account, id), number)
-        return AttemptOut.in_full(attempt, service.tries_used(session, attempt))
+    assistance.take_hint(app.database, account, id, number)
+    return get_attempt(app, account, id)
 
 
 @router.get("/attempts/{id}/solution")
@@ -96,9 +92,7 @@ def get_solution(app: App, account: User, id: str) -> SolutionOut:
 @router.post("/attempts/{id}/solution")
 def give_up(app: App, account: User, id: str) -> SolutionOut:
     """Give up, unless it is solved. Later answers count for nothing, and homework takes none."""
-    with app.database.writing(account.id) as session:
-        assistance.give_up(session, attempt := service.own_attempt(session, account, id))
-        return SolutionOut.of(attempt)
+    return SolutionOut.of(assistance.give_up(app.database, account, id))
 
 
 @router.get("/attempts/{id}/solution/figures/{number}", response_class=Svg)
@@ -113,13 +107,14 @@ def get_solution_figure(
 @router.post("/attempts/{id}/preview")
 def preview(app: App, account: User, id: str, body: AnswersIn) -> dict[str, Reading]:
     """How each typed answer is read, by part id. It is free, and says nothing of the key."""
-    return actions.preview(app, account, id, body.answers)
+    return answering.preview(app, account, id, body.answers)
 
 
 @router.post("/attempts/{id}/examples")
 async def run_examples(app: App, account: User, id: str, body: AnswersIn) -> Grade:
     """Run code on the statement's examples. Nothing is stored, and no try is used."""
-    return await actions.run_examples(app, account, id, body.answers)
+    job = await run_in_threadpool(answering.examples_job, app, account, id, body.answers)
+    return await app.grading.run(account.id, job)
 
 
 @router.post("/attempts/{id}/submissions", status_code=201)
@@ -133,8 +128,10 @@ async def submit(
     idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
 ) -> SubmissionOut:
     """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
-    sent = await actions.submit(app, account, id, body.answers, idempotency_key or None, at)
-    sent = await actions.graded(app, account, sent, wait)
+    sent = await run_in_threadpool(
+        answering.submit, app, account, id, body.answers, idempotency_key or None, at
+    )
+    sent = await graded(app, account, sent, wait)
     return SubmissionOut.of(sent.submission, sent.disclosure)
 
 
@@ -142,13 +139,13 @@ async def submit(
 def list_submissions(app: App, account: User, id: str, page: Paged) -> list[SubmissionOut]:
     """Newest first."""
     with app.database.reading() as session:
-        attempt = service.own_attempt(session, account, id)
-        query, disclosure = service.submissions_to(attempt), disclosure_of(session, attempt)
+        attempt = finding.own_attempt(session, account, id)
+        query, disclosure = finding.submissions_to(attempt), disclosure_of(session, attempt)
         return [SubmissionOut.of(submission, disclosure) for submission in page.of(session, query)]
 
 
 @router.get("/submissions/{id}")
 async def get_submission(app: App, account: User, id: str, wait: Wait = 0) -> SubmissionOut:
-    sent = await actions.find_submission(app, account, id)
-    sent = await actions.graded(app, account, sent, wait)
+    sent = await run_in_threadpool(answering.find_submission, app.database, account, id)
+    sent = await graded(app, account, sent, wait)
     return SubmissionOut.of(sent.submission, sent.disclosure)

@@ -2,13 +2,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header
 
+from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.callers import User
 from gradrill.web.context import App
-from gradrill.web.lanes import STARTS
+from gradrill.web.lanes import SITTINGS, STARTS
 from gradrill.web.paging import Paged
-from gradrill.web.waiting import Received, Wait
-from gradrill.work.exams import mocks as actions
-from gradrill.work.exams import sittings as service
+from gradrill.web.waiting import Received, Wait, finished
+from gradrill.work.exams import sittings
 from gradrill.work.exams.papers import PAPERS
 from gradrill.work.exams.schemas import ExamIn, ExamOut, ExamSummary, PaperOut
 
@@ -28,25 +28,26 @@ async def start_exam(
     idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
 ) -> ExamOut:
     """Start the clock on fresh variants. Answer with each attempt's draft."""
-    id = await STARTS.run(actions.start, app, account, body, idempotency_key or None)
-    return ExamOut.in_full(await actions.sitting(app, account, id))
+    id = await STARTS.run(start_mock, app, account, body, idempotency_key or None)
+    return ExamOut.in_full(await finished(app, account, id))
 
 
 @router.get("/exams")
 def list_exams(app: App, account: User, page: Paged) -> list[ExamSummary]:
     """Your own, newest first."""
     with app.database.reading() as session:
-        exams = page.of(session, service.exams_of(account))
-        return list(map(ExamSummary.of, service.sittings(session, exams)))
+        exams = page.of(session, sittings.exams_of(account))
+        return list(map(ExamSummary.of, sittings.sittings(session, exams)))
 
 
 @router.get("/exams/{id}")
 async def get_exam(app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
     """`wait` is for it to be finished."""
-    return ExamOut.in_full(await actions.sitting(app, account, id, wait))
+    return ExamOut.in_full(await finished(app, account, id, wait))
 
 
 @router.post("/exams/{id}/finish")
 async def finish_exam(at: Received, app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
     """End it now, and have the saved drafts marked."""
-    return ExamOut.in_full(await actions.sitting(app, account, id, wait, finish_at=at))
+    await SITTINGS.run(sittings.finish, app, account, id, at)
+    return ExamOut.in_full(await finished(app, account, id, wait))

@@ -1,63 +1,72 @@
+from functools import partial
+
 from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.catalogue import authoring
-from gradrill.web.callers import Instructor
+from gradrill.web.callers import User
 from gradrill.web.context import App
 from gradrill.web.paging import Paged
-from gradrill.web.waiting import Wait
+from gradrill.web.waiting import Wait, settled
 from gradrill.work.attempts.schemas import AttemptIn
-from gradrill.work.regrading import outcomes as service
-from gradrill.work.regrading import requests as actions
+from gradrill.work.regrading import outcomes, requests
+from gradrill.work.regrading.outcomes import MarkChange
 from gradrill.work.regrading.schemas import ApplyIn, ProposalOut, RegradeOut
 
 router = APIRouter(tags=["Regrading"])
 
 
 @router.post("/problems/{slug}/regrades", status_code=201)
-async def start_dry_run(app: App, account: Instructor, slug: str, wait: Wait = 0) -> RegradeOut:
+async def start_dry_run(app: App, account: User, slug: str, wait: Wait = 0) -> RegradeOut:
     """Work out what the published version would give every other attempt. No mark changes."""
-    id = await run_in_threadpool(actions.begin, app, account, slug)
-    return await actions.advanced(app, account, id, wait)
+    id = await run_in_threadpool(requests.begin, app.database, account, slug)
+    return await settled(partial(requests.state_of, app, account, id), wait)
 
 
 @router.get("/problems/{slug}/regrades")
-def list_regrades(app: App, account: Instructor, slug: str, page: Paged) -> list[RegradeOut]:
+def list_regrades(app: App, account: User, slug: str, page: Paged) -> list[RegradeOut]:
     """Newest first."""
     with app.database.reading() as session:
         authoring.own(session, account, slug)
-        return [
-            RegradeOut.of(session, regrade, service.progress(app.chores, regrade))
-            for regrade in page.of(session, service.of_problem(slug))
-        ]
+        found = page.of(session, requests.of_problem(slug))
+        return [requests.regrade_out(session, app.tasks, regrade) for regrade in found]
 
 
 @router.post("/assignments/{id}/regrades", status_code=201)
 async def start_dry_run_in_assignment(
-    app: App, account: Instructor, id: str, body: AttemptIn, wait: Wait = 0
+    app: App, account: User, id: str, body: AttemptIn, wait: Wait = 0
 ) -> RegradeOut:
     """The same for one problem in one assignment, whoever wrote it."""
-    regrade = await run_in_threadpool(actions.begin_in_assignment, app, account, id, body.problem)
-    return await actions.advanced(app, account, regrade, wait)
+    regrade = await run_in_threadpool(requests.begin, app.database, account, body.problem, id)
+    return await settled(partial(requests.state_of, app, account, regrade), wait)
 
 
 @router.get("/regrades/{id}")
-async def get_regrade(app: App, account: Instructor, id: str, wait: Wait = 0) -> RegradeOut:
-    return await actions.advanced(app, account, id, wait)
+async def get_regrade(app: App, account: User, id: str, wait: Wait = 0) -> RegradeOut:
+    return await settled(partial(requests.state_of, app, account, id), wait)
 
 
 @router.get("/regrades/{id}/attempts")
-def list_affected(app: App, account: Instructor, id: str, page: Paged) -> list[ProposalOut]:
-    """Those with a mark that changes, and then those that are skipped."""
+def list_affected(app: App, account: User, id: str, page: Paged) -> list[ProposalOut]:
+    """Those with a mark that changes, and then those that are skipped, in your own courses."""
     with app.database.reading() as session:
-        query = service.noteworthy(service.own_regrade(session, account, id))
+        query = outcomes.noteworthy(requests.own_regrade(session, account, id), account)
         return [ProposalOut.of(session, proposal) for proposal in page.of(session, query)]
+
+
+@router.get("/regrades/{id}/marks")
+def list_changed_marks(app: App, account: User, id: str, page: Paged) -> list[MarkChange]:
+    """For each student and assignment that it touches, the gradebook's mark before and after."""
+    with app.database.reading() as session:
+        regrade = requests.own_regrade(session, account, id)
+        papers = page.of(session, outcomes.changed_papers(regrade))
+        return [outcomes.mark_change(session, regrade, paper) for paper in papers]
 
 
 @router.post("/regrades/{id}/apply")
 async def apply_regrade(
-    app: App, account: Instructor, id: str, body: ApplyIn, wait: Wait = 0
+    app: App, account: User, id: str, body: ApplyIn, wait: Wait = 0
 ) -> RegradeOut:
     """Give the marks that the dry run showed. The old ones stay in each submission's history."""
-    await run_in_threadpool(actions.approve, app, account, id, body.reason)
-    return await actions.advanced(app, account, id, wait)
+    await run_in_threadpool(requests.approve, app.database, account, id, body.reason)
+    return await settled(partial(requests.state_of, app, account, id), wait)

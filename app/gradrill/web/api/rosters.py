@@ -1,11 +1,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
-from sqlalchemy import select
 
 from gradrill.base.errors import Invalid
 from gradrill.courses import members as courses
-from gradrill.courses.models import Member
 from gradrill.courses.rosters.schemas import (
     InvitationsIn,
     InvitedMember,
@@ -16,12 +14,12 @@ from gradrill.courses.rosters.schemas import (
     VouchIn,
 )
 from gradrill.courses.schemas import CourseOut, MemberOut
-from gradrill.web.callers import Instructor, User
+from gradrill.web.api.courses import get_course
+from gradrill.web.callers import User
 from gradrill.web.context import App
 from gradrill.web.paging import Paged
-from gradrill.work.enrolment import joining
-from gradrill.work.enrolment import roster as actions
-from gradrill.work.enrolment.settings import described
+from gradrill.web.sharing import Site
+from gradrill.work.enrolment import joining, roster
 
 router = APIRouter(tags=["Rosters"])
 
@@ -37,65 +35,63 @@ async def _file(request: Request) -> bytes:
 
 @router.put("/courses/{id}/roster", openapi_extra=_FILE)
 def import_roster(
-    request: Request,
+    site: Site,
     app: App,
-    account: Instructor,
+    account: User,
     id: str,
     file: Annotated[bytes, Depends(_file)],
     keep_others: Annotated[bool, Query(description="Only add to it, and update it.")] = False,
     email: Annotated[bool, Query(description="Invite those added, where SMTP is set.")] = True,
 ) -> RosterChanges:
     """Make the roster that of a CSV or .xlsx file. If any row is at fault: 422, with `rows`."""
-    return actions.upload(request, app, account, id, file, keep_others=keep_others, email=email)
+    return roster.upload(site, app, account, id, file, keep_others=keep_others, email=email)
 
 
 @router.get("/courses/{id}/roster")
-def list_members(app: App, account: Instructor, id: str, page: Paged) -> list[MemberOut]:
+def list_members(app: App, account: User, id: str, page: Paged) -> list[MemberOut]:
     """Instructors and then students, with those who have been removed."""
     with app.database.reading() as session:
-        query = select(Member).filter_by(course_id=courses.taught(session, account, id).id)
-        members = page.of(session, query.order_by(Member.role, Member.name, Member.id))
+        courses.place_in(session, account, id, "manage members")
+        members = page.of(session, courses.everyone_in(id))
         return list(map(MemberOut.model_validate, members))
 
 
 @router.post("/courses/{id}/members", status_code=201)
-def add_member(
-    request: Request, app: App, account: Instructor, id: str, body: MemberIn
-) -> InvitedMember:
+def add_member(site: Site, app: App, account: User, id: str, body: MemberIn) -> InvitedMember:
     """Invite a student, or another instructor."""
-    return actions.add(request, app, account, id, body)
+    return roster.add(site, app, account, id, body)
 
 
 @router.patch("/courses/{id}/members/{member}")
-def change_member(
-    app: App, account: Instructor, id: str, member: str, body: MemberChange
-) -> MemberOut:
-    return actions.change(app, account, id, member, body)
+def change_member(app: App, account: User, id: str, member: str, body: MemberChange) -> MemberOut:
+    return MemberOut.model_validate(roster.change(app.database, account, id, member, body))
 
 
 @router.post("/courses/{id}/members/{member}/unclaim")
-def unclaim_place(app: App, account: Instructor, id: str, member: str) -> MemberOut:
+def unclaim_place(app: App, account: User, id: str, member: str) -> MemberOut:
     """Free a place that the wrong person claimed. They are removed, and their work is kept."""
-    return actions.unclaim(app, account, id, member)
+    return MemberOut.model_validate(joining.unclaim(app.database, account, id, member))
 
 
 @router.post("/courses/{id}/invitations")
 def make_invitations(
-    request: Request, app: App, account: Instructor, id: str, body: InvitationsIn | None = None
+    site: Site, app: App, account: User, id: str, body: InvitationsIn | None = None
 ) -> list[InvitedMember]:
     """New links for places that are not claimed. Earlier ones go on working."""
-    return actions.invite(request, app, account, id, body or InvitationsIn())
+    return roster.invite(site, app, account, id, body or InvitationsIn())
 
 
 @router.post("/courses/{id}/vouch")
-def vouch_for_look_alikes(app: App, account: Instructor, id: str, body: VouchIn) -> list[MemberOut]:
+def vouch_for_look_alikes(app: App, account: User, id: str, body: VouchIn) -> list[MemberOut]:
     """Give students who joined by link the places that have their addresses."""
-    return actions.vouch(app, account, id, body.members)
+    return list(
+        map(MemberOut.model_validate, joining.vouch(app.database, account, id, set(body.members)))
+    )
 
 
 @router.post("/join")
-def join_course(request: Request, app: App, account: User, body: JoinIn) -> CourseOut:
-    with app.database.writing() as session:
-        code = body.link.strip().rpartition("/")[2]
-        place = joining.join(session, account, code, body.name or "")
-        return described(request, app, session, account, place)
+def join_course(site: Site, app: App, account: User, body: JoinIn) -> CourseOut:
+    code = body.link.strip().rpartition("/")[2]
+    return get_course(
+        site, app, account, joining.join(app.database, account, code, body.name or "")
+    )

@@ -3,22 +3,21 @@
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from sqlalchemy import Select, select
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
-from gradrill.catalogue.versions import published
 from gradrill.web.callers import User
 from gradrill.web.context import App
 from gradrill.web.rendering import redirect, render
-from gradrill.work.attempts import answering as actions
-from gradrill.work.attempts import assistance
-from gradrill.work.attempts import finding as service
-from gradrill.work.attempts.homework import chances
+from gradrill.web.waiting import graded
+from gradrill.work.attempts import answering, assistance, dealing, finding
+from gradrill.work.attempts.homework import allowance
 from gradrill.work.attempts.schemas import AnswersIn
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.rules.disclosure import disclosure_of
+from gradrill.work.rules.visibility import published
 
 router = APIRouter()
 
@@ -27,24 +26,21 @@ _LISTED = 50
 
 @router.get("/problems/{slug}")
 def open_problem(app: App, account: User, slug: str) -> Response:
-    """Carries on with the latest attempt, so that a draft is where it was left."""
-    with app.database.reading() as session:
-        attempt = session.scalar(service.practice_at(account, slug).limit(1))
-    return redirect(f"/attempts/{(attempt or actions.start(app, account, slug)).id}")
+    return redirect(f"/attempts/{dealing.carry_on(app, account, slug).id}")
 
 
 @router.post("/problems/{slug}")
 def start_afresh(app: App, account: User, slug: str) -> Response:
-    return redirect(f"/attempts/{actions.start(app, account, slug).id}")
+    return redirect(f"/attempts/{dealing.start(app, account, slug).id}")
 
 
 @router.get("/attempts/{id}")
 def attempt_page(request: Request, app: App, account: User, id: str) -> Response:
     with app.database.reading() as session:
-        attempt = service.own_attempt(session, account, id)
-        if attempt.exam_id:
+        attempt = finding.own_attempt(session, account, id)
+        if attempt.is_timed:
             return redirect(f"/exams/{attempt.exam_id}#q{attempt.place}")
-        siblings = service.practice_at(account, attempt.version.slug).where(Attempt.id != id)
+        siblings = finding.practice_at(account, attempt.version.slug).where(Attempt.id != id)
         slugs = attempt.version.info.related
         related = session.scalars(published(account).where(Version.slug.in_(slugs))).all()
         return render(
@@ -59,28 +55,29 @@ def attempt_page(request: Request, app: App, account: User, id: str) -> Response
 @router.get("/attempts/{id}/history")
 def history(request: Request, app: App, account: User, id: str) -> Response:
     with app.database.reading() as session:
-        shown = _history(session, service.own_attempt(session, account, id))
+        shown = _history(session, finding.own_attempt(session, account, id))
     return render(request, "fragments/history.html", **shown)
 
 
 @router.get("/attempts/{id}/help")
 def help_panel(request: Request, app: App, account: User, id: str) -> Response:
     with app.database.reading() as session:
-        shown = _help(session, service.own_attempt(session, account, id))
+        shown = _help(session, finding.own_attempt(session, account, id))
         return render(request, "fragments/help.html", **shown)
 
 
 @router.post("/attempts/{id}/examples")
 async def examples(request: Request, app: App, account: User, id: str, body: AnswersIn) -> Response:
-    grade = await actions.run_examples(app, account, id, body.answers)
+    job = await run_in_threadpool(answering.examples_job, app, account, id, body.answers)
+    grade = await app.grading.run(account.id, job)
     return render(request, "fragments/feedback.html", grade=grade, examples=True)
 
 
 @router.get("/submissions/{id}/feedback")
 async def feedback(request: Request, app: App, account: User, id: str) -> Response:
     """204 means that it is still pending: ask again."""
-    sent = await actions.find_submission(app, account, id)
-    sent = await actions.graded(app, account, sent, wait=20)
+    sent = await run_in_threadpool(answering.find_submission, app.database, account, id)
+    sent = await graded(app, account, sent, wait=20)
     submission, disclosure = sent.submission, sent.disclosure
     if not submission.grade:
         return Response(status_code=204)
@@ -90,21 +87,16 @@ async def feedback(request: Request, app: App, account: User, id: str) -> Respon
 
 
 def _history(session: Session, attempt: Attempt) -> dict[str, Any]:
-    latest = session.scalars(service.submissions_to(attempt).limit(_LISTED)).unique().all()
+    latest = session.scalars(finding.submissions_to(attempt).limit(_LISTED)).unique().all()
     return {"submissions": latest, "disclosure": disclosure_of(session, attempt)}
 
 
 def _help(session: Session, attempt: Attempt) -> dict[str, Any]:
-    is_homework = attempt.assignment_id and not attempt.exam_id
+    is_homework = attempt.kind == "homework"
     return {
         "attempt": attempt,
         "revealed": assistance.is_revealed(session, attempt),
         "disclosure": disclosure_of(session, attempt),
-        "chances": chances(session, attempt, now()) if is_homework else None,
-        "following": session.scalar(_next_question(attempt)) if is_homework else None,
+        "allowance": allowance(session, attempt, now()) if is_homework else None,
+        "following": session.scalar(finding.next_question(attempt)) if is_homework else None,
     }
-
-
-def _next_question(attempt: Attempt) -> Select[str]:
-    whose = {"assignment_id": attempt.assignment_id, "account_id": attempt.account_id}
-    return select(Attempt.id).filter_by(**whose, place=(attempt.place or 0) + 1)

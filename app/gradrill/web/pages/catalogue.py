@@ -3,14 +3,15 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from gradrill.base.errors import NotFound
-from gradrill.catalogue import versions as service
 from gradrill.catalogue.models import Version
+from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner import records
 from gradrill.reports.planner.models import Goal, Standing
 from gradrill.reports.search import PROGRESS, SOURCES, Search
 from gradrill.web.callers import Visitor
 from gradrill.web.context import App
 from gradrill.web.rendering import redirect, render
+from gradrill.work.rules.visibility import published
 from gradrill_problems import TOPICS, notes
 
 router = APIRouter()
@@ -34,8 +35,8 @@ def catalogue(
         request,
         "catalogue.html",
         search=search,
-        all_topics=service.by_topic(versions),
-        topics=service.by_topic(v for v in versions if search.finds(v, standings.get(v.slug))),
+        all_topics=by_topic(versions),
+        topics=by_topic(v for v in versions if search.finds(v, standings.get(v.slug))),
         standings=standings,
         sources=SOURCES,
         progress=PROGRESS,
@@ -47,7 +48,7 @@ def revision_note(request: Request, app: App, account: Visitor, topic: str) -> R
     if topic not in TOPICS:
         raise NotFound("There is no revision note on that topic.")
     versions, standings = _on_offer(app, account)
-    versions = service.by_topic(versions).get(topic, [])
+    versions = by_topic(versions).get(topic, [])
     return render(
         request,
         "notes.html",
@@ -63,4 +64,4 @@ def _on_offer(app: App, account: Visitor) -> tuple[list[Version], dict[str, Stan
         student = records.student(app.database, account)
         return list(student.versions.values()), student.standings
     with app.database.reading() as session:
-        return list(session.scalars(service.published(None))), {}
+        return list(session.scalars(published(None))), {}

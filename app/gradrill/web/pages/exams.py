@@ -3,27 +3,26 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
-from sqlalchemy import bindparam, select
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import new_id, now
 from gradrill.base.errors import Forbidden, Invalid, Refusal
-from gradrill.catalogue.versions import by_topic, digest_of, published
+from gradrill.base.fields import Slug
+from gradrill.catalogue.versions import by_topic, digest_of
+from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.callers import User
-from gradrill.web.context import App, Context
+from gradrill.web.context import App
 from gradrill.web.lanes import SITTINGS, STARTS, STOPS
 from gradrill.web.rendering import redirect, render
-from gradrill.web.waiting import Received
-from gradrill.work.exams import mocks as actions
-from gradrill.work.exams import sittings as service
+from gradrill.web.waiting import Received, finished
+from gradrill.work.exams import sittings
 from gradrill.work.exams.papers import PAPERS
-from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, ExamIn, ExamSummary, Slug
-from gradrill.work.models.attempts import Attempt
+from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, ExamIn, ExamSummary
+from gradrill.work.rules.visibility import published
 
 router = APIRouter(prefix="/exams")
 
 _LISTED = 20
-_REVISIONS = select(Attempt.id, Attempt.draft_revision).filter_by(exam_id=bindparam("id"))
 
 
 class Choices(BaseModel):
@@ -58,7 +57,7 @@ async def start_from_page(
     # One showing of the page can start each of its papers, once.
     key = choices.key and f"{choices.key} {digest_of(choices.model_dump_json())}"
     try:
-        id = await STARTS.run(actions.start, app, account, choices.as_request(), key or None)
+        id = await STARTS.run(start_mock, app, account, choices.as_request(), key or None)
     except Refusal as refusal:
         return await run_in_threadpool(_index, request, app, account, choices, refusal)
     return redirect(f"/exams/{id}")
@@ -66,13 +65,13 @@ async def start_from_page(
 
 @router.get("/{id}")
 async def exam_page(request: Request, app: App, account: User, id: str) -> Response:
-    sitting = await actions.sitting(app, account, id)
+    sitting = await finished(app, account, id)
     if sitting.exam.on_paper:
         return redirect(f"/exams/{id}/paper")
     # With every mark withheld, there is nothing to wait for.
     is_all_in = sitting.exam.closed and all(q.disclosure.no_marks for q in sitting.questions)
     if sitting.status == "grading" and not is_all_in:
-        sitting = await actions.sitting(app, account, id, wait=3)
+        sitting = await finished(app, account, id, wait=3)
     pages = {"running": "sitting", "grading": "grading", "finished": "review"}
     summary = ExamSummary.of(sitting)
     page = f"exams/{'review' if is_all_in else pages[summary.status]}.html"
@@ -83,31 +82,33 @@ async def exam_page(request: Request, app: App, account: User, id: str) -> Respo
 def clock(app: App, account: User, id: str) -> dict[str, object]:
     """With each draft's revision, by which a tab learns of what was saved in another."""
     with app.database.reading() as session:
-        exam = service.own_exam(session, account, id)
-        revisions = session.connection().execute(_REVISIONS, {"id": id})
-        return {"seconds_left": exam.seconds_left, "revisions": dict(revisions.all())}
+        exam = sittings.own_exam(session, account, id)
+        return {
+            "seconds_left": exam.seconds_left,
+            "revisions": sittings.draft_revisions(session, exam),
+        }
 
 
 @router.post("/{id}/stop", status_code=204)
 async def stop_clock(at: Received, app: App, account: User, id: str) -> None:
-    await STOPS.run(actions.stop_clock, app, account, id, at)
+    await STOPS.run(sittings.stop_clock, app.database, account, id, at)
 
 
 @router.post("/{id}/finish")
 def finish_from_page(app: App, account: User, id: str) -> Response:
-    actions.finish(app, account, id, now())
+    sittings.finish(app, account, id, now())
     return redirect(f"/exams/{id}")
 
 
 @router.get("/{id}/paper")
 async def printed_paper(request: Request, app: App, account: User, id: str) -> Response:
-    sitting = await actions.sitting(app, account, id)
+    sitting = await finished(app, account, id)
     return render(request, "exams/sheet.html", sitting=sitting, solutions=False)
 
 
 @router.get("/{id}/solutions")
 async def printed_solutions(request: Request, app: App, account: User, id: str) -> Response:
-    sitting = await actions.sitting(app, account, id)
+    sitting = await finished(app, account, id)
     if all(reasons := [question.disclosure.no_solutions for question in sitting.questions]):
         raise Forbidden(reasons[0])
     return render(request, "exams/sheet.html", sitting=sitting, solutions=True)
@@ -115,12 +116,12 @@ async def printed_solutions(request: Request, app: App, account: User, id: str) 
 
 def _index(
     request: Request,
-    app: Context,
+    app: App,
     account: Account,
     choices: Choices,
     refusal: Refusal | None = None,
 ) -> Response:
-    mocks = service.exams_of(account).filter_by(assignment_id=None)
+    mocks = sittings.exams_of(account).filter_by(assignment_id=None)
     with app.database.reading() as session:
         exams = session.scalars(mocks.limit(_LISTED)).all()
         return render(
@@ -128,7 +129,7 @@ def _index(
             "exams/index.html",
             refusal,
             papers=PAPERS,
-            exams=list(map(ExamSummary.of, service.sittings(session, exams))),
+            exams=list(map(ExamSummary.of, sittings.sittings(session, exams))),
             topics=by_topic(session.scalars(published(account))),
             choices=choices,
             key=new_id(),

@@ -1,15 +1,13 @@
 from fastapi import APIRouter, Request, Response
-from sqlalchemy import select
 
-from gradrill.catalogue.models import Version
 from gradrill.courses.models import Course
 from gradrill.reports.insight import errors, fairness, items
-from gradrill.reports.insight.service import insight
-from gradrill.web.callers import Instructor
+from gradrill.reports.insight.overview import insight
+from gradrill.web.callers import User
 from gradrill.web.context import App
 from gradrill.web.rendering import render
-from gradrill.work.assignments.setting import of_course
-from gradrill.work.models.assignments import Assignment, SetProblem
+from gradrill.work.rules.places import of_course
+from gradrill.work.rules.visibility import versions_in
 
 router = APIRouter()
 
@@ -23,14 +21,12 @@ _FEWEST = {
 
 @router.get("/courses/{id}/insight")
 def insight_page(
-    request: Request, app: App, account: Instructor, id: str, assignment: str = ""
+    request: Request, app: App, account: User, id: str, assignment: str = ""
 ) -> Response:
     found = insight(app.database, account, id, assignment or None)
-    problems = select(Version.slug, Version.info).join(
-        SetProblem, SetProblem.version_id == Version.id
-    )
     with app.database.reading() as session:
-        infos = session.execute(problems.join(Assignment).filter_by(course_id=id))
+        work = session.scalars(of_course(id)).all()
+        versions = {slug: v for a in work for slug, v in versions_in(session, a).items()}
         return render(
             request,
             "courses/insight.html",
@@ -38,6 +34,6 @@ def insight_page(
             insight=found,
             chosen=assignment,
             fewest=_FEWEST,
-            problems={slug: info.title for slug, info in infos},
-            assignments={a.id: a.title for a in session.scalars(of_course(id))},
+            problems={slug: version.info.title for slug, version in versions.items()},
+            assignments={a.id: a.title for a in work},
         )

@@ -6,18 +6,17 @@ from pydantic import ValidationError
 from gradrill.accounts.models import Account
 from gradrill.base.database import now
 from gradrill.base.errors import Invalid, Refusal
-from gradrill.catalogue.versions import by_topic, published
-from gradrill.reports.planner.models import Goal, Review, default_goal
+from gradrill.catalogue.versions import by_topic
+from gradrill.reports.planner import choosing
 from gradrill.reports.planner.progress import RECENT, progress
 from gradrill.reports.planner.schemas import GoalIn
 from gradrill.reports.planner.today import set_goal, today
 from gradrill.web.callers import User
-from gradrill.web.context import App, Context
+from gradrill.web.context import App
 from gradrill.web.rendering import redirect, render
-from gradrill.work.attempts import answering as actions
-from gradrill.work.attempts.finding import practice_at
 from gradrill.work.exams.sittings import exams_of
 from gradrill.work.models.exams import Exam
+from gradrill.work.rules.visibility import published
 
 router = APIRouter()
 
@@ -41,14 +40,7 @@ def add_more(app: App, account: User) -> Response:
 
 @router.post("/today/{slug}")
 def open_item(app: App, account: User, slug: str) -> Response:
-    """A review is on a fresh variant, but unfinished work is not left behind."""
-    with app.database.reading() as session:
-        goal = session.get(Goal, account.id) or default_goal(account.id)
-        attempt = session.scalar(practice_at(account, slug).limit(1))
-        review = session.get(Review, attempt.id) if attempt else None
-    if not attempt or (review and review.day < goal.day_of(now())):
-        attempt = actions.start(app, account, slug)
-    return redirect(f"/attempts/{attempt.id}")
+    return redirect(f"/attempts/{choosing.open_item(app, account, slug).id}")
 
 
 @router.post("/goal")
@@ -85,7 +77,7 @@ def progress_page(request: Request, app: App, account: User) -> Response:
 
 def _today_page(
     request: Request,
-    app: Context,
+    app: App,
     account: Account,
     refusal: Refusal | None = None,
     typed: object = None,

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gradrill.catalogue.previews import OnTrial
+from gradrill.web.previewing import Previewed
 from gradrill.web.rendering import render
 from gradrill.work.attempts.schemas import AnswersIn
 from gradrill_graders.reports import Reading
@@ -12,8 +12,8 @@ router = APIRouter(prefix="/authoring/{slug}")
 
 
 @router.get("/preview")
-async def preview_pane(request: Request, trial: OnTrial) -> Response:
-    variant, info = await trial.variant(), await trial.info()
+async def preview_pane(request: Request, previewed: Previewed) -> Response:
+    variant, info = await previewed.variant(), await previewed.info()
     # In a thread, as figures are drawn on the way.
     return await run_in_threadpool(
         lambda: render(request, "authoring/preview.html", variant=variant, info=info)
@@ -21,10 +21,10 @@ async def preview_pane(request: Request, trial: OnTrial) -> Response:
 
 
 @router.post("/read")
-async def read_in_pane(trial: OnTrial, body: AnswersIn) -> dict[str, Reading]:
-    return await trial.read(body.answers)
+async def read_in_pane(previewed: Previewed, body: AnswersIn) -> dict[str, Reading]:
+    return await previewed.read(body.answers)
 
 
 @router.post("/try")
-async def try_in_pane(request: Request, trial: OnTrial, body: AnswersIn) -> Response:
-    return render(request, "fragments/feedback.html", grade=await trial.mark(body.answers))
+async def try_in_pane(request: Request, previewed: Previewed, body: AnswersIn) -> Response:
+    return render(request, "fragments/feedback.html", grade=await previewed.mark(body.answers))

@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
-from gradrill.accounts import service as accounts
 from gradrill.base.errors import Refusal
+from gradrill.base.fields import validated
 from gradrill.courses.rosters.schemas import JoinIn
-from gradrill.web.browsers import new_password, start_session
+from gradrill.web.browsers import address, start_session
 from gradrill.web.callers import Visitor
-from gradrill.web.context import App, Context
-from gradrill.web.forms import Posted, filled, validated
+from gradrill.web.context import App
+from gradrill.web.forms import Posted, filled
 from gradrill.web.rendering import redirect, render
 from gradrill.work.enrolment import joining
 
@@ -24,24 +24,20 @@ def welcome_page(request: Request, app: App, _: Visitor, code: str) -> Response:
 def join_from_page(
     request: Request, app: App, account: Visitor, code: str, form: Posted
 ) -> Response:
-    """A link lets its holder make an account, even where sign-up is closed."""
     typed = filled(form)
     try:
         name = validated(JoinIn, {"link": code, "name": typed.get("name")}).name or ""
-        password = None if account else new_password(request, app, str(form.get("password", "")))
-        with app.database.writing() as session:
-            joining.welcome(session, code)
-            joiner = account or accounts.create(
-                session, typed.get("email", ""), "student", password
-            )
-            path = f"/courses/{joining.join(session, joiner, code, name).course_id}"
+        if account:
+            return redirect(f"/courses/{joining.join(app.database, account, code, name)}")
+        credentials = typed.get("email", ""), str(form.get("password", "")), address(request)
+        account, course_id = joining.sign_up_and_join(app, code, name, *credentials)
     except Refusal as refusal:
         return _welcome(request, app, code, typed, refusal)
-    return redirect(path) if account else start_session(request, app, joiner, path)
+    return start_session(request, app, account, f"/courses/{course_id}")
 
 
 def _welcome(
-    request: Request, app: Context, code: str, typed: dict[str, str], refusal: Refusal | None = None
+    request: Request, app: App, code: str, typed: dict[str, str], refusal: Refusal | None = None
 ) -> Response:
     with app.database.reading() as session:
         welcome = joining.welcome(session, code)

@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session, defer
 
 from gradrill.base.database import now
 from gradrill.courses.models import Member
-from gradrill.work.assignments.starting import attempts_in
-from gradrill.work.attempts.homework import chances
-from gradrill.work.marks.scripts import Mark, script
+from gradrill.work.attempts.finding import attempts_in
+from gradrill.work.marks.standing import Mark, marks_of
+from gradrill.work.marks.tally import tallies
 from gradrill.work.models.assignments import Assignment, Kind
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.exams import Exam
@@ -31,6 +31,7 @@ class WorkQuestion(BaseModel):
 class Adjustment(BaseModel, from_attributes=True):
     place: int | None = Field(description="The question's number, or None for the whole.")
     points: float | None = Field(description="None takes back the override before.")
+    out_of: float = Field(description="What it was out of then. The mark keeps that share.")
     reason: str
     at: datetime
 
@@ -58,7 +59,6 @@ class WorkOut(BaseModel):
 
     @classmethod
     def of(cls, session: Session, assignment: Assignment, member: Member) -> "WorkOut":
-        """Catch up on the student's work first."""
         own = attempts_in(assignment, member.account_id).options(defer(Attempt.variant))
         attempts, terms = session.scalars(own).all(), terms_for(session, assignment, member)
         exam = attempts[0].exam if attempts else None
@@ -66,7 +66,8 @@ class WorkOut(BaseModel):
         withheld = (
             Embargo(session, member.account_id or "").on_assignment(assignment, slugs).no_marks
         )
-        marks = None if withheld else script(session, assignment, member)
+        marks = None if withheld else marks_of(session, assignment, member)
+        found = tallies(session, [] if exam else attempts)
         return cls(
             id=assignment.id,
             kind=assignment.kind,
@@ -90,7 +91,7 @@ class WorkOut(BaseModel):
                     title=attempt.version.info.title,
                     out_of=attempt.marks or 0,
                     mark=marks.questions[place] if marks else None,
-                    tries_used=None if exam else len(chances(session, attempt, now()).tried),
+                    tries_used=None if exam else found[attempt].tries,
                 )
                 for place, attempt in enumerate(attempts, 1)
             ],

@@ -3,15 +3,15 @@
 from datetime import datetime
 from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, StringConstraints, model_validator
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from gradrill.base.fields import Slug, Title
 from gradrill.base.times import Moment
 from gradrill.catalogue.models import Problem
 from gradrill.courses.models import PracticeProblem
-from gradrill.courses.schemas import Title
-from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, Slug
+from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS
 from gradrill.work.models.assignments import Assignment, Extension, Kind, Release
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -125,3 +125,14 @@ def _warnings(session: Session, assignment: Assignment) -> list[str]:
         "that it has gone from their list": practised,
     }
     return [f"About {', '.join(slugs)}: {why}." for why, slugs in warnings.items() if slugs]
+
+
+class OverrideIn(BaseModel, extra="forbid"):
+    place: int | None = Field(
+        default=None, description="A question's number. By default, the whole."
+    )
+    points: float | None = Field(
+        description="None goes back to the mark that was earned. "
+        "For the whole, it takes back all overrides."
+    )
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]

@@ -1,20 +1,24 @@
 """Carries a change in anyone's time through to sittings, lateness and the release of marks."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session
 
-from gradrill.base.database import now
-from gradrill.base.errors import Conflict
+from gradrill.accounts.models import Account
+from gradrill.base.database import Database, now
+from gradrill.base.errors import Conflict, Invalid
+from gradrill.base.times import in_utc
 from gradrill.courses.members import members
 from gradrill.courses.models import Member
-from gradrill.work.marks.ledger import rescore
-from gradrill.work.models.assignments import Assignment
+from gradrill.work.assignments.schemas import ExtensionIn, ReopeningIn
+from gradrill.work.marks import ledger
+from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.exams import Exam
 from gradrill.work.rules.disclosure import is_released
+from gradrill.work.rules.places import assignment_for, of_course, student_in
 from gradrill.work.rules.terms import Terms, terms_for_each
 
 
@@ -47,7 +51,13 @@ def retiming(
                 *(exam.ends_at for exam in running),
             ]
         )
-        rescore(session, assignment, affected)
+        ledger.mark_changed(session, assignment, affected.keys())
+
+
+def retiming_course(
+    session: Session, course_id: str, account_ids: Collection[str] | None = None
+) -> AbstractContextManager[None]:
+    return retiming(session, session.scalars(of_course(course_id)).all(), account_ids)
 
 
 def _move_end(exam: Exam, terms: Terms) -> None:
@@ -61,17 +71,47 @@ def _move_end(exam: Exam, terms: Terms) -> None:
         )
 
 
-def reopen(
-    session: Session, assignment: Assignment, member: Member, minutes: int, *, even_if_seen: bool
+def extend(
+    database: Database, account: Account, id: str, member_id: str, given: ExtensionIn | None
 ) -> None:
-    """Gives a student whose sitting has ended this much more, on the same paper, from now."""
-    own = select(Exam).filter_by(assignment_id=assignment.id, account_id=member.account_id)
-    if not (exam := session.scalar(own)) or exam.seconds_left:
-        raise Conflict("Only a sitting that has ended can be reopened.")
-    if (exam.released or is_released(assignment, assignment.show_marks)) and not even_if_seen:
-        raise Conflict(
-            "Its marks have been released, so they may have seen their feedback or the solutions. "
-            "Confirm that you want it reopened even so."
-        )
-    with retiming(session, [assignment], []):
-        exam.ends_at, exam.closed, exam.reopened = now() + timedelta(minutes=minutes), False, True
+    """With None, withdraws the extension."""
+    with database.writing() as session:
+        assignment = assignment_for(session, account, id, "set work")
+        member = student_in(session, assignment, member_id)
+        until = in_utc(given.until, assignment.course.zone) if given and given.until else None
+        if until and until <= assignment.closes_at:
+            raise Invalid("An extension must end after the closing time.")
+        ended = select(Exam.id).filter_by(assignment_id=id, account_id=member.account_id)
+        if given and session.scalar(ended.where(Exam.ends_at <= now())):
+            raise Conflict("Their sitting has ended, so an extension would do nothing. Reopen it.")
+        whose = {"assignment_id": id, "member_id": member.id}
+        with retiming(session, [assignment], [member.account_id or ""]):
+            session.execute(delete(Extension).filter_by(**whose))
+            if given:
+                session.add(Extension(**whose, days=given.days, until=until))
+
+
+def reopen(
+    database: Database, account: Account, id: str, member_id: str, given: ReopeningIn
+) -> None:
+    """Gives a student whose sitting has ended more time, on the same paper, from now."""
+    with database.writing() as session:
+        assignment = assignment_for(session, account, id, "set work")
+        member = student_in(session, assignment, member_id)
+        own = select(Exam).filter_by(assignment_id=id, account_id=member.account_id)
+        if not (exam := session.scalar(own)) or exam.seconds_left:
+            raise Conflict("Only a sitting that has ended can be reopened.")
+        was_seen = exam.released or is_released(assignment, assignment.show_marks)
+        if was_seen and not given.even_if_seen:
+            raise Conflict(
+                "Its marks have been released, so they may have seen their feedback or the "
+                "solutions. Confirm that you want it reopened even so."
+            )
+        with retiming(session, [assignment], []):
+            exam.ends_at = now() + timedelta(minutes=given.minutes)
+            exam.closed, exam.reopened = False, True
+
+
+def extensions_in(assignment: Assignment) -> Select[Member, Extension]:
+    query = select(Member, Extension).join(Extension).filter_by(assignment_id=assignment.id)
+    return query.order_by(Member.name)

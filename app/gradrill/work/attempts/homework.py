@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.base.errors import Conflict
 from gradrill.base.times import with_zone
-from gradrill.courses.models import Member
+from gradrill.work.marks.tally import tally_of
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.rules.places import student_at
 from gradrill.work.rules.terms import Terms, terms_for
-from gradrill_graders.verdicts import MARKED
 
 
 @dataclass(frozen=True)
-class Chances:
+class Allowance:
     """Where a student stands on one question. None of it depends on whether they were right."""
 
     assignment: Assignment
@@ -42,13 +41,14 @@ class Chances:
             raise Conflict(f"You have no tries left at this question, of {self.assignment.tries}.")
 
 
-def chances(session: Session, attempt: Attempt, at: datetime) -> Chances:
-    assignment = session.get_one(Assignment, attempt.assignment_id)
-    place = select(Member).filter_by(course_id=assignment.course_id, account_id=attempt.account_id)
-    member = session.scalars(place).one()
+def allowance(session: Session, attempt: Attempt, at: datetime) -> Allowance:
+    assignment, member = (
+        session.get_one(Assignment, attempt.assignment_id),
+        student_at(session, attempt),
+    )
     terms, zone = terms_for(session, assignment, member), assignment.course.zone
     shut = ""
-    if member.removed:
+    if not member.can("do work"):
         shut = "You are no longer in this course."
     elif attempt.gave_up_at:
         shut = "You have seen the solution, so this question takes no more answers."
@@ -56,8 +56,7 @@ def chances(session: Session, attempt: Attempt, at: datetime) -> Chances:
         shut = f"This homework opens on {with_zone(assignment.opens_at, zone)}."
     elif at >= terms.ends_at:
         shut = f"This homework closed on {with_zone(terms.ends_at, zone)}."
-    # An answer that only a regrade could mark uses no try.
-    marked = Submission.gradings.any(Grading.verdict.in_(MARKED) & Grading.reason.is_(None))
-    tried = select(Submission.digest).filter_by(attempt_id=attempt.id)
-    digests = set(session.scalars(tried.where(marked | Submission.pending)))
-    return Chances(assignment, terms, digests, shut, is_late=at >= terms.closes_at)
+    found = tally_of(session, attempt)
+    return Allowance(
+        assignment, terms, found.tried | found.pending, shut, is_late=at >= terms.closes_at
+    )

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from gradrill.web.guards import MAX_BODY_BYTES
-from gradrill.work.models.attempts import Answers, Attempt, Submission
+from gradrill.base.fields import MAX_BODY_BYTES
+from gradrill.catalogue.answers import Answers
+from gradrill.work.marks.tally import Tally, tally
+from gradrill.work.models.attempts import Attempt, AttemptKind, Submission
 from gradrill.work.rules.disclosure import Disclosure
 from gradrill_graders.figures import Figures
 from gradrill_graders.reports import PartGrade, ShownPart
-from gradrill_graders.verdicts import MARKED, Diagnosis, Verdict
+from gradrill_graders.verdicts import Diagnosis, Verdict
 
 PartId = Annotated[str, Field(max_length=100)]
 Text = Annotated[str, Field(max_length=MAX_BODY_BYTES)]
@@ -52,6 +54,7 @@ class AttemptSummary(BaseModel):
     problem: str
     version: int
     title: str
+    kind: AttemptKind
     created_at: datetime
     exam: str | None
     assignment: str | None
@@ -63,6 +66,7 @@ class AttemptSummary(BaseModel):
             problem=attempt.version.slug,
             version=attempt.version.number,
             title=attempt.version.info.title,
+            kind=attempt.kind,
             created_at=attempt.created_at,
             exam=attempt.exam_id,
             assignment=attempt.assignment_id,
@@ -109,14 +113,14 @@ class AttemptOut(AttemptSummary):
     parts: tuple[ShownPart, ...]
     draft: Answers
     draft_revision: int
-    tries: int = Field(description="How many different answers have been given a mark.")
+    tries: int = Field(description="How many tries it has used.")
     hints: tuple[str, ...] = Field(description="Those that have been asked for.")
     hints_left: int
     flagged: bool
     late_drafts: list[Answers] = Field(description="What arrived after its exam had ended.")
 
     @classmethod
-    def in_full(cls, attempt: Attempt, tries: int) -> "AttemptOut":
+    def in_full(cls, attempt: Attempt, found: Tally) -> "AttemptOut":
         return cls(
             **dict(AttemptSummary.of(attempt)),
             statement=attempt.variant.statement,
@@ -124,9 +128,11 @@ class AttemptOut(AttemptSummary):
             parts=attempt.variant.parts,
             draft=attempt.draft,
             draft_revision=attempt.draft_revision,
-            tries=tries,
+            tries=found.tries,
             hints=attempt.variant.hints[: attempt.hints_seen],
-            hints_left=0 if attempt.place else len(attempt.variant.hints) - attempt.hints_seen,
+            hints_left=len(attempt.variant.hints) - attempt.hints_seen
+            if attempt.kind == "practice"
+            else 0,
             flagged=attempt.flagged,
             late_drafts=attempt.late_drafts,
         )
@@ -181,9 +187,8 @@ class OwnAttempt(AttemptOut):
     def with_history(
         cls, attempt: Attempt, submissions: list[Submission], disclosure: Disclosure
     ) -> "OwnAttempt":
-        tries = {s.digest for s in submissions if s.grade and s.grade.verdict in MARKED}
         return OwnAttempt(
-            **dict(AttemptOut.in_full(attempt, len(tries))),
+            **dict(AttemptOut.in_full(attempt, tally(attempt, submissions))),
             gave_up_at=attempt.gave_up_at,
             place=attempt.place,
             marks=attempt.marks,

@@ -3,20 +3,22 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from gradrill.accounts import directory, passwords
 from gradrill.accounts.models import Account
+from gradrill.base.context import Context
+from gradrill.base.database import Database
 from gradrill.base.errors import Conflict, Forbidden, NotFound
 from gradrill.courses import members as courses
 from gradrill.courses.invitations import invited_by
+from gradrill.courses.members import check_room
 from gradrill.courses.models import Course, Member
-from gradrill.work.assignments.setting import retiming_course
+from gradrill.work.assignments.timing import retiming_course
 from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.marks import Override
-
-MAX_MEMBERS = 20_000  # with those who have been removed
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,24 @@ def welcome(session: Session, code: str) -> Welcome:
     )
 
 
-def join(session: Session, account: Account, code: str, name: str) -> Member:
+def join(database: Database, account: Account, code: str, name: str) -> str:
+    """The course's id."""
+    with database.writing() as session:
+        return _join(session, account, code, name).course_id
+
+
+def sign_up_and_join(
+    app: Context, code: str, name: str, email: str, password: str, address: str
+) -> tuple[Account, str]:
+    """A link lets its holder make an account, even where sign-up is closed."""
+    password_hash = passwords.chosen(app.throttle, password, address)
+    with app.database.writing() as session:
+        welcome(session, code)
+        account = directory.create(session, email, "student", password_hash)
+        return account, _join(session, account, code, name).course_id
+
+
+def _join(session: Session, account: Account, code: str, name: str) -> Member:
     link = welcome(session, code)
     own = select(Member).filter_by(course_id=link.course.id, account_id=account.id)
     member = session.scalar(own)
@@ -54,25 +73,23 @@ def join(session: Session, account: Account, code: str, name: str) -> Member:
     return member
 
 
-def check_room(session: Session, course: Course, more: int) -> None:
-    count = session.scalar(select(func.count(Member.id)).filter_by(course_id=course.id)) or 0
-    if count + more > MAX_MEMBERS:
-        raise Conflict(f"A course can have {MAX_MEMBERS:,} members, past and present.")
-
-
-def unclaim(session: Session, place: Member) -> None:
+def unclaim(database: Database, by: Account, course_id: str, member_id: str) -> Member:
     """For when the wrong person used an invitation. They are removed, and keep their work."""
-    if place.role != "student" or not place.listed or not place.account_id:
-        raise Conflict("Only a student's place on the roster, once claimed, can be freed.")
-    account = session.get_one(Account, place.account_id)
-    with retiming_course(session, place.course_id, [account.id]):
-        place.account_id = None
-        session.flush()
-        session.add(stranger := _unlisted(place.course, account, "", removed=True))
-        session.flush()
-        session.execute(
-            update(Override).filter_by(member_id=place.id).values(member_id=stranger.id)
-        )
+    with database.writing() as session:
+        courses.place_in(session, by, course_id, "manage members")
+        place = courses.member_of(session, course_id, member_id)
+        if place.role != "student" or not place.listed or not place.account_id:
+            raise Conflict("Only a student's place on the roster, once claimed, can be freed.")
+        account = session.get_one(Account, place.account_id)
+        with retiming_course(session, course_id, [account.id]):
+            place.account_id = None
+            session.flush()
+            session.add(stranger := _unlisted(place.course, account, "", removed=True))
+            session.flush()
+            session.execute(
+                update(Override).filter_by(member_id=place.id).values(member_id=stranger.id)
+            )
+        return place
 
 
 def look_alikes(session: Session, course_id: str) -> dict[Member, Member]:
@@ -82,13 +99,19 @@ def look_alikes(session: Session, course_id: str) -> dict[Member, Member]:
     return {m: places[m.email] for m in students if not m.listed and m.email in places}
 
 
-def vouch(session: Session, course_id: str, member_ids: Collection[str]) -> list[Member]:
+def vouch(
+    database: Database, by: Account, course_id: str, member_ids: Collection[str]
+) -> list[Member]:
     """An instructor's word that these look-alikes are who they say, in place of invitations."""
-    pairs = {m: place for m, place in look_alikes(session, course_id).items() if m.id in member_ids}
-    with retiming_course(session, course_id, {member.account_id or "" for member in pairs}):
-        for place, member in {place: member for member, place in pairs.items()}.items():
-            _absorb(session, place, member)
-    return list(pairs.values())
+    with database.writing() as session:
+        courses.place_in(session, by, course_id, "manage members")
+        pairs = {
+            m: place for m, place in look_alikes(session, course_id).items() if m.id in member_ids
+        }
+        with retiming_course(session, course_id, {member.account_id or "" for member in pairs}):
+            for place, member in {place: member for member, place in pairs.items()}.items():
+                _absorb(session, place, member)
+        return list(pairs.values())
 
 
 def _unlisted(course: Course, account: Account, name: str, *, removed: bool = False) -> Member:
@@ -116,8 +139,6 @@ def _claim(session: Session, account: Account, place: Member, earlier: Member | 
             f"{account.email} already has another place in this course. If this invitation is "
             "yours, log out and use it with another address."
         )
-    if place.role == "instructor":
-        session.get_one(Account, account.id).role = "instructor"
     courses.revoke_invitations(session, place)
     return place
 

@@ -1,14 +1,15 @@
-"""What both the API and the pages do with a roster."""
+"""Changes to who is in a course. `site` is the address that invitations' links start with."""
 
 from collections.abc import Sequence
 
-from fastapi import Request
 from limits import parse
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from gradrill.accounts.directory import normal_email
 from gradrill.accounts.models import Account
-from gradrill.accounts.service import normal_email
+from gradrill.base.context import Context
+from gradrill.base.database import Database
 from gradrill.base.errors import Conflict
 from gradrill.courses import invitations
 from gradrill.courses import members as courses
@@ -23,16 +24,15 @@ from gradrill.courses.rosters.schemas import (
     RosterChanges,
 )
 from gradrill.courses.schemas import MemberOut
-from gradrill.web.context import Context
-from gradrill.web.sharing import link_to
-from gradrill.work.assignments.setting import give_extra_time, retiming_course
+from gradrill.work.assignments.timing import retiming_course
 from gradrill.work.enrolment import joining
+from gradrill.work.rules.visibility import keep_versions
 
 _IN_BULK = parse("300 per 10 minutes")
 
 
 def upload(
-    request: Request,
+    site: str,
     app: Context,
     account: Account,
     id: str,
@@ -43,15 +43,15 @@ def upload(
 ) -> RosterChanges:
     app.throttle.count(_IN_BULK, "rosters", account.id)
     with app.database.reading() as session:
-        courses.taught(session, account, id)
+        courses.course_for(session, account, id, "manage members")
     entries = read_roster(file)
     with app.database.writing() as session:
-        course = courses.taught(session, account, id)
+        by = courses.place_in(session, account, id, "manage members")
         with retiming_course(session, id, []):  # a removed student's extension holds nothing back
-            changes = import_roster(session, course, entries, keep_others=keep_others)
+            changes = import_roster(session, by, entries, keep_others=keep_others)
         return RosterChanges(
             emailed=invitations.post(app.settings, changes.added) if email else 0,
-            added=_invited(request, app, session, changes.added),
+            added=_invited(site, session, changes.added),
             updated=list(map(MemberOut.model_validate, changes.updated)),
             restored=list(map(MemberOut.model_validate, changes.restored)),
             removed=list(map(MemberOut.model_validate, changes.removed)),
@@ -60,28 +60,26 @@ def upload(
         )
 
 
-def add(
-    request: Request, app: Context, account: Account, id: str, given: MemberIn
-) -> InvitedMember:
+def add(site: str, app: Context, account: Account, id: str, given: MemberIn) -> InvitedMember:
     with app.database.writing() as session:
-        course = courses.taught(session, account, id)
-        joining.check_room(session, course, 1)
+        course = courses.course_for(session, account, id, "manage members")
+        courses.check_room(session, course, 1)
         member = Member(course_id=id, name=given.name, role=given.role)
         _readdress(session, member, given.email)
         session.add(member)
         session.flush()
         invitations.post(app.settings, [member])
-        return _invited(request, app, session, [member])[0]
+        return _invited(site, session, [member])[0]
 
 
 def invite(
-    request: Request, app: Context, account: Account, id: str, given: InvitationsIn
+    site: str, app: Context, account: Account, id: str, given: InvitationsIn
 ) -> list[InvitedMember]:
     app.throttle.count(_IN_BULK, "invitations", account.id)
     if given.email and not app.settings.smtp_url:
         raise Conflict("This server is not set up to send email. Pass the links on yourself.")
     with app.database.writing() as session:
-        courses.taught(session, account, id)
+        courses.course_for(session, account, id, "manage members")
         waiting = invitations.unclaimed(id)
         if given.members is None:  # an instructor's link must not get into a mail merge
             waiting = waiting.filter_by(role="student")
@@ -90,39 +88,32 @@ def invite(
         members = courses.by_name(session.scalars(waiting))
         if given.email:
             invitations.post(app.settings, members)
-        return _invited(request, app, session, members)
+        return _invited(site, session, members)
 
 
 def change(
-    app: Context, account: Account, id: str, member_id: str, given: MemberChange
-) -> MemberOut:
-    with app.database.writing() as session:
-        member = courses.member_of(session, courses.taught(session, account, id).id, member_id)
+    database: Database, account: Account, id: str, member_id: str, given: MemberChange
+) -> Member:
+    with database.writing() as session:
+        by = courses.place_in(session, account, id, "manage members")
+        member = courses.member_of(session, id, member_id)
         member.name = given.name or member.name
         if given.email is not None and normal_email(given.email) != member.email:
             _readdress(session, member, given.email)
             courses.revoke_invitations(session, member)
         if given.extra_time and given.extra_time != member.extra_time:
-            give_extra_time(session, member, given.extra_time)
+            with retiming_course(session, id, [member.account_id or ""]):
+                member.extra_time = given.extra_time
+        if given.is_owner and not member.is_owner:
+            courses.hand_over(by, member)
+        if given.removed and member.can("set work"):
+            keep_versions(session, id)
         if given.removed is not None:
             with retiming_course(session, id, []):
                 if given.removed:
-                    courses.remove(session, member)
+                    courses.remove(session, member, by)
                 member.removed = given.removed
-        return MemberOut.model_validate(member)
-
-
-def unclaim(app: Context, account: Account, id: str, member_id: str) -> MemberOut:
-    with app.database.writing() as session:
-        member = courses.member_of(session, courses.taught(session, account, id).id, member_id)
-        joining.unclaim(session, member)
-        return MemberOut.model_validate(member)
-
-
-def vouch(app: Context, account: Account, id: str, member_ids: Sequence[str]) -> list[MemberOut]:
-    with app.database.writing() as session:
-        places = joining.vouch(session, courses.taught(session, account, id).id, set(member_ids))
-        return list(map(MemberOut.model_validate, places))
+        return member
 
 
 def _readdress(session: Session, member: Member, typed: str) -> None:
@@ -135,13 +126,11 @@ def _readdress(session: Session, member: Member, typed: str) -> None:
     member.identifiers = (member.identifiers or {}) | {"email": typed.strip()}
 
 
-def _invited(
-    request: Request, app: Context, session: Session, members: Sequence[Member]
-) -> list[InvitedMember]:
+def _invited(site: str, session: Session, members: Sequence[Member]) -> list[InvitedMember]:
     return [
         InvitedMember(
             **dict(MemberOut.model_validate(member)),
-            invitation=link_to(request, app.settings, path),
+            invitation=site + path,
         )
         for member, path in invitations.issue(session, members).items()
     ]

@@ -1,33 +1,25 @@
-"""What both the API and the pages do with a course."""
+"""A course's title, time zone, join link and practice problems."""
 
 import secrets
+from collections.abc import Sequence
 
-from fastapi import Request
-from limits import parse
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.catalogue.models import Version
-from gradrill.catalogue.versions import published
-from gradrill.courses import members as service
-from gradrill.courses.models import Member
-from gradrill.courses.schemas import CourseChange, CourseIn, CourseOut
-from gradrill.web.context import Context
-from gradrill.web.sharing import link_to
-from gradrill.work.assignments.setting import retiming_course
-
-_NEW_COURSES = parse("100 per 10 minutes")
+from gradrill.base.database import Database
+from gradrill.catalogue import versions
+from gradrill.catalogue.models import Problem, Version
+from gradrill.courses import members
+from gradrill.courses.models import Course, Member, PracticeProblem
+from gradrill.courses.schemas import CourseChange, CourseOut
+from gradrill.work.assignments.timing import retiming_course
+from gradrill.work.rules.visibility import published
 
 
-def create(app: Context, account: Account, given: CourseIn) -> str:
-    app.throttle.count(_NEW_COURSES, "new courses", account.id)
-    with app.database.writing() as session:
-        return service.create(session, account, given.title, given.time_zone).course_id
-
-
-def change(app: Context, account: Account, id: str, given: CourseChange) -> None:
-    with app.database.writing() as session:
-        course = service.taught(session, account, id)
+def change_settings(database: Database, account: Account, id: str, given: CourseChange) -> None:
+    with database.writing() as session:
+        course = members.course_for(session, account, id, "change the course")
         course.title = given.title or course.title
         if given.time_zone and given.time_zone != course.time_zone:
             with retiming_course(session, id):  # days of extension
@@ -35,23 +27,48 @@ def change(app: Context, account: Account, id: str, given: CourseChange) -> None
         if given.join_link:
             course.join_code = secrets.token_hex(10) if given.join_link == "new" else None
         if given.practice is not None:
-            service.offer_practice(session, account, course, set(given.practice))
+            _offer(session, account, course, set(given.practice))
 
 
-def described(
-    request: Request, app: Context, session: Session, account: Account, member: Member
-) -> CourseOut:
-    course, teaches = member.course, member.role == "instructor"
-    practice = service.practice(session, course)
-    if not teaches:  # some may be in marked work
-        offered = published(account).where(Version.slug.in_(practice))
-        practice = [version.slug for version in session.scalars(offered)]
-    code = course.join_code if teaches else None
+def described(site: str, session: Session, account: Account, member: Member) -> CourseOut:
+    course = member.course
+    if member.can("change the course"):
+        slugs = list(offered(session, course))
+    else:
+        slugs = [version.slug for version in practice_for(session, account, course)]
+    code = course.join_code if member.can("manage members") else None
     return CourseOut(
         id=course.id,
         title=course.title,
         time_zone=course.time_zone,
         role=member.role,
-        join_link=link_to(request, app.settings, f"/join/{code}") if code else None,
-        practice=list(practice),
+        join_link=f"{site}/join/{code}" if code else None,
+        practice=slugs,
     )
+
+
+def offered(session: Session, course: Course) -> Sequence[str]:
+    slugs = select(PracticeProblem.slug).filter_by(course_id=course.id)
+    return session.scalars(slugs.order_by(PracticeProblem.slug)).all()
+
+
+def practice_for(session: Session, account: Account, course: Course) -> Sequence[Version]:
+    """Some that are offered may be in work for credit, and so hidden."""
+    return session.scalars(
+        published(account).where(Version.slug.in_(offered(session, course)))
+    ).all()
+
+
+def offerable(session: Session, account: Account) -> Sequence[Version]:
+    private = Problem.owner_id == account.id, Problem.audience == "courses"
+    return session.scalars(published(account).where(*private)).all()
+
+
+def _offer(session: Session, account: Account, course: Course, slugs: set[str]) -> None:
+    """An instructor may add only their own problems, but may withdraw a colleague's."""
+    before = set(offered(session, course))
+    for slug in slugs - before:
+        versions.find(session, published(account).where(Problem.owner_id == account.id), slug)
+        session.add(PracticeProblem(course_id=course.id, slug=slug))
+    withdrawn = delete(PracticeProblem).where(PracticeProblem.slug.in_(before - slugs))
+    session.execute(withdrawn.filter_by(course_id=course.id))

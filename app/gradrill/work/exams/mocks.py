@@ -1,36 +1,30 @@
-"""What both the API and the pages do with an exam."""
+"""Starts a student's own mock exam."""
 
-import asyncio
-import time
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import timedelta
 
 from limits import RateLimitItemPerMinute
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.base.context import Context
 from gradrill.base.database import now
-from gradrill.base.errors import NotFound
-from gradrill.catalogue.versions import on_offer
-from gradrill.reports.planner import records
-from gradrill.reports.planner.planning import topic_strengths
-from gradrill.web.context import Context
-from gradrill.web.lanes import SITTINGS
-from gradrill.work.attempts.finding import draw
+from gradrill.work.attempts.dealing import deal_paper, draw
 from gradrill.work.exams import papers
-from gradrill.work.exams import sittings as service
 from gradrill.work.exams.schemas import MAX_SECONDS, ExamIn
-from gradrill.work.exams.sittings import Sitting
-from gradrill.work.grading.pool import wait_for
+from gradrill.work.exams.sittings import exams_of
 from gradrill.work.models.exams import Exam
+from gradrill.work.rules.visibility import on_offer
 
 _NEW_EXAMS = RateLimitItemPerMinute(60)
 
 
-def start(app: Context, account: Account, request: ExamIn, key: str | None) -> str:
+def start(
+    app: Context, account: Account, request: ExamIn, slugs: Sequence[str], key: str | None
+) -> str:
     """The exam's id. The same `key` gives the same exam, so that a double click starts one."""
     app.throttle.count(_NEW_EXAMS, "new exams", account.id)
     paper = papers.PAPERS.get(request.paper or "")
-    slugs = request.problems or _slugs(app, account, request.paper or "")
     with app.database.reading() as session:
         if earlier := _started_with(session, account, key):
             return earlier.id
@@ -52,58 +46,9 @@ def start(app: Context, account: Account, request: ExamIn, key: str | None) -> s
             idempotency_key=key,
         )
         marks = [(paper and paper.marks) or version.info.minutes for version in versions]
-        service.set_paper(session, account, versions, variants, marks, exam)
+        deal_paper(session, account, versions, variants, marks, exam)
     return exam.id
 
 
 def _started_with(session: Session, account: Account, key: str | None) -> Exam | None:
-    return session.scalar(service.exams_of(account).filter_by(idempotency_key=key)) if key else None
-
-
-def _slugs(app: Context, account: Account, name: str) -> list[str]:
-    if name not in papers.PAPERS:
-        raise NotFound(f"There is no paper of that name. There are {', '.join(papers.PAPERS)}.")
-    if name != papers.WEAK_TOPICS:
-        return papers.from_pools(papers.PAPERS[name])
-    student = records.student(app.database, account)
-    strengths = topic_strengths(student.candidates, student.memories, student.today)
-    return papers.from_weak_topics(student.candidates, student.memories, strengths)
-
-
-def finish(app: Context, account: Account, id: str, at: datetime) -> None:
-    with app.database.writing(account.id) as session:
-        service.finish(session, service.own_exam(session, account, id), at)
-    app.pool.grade_pending()
-
-
-def stop_clock(app: Context, account: Account, id: str, at: datetime) -> None:
-    """The least that ends it, for when a whole class does so at once. The rest soon follows."""
-    with app.database.writing(account.id) as session:
-        exam = service.own_exam(session, account, id)
-        exam.ends_at = min(exam.ends_at, at)
-
-
-async def sitting(
-    app: Context, account: Account, id: str, wait: float = 0, *, finish_at: datetime | None = None
-) -> Sitting:
-    """The exam as it stands once it is finished, or `wait` seconds are up."""
-
-    def look(finish_at: datetime | None) -> Sitting:
-        if finish_at:
-            finish(app, account, id, finish_at)
-        with app.database.reading() as session:
-            (found,) = service.sittings(session, [service.own_exam(session, account, id)])
-        if found.status == "grading" and not found.exam.closed:
-            return look(now())
-        return found
-
-    deadline = time.monotonic() + wait
-    while (found := await SITTINGS.run(look, finish_at)).status != "finished":
-        finish_at = None
-        if (left := deadline - time.monotonic()) <= 0:
-            break
-        if found.pending:
-            await wait_for(app.pool.watch(found.pending[-1].id), left)
-        else:
-            await asyncio.sleep(min(left, found.exam.seconds_left, 2))
-    return found
+    return session.scalar(exams_of(account).filter_by(idempotency_key=key)) if key else None

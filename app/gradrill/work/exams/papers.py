@@ -1,16 +1,11 @@
 """What goes into a paper."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gradrill.base.errors import Conflict
-from gradrill.reports.planner.memory import Memory
-from gradrill.reports.planner.planning import Candidate
-
 WEAK_TOPICS = "weak-topics"
-_WEAK_MINUTES = 45
-_WEAKEST = 3
+WEAK_MINUTES = 45
 
 
 @dataclass(frozen=True)
@@ -52,30 +47,10 @@ PAPERS = {
     ),
     WEAK_TOPICS: Paper(
         "My weak topics",
-        f"About {_WEAK_MINUTES} minutes on the three topics that you find hardest.",
+        f"About {WEAK_MINUTES} minutes on the three topics that you find hardest.",
     ),
 }
 
 
 def from_pools(paper: Paper) -> list[str]:
     return [random.choice(pool.split()) for pool in paper.pools]
-
-
-def from_weak_topics(
-    candidates: Sequence[Candidate], memories: Mapping[str, Memory], strengths: Mapping[str, float]
-) -> list[str]:
-    tried = {candidate.topic for candidate in candidates if candidate.slug in memories}
-    if not tried:
-        raise Conflict("Try a few problems first, so that we can tell which topics are weak.")
-    weakest = sorted(tried, key=strengths.__getitem__)[:_WEAKEST]
-    slugs = []
-    for topic in weakest:
-        room = _WEAK_MINUTES / len(weakest)
-        among = [candidate for candidate in candidates if candidate.topic == topic]
-        random.shuffle(among)
-        fitting = [c for c in among if c.minutes <= room] or [min(among, key=lambda c: c.minutes)]
-        for place, candidate in enumerate(fitting):
-            if candidate.minutes <= room or not place:
-                slugs.append(candidate.slug)
-                room -= candidate.minutes
-    return slugs

@@ -1,15 +1,14 @@
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from gradrill.base.fields import Slug
 from gradrill.work.attempts.schemas import AttemptOut, SubmissionOut
 from gradrill.work.exams.sittings import Question, Sitting, Status
 
 MAX_QUESTIONS = 50
 MAX_SECONDS = 12 * 3600
-
-Slug = Annotated[str, Field(max_length=100)]
 
 
 class ExamIn(BaseModel):
@@ -70,7 +69,7 @@ class QuestionOut(AttemptOut):
     def at(cls, question: Question) -> "QuestionOut":
         sent = question.submission
         return cls(
-            **dict(AttemptOut.in_full(question.attempt, tries=int(bool(sent and sent.grade)))),
+            **dict(AttemptOut.in_full(question.attempt, question.tally)),
             marks=question.attempt.marks,
             submission=SubmissionOut.of(sent, question.disclosure) if sent else None,
         )

@@ -1,40 +1,44 @@
+"""A sitting as it stands, and how it ends."""
+
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Select, bindparam, select
-from sqlalchemy.orm import Session, lazyload, load_only
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, defer, lazyload
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
 from gradrill.base.errors import NotFound
-from gradrill.catalogue.models import Version
-from gradrill.work.attempts.finding import hand_in
+from gradrill.work.attempts.drafts import hand_in
+from gradrill.work.context import WorkContext
+from gradrill.work.marks import ledger
+from gradrill.work.marks.standing import Mark, marks_of
+from gradrill.work.marks.tally import Tally, tallies
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.exams import Exam
 from gradrill.work.rules.disclosure import Disclosure, Embargo
-from gradrill_graders.reports import Grade, Variant
+from gradrill.work.rules.places import student_at
+from gradrill_graders.reports import Grade
 
 Status = Literal["running", "grading", "finished"]
 
 _BATCH = 20  # exams closed in one transaction, during which others' writes must wait
 _RUNNING = Disclosure(*["There are no marks or solutions until the exam has ended."] * 2)
 
-# Built once, since a whole class asks at the same moment.
-_OWN = select(Exam).filter_by(id=bindparam("id"), account_id=bindparam("account"))
-_AMONG = Attempt.exam_id.in_(bindparam("ids"))
-_QUESTIONS = select(Attempt).where(_AMONG).order_by(Attempt.place)
-_DRAFTS = _QUESTIONS.options(load_only(Attempt.draft, Attempt.draft_revision), lazyload("*"))
-_GIVEN = select(Submission).join(Attempt).where(_AMONG).order_by(Submission.received_at)
-
 
 @dataclass(frozen=True)
 class Question:
     attempt: Attempt
-    submission: Submission | None  # the last, if it was answered
+    tally: Tally
     disclosure: Disclosure
+    mark: Mark  # with no points while it is withheld
+
+    @property
+    def submission(self) -> Submission | None:
+        return self.tally.last
 
     @property
     def grade(self) -> Grade | None:
@@ -43,7 +47,7 @@ class Question:
 
     @property
     def has_fault(self) -> bool:
-        return bool((s := self.submission) and s.grade and s.grade.verdict == "fault")
+        return bool(self.tally.faulty) and not self.mark.overridden
 
     @property
     def out_of(self) -> int:
@@ -52,13 +56,14 @@ class Question:
 
     @property
     def earned(self) -> float:
-        return self.out_of * self.grade.score if self.grade else 0
+        return self.mark.points or 0
 
 
 @dataclass(frozen=True)
 class Sitting:
     exam: Exam
     questions: list[Question]
+    override: float | None = None  # of the whole mark
 
     @property
     def status(self) -> Status:
@@ -72,7 +77,9 @@ class Sitting:
 
     @property
     def score(self) -> float | None:
-        earned, out_of = total(self.questions)
+        earned, out_of = _total(self.questions)
+        if self.override is not None:
+            earned, out_of = self.override, sum(q.attempt.marks or 0 for q in self.questions)
         marked = self.status == "finished" and out_of and not self.exam.on_paper
         return earned / out_of if marked and not self.withheld else None
 
@@ -87,10 +94,10 @@ class Sitting:
         for question in self.questions:
             if not question.disclosure.no_marks:
                 topics[question.attempt.version.info.topic].append(question)
-        return {topic: total(questions) for topic, questions in topics.items()}
+        return {topic: _total(questions) for topic, questions in topics.items()}
 
 
-def total(questions: Sequence[Question]) -> tuple[float, int]:
+def _total(questions: Sequence[Question]) -> tuple[float, int]:
     return sum(q.earned for q in questions), sum(q.out_of for q in questions)
 
 
@@ -99,62 +106,78 @@ def exams_of(account: Account) -> Select[Exam]:
 
 
 def own_exam(session: Session, account: Account, id: str) -> Exam:
-    if not (exam := session.scalar(_OWN, {"id": id, "account": account.id})):
+    if not (exam := session.get(Exam, id)) or exam.account_id != account.id:
         raise NotFound("You have no exam with that id.")
     return exam
 
 
-def set_paper(
-    session: Session,
-    account: Account,
-    versions: Sequence[Version],
-    variants: Sequence[Variant],
-    marks: Iterable[int],
-    exam: Exam | None,
-    assignment_id: str | None = None,
-) -> list[Attempt]:
-    paper = [
-        Attempt(
-            account_id=account.id,
-            version_id=version.id,
-            variant=variant,
-            exam=exam,
-            assignment_id=assignment_id,
-            place=place,
-            marks=worth,
-            noted=bool(exam),  # there is nothing to take in until it ends
-        )
-        for place, (version, variant, worth) in enumerate(
-            zip(versions, variants, marks, strict=True), 1
-        )
-    ]
-    session.add_all(paper)
-    return paper
+def draft_revisions(session: Session, exam: Exam) -> dict[str, int]:
+    query = select(Attempt.id, Attempt.draft_revision).filter_by(exam_id=exam.id)
+    return dict(session.execute(query).all())
 
 
 def sittings(session: Session, exams: Sequence[Exam]) -> list[Sitting]:
-    among = {"ids": [exam.id for exam in exams]}
-    last = {}
-    if any(exam.closed for exam in exams):
-        last = {s.attempt_id: s for s in session.scalars(_GIVEN, among).unique()}
-    questions = defaultdict(list)
+    papers = defaultdict(list)
+    for attempt in session.scalars(_questions_of(exams)):
+        papers[attempt.exam_id].append(attempt)
+    ended = [attempt for exam in exams if exam.closed for attempt in papers[exam.id]]
+    found = tallies(session, ended, in_full=True)
     embargoes = {exam.account_id: Embargo(session, exam.account_id) for exam in exams}
-    for attempt in session.scalars(_QUESTIONS, among).all():
-        assert attempt.exam
-        disclosure = embargoes[attempt.account_id].on(attempt) if attempt.exam.closed else _RUNNING
-        questions[attempt.exam_id].append(Question(attempt, last.get(attempt.id), disclosure))
-    return [Sitting(exam, questions[exam.id]) for exam in exams]
+    return [
+        _sitting(session, exam, papers[exam.id], found, embargoes[exam.account_id])
+        for exam in exams
+    ]
 
 
-def finish(session: Session, exam: Exam, at: datetime) -> None:
-    """Ends it, if time has not. Doing so again tries again whatever a fault left unmarked."""
+def _sitting(
+    session: Session,
+    exam: Exam,
+    paper: list[Attempt],
+    found: dict[Attempt, Tally],
+    embargo: Embargo,
+) -> Sitting:
     if not exam.closed:
-        _close(session, [exam])
+        return Sitting(exam, [Question(attempt, Tally(), _RUNNING, Mark()) for attempt in paper])
+    disclosures = {attempt: embargo.on(attempt) for attempt in paper}
+    shown = [attempt for attempt in paper if not disclosures[attempt].no_marks]
+    marks = {a.place or 0: Mark(found[a].best * (a.marks or 0)) for a in shown}
+    whole = None
+    if shown and (assignment := shown[0].assignment):  # the gradebook's marks, with its overrides
+        standing = marks_of(session, assignment, student_at(session, shown[0]))
+        marks = {place: standing.questions[place] for place in marks}
+        whole = standing.whole.points if None in standing.overridden else None
+    questions = [
+        Question(a, found[a], disclosures[a], marks.get(a.place or 0, Mark())) for a in paper
+    ]
+    return Sitting(exam, questions, whole)
+
+
+def sitting_of(app: WorkContext, account: Account, id: str) -> Sitting:
+    """If its time is up, it is handed in now."""
+    with app.database.reading() as session:
+        (found,) = sittings(session, [own_exam(session, account, id)])
+    if found.exam.closed or found.exam.seconds_left:
+        return found
+    finish(app, account, id, now())
+    return sitting_of(app, account, id)
+
+
+def finish(app: WorkContext, account: Account, id: str, at: datetime) -> None:
+    """Ends it, if time has not. Doing so again tries again whatever a fault left unmarked."""
+    with app.database.writing(account.id) as session:
+        if (exam := own_exam(session, account, id)).closed:
+            ledger.retry_faults(session, session.scalars(_questions_of([exam])).all())
+        else:
+            close(session, [exam])
+            exam.ends_at = min(exam.ends_at, at)
+    app.grading.grade_pending()
+
+
+def stop_clock(database: Database, account: Account, id: str, at: datetime) -> None:
+    """The least that ends it, for when a whole class does so at once. The rest soon follows."""
+    with database.writing(account.id) as session:
+        exam = own_exam(session, account, id)
         exam.ends_at = min(exam.ends_at, at)
-        return
-    for question in sittings(session, [exam])[0].questions:
-        if question.submission and question.has_fault:
-            question.submission.queue_again()
 
 
 def close_due(database: Database) -> bool:
@@ -167,10 +190,16 @@ def close_due(database: Database) -> bool:
         with database.writing() as session:
             if not (exams := session.scalars(due).all()):
                 return True
-            _close(session, exams)
+            close(session, exams)
 
 
-def _close(session: Session, exams: Sequence[Exam]) -> None:
-    hand_in(session, session.scalars(_DRAFTS, {"ids": [exam.id for exam in exams]}).all())
+def close(session: Session, exams: Sequence[Exam]) -> None:
+    drafts = _questions_of(exams).options(defer(Attempt.variant), lazyload("*"))
+    hand_in(session, session.scalars(drafts).all())
     for exam in exams:
         exam.closed = True
+
+
+def _questions_of(exams: Sequence[Exam]) -> Select[Attempt]:
+    query = select(Attempt).where(Attempt.exam_id.in_([exam.id for exam in exams]))
+    return query.order_by(Attempt.place)

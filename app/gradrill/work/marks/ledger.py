@@ -1,81 +1,193 @@
-"""Turns an attempt's grades into points.
+"""Every change that can move a mark is made here, within its caller's transaction.
 
-Each try earns what it adds to the best before it, times what that try is worth. So a retry never
-lowers a mark, and what was earned in time keeps its value.
+For work that is for credit, each ends in `mark_changed`, so the gradebook is right as soon as that
+transaction commits. Each also tells the planner and insight to read the attempt again.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import exists, insert, lambda_stmt, select, update
+from sqlalchemy.orm import Session, defer
 
-from gradrill.courses.members import members
+from gradrill.base.database import Database, now
 from gradrill.courses.models import Member
+from gradrill.work.marks.tally import histories, points, tallies
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Submission
-from gradrill.work.models.marks import Result, Try, Unsettled
-from gradrill.work.rules.terms import Terms, terms_for_each
+from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.models.marks import Override, Result
+from gradrill.work.models.regrades import Marking, Regrade
+from gradrill.work.rules.terms import terms_for_each
+from gradrill_graders.reports import Grade
 from gradrill_graders.verdicts import MARKED
 
+_BATCH = 200  # attempts in one transaction
 
-def note(session: Session, work: Mapping[Attempt, Sequence[Submission]]) -> None:
-    """Takes in attempts at marked work, each with its submissions in order."""
-    session.execute(delete(Result).where(Result.attempt_id.in_([attempt.id for attempt in work])))
-    for assignment in {attempt.assignment for attempt in work if attempt.assignment}:
-        attempts = [attempt for attempt in work if attempt.assignment is assignment]
-        whose = Member.account_id.in_({attempt.account_id for attempt in attempts})
-        students = session.scalars(members(assignment.course_id, "student").where(whose)).all()
-        terms = {m.account_id: t for m, t in terms_for_each(session, assignment, students).items()}
-        for attempt in attempts:
-            submissions = work[attempt][-1:] if attempt.exam else work[attempt]
-            result = Result(
-                attempt_id=attempt.id,
-                assignment_id=assignment.id,
-                account_id=attempt.account_id,
-                place=attempt.place,
-                improvements=(improvements := _improvements(submissions)),
-                unsettled=_unsettled(submissions, improvements),
+
+def mark_changed(session: Session, assignment: Assignment, account_ids: Collection[str]) -> None:
+    """These students' marks may have moved, by their work, an override or a change in the rules."""
+    whose = Member.account_id.in_(account_ids)
+    students = session.scalars(
+        select(Member).filter_by(course_id=assignment.course_id).where(whose)
+    )
+    terms = {
+        m.account_id: t for m, t in terms_for_each(session, assignment, students.all()).items()
+    }
+    results = select(Result).filter_by(assignment_id=assignment.id)
+    for result in session.scalars(results.where(Result.account_id.in_(account_ids))).all():
+        marks, own = assignment.marks[result.place], terms[result.account_id]
+        result.points, result.late = points(result.improvements, marks, assignment, own)
+
+
+def add_paper(session: Session, attempts: Sequence[Attempt]) -> None:
+    """Homework that has been started has a mark, of 0. A sitting has none until it ends."""
+    session.add_all(attempts)
+    recount(session, [attempt for attempt in attempts if attempt.kind == "homework"])
+
+
+def add_submissions(
+    session: Session, attempts: Sequence[Attempt], given: Iterable[Submission]
+) -> None:
+    """In practice nothing changes until they are graded."""
+    session.add_all(given)
+    recount(session, [attempt for attempt in attempts if attempt.kind != "practice"])
+
+
+def add_grade(
+    session: Session, attempt: Attempt, submission: Submission, grade: Grade
+) -> Grading | None:
+    """Does nothing if it has been graded meanwhile, or its attempt moved to another version.
+
+    The two rows are only read, so they may belong to another session.
+    """
+    id, attempt_id, version_id, digest = (
+        submission.id,
+        attempt.id,
+        attempt.version_id,
+        submission.digest,
+    )
+    settle = lambda_stmt(
+        lambda: (
+            update(Submission)
+            .where(Submission.id == id, Submission.pending)
+            .where(exists().where(Attempt.id == attempt_id, Attempt.version_id == version_id))
+            .values(pending=False)
+        )
+    )
+    # Answers keep the grade that they have had, even if their code behaves at random.
+    earlier = lambda_stmt(
+        lambda: (
+            select(Grading.grade)
+            .join(Submission)
+            .where(Submission.attempt_id == attempt_id, Submission.digest == digest)
+            .where(
+                Grading.version_id == version_id,
+                Grading.verdict != "unreadable",
+                Grading.verdict != "fault",
             )
-            _score(result, assignment, terms[attempt.account_id])
-            session.add(result)
-
-
-def rescore(session: Session, assignment: Assignment, terms: Mapping[str, Terms]) -> None:
-    """After a change in the rules, for the accounts in `terms`."""
-    query = select(Result).filter_by(assignment_id=assignment.id)
-    for result in session.scalars(query.where(Result.account_id.in_(terms))).all():
-        _score(result, assignment, terms[result.account_id])
-
-
-def _improvements(submissions: Sequence[Submission]) -> list[Try]:
-    found: list[Try] = []
-    spent: set[str] = set()
-    for submission in submissions:
-        grade = submission.grade
-        if grade and grade.score > (found[-1].score if found else 0):
-            found.append(Try(submission.received_at, len(spent) + 1, grade.score))
-        if any(g.verdict in MARKED and g.reason is None for g in submission.gradings):
-            spent.add(submission.digest)
-    return found
-
-
-def _unsettled(submissions: Sequence[Submission], improvements: Sequence[Try]) -> Unsettled | None:
-    if not submissions or (improvements and improvements[-1].score == 1):
+            .order_by(Grading.id.desc())
+            .limit(1)
+        )
+    )
+    connection, grading = session.connection(), None
+    if not connection.execute(settle).rowcount:
         return None
-    if any(submission.pending for submission in submissions):
-        return "grading"
-    last = submissions[-1].grade
-    return "fault" if last and last.verdict == "fault" else None
+    grade, before = connection.scalar(earlier) or grade, submission.grade
+    # Being graded again never takes a mark away.
+    if not before or grade.verdict in MARKED or before.verdict not in (*MARKED, grade.verdict):
+        row = _grading(submission, grade, version_id, attempt.regrade_reason if before else None)
+        connection.execute(insert(Grading), row)
+        grading = Grading(**row)
+    recount(session, [attempt])
+    return grading
 
 
-def _score(result: Result, assignment: Assignment, terms: Terms) -> None:
-    best = lost = 0.0
-    late = False
-    for step in result.improvements:
-        worth = assignment.worth_of_try(step.number)
-        # An exam takes nothing late, though it is handed in a moment after its end.
-        if assignment.kind == "homework" and step.at >= terms.closes_at:
-            late, worth = True, worth * assignment.late_credit * (step.at < terms.ends_at)
-        lost += (step.score - best) * (1 - worth)
-        best = step.score
-    result.points, result.late = max(best - lost, 0) * assignment.marks[result.place], late
+def regrade(session: Session, attempt: Attempt, by: Regrade, marking: Marking) -> None:
+    attempt.version_id, attempt.variant = by.version_id, marking.variant
+    attempt.regrade_reason = by.reason
+    for submission in histories(session, [attempt])[attempt]:
+        if grade := marking.grades.get(submission.id):
+            submission.gradings.append(
+                Grading(**_grading(submission, grade, by.version_id, by.reason))
+            )
+        # One with no grade here came after the dry run.
+        submission.pending, submission.claimed_until = not grade, None
+    recount(session, [attempt])
+
+
+def retry_faults(session: Session, attempts: Sequence[Attempt], reason: str | None = None) -> int:
+    """Puts back in the queue the answers that a fault left unmarked, and says how many."""
+    faulty = {a: found.faulty for a, found in tallies(session, attempts).items() if found.faulty}
+    for attempt, submissions in faulty.items():
+        attempt.regrade_reason = reason or attempt.regrade_reason
+        for submission in submissions:
+            submission.pending, submission.claimed_until = True, None
+    recount(session, list(faulty))
+    return sum(map(len, faulty.values()))
+
+
+def add_help(session: Session, attempt: Attempt, *, hints: int = 0, gave_up: bool = False) -> None:
+    attempt.hints_seen = max(hints, attempt.hints_seen)
+    attempt.gave_up_at = now() if gave_up else attempt.gave_up_at
+    recount(session, [attempt])
+
+
+def add_override(
+    session: Session, assignment: Assignment, member: Member, override: Override
+) -> None:
+    override.assignment_id, override.member_id = assignment.id, member.id
+    session.add(override)
+    mark_changed(session, assignment, [member.account_id] if member.account_id else [])
+
+
+def recount(session: Session, attempts: Sequence[Attempt]) -> None:
+    """Their histories have changed."""
+    if not attempts:
+        return
+    session.flush()
+    ids = [attempt.id for attempt in attempts]
+    stale = lambda_stmt(
+        lambda: (
+            update(Attempt).where(Attempt.id.in_(ids), Attempt.summarised).values(summarised=False)
+        )
+    )
+    session.connection().execute(stale)
+    if not (for_credit := [attempt for attempt in attempts if attempt.for_credit]):
+        return
+    stored = session.scalars(select(Result).where(Result.attempt_id.in_(ids)))
+    results, changed = {result.attempt_id: result for result in stored}, defaultdict(set)
+    for attempt, found in tallies(session, for_credit).items():
+        whose = {"assignment_id": attempt.assignment_id, "account_id": attempt.account_id}
+        result = results.get(attempt.id) or Result(
+            attempt_id=attempt.id, place=attempt.place, points=0, late=False, **whose
+        )
+        result.improvements, result.unsettled = found.improvements, found.unsettled
+        session.add(result)
+        changed[attempt.assignment_id].add(attempt.account_id)
+    for assignment_id, account_ids in changed.items():
+        mark_changed(session, session.get_one(Assignment, assignment_id), account_ids)
+
+
+def recount_unsummarised(database: Database) -> None:
+    """For rows that did not come through here, such as those that an upgrade finds."""
+    waiting = select(Attempt).filter_by(summarised=False).where(Attempt.assignment_id.is_not(None))
+    with database.reading() as session:
+        ids = session.scalars(waiting.with_only_columns(Attempt.id)).all()
+    for start in range(0, len(ids), _BATCH):
+        batch = select(Attempt).where(Attempt.id.in_(ids[start : start + _BATCH]))
+        with database.writing() as session:
+            recount(session, session.scalars(batch.options(defer(Attempt.variant))).all())
+
+
+def _grading(
+    submission: Submission, grade: Grade, version_id: int, reason: str | None
+) -> dict[str, object]:
+    return {
+        "submission_id": submission.id,
+        "verdict": grade.verdict,
+        "score": grade.score,
+        "grade": grade,
+        "graded_at": now(),
+        "version_id": version_id,
+        "reason": reason,
+    }

@@ -21,7 +21,7 @@ class SetProblem(Base):
     place: Mapped[int] = mapped_column(primary_key=True)
     slug: Mapped[str] = mapped_column(ForeignKey("problems.slug"), primary_key=True)
     marks: Mapped[int]
-    # As it was when set. Students get this only if the problem has since been retired.
+    # A version that the course has been allowed. `visibility` says whether it gets a later one.
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
 
 

@@ -1,28 +1,31 @@
 from datetime import datetime
+from typing import Literal
 
 from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.base.database import Base, Document, new_id, now
+from gradrill.catalogue.answers import Answers
 from gradrill.catalogue.models import Version
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.exams import Exam
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import Verdict
 
-Answers = dict[str, str]
+AttemptKind = Literal["practice", "mock", "homework", "exam"]
 
 
 class Attempt(Base):
     __tablename__ = "attempts"
     __table_args__ = (
         Index(None, "account_id", "created_at"),
-        Index(None, "noted", "account_id"),
+        Index(None, "summarised", "account_id"),
         Index(None, "assignment_id", "account_id", "place", unique=True),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    kind: Mapped[AttemptKind] = mapped_column(String, default="practice")
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
     variant: Mapped[Variant] = mapped_column(Document(Variant))
     draft: Mapped[Answers] = mapped_column(default=dict)
@@ -31,9 +34,11 @@ class Attempt(Base):
     regrade_reason: Mapped[str | None]  # why it was last moved to another version
     hints_seen: Mapped[int] = mapped_column(default=0)
     gave_up_at: Mapped[datetime | None]
-    # Whether it is in the summaries as it now stands. Whatever changes its marks clears this.
-    noted: Mapped[bool] = mapped_column(default=False)
-    withheld: Mapped[bool] = mapped_column(default=False)  # from the planner, when it was noted
+    # Whether the planner and insight have it as it now stands. The ledger clears this.
+    summarised: Mapped[bool] = mapped_column(default=False)
+    withheld: Mapped[bool] = mapped_column(
+        default=False
+    )  # from the planner, when it was summarised
 
     assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
     exam_id: Mapped[str | None] = mapped_column(ForeignKey("exams.id"), index=True)
@@ -45,6 +50,15 @@ class Attempt(Base):
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
     exam: Mapped[Exam | None] = relationship(lazy="joined")
     assignment: Mapped[Assignment | None] = relationship()
+
+    @property
+    def for_credit(self) -> bool:
+        return self.kind in ("homework", "exam")
+
+    @property
+    def is_timed(self) -> bool:
+        """Then its draft is its answer, and is handed in when its sitting ends."""
+        return self.kind in ("mock", "exam")
 
 
 class Submission(Base):
@@ -85,20 +99,6 @@ class Submission(Base):
         """Why its mark changed, if it has."""
         replaced = self.replaced
         return self.gradings[self.gradings.index(replaced) + 1].reason if replaced else None
-
-    def queue_again(self) -> None:
-        self.pending, self.claimed_until = True, None
-
-    def record(self, grade: Grade, version_id: int, reason: str | None = None) -> None:
-        self.gradings.append(
-            Grading(
-                verdict=grade.verdict,
-                score=grade.score,
-                grade=grade,
-                version_id=version_id,
-                reason=reason,
-            )
-        )
 
 
 class Grading(Base):

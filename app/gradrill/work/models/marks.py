@@ -13,14 +13,16 @@ Unsettled = Literal["running", "grading", "fault"]
 
 
 @dataclass(frozen=True)
-class Try:
+class Improvement:
+    """A try that beat all before it."""
+
     at: datetime
     number: int
     score: float
 
 
 class Result(Base):
-    """An attempt's summary, which `results.py` keeps, so that no gradebook reads submissions."""
+    """An attempt's tally and points, which the ledger keeps, so that no gradebook reads answers."""
 
     __tablename__ = "results"
     __table_args__ = (Index(None, "assignment_id", "account_id"),)
@@ -32,7 +34,7 @@ class Result(Base):
     points: Mapped[float]
     late: Mapped[bool]
     unsettled: Mapped[Unsettled | None] = mapped_column(String)
-    improvements: Mapped[list[Try]] = mapped_column(Document(list[Try]))
+    improvements: Mapped[list[Improvement]] = mapped_column(Document(list[Improvement]))
 
 
 class Override(Base):
@@ -46,6 +48,7 @@ class Override(Base):
     member_id: Mapped[str] = mapped_column(ForeignKey("members.id"))
     place: Mapped[int | None]  # None for the whole assignment
     points: Mapped[float | None]  # None takes back the one before
+    out_of: Mapped[float]  # as it was then, so that the override keeps its share if that changes
     reason: Mapped[str]
     by_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
     at: Mapped[datetime] = mapped_column(default=now)

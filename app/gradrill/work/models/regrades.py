@@ -63,6 +63,8 @@ class Proposal(Base):
     cause: Mapped[str] = mapped_column(default="")  # of being skipped
     reworded: Mapped[bool] = mapped_column(default=False)
     changes: Mapped[list[Change]] = mapped_column(Document(list[Change]), default=list)
+    points_before: Mapped[float | None]  # in work for credit
+    points_after: Mapped[float | None]
     # Kept until it is applied.
     marking: Mapped[Marking | None] = mapped_column(Document(Marking), deferred=True)
 

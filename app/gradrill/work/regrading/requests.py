@@ -1,44 +1,111 @@
-"""What both the API and the pages do with a regrade."""
+"""Asking for a regrade, and following it. With no account, it is the server's operator who asks."""
 
-from fastapi.concurrency import run_in_threadpool
+from concurrent.futures import Future
+from functools import partial
+
+from sqlalchemy import Select, delete, select
+from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.base.tasks import wait_for
+from gradrill.base.context import Context
+from gradrill.base.database import Database
+from gradrill.base.errors import Conflict, Invalid, NotFound
+from gradrill.base.tasks import LongTasks
 from gradrill.catalogue import authoring
-from gradrill.catalogue.models import Problem
-from gradrill.web.context import Context
-from gradrill.work.assignments import setting as assignments
-from gradrill.work.models.regrades import Regrade
-from gradrill.work.regrading import outcomes as service
-from gradrill.work.regrading.schemas import RegradeOut
+from gradrill.catalogue.models import Version
+from gradrill.courses.members import courses_where
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.regrades import Proposal, Regrade
+from gradrill.work.regrading.schemas import MAX_REASON_LENGTH, RegradeOut
+from gradrill.work.regrading.scope import target_of
+from gradrill.work.regrading.steps import advance
+from gradrill.work.rules.places import assignment_for
 
 
-def begin(app: Context, account: Account, slug: str) -> str:
-    with app.database.writing() as session:
-        return service.begin(session, authoring.own(session, account, slug).problem).id
+def begin(
+    database: Database, account: Account | None, slug: str, assignment_id: str | None = None
+) -> str:
+    """The id of a dry run. It takes the place of any that was not applied."""
+    with database.writing() as session:
+        assignment = None
+        if account and assignment_id:
+            assignment = assignment_for(session, account, assignment_id, "mark")
+        elif account:
+            authoring.own(session, account, slug)
+        if not (version := target_of(session, slug, assignment)):
+            raise Conflict("Attempts are regraded by the published version, and there is none.")
+        unapplied = of_problem(slug, assignment_id).where(Regrade.status != "applied")
+        for earlier in session.scalars(unapplied):
+            if earlier.status == "comparing" and earlier.version is version:
+                return earlier.id
+            if earlier.busy:
+                raise Conflict("Another regrade of this problem is still running.")
+            session.execute(delete(Proposal).filter_by(regrade_id=earlier.id))
+            session.delete(earlier)
+        session.add(regrade := Regrade(version=version, assignment_id=assignment_id))
+        session.flush()
+        return regrade.id
 
 
-def begin_in_assignment(app: Context, account: Account, assignment_id: str, slug: str) -> str:
-    with app.database.writing() as session:
-        assignments.problem_in(assignments.taught(session, account, assignment_id), slug)
-        return service.begin(session, session.get_one(Problem, slug), assignment_id).id
+def approve(database: Database, account: Account | None, id: str, reason: str) -> None:
+    with database.writing() as session:
+        regrade = own_regrade(session, account, id) if account else session.get_one(Regrade, id)
+        if regrade.status == "comparing":
+            raise Conflict("The dry run has not finished.")
+        if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH:
+            raise Invalid(f"Give students a reason, in up to {MAX_REASON_LENGTH} characters.")
+        if regrade.status == "ready":
+            assignment = (
+                session.get(Assignment, regrade.assignment_id) if regrade.assignment_id else None
+            )
+            if regrade.version is not target_of(session, regrade.version.slug, assignment):
+                raise Conflict(
+                    "This dry run is of a version that is no longer published. Do another."
+                )
+            regrade.status, regrade.reason = "applying", reason.strip()
 
 
-def approve(app: Context, account: Account, id: str, reason: str) -> None:
-    with app.database.writing() as session:
-        service.approve(service.own_regrade(session, account, id), reason)
+def state_of(app: Context, account: Account, id: str) -> tuple[RegradeOut, Future[None] | None]:
+    """How it stands, and its task if it is still to finish its present step."""
+    with app.database.reading() as session:
+        regrade = own_regrade(session, account, id)
+        state = regrade_out(session, app.tasks, regrade)
+    return state, _start(app.database, app.tasks, regrade) if regrade.busy else None
 
 
-async def advanced(app: Context, account: Account, id: str, wait: float) -> RegradeOut:
-    """How it stands once its present step is done, or `wait` seconds are up."""
+def regrade_out(session: Session, tasks: LongTasks, regrade: Regrade) -> RegradeOut:
+    return RegradeOut.of(session, regrade, tasks.progress(_key(regrade)))
 
-    def look() -> tuple[Regrade, RegradeOut]:
-        with app.database.reading() as session:
-            regrade = service.own_regrade(session, account, id)
-            return regrade, RegradeOut.of(session, regrade, service.progress(app.chores, regrade))
 
-    regrade, state = await run_in_threadpool(look)
-    if not regrade.busy:
-        return state
-    await wait_for(service.start(app.database, app.chores, regrade), wait)
-    return (await run_in_threadpool(look))[1]
+def own_regrade(session: Session, account: Account, id: str) -> Regrade:
+    regrade = session.get(Regrade, id)
+    if regrade and regrade.assignment_id:
+        course_id = session.get_one(Assignment, regrade.assignment_id).course_id
+        if course_id in session.scalars(courses_where(account.id, "mark")).all():
+            return regrade
+    elif regrade and regrade.version.problem.owner_id == account.id:
+        return regrade
+    raise NotFound("You have no regrade with that id. A new dry run replaces the one before.")
+
+
+def of_problem(slug: str, assignment_id: str | None = None) -> Select[Regrade]:
+    query = (
+        select(Regrade).filter_by(assignment_id=assignment_id).join(Version).filter_by(slug=slug)
+    )
+    return query.order_by(Regrade.created_at.desc())
+
+
+def resume(database: Database, tasks: LongTasks) -> None:
+    unfinished = select(Regrade).where(Regrade.status.in_(["comparing", "applying"]))
+    with database.reading() as session:
+        for regrade in session.scalars(unfinished):
+            _start(database, tasks, regrade)
+
+
+def _start(database: Database, tasks: LongTasks, regrade: Regrade) -> Future[None]:
+    owner = regrade.assignment_id or regrade.version.problem.owner_id or ""
+    return tasks.start(_key(regrade), owner, partial(advance, database, regrade.id))
+
+
+def _key(regrade: Regrade) -> str:
+    return f"Regrade {regrade.id}, {regrade.status},"

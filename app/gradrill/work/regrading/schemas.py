@@ -6,11 +6,13 @@ from sqlalchemy.orm import Session
 from gradrill.accounts.models import Account
 from gradrill.base.tasks import Progress
 from gradrill.work.models.regrades import Change, Outcome, Proposal, Regrade, Status
-from gradrill.work.regrading import outcomes as service
+from gradrill.work.regrading import outcomes
+
+MAX_REASON_LENGTH = 500
 
 
 class ApplyIn(BaseModel):
-    reason: str = Field(max_length=service.MAX_REASON_LENGTH, description="Shown to students.")
+    reason: str = Field(max_length=MAX_REASON_LENGTH, description="Shown to students.")
 
 
 class RegradeOut(BaseModel):
@@ -36,8 +38,8 @@ class RegradeOut(BaseModel):
             reason=regrade.reason,
             created_at=regrade.created_at,
             progress=progress,
-            attempts=service.counts(session, regrade),
-            reworded=service.count_reworded(session, regrade),
+            attempts=outcomes.counts(session, regrade),
+            reworded=outcomes.count_reworded(session, regrade),
         )
 
 

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import Database
-from gradrill.base.tasks import Report
-from gradrill.catalogue.models import Problem, Version
-from gradrill.courses.members import courses_taught_by
-from gradrill.work.attempts.finding import submissions_to
+from gradrill.base.tasks import ReportProgress
+from gradrill.catalogue.models import Version
+from gradrill.work.marks import ledger
+from gradrill.work.marks.tally import histories, points, tally
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.regrades import Change, Marking, Proposal, Regrade
+from gradrill.work.regrading.scope import attempts_behind
+from gradrill.work.rules.places import student_at
+from gradrill.work.rules.terms import terms_for
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Bench, Grader
 from gradrill_graders.reports import Grade, Variant
@@ -26,18 +29,7 @@ class _Skipped(Exception):
     pass
 
 
-def attempts_in_scope(problem: Problem, assignment_id: str | None) -> Select[str]:
-    """Writing a problem gives no say over the marks in someone else's course."""
-    query = select(Attempt.id).join(Version).where(Version.slug == problem.slug)
-    if assignment_id:
-        return query.where(Attempt.assignment_id == assignment_id)
-    if not problem.owner_id:  # only the server's administrator can ask for this
-        return query
-    own = select(Assignment.id).where(Assignment.course_id.in_(courses_taught_by(problem.owner_id)))
-    return query.where(Attempt.assignment_id.is_(None) | Attempt.assignment_id.in_(own))
-
-
-def advance(database: Database, id: str, bench: Bench, report: Report) -> None:
+def advance(database: Database, id: str, bench: Bench, report: ReportProgress) -> None:
     with database.reading() as session:
         regrade = session.get(Regrade, id)
     if regrade and regrade.status == "comparing":
@@ -46,24 +38,29 @@ def advance(database: Database, id: str, bench: Bench, report: Report) -> None:
         _apply(database, regrade, report)
 
 
-def _compare(database: Database, regrade: Regrade, grader: Grader, report: Report) -> None:
+def _compare(database: Database, regrade: Regrade, grader: Grader, report: ReportProgress) -> None:
     done = select(Proposal.attempt_id).filter_by(regrade_id=regrade.id)
-    query = attempts_in_scope(regrade.version.problem, regrade.assignment_id)
+    query = attempts_behind(regrade.version, regrade.assignment_id)
     with database.reading() as session:
         source = session.get_one(Version, regrade.version_id).source
-        behind = query.where(Version.id != regrade.version_id, Attempt.id.not_in(done))
+        behind = query.where(Attempt.id.not_in(done))
         ids = session.scalars(behind).all()
     for place, id in enumerate(ids):
         report(place, len(ids))
         with database.reading() as session:
             attempt = session.get_one(Attempt, id)
-            submissions = session.scalars(submissions_to(attempt)).unique().all()
+            submissions = histories(session, [attempt], in_full=True)[attempt]
         proposal = Proposal(regrade_id=regrade.id, attempt_id=id, version_id=attempt.version_id)
         try:
             _propose(proposal, grader, source, attempt, submissions)
         except (ProblemError, _Skipped) as error:
             proposal.outcome, proposal.cause = "skipped", str(error)
         with database.writing() as session:
+            if attempt.for_credit and proposal.marking:
+                proposal.points_before = _points(session, attempt, submissions, {})
+                proposal.points_after = _points(
+                    session, attempt, submissions, proposal.marking.grades
+                )
             session.merge(proposal)
     with database.writing() as session:
         finished = update(Regrade).filter_by(id=regrade.id, status="comparing")
@@ -77,7 +74,7 @@ def _propose(
     attempt: Attempt,
     submissions: Sequence[Submission],
 ) -> None:
-    old, final = attempt.variant, bool(attempt.exam_id)
+    old, final = attempt.variant, attempt.is_timed
     new = grader.restate(source, old)
     by_answers: dict[str, Grade] = {}
     grades, changes = {}, []
@@ -104,6 +101,16 @@ def _propose(
     proposal.marking = Marking(shown, grades)
 
 
+def _points(
+    session: Session, attempt: Attempt, history: Sequence[Submission], grades: dict[str, Grade]
+) -> float:
+    assignment = session.get_one(Assignment, attempt.assignment_id)
+    terms = terms_for(session, assignment, student_at(session, attempt))
+    return points(
+        tally(attempt, history, grades).improvements, attempt.marks or 0, assignment, terms
+    )[0]
+
+
 def _words(variant: Variant) -> list[object]:
     return [variant.statement, variant.figures, *(part.prompt for part in variant.parts)]
 
@@ -112,7 +119,7 @@ def _mark(grade: Grade | None) -> float | None:
     return grade.score if grade and grade.verdict in MARKED else None
 
 
-def _apply(database: Database, regrade: Regrade, report: Report) -> None:
+def _apply(database: Database, regrade: Regrade, report: ReportProgress) -> None:
     query = select(Proposal.attempt_id).filter_by(regrade_id=regrade.id)
     with database.reading() as session:
         ids = session.scalars(query.where(Proposal.outcome != "skipped")).all()
@@ -127,14 +134,6 @@ def _apply(database: Database, regrade: Regrade, report: Report) -> None:
 
 def _move(session: Session, regrade: Regrade, proposal: Proposal) -> None:
     attempt, marking = proposal.attempt, proposal.marking
-    if not marking or attempt.version_id != proposal.version_id:  # another regrade got there first
-        proposal.marking = None
-        return
-    attempt.version_id, attempt.variant = regrade.version_id, marking.variant
-    attempt.regrade_reason, attempt.noted, proposal.marking = regrade.reason, False, None
-    for submission in session.scalars(submissions_to(attempt)).unique():
-        if grade := marking.grades.get(submission.id):
-            submission.record(grade, regrade.version_id, regrade.reason)
-            submission.pending = False
-        else:  # it came after the dry run
-            submission.queue_again()
+    if marking and attempt.version_id == proposal.version_id:  # or another regrade got there first
+        ledger.regrade(session, attempt, regrade, marking)
+    proposal.marking = None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import lambda_stmt, select
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
@@ -29,13 +29,6 @@ class Disclosure:
 
 
 FULL = Disclosure()
-
-_UNDER_WAY = (
-    select(Assignment, Member)
-    .join(Member, Member.course_id == Assignment.course_id)
-    .where(Member.account_id == bindparam("account"), Member.role == "student", ~Member.removed)
-    .where(Assignment.opens_at <= bindparam("now"), Assignment.over_at > bindparam("now"))
-)
 
 
 class Embargo:
@@ -65,8 +58,16 @@ class Embargo:
     def _open(self) -> list[tuple[Assignment, set[str]]]:
         """An exam counts only while it is being sat, or this would say what is in it."""
         found = []
-        who = {"account": self._account_id, "now": now()}
-        for assignment, member in self._session.execute(_UNDER_WAY, who).all():
+        account_id, moment = self._account_id, now()
+        under_way = lambda_stmt(
+            lambda: (
+                select(Assignment, Member)
+                .join(Member, Member.course_id == Assignment.course_id)
+                .where(Member.account_id == account_id, Member.role == "student", ~Member.removed)
+                .where(Assignment.opens_at <= moment, Assignment.over_at > moment)
+            )
+        )
+        for assignment, member in self._session.execute(under_way).all():
             if assignment.kind == "exam":
                 found.append((assignment, self._being_sat(assignment)))
             elif now() < terms_for(self._session, assignment, member).ends_at:

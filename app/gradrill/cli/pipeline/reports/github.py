@@ -31,8 +31,10 @@ def as_markdown(results: Sequence[Result]) -> str:
 
 def as_annotations(results: Sequence[Result]) -> str:
     wrong = [result for result in results if result.grade.verdict != "correct"]
-    noted = [result for result in results if result.grade.verdict == "correct" and result.notices]
-    return "".join([*_annotations("error", wrong), *_annotations("notice", noted)])
+    summarised = [
+        result for result in results if result.grade.verdict == "correct" and result.notices
+    ]
+    return "".join([*_annotations("error", wrong), *_annotations("notice", summarised)])
 
 
 def _annotations(level: str, results: Sequence[Result]) -> Iterator[str]:

@@ -4,7 +4,6 @@ A submission that a student is waiting on goes straight to them. The rest, such 
 wait in the database and are taken a few at a time, so they never make a long queue in its way.
 """
 
-import asyncio
 import logging
 import threading
 from collections.abc import Callable
@@ -14,13 +13,13 @@ from functools import partial
 from typing import TypeVar
 
 from gradrill.base import metrics
-from gradrill.base.database import Database
+from gradrill.base.database import Database, now
 from gradrill.base.errors import TooOften, Unavailable
-from gradrill.base.threads import Turns
+from gradrill.base.threads import FairThreads
 from gradrill.base.timers import every
-from gradrill.work.grading import claims as queue
-from gradrill.work.grading.recording import Ticket, grade_submission
-from gradrill.work.models.attempts import Grading
+from gradrill.work.grading import claims
+from gradrill.work.grading.recording import Work, grade_submission
+from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
 
@@ -36,8 +35,8 @@ Awaited = Future[Grading | None]
 log = logging.getLogger(__name__)
 
 
-class Pool:
-    """Its queue may be lost at any moment, since the database says what is pending."""
+class GradingQueue:
+    """It may be lost at any moment, since the database says what is pending."""
 
     def __init__(self, database: Database, grader: Grader, workers: int) -> None:
         self._database, self._grader = database, grader
@@ -45,13 +44,13 @@ class Pool:
         self._under_way: set[str] = set()
         self._awaited: dict[str, Awaited] = {}
         self._lock = threading.RLock()
-        self._has_backlog, self._hungry = False, threading.Event()
-        queue.release_claims(database)
+        self._has_backlog, self._wake = False, threading.Event()
+        claims.release_claims(database)
         self._stack = stack = ExitStack()
-        self._threads = stack.enter_context(closing(Turns(workers)))
-        stack.enter_context(every(1, self._take_pending, self._hungry))
-        stack.enter_context(every(0.25, self._look_out))
-        stack.enter_context(every(5, lambda: metrics.PENDING.set(queue.length(database))))
+        self._threads = stack.enter_context(closing(FairThreads(workers)))
+        stack.enter_context(every(1, self._take_pending, self._wake))
+        stack.enter_context(every(0.25, self._learn_of_others))
+        stack.enter_context(every(5, lambda: metrics.PENDING.set(claims.length(database))))
 
     def refusal(self, account_id: str) -> Unavailable | TooOften | None:
         """Why no more of this account's work can be queued just now."""
@@ -62,15 +61,21 @@ class Pool:
             return Unavailable("The graders are very busy. Please try again.", _RETRY_AFTER)
         return None
 
-    def grade(self, ticket: Ticket) -> Awaited:
-        """For a submission that this process has just taken, and claimed."""
+    def grade_at_once(self, submission: Submission, attempt: Attempt) -> Awaited:
+        """Claims a new submission and starts on it, while its own transaction is still to commit.
+
+        That saves a student the wait for the disk, which is a fifth of the time to a verdict. It is
+        safe, as the transaction that records the grade must wait for this one, and then finds
+        nothing to do if this one failed.
+        """
+        submission.claimed_until = now() + claims.CLAIM
         with self._lock:
-            self._enqueue(ticket.account_id, ticket.id, ticket)
-            return self.watch(ticket.id)
+            self._enqueue(attempt.account_id, submission.id, (submission, attempt))
+            return self.watch(submission.id)
 
     def grade_pending(self) -> None:
         """Says that there is something new in the database."""
-        self._hungry.set()
+        self._wake.set()
 
     def watch(self, submission_id: str) -> Awaited:
         with self._lock:
@@ -80,14 +85,14 @@ class Pool:
         """Do something that runs a user's code, in this account's turn."""
         if refusal := self.refusal(account_id):
             raise refusal
-        return await asyncio.wrap_future(self._threads.submit(account_id, job))
+        return await self._threads.run(account_id, job)
 
     def close(self) -> None:
         self._stack.close()
 
     def _take_pending(self) -> None:
         while self._threads.admitted < self._enough:
-            batch = queue.claim(self._database, _BATCH)
+            batch = claims.claim(self._database, _BATCH)
             for account_id, submission_id in batch:
                 self._enqueue(account_id, submission_id, None)
             self._has_backlog = len(batch) == _BATCH
@@ -95,22 +100,22 @@ class Pool:
                 return
         self._has_backlog = True
 
-    def _look_out(self) -> None:
+    def _learn_of_others(self) -> None:
         """Learns, in one query for all who wait, what other processes have graded."""
         with self._lock:
             ids = self._awaited.keys() - self._under_way
-        for id in ids - queue.still_pending(self._database, ids) if ids else ():
+        for id in ids - claims.still_pending(self._database, ids) if ids else ():
             self._announce(id, None)
 
-    def _enqueue(self, account_id: str, id: str, ticket: Ticket | None) -> None:
+    def _enqueue(self, account_id: str, id: str, work: Work | None) -> None:
         with self._lock:
             if id not in self._under_way:
                 self._under_way.add(id)
-                self._threads.submit(account_id, partial(self._grade, id, ticket))
+                self._threads.submit(account_id, partial(self._grade, id, work))
 
-    def _grade(self, id: str, ticket: Ticket | None) -> None:
+    def _grade(self, id: str, work: Work | None) -> None:
         try:
-            self._announce(id, grade_submission(self._database, self._grader, id, ticket))
+            self._announce(id, grade_submission(self._database, self._grader, id, work))
         except SandboxError as error:
             log.warning("Submission %s stays pending, and will be tried again. %s", id, error)
         except Exception:
@@ -119,15 +124,10 @@ class Pool:
             with self._lock:
                 self._under_way.remove(id)
             if self._has_backlog and self._threads.admitted < self._enough:
-                self._hungry.set()
+                self._wake.set()
 
     def _announce(self, id: str, grading: Grading | None) -> None:
         with self._lock:
             awaited = self._awaited.pop(id, None)
         if awaited:
             awaited.set_result(grading)
-
-
-async def wait_for(awaited: Awaited, seconds: float) -> Grading | None:
-    await asyncio.wait([asyncio.wrap_future(awaited)], timeout=seconds)
-    return awaited.result() if awaited.done() else None

@@ -13,16 +13,16 @@ from gradrill.reports.insight.items import items
 from gradrill.reports.insight.models import Miss
 from gradrill.reports.insight.pace import pace
 from gradrill.reports.insight.schemas import Insight
-from gradrill.reports.summaries import catch_up
-from gradrill.work.assignments.setting import of_course
+from gradrill.reports.summaries import summarise
 from gradrill.work.models.assignments import Assignment
+from gradrill.work.rules.places import of_course
 
 
 def insight(database: Database, account: Account, course_id: str, only: str | None) -> Insight:
     """Of marked work, or `only` of one assignment. What students practise is their own affair."""
     with database.reading() as session:
-        courses.taught(session, account, course_id)
-    catch_up(database, course_id=course_id)
+        courses.place_in(session, account, course_id, "mark")
+    summarise(database, course_id=course_id)
     with database.reading() as session:
         query = of_course(course_id).options(selectinload(Assignment.problems))
         assignments = session.scalars(query).all()

@@ -1,0 +1,69 @@
+"""Finding and making accounts."""
+
+import re
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from gradrill.accounts import passwords, tokens
+from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import Role, require
+from gradrill.base.context import Context
+from gradrill.base.database import Database
+from gradrill.base.errors import Conflict, Forbidden, Invalid, NotFound
+
+
+def normal_email(typed: str) -> str:
+    email = typed.strip().lower()
+    if len(email) > 254 or not email.isprintable() or not re.fullmatch(r"[^@\s]+@[^@\s]+", email):
+        raise Invalid("That does not look like an email address.")
+    return email
+
+
+def find(session: Session, email: str) -> Account | None:
+    return session.scalar(select(Account).filter_by(email=normal_email(email)))
+
+
+def create(session: Session, email: str, role: Role, password_hash: str | None) -> Account:
+    if find(session, email):
+        raise Conflict("There is already an account with that address. Log in instead.")
+    account = Account(email=normal_email(email), role=role, password_hash=password_hash)
+    session.add(account)
+    session.flush()
+    return account
+
+
+def sign_up(app: Context, email: str, password: str, address: str) -> Account:
+    if not app.settings.open_signup:
+        raise Forbidden("Sign-up is closed here. Ask your instructor for a link to your course.")
+    password_hash = passwords.chosen(app.throttle, password, address)
+    with app.database.writing() as session:
+        return create(session, email, "student", password_hash)
+
+
+def appoint_instructor(database: Database, by: Account, email: str) -> Account:
+    require(by, "appoint instructors")
+    with database.writing() as session:
+        if not (account := find(session, email)):
+            raise NotFound("No account has that address. They need to sign up first.")
+        account.role = "instructor"
+        return account
+
+
+def admit(
+    database: Database, email: str, role: Role | None, *, promote: bool
+) -> tuple[str, str | None]:
+    """For the server's operator: an API token, and a set-password one if the account is new."""
+    with database.writing() as session:
+        to_set_password = None
+        if not (account := find(session, email)):
+            account = create(session, email, role or "student", password_hash=None)
+            _, to_set_password = tokens.issue(session, account, "password")
+        elif role and role != account.role:
+            if not promote:
+                raise Conflict(
+                    f"{account.email} already has the {account.role} role, and anyone may have "
+                    "signed up with that address. If you know who did, add --promote."
+                )
+            account.role = role
+        return tokens.issue(session, account, "api", "command line")[1], to_set_password

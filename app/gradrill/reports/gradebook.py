@@ -1,0 +1,42 @@
+"""A course's marks, with a row for each student."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy.orm import selectinload
+
+from gradrill.accounts.models import Account
+from gradrill.base.database import Database
+from gradrill.courses import members
+from gradrill.courses.models import Course, Member
+from gradrill.work.marks.standing import Mark, column, total
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.rules.places import of_course
+
+
+@dataclass(frozen=True)
+class Row:
+    member: Member
+    marks: list[Mark]
+
+    @property
+    def total(self) -> float | None:
+        """None while any mark is unsettled, or if there is none."""
+        return None if any(mark.unsettled for mark in self.marks) else total(self.marks)
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    course: Course
+    assignments: Sequence[Assignment]
+    rows: list[Row]
+
+
+def gradebook(database: Database, account: Account, course_id: str) -> Gradebook:
+    with database.reading() as session:
+        course = members.course_for(session, account, course_id, "mark")
+        query = of_course(course_id).options(selectinload(Assignment.problems))
+        assignments, students = session.scalars(query).all(), members.students(session, course_id)
+        columns = [column(session, assignment, students) for assignment in assignments]
+    rows = [Row(member, marks) for member, *marks in zip(students, *columns, strict=True)]
+    return Gradebook(course, assignments, rows)

@@ -1,0 +1,67 @@
+"""Starts work whose problems the planner has a say in."""
+
+import random
+from collections.abc import Mapping, Sequence
+
+from gradrill.accounts.models import Account
+from gradrill.base.context import Context
+from gradrill.base.database import now
+from gradrill.base.errors import Conflict, NotFound
+from gradrill.reports.planner import records
+from gradrill.reports.planner.memory import Memory
+from gradrill.reports.planner.models import Goal, Review, default_goal
+from gradrill.reports.planner.planning import Candidate, topic_strengths
+from gradrill.work.attempts import dealing
+from gradrill.work.attempts.finding import practice_at
+from gradrill.work.exams import mocks
+from gradrill.work.exams.papers import PAPERS, WEAK_MINUTES, WEAK_TOPICS, from_pools
+from gradrill.work.exams.schemas import ExamIn
+from gradrill.work.models.attempts import Attempt
+
+_WEAKEST = 3
+
+
+def _from_weak_topics(
+    candidates: Sequence[Candidate], memories: Mapping[str, Memory], strengths: Mapping[str, float]
+) -> list[str]:
+    tried = {candidate.topic for candidate in candidates if candidate.slug in memories}
+    if not tried:
+        raise Conflict("Try a few problems first, so that we can tell which topics are weak.")
+    weakest = sorted(tried, key=strengths.__getitem__)[:_WEAKEST]
+    slugs = []
+    for topic in weakest:
+        room = WEAK_MINUTES / len(weakest)
+        among = [candidate for candidate in candidates if candidate.topic == topic]
+        random.shuffle(among)
+        fitting = [c for c in among if c.minutes <= room] or [min(among, key=lambda c: c.minutes)]
+        for place, candidate in enumerate(fitting):
+            if candidate.minutes <= room or not place:
+                slugs.append(candidate.slug)
+                room -= candidate.minutes
+    return slugs
+
+
+def start_mock(app: Context, account: Account, request: ExamIn, key: str | None) -> str:
+    """The exam's id."""
+    if request.problems:
+        slugs = request.problems
+    elif request.paper == WEAK_TOPICS:
+        student = records.student(app.database, account)
+        strengths = topic_strengths(student.candidates, student.memories, student.today)
+        slugs = _from_weak_topics(student.candidates, student.memories, strengths)
+    elif paper := PAPERS.get(request.paper or ""):
+        slugs = from_pools(paper)
+    else:
+        raise NotFound(f"There is no paper of that name. There are {', '.join(PAPERS)}.")
+    return mocks.start(app, account, request, slugs, key)
+
+
+def open_item(app: Context, account: Account, slug: str) -> Attempt:
+    """A review is on a fresh variant, but unfinished work is not left behind."""
+    with app.database.reading() as session:
+        goal = session.get(Goal, account.id) or default_goal(account.id)
+        attempt = session.scalar(practice_at(account, slug).limit(1))
+        review = session.get(Review, attempt.id) if attempt else None
+    if not attempt or (review and review.day < goal.day_of(now())):
+        return dealing.start(app, account, slug)
+    return attempt

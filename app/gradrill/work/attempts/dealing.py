@@ -1,0 +1,86 @@
+"""Gives a student fresh variants: one to practise, or a whole paper."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import set_committed_value
+
+from gradrill.accounts.models import Account
+from gradrill.base.context import Context
+from gradrill.base.errors import Unavailable
+from gradrill.catalogue.models import Version
+from gradrill.work.attempts.finding import practice_at
+from gradrill.work.marks import ledger
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.exams import Exam
+from gradrill.work.rules.visibility import on_offer
+from gradrill_graders.jobs import ProblemError
+from gradrill_graders.judging.grader import Grader
+from gradrill_graders.judging.judges import random_seed
+from gradrill_graders.reports import Variant
+
+_DRAWS = 2
+
+
+log = logging.getLogger(__name__)
+
+
+def draw(grader: Grader, version: Version) -> Variant:
+    """A problem may fail on a rare seed that its check did not try."""
+    for _ in range(_DRAWS):
+        try:
+            return grader.draw(version.source, random_seed())
+        except ProblemError as error:
+            log.error("%s, version %s, failed: %s", version.slug, version.number, error)
+    raise Unavailable("This problem's own code failed, so it cannot be set. Tell its author.")
+
+
+def start(app: Context, account: Account, slug: str) -> Attempt:
+    app.count("new attempts", account.id)
+    with app.database.reading() as session:
+        version = on_offer(session, account, slug)
+    attempt = Attempt(
+        account_id=account.id, version_id=version.id, variant=draw(app.grader, version)
+    )
+    with app.database.writing(account.id) as session:
+        session.add(attempt)
+    set_committed_value(attempt, "version", version)
+    return attempt
+
+
+def carry_on(app: Context, account: Account, slug: str) -> Attempt:
+    """The latest attempt if there is one, so that a draft is where it was left."""
+    with app.database.reading() as session:
+        latest = session.scalar(practice_at(account, slug).limit(1))
+    return latest or start(app, account, slug)
+
+
+def deal_paper(
+    session: Session,
+    account: Account,
+    versions: Sequence[Version],
+    variants: Sequence[Variant],
+    marks: Iterable[int],
+    exam: Exam | None,
+    assignment: Assignment | None = None,
+) -> list[Attempt]:
+    paper = [
+        Attempt(
+            account_id=account.id,
+            kind=assignment.kind if assignment else "mock",
+            version_id=version.id,
+            variant=variant,
+            exam=exam,
+            assignment_id=assignment.id if assignment else None,
+            place=place,
+            marks=worth,
+            summarised=bool(exam),  # there is nothing to take in until it ends
+        )
+        for place, (version, variant, worth) in enumerate(
+            zip(versions, variants, marks, strict=True), 1
+        )
+    ]
+    ledger.add_paper(session, paper)
+    return paper

@@ -1,0 +1,9 @@
+from dataclasses import dataclass
+
+from gradrill.base.context import Context
+from gradrill.work.grading.queue import GradingQueue
+
+
+@dataclass(frozen=True)
+class WorkContext(Context):
+    grading: GradingQueue

@@ -1,0 +1,142 @@
+"""Marks as they stand, with instructors' overrides."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from gradrill.courses.models import Member
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.exams import Exam
+from gradrill.work.models.marks import Override, Result, Unsettled
+
+_DIGITS = 6  # enough to hide the rounding in a sum of thirds
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """`points` is None if the student has not started."""
+
+    points: float | None = None
+    unsettled: Unsettled | None = None
+    late: bool = False
+    overridden: bool = False
+
+    @property
+    def final(self) -> float | None:
+        return None if self.unsettled else self.points
+
+
+_RUNNING = Mark(0, "running")
+
+
+@dataclass(frozen=True)
+class Marks:
+    """One student's marks in one assignment."""
+
+    whole: Mark
+    questions: dict[int, Mark]  # by place
+    overrides: Sequence[Override]
+
+    @property
+    def overridden(self) -> set[int | None]:
+        """The places whose last override stands. None is the whole."""
+        last = {override.place: override.points for override in self.overrides}
+        return {place for place, points in last.items() if points is not None}
+
+
+def column(session: Session, assignment: Assignment, students: Sequence[Member]) -> list[Mark]:
+    """The database adds up the plain cases, which are nearly all."""
+    sums = select(
+        Result.account_id,
+        func.sum(Result.points),
+        func.max(Result.unsettled),
+        func.count().filter(Result.late),
+    ).filter_by(assignment_id=assignment.id)
+    marks = {
+        account_id: Mark(round(points, _DIGITS), unsettled, bool(late))
+        for account_id, points, unsettled, late in session.execute(sums.group_by(Result.account_id))
+    }
+    sitting = set(session.scalars(_sitting(assignment)))
+    marks |= dict.fromkeys(sitting, _RUNNING)
+    overrides, results = defaultdict(list), defaultdict(list)
+    for override in session.scalars(_overrides(assignment)):
+        overrides[override.member_id].append(override)
+    special = [member.account_id for member in students if member.id in overrides]
+    for result in session.scalars(_results(assignment).where(Result.account_id.in_(special))):
+        results[result.account_id].append(result)
+    return [
+        _marks(
+            assignment,
+            _earned(results[member.account_id or ""]),
+            overrides[member.id],
+            member.account_id in sitting,
+        ).whole
+        if member.id in overrides
+        else marks.get(member.account_id or "") or Mark()
+        for member in students
+    ]
+
+
+def marks_of(
+    session: Session,
+    assignment: Assignment,
+    member: Member,
+    instead: Mapping[int, float] | None = None,
+) -> Marks:
+    """`instead` has points to put in place of those earned, by place, as a dry run does."""
+    results = session.scalars(_results(assignment).filter_by(account_id=member.account_id)).all()
+    overrides = session.scalars(_overrides(assignment).filter_by(member_id=member.id)).all()
+    is_sitting = session.scalar(_sitting(assignment).filter_by(account_id=member.account_id))
+    earned = _earned(results) | {
+        place: Mark(round(p, _DIGITS)) for place, p in (instead or {}).items()
+    }
+    return _marks(assignment, earned, overrides, bool(is_sitting))
+
+
+def total(marks: Sequence[Mark]) -> float | None:
+    points = [mark.points for mark in marks if mark.points is not None]
+    return round(sum(points), _DIGITS) if points else None
+
+
+def _earned(results: Iterable[Result]) -> dict[int, Mark]:
+    return {r.place: Mark(round(r.points, _DIGITS), r.unsettled, r.late) for r in results}
+
+
+def _sitting(assignment: Assignment) -> Select[str]:
+    return select(Exam.account_id).filter_by(assignment_id=assignment.id, closed=False)
+
+
+def _results(assignment: Assignment) -> Select[Result]:
+    return select(Result).filter_by(assignment_id=assignment.id)
+
+
+def _overrides(assignment: Assignment) -> Select[Override]:
+    return select(Override).filter_by(assignment_id=assignment.id).order_by(Override.id)
+
+
+def _marks(
+    assignment: Assignment, earned: dict[int, Mark], overrides: Sequence[Override], is_sitting: bool
+) -> Marks:
+    given = {override.place: override for override in overrides}
+    earned = earned | dict.fromkeys(assignment.marks if is_sitting else (), _RUNNING)
+
+    def overriding(place: int | None, out_of: int) -> Mark | None:
+        if not (override := given.get(place)) or override.points is None:
+            return None
+        share = override.points / (override.out_of or 1)
+        return Mark(round(share * out_of, _DIGITS), overridden=True)
+
+    questions = {
+        place: overriding(place, marks) or earned.get(place) or Mark()
+        for place, marks in assignment.marks.items()
+    }
+    whole = overriding(None, assignment.out_of) or Mark(
+        total(list(questions.values())),
+        max((mark.unsettled for mark in questions.values() if mark.unsettled), default=None),
+        any(mark.late for mark in questions.values()),
+        any(mark.overridden for mark in questions.values()),
+    )
+    return Marks(whole, questions, overrides)

@@ -1,0 +1,149 @@
+"""Reads an attempt's history. Whatever shows tries, a part's standing or points reads it here.
+
+- In a sitting, only the last submission counts.
+- A try is a different answer that got a mark when it was first graded. Sending it again is not
+  another, and an answer that only a regrade could mark uses none.
+- Each try earns what it adds to the best before it, times what that try is worth. So a retry never
+  lowers a mark, and what was earned in time keeps its value.
+- While an answer is pending, or a fault of ours has left one unmarked, only full marks are final.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, defer, joinedload
+
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.models.marks import Improvement, Unsettled
+from gradrill.work.rules.terms import Terms
+from gradrill_graders.reports import Grade
+from gradrill_graders.verdicts import MARKED
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A submission that has a mark, and the number of the try that it was."""
+
+    submission: Submission
+    number: int
+    score: float
+
+    @property
+    def grade(self) -> Grade:
+        return self.submission.gradings[-1].grade
+
+
+@dataclass(frozen=True)
+class PartStanding:
+    """Scores from 0 to 1."""
+
+    first: float
+    best: float
+
+
+@dataclass
+class Tally:
+    last: Submission | None = None
+    marked: list[Marked] = field(default_factory=list)
+    tried: set[str] = field(default_factory=set)  # digests of the answers that used a try
+    pending: set[str] = field(default_factory=set)  # and of those that yet may
+    faulty: list[Submission] = field(default_factory=list)
+
+    @property
+    def tries(self) -> int:
+        return len(self.tried)
+
+    @property
+    def best(self) -> float:
+        return max((marked.score for marked in self.marked), default=0)
+
+    @property
+    def unsettled(self) -> Unsettled | None:
+        if self.best == 1:
+            return None
+        return "grading" if self.pending else "fault" if self.faulty else None
+
+    @property
+    def improvements(self) -> list[Improvement]:
+        found: list[Improvement] = []
+        for marked in self.marked:
+            if marked.score > (found[-1].score if found else 0):
+                found.append(
+                    Improvement(marked.submission.received_at, marked.number, marked.score)
+                )
+        return found
+
+    @property
+    def parts(self) -> dict[str, PartStanding]:
+        scores = defaultdict(list)
+        for part in (part for marked in self.marked for part in marked.grade.parts):
+            scores[part.id].append(part.score)
+        return {id: PartStanding(own[0], max(own)) for id, own in scores.items()}
+
+
+def tally(
+    attempt: Attempt, history: Sequence[Submission], regraded: Mapping[str, Grade] | None = None
+) -> Tally:
+    """`history` is oldest first. `regraded` has grades that a dry run would give, by submission."""
+    found = Tally(last=history[-1] if history else None)
+    for submission in history[-1:] if attempt.is_timed else history:
+        grade: Grade | Grading | None = submission.gradings[-1] if submission.gradings else None
+        grade = (regraded or {}).get(submission.id, grade)
+        if grade and grade.verdict in MARKED:
+            found.marked.append(Marked(submission, found.tries + 1, grade.score))
+        if any(g.verdict in MARKED and g.reason is None for g in submission.gradings):
+            found.tried.add(submission.digest)
+        if submission.pending:
+            found.pending.add(submission.digest)
+        elif grade and grade.verdict == "fault":
+            found.faulty.append(submission)
+    marked = {marked.submission.digest for marked in found.marked}
+    found.faulty = [submission for submission in found.faulty if submission.digest not in marked]
+    return found
+
+
+def points(
+    improvements: Sequence[Improvement], marks: int, assignment: Assignment, terms: Terms
+) -> tuple[float, bool]:
+    """What they earn of these marks, and whether any of it was late."""
+    best = lost = 0.0
+    late = False
+    for step in improvements:
+        worth = assignment.worth_of_try(step.number)
+        # An exam takes nothing late, though it is handed in a moment after its end.
+        if assignment.kind == "homework" and step.at >= terms.closes_at:
+            late, worth = True, worth * assignment.late_credit * (step.at < terms.ends_at)
+        lost += (step.score - best) * (1 - worth)
+        best = step.score
+    return max(best - lost, 0) * marks, late
+
+
+def histories(
+    session: Session, attempts: Iterable[Attempt], *, in_full: bool = False
+) -> dict[Attempt, list[Submission]]:
+    """Unless wanted `in_full`, answers and feedback are read only when they are asked for."""
+    by_id = {attempt.id: attempt for attempt in attempts}
+    query = select(Submission).where(Submission.attempt_id.in_(by_id))
+    if not in_full:
+        light = defer(Submission.answers), joinedload(Submission.gradings).defer(Grading.grade)
+        query = query.options(*light)
+    found: dict[Attempt, list[Submission]] = {attempt: [] for attempt in by_id.values()}
+    for submission in (
+        session.scalars(query.order_by(Submission.received_at)).unique() if by_id else ()
+    ):
+        found[by_id[submission.attempt_id]].append(submission)
+    return found
+
+
+def tallies(
+    session: Session, attempts: Iterable[Attempt], *, in_full: bool = False
+) -> dict[Attempt, Tally]:
+    found = histories(session, attempts, in_full=in_full)
+    return {attempt: tally(attempt, history) for attempt, history in found.items()}
+
+
+def tally_of(session: Session, attempt: Attempt) -> Tally:
+    return tallies(session, [attempt])[attempt]

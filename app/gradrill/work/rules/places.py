@@ -1,0 +1,60 @@
+"""An account's place in the course that set some work. Another's looks like none at all."""
+
+from sqlalchemy import Select, lambda_stmt, select
+from sqlalchemy.orm import Session
+
+from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import Permission, require
+from gradrill.base.errors import NotFound
+from gradrill.courses import members
+from gradrill.courses.models import Member
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.attempts import Attempt
+
+
+def of_course(course_id: str) -> Select[Assignment]:
+    query = select(Assignment).filter_by(course_id=course_id)
+    return query.order_by(Assignment.closes_at, Assignment.title)
+
+
+def place_for(
+    session: Session, account: Account, id: str, to: Permission
+) -> tuple[Assignment, Member]:
+    """The assignment, and this account's place in its course, which must let it do this."""
+    account_id = account.id
+    query = lambda_stmt(
+        lambda: (
+            select(Assignment, Member)
+            .join(Member, Member.course_id == Assignment.course_id)
+            .where(Assignment.id == id, Member.account_id == account_id, ~Member.removed)
+        )
+    )
+    if not (row := session.execute(query).first()):
+        raise NotFound("No course of yours has an assignment with that id.")
+    require(row[1], to)
+    return row[0], row[1]
+
+
+def assignment_for(session: Session, account: Account, id: str, to: Permission) -> Assignment:
+    return place_for(session, account, id, to)[0]
+
+
+def student_at(session: Session, attempt: Attempt) -> Member:
+    """Whose attempt at work for credit this is, even if they have been removed since."""
+    assignment_id, account_id = attempt.assignment_id, attempt.account_id
+    query = lambda_stmt(
+        lambda: (
+            select(Member)
+            .join(Assignment, Assignment.course_id == Member.course_id)
+            .where(Assignment.id == assignment_id, Member.account_id == account_id)
+        )
+    )
+    member: Member = session.scalars(query).one()
+    return member
+
+
+def student_in(session: Session, assignment: Assignment, member_id: str) -> Member:
+    member = members.member_of(session, assignment.course_id, member_id)
+    if member.role != "student":
+        raise NotFound("That member is not a student.")
+    return member

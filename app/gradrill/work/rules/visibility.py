@@ -1,0 +1,108 @@
+"""Which problems a person may see, and which version of one they may be dealt or shown.
+
+A version that is published to everyone is for everyone. One that is published to courses is for
+the courses in which its author sets work. Any other course keeps the last one that it was allowed.
+"""
+
+from sqlalchemy import ColumnElement, Select, exists, false, func, lambda_stmt, select
+from sqlalchemy.orm import QueryableAttribute, Session, aliased, undefer
+
+from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import course_roles_with
+from gradrill.base.errors import NotFound
+from gradrill.catalogue import versions
+from gradrill.catalogue.models import Problem, Publication, Version
+from gradrill.courses.models import Member, PracticeProblem
+from gradrill.work.models.assignments import Assignment, SetProblem
+
+
+def visible(account: Account | None) -> Select[Version]:
+    """What is published for this account, and the latest version of its own other problems."""
+    if not account:  # an instructor's problem is for those who have signed up
+        return versions.built_in()
+    owned = Problem.owner_id == account.id if account.can("write problems") else false()
+    is_published = Problem.published.is_not(None)
+    return versions.current().where(owned | (is_published & may_practise(account.id)))
+
+
+def published(account: Account | None) -> Select[Version]:
+    return visible(account).where(Problem.published.is_not(None))
+
+
+def on_offer(session: Session, account: Account, slug: str) -> Version:
+    """The version that a new practice attempt gets. Most are built in, which is a cheaper query."""
+    usual = lambda_stmt(
+        lambda: versions.built_in().where(Version.slug == slug).options(undefer(Version.source))
+    )
+    version: Version | None = session.scalar(usual)
+    return version or versions.find(session, published(account), slug)
+
+
+def may_practise(account_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
+    """Whether this account is allowed a problem's last publication, outside work for credit."""
+    own = select(Member.course_id).where(Member.account_id == account_id, ~Member.removed)
+    own = own.correlate_except(Member)
+    offered = (
+        exists()
+        .where(
+            PracticeProblem.slug == Problem.slug,
+            PracticeProblem.course_id.in_(own),
+            _author_sets_work_in(PracticeProblem.course_id),
+        )
+        .correlate_except(PracticeProblem)
+    )
+    for_credit = select(SetProblem.slug).join(Assignment).where(Assignment.course_id.in_(own))
+    return (Problem.audience == "everyone") | (offered & Problem.slug.not_in(for_credit))
+
+
+def settable(account: Account) -> Select[Version]:
+    """Being allowed to practise a private problem is no leave to set it."""
+    offered = (Problem.audience == "everyone") | (Problem.owner_id == account.id)
+    return published(account).where(offered)
+
+
+def versions_in(session: Session, assignment: Assignment) -> dict[str, Version]:
+    """By slug, and with their sources: what its students are dealt, and its instructors shown."""
+    is_allowed = (
+        (Publication.audience == "everyone")
+        | (Version.id == SetProblem.version_id)
+        | _author_sets_work_in(assignment.course_id)
+    )
+    last = (
+        select(func.max(Publication.id))
+        .join(Version)
+        .join(Problem)
+        .join(SetProblem, SetProblem.slug == Problem.slug)
+        .where(SetProblem.assignment_id == assignment.id, is_allowed)
+        .group_by(Problem.slug)
+    )
+    query = select(Version).join(Publication).where(Publication.id.in_(last))
+    return {v.slug: v for v in session.scalars(query.options(undefer(Version.source)))}
+
+
+def version_in(session: Session, assignment: Assignment, slug: str) -> Version:
+    if not (version := versions_in(session, assignment).get(slug)):
+        raise NotFound("That problem is not in this assignment.")
+    return version
+
+
+def keep_versions(session: Session, course_id: str) -> None:
+    """Before an instructor leaves, so that the course does not fall back to older versions."""
+    for assignment in session.scalars(select(Assignment).filter_by(course_id=course_id)).all():
+        allowed = versions_in(session, assignment)
+        for problem in assignment.problems:
+            problem.version_id = allowed[problem.slug].id
+
+
+def _author_sets_work_in(course_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
+    author = aliased(Member)
+    return (
+        exists()
+        .where(
+            author.course_id == course_id,
+            author.account_id == Problem.owner_id,
+            author.role.in_(course_roles_with("set work")),
+            ~author.removed,
+        )
+        .correlate_except(author)
+    )
