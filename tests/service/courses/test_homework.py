@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gradrill.work.marks import ledger
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill_graders.reports import Grade
 from tests.classroom import MISKEYED, SLOPE, Classroom, begin, from_now, ok, rows_of, slope
@@ -156,7 +157,7 @@ def test_a_fault_of_ours_is_blank_and_costs_no_try(course, ann, private, context
     with context.database.writing() as session:
         (grading,) = session.get_one(Submission, sent["id"]).gradings
         grading.verdict, grading.score, grading.grade = "fault", 0, Grade("fault")
-        session.get_one(Attempt, attempt).summarised = False
+        ledger.recount(session, [session.get_one(Attempt, attempt)])
     assert ok(ann.get(f"{homework}/work"))["questions"][0]["tries_used"] == 0
     (row,) = rows_of(course.export())
     assert (row["Week 1 (out of 10)"], row["total"], row["notes"]) == ("", "", "Week 1: not marked")
