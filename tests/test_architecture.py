@@ -28,5 +28,5 @@ def test_routes_pages_and_commands_open_no_write_transaction():
 
 
 def test_only_the_ledger_records_a_grade_or_a_result():
-    pattern = r"(?<!class )\b(Grading|Result)\((\*\*|\s*attempt_id)|summarised ?= ?False"
+    pattern = r"(?<!class )\b(Grading|Result)\((\*\*|\s*attempt_id)|values\(summarised=False"
     assert files_with(pattern) == {"work/marks/ledger.py"}

@@ -45,7 +45,7 @@ def test_a_problem_is_private_until_it_is_published(author, student, client_for,
 
     assert author.post(f"{MINE}/publish", json={"audiense": "courses"}).status_code == 422
     assert author.post(f"{MINE}/publish", json={}).json()["audience"] == "courses"
-    assert author.post(f"{MINE}/publish").status_code == 200
+    assert author.post(f"{MINE}/publish", json={"audience": "everyone"}).status_code == 200
     assert [begins(client).status_code for client in (student, other)] == [201, 201]
     assert "/problems/mine" in student.get("/").text
     assert "/problems/mine" not in visitor().get("/").text

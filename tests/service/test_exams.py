@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from gradrill.accounts.directory import find
 from gradrill.base.database import now
-from gradrill.work.attempts import answering as actions
+from gradrill.work.attempts import drafts
 from gradrill.work.exams.papers import PAPERS
 from gradrill.work.models.attempts import Grading, Submission
 from gradrill.work.models.exams import Exam
@@ -103,7 +103,7 @@ def test_what_was_received_in_time_counts_though_it_is_stored_late(context, stud
     assert finish(student, exam)["score"] == 0
     with context.database.reading() as session:
         account = find(session, "student@example.org")
-    actions.save_draft(context, account, attempt, {"a": PCA}, None, received)
+    drafts.save_draft(context.database, account, attempt, {"a": PCA}, None, received)
     assert student.get(f"/api/v1/exams/{exam}?wait=60").json()["score"] == 1
 
 

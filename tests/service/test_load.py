@@ -104,18 +104,18 @@ def test_two_servers_end_exams_once_and_grade_each_answer_once(context, grader, 
     assert (count(context, Submission.id), count(context, Grading.id)) == (36, 36)
 
 
-def test_two_servers_never_do_one_chore_at_once(context):
+def test_two_servers_never_do_one_task_at_once(context):
     started, release, runs = threading.Event(), threading.Event(), []
 
-    def chore(bench, report):
+    def task(bench, report):
         runs.append(release.is_set())
         started.set()
         release.wait(60)
 
     with open_database(context.settings) as other, closing(LongTasks(other, LocalBench)) as theirs:
-        first = context.chores.start("A chore", "owner", chore)
+        first = context.tasks.start("A task", "owner", task)
         started.wait(60)
-        second = theirs.start("A chore", "owner", chore)
+        second = theirs.start("A task", "owner", task)
         theirs.start("Another", "someone else", lambda *_: None).result(60)
         release.set()
         first.result(60), second.result(60)

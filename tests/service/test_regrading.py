@@ -5,6 +5,7 @@ import pytest
 from gradrill.catalogue import starters
 from gradrill.work.grading.recording import grade_submission
 from gradrill.work.models.attempts import Submission
+from tests.classroom import Classroom
 from tests.support import edited, publish, run, start, submit
 
 pytestmark = pytest.mark.usefixtures("few_seeds")
@@ -38,6 +39,12 @@ def apply(author, regrade, reason=REASON):
 
 def fetch(student, submission):
     return student.get(f"/api/v1/submissions/{submission['id']}?wait=60").json()
+
+
+@pytest.fixture
+def student(author, client_for):
+    """One of the author's own, whom a dry run may name."""
+    return Classroom(author, client_for).enrol("student")
 
 
 @pytest.fixture

@@ -116,6 +116,7 @@ ROUTES = {
     "GET /api/v1/problems/{slug}/regrades": (AUTHOR, {}),
     "GET /api/v1/regrades/{id}": (AUTHOR, {}),
     "GET /api/v1/regrades/{id}/attempts": (AUTHOR, {}),
+    "GET /api/v1/regrades/{id}/marks": (AUTHOR, {}),
     "POST /api/v1/regrades/{id}/apply": (AUTHOR, {"json": {"reason": "A fix."}}),
     "POST /regrades/{id}": (AUTHOR, {"data": {"reason": "A fix."}}),
     "GET /regrades/{id}": (AUTHOR, {}),

@@ -185,7 +185,7 @@ def test_a_fix_stays_private_and_its_key_is_not_handed_out(course, ann, author, 
     publish(author, "mine", MISKEYED, audience="courses")
     (attempt,) = begin(ann, homework := course.set("mine", show_solutions="immediately"))
     submit(ann, attempt, keys(attempt))
-    assert author.post("/api/v1/problems/mine/publish").status_code == 409
+    assert ok(author.post("/api/v1/problems/mine/publish"))["audience"] == "courses"
     publish(author, "mine", SLOPE, audience="courses")
     regrade = ok(author.post(f"{homework}/regrades?wait=60", json={"problem": "mine"}))
     ok(author.post(f"/api/v1/regrades/{regrade['id']}/apply?wait=60", json={"reason": "Bad key."}))

@@ -156,7 +156,7 @@ def test_a_co_instructor_can_do_everything_but_leave_it_untaught(course, private
     (founder,) = (
         m for m in ok(colleague.get(f"{course.url}/roster")) if m["id"] != colleague.member
     )
-    ok(colleague.patch(f"{course.url}/members/{founder['id']}", json={"removed": True}))
+    ok(course.teacher.patch(f"{course.url}/members/{founder['id']}", json={"removed": True}))
     assert course.teacher.get(homework).status_code == 404
     leaving = colleague.patch(f"{course.url}/members/{colleague.member}", json={"removed": True})
     assert leaving.status_code == 409

@@ -78,7 +78,7 @@ def _propose(
     new = grader.restate(source, old)
     by_answers: dict[str, Grade] = {}
     grades, changes = {}, []
-    for submission in (s for s in submissions if s.grade):
+    for submission in (s for s in reversed(submissions) if s.grade):
         if submission.digest not in by_answers:
             by_answers[submission.digest] = grader.mark(
                 source, new, submission.answers, submission.seed, final
