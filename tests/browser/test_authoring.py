@@ -54,6 +54,8 @@ def test_from_nothing_to_a_published_problem(page, api):
     expect(page.locator("#source .cm-activeLine")).to_contain_text("$mean?")
 
     write(page, edited(PARTS, "What is the mean?", "Find the average."))
+    expect(page.locator("#audience")).to_have_value("courses")
+    page.locator("#audience").select_option("everyone")
     page.get_by_role("button", name="Publish").click()
     expect(page.locator("#state")).to_contain_text("Version 3 published to everyone")
     expect(pane).to_contain_text("Find the average.")

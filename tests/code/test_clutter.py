@@ -4,8 +4,8 @@ from textwrap import dedent
 
 import pytest
 
+from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.needs import needs_of
-from gradrill_graders.code.script import Script
 from tests.support import PCA, UNCENTRED_PCA, edited, grade, needing, notebook, pca_that
 
 
@@ -15,7 +15,7 @@ def centred_by(weight):
 
 
 def lines_needed(source):
-    statements = Script(dedent(source).strip()).statements
+    statements = Listing(dedent(source).strip()).statements
     return [statement.first for statement in needs_of(["f"], statements).statements]
 
 

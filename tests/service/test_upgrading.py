@@ -148,6 +148,7 @@ def test_a_running_exam_is_carried_on_to_its_end(release, clock, person, url, po
 
 @with_courses
 def test_late_homework_on_a_retired_problem_is_carried_on(release, person, points):
+    ok(person("cy").get(f"/api/v1/submissions/{release.named['pending']['cy']}?wait=60"))
     before, attempt = points("homework"), release.named["unanswered"]
     assert ok(submit(person("cy"), attempt, release.right[attempt]))["verdict"] == "correct"
     assert points("homework") == pytest.approx(before | {"cy": before["cy"] + 5})

@@ -1,6 +1,6 @@
 """Marks submitted code.
 
-1. `script` reads what was handed in as top-level statements (`cells`, `magics`, `statements`).
+1. `listing` reads what was handed in as top-level statements (`cells`, `magics`, `statements`).
 2. `needs` picks those that the functions which were asked for need (`names`).
 3. `trying` has a student's process run those, and then the tests (`loading`, `execution`).
 4. `marking` compares the results and explains them (`comparison`, `diagnosis`, `choosing`).

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
+from gradrill_graders.code.listing import Listing, imports_of
 from gradrill_graders.code.loading import Loading, Mishap
 from gradrill_graders.code.messages import Bind, Failed, Report, Restrict, Returned
 from gradrill_graders.code.needs import needs_of
 from gradrill_graders.code.obstacles import CannotRun, obstacle, unmet_need
-from gradrill_graders.code.script import Script, imports_of
 from gradrill_graders.code.statements import Statement
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, decode_result
@@ -42,16 +42,16 @@ class Execution:
 
     def __init__(
         self,
-        script: Script,
+        listing: Listing,
         code: Code,
         run: RunStudent,
         seconds: float,
         loading: Loading | None = None,
     ) -> None:
         """Unless told otherwise, it loads what the answer needs."""
-        self.script, self._code, self._run = script, code, run
+        self.listing, self._code, self._run = listing, code, run
         self.loading = loading or Loading.of_needed(
-            needs_of(code.defines, script.statements), seconds
+            needs_of(code.defines, listing.statements), seconds
         )
         self.printed_on_load = ""
         self.seconds_left = MAX_SUBMISSION_SECONDS
@@ -122,19 +122,21 @@ class Execution:
                 return replies[count:]
             loading.stopped.add(last.statement)
             if self.seconds_left <= 0 or len(loading.stopped) > _MAX_STOPPED:
-                raise unmet_need(last, self.script, self._code)
+                raise unmet_need(last, self.listing, self._code)
 
     def _note(self, statement: Statement, reply: Reply) -> Mishap | None:
         mishaps, report = self.loading.mishaps, self._read(reply)
         if statement.typo:
-            mishaps[statement] = Mishap(statement, None, self.script.typo(statement.typo))
+            mishaps[statement] = Mishap(statement, None, self.listing.typo(statement.typo))
         elif statement in self.loading.stopped:
             pass
         elif isinstance(report, Failure):
             mishaps[statement] = Mishap(statement, None, report.message)
         elif isinstance(report, Failed):
             failure = self._failure(report, f"{self.loading.seconds[statement]:g} s")
-            message = failure.message if failure else str(obstacle(report, self.script, self._code))
+            message = (
+                failure.message if failure else str(obstacle(report, self.listing, self._code))
+            )
             mishaps[statement] = Mishap(statement, report, message)
         else:
             mishaps.pop(statement, None)
@@ -145,10 +147,10 @@ class Execution:
         if not isinstance(report := self._read(reply), Failed):
             return report
         if cause := self.loading.cause_of(report):
-            raise unmet_need(cause, self.script, self._code)
+            raise unmet_need(cause, self.listing, self._code)
         if failure := self._failure(report, f"{self._seconds:g} s a test"):
             return failure
-        raise obstacle(report, self.script, self._code)
+        raise obstacle(report, self.listing, self._code)
 
     def _read(self, reply: Reply) -> Plain | Failed | Failure:
         self.seconds_left -= reply.seconds
@@ -173,7 +175,7 @@ class Execution:
         """None for what is no failure of a test, but an obstacle to marking."""
         lines = report.lines[-20:]
         line = lines[-1] if lines else None
-        where = f" on {self.script.place(line)}" if line else ""
+        where = f" on {self.listing.place(line)}" if line else ""
         if self.seconds_left <= 0:
             limit = f"{MAX_SUBMISSION_SECONDS:g} s for all the tests together"
         match report.cause:
@@ -188,6 +190,6 @@ class Execution:
             case _:
                 return None
         traceback = "\n".join(
-            f"{self.script.place(line)}: {self.script.text(line)}" for line, _ in groupby(lines)
+            f"{self.listing.place(line)}: {self.listing.text(line)}" for line, _ in groupby(lines)
         )
         return Failure(report.cause, message.removesuffix(": "), traceback, line)

@@ -13,8 +13,8 @@ from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.diagnosis import Evidence, diagnose, same_results
 from gradrill_graders.code.display import show_call, show_expected, show_result
 from gradrill_graders.code.execution import Execution, HarnessFailed, RunStudent
+from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.notices import notices
-from gradrill_graders.code.script import Script
 from gradrill_graders.code.task import Code, Group
 from gradrill_graders.code.trying import Results, run_everything, try_answer
 from gradrill_graders.flaws import Flaw
@@ -68,9 +68,9 @@ def mark_code(
     strict: bool = False,
 ) -> PartGrade:
     """Cases that are not `hidden` are each shown in full. If `strict`, a faulty hook raises."""
-    script = Script(answer)
+    listing = Listing(answer)
     try:
-        results = try_answer(script, code, [group.calls for group in groups], run)
+        results = try_answer(listing, code, [group.calls for group in groups], run)
     except HarnessFailed as stopped:
         failure = stopped.failure
         message = f"Your code stopped before any test could run. {failure.message}"
@@ -78,9 +78,9 @@ def mark_code(
         return replace(_tally(id, groups, {}, {}, {}), message=message, line=failure.line)
     grade = _mark(id, code, groups, results, run, hidden=hidden, strict=strict)
     loaded = results.execution
-    if not hidden and len(loaded.loading.seconds) < len(script.statements):
-        loaded = run_everything(script, code, run)
-    told = tuple(notices(script, loaded.loading))
+    if not hidden and len(loaded.loading.seconds) < len(listing.statements):
+        loaded = run_everything(listing, code, run)
+    told = tuple(notices(listing, loaded.loading))
     return replace(grade, notices=told, printed=loaded.printed_on_load)
 
 

@@ -1,8 +1,8 @@
 """What stops code from being marked at all, in words. None of it uses a try."""
 
+from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.loading import Mishap
 from gradrill_graders.code.messages import Failed
-from gradrill_graders.code.script import Script
 from gradrill_graders.code.task import Code
 from gradrill_graders.verdicts import Unreadable
 
@@ -13,22 +13,22 @@ class CannotRun(Exception):
     """This host lacks something that the problem allows. The message is for the student."""
 
 
-def unmet_need(mishap: Mishap, script: Script, code: Code) -> Exception:
+def unmet_need(mishap: Mishap, listing: Listing, code: Code) -> Exception:
     """The answer needs a statement that failed."""
     statement, report = mishap.statement, mishap.report
     if statement.typo:
         line = statement.typo.line
-        return Unreadable(f"{mishap.message}\n    {script.text(line)}", line=line)
+        return Unreadable(f"{mishap.message}\n    {listing.text(line)}", line=line)
     if report and report.cause in _OF_IMPORTS:
-        return obstacle(report, script, code)
+        return obstacle(report, listing, code)
     line = report.lines[-1] if report and report.lines else statement.first
-    needed = f"Your answer needs {script.span(statement.first, statement.last)}, which failed."
-    return Unreadable(f"{needed} {mishap.message}\n    {script.text(line)}", line=line)
+    needed = f"Your answer needs {listing.span(statement.first, statement.last)}, which failed."
+    return Unreadable(f"{needed} {mishap.message}\n    {listing.text(line)}", line=line)
 
 
-def obstacle(report: Failed, script: Script, code: Code) -> Exception:
+def obstacle(report: Failed, listing: Listing, code: Code) -> Exception:
     subject, line = report.subject[:100], report.lines[-1] if report.lines else None
-    where = f" on {script.place(line)}" if line else ""
+    where = f" on {listing.place(line)}" if line else ""
     match report.cause:
         case "not-installed" if subject in code.libraries:
             return CannotRun(
@@ -46,7 +46,7 @@ def obstacle(report: Failed, script: Script, code: Code) -> Exception:
                 f"through no fault of yours: {report.message[:200]}"
             )
         case "undefined" | "signature" if subject in code.defines:
-            return _wrong_definition(subject, script, code, defined=report.cause == "signature")
+            return _wrong_definition(subject, listing, code, defined=report.cause == "signature")
     return Unreadable(
         f"The import of {subject}{where} is not available. This problem allows "
         f"{', '.join(code.libraries)} and Python's standard library.",
@@ -54,17 +54,17 @@ def obstacle(report: Failed, script: Script, code: Code) -> Exception:
     )
 
 
-def _wrong_definition(name: str, script: Script, code: Code, *, defined: bool) -> Exception:
+def _wrong_definition(name: str, listing: Listing, code: Code, *, defined: bool) -> Exception:
     wanted = f"{name}({', '.join(code.defines[name])})"
-    nearest = script.definition(name)
-    for statement in script.statements:
+    nearest = listing.definition(name)
+    for statement in listing.statements:
         if statement.typo and not defined and (not nearest or f"{name}(" in statement.code):
-            return unmet_need(Mishap(statement, None, script.typo(statement.typo)), script, code)
+            return unmet_need(Mishap(statement, None, listing.typo(statement.typo)), listing, code)
     if not nearest or (nearest[0] != name and nearest[0] in code.defines):
         problem = "cannot be called as" if defined else "does not define"
         return Unreadable(f"Your code {problem} {wanted}.")
     found, line = nearest
-    place = script.place(line)
+    place = listing.place(line)
     if defined:
         message = f"The function on {place} cannot be called as {wanted}. Check its parameters."
     elif found == name:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.execution import Execution, HarnessFailed, RunStudent
-from gradrill_graders.code.script import Script, imports_of
+from gradrill_graders.code.listing import Listing, imports_of
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, plain
 from gradrill_graders.verdicts import Unreadable
@@ -49,7 +49,7 @@ class Program:
 
     def _elsewhere(self, calls: Sequence[Call]) -> Iterator[Plain | Failure]:
         try:
-            execution = Execution(Script(self._source), self._code, self._run, self._seconds)
+            execution = Execution(Listing(self._source), self._code, self._run, self._seconds)
             outcomes = execution.outcomes([calls])
         except (Unreadable, HarnessFailed):
             outcomes = {}

@@ -13,10 +13,10 @@ from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_prog
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.diagnosis import same_results
 from gradrill_graders.code.execution import Execution, HarnessFailed, RunStudent
+from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.loading import Loading
 from gradrill_graders.code.needs import Needs
 from gradrill_graders.code.obstacles import CannotRun
-from gradrill_graders.code.script import Script
 from gradrill_graders.code.task import Code
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS
 from gradrill_graders.verdicts import Unreadable
@@ -40,9 +40,9 @@ class Results:
 
 
 def try_answer(
-    script: Script, code: Code, groups: Sequence[Sequence[Call]], run: RunStudent
+    listing: Listing, code: Code, groups: Sequence[Sequence[Call]], run: RunStudent
 ) -> Results:
-    lean = Execution(script, code, run, code.seconds)
+    lean = Execution(listing, code, run, code.seconds)
     try:
         results = _results(lean, code, groups)
     except (Unreadable, HarnessFailed):
@@ -56,10 +56,10 @@ def try_answer(
     return wide if wide and wide.merit > results.merit else results
 
 
-def run_everything(script: Script, code: Code, run: RunStudent) -> Execution:
+def run_everything(listing: Listing, code: Code, run: RunStudent) -> Execution:
     """For what the file prints, in a process of its own so that it cannot touch a result."""
-    seconds = dict.fromkeys(script.statements, _SECONDS_TO_PRINT)
-    execution = Execution(script, code, run, code.seconds, Loading(Needs(), seconds))
+    seconds = dict.fromkeys(listing.statements, _SECONDS_TO_PRINT)
+    execution = Execution(listing, code, run, code.seconds, Loading(Needs(), seconds))
     execution.seconds_left = code.seconds
     execution.load_only()
     return execution
@@ -73,11 +73,11 @@ def _with_the_rest(
     call: Call,
     before: Outcome | None,
 ) -> Results | None:
-    loading = lean.loading.widened(lean.script.statements, code.seconds)
+    loading = lean.loading.widened(lean.listing.statements, code.seconds)
     more_time = code.seconds * bool(lean.loading.stopped - loading.stopped)
     if len(loading.seconds) == len(lean.loading.seconds) and not more_time:
         return None
-    wide = Execution(lean.script, code, run, code.seconds, loading)
+    wide = Execution(lean.listing, code, run, code.seconds, loading)
     used = MAX_SUBMISSION_SECONDS - lean.seconds_left
     wide.seconds_left = min(used + more_time + _SECONDS_FOR_THE_REST, MAX_SUBMISSION_SECONDS)
     with suppress(*_OBSTACLES):

@@ -3,19 +3,19 @@
 import os
 import re
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 
 from gradrill_graders.jobs import Describe, Inspect, Job, Mark, Prepare, ProblemError
+from gradrill_graders.judging.ahead import CasesAhead
 from gradrill_graders.judging.conversation import converse
-from gradrill_graders.judging.judges import Judge, WarmJudges, random_seed
+from gradrill_graders.judging.judges import IdleJudges, Judge
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError
 from gradrill_graders.sandbox.child import Child
 from gradrill_graders.sandbox.libraries import is_installed
-from gradrill_graders.sandbox.supervisor import SETTLE_SECONDS, ForkServer
+from gradrill_graders.sandbox.supervisor import ForkServer
 
 __all__ = ["LOW_PRIORITY", "LocalBench"]
 
@@ -35,10 +35,9 @@ class LocalBench:
         self._use_landlock, self._niceness = use_landlock, niceness
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._starting: dict[tuple[str, ...], threading.Lock] = defaultdict(threading.Lock)
-        self._warm = {_JUDGE: WarmJudges(WARM_JUDGES), _INSPECTOR: WarmJudges(_WARM_INSPECTORS)}
-        self._preparer = ThreadPoolExecutor(1, "prepare")
-        self._preparation: Future[None] | None = None
-        self._ordered = ""  # the problem that a seed was last asked for
+        self._idle = {_JUDGE: IdleJudges(WARM_JUDGES), _INSPECTOR: IdleJudges(_WARM_INSPECTORS)}
+        self._ahead = CasesAhead(self._draw_ahead, self._idle[_JUDGE].put_back)
+        self._working: set[Judge] = set()
         self._lock = threading.Lock()
 
     def start(self, libraries: Iterable[str] = ()) -> None:
@@ -49,10 +48,9 @@ class LocalBench:
             judges.result()
 
     def close(self) -> None:
-        if self._preparation:
-            self._preparation.exception()  # waits for it
-        for warm in self._warm.values():
-            warm.close()
+        self._ahead.close()
+        for idle in self._idle.values():
+            idle.close()
         while self._servers:
             self._servers.popitem()[1].close()
 
@@ -64,59 +62,51 @@ class LocalBench:
             return self._do(job)
 
     def prepared_seed(self, source: str) -> int | None:
-        """A secret seed whose cases a judge has drawn, if there is one. Orders the next."""
-        self._ordered = source
-        return self._warm[_JUDGE].book_seed(source)
+        return self._ahead.seed_for(source)
 
     def _do(self, job: Job) -> bytes:
         entry = _INSPECTOR if isinstance(job, Inspect) else _JUDGE
-        warm = self._warm[entry]
-        judge = warm.take(job.source, job.seed if isinstance(job, Mark) else None)
-        judge = judge or warm.add(Judge(job.source, self._spawn(entry, job.source), "working"))
-        answer = self._consult(warm, judge, job)
-        if isinstance(job, Mark) and job.source == self._ordered:
-            self._prepare_soon(job.source)
+        judge = self._ahead.judge_for(job.seed) if isinstance(job, Mark) and job.seed else None
+        if judge and judge.source != job.source:  # a regrade has moved its attempt meanwhile
+            self._idle[entry].put_back(judge)
+            judge = None
+        judge = judge or self._idle[entry].take(job.source) or self._spawn(entry, job.source)
+        answer = self._consult(judge, job)
+        if isinstance(job, Describe):  # asked of every problem, and no sign that more will follow
+            judge.child.stop()
+        else:
+            self._idle[entry].put_back(judge)
+        if isinstance(job, Mark) and judge.has_run_code and len(self._working) < _CORES:
+            self._ahead.draw_next(job.source)
         return answer
 
-    def _prepare_soon(self, source: str) -> None:
-        warm = self._warm[_JUDGE]
-        with self._lock:
-            under_way = self._preparation and not self._preparation.done()
-            if not under_way and warm.working < _CORES and warm.wants_seed(source):
-                self._preparation = self._preparer.submit(self._prepare, source)
-
-    def _prepare(self, source: str) -> None:
-        time.sleep(SETTLE_SECONDS)
-        warm = self._warm[_JUDGE]
+    def _draw_ahead(self, source: str, seed: int) -> Judge | None:
+        idle = self._idle[_JUDGE]
         with suppress(ProblemError, SandboxError):  # the job that needs the cases will say so
-            judge = warm.take_to_prepare(source) or warm.add(
-                Judge(source, self._spawn(_JUDGE, source), "preparing", seed=random_seed())
-            )
-            assert judge.seed is not None
-            self._consult(warm, judge, Prepare(source, judge.seed))
+            # One is left, since a job may want it at any moment.
+            judge = idle.take(source, leave=1) or self._spawn(_JUDGE, source)
+            if self._consult(judge, Prepare(source, seed)) == b"true":
+                return judge
+            idle.put_back(judge)
+        return None
 
-    def _consult(self, warm: WarmJudges, judge: Judge, job: Job | Prepare) -> bytes:
+    def _consult(self, judge: Judge, job: Job | Prepare) -> bytes:
         def students(libraries: Sequence[str]) -> AbstractContextManager[Child]:
-            if judge.can_prepare is None:
-                judge.can_prepare = True
+            judge.has_run_code = True
             return self._server(_STUDENT, filter(is_installed, libraries)).child()
 
+        self._working.add(judge)
         try:
-            answer = converse(judge.child, job, students)
+            return converse(judge.child, job, students)
         except BaseException:
-            warm.dismiss(judge)
+            judge.child.stop()
             raise
-        if isinstance(job, Prepare):
-            judge.can_prepare = answer == b"true"
-        if isinstance(job, Describe):  # asked of every problem, and no sign that more will follow
-            warm.dismiss(judge)
-        else:
-            warm.put_back(judge)
-        return answer
+        finally:
+            self._working.remove(judge)
 
-    def _spawn(self, entry: str, source: str) -> Child:
+    def _spawn(self, entry: str, source: str) -> Judge:
         libraries = filter(is_installed, set(_LIBRARY_IMPORT.findall(source)))
-        return self._server(entry, libraries).spawn()
+        return Judge(source, self._server(entry, libraries).spawn())
 
     def _server(self, entry: str, libraries: Iterable[str] = ()) -> ForkServer:
         key = (entry, "numpy", *sorted(set(libraries)))

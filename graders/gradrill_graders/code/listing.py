@@ -10,7 +10,7 @@ from gradrill_graders.code.statements import Statement, Typo, statements_in, top
 from gradrill_graders.verdicts import Unreadable
 
 
-class Script:
+class Listing:
     """Its lines are counted from 1 through all the cells. Raises Unreadable past a limit."""
 
     def __init__(self, answer: str) -> None:
@@ -65,7 +65,7 @@ class Script:
 def imports_of(source: str) -> set[str]:
     """For an author's programs, which are asked about again and again."""
     try:
-        return {name for found in Script(source).statements for name in found.names.packages}
+        return {name for found in Listing(source).statements for name in found.names.packages}
     except Unreadable:
         return set()
 
