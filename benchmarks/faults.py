@@ -3,6 +3,7 @@
 import asyncio
 import os
 import secrets
+import signal
 import subprocess
 import tempfile
 import time
@@ -26,6 +27,7 @@ from gradrill.work.grading import claims
 from gradrill.work.models.attempts import Submission
 
 _STUDENTS = 8
+_FROZEN_SECONDS = 6  # longer than anything waits for Redis to answer
 _PATIENCE_SECONDS = 300
 
 Fault = Callable[[], object]
@@ -48,6 +50,8 @@ def faults_of(topology: Topology) -> dict[str, Fault]:
                 psutil.Process(web.process.pid).children()[-1].kill()
             ),
             "kill -9 Redis": lambda: _crash(redis),
+            "freeze a worker": lambda: _freeze(next(workers)),
+            "freeze Redis": lambda: _freeze(redis),
             "restart PostgreSQL": postgres.restart,
             "kill -9 PostgreSQL": lambda: _crash(postgres),
         }
@@ -58,6 +62,12 @@ def _crash(service: Service) -> None:
     service.kill()
     time.sleep(0.3)
     service.start()
+
+
+def _freeze(service: Service) -> None:
+    service.process.send_signal(signal.SIGSTOP)
+    time.sleep(_FROZEN_SECONDS)
+    service.process.send_signal(signal.SIGCONT)
 
 
 def _kill_sandboxes(*services: Service, children: bool) -> None:

@@ -13,5 +13,5 @@ def test_every_acknowledged_submission_gets_one_grade_and_the_right_one():
     with set_up("cluster", durable=False) as topology:
         run = asyncio.run(fault_run(topology, count=200, rounds=1))
         stored = audit(run)
-    assert (len(run.expected), len(run.done)) == (200, 9)
+    assert (len(run.expected), len(run.done)) == (200, 11)
     assert stored == {id: [verdict] for id, verdict in run.expected.items()}

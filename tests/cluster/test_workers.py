@@ -1,6 +1,8 @@
 """Jobs through a real Redis and real workers, and what happens when either fails."""
 
+import json
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -11,7 +13,7 @@ from limits import parse
 from benchmarks.topology import Redis, Worker
 from gradrill.base.cluster import bench
 from gradrill.base.cluster.bench import ClusterBench
-from gradrill.base.cluster.protocol import KEEP_SECONDS, Keys
+from gradrill.base.cluster.broker import ANY_WORKER, KEEP_SECONDS, MARKING, QUICK, TASK, celery_app
 from gradrill.base.errors import TooOften
 from gradrill.base.throttle import Throttle
 from gradrill_graders.jobs import ProblemError
@@ -42,7 +44,26 @@ def meanwhile():
 
 
 def running(broker):
-    return broker.client().keys("gradrill:running:*")
+    return broker.client().hlen("unacked")
+
+
+def lasting(redis):
+    """The keys that will not soon expire, but for those in which Celery keeps only names."""
+    keys = (key for key in redis.scan_iter() if not key.startswith((b"_kombu", b"unacked_index")))
+    return [key for key in keys if redis.ttl(key) not in (-2, *range(KEEP_SECONDS + 1))]
+
+
+def take(redis, queue=QUICK):
+    """The id of a task, whose message is gone from its queue."""
+    return json.loads(redis.brpop([queue], 30)[1])["headers"]["id"]
+
+
+@pytest.fixture
+def deserted():
+    """A broker that seems to have a worker, whose part the test plays."""
+    with Redis() as deserted:
+        deserted.client().set(ANY_WORKER, "", ex=KEEP_SECONDS)
+        yield deserted
 
 
 def test_a_worker_gives_what_this_host_would(remote, grader):
@@ -57,10 +78,10 @@ def test_a_worker_gives_what_this_host_would(remote, grader):
 def test_neither_background_work_nor_marking_holds_up_the_rest(broker, worker, remote, meanwhile):
     with Grader(ClusterBench(broker.url, background=True)) as background:
         chores = [meanwhile(grade, background, SLOW) for _ in range(5)]
-        eventually(lambda: len(running(broker)) == 2)
+        eventually(lambda: running(broker) == 2)
         assert grade(remote, PCA).verdict == "correct"
         marking = [meanwhile(grade, remote, SLOW) for _ in range(2)]
-        eventually(lambda: broker.client().llen("gradrill.marking"))  # left for another worker
+        eventually(lambda: broker.client().llen(MARKING))  # left for another worker
         remote.draw(source_of("code-pca"), 0)
         assert not marking[-1].done()
         assert not all(chore.done() for chore in chores)
@@ -82,10 +103,52 @@ def test_a_job_outlasts(fault, broker, worker, remote, meanwhile):
     assert [job.result().verdict for job in jobs] == ["correct"] * 2
 
 
-def test_a_job_whose_message_is_lost_is_announced_again(broker, remote, meanwhile):
-    jobs = [meanwhile(grade, remote, SLOW) for _ in range(2)]
-    eventually(lambda: running(broker) and broker.client().delete("gradrill.marking"))
-    assert [job.result().verdict for job in jobs] == ["correct"] * 2
+def test_a_frozen_workers_job_goes_to_another(broker, worker, remote, meanwhile):
+    job = meanwhile(grade, remote, SLOW)
+    eventually(lambda: running(broker))
+    worker.process.send_signal(signal.SIGSTOP)
+    try:
+        with Worker(worker.environment):
+            assert job.result().verdict == "correct"
+    finally:
+        worker.process.send_signal(signal.SIGCONT)
+    eventually(lambda: broker.client().exists(ANY_WORKER))
+
+
+def test_a_long_job_is_not_taken_for_a_lost_one(broker, remote, meanwhile):
+    job, redis = meanwhile(grade, remote, needing("import time; time.sleep(2)")), broker.client()
+    ((tag, delivered),) = eventually(lambda: redis.zrange("unacked_index", 0, -1, withscores=True))
+    eventually(lambda: (redis.zscore("unacked_index", tag) or 0) > delivered, seconds=5)
+    assert job.result().verdict == "correct"
+
+
+def test_a_job_whose_message_is_lost_is_sent_again(deserted, meanwhile, monkeypatch):
+    monkeypatch.setattr(bench, "KEEP_SECONDS", 1)
+    with Grader(ClusterBench(deserted.url)) as remote:
+        job, redis = meanwhile(remote.describe, ""), deserted.client()
+        take(redis)
+        celery_app(deserted.url).backend.mark_as_done(take(redis), '"Sent again."')
+        with pytest.raises(SandboxError, match="Sent again"):
+            job.result()
+
+
+def test_a_job_that_may_have_killed_a_worker_is_not_run_unasked(broker, worker):
+    celery = celery_app(broker.url)
+    task = celery.send_task(TASK, ["{}"], queue="elsewhere")
+    message = json.loads(broker.client().rpop("elsewhere"))
+    message["properties"]["delivery_info"] |= {"routing_key": QUICK, "redelivered": True}
+    broker.client().lpush(QUICK, json.dumps(message))
+    assert task.get(timeout=30) is None
+
+
+def test_a_job_that_kills_its_workers_is_given_up(deserted, meanwhile):
+    with Grader(ClusterBench(deserted.url)) as remote:
+        job, redis = meanwhile(remote.describe, ""), deserted.client()
+        for _ in range(4):
+            celery_app(deserted.url).backend.mark_as_done(take(redis), None)
+        with pytest.raises(SandboxError, match="No worker finished"):
+            job.result()
+        assert not redis.exists(QUICK)
 
 
 def test_a_worker_that_is_told_to_stop_finishes_its_job(broker, worker, remote, meanwhile):
@@ -96,47 +159,82 @@ def test_a_worker_that_is_told_to_stop_finishes_its_job(broker, worker, remote, 
     job = meanwhile(grade, remote, SLOW)
     eventually(lambda: running(broker))
     assert worker.stop() == 0
-    assert job.result().verdict == "correct"
+    assert (job.result().verdict, running(broker)) == ("correct", 0)
     eventually(lambda: check() == 3)
     worker.start()
 
 
-def test_nothing_stays_in_redis(broker, remote):
-    grade(remote, PCA)
+def test_nothing_stays_in_redis(broker, remote, meanwhile):
     redis = broker.client()
-    lasting = [key for key in redis.scan_iter() if redis.ttl(key) not in range(KEEP_SECONDS + 1)]
-    assert [key for key in lasting if redis.exists(key) and b"_kombu.binding" not in key] == []
+    earlier = set(redis.keys("celery-task-meta-*"))
+    jobs = [meanwhile(grade, remote, SLOW) for _ in range(2)]
+    eventually(lambda: running(broker) and redis.llen(MARKING) and not lasting(redis))
+    assert [job.result().verdict for job in jobs] == ["correct"] * 2
+    eventually(lambda: not redis.exists("unacked", MARKING))
+    assert (set(redis.keys("celery-task-meta-*")) - earlier, lasting(redis)) == (set(), [])
 
 
-def test_with_no_worker_or_no_broker_a_job_fails(broker, monkeypatch):
+def test_a_worker_takes_only_json_and_logs_nothing_of_a_message(broker, worker, remote):
+    celery = celery_app(broker.url)
+    celery.send_task(TASK, ["hush"], queue=QUICK, serializer="pickle")
+    celery.send_task("hush", ["hush"], queue=QUICK)
+    celery.send_task(TASK, ["hush"], queue=QUICK)
+    eventually(lambda: "A job could not be done" in worker.output)
+    lines = [json.loads(line) for line in worker.output.splitlines()]
+    assert {"ContentDisallowed", "KeyError"} <= {line.get("error") for line in lines}
+    assert "hush" not in worker.output
+    assert grade(remote, PCA).verdict == "correct"
+
+
+def test_a_result_that_cannot_be_stored_is_logged_as_json(broker, worker, remote, meanwhile):
+    job = meanwhile(grade, remote, SLOW)
+    eventually(lambda: running(broker))
+    broker.kill()
+    eventually(lambda: "Celery's _log_error" in worker.output)
+    broker.start()
+    assert job.result().verdict == "correct"
+    assert all(json.loads(line) for line in worker.output.splitlines())
+
+
+def test_with_no_worker_or_no_broker_a_job_fails(deserted, meanwhile, monkeypatch):
     monkeypatch.setattr(bench, "PATIENCE_SECONDS", 0.1)
-    with Redis() as deserted, Grader(ClusterBench(deserted.url)) as remote:
-        with pytest.raises(SandboxError, match="No worker"):
-            remote.describe("")
-        redis = deserted.client()
-        assert all(redis.ttl(key) > 0 for key in redis.scan_iter() if b"_kombu" not in key)
+    with Grader(ClusterBench(deserted.url)) as remote:
+        job, redis = meanwhile(remote.describe, ""), deserted.client()
+        eventually(lambda: redis.llen(QUICK) and redis.delete(ANY_WORKER))
+        with pytest.raises(SandboxError, match="No worker is running"):
+            job.result()
+        assert lasting(redis) == []
         deserted.stop()
         with pytest.raises(SandboxError, match="broker is not answering"):
             remote.describe("")
 
 
-@pytest.mark.parametrize(
-    ("reply", "failure"),
-    [
-        (b"\xff", SandboxError),
-        (b'{"type": "Run"}', SandboxError),
-        (b'{"type": "Done", "result": "%s"}' % (b"x" * 2**24), SandboxError),
-        (b'{"type": "Done", "result": {"title": 1}}', ProblemError),
-    ],
-    ids=["not JSON", "not a reply", "too large", "not a result"],
-)
-def test_a_workers_reply_is_not_trusted(broker, meanwhile, reply, failure):
-    with Redis() as deserted, Grader(ClusterBench(deserted.url)) as remote:
+def success(result):
+    return json.dumps({"status": "SUCCESS", "task_id": "ID", "result": result})
+
+
+EXIT = {"exc_module": "builtins", "exc_type": "SystemExit", "exc_message": []}
+RESULTS = {
+    "not JSON": ("{", SandboxError),
+    "not Celery's": ("[1]", SandboxError),
+    "an exception": (success(EXIT).replace("SUCCESS", "FAILURE"), SandboxError),
+    "not text": (success({"a": 1}), SandboxError),
+    "not a reply": (success('{"type": "Run"}'), SandboxError),
+    "too large": (success(json.dumps({"type": "Done", "result": "x" * 2**24})), SandboxError),
+    "not a result": (success('{"type": "Done", "result": {"title": 1}}'), ProblemError),
+}
+
+
+@pytest.mark.parametrize("kind", RESULTS)
+def test_a_workers_result_is_not_trusted(deserted, meanwhile, monkeypatch, kind):
+    monkeypatch.setattr(bench, "_MAX_SENDS", 1)
+    result, failure = RESULTS[kind]
+    with Grader(ClusterBench(deserted.url)) as remote:
         job, redis = meanwhile(remote.describe, ""), deserted.client()
-        (key,) = eventually(lambda: redis.keys("gradrill:waiting:*"))
-        redis.rpush(Keys.of(key.decode().rpartition(":")[2]).reply, reply)
+        id = take(redis)
+        redis.set(f"celery-task-meta-{id}", result.replace("ID", id))
         with pytest.raises(failure):
-            job.result()
+            job.result(timeout=10)
 
 
 def test_rate_limits_are_shared_and_outlast_the_broker(broker):

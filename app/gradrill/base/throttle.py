@@ -66,7 +66,7 @@ class Throttle:
 
 
 def _storage(url: str) -> RedisStorage:
-    from gradrill.base.cluster.protocol import connect  # which needs the `cluster` extra
+    from gradrill.base.cluster.broker import connect  # which needs the `cluster` extra
 
     pool = connect(url, _TIMEOUT_SECONDS).connection_pool
     return RedisStorage(url, pool, key_prefix="gradrill:limits", wrap_exceptions=True)

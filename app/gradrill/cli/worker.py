@@ -18,8 +18,9 @@ def worker(check: bool) -> None:
     from gradrill.base.logs import logging_to_stderr
 
     if check:
-        if not is_working(str(settings.broker_url)):
-            raise Fault("No worker on this host is in touch with the broker.")
+        with sandbox_faults():
+            if not is_working(str(settings.broker_url)):
+                raise Fault("No worker on this host is in touch with the broker.")
         return
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

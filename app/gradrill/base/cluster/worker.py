@@ -1,159 +1,112 @@
-"""A worker: a Celery consumer for each lane, which hands jobs to that lane's threads.
-
-A consumer asks for a message only while its lane has a free slot, so that no job waits here while
-another worker is idle. Celery's own thread pool cannot do that on Redis without stalling.
-"""
+"""A worker: one Celery worker for each queue, as threads that share this host's warm judges."""
 
 import logging
 import socket
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+import warnings
 from contextlib import closing, suppress
-from typing import Any, cast
+from typing import Any
 
 import msgspec
-from celery.worker import WorkController, state
-from redis import RedisError
+from celery.worker import state
+from kombu.asynchronous import set_event_loop
+from kombu.transport.redis import Channel
+from redis import Redis, RedisError
 
-from gradrill.base.cluster import protocol
-from gradrill.base.cluster.protocol import (
-    ALIVE_SECONDS,
-    ANY_WORKER,
-    BEAT_SECONDS,
-    KEEP_SECONDS,
-    Keys,
-    Lane,
-    Unfit,
-)
+from gradrill.base.cluster import broker
+from gradrill.base.cluster.broker import ANY_WORKER, BACKGROUND, KEEP_SECONDS, MARKING, QUICK
 from gradrill_graders.jobs import Broken, Done, Job, ProblemError
 from gradrill_graders.judging.bench import LOW_PRIORITY, LocalBench
 from gradrill_graders.judging.grader import Bench
 from gradrill_graders.sandbox import SandboxError
 
-_CLAIM = """
-local job = redis.call('GETDEL', KEYS[1])
-if job then redis.call('SET', KEYS[2], '', 'EX', ARGV[1]) end
-return job
-"""
+_THIS_HOST = f"{ANY_WORKER}:{socket.gethostname()}"
 _JOB: msgspec.json.Decoder[Job] = msgspec.json.Decoder(Job)
+_ALONE = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
 
 log = logging.getLogger(__name__)
 
 
 def work(url: str, slots: int, stop: threading.Event) -> None:
     """Once told to stop, it takes no more jobs and finishes those in hand."""
-    # It would announce a shutdown whenever the broker is lost.
-    logging.getLogger("celery.worker.consumer.consumer").addFilter(
-        lambda record: "broker_connection_retry" not in record.getMessage()
-    )
+    warnings.filterwarnings("ignore", module="celery")  # they quote exceptions, and are not JSON
+    for logger in map(logging.getLogger, ("celery", "kombu")):
+        logger.handlers, logger.propagate = [_WithoutValues()], False
+    redis, workers = broker.connect(url), []
     with closing(LocalBench()) as live, closing(LocalBench(niceness=LOW_PRIORITY)) as niced:
         live.start()
-        lanes = [
-            _Consumer(url, "marking", live, slots, stop),
-            _Consumer(url, "quick", live, slots, stop),
-            _Consumer(url, "background", niced, max(slots // 2, 2), stop),
-        ]
-        for lane in lanes:
-            lane.start()
+
+        def do(task: Any, job: str) -> str | None:
+            delivery = task.request.delivery_info
+            if delivery["redelivered"]:  # Celery would go on for ever, so the server counts tries
+                return None
+            redis.expire(Channel.unacked_key, KEEP_SECONDS)  # in case we die holding the job
+            reply = _reply(niced if delivery["routing_key"] == BACKGROUND else live, job)
+            return msgspec.json.encode(reply).decode()
+
+        for queue, n in {MARKING: slots, QUICK: slots, BACKGROUND: max(slots // 2, 2)}.items():
+            app: Any = broker.celery_app(url)
+            app.task(do, name=broker.TASK, bind=True, shared=False)
+            app.set_default()  # where the pools' threads look the task up
+            set_event_loop(None)  # or the three would share one
+            workers.append(
+                app.WorkController(queues=queue, pool="threads", concurrency=n, **_ALONE)
+            )
         log.info("The worker is ready, with %d slots", slots)
-        redis, broken = protocol.connect(url), False
-        while alive := [lane for lane in lanes if lane.is_alive()]:
-            beat = redis.pipeline()
-            if not stop.is_set() and alive != lanes:
-                broken = True
-                stop.set()
-            if stop.is_set():
-                cast(Any, state).should_stop = 0  # how Celery's own signal handlers end its loops
-            else:
-                for key in (ANY_WORKER, _own_key()):
-                    beat.set(key, "", ex=ALIVE_SECONDS)
-            for keys in (keys for lane in lanes for keys in lane.in_hand.copy()):
-                beat.set(keys.running, "", ex=ALIVE_SECONDS)
-            with suppress(RedisError):
-                beat.execute()
-            alive[0].join(BEAT_SECONDS / 2)
-    if broken or not stop.is_set():
-        raise SandboxError("A consumer of the worker's has failed.")
+        _run(workers, redis, stop)
 
 
 def is_working(url: str) -> bool:
     """Whether a worker on this host is in touch with the broker."""
     with suppress(RedisError):
-        return bool(protocol.connect(url).exists(_own_key()))
+        return bool(broker.connect(url).exists(_THIS_HOST))
     return False
 
 
-def _own_key() -> str:
-    return f"{ANY_WORKER}:{socket.gethostname()}"
-
-
-class _Consumer(threading.Thread):
-    def __init__(
-        self, url: str, lane: Lane, bench: Bench, slots: int, stop: threading.Event
-    ) -> None:
-        super().__init__(name=lane)
-        self.in_hand: set[Keys] = set()
-        self._redis, self._celery = protocol.connect(url), protocol.celery_app(url)
-        self._queue, self._bench, self._stopping = protocol.queue_of(lane), bench, stop
-        self._threads = ThreadPoolExecutor(slots, lane)
-        self._spare_slots = threading.Semaphore(slots - 1)
-
-    def run(self) -> None:
-        self._celery.set_current()
-
-        @self._celery.task(name=protocol.TASK, shared=False)
-        def take(id: str) -> None:
-            self._take(Keys.of(id))
-
-        # Celery would wait up to half a minute between its own attempts to connect again.
-        while not self._stopping.is_set():
-            with suppress(RedisError):
-                self._redis.ping()
-                self._consume()
-                if not self._stopping.is_set():
-                    log.warning("The %s queue lost the broker, and will connect again", self.name)
-            time.sleep(BEAT_SECONDS / 5)
-        self._threads.shutdown()
-
-    def _consume(self) -> None:
-        """Until the connection is lost, or Celery is told to stop."""
-        controller: Any = WorkController
-        controller(
-            self._celery,
-            queues=[self._queue],
-            pool_cls="solo",
-            use_eventloop=False,  # there can be only one in a process
-            without_gossip=True,
-            without_mingle=True,
-            without_heartbeat=True,
-        ).start()
-
-    def _take(self, keys: Keys) -> None:
-        if job := self._redis.eval(_CLAIM, 2, keys.waiting, keys.running, ALIVE_SECONDS):
-            self.in_hand.add(keys)
-            self._threads.submit(self._do, keys, cast(bytes, job))
-            self._spare_slots.acquire()
-
-    def _do(self, keys: Keys, job: bytes) -> None:
+def _run(workers: list[Any], redis: Redis, stop: threading.Event) -> None:
+    threads, trouble = [threading.Thread(target=worker.start) for worker in workers], None
+    for thread in threads:
+        thread.start()
+    while alive := [thread for thread in threads if thread.is_alive()]:
+        if stop.is_set() or alive != threads:
+            state.should_stop = 0  # type: ignore[assignment]  # as Celery's signal handlers do
         try:
-            finish = self._redis.pipeline()
-            finish.rpush(keys.reply, msgspec.json.encode(_reply(self._bench, job)))
-            finish.expire(keys.reply, KEEP_SECONDS)
-            finish.delete(keys.running)
-            finish.execute()
-        except RedisError:
-            log.warning("A reply was lost, so its job will be sent again")
-        finally:
-            self.in_hand.discard(keys)
-            self._spare_slots.release()
+            _beat(redis, connected=any(worker.consumer.connection for worker in workers))
+            trouble = None
+        except RedisError as error:
+            if trouble != (trouble := str(error)):
+                log.warning("The broker is not answering. %s", trouble)
+        alive[0].join(0.5)
+    if not stop.is_set():
+        raise SandboxError("One of the worker's queues has failed.")
 
 
-def _reply(bench: Bench, job: bytes) -> Done | Broken | Unfit:
+def _beat(redis: Redis, *, connected: bool) -> None:
+    beat = redis.pipeline()
+    for key in (ANY_WORKER, _THIS_HOST) if connected else ():
+        beat.set(key, "", ex=3)
+    for key in (Channel.unacked_key, MARKING, QUICK, BACKGROUND):
+        beat.expire(key, KEEP_SECONDS)
+    for held in list(state.requests.values()):
+        beat.expire(broker.SENT.format(held.id), KEEP_SECONDS)
+        # Celery goes by the age of a delivery alone, and would take a long job for a lost one.
+        beat.zadd(Channel.unacked_index_key, {held.message.delivery_tag: time.time()}, xx=True)
+    beat.execute()
+
+
+def _reply(bench: Bench, job: str) -> Done | Broken | str:
     try:
         return Done(msgspec.Raw(bench.do(_JOB.decode(job))))
     except ProblemError as error:
         return Broken(error.message, error.line)
     except Exception as error:
         log.exception("A job could not be done")
-        return Unfit(str(error) if isinstance(error, SandboxError) else "A worker failed.")
+        return str(error) if isinstance(error, SandboxError) else "A worker failed."
+
+
+class _WithoutValues(logging.Handler):
+    """Celery's lines may quote a task's message, so only their fixed words are logged."""
+
+    def emit(self, line: logging.LogRecord) -> None:
+        log.log(line.levelno, "Celery's %s: %s", line.funcName, line.msg, exc_info=line.exc_info)
