@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -186,13 +187,16 @@ def test_a_worker_takes_only_json_and_logs_nothing_of_a_message(broker, worker, 
     assert grade(remote, PCA).verdict == "correct"
 
 
-def test_a_result_that_cannot_be_stored_is_logged_as_json(broker, worker, remote, meanwhile):
+def test_a_job_that_ends_while_redis_is_down_frees_its_slot(
+    broker, worker, remote, meanwhile, monkeypatch
+):
+    monkeypatch.setattr(bench, "PATIENCE_SECONDS", 60)
     job = meanwhile(grade, remote, SLOW)
     eventually(lambda: running(broker))
     broker.kill()
-    eventually(lambda: "Celery's _log_error" in worker.output)
+    time.sleep(2)  # so that the job ends meanwhile
     broker.start()
-    assert job.result().verdict == "correct"
+    assert job.result(timeout=60).verdict == "correct"
     assert all(json.loads(line) for line in worker.output.splitlines())
 
 

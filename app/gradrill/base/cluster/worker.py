@@ -11,7 +11,8 @@ from typing import Any
 import msgspec
 from celery.worker import state
 from kombu.asynchronous import set_event_loop
-from kombu.transport.redis import Channel
+from kombu.transport import virtual
+from kombu.transport.redis import Channel, QoS
 from redis import Redis, RedisError
 
 from gradrill.base.cluster import broker
@@ -33,6 +34,7 @@ def work(url: str, slots: int, stop: threading.Event) -> None:
     warnings.filterwarnings("ignore", module="celery")  # they quote exceptions, and are not JSON
     for logger in map(logging.getLogger, ("celery", "kombu")):
         logger.handlers, logger.propagate = [_WithoutValues()], False
+    Channel.QoS = _Slots
     redis, workers = broker.connect(url), []
     with closing(LocalBench()) as live, closing(LocalBench(niceness=LOW_PRIORITY)) as niced:
         live.start()
@@ -103,6 +105,14 @@ def _reply(bench: Bench, job: str) -> Done | Broken | str:
     except Exception as error:
         log.exception("A job could not be done")
         return str(error) if isinstance(error, SandboxError) else "A worker failed."
+
+
+class _Slots(QoS):
+    """Frees a job's slot even if Redis misses its acknowledgement, which kombu never would."""
+
+    def ack(self, delivery_tag: Any) -> None:
+        virtual.QoS.ack(self, delivery_tag)
+        super().ack(delivery_tag)
 
 
 class _WithoutValues(logging.Handler):
