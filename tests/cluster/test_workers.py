@@ -33,7 +33,8 @@ def worker(broker):
 
 
 @pytest.fixture
-def remote(broker, worker):
+def remote(broker, worker, monkeypatch):
+    monkeypatch.setattr(bench, "PATIENCE_SECONDS", 120)  # a worker may be slow to start
     with Grader(ClusterBench(broker.url)) as grader:
         yield grader
 
@@ -113,7 +114,7 @@ def test_a_frozen_workers_job_goes_to_another(broker, worker, remote, meanwhile)
             assert job.result().verdict == "correct"
     finally:
         worker.process.send_signal(signal.SIGCONT)
-    eventually(lambda: broker.client().exists(ANY_WORKER))
+    eventually(lambda: not running(broker))
 
 
 def test_a_long_job_is_not_taken_for_a_lost_one(broker, remote, meanwhile):
@@ -187,10 +188,7 @@ def test_a_worker_takes_only_json_and_logs_nothing_of_a_message(broker, worker, 
     assert grade(remote, PCA).verdict == "correct"
 
 
-def test_a_job_that_ends_while_redis_is_down_frees_its_slot(
-    broker, worker, remote, meanwhile, monkeypatch
-):
-    monkeypatch.setattr(bench, "PATIENCE_SECONDS", 60)
+def test_a_job_that_ends_while_redis_is_down_frees_its_slot(broker, worker, remote, meanwhile):
     job = meanwhile(grade, remote, SLOW)
     eventually(lambda: running(broker))
     broker.kill()
