@@ -82,6 +82,15 @@ SAVED = {
     "another order below": CLEAN.split("Seán")[0]
     + "id,name,email\n12,Seán O'Neil,sean@example.org",
     "workbook": workbook(ROWS),
+    "strict workbook": edited(
+        workbook(ROWS),
+        b"schemas.openxmlformats.org/spreadsheetml/2006/",
+        b"purl.oclc.org/ooxml/spreadsheetml/",
+    ),
+    "wrong dimensions": edited(workbook(ROWS), b'ref="A1:C3"', b'ref="A1"'),
+    "formatted far below": workbook(
+        ROWS, change=lambda book: setattr(book.active["Z100000"], "number_format", "000")
+    ),
     "several sheets": workbook([["Notes"]], [], ROWS, ROWS[:1]),
     "hidden sheet": workbook(
         ROWS[:2], ROWS, change=lambda book: setattr(book.worksheets[0], "sheet_state", "hidden")
@@ -214,9 +223,14 @@ UNUSABLE = {
     "Row 1: This looks like a student": ["Ada,a@x.org,1\n" + CLEAN],
     "Row 2: The two email columns": ["name,email,email\nAda,a@x.org,b@x.org"],
     "both list students": [workbook(ROWS, ROWS[:2])],
-    "damaged": [workbook(ROWS)[:-40], edited(workbook(ROWS), b"<row", b"<<")],
+    "damaged": [
+        workbook(ROWS)[:-40],
+        edited(workbook(ROWS), b"<row", b"<<"),
+        edited(workbook(ROWS), b"<worksheet", b"<!DOCTYPE a><worksheet"),
+    ],
     ".xls file": [b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"],
     "reaches row 1,048,576": [edited(workbook(ROWS), b'r="C3"', b'r="XFD1048576"')],
+    "more than 100 sheets": [workbook(ROWS, *[[]] * 100)],
     "100,000 rows": [CLEAN + "\n" * 100_000],
 }
 
@@ -230,6 +244,15 @@ def test_an_unusable_file_is_refused_with_the_reason(words):
 def test_a_workbook_that_unpacks_too_far_is_refused():
     padded = edited(workbook(ROWS), b"<sheetData>", b"<sheetData>" + b" " * 20_000_000)
     assert "more than 20 MB" in str(refused(padded))
+
+
+def test_a_small_workbook_cannot_repeat_itself_past_the_limit():
+    one_text = workbook([["x" * 30_000]] * 700)
+    padded = edited(workbook(ROWS), b"<sheetData>", b"<sheetData>" + b" " * 2_000_000)
+    again = b'<sheet name="a" sheetId="1" r:id="rId1"/>' * 40
+    one_part = edited(padded, b"</sheets>", again + b"</sheets>")
+    for file in (one_text, one_part):
+        assert "more than 20 MB" in str(refused(file))
 
 
 def test_the_limit_on_students():
