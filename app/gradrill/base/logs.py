@@ -6,13 +6,15 @@ are logged. Lines are written by a thread of their own: a slow reader costs line
 
 import logging
 import os
-import select
 import threading
 import traceback
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from logging.handlers import QueueHandler
+from queue import Queue
+from typing import Any
 
 import msgspec
 
@@ -21,56 +23,41 @@ from gradrill_graders.sandbox import SandboxError
 
 _STDERR = 2
 _MAX_UNWRITTEN = 20_000
-_PAUSE_SECONDS = 0.1
 
 
 @contextmanager
 def logging_to_stderr(level: str) -> Iterator[None]:
     """A record's `fields`, given as `extra`, are logged too."""
-    handler, root = _Handler(), logging.getLogger()
+    lines: Queue[logging.LogRecord | None] = Queue()
+    lines.queue = deque(maxlen=_MAX_UNWRITTEN)  # which drops the oldest
+    handler, root = QueueHandler(lines), logging.getLogger()
+    handler.setFormatter(_Formatter())
     root.addHandler(handler)
     root.setLevel(max(logging.WARNING, logging.getLevelNamesMapping()[level.upper()]))
     logging.getLogger("gradrill").setLevel(level.upper())
+    # Not a QueueListener with a StreamHandler: at exit, they wait for ever for a slow reader.
+    (writer := threading.Thread(target=_write, args=[lines], name="logs", daemon=True)).start()
     try:
         yield
     finally:
         root.removeHandler(handler)
-        handler.close()
+        lines.put(None)
+        writer.join(timeout=1)
 
 
-class _Handler(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self._render = _as_text if os.isatty(_STDERR) else _as_json
-        self._lines: deque[bytes] = deque(maxlen=_MAX_UNWRITTEN)
-        self._closing = threading.Event()
-        self._writer = threading.Thread(target=self._keep_writing, name="logs", daemon=True)
-        self._writer.start()
+def _write(lines: Queue[logging.LogRecord | None]) -> None:
+    while line := lines.get():
+        with suppress(OSError):
+            os.write(_STDERR, f"{line.msg}\n".encode(errors="replace"))
 
-    def emit(self, record: logging.LogRecord) -> None:
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        render = _as_text if os.isatty(_STDERR) else _as_json
         try:
-            self._lines.append(self._render(_entry(record)))
+            return render(_entry(record))
         except Exception:  # logging's own report of this would print the arguments
-            self._lines.append(self._render({"level": "error", "message": "A log line was lost"}))
-
-    def close(self) -> None:
-        self._closing.set()
-        self._writer.join(timeout=1)
-        super().close()
-
-    def _keep_writing(self) -> None:
-        while not self._closing.wait(_PAUSE_SECONDS):
-            self._write()
-        self._write()
-
-    def _write(self) -> None:
-        while self._lines:
-            batch = self._lines.popleft()
-            # Up to this size, the lines of several processes cannot be mixed.
-            while self._lines and len(batch) + len(self._lines[0]) <= select.PIPE_BUF:
-                batch += self._lines.popleft()
-            with suppress(OSError):
-                os.write(_STDERR, batch)
+            return render({"level": "error", "message": "A log line was lost"})
 
 
 def _entry(record: logging.LogRecord) -> dict[str, object]:
@@ -105,19 +92,12 @@ def _named(error: BaseException) -> str:
     return f"{kind} from {type(error.__cause__).__name__}" if error.__cause__ else kind
 
 
-def _as_json(entry: dict[str, object]) -> bytes:
-    return msgspec.json.encode(entry) + b"\n"
+def _as_json(entry: dict[str, object]) -> str:
+    return msgspec.json.encode(entry).decode()
 
 
-def _as_text(entry: dict[str, object]) -> bytes:
-    stack = entry.pop("stack", None)
-    for name in ("time", "logger", "process"):
-        entry.pop(name, None)
-    words = [
-        f"{datetime.now().astimezone():%X}",
-        f"{entry.pop('level')}:",
-        str(entry.pop("message")),
-    ]
-    line = " ".join(words + [f"{name}={value}" for name, value in entry.items()])
-    lines = [line, *stack] if isinstance(stack, list) else [line]
-    return ("\n    ".join(lines) + "\n").encode(errors="replace")
+def _as_text(entry: dict[str, Any]) -> str:
+    start = f"{datetime.now().astimezone():%X} {entry.pop('level')}: {entry.pop('message')}"
+    stack = entry.pop("stack", [])
+    fields = (f"{k}={v}" for k, v in entry.items() if k not in ("time", "logger", "process"))
+    return "\n    ".join([" ".join([start, *fields]), *stack])
