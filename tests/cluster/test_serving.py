@@ -4,6 +4,8 @@ import json
 import logging
 import resource
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
@@ -81,6 +83,26 @@ def test_an_exception_is_logged_without_its_message(capfd):
     assert problem["message"] == "A problem failed: ProblemError on line 7"
     assert (failure["error"], __file__ in failure["stack"][0]) == ("ValueError", True)
     assert "hush" not in text
+
+
+def test_a_log_that_nobody_reads_holds_up_neither_work_nor_the_exit():
+    script = f"""
+import logging, {logging_to_stderr.__module__} as logs
+with logs.logging_to_stderr("info"):
+    for _ in range(2000):
+        logging.getLogger("gradrill").info("x" * 200)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as process:
+        assert process.wait(60) == 0
+
+
+def test_figures_are_drawn_by_a_process_of_their_own(web, student):
+    path = f"/api/v1/attempts/{start(student)}/figures/1"
+    zipped, plain = (student.get(path, headers={"Accept-Encoding": e}) for e in ("gzip", ""))
+    assert (zipped.headers["Content-Encoding"], zipped.text[:4]) == ("gzip", "<svg")
+    assert ("Content-Encoding" in plain.headers, plain.text) == (False, zipped.text)
+    for process in processes(web):
+        assert not any("matplotlib" in each.path for each in process.memory_maps())
 
 
 @pytest.mark.parametrize(("proxy", "trusted"), [("127.0.0.2", True), ("127.0.0.1", False)])

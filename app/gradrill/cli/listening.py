@@ -3,14 +3,15 @@
 import os
 import signal
 import socket
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gradrill.cli.common import Fault
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
+    from uvicorn import Config
 
 _DESCRIPTORS = 65536
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual minute, so that it is the one to hang up
@@ -26,45 +27,59 @@ def listen(host: str, port: int) -> socket.socket:
         raise Fault(f"Cannot listen on {host}:{port}: {cause}. See --help.") from None
 
 
-@contextmanager
-def until_signalled() -> Iterator[None]:
-    """SIGTERM leaves the block as Ctrl+C does. Only a second Ctrl+C interrupts the clearing up."""
-
-    def leave(*_: object) -> None:
-        signal.signal(signal.SIGTERM, lambda *_: None)
-        raise KeyboardInterrupt
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, leave)
-    with suppress(KeyboardInterrupt):
-        yield
-
-
-def run(
-    app: "FastAPI",
-    listener: socket.socket,
-    proxies: Iterable[str] = (),
-    on_stop: Callable[[], object] = lambda: None,
-) -> None:
+def configure(
+    factory: Callable[[], "FastAPI"], proxies: Iterable[str] = (), processes: int = 1
+) -> "Config":
+    """Each process calls `factory` for its app."""
     import resource
 
-    import uvicorn
-
-    class Server(uvicorn.Server):
-        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            on_stop()
-            await super().shutdown(sockets)
+    from uvicorn import Config
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):  # macOS has a lower limit than it admits to
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _DESCRIPTORS)), hard))
-    config = uvicorn.Config(
-        app,
+    return Config(
+        factory,
+        factory=True,
+        workers=processes,
         log_config=None,
         access_log=False,  # a set-password link has its secret in the address
         forwarded_allow_ips=list(proxies),
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_STOP_SECONDS,
+        timeout_worker_healthcheck=_STOP_SECONDS,
     )
-    with suppress(KeyboardInterrupt):  # raised again once uvicorn has shut down
+
+
+def run(config: "Config", listener: socket.socket) -> None:
+    """In this process, until Ctrl+C or SIGTERM."""
+    from uvicorn import Server
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has shut down
         Server(config).run([listener])
+
+
+def supervise(config: "Config", listener: socket.socket, on_ready: Callable[[], object]) -> None:
+    """In uvicorn's worker processes. One that dies is replaced, unless they have yet to start."""
+    from uvicorn.supervisors import Multiprocess
+
+    class Supervisor(Multiprocess):
+        is_ready = False
+
+        def keep_subprocess_alive(self) -> None:
+            if self.is_ready or self.should_exit.is_set():
+                super().keep_subprocess_alive()
+            elif any(process.exitcode is not None for process in self.processes):
+                self.terminate_all()
+                self.join_all()
+                raise Fault("A web process could not start.")
+            elif all(process.is_ready(timeout=1) for process in self.processes):
+                self.is_ready = True
+                on_ready()
+
+        def terminate_all(self) -> None:
+            listener.close()  # or new connections would wait for an answer that never comes
+            super().terminate_all()
+
+    Supervisor(config, [listener]).run()

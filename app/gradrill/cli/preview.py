@@ -6,8 +6,8 @@ import click
 
 from gradrill.cli.common import open_grader
 from gradrill.cli.files import problem_file
-from gradrill.cli.listening import listen, run
-from gradrill.cli.pipeline.files import read_text
+from gradrill.cli.listening import configure, listen, run
+from gradrill.pipeline.files import read_text
 
 
 @click.command()
@@ -28,4 +28,4 @@ def preview(problem: str, seed: int, port: int, browser: bool) -> None:
         click.echo("Stop it with Ctrl+C.", err=True)
         if browser:  # in a thread, since a text-mode browser would wait for the page
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        run(app, listener)
+        run(configure(lambda: app), listener)

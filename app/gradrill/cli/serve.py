@@ -1,24 +1,27 @@
 import gc
 import logging
 import os
-import socket
+import signal
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gradrill.cli.common import Fault, data_option, load_settings, open_database, sandbox_faults
-from gradrill.cli.listening import listen, run, until_signalled
+from gradrill.cli.listening import configure, listen, run, supervise
 from gradrill_graders.sandbox import SandboxError
 
 if TYPE_CHECKING:
-    from gradrill.base.settings import Settings
+    from fastapi import FastAPI
+
+    from gradrill.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -30,54 +33,97 @@ log = logging.getLogger(__name__)
 @data_option
 def serve(host: str, port: int, processes: int, data: Path | None) -> None:
     """Serve the pages and the API."""
-    from gradrill.base.logs import logging_to_stderr
-    from gradrill.cli.processes import supervise
+    from gradrill.operations.logs import logging_to_stderr
 
     settings = load_settings(data)
     if settings.smtp_url and "url" not in settings.model_fields_set:
         raise click.UsageError("Set GRADRILL_URL too, or the links in emails will lead nowhere.")
-    with listen(host, port) as listener, _metrics(settings, shared=processes > 1):
-        announce = partial(_announce, settings, host, listener.getsockname()[1])
-        if processes == 1:
-            _serve(settings, listener, announce)
-            return
-        with logging_to_stderr(settings.log_level), until_signalled():
-            supervise(partial(_serve, settings, listener), processes, announce, listener.close)
-
-
-def _serve(settings: "Settings", listener: socket.socket, on_ready: Callable[[], object]) -> None:
-    from gradrill.base.benches import live_bench
-    from gradrill.base.logs import logging_to_stderr
-    from gradrill_graders.judging.grader import Grader
-
     with (
+        listen(host, port) as listener,
+        _metrics(settings, shared=processes > 1),
         logging_to_stderr(settings.log_level),
-        sandbox_faults(),
-        until_signalled(),
-        ExitStack() as stack,
     ):
-        grader = stack.enter_context(Grader(live_bench(settings)))
-        if not settings.broker_url:  # drafts can be saved while the workers are away
-            grader.start()
+        announce = partial(_announce, settings, host, listener.getsockname()[1])
+        proxies = map(str, settings.trusted_proxies)
+        if processes == 1:
+            run(configure(lambda: _app(settings, ExitStack(), announce), proxies), listener)
+        else:
+            config = configure(partial(_child_app, settings), proxies, processes)
+            supervise(config, listener, announce)
 
-        from gradrill.server.application import create_app
-        from gradrill.server.runtime import running
 
-        database, context = stack.enter_context(open_database(settings)), None
-        while not context:
-            try:
-                context = stack.enter_context(running(settings, database, grader))
-            except SandboxError as error:
-                if not settings.broker_url:
-                    raise
-                log.warning("Waiting for a worker, to load the built-in problems. %s", error)
-                time.sleep(2)
-        app = create_app(context)
-        # A draft's save gives up the interpreter many times, and waits this long for it each time.
-        sys.setswitchinterval(0.0005)
-        gc.freeze()  # or a full collection would stall every request for a tenth of a second
-        on_ready()
-        run(app, listener, map(str, settings.trusted_proxies), app.state.stopping.begin)
+def _child_app(settings: "Settings") -> "FastAPI":
+    from multiprocessing import parent_process
+
+    from gradrill.operations.logs import logging_to_stderr
+
+    def end_with_parent() -> None:
+        """At once, to free the port. Whatever was acknowledged is stored already."""
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    (stack := ExitStack()).enter_context(logging_to_stderr(settings.log_level))
+    try:
+        return _app(settings, stack, lambda: None)
+    except Fault as fault:
+        fault.show()
+        sys.exit(1)  # at the fault's own 3, uvicorn would stop the processes that still work
+
+
+def _app(settings: "Settings", stack: ExitStack, on_ready: Callable[[], object]) -> "FastAPI":
+    """Called in uvicorn's event loop. What it opens is closed, with `stack`, when uvicorn stops."""
+    import asyncio
+
+    # uvicorn only notes a signal, so it could not interrupt a wait for a worker.
+    loop, numbers = asyncio.get_running_loop(), (signal.SIGINT, signal.SIGTERM)
+    stop_uvicorn: Any = signal.getsignal(signal.SIGTERM)
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    with sandbox_faults(), stack:
+        app = _open(settings, stack)
+        opened = stack.pop_all()
+
+    def stop(*signalled: object) -> None:
+        loop.call_soon_threadsafe(app.state.stopping.begin)
+        stop_uvicorn(*signalled)
+
+    @asynccontextmanager
+    async def lifespan(_: object) -> AsyncIterator[None]:
+        with opened:
+            yield
+
+    app.router.lifespan_context = lifespan
+    for number in numbers:
+        signal.signal(number, stop)
+    # A draft's save gives up the interpreter many times, and waits this long for it each time.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # or a full collection would stall every request for a tenth of a second
+    on_ready()
+    return app
+
+
+def _open(settings: "Settings", stack: ExitStack) -> "FastAPI":
+    from gradrill.jobs.benches import live_bench
+    from gradrill_graders.grader import Grader
+
+    grader = stack.enter_context(Grader(live_bench(settings)))
+    if not settings.broker_url:  # drafts can be saved while the workers are away
+        grader.start()
+
+    from gradrill.application import create_app
+    from gradrill.runtime import running
+
+    database = stack.enter_context(open_database(settings))
+    while True:
+        try:
+            return create_app(stack.enter_context(running(settings, database, grader)))
+        except SandboxError as error:
+            if not settings.broker_url:
+                raise
+            log.warning("Waiting for a worker, to load the built-in problems. %s", error)
+            time.sleep(2)
 
 
 def _announce(settings: "Settings", host: str, port: int) -> None:
