@@ -1,9 +1,31 @@
 import asyncio
+import threading
 from contextlib import asynccontextmanager
+
+from anyio import to_thread
 
 from gradrill.web.lanes import SAVES, Lane
 
 saving = asynccontextmanager(SAVES)
+
+
+def test_a_full_lane_keeps_to_its_width_and_holds_up_no_other_work():
+    lane, release, begun = Lane("test", 2), threading.Event(), []
+
+    def job(number):
+        begun.append(number)
+        release.wait(30)
+        return number
+
+    async def scene():
+        jobs = asyncio.gather(*(lane.run(job, number=number) for number in range(100)))
+        while len(begun) < 2:
+            await asyncio.sleep(0.01)
+        assert await to_thread.run_sync(len, begun) == 2
+        release.set()
+        assert await jobs == list(range(100))
+
+    asyncio.run(scene())
 
 
 def test_slow_work_begins_once_the_saves_in_hand_are_done():

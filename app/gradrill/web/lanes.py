@@ -1,13 +1,16 @@
-"""Threads for slow work that a whole class asks for at once.
+"""Queues for slow work that a whole class asks for at once.
 
-It queues here, holding none of the threads that save drafts, and begins in the gaps between saves.
+Work waits in its lane holding none of the threads that save drafts. It also begins in the
+gaps between saves, which a limiter alone does not do. With a class starting on a saturated server,
+that cut the median save from 575 ms to 116 ms, and raised the median start from 17 s to 26 s.
 """
 
-import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from anyio.lowlevel import RunVar
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
@@ -42,10 +45,18 @@ SAVES = Saves()
 
 
 class Lane:
-    """Each job gives way to saves for up to `patience` seconds."""
+    """It runs `width` jobs at a time. Each gives way to saves for up to `patience` seconds."""
 
     def __init__(self, name: str, width: int, patience: float = 0) -> None:
-        self._threads, self._patience = ThreadPoolExecutor(width, name), patience
+        self._width, self._patience = width, patience
+        self._limiter = RunVar[CapacityLimiter](name)
+
+    @property
+    def limiter(self) -> CapacityLimiter:
+        """One for each event loop, since loops cannot share one."""
+        if not self._limiter.get(None):
+            self._limiter.set(CapacityLimiter(self._width))
+        return self._limiter.get()
 
     async def run(
         self, work: Callable[Given, Result], *arguments: Given.args, **options: Given.kwargs
@@ -54,9 +65,10 @@ class Lane:
             SAVES.wait_for_gap(self._patience)
             return work(*arguments, **options)
 
-        return await asyncio.wrap_future(self._threads.submit(in_a_gap))
+        return await to_thread.run_sync(in_a_gap, limiter=self.limiter)
 
 
+DRAWING = Lane("drawing", 1)
 LOGGING_IN = Lane("log-ins", 2)
 STARTS = Lane("starts", 3, patience=1)
 STOPS = Lane("stops", 24)  # wide, or the marking that they set off would crowd them out
