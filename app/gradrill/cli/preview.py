@@ -7,7 +7,7 @@ import click
 from gradrill.cli.common import open_grader
 from gradrill.cli.files import problem_file
 from gradrill.cli.listening import configure, listen, run
-from gradrill.pipeline.files import read_text
+from gradrill.cli.pipeline.files import read_text
 
 
 @click.command()

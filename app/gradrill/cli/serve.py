@@ -21,7 +21,7 @@ from gradrill_graders.sandbox import SandboxError
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-    from gradrill.settings import Settings
+    from gradrill.base.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 @data_option
 def serve(host: str, port: int, processes: int, data: Path | None) -> None:
     """Serve the pages and the API."""
-    from gradrill.operations.logs import logging_to_stderr
+    from gradrill.base.logs import logging_to_stderr
 
     settings = load_settings(data)
     if settings.smtp_url and "url" not in settings.model_fields_set:
@@ -55,7 +55,7 @@ def serve(host: str, port: int, processes: int, data: Path | None) -> None:
 def _child_app(settings: "Settings") -> "FastAPI":
     from multiprocessing import parent_process
 
-    from gradrill.operations.logs import logging_to_stderr
+    from gradrill.base.logs import logging_to_stderr
 
     def end_with_parent() -> None:
         """At once, to free the port. Whatever was acknowledged is stored already."""
@@ -105,15 +105,15 @@ def _app(settings: "Settings", stack: ExitStack, on_ready: Callable[[], object])
 
 
 def _open(settings: "Settings", stack: ExitStack) -> "FastAPI":
-    from gradrill.jobs.benches import live_bench
-    from gradrill_graders.grader import Grader
+    from gradrill.base.benches import live_bench
+    from gradrill_graders.judging.grader import Grader
 
     grader = stack.enter_context(Grader(live_bench(settings)))
     if not settings.broker_url:  # drafts can be saved while the workers are away
         grader.start()
 
-    from gradrill.application import create_app
-    from gradrill.runtime import running
+    from gradrill.server.application import create_app
+    from gradrill.server.runtime import running
 
     database = stack.enter_context(open_database(settings))
     while True:

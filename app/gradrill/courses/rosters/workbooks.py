@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from gradrill.errors import Invalid
+from gradrill.base.errors import Invalid
 
 Rows = list[list[str]]
 
