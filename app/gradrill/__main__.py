@@ -1,3 +1,4 @@
 from gradrill.cli import main
 
-main(prog_name="gradrill")
+if __name__ == "__main__":  # the process that draws figures imports this file too
+    main(prog_name="gradrill")
