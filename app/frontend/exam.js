@@ -3,7 +3,6 @@ import { Countdown } from "./countdown.js";
 import { Desk } from "./desk.js";
 import { explain, isPassing, pause, request } from "./http.js";
 
-const FIGURES_DELAY = 60_000;
 const LAST_SECONDS = 3; // in which every key press is saved at once
 const RETRY_DELAY = 2000;
 const WARNINGS = [300, 60];
@@ -144,11 +143,3 @@ document.addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
-
-// The other questions' figures are fetched ahead, in case the network fails. That waits until the class
-// has its first figures, and goes one at a time, which leaves connections free for saves.
-await pause(FIGURES_DELAY * (1 + 4 * Math.random()));
-for (const figure of all(".figures img")) {
-  figure.loading = "eager";
-  await figure.decode().catch(() => {});
-}

@@ -1,4 +1,3 @@
 from gradrill.cli import main
 
-if __name__ == "__main__":  # the process that draws figures imports this file too
-    main(prog_name="gradrill")
+main(prog_name="gradrill")

@@ -162,16 +162,6 @@ def test_time_runs_out_by_the_servers_clock_and_unsent_text_is_kept(student, ser
     expect(later.get_by_text("Arrived after the end").first).to_be_visible()
 
 
-def test_an_exam_fetches_the_figure_in_view_and_later_the_others(student):
-    student.clock.install()
-    sit(student, "conv-shape", "gd-steps")
-    first, second = student.locator(".figures img").all()
-    expect(first).to_have_js_property("naturalWidth", 620)
-    expect(second).to_have_js_property("naturalWidth", 0)
-    student.clock.fast_forward("05:00")
-    expect(second).to_have_js_property("naturalWidth", 460)
-
-
 def test_the_review_appears_by_itself_at_zero(student):
     sit(student, "conv-shape", seconds=4)
     expect(student.get_by_role("heading", level=1)).to_have_text("My own paper: 0%")

@@ -96,15 +96,6 @@ with logs.logging_to_stderr("info"):
         assert process.wait(60) == 0
 
 
-def test_figures_are_drawn_by_a_process_of_their_own(web, student):
-    path = f"/api/v1/attempts/{start(student)}/figures/1"
-    zipped, plain = (student.get(path, headers={"Accept-Encoding": e}) for e in ("gzip", ""))
-    assert (zipped.headers["Content-Encoding"], zipped.text[:4]) == ("gzip", "<svg")
-    assert ("Content-Encoding" in plain.headers, plain.text) == (False, zipped.text)
-    for process in processes(web):
-        assert not any("matplotlib" in each.path for each in process.memory_maps())
-
-
 @pytest.mark.parametrize(("proxy", "trusted"), [("127.0.0.2", True), ("127.0.0.1", False)])
 def test_only_a_trusted_proxy_can_say_that_it_was_https(web, proxy, trusted):
     form = {"email": f"via-{proxy}@example.org", "password": "correct horse"}

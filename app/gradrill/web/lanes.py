@@ -68,7 +68,6 @@ class Lane:
         return await to_thread.run_sync(in_a_gap, limiter=self.limiter)
 
 
-DRAWING = Lane("drawing", 1)
 LOGGING_IN = Lane("log-ins", 2)
 STARTS = Lane("starts", 3, patience=1)
 STOPS = Lane("stops", 24)  # wide, or the marking that they set off would crowd them out
