@@ -21,7 +21,7 @@ from gradrill.catalogue.answers import Answers
 from gradrill.catalogue.models import Version
 from gradrill.catalogue.versions import synchronise
 from gradrill.cli.common import open_database, open_grader
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.reports.summaries import summarise
 from gradrill.server.application import create_app
@@ -83,7 +83,7 @@ def fill(database: Database, grader: Grader, size: int) -> tuple[str, str]:
     rng = random.Random(0)
     with database.writing() as session:
         teacher = directory.create(session, "teacher@example.org", "instructor", None)
-        course = courses.found(session, teacher, "Large", "Europe/London")
+        course = members.found(session, teacher, "Large", "Europe/London")
         students = [
             Account(id=new_id(), email=f"{n}@example.org", role="student") for n in range(size)
         ]

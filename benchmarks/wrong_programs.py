@@ -44,7 +44,7 @@ def of_problem(grader: Grader, file: Path) -> Tally:
     for seed in SEEDS if code_parts(grader.draw(source, 0)) else ():
         # A new text gets a new judge. An old one would skip a program that once ran out of time.
         step = Inspect(f"{source}# {seed}\n", "variant", seed)
-        inspection = msgspec.json.decode(grader.bench.do(step), type=Inspection)
+        inspection = msgspec.json.decode(grader.backend.do(step), type=Inspection)
         tally.programs = max(tally.programs, inspection.wrong_solutions)
         for finding in inspection.findings:
             tally.lapses[f"{file.stem}: {finding.message}"].append(seed)

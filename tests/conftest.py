@@ -13,7 +13,7 @@ from gradrill.base.settings import Settings
 from gradrill.catalogue.versions import synchronise
 from gradrill.cli.common import open_database
 from gradrill_graders.checking.checker import Checker
-from gradrill_graders.judging.bench import LocalBench
+from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 from tests.support import program
@@ -43,7 +43,7 @@ def grader():
 
 @pytest.fixture(scope="session")
 def grader_without_landlock():
-    with Grader(LocalBench(use_landlock=False)) as grader:
+    with Grader(LocalBackend(use_landlock=False)) as grader:
         yield grader
 
 

@@ -31,7 +31,7 @@ class Draw(Struct, tag=True):
     seed: int
 
 
-class Mark(Struct, tag=True):
+class MarkAnswers(Struct, tag=True):
     """With no seed, only the examples in the statement are run."""
 
     source: str
@@ -63,7 +63,7 @@ class Inspect(Struct, tag=True):
     number: int = 0
 
 
-Job = Describe | Draw | Mark | Read | Restate | Inspect
+Job = Describe | Draw | MarkAnswers | Read | Restate | Inspect
 
 
 class Prepare(Struct, tag=True):

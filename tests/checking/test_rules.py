@@ -5,7 +5,7 @@ import pytest
 
 from gradrill.catalogue import starters
 from gradrill_graders.checking.checker import Checker
-from gradrill_graders.judging.bench import LOW_PRIORITY
+from gradrill_graders.judging.backend import LOW_PRIORITY
 from gradrill_graders.judging.judge import load
 from tests.support import edited, line_of
 

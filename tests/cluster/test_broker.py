@@ -10,7 +10,7 @@ from limits import parse
 from redis import RedisError
 
 from benchmarks.topology import Redis, Worker, free_port
-from gradrill.base.cluster.bench import ClusterBench
+from gradrill.base.cluster.backend import CeleryBackend
 from gradrill.base.cluster.broker import QUICK, TASK, celery_app, connect
 from gradrill.base.throttle import Throttle
 from gradrill_graders.judging.grader import Grader
@@ -82,7 +82,7 @@ def test_everything_goes_where_the_url_says(secure, certificate, broker, monkeyp
     for name in ("LOADER", "CONFIG_MODULE"):
         monkeypatch.setenv(f"CELERY_{name}", "missing")
     url = f"{secure}/3?db=2&ssl_ca_certs={certificate}"
-    with Worker({"GRADRILL_BROKER_URL": url}), Grader(ClusterBench(url)) as remote:
+    with Worker({"GRADRILL_BROKER_URL": url}), Grader(CeleryBackend(url)) as remote:
         assert grade(remote, PCA).verdict == "correct"
         Throttle(url).count(parse("3 per minute"), "tries", "someone")
     redis = connect(url)
@@ -109,7 +109,7 @@ def test_a_worker_says_why_it_distrusts_the_broker(secure):
 )
 def test_an_option_that_is_not_understood_is_refused(broker, scheme, query):
     with pytest.raises(SandboxError, match=f"GRADRILL_BROKER_URL.*{query.partition('=')[0]}"):
-        ClusterBench(f"{broker.url.replace('redis', scheme)}?{query}")
+        CeleryBackend(f"{broker.url.replace('redis', scheme)}?{query}")
 
 
 @pytest.mark.parametrize("words", [["worker"], ["worker", "--check"], ["serve", "--port", "0"]])

@@ -12,13 +12,13 @@ import pytest
 from limits import parse
 
 from benchmarks.topology import Redis, Worker
-from gradrill.base.cluster import bench
-from gradrill.base.cluster.bench import ClusterBench
+from gradrill.base.cluster import backend
+from gradrill.base.cluster.backend import CeleryBackend
 from gradrill.base.cluster.broker import ANY_WORKER, KEEP_SECONDS, MARKING, QUICK, TASK, celery_app
 from gradrill.base.errors import TooOften
 from gradrill.base.throttle import Throttle
 from gradrill_graders.jobs import ProblemError
-from gradrill_graders.judging.bench import LOW_PRIORITY
+from gradrill_graders.judging.backend import LOW_PRIORITY
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
 from tests.support import PCA, UNCENTRED_PCA, eventually, grade, needing, run, source_of
@@ -34,8 +34,8 @@ def worker(broker):
 
 @pytest.fixture
 def remote(broker, worker, monkeypatch):
-    monkeypatch.setattr(bench, "PATIENCE_SECONDS", 120)  # a worker may be slow to start
-    with Grader(ClusterBench(broker.url)) as grader:
+    monkeypatch.setattr(backend, "PATIENCE_SECONDS", 120)  # a worker may be slow to start
+    with Grader(CeleryBackend(broker.url)) as grader:
         yield grader
 
 
@@ -78,7 +78,7 @@ def test_a_worker_gives_what_this_host_would(remote, grader):
 
 
 def test_neither_background_work_nor_marking_holds_up_the_rest(broker, worker, remote, meanwhile):
-    with Grader(ClusterBench(broker.url, background=True)) as background:
+    with Grader(CeleryBackend(broker.url, background=True)) as background:
         chores = [meanwhile(grade, background, SLOW) for _ in range(5)]
         eventually(lambda: running(broker) == 2)
         assert grade(remote, PCA).verdict == "correct"
@@ -125,8 +125,8 @@ def test_a_long_job_is_not_taken_for_a_lost_one(broker, remote, meanwhile):
 
 
 def test_a_job_whose_message_is_lost_is_sent_again(deserted, meanwhile, monkeypatch):
-    monkeypatch.setattr(bench, "KEEP_SECONDS", 1)
-    with Grader(ClusterBench(deserted.url)) as remote:
+    monkeypatch.setattr(backend, "KEEP_SECONDS", 1)
+    with Grader(CeleryBackend(deserted.url)) as remote:
         job, redis = meanwhile(remote.describe, ""), deserted.client()
         take(redis)
         celery_app(deserted.url).backend.mark_as_done(take(redis), '"Sent again."')
@@ -144,7 +144,7 @@ def test_a_job_that_may_have_killed_a_worker_is_not_run_unasked(broker, worker):
 
 
 def test_a_job_that_kills_its_workers_is_given_up(deserted, meanwhile):
-    with Grader(ClusterBench(deserted.url)) as remote:
+    with Grader(CeleryBackend(deserted.url)) as remote:
         job, redis = meanwhile(remote.describe, ""), deserted.client()
         for _ in range(4):
             celery_app(deserted.url).backend.mark_as_done(take(redis), None)
@@ -199,8 +199,8 @@ def test_a_job_that_ends_while_redis_is_down_frees_its_slot(broker, worker, remo
 
 
 def test_with_no_worker_or_no_broker_a_job_fails(deserted, meanwhile, monkeypatch):
-    monkeypatch.setattr(bench, "PATIENCE_SECONDS", 0.1)
-    with Grader(ClusterBench(deserted.url)) as remote:
+    monkeypatch.setattr(backend, "PATIENCE_SECONDS", 0.1)
+    with Grader(CeleryBackend(deserted.url)) as remote:
         job, redis = meanwhile(remote.describe, ""), deserted.client()
         eventually(lambda: redis.llen(QUICK) and redis.delete(ANY_WORKER))
         with pytest.raises(SandboxError, match="No worker is running"):
@@ -229,9 +229,9 @@ RESULTS = {
 
 @pytest.mark.parametrize("kind", RESULTS)
 def test_a_workers_result_is_not_trusted(deserted, meanwhile, monkeypatch, kind):
-    monkeypatch.setattr(bench, "_MAX_SENDS", 1)
+    monkeypatch.setattr(backend, "_MAX_SENDS", 1)
     result, failure = RESULTS[kind]
-    with Grader(ClusterBench(deserted.url)) as remote:
+    with Grader(CeleryBackend(deserted.url)) as remote:
         job, redis = meanwhile(remote.describe, ""), deserted.client()
         id = take(redis)
         redis.set(f"celery-task-meta-{id}", result.replace("ID", id))

@@ -212,7 +212,7 @@ def test_a_group_worth_nothing_costs_nothing(grader):
 
 
 def warm_judges(grader):
-    return list(grader.bench._idle["gradrill_graders.judging.judge"]._judges)
+    return list(grader.backend._idle["gradrill_graders.judging.judge"]._judges)
 
 
 def test_a_stage_that_fails_leaves_the_judge_fit_for_the_next_job():

@@ -18,7 +18,7 @@ class Watched(Grader):
             "judges": "gradrill_graders.judging.judge",
             "students": "gradrill_graders.code.runner",
         }
-        return psutil.Process(self.bench._server(entry[kind])._process.pid)
+        return psutil.Process(self.backend._server(entry[kind])._process.pid)
 
     def living(self, kind):
         found = []

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gradrill_graders.judging.bench import WARM_JUDGES
+from gradrill_graders.judging.backend import WARM_JUDGES
 from gradrill_graders.judging.grader import Grader
 from tests.support import PCA, UNCENTRED_PCA, edited, source_of, variant_of
 
@@ -36,7 +36,7 @@ BY_VARIANT = edited(
 
 
 def settled_seed(grader, source):
-    grader.bench._ahead._thread.submit(int).result()
+    grader.backend._ahead._thread.submit(int).result()
     return grader.fresh_seed(source)
 
 
@@ -83,14 +83,14 @@ def test_a_preparation_that_fails_costs_nothing(watched, failure):
 
 
 def test_nothing_is_prepared_unless_a_seed_is_asked_for_and_code_is_run(watched):
-    before, typed = dict(watched.bench._ahead._ready), source_of("pca-by-hand")
+    before, typed = dict(watched.backend._ahead._ready), source_of("pca-by-hand")
     for seed in range(3):
         watched.mark(f"{source_of('code-pca')}\n", variant_of("code-pca"), {"a": PCA}, seed)
         watched.mark(typed, variant_of("pca-by-hand"), {"a": "1"}, watched.fresh_seed(typed))
-    assert watched.bench._ahead._ready == before
+    assert watched.backend._ahead._ready == before
 
 
-def test_a_bench_need_not_prepare():
+def test_a_backend_need_not_prepare():
     grader = Grader(SimpleNamespace())
     assert grader.fresh_seed("") != grader.fresh_seed("")
 
@@ -99,7 +99,7 @@ def test_a_long_exams_judges_stay_warm_but_their_number_is_bounded(watched):
     def draw(numbers):
         for number in numbers:
             watched.draw(f"{source_of('pca-order')}\n# {number}", 0)
-        return set(watched.bench._idle["gradrill_graders.judging.judge"]._judges)
+        return set(watched.backend._idle["gradrill_graders.judging.judge"]._judges)
 
     assert draw(range(14)) == draw(range(14))
     assert len(draw(range(WARM_JUDGES + 5))) == WARM_JUDGES

@@ -13,7 +13,7 @@ from gradrill.server.application import create_app
 from gradrill.server.runtime import running
 from gradrill.work.grading import claims
 from gradrill.work.models.attempts import Attempt
-from gradrill_graders.judging.bench import LOW_PRIORITY, LocalBench
+from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
 
 
 def pytest_generate_tests(metafunc):
@@ -32,14 +32,14 @@ def data(request, data):
 
 @pytest.fixture(scope="session")
 def background():
-    """One bench for drafts, checks and regrades, since its fork servers are slow to start."""
-    with closing(LocalBench(niceness=LOW_PRIORITY)) as bench:
-        yield SimpleNamespace(start=bench.start, do=bench.do, close=lambda: None)
+    """One backend for drafts, checks and regrades, since its fork servers are slow to start."""
+    with closing(LocalBackend(niceness=LOW_PRIORITY)) as backend:
+        yield SimpleNamespace(start=backend.start, do=backend.do, close=lambda: None)
 
 
 @pytest.fixture
 def context(grader, background, data, monkeypatch):
-    monkeypatch.setattr("gradrill.server.runtime.background_bench", lambda _: background)
+    monkeypatch.setattr("gradrill.server.runtime.background_backend", lambda _: background)
     settings = Settings(data=data)
     with open_database(settings) as database, running(settings, database, grader) as context:
         yield context

@@ -16,7 +16,7 @@ from gradrill.work.exams.sittings import close_due
 from gradrill.work.grading import claims, queue
 from gradrill.work.models.attempts import Grading, Submission
 from gradrill.work.models.exams import Exam
-from gradrill_graders.judging.bench import LocalBench
+from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.sandbox import SandboxError
 from tests.classroom import Classroom, begin, ok, write
 from tests.support import PCA, pca_that, start, submit, wait_while
@@ -107,12 +107,15 @@ def test_two_servers_end_exams_once_and_grade_each_answer_once(context, grader, 
 def test_two_servers_never_do_one_task_at_once(context):
     started, release, runs = threading.Event(), threading.Event(), []
 
-    def task(bench, report):
+    def task(backend, report):
         runs.append(release.is_set())
         started.set()
         release.wait(60)
 
-    with open_database(context.settings) as other, closing(LongTasks(other, LocalBench)) as theirs:
+    with (
+        open_database(context.settings) as other,
+        closing(LongTasks(other, LocalBackend)) as theirs,
+    ):
         first = context.tasks.start("A task", "owner", task)
         started.wait(60)
         second = theirs.start("A task", "owner", task)

@@ -11,14 +11,14 @@ from functools import partial
 
 from gradrill.base.database import Database
 from gradrill.base.threads import FairThreads
-from gradrill_graders.judging.grader import Bench
+from gradrill_graders.judging.grader import Backend
 
 _THREADS = 2
 _PAUSE_SECONDS = 0.5
 
 # A task reports how many steps it has done, and of how many.
 ReportProgress = Callable[[int, int], None]
-Task = Callable[[Bench, ReportProgress], None]
+Task = Callable[[Backend, ReportProgress], None]
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +36,8 @@ class _Closing(Exception):
 class LongTasks:
     """The database says which are unfinished, so any may be abandoned and started again."""
 
-    def __init__(self, database: Database, new_bench: Callable[[], Bench]) -> None:
-        self._database, self._new_bench = database, new_bench
+    def __init__(self, database: Database, new_backend: Callable[[], Backend]) -> None:
+        self._database, self._new_backend = database, new_backend
         self._threads = FairThreads(_THREADS)
         self._under_way: dict[str, tuple[Future[None], Progress]] = {}
         self._lock = threading.Lock()
@@ -83,6 +83,6 @@ class LongTasks:
         """False while another process is at it. Afterwards, the task finds nothing left to do."""
         with self._database.sole(key) as is_ours:
             if is_ours:
-                with closing(self._new_bench()) as bench:
-                    task(bench, report)
+                with closing(self._new_backend()) as backend:
+                    task(backend, report)
         return is_ours

@@ -19,7 +19,7 @@ from gradrill.catalogue.schemas import CheckOut, PublishIn
 from gradrill.catalogue.versions import publish
 from gradrill_graders.checking.checker import SEEDS, Checker
 from gradrill_graders.checking.report import Report
-from gradrill_graders.judging.grader import Bench
+from gradrill_graders.judging.grader import Backend
 
 _MAX_SECONDS = 20 * 60
 
@@ -97,7 +97,7 @@ def _key(version: Version) -> str:
 
 
 def _check(
-    database: Database, version_id: int, bench: Bench, report_progress: ReportProgress
+    database: Database, version_id: int, backend: Backend, report_progress: ReportProgress
 ) -> None:
     looked = time.monotonic()
 
@@ -117,7 +117,7 @@ def _check(
     with suppress(_Dropped):
         with database.reading() as session:
             source = wanted(session).version.source
-        report = Checker(bench).check(source, SEEDS, on_progress, seconds=_MAX_SECONDS)
+        report = Checker(backend).check(source, SEEDS, on_progress, seconds=_MAX_SECONDS)
         with database.writing() as session:
             check = wanted(session)
             check.pending, check.report = False, report

@@ -19,7 +19,7 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
 
     This is how a built-in problem, which has no owner, is regraded after an upgrade.
     """
-    from gradrill.base.benches import background_bench
+    from gradrill.base.backends import background_backend
     from gradrill.base.errors import Refusal
     from gradrill.catalogue.models import Problem
     from gradrill.work.models.regrades import Regrade
@@ -31,7 +31,7 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
     with (
         sandbox_faults(),
         open_database(settings) as database,
-        closing(background_bench(settings)) as bench,
+        closing(background_backend(settings)) as backend,
     ):
         try:
             with database.reading() as session:
@@ -40,10 +40,10 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
                 earlier = session.scalars(requests.of_problem(slug)).all()
             for unfinished in (regrade for regrade in earlier if regrade.busy):
                 with progress_bar("Finishing an earlier regrade") as progress:
-                    advance(database, unfinished.id, bench, progress)
+                    advance(database, unfinished.id, backend, progress)
             id = requests.begin(database, None, slug)
             with progress_bar("Comparing") as progress:
-                advance(database, id, bench, progress)
+                advance(database, id, backend, progress)
             with database.reading() as session:
                 dry_run = session.get_one(Regrade, id)
                 for proposal in session.scalars(outcomes.noteworthy(dry_run, None)):
@@ -59,7 +59,7 @@ def regrade(slug: str, reason: str | None, data: Path | None) -> None:
                 return
             requests.approve(database, None, id, reason)
             with progress_bar("Applying") as progress:
-                advance(database, id, bench, progress)
+                advance(database, id, backend, progress)
         except Refusal as refusal:
             raise click.UsageError(str(refusal)) from None
     click.echo("Applied.")

@@ -105,10 +105,10 @@ def _app(settings: "Settings", stack: ExitStack, on_ready: Callable[[], object])
 
 
 def _open(settings: "Settings", stack: ExitStack) -> "FastAPI":
-    from gradrill.base.benches import live_bench
+    from gradrill.base.backends import live_backend
     from gradrill_graders.judging.grader import Grader
 
-    grader = stack.enter_context(Grader(live_bench(settings)))
+    grader = stack.enter_context(Grader(live_backend(settings)))
     if not settings.broker_url:  # drafts can be saved while the workers are away
         grader.start()
 

@@ -8,7 +8,7 @@ from gradrill.accounts.models import Account, Token
 from gradrill.base.context import Context
 from gradrill.base.errors import Conflict
 from gradrill.catalogue.models import Problem, Publication, PublishingCheck, Version
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.models import Invitation, Member, PracticeProblem
 from gradrill.reports.insight.models import FirstTry, Miss
 from gradrill.reports.planner.models import Goal, Review, Slip, Standing
@@ -72,9 +72,9 @@ def _leave_courses(session: Session, account: Account) -> None:
             raise Conflict(f"You have marks in “{course.title}”. Ask to be removed from it first.")
         if member.can("set work"):
             keep_versions(session, course.id)
-        if member.is_owner and (heir := courses.heir_to(session, member)):
-            courses.hand_over(member, heir)
-        elif member.is_owner and courses.students(session, course.id):
+        if member.is_owner and (heir := members.heir_to(session, member)):
+            members.hand_over(member, heir)
+        elif member.is_owner and members.students(session, course.id):
             raise Conflict(f"“{course.title}” needs an instructor. Invite another first.")
         elif member.is_owner:
             course.join_code = None

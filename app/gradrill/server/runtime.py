@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 
-from gradrill.base.benches import background_bench
+from gradrill.base.backends import background_backend
 from gradrill.base.database import Database
 from gradrill.base.settings import Settings
 from gradrill.base.tasks import LongTasks
@@ -34,9 +34,9 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
     with ExitStack() as stack:
         grading = stack.enter_context(closing(GradingQueue(database, grader, settings.workers)))
         tasks = stack.enter_context(
-            closing(LongTasks(database, partial(background_bench, settings)))
+            closing(LongTasks(database, partial(background_backend, settings)))
         )
-        preview_grader = stack.enter_context(Grader(background_bench(settings)))
+        preview_grader = stack.enter_context(Grader(background_backend(settings)))
         preview_threads = stack.enter_context(closing(FairThreads(_PREVIEW_THREADS)))
         stack.enter_context(every(1, partial(_end_exams, database, grading)))
         stack.enter_context(every(2, partial(summarise, database)))

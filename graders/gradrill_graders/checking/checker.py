@@ -10,8 +10,8 @@ from contextlib import closing
 
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection, Report
 from gradrill_graders.jobs import Inspect, ProblemError
-from gradrill_graders.judging.bench import LOW_PRIORITY, LocalBench
-from gradrill_graders.judging.grader import Bench, Grader
+from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
+from gradrill_graders.judging.grader import Backend, Grader
 
 SEEDS = 100
 _MISTAKE_ROUNDS = 3  # every seed shows that a wrong solution fails, and these that it is named
@@ -25,8 +25,8 @@ Progress = Callable[[int, int], object]
 
 
 class Checker(Grader):
-    def __init__(self, bench: Bench | None = None) -> None:
-        super().__init__(bench or LocalBench(niceness=LOW_PRIORITY))
+    def __init__(self, backend: Backend | None = None) -> None:
+        super().__init__(backend or LocalBackend(niceness=LOW_PRIORITY))
 
     def check(
         self,

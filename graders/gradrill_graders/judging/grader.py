@@ -6,8 +6,8 @@ from typing import Protocol, Self, TypeVar, runtime_checkable
 
 import msgspec
 
-from gradrill_graders.jobs import Describe, Draw, Job, Mark, ProblemError, Read, Restate
-from gradrill_graders.judging.bench import LocalBench
+from gradrill_graders.jobs import Describe, Draw, Job, MarkAnswers, ProblemError, Read, Restate
+from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.judges import random_seed
 from gradrill_graders.reports import Grade, ProblemInfo, Reading, Variant
 from gradrill_graders.sandbox import SandboxError
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
-class Bench(Protocol):
+class Backend(Protocol):
     """Where the judges sit: on this host, or on others."""
 
     def start(self, libraries: Iterable[str] = ()) -> None:
@@ -37,11 +37,11 @@ class _Prepares(Protocol):
 
 
 class Grader:
-    """Safe to share between threads. Closing it closes its bench."""
+    """Safe to share between threads. Closing it closes its backend."""
 
-    def __init__(self, bench: Bench | None = None) -> None:
-        self.bench: Bench = bench or LocalBench()
-        self._preparer = self.bench if isinstance(self.bench, _Prepares) else None
+    def __init__(self, backend: Backend | None = None) -> None:
+        self.backend: Backend = backend or LocalBackend()
+        self._preparer = self.backend if isinstance(self.backend, _Prepares) else None
 
     def __enter__(self) -> Self:
         return self
@@ -50,10 +50,10 @@ class Grader:
         self.close()
 
     def start(self, libraries: Iterable[str] = ()) -> None:
-        self.bench.start(libraries)
+        self.backend.start(libraries)
 
     def close(self) -> None:
-        self.bench.close()
+        self.backend.close()
 
     def fresh_seed(self, source: str) -> int:
         """A secret seed for one submission's hidden cases, never given out again."""
@@ -82,7 +82,7 @@ class Grader:
         final: bool = False,
     ) -> Grade:
         """Mark on the hidden cases of `seed`, or with no seed, on the statement's examples."""
-        return self._do(Mark(source, variant, dict(answers), seed, final), Grade)
+        return self._do(MarkAnswers(source, variant, dict(answers), seed, final), Grade)
 
     def grade(
         self,
@@ -99,7 +99,7 @@ class Grader:
             return fault_for(error)
 
     def _do(self, job: Job, result: type[Result]) -> Result:
-        raw = self.bench.do(job)
+        raw = self.backend.do(job)
         if result is Variant and len(raw) > _MAX_VARIANT_BYTES:
             raise ProblemError(f"A variant is over the limit of {_MAX_VARIANT_BYTES:,} bytes.")
         try:

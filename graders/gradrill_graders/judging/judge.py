@@ -26,7 +26,7 @@ from gradrill_graders.jobs import (
     Done,
     Draw,
     Job,
-    Mark,
+    MarkAnswers,
     Prepare,
     Read,
     Reply,
@@ -56,7 +56,7 @@ def _do(job: Job | Prepare, run: RunStudent) -> object:
             return restate(problem.question(job.variant.parameters), job.variant)
         case Read():
             return read(_question(job), job.variant.dealt, job.answers)
-        case Mark():
+        case MarkAnswers():
             return mark(
                 _question(job), job.variant.dealt, job.answers, job.seed, run, final=job.final
             )
@@ -79,7 +79,7 @@ def _fixed_exercises(problem: Problem) -> list[tuple[int, Code]]:
     ]
 
 
-def _question(job: Read | Mark) -> Question:
+def _question(job: Read | MarkAnswers) -> Question:
     return _asked(job.source, json.dumps(job.variant.parameters))
 
 

@@ -18,8 +18,8 @@ from redis import Redis, RedisError
 from gradrill.base.cluster import broker
 from gradrill.base.cluster.broker import ANY_WORKER, BACKGROUND, KEEP_SECONDS, MARKING, QUICK
 from gradrill_graders.jobs import Broken, Done, Job, ProblemError
-from gradrill_graders.judging.bench import LOW_PRIORITY, LocalBench
-from gradrill_graders.judging.grader import Bench
+from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
+from gradrill_graders.judging.grader import Backend
 from gradrill_graders.sandbox import SandboxError
 
 _THIS_HOST = f"{ANY_WORKER}:{socket.gethostname()}"
@@ -36,7 +36,7 @@ def work(url: str, slots: int, stop: threading.Event) -> None:
         logger.handlers, logger.propagate = [_WithoutValues()], False
     Channel.QoS = _Slots
     redis, workers = broker.connect(url), []
-    with closing(LocalBench()) as live, closing(LocalBench(niceness=LOW_PRIORITY)) as niced:
+    with closing(LocalBackend()) as live, closing(LocalBackend(niceness=LOW_PRIORITY)) as niced:
         live.start()
 
         def do(task: Any, job: str) -> str | None:
@@ -97,9 +97,9 @@ def _beat(redis: Redis, *, connected: bool) -> None:
     beat.execute()
 
 
-def _reply(bench: Bench, job: str) -> Done | Broken | str:
+def _reply(backend: Backend, job: str) -> Done | Broken | str:
     try:
-        return Done(msgspec.Raw(bench.do(_JOB.decode(job))))
+        return Done(msgspec.Raw(backend.do(_JOB.decode(job))))
     except ProblemError as error:
         return Broken(error.message, error.line)
     except Exception as error:

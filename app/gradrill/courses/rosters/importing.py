@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from sqlalchemy.orm import Session
 
 from gradrill.base.errors import Invalid
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.members import check_room
 from gradrill.courses.models import Member
 from gradrill.courses.rosters.reading import Entry
@@ -32,7 +32,7 @@ def import_roster(
 ) -> Changes:
     """Students who joined by the open link are never matched: anyone can type an address."""
     course = by.course
-    listed = session.scalars(courses.members(course.id, "student").filter_by(listed=True)).all()
+    listed = session.scalars(members.members(course.id, "student").filter_by(listed=True)).all()
     matches = _match(entries, listed)
     check_room(session, course, matches.count(None))
     changes = Changes()
@@ -49,7 +49,7 @@ def import_roster(
         present = set(matches)
         changes.removed = [m for m in listed if m not in present and not m.removed]
         for member in changes.removed:
-            courses.remove(session, member, by)
+            members.remove(session, member, by)
     session.add_all(changes.added)
     session.flush()
     return changes
@@ -64,7 +64,7 @@ def _update(session: Session, member: Member, entry: Entry, changes: Changes) ->
         is_same = new == (member.name, member.email, member.identifiers)
         (changes.unchanged if is_same else changes.updated).append(member)
     if member.email and new[1] != member.email:  # a link may have gone to someone else
-        courses.revoke_invitations(session, member)
+        members.revoke_invitations(session, member)
     member.name, member.email, member.identifiers = new
     member.removed = False
 
@@ -78,13 +78,13 @@ def _match(entries: Sequence[Entry], listed: Sequence[Member]) -> list[Member | 
     """A doubt is refused, since a wrong guess would give one student another's marks."""
     by_key, by_name = defaultdict(set), defaultdict(list)
     for member in listed:
-        by_name[courses.name_key(member.name)].append(member)
+        by_name[members.name_key(member.name)].append(member)
         for key in _keys(member).items():
             by_key[key].add(member)
-    names = Counter(courses.name_key(entry.name) for entry in entries)
+    names = Counter(members.name_key(entry.name) for entry in entries)
     matches, faults, rows = [], {}, dict[Member, int]()
     for entry in entries:
-        keys, name = _keys(entry), courses.name_key(entry.name)
+        keys, name = _keys(entry), members.name_key(entry.name)
         found = {member for key in keys.items() for member in by_key[key]}
         # A Canvas file and a list of addresses may have nothing but names in common.
         if not found and names[name] == 1 == len(by_name[name]):
@@ -113,7 +113,7 @@ def _doubt(entry: Entry, member: Member) -> str:
             return f"The ID {new} was {old}. A spreadsheet seems to have dropped its zeros."
     new_keys, old_keys = _keys(entry), _keys(member)
     shared = new_keys.keys() & old_keys.keys() & {*_IDS, "email"}
-    is_renamed = courses.name_key(entry.name) != courses.name_key(member.name)
+    is_renamed = members.name_key(entry.name) != members.name_key(member.name)
     if is_renamed and any(old_keys[kind] != new_keys[kind] for kind in shared):
         return (
             f"It matches {member.name} in part, but has another name and another address or ID. "

@@ -5,7 +5,7 @@ from sqlalchemy.orm import selectinload
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database
 from gradrill.base.errors import NotFound
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.reports.insight import first_tries
 from gradrill.reports.insight.errors import common_errors
 from gradrill.reports.insight.fairness import hard_variants
@@ -21,14 +21,14 @@ from gradrill.work.rules.places import of_course
 def insight(database: Database, account: Account, course_id: str, only: str | None) -> Insight:
     """Of marked work, or `only` of one assignment. What students practise is their own affair."""
     with database.reading() as session:
-        courses.place_in(session, account, course_id, "mark")
+        members.place_in(session, account, course_id, "mark")
     summarise(database, course_id=course_id)
     with database.reading() as session:
         query = of_course(course_id).options(selectinload(Assignment.problems))
         assignments = session.scalars(query).all()
         if not (ids := [a.id for a in assignments if only in (None, a.id)]) and only:
             raise NotFound("This course has no assignment with that id.")
-        everyone = session.scalars(courses.members(course_id, "student")).all()
+        everyone = session.scalars(members.members(course_id, "student")).all()
         removed = [m.account_id for m in everyone if m.removed and m.account_id]
         questions = first_tries.load(session, ids, removed)
         students = defaultdict(set)

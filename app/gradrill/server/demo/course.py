@@ -12,7 +12,7 @@ from gradrill.accounts import directory
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
 from gradrill.base.tasks import ReportProgress
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.reports.summaries import summarise
 from gradrill.server.demo.answers import answers
@@ -52,7 +52,7 @@ class Term:
     def play(self, size: int, password_hash: str, report: ReportProgress) -> None:
         with self.database.writing() as session:
             teacher = directory.create(session, INSTRUCTOR, "instructor", password_hash)
-            course = courses.found(session, teacher, TITLE, "Europe/London")
+            course = members.found(session, teacher, TITLE, "Europe/London")
             students = [
                 directory.create(session, STUDENT.format(number), "student", password_hash)
                 for number in range(1, size + 1)

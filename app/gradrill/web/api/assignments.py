@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
 
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.web.callers import User
 from gradrill.web.context import App
 from gradrill.web.lanes import STARTS
@@ -23,7 +23,7 @@ def set_assignment(app: App, account: User, id: str, body: AssignmentIn) -> Assi
 @router.get("/courses/{id}/assignments")
 def list_assignments(app: App, account: User, id: str) -> list[AssignmentOut]:
     with app.database.reading() as session:
-        courses.place_in(session, account, id, "set work")
+        members.place_in(session, account, id, "set work")
         work = session.scalars(of_course(id)).all()
         return [AssignmentOut.in_full(session, assignment) for assignment in work]
 
@@ -69,7 +69,7 @@ def withdraw_extension(app: App, account: User, id: str, member: str) -> None:
 def list_own_work(app: App, account: User, id: str) -> list[WorkOut]:
     """A course's homework and exams, with your own deadlines and marks."""
     with app.database.reading() as session:
-        member = courses.place_in(session, account, id, "see the course")
+        member = members.place_in(session, account, id, "see the course")
         work = session.scalars(of_course(id)).all()
         return [WorkOut.of(session, assignment, member) for assignment in work]
 

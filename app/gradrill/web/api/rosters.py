@@ -3,7 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request
 
 from gradrill.base.errors import Invalid
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.rosters.schemas import (
     InvitationsIn,
     InvitedMember,
@@ -51,9 +51,9 @@ def import_roster(
 def list_members(app: App, account: User, id: str, page: Paged) -> list[MemberOut]:
     """Instructors and then students, with those who have been removed."""
     with app.database.reading() as session:
-        courses.place_in(session, account, id, "manage members")
-        members = page.of(session, courses.everyone_in(id))
-        return list(map(MemberOut.model_validate, members))
+        members.place_in(session, account, id, "manage members")
+        found = page.of(session, members.everyone_in(id))
+        return list(map(MemberOut.model_validate, found))
 
 
 @router.post("/courses/{id}/members", status_code=201)

@@ -5,7 +5,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.database import now
 from gradrill.base.errors import Refusal
 from gradrill.catalogue.versions import by_topic
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.models import Course
 from gradrill.web.callers import User
 from gradrill.web.context import App
@@ -35,7 +35,7 @@ def new_assignment_page(
             request,
             session,
             account,
-            courses.course_for(session, account, id, "set work"),
+            members.course_for(session, account, id, "set work"),
             None,
             typed,
         )
@@ -48,7 +48,7 @@ def set_from_page(request: Request, app: App, account: User, id: str, form: Post
         made = setting.set_assignment(app.database, account, id, typed.as_given())
     except Refusal as refusal:
         with app.database.reading() as session:
-            course = courses.course_for(session, account, id, "set work")
+            course = members.course_for(session, account, id, "set work")
             return _form(request, session, account, course, None, typed, refusal)
     return redirect(f"/assignments/{made}")
 
@@ -127,7 +127,7 @@ def _overview(request: Request, session: Session, assignment: Assignment) -> Res
         versions=versions,
         behind={slug: count_behind(session, slug, assignment) for slug in versions},
         started=setting.count_started(session, assignment),
-        students=courses.students(session, assignment.course_id),
+        students=members.students(session, assignment.course_id),
         extensions=session.execute(timing.extensions_in(assignment)).all(),
         faults=marking.count_faults(session, assignment),
         is_open=now() < assignment.over_at,

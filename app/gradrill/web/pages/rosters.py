@@ -6,7 +6,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.errors import Refusal
 from gradrill.base.fields import validated
 from gradrill.base.spreadsheets import BOM, as_csv, text_cell
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.rosters.schemas import InvitationsIn, MemberChange, MemberIn
 from gradrill.web.callers import User
 from gradrill.web.context import App
@@ -93,7 +93,7 @@ def change_member_from_page(
         return _member(request, app, account, id, member, refusal)
     with app.database.reading() as session:
         has_left = (
-            id not in session.scalars(courses.courses_where(account.id, "manage members")).all()
+            id not in session.scalars(members.courses_where(account.id, "manage members")).all()
         )
     return (
         redirect("/courses") if has_left else _member(request, app, account, id, member, saved=True)
@@ -111,14 +111,14 @@ def _roster(
     **news: object,
 ) -> Response:
     with app.database.reading() as session:
-        course = courses.course_for(session, account, id, "manage members")
+        course = members.course_for(session, account, id, "manage members")
         code = course.join_code
         return render(
             request,
             "courses/roster.html",
             refusal,
             course=course,
-            members=courses.by_name(session.scalars(courses.everyone_in(id))),
+            members=members.by_name(session.scalars(members.everyone_in(id))),
             look_alikes=joining.look_alikes(session, id),
             join_link=code and f"{site}/join/{code}",
             **news,
@@ -136,8 +136,8 @@ def _member(
     **news: object,
 ) -> Response:
     with app.database.reading() as session:
-        viewer = courses.place_in(session, account, id, "manage members")
-        member = courses.member_of(session, id, member_id)
+        viewer = members.place_in(session, account, id, "manage members")
+        member = members.member_of(session, id, member_id)
         work = session.scalars(of_course(id)).all() if member.role == "student" else []
         return render(
             request,

@@ -11,7 +11,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.context import Context
 from gradrill.base.database import Database
 from gradrill.base.errors import Conflict, Forbidden, NotFound
-from gradrill.courses import members as courses
+from gradrill.courses import members
 from gradrill.courses.invitations import invited_by
 from gradrill.courses.members import check_room
 from gradrill.courses.models import Course, Member
@@ -76,8 +76,8 @@ def _join(session: Session, account: Account, code: str, name: str) -> Member:
 def unclaim(database: Database, by: Account, course_id: str, member_id: str) -> Member:
     """For when the wrong person used an invitation. They are removed, and keep their work."""
     with database.writing() as session:
-        courses.place_in(session, by, course_id, "manage members")
-        place = courses.member_of(session, course_id, member_id)
+        members.place_in(session, by, course_id, "manage members")
+        place = members.member_of(session, course_id, member_id)
         if place.role != "student" or not place.listed or not place.account_id:
             raise Conflict("Only a student's place on the roster, once claimed, can be freed.")
         account = session.get_one(Account, place.account_id)
@@ -94,7 +94,7 @@ def unclaim(database: Database, by: Account, course_id: str, member_id: str) -> 
 
 def look_alikes(session: Session, course_id: str) -> dict[Member, Member]:
     """Those who joined by link, with the unclaimed place that has the address that they typed."""
-    students = courses.students(session, course_id)
+    students = members.students(session, course_id)
     places = {m.email: m for m in students if m.status == "invited" and m.email}
     return {m: places[m.email] for m in students if not m.listed and m.email in places}
 
@@ -104,7 +104,7 @@ def vouch(
 ) -> list[Member]:
     """An instructor's word that these look-alikes are who they say, in place of invitations."""
     with database.writing() as session:
-        courses.place_in(session, by, course_id, "manage members")
+        members.place_in(session, by, course_id, "manage members")
         pairs = {
             m: place for m, place in look_alikes(session, course_id).items() if m.id in member_ids
         }
@@ -139,7 +139,7 @@ def _claim(session: Session, account: Account, place: Member, earlier: Member | 
             f"{account.email} already has another place in this course. If this invitation is "
             "yours, log out and use it with another address."
         )
-    courses.revoke_invitations(session, place)
+    members.revoke_invitations(session, place)
     return place
 
 
@@ -153,7 +153,7 @@ def _absorb(session: Session, place: Member, earlier: Member) -> None:
     session.delete(earlier)
     session.flush()
     place.account_id = earlier.account_id
-    courses.revoke_invitations(session, place)
+    members.revoke_invitations(session, place)
 
 
 def has_marks(session: Session, member: Member) -> bool:

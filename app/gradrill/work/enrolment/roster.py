@@ -11,8 +11,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.context import Context
 from gradrill.base.database import Database
 from gradrill.base.errors import Conflict
-from gradrill.courses import invitations
-from gradrill.courses import members as courses
+from gradrill.courses import invitations, members
 from gradrill.courses.models import Member
 from gradrill.courses.rosters.importing import import_roster
 from gradrill.courses.rosters.reading import read_roster
@@ -43,10 +42,10 @@ def upload(
 ) -> RosterChanges:
     app.throttle.count(_IN_BULK, "rosters", account.id)
     with app.database.reading() as session:
-        courses.course_for(session, account, id, "manage members")
+        members.course_for(session, account, id, "manage members")
     entries = read_roster(file)
     with app.database.writing() as session:
-        by = courses.place_in(session, account, id, "manage members")
+        by = members.place_in(session, account, id, "manage members")
         with retiming_course(session, id, []):  # a removed student's extension holds nothing back
             changes = import_roster(session, by, entries, keep_others=keep_others)
         return RosterChanges(
@@ -62,8 +61,8 @@ def upload(
 
 def add(site: str, app: Context, account: Account, id: str, given: MemberIn) -> InvitedMember:
     with app.database.writing() as session:
-        course = courses.course_for(session, account, id, "manage members")
-        courses.check_room(session, course, 1)
+        course = members.course_for(session, account, id, "manage members")
+        members.check_room(session, course, 1)
         member = Member(course_id=id, name=given.name, role=given.role)
         _readdress(session, member, given.email)
         session.add(member)
@@ -79,39 +78,39 @@ def invite(
     if given.email and not app.settings.smtp_url:
         raise Conflict("This server is not set up to send email. Pass the links on yourself.")
     with app.database.writing() as session:
-        courses.course_for(session, account, id, "manage members")
+        members.course_for(session, account, id, "manage members")
         waiting = invitations.unclaimed(id)
         if given.members is None:  # an instructor's link must not get into a mail merge
             waiting = waiting.filter_by(role="student")
         else:
             waiting = waiting.where(Member.id.in_(given.members))
-        members = courses.by_name(session.scalars(waiting))
+        invited = members.by_name(session.scalars(waiting))
         if given.email:
-            invitations.post(app.settings, members)
-        return _invited(site, session, members)
+            invitations.post(app.settings, invited)
+        return _invited(site, session, invited)
 
 
 def change(
     database: Database, account: Account, id: str, member_id: str, given: MemberChange
 ) -> Member:
     with database.writing() as session:
-        by = courses.place_in(session, account, id, "manage members")
-        member = courses.member_of(session, id, member_id)
+        by = members.place_in(session, account, id, "manage members")
+        member = members.member_of(session, id, member_id)
         member.name = given.name or member.name
         if given.email is not None and normal_email(given.email) != member.email:
             _readdress(session, member, given.email)
-            courses.revoke_invitations(session, member)
+            members.revoke_invitations(session, member)
         if given.extra_time and given.extra_time != member.extra_time:
             with retiming_course(session, id, [member.account_id or ""]):
                 member.extra_time = given.extra_time
         if given.is_owner and not member.is_owner:
-            courses.hand_over(by, member)
+            members.hand_over(by, member)
         if given.removed and member.can("set work"):
             keep_versions(session, id)
         if given.removed is not None:
             with retiming_course(session, id, []):
                 if given.removed:
-                    courses.remove(session, member, by)
+                    members.remove(session, member, by)
                 member.removed = given.removed
         return member
 
@@ -126,11 +125,11 @@ def _readdress(session: Session, member: Member, typed: str) -> None:
     member.identifiers = (member.identifiers or {}) | {"email": typed.strip()}
 
 
-def _invited(site: str, session: Session, members: Sequence[Member]) -> list[InvitedMember]:
+def _invited(site: str, session: Session, places: Sequence[Member]) -> list[InvitedMember]:
     return [
         InvitedMember(
             **dict(MemberOut.model_validate(member)),
             invitation=site + path,
         )
-        for member, path in invitations.issue(session, members).items()
+        for member, path in invitations.issue(session, places).items()
     ]

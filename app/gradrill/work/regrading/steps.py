@@ -18,7 +18,7 @@ from gradrill.work.regrading.scope import attempts_behind
 from gradrill.work.rules.places import student_at
 from gradrill.work.rules.terms import terms_for
 from gradrill_graders.jobs import ProblemError
-from gradrill_graders.judging.grader import Bench, Grader
+from gradrill_graders.judging.grader import Backend, Grader
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import MARKED
 
@@ -29,11 +29,11 @@ class _Skipped(Exception):
     pass
 
 
-def advance(database: Database, id: str, bench: Bench, report: ReportProgress) -> None:
+def advance(database: Database, id: str, backend: Backend, report: ReportProgress) -> None:
     with database.reading() as session:
         regrade = session.get(Regrade, id)
     if regrade and regrade.status == "comparing":
-        _compare(database, regrade, Grader(bench), report)
+        _compare(database, regrade, Grader(backend), report)
     elif regrade and regrade.status == "applying":
         _apply(database, regrade, report)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 
-from gradrill_graders.jobs import Describe, Inspect, Job, Mark, Prepare, ProblemError
+from gradrill_graders.jobs import Describe, Inspect, Job, MarkAnswers, Prepare, ProblemError
 from gradrill_graders.judging.ahead import CasesAhead
 from gradrill_graders.judging.conversation import converse
 from gradrill_graders.judging.judges import IdleJudges, Judge
@@ -17,7 +17,7 @@ from gradrill_graders.sandbox.child import Child
 from gradrill_graders.sandbox.libraries import is_installed
 from gradrill_graders.sandbox.supervisor import ForkServer
 
-__all__ = ["LOW_PRIORITY", "LocalBench"]
+__all__ = ["LOW_PRIORITY", "LocalBackend"]
 
 WARM_JUDGES = 32  # two for each problem of a long exam, and a few more
 _WARM_INSPECTORS = 4
@@ -28,7 +28,7 @@ _STUDENT = "gradrill_graders.code.runner"
 _LIBRARY_IMPORT = re.compile(r"^(?:import|from) (scipy|torch)\b", re.MULTILINE)
 
 
-class LocalBench:
+class LocalBackend:
     """Safe to share between threads. Fork servers start when first needed, and again if killed."""
 
     def __init__(self, *, use_landlock: bool = True, niceness: int = 0) -> None:
@@ -66,7 +66,9 @@ class LocalBench:
 
     def _do(self, job: Job) -> bytes:
         entry = _INSPECTOR if isinstance(job, Inspect) else _JUDGE
-        judge = self._ahead.judge_for(job.seed) if isinstance(job, Mark) and job.seed else None
+        judge = (
+            self._ahead.judge_for(job.seed) if isinstance(job, MarkAnswers) and job.seed else None
+        )
         if judge and judge.source != job.source:  # a regrade has moved its attempt meanwhile
             self._idle[entry].put_back(judge)
             judge = None
@@ -76,7 +78,7 @@ class LocalBench:
             judge.child.stop()
         else:
             self._idle[entry].put_back(judge)
-        if isinstance(job, Mark) and judge.has_run_code and len(self._working) < _CORES:
+        if isinstance(job, MarkAnswers) and judge.has_run_code and len(self._working) < _CORES:
             self._ahead.draw_next(job.source)
         return answer
 

@@ -12,7 +12,7 @@ from redis import RedisError
 
 from gradrill.base.cluster import broker
 from gradrill.base.cluster.broker import KEEP_SECONDS
-from gradrill_graders.jobs import Broken, Done, Job, Mark, ProblemError
+from gradrill_graders.jobs import Broken, Done, Job, MarkAnswers, ProblemError
 from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.sandbox.wire import MAX_MESSAGE_BYTES
 
@@ -27,7 +27,7 @@ _REPLY: msgspec.json.Decoder[Done | Broken | str] = msgspec.json.Decoder(Done | 
 log = logging.getLogger(__name__)
 
 
-class ClusterBench:
+class CeleryBackend:
     """Safe to share between threads. It connects when it is first used."""
 
     def __init__(self, url: str, *, background: bool = False) -> None:
@@ -50,7 +50,7 @@ class ClusterBench:
         self._redis.close()
 
     def do(self, job: Job) -> bytes:
-        live = broker.MARKING if isinstance(job, Mark) else broker.QUICK
+        live = broker.MARKING if isinstance(job, MarkAnswers) else broker.QUICK
         queue, text = broker.BACKGROUND if self._background else live, msgspec.json.encode(job)
         for _ in range(_MAX_SENDS):  # a job changes nothing, so it can be repeated
             self._wait_for_a_worker()
