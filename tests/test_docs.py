@@ -30,19 +30,19 @@ def test_the_example_question_carries_an_error_forward(grader):
     assert grader.grade(source, variant, answers, 0).score == 3 / 4
 
 
-def test_the_api_example_gets_a_verdict(tmp_path):
+def test_the_api_example_gets_a_verdict(data, tmp_path):
     program("curl"), program("jq")
     (tmp_path / "pca.py").write_text(PCA)
-    with Server(tmp_path) as server:
-        token = run("token", "a@example.org", "--data", tmp_path).stdout.strip()
+    with Server(data) as server:
+        token = run("token", "a@example.org", "--data", data).stdout.strip()
         script = examples("api.md", "sh")[0].replace("http://127.0.0.1:8000", server.url)
         result = run("-c", script, command="bash", cwd=tmp_path, env=os.environ | {"TOKEN": token})
     assert '"verdict":"correct"' in result.stdout
 
 
-def test_the_authoring_guide_runs_from_top_to_bottom(tmp_path):
+def test_the_authoring_guide_runs_from_top_to_bottom(data, tmp_path):
     program("curl"), program("jq")
-    with Server(tmp_path) as server:
+    with Server(data) as server:
         environment = with_gradrill() | {
             "GRADRILL_TOKEN": server.token("author@example.org", "instructor"),
             "GRADRILL_URL": server.url,
@@ -77,19 +77,48 @@ def test_the_examples_pass_the_check(checker):
     assert all(checker.check(text, 5).passed for text in examples("problem-format.md", "python"))
 
 
-def test_every_rule_and_api_route_is_documented():
-    assert all(f"| `{rule}` |" in page("authoring.md") for rule in get_args(Rule))
-    for router in (module.router for module in APIS):
-        assert [r.path for r in router.routes if f"{r.path}" not in page("api.md")] == []
+def first_cells(name):
+    """For each row of a page's tables, the pieces of code in its first cell."""
+    return [re.findall(r"`([^`]+)`", cell) for cell in re.findall(r"(?m)^\|(.*?) \|", page(name))]
+
+
+def routes_in(cell):
+    """A method that stands alone goes with the next path, or failing that with the last."""
+    methods, path = [], None
+    for method, given in re.findall(r"(?m)^([A-Z]+)(?:$| (/[^?\s]*))", "\n".join(cell)):
+        methods.append(method)
+        if given:
+            yield from (f"{method} {given}" for method in methods)
+            methods, path = [], given
+    yield from (f"{method} {path}" for method in methods if path)
+
+
+def test_the_documented_routes_are_those_of_the_api():
+    routes = (route for module in APIS for route in module.router.routes)
+    served = {f"{method} {route.path}" for route in routes for method in route.methods}
+    assert {route for cell in first_cells("api.md") for route in routes_in(cell)} == served
+
+
+def test_the_documented_settings_are_those_that_are_read():
+    names = {name for cell in first_cells("server.md") for name in cell}
+    settings = {f"GRADRILL_{name.upper()}" for name in Settings.model_fields}
+    assert {name for name in names if name.startswith("GRADRILL_")} == settings
+
+
+def test_the_documented_commands_are_those_that_run():
+    usages = [usage.split() for cell in first_cells("command-line.md") for usage in cell]
+    assert {words[1] for words in usages if words[0] == "gradrill"} == set(main.commands)
+
+
+def test_every_rule_is_documented():
+    assert set(get_args(Rule)) <= {name for cell in first_cells("authoring.md") for name in cell}
 
 
 def test_the_list_of_the_bank_is_up_to_date():
     assert page("bank.md") == run("list", "--format", "markdown").stdout
 
 
-def test_every_setting_command_and_preloaded_module_is_documented():
-    assert all(f"GRADRILL_{name.upper()}" in page("server.md") for name in Settings.model_fields)
-    assert all(f"`gradrill {name}" in page("command-line.md") for name in main.commands)
+def test_every_preloaded_module_is_documented():
     modules = [name.partition(".")[2] for lib in LIBRARIES.values() for name in lib.modules.split()]
     modules += [name for name in STANDARD_MODULES.split() if name.isalpha()]
     assert set(modules) <= set(re.findall(r"[\w.]+", page("sandbox.md")))

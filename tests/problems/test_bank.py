@@ -21,7 +21,8 @@ def answers(slug, kind, seed=0):
 
 def test_the_bank_is_whole():
     kinds = [load(source_of(slug)).info.kind for slug in BANK.keys() - TRIPOS]
-    assert (len(kinds), kinds.count("code")) == (92, 38)
+    assert len(kinds) >= 92  # it may grow, but not shrink
+    assert kinds.count("code") >= 38
     assert {file.parent.name for file in BANK.values()} == set(TOPICS)
     assert sum(bool(variant_of(slug).figures) for slug in BANK) >= 20
 
