@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 FRONT_END := $(wildcard app/frontend/*.* app/frontend/styles/* app/frontend/fields/*)
 HELP := $(wildcard docs/*.md)
+# One process more than the cores, since many tests wait on servers and clocks.
+PYTEST := $(BIN)/pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile
 
-.PHONY: install run test pytest lint format
+.PHONY: install run test test-all pytest lint format
 
 install: .venv/installed
 
@@ -20,9 +22,11 @@ run: install
 test: install
 	$(MAKE) --jobs 2 --no-print-directory lint pytest
 
-# One process more than the cores, since many tests wait on servers and clocks.
+test-all: test
+	$(PYTEST) -m long $(ARGS)
+
 pytest: install
-	$(BIN)/pytest --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not long" $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

@@ -31,6 +31,13 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)
 
 
+def pytest_itemcollected(item):
+    """Whatever runs on the second database is left to `make test-all`."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if parameters.get("data") == "postgresql" or "postgres" in item.fixturenames:
+        item.add_marker("long")
+
+
 def pytest_collection_finish():
     gc.freeze()
 

@@ -15,7 +15,9 @@ from textwrap import dedent, indent
 
 import httpx2
 import pytest
+from click.testing import CliRunner
 
+from gradrill.cli import main
 from gradrill_graders.judging.judge import load
 from gradrill_graders.marking import mark
 from gradrill_problems import built_in
@@ -154,8 +156,9 @@ class Server:
         self.process.communicate()
 
     def token(self, email, role="student"):
-        words = ["token", email, "--role", role, "--promote", "--data", self.data]
-        return run(*words, command=self.command).stdout.strip()
+        """From this process, since starting another takes most of a second."""
+        words = ["token", email, "--role", role, "--promote", "--data", str(self.data)]
+        return CliRunner().invoke(main, words, catch_exceptions=False).stdout.strip()
 
     def client(self, email="student@example.org", role="student"):
         headers = {"Authorization": f"Bearer {self.token(email, role)}"}

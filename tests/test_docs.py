@@ -4,6 +4,8 @@ import os
 import re
 from typing import get_args
 
+import pytest
+
 from gradrill.base.settings import Settings
 from gradrill.cli import main
 from gradrill.server.routes import APIS
@@ -40,6 +42,7 @@ def test_the_api_example_gets_a_verdict(data, tmp_path):
     assert '"verdict":"correct"' in result.stdout
 
 
+@pytest.mark.long
 def test_the_authoring_guide_runs_from_top_to_bottom(data, tmp_path):
     program("curl"), program("jq")
     with Server(data) as server:
@@ -54,6 +57,7 @@ def test_the_authoring_guide_runs_from_top_to_bottom(data, tmp_path):
         assert words in result.stdout
 
 
+@pytest.mark.long
 def test_the_course_guide_runs_from_top_to_bottom(data):
     program("curl"), program("jq")
     with Server(data) as server:
@@ -65,6 +69,7 @@ def test_the_course_guide_runs_from_top_to_bottom(data):
         assert words in result.stdout, result
 
 
+@pytest.mark.long
 def test_the_pipeline_guide_runs_from_top_to_bottom(tmp_path):
     script = "".join(examples("pipelines.md", "sh"))
     result = run("-ec", script, command="bash", cwd=tmp_path, env=with_gradrill())

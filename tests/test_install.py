@@ -38,6 +38,7 @@ def check_installation(environment, data):
         assert "Typing maths" in client.get("/help/typing-maths").text
         assert "Problems on this topic" in client.get("/notes/pca").text
         assert "passed" in call(environment / "bin/gradrill", "check", "gd-steps", "--seeds", "1")
+        assert call(environment / "bin/gradrill", "token", "a@example.org", "--data", data).strip()
         attempt = start(client)
 
         result = submit(client, attempt, needing("import torch")).json()
@@ -53,6 +54,7 @@ def check_installation(environment, data):
         assert "PermissionError" in result["parts"][0]["message"]
 
 
+@pytest.mark.long
 def test_it_serves_and_grades_from_a_wheel_and_from_a_git_url(repository, tmp_path):
     environment = tmp_path / "environment"
     call(sys.executable, "-m", "venv", environment)

@@ -43,6 +43,7 @@ def test_pages_for_visitors(page):
     assert [fault for path in paths for fault in faults(page, path)] == []
 
 
+@pytest.mark.long
 def test_pages_for_practice(page, api, server):
     found = faults(page, "/today") + faults(page, "/progress")
     for _ in range(2):
@@ -64,6 +65,7 @@ def test_pages_for_practice(page, api, server):
     assert found == []
 
 
+@pytest.mark.long
 def test_pages_for_exams(page, api, server):
     exam = api.post("/api/v1/exams", json=PAPER).json()
     path = f"/exams/{exam['id']}"
@@ -77,6 +79,7 @@ def test_pages_for_exams(page, api, server):
     assert found == []
 
 
+@pytest.mark.long
 def test_pages_for_authors(page, api):
     publish(api, "mine", starters.source("parts"))
     regrade = api.post("/api/v1/problems/mine/regrades?wait=60").json()["id"]

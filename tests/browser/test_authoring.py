@@ -29,6 +29,7 @@ def write(page, text):
     page.keyboard.insert_text(text)
 
 
+@pytest.mark.long
 def test_from_nothing_to_a_published_problem(page, api):
     page.goto("/")
     page.get_by_role("link", name="Authoring").click()
@@ -63,6 +64,7 @@ def test_from_nothing_to_a_published_problem(page, api):
     expect(page.locator(".workspace")).to_contain_text("Find the average.")
 
 
+@pytest.mark.long
 def test_an_edit_made_elsewhere_is_not_overwritten_unasked(page, api):
     put(api, "contested", PARTS)
     page.goto("/authoring/contested")
@@ -74,6 +76,7 @@ def test_an_edit_made_elsewhere_is_not_overwritten_unasked(page, api):
     assert len(api.get("/api/v1/problems/contested/versions").json()) == 2
 
 
+@pytest.mark.long
 def test_a_regrade_is_seen_and_then_applied(page, api):
     publish(
         api,
@@ -93,6 +96,7 @@ def test_a_regrade_is_seen_and_then_applied(page, api):
     expect(page.locator("#history")).to_contain_text("33%”: The mean was never 99.")
 
 
+@pytest.mark.long
 def test_the_local_preview_follows_the_file(browser, tmp_path):
     (file := tmp_path / "mine.py").write_text(starters.source("matrix"))
     words = [GRADRILL, "preview", file, "--no-browser"]

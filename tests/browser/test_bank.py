@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from gradrill.web.markup import markdown
@@ -23,6 +24,7 @@ TYPESET = """async (sections) => {
 }"""
 
 
+@pytest.mark.long
 def test_every_statement_hint_solution_and_note_is_typeset(page):
     sections = {markdown(notes(topic)): topic for topic in TOPICS}
     for slug in built_in():
@@ -35,6 +37,7 @@ def test_every_statement_hint_solution_and_note_is_typeset(page):
     assert [name for name, _ in failed] == ["unknown", "misplaced"], failed
 
 
+@pytest.mark.long
 def test_a_sample_of_pages_fits_a_phone(student):
     student.set_viewport_size({"width": 375, "height": 700})
     paths = [f"/problems/{slug}" for slug in built_in()] + [f"/notes/{topic}" for topic in TOPICS]

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.classroom import MISKEYED, SLOPE, rows_of
@@ -48,6 +49,7 @@ def set_work(page, link, title, problem, minutes_from_now, fields):
     follow(page, "ML")
 
 
+@pytest.mark.long
 def test_a_term_from_roster_to_exported_marks(page, browser, server):
     page.request.post("/signup", form={"email": "t@example.org", "password": "correct horse"})
     api = server.client("t@example.org", "instructor")

@@ -17,6 +17,7 @@ def server(tmp_path_factory):
         yield server
 
 
+@pytest.mark.long
 def test_it_is_labelled_really_marked_and_accessible(page, server):
     def log_in(name):
         form = {"email": f"{name}@demo.invalid", "password": server.password}

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import PCA, UNCENTRED_PCA, pca_that
@@ -120,6 +121,7 @@ def test_the_page_works_with_storage_blocked(student):
     expect(student.get_by_role("heading", name="Correct")).to_be_visible()
 
 
+@pytest.mark.long
 def test_submitting_outlasts_a_restart_of_the_server(student, server):
     student.goto("/problems/code-pca")
     write(student, PCA)

@@ -1,10 +1,12 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import PCA, notebook
 
 
+@pytest.mark.long
 def test_a_messy_notebook_is_opened_and_gets_its_mark(student, tmp_path):
     messy = json.loads(
         notebook(

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import PCA, keys_of
@@ -78,6 +79,7 @@ def test_from_a_first_visit_to_a_reviewed_mock_exam(page, server):
     expect(page.locator(".problems li")).to_have_text([re.compile("69%")])
 
 
+@pytest.mark.long
 def test_no_answer_is_lost_to_a_dropped_connection_a_restart_or_a_log_out(student, server):
     sit(student, "conv-shape", "conv-shape", "code-pca")
     state = student.locator("#save-state")

@@ -32,7 +32,15 @@ def submit_and_expect(page, verdict):
     expect(page.locator(".result h2")).to_contain_text(verdict)
 
 
-@pytest.mark.parametrize("slug", ["pca-by-hand", "pca-order", "pca-svd-facts", "tripos-q4"])
+@pytest.mark.parametrize(
+    "slug",
+    [
+        "pca-by-hand",
+        "pca-order",
+        "pca-svd-facts",
+        pytest.param("tripos-q4", marks=pytest.mark.long),
+    ],
+)
 def test_a_problem_can_be_answered_reloaded_and_solved(student, opened, slug):
     variant = opened(slug)
     for part in variant.parts:

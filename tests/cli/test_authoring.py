@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import pytest
 
@@ -13,8 +14,8 @@ BROKEN = edited(NUMBER, "is $x$ after", "is $x \x1b[2Jafter")
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("data")) as server:
+def server(stocked, tmp_path_factory):
+    with Server(shutil.copytree(stocked, tmp_path_factory.mktemp("server") / "data")) as server:
         server.secret = server.token("author@example.org", "instructor")
         yield server
 
@@ -31,6 +32,7 @@ def test_new_never_overwrites(tmp_path):
     assert (tmp_path / "mine.py").read_text() == NUMBER
 
 
+@pytest.mark.long
 def test_check_gives_the_file_line_and_seed(tmp_path):
     (tmp_path / "bad.py").write_text(BROKEN)
     result = run("check", "bad.py", "pca-order", "--seeds", 5, cwd=tmp_path)
@@ -62,6 +64,7 @@ def test_neither_push_nor_pull_overwrites_the_other_side(gradrill, server, tmp_p
     assert "already have" in gradrill("push", "other.py", "--slug", "shared").stderr
 
 
+@pytest.mark.long
 def test_publishing_again_keeps_the_audience_and_a_failure_is_shown(gradrill, tmp_path):
     (file := tmp_path / "quiet.py").write_text(NUMBER)
     gradrill("push", file, "--publish", "--audience", "courses")

@@ -25,6 +25,7 @@ def graded(*arguments):
     return result.returncode, [json.loads(line) for line in result.stdout.splitlines()]
 
 
+@pytest.mark.long
 def test_list_gives_every_problem():
     listed = json.loads(run("list", "--format", "json").stdout)
     assert [problem["slug"] for problem in listed] == list(built_in())
@@ -94,6 +95,7 @@ def test_a_file_beside_a_submission_is_never_imported(files, tmp_path):
     assert run("grade", "code-pca", solution, cwd=tmp_path).returncode == 0
 
 
+@pytest.mark.long
 def test_token_never_changes_a_role_unless_told_to(tmp_path):
     def token(*options):
         return run("token", "someone@example.org", "--data", tmp_path, *options)
@@ -125,8 +127,9 @@ def test_a_damaged_database_is_explained(tmp_path):
     assert (result.returncode, "Cannot open the database" in result.stderr) == (3, True)
 
 
-def test_ctrl_c_stops_the_server_cleanly(tmp_path):
-    with Server(tmp_path) as server, server.client() as client:
+@pytest.mark.long
+def test_ctrl_c_stops_the_server_cleanly(data):
+    with Server(data) as server, server.client() as client:
         assert client.get("/healthz").status_code == 200
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(timeout=60) == 0

@@ -63,6 +63,7 @@ def test_only_the_server_is_published_and_workers_cannot_reach_the_database(comp
     assert not worker.keys() & {"container_name", "hostname", "volumes"}  # so it can be scaled
 
 
+@pytest.mark.long
 def test_its_commands_grade_publish_and_end_an_exam(compose):
     program("redis-server"), program(postgres_program("initdb"))
     services = compose["services"]

@@ -2,12 +2,15 @@
 
 import asyncio
 
+import pytest
+
 from benchmarks.crowd import set_up
 from benchmarks.faults import audit, fault_run
 from benchmarks.topology import postgres_program
 from tests.support import program
 
 
+@pytest.mark.long
 def test_every_acknowledged_submission_gets_one_grade_and_the_right_one():
     program("redis-server"), program(postgres_program("initdb"))
     with set_up("cluster", durable=False) as topology:

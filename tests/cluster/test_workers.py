@@ -93,6 +93,7 @@ def test_neither_background_work_nor_marking_holds_up_the_rest(broker, worker, r
 
 
 @pytest.mark.parametrize("fault", ["worker killed", "Redis emptied", "Redis restarted"])
+@pytest.mark.long
 def test_a_job_outlasts(fault, broker, worker, remote, meanwhile):
     jobs = [meanwhile(grade, remote, SLOW) for _ in range(2)]  # one runs, and one is queued
     eventually(lambda: running(broker))
@@ -105,6 +106,7 @@ def test_a_job_outlasts(fault, broker, worker, remote, meanwhile):
     assert [job.result().verdict for job in jobs] == ["correct"] * 2
 
 
+@pytest.mark.long
 def test_a_frozen_workers_job_goes_to_another(broker, worker, remote, meanwhile):
     job = meanwhile(grade, remote, SLOW)
     eventually(lambda: running(broker))
@@ -153,6 +155,7 @@ def test_a_job_that_kills_its_workers_is_given_up(deserted, meanwhile):
         assert not redis.exists(QUICK)
 
 
+@pytest.mark.long
 def test_a_worker_that_is_told_to_stop_finishes_its_job(broker, worker, remote, meanwhile):
     def check():
         return run("worker", "--check", env=os.environ | worker.environment).returncode
@@ -188,6 +191,7 @@ def test_a_worker_takes_only_json_and_logs_nothing_of_a_message(broker, worker, 
     assert grade(remote, PCA).verdict == "correct"
 
 
+@pytest.mark.long
 def test_a_job_that_ends_while_redis_is_down_frees_its_slot(broker, worker, remote, meanwhile):
     job = meanwhile(grade, remote, SLOW)
     eventually(lambda: running(broker))

@@ -81,6 +81,7 @@ def test_a_limit_names_the_test_and_keeps_the_other_marks(grader, statement, mes
     assert [test.status for test in result.parts[0].tests].count("skipped") == 1
 
 
+@pytest.mark.long
 def test_a_file_that_is_slow_to_load_keeps_its_marks_after_a_timeout(grader):
     answer = needing("import time; time.sleep(0.7)", pca_that(ONLY_IF_WIDE + "while True: pass"))
     assert grade(grader, answer).score == 5 / 6
@@ -90,6 +91,7 @@ def test_printing_arrays_in_an_inner_loop_does_not_use_up_the_time(grader):
     assert grade(grader, pca_that("for _ in range(20_000): print(X)")).verdict == "correct"
 
 
+@pytest.mark.long
 def test_a_loop_that_swallows_every_exception_and_signal_still_ends(grader):
     stubborn = """
         import signal
@@ -186,6 +188,7 @@ class Fit:
 """
 
 
+@pytest.mark.long
 def test_everyday_imports_fit_the_limits(either_grader):
     result = grade(either_grader, needing(EVERYDAY))
     assert result.verdict == "correct", result

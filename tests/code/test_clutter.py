@@ -125,6 +125,7 @@ def test_what_the_function_needs_is_run(grader, built):
     assert grade(grader, wrong).verdict == "incorrect"
 
 
+@pytest.mark.long
 def test_a_librarys_setting_is_kept_among_slow_clutter(grader):
     answer = notebook(
         "import torch\ntorch.set_default_dtype(torch.float64)",

@@ -87,6 +87,7 @@ def test_a_notebook_may_be_full_of_plots(here, gradrill, lines):
     assert "\nada,1,1," in (folder / "marks/marks.csv").read_text()
 
 
+@pytest.mark.long
 def test_an_answer_pasted_over_its_starter_is_marked_against_its_statement(here, gradrill, lines):
     gradrill("start", "conv-shape", "--seed", 5)
     typed = "".join(f"{id}: {key}\n" for id, key in variant_of("conv-shape", 5).keys.items())
@@ -100,6 +101,7 @@ def test_an_answer_pasted_over_its_starter_is_marked_against_its_statement(here,
     assert "against variant 4, which the manifest sets" in gradrill("grade").stdout
 
 
+@pytest.mark.long
 def test_an_answer_is_never_marked_against_a_question_that_was_not_asked(here, lines):
     keys = variant_of("conv-shape", 3).keys
     here({"a.txt": "".join(f"{id}: {key}\n" for id, key in keys.items()), "m.py": "class Net: ..."})
@@ -174,6 +176,7 @@ def server(data):
         yield server
 
 
+@pytest.mark.long
 def test_the_command_line_and_the_api_give_the_same_grade(server, here, lines):
     with server.client() as client:
         stored = submit(client, start(client), UNCENTRED_PCA).json()
@@ -187,6 +190,7 @@ def test_the_command_line_and_the_api_give_the_same_grade(server, here, lines):
     ]
 
 
+@pytest.mark.long
 def test_a_submission_outlasts_a_restart_and_is_recorded_once(server, here, lines):
     here({"pca.py": PCA})
     server.kill()
@@ -205,6 +209,7 @@ def test_a_submission_outlasts_a_restart_and_is_recorded_once(server, here, line
     assert (right["verdict"], "cell 3, line 1" in broken["message"]) == ("correct", True)
 
 
+@pytest.mark.long
 def test_a_servers_own_problem_is_started_and_submitted(server, gradrill, lines, tmp_path):
     with server.client("author@example.org", "instructor") as author:
         publish(author, "layer", starters.source("matrix"))

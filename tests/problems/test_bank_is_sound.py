@@ -7,6 +7,7 @@ from tests.support import source_of
 
 
 @pytest.mark.parametrize("slug", built_in())
+@pytest.mark.long
 def test_it_passes_with_no_warning(checker, slug):
     seeds = 1 if slug.startswith("torch-") else 2 if slug.startswith("code-") else 5
     assert checker.check(source_of(slug), seeds).findings == ()

@@ -23,6 +23,7 @@ LEFTOVERS = [
 
 
 @pytest.mark.parametrize(("slug", "old", "new"), LEFTOVERS)
+@pytest.mark.long
 def test_it_is_caught(grader, slug, old, new):
     answers = {"a": edited(question_of(slug).parts["a"].answer.solution, old, new)}
     for seed in range(3):

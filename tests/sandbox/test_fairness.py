@@ -107,6 +107,7 @@ def test_a_killed_fork_server_costs_no_mark(watched, meanwhile, kind):
 
 
 @pytest.mark.parametrize("kind", ["students", "judges"])
+@pytest.mark.long
 def test_kills_at_any_moment_give_the_right_grade_or_none(watched, meanwhile, kind):
     # With a harness, each wrong solution that might explain an answer runs in a process of its own.
     source = f"{source_of('code-pca')}\ncode.harness = 'pass'"

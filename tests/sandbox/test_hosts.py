@@ -38,6 +38,7 @@ def solution(tmp_path):
     return tmp_path / "pca.py"
 
 
+@pytest.mark.long
 def test_doctor_finds_this_host_fit():
     result = run("doctor")
     assert result.returncode == 0, result.stderr
@@ -58,6 +59,7 @@ def test_a_kernel_without_landlock_grades(solution):
         ("landlock_restrict_self", 0, "", "confined code could read a private file"),
     ],
 )
+@pytest.mark.long
 def test_nothing_runs_if_a_guard_does_not_hold(solution, tmp_path, call, errno, first, reason):
     serve = ["serve", "--port", 0, "--data", tmp_path]
     for command in (["doctor"], ["grade", "code-pca", solution], serve):

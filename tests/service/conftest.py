@@ -1,4 +1,3 @@
-from contextlib import closing
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -13,7 +12,6 @@ from gradrill.server.application import create_app
 from gradrill.server.runtime import running
 from gradrill.work.grading import claims
 from gradrill.work.models.attempts import Attempt
-from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
 
 
 def pytest_generate_tests(metafunc):
@@ -31,10 +29,10 @@ def data(request, data):
 
 
 @pytest.fixture(scope="session")
-def background():
+def background(checker):
     """One backend for drafts, checks and regrades, since its fork servers are slow to start."""
-    with closing(LocalBackend(niceness=LOW_PRIORITY)) as backend:
-        yield SimpleNamespace(start=backend.start, do=backend.do, close=lambda: None)
+    backend = checker.backend
+    return SimpleNamespace(start=backend.start, do=backend.do, close=lambda: None)
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ def begins(client, slug="mine"):
     return client.post("/api/v1/attempts", json={"problem": slug})
 
 
+@pytest.mark.long
 def test_a_code_problem_is_written_published_and_solved(author, student):
     assert publish(author, "mine", CODE)["report"]["mutants"] > 0
     attempt = start(student, "mine")
@@ -101,6 +102,7 @@ def test_a_draft_is_previewed_and_tried(author):
     assert author.post(f"{MINE}/try", json={"answers": {"z": "1"}}).status_code == 422
 
 
+@pytest.mark.usefixtures("few_seeds")
 def test_retiring_stops_new_attempts_only(author, student):
     publish(author, "mine", CODE)
     attempt = start(student, "mine")
@@ -115,7 +117,10 @@ def test_retiring_stops_new_attempts_only(author, student):
     [
         ("gradient = 2", "gradient = = 2", "SyntaxError", None),
         ("gradient = 2", "gradient = b * 2", "NameError", None),
-        ("gradient = 2", "while True: pass\n    gradient = 2", "still running", "while"),
+        pytest.param(
+            *("gradient = 2", "while True: pass\n    gradient = 2", "still running", "while"),
+            marks=pytest.mark.long,
+        ),
         ("gradient = 2", "z = [[0] * 99 for _ in iter(int, 1)]; gradient = 2", "memory", None),
         ("gradient = 2", "import requests; gradient = 2", "requests", None),
         ("gradient = 2", "raise SystemExit; gradient = 2", "SystemExit", None),

@@ -33,6 +33,7 @@ def count(context, column):
 
 
 @pytest.mark.database("sqlite")
+@pytest.mark.long
 def test_endless_loops_starve_nobody_and_fill_only_their_own_queue(
     student, client_for, monkeypatch
 ):
@@ -58,6 +59,7 @@ def test_overload_turns_practice_away_but_never_marked_work(author, client_for, 
 
 
 @pytest.mark.database("sqlite")
+@pytest.mark.long
 def test_a_live_submission_goes_ahead_of_an_exams_backlog(context, client_for, student):
     slow, paper = pca_that("import time; time.sleep(0.02)"), {"problems": ["code-pca"] * 16}
     for number in range(10):

@@ -180,6 +180,7 @@ def test_a_dry_run_of_a_version_that_has_been_withdrawn_cannot_be_applied(author
     assert apply(author, regrade).status_code == 409
 
 
+@pytest.mark.long
 def test_the_command_line_regrades_beside_a_running_server(context, student, attempt):
     x = sample(student, attempt)
     submission = submit(student, attempt, answers(x, sum(x) / 4)).json()

@@ -294,6 +294,7 @@ def schema(context, world):
 
 
 @pytest.mark.parametrize("role", ["student", "author"])
+@pytest.mark.long
 def test_no_request_is_a_server_error(request, schema, world, role):
     token = request.getfixturevalue(role).headers["Authorization"]
     headers, statuses = {"Authorization": token, "Host": "localhost"}, set()

@@ -29,6 +29,7 @@ def test_the_migrations_make_what_the_models_describe(context):
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
+@pytest.mark.long
 def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
     source = source_of("code-pca") + "# as it was then"
     variant = msgspec.to_builtins(variant_of("code-pca")) | {"keys": {}}
@@ -73,6 +74,7 @@ def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
 
 
 @pytest.mark.database("sqlite")
+@pytest.mark.long
 def test_a_publication_goes_ahead_after_the_server_is_killed(data):
     with Server(data) as server, server.client(role="instructor") as client:
         put(client, "mine", starters.source("code"))
@@ -96,6 +98,7 @@ def test_the_database_is_durable_and_private(context):
     assert [path for path in (folder, *folder.iterdir()) if path.stat().st_mode & 0o077] == []
 
 
+@pytest.mark.long
 def test_what_was_acknowledged_is_graded_after_the_server_is_killed(data):
     slow = pca_that("import time; time.sleep(0.05)")
     with Server(data) as server, server.client() as client:
