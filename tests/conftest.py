@@ -31,6 +31,14 @@ settings.load_profile("seeded")
 gc.set_threshold(50_000)
 
 
+def pytest_generate_tests(metafunc):
+    """A test that uses `context` runs on both databases, unless `mark.database` says otherwise."""
+    if named := metafunc.definition.get_closest_marker("database"):
+        metafunc.parametrize("data", named.args, indirect=True)
+    elif "context" in metafunc.fixturenames:
+        metafunc.parametrize("data", ["sqlite", "postgresql"], indirect=True)
+
+
 def pytest_itemcollected(item):
     """Whatever runs on the second database is left to `make test-all`."""
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
@@ -75,7 +83,9 @@ def stocked(grader, tmp_path_factory):
 
 
 @pytest.fixture
-def data(stocked, tmp_path):
+def data(request, stocked, tmp_path):
+    if getattr(request, "param", None) == "postgresql":
+        request.getfixturevalue("database_url")
     return shutil.copytree(stocked, tmp_path / "data")
 
 

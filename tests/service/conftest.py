@@ -1,3 +1,5 @@
+"""Fixtures that run the service in the test's own process."""
+
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -12,20 +14,6 @@ from gradrill.server.application import create_app
 from gradrill.server.runtime import running
 from gradrill.work.grading import claims
 from gradrill.work.models.attempts import Attempt
-
-
-def pytest_generate_tests(metafunc):
-    """A test that stores anything runs on both databases, unless `mark.database` names one."""
-    if "data" in metafunc.fixturenames:
-        only = metafunc.definition.get_closest_marker("database")
-        metafunc.parametrize("data", only.args if only else ["sqlite", "postgresql"], indirect=True)
-
-
-@pytest.fixture
-def data(request, data):
-    if request.param == "postgresql":
-        request.getfixturevalue("database_url")
-    return data
 
 
 @pytest.fixture(scope="session")

@@ -61,6 +61,7 @@ def test_threads_that_each_need_a_second_connection_do_not_deadlock(data):
     assert max(held) <= 4
 
 
+@pytest.mark.database("sqlite", "postgresql")
 def test_servers_may_start_together_on_an_empty_database(request, data, grader, monkeypatch):
     (file := data / "code-pca.py").write_text(source_of("code-pca"))
     monkeypatch.setattr("gradrill.server.runtime.built_in", lambda: {"code-pca": file})

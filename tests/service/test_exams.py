@@ -127,6 +127,7 @@ def test_a_one_second_exam_ends(student):
 
 
 @pytest.mark.long
+@pytest.mark.database("sqlite", "postgresql")
 def test_an_exam_that_ends_while_the_server_is_down_is_marked(data):
     with Server(data) as server, server.client() as client:
         exam, (attempt,) = sit(client, "code-pca", time_limit_seconds=5)

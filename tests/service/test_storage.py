@@ -99,6 +99,7 @@ def test_the_database_is_durable_and_private(context):
 
 
 @pytest.mark.long
+@pytest.mark.database("sqlite", "postgresql")
 def test_what_was_acknowledged_is_graded_after_the_server_is_killed(data):
     slow = pca_that("import time; time.sleep(0.05)")
     with Server(data) as server, server.client() as client:

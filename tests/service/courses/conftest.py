@@ -1,3 +1,5 @@
+"""Fixtures for tests of a course."""
+
 from datetime import datetime, timedelta
 
 import pytest
