@@ -113,6 +113,9 @@ BUILT = [
     "async def make():\n    return [{}]\nT = await make()",
     "\n  T = [\n  {}]",
     "from tqdm.auto import tqdm, trange\nT = [x for x in tqdm([{}], desc='') for _ in trange(1)]",
+    "from rich.progress import track\nT = list(track([{}], description=''))",
+    "import torch\n@torch.compile\n@torch.jit.script\ndef f(x): return x\nT = [f({})]",
+    "!ls\nT = [  # a separator \u2028 in a comment\n{}]",
     "import numba\n@numba.njit\ndef f(x): return x\n@numba.jit('i8(i8)', cache=True)\n"
     "def g(x): return x\nT = [f(g({})) for _ in numba.prange(1)]",
 ]

@@ -41,6 +41,12 @@ def test_a_forbidden_function_raises_under_any_name(grader):
     assert "numpy.var is not allowed here" in grade.parts[0].message
 
 
+def test_a_ban_on_an_object_covers_its_methods(grader):
+    source = edited(SOURCE, '["numpy.var"]', '["numpy.add"]')
+    (part,) = marked(grader, CLASS.format("np.add.reduce(x)"), source).parts
+    assert "numpy.add is not allowed here" in part.message
+
+
 def test_a_ban_does_not_apply_to_a_self_check(grader):
     answer = CLASS.format("x.var()") + "\nprint(Spread(np.ones(2)).value == np.var([1, 1]))"
     assert marked(grader, answer).verdict == "correct"

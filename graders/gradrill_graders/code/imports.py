@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from gradrill_graders.code.inert import InertLibraries
+from gradrill_graders.code.inert import make_inert
 from gradrill_graders.code.messages import FILENAME, INERT, Failed
 
 _ALWAYS = {*sys.stdlib_module_names, *INERT, "numpy"}
@@ -30,7 +30,7 @@ class Imports:
 
     def install(self) -> Callable[..., ModuleType]:
         """Gives the submitted code's `__import__`."""
-        sys.meta_path.insert(0, InertLibraries())
+        make_inert()
         try:
             os.close(os.open(np.__file__, os.O_RDONLY))
         except OSError:
@@ -60,15 +60,29 @@ def failing_module(trace: TracebackType | None) -> str | None:
     return None
 
 
-def _forbid(name: str) -> None:
-    def refuse(*_: object, **__: object) -> NoReturn:
-        raise RuntimeError(f"{name} is not allowed here, as it would do the exercise for you.")
+class _Forbidden:
+    """Stands in for a banned function, or for an object whose methods are."""
 
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __call__(self, *_: object, **__: object) -> NoReturn:
+        raise RuntimeError(
+            f"{self._name} is not allowed here, as it would do the exercise for you."
+        )
+
+    def __getattr__(self, attribute: str) -> "_Forbidden":
+        if attribute.startswith("_"):
+            raise AttributeError(attribute)
+        return self
+
+
+def _forbid(name: str) -> None:
     owner, _, attribute = name.rpartition(".")
     if name.partition(".")[0] in sys.modules:
         with suppress(AttributeError, ImportError):  # a later release of the library may lack it
             if hasattr(found := pkgutil.resolve_name(owner), attribute):
-                setattr(found, attribute, refuse)
+                setattr(found, attribute, _Forbidden(name))
 
 
 class _OnlyPreloaded(MetaPathFinder):

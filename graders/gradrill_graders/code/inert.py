@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -90,7 +90,8 @@ def _compiler(finish: Callable[[Any], Any]) -> Callable[..., Any]:
     """A decorator that may be used bare, or first be given types and options."""
 
     def decorate(subject: object = None, *_: object, **__: object) -> Any:
-        return finish(subject) if isinstance(subject, FunctionType) else decorate
+        is_code = callable(subject) and not isinstance(subject, Inert)
+        return finish(subject) if is_code else decorate
 
     return decorate
 
@@ -99,6 +100,7 @@ def _range_bar(*limits: int, **_: object) -> Bar:
     return Bar(range(*limits))
 
 
+_UNCOMPILED = _compiler(lambda function: function)
 _WORKING: dict[str, dict[str, object]] = {
     "tqdm": {
         **dict.fromkeys(["tqdm", "tqdm_notebook"], Bar),
@@ -106,8 +108,10 @@ _WORKING: dict[str, dict[str, object]] = {
         "tenumerate": lambda items, start=0, **_: enumerate(items, start),
         "tzip": lambda *items, **_: zip(*items, strict=False),
     },
+    "rich": {"track": Bar},
+    "fastprogress": dict.fromkeys(["progress_bar", "master_bar"], Bar),
     "numba": {
-        **dict.fromkeys(["jit", "njit"], _compiler(lambda function: function)),
+        **dict.fromkeys(["jit", "njit"], _UNCOMPILED),
         "vectorize": _compiler(np.vectorize),
         "prange": range,
     },
@@ -115,7 +119,13 @@ _WORKING: dict[str, dict[str, object]] = {
 _BAR_MODULES = ("auto", "autonotebook", "notebook", "std")
 
 
-class InertLibraries(MetaPathFinder, Loader):
+def make_inert() -> None:
+    sys.meta_path.insert(0, _InertLibraries())
+    if torch := sys.modules.get("torch"):  # its compilers need files and other processes
+        vars(torch)["compile"] = vars(torch.jit)["script"] = _UNCOMPILED
+
+
+class _InertLibraries(MetaPathFinder, Loader):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:

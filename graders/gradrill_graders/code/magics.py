@@ -34,7 +34,8 @@ def tidied(lines: list[str]) -> list[str]:
     ended = [f"{line}\n" for line in lines]
     for cleanup in _IPYTHON.cleanup_transforms:
         ended = cleanup(ended)
-    return [""] * (len(lines) - len(ended)) + [line.removesuffix("\n") for line in ended]
+    kept = "".join(ended).split("\n")[:-1]
+    return [""] * (len(lines) - len(kept)) + kept
 
 
 def as_python(lines: list[str]) -> list[str]:

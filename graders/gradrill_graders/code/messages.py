@@ -9,7 +9,7 @@ from gradrill_graders.code.values import Value
 FILENAME = "<submission>"
 PLOTTING = frozenset({"matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn"})
 # These can be imported, and do nothing. "google" is for Colab's `drive.mount` and the like.
-INERT = PLOTTING | {"IPython", "google", "ipywidgets", "numba", "tqdm"}
+INERT = PLOTTING | {"IPython", "fastprogress", "google", "ipywidgets", "numba", "rich", "tqdm"}
 
 
 class Restrict(Struct, tag=True):
