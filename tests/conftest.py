@@ -18,6 +18,8 @@ from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 from tests.support import program
 
+pytest_plugins = ["tests.fixtures.service", "tests.fixtures.courses"]
+
 # Tests run side by side on tiny arrays, where a BLAS thread pool only gets in the way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Tests must never reach a database or a broker of the developer's own.

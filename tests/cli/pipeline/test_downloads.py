@@ -7,7 +7,7 @@ import pytest
 from gradrill.cli.pipeline import files
 from gradrill.cli.pipeline.layouts import students_in
 from gradrill.cli.pipeline.work import find
-from tests.pipeline.test_classes import rows, zipped
+from tests.cli.pipeline.test_classes import rows, zipped
 from tests.support import variant_of
 
 DOWNLOADS = Path(__file__).with_name("downloads")

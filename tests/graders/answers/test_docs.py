@@ -7,7 +7,7 @@ import pytest
 
 from gradrill_graders.answers import Expression, Matrix, Number, Shape
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 SYMBOLS = {
     "X": ["n", "d"],
     "A": ["d", "d"],
