@@ -32,7 +32,9 @@ def notices(listing: Listing, loading: Loading) -> Iterator[str]:
 
 
 def _left_out(listing: Listing, loading: Loading) -> Iterator[str]:
-    for was_run, group in groupby(listing.statements, loading.seconds.__contains__):
+    # Starter code imports NumPy, whether or not an answer comes to use it.
+    worth_a_word = (s for s in listing.statements if s.code != "import numpy as np")
+    for was_run, group in groupby(worth_a_word, loading.seconds.__contains__):
         if not was_run:
             first, *others = group
             last = others[-1] if others else first

@@ -200,6 +200,10 @@ def test_a_notice_says_what_was_left_out(grader):
     )
 
 
+def test_the_starters_import_is_not_remarked_on(grader):
+    assert grade(grader, "import numpy as np\ndef pca(X, k): pass").parts[0].notices == ()
+
+
 def test_lines_keep_their_places_after_notebook_syntax(grader):
     cell = "\n\n!pip install \\\n  numpy\n" + pca_that("!ls \\\n -l\n1 / 0")
     (part,) = grade(grader, notebook(cell)).parts
