@@ -1,7 +1,7 @@
 """The gradebook as a file. A cell is blank, never zero, where there is no final mark."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 from gradrill.base.spreadsheets import as_csv, number_cell, text_cell
@@ -27,7 +27,8 @@ _UNSETTLED = {"running": "still sitting", "grading": "being marked", "fault": "n
 
 
 def export(book: Gradebook, format: Format) -> str:
-    return as_csv(_TABLES[format](book))
+    tables = {"csv": _plain, "canvas": _canvas, "moodle": _moodle}
+    return as_csv(tables[format](book))
 
 
 def doubles(book: Gradebook) -> set[Member]:
@@ -99,10 +100,3 @@ def _matchable(book: Gradebook) -> list[Row]:
 
 def _marks(row: Row) -> list[str]:
     return [number_cell(mark.final) for mark in row.marks]
-
-
-_TABLES: dict[Format, Callable[[Gradebook], Table]] = {
-    "csv": _plain,
-    "canvas": _canvas,
-    "moodle": _moodle,
-}

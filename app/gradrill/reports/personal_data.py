@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from limits import parse
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
@@ -32,7 +32,7 @@ class OwnVersion(BaseModel, from_attributes=True):
 
 
 class OwnPlace(MemberOut):
-    course: str
+    course: str = Field(validation_alias=AliasPath("course", "title"))
 
 
 class PersonalData(BaseModel):
@@ -55,6 +55,9 @@ def gather(app: Context, account: Account) -> PersonalData:
 
 def _gathered(session: Session, account: Account) -> PersonalData:
     written = select(Version).join(Problem).filter_by(owner_id=account.id).order_by(Version.id)
+    versions = session.scalars(written.options(undefer(Version.source))).all()
+    places = session.scalars(select(Member).filter_by(account_id=account.id)).all()
+    exams = sittings(session, session.scalars(exams_of(account)).all())
     goal = session.get(Goal, account.id)
     attempts, embargo = session.scalars(attempts_of(account)).all(), Embargo(session, account.id)
     return PersonalData(
@@ -63,20 +66,11 @@ def _gathered(session: Session, account: Account) -> PersonalData:
         created_at=account.created_at,
         token_labels=[token.label for token in tokens.api_tokens(session, account)],
         goal=GoalIn.model_validate(goal) if goal else None,
-        exams=list(
-            map(ExamSummary.of, sittings(session, session.scalars(exams_of(account)).all()))
-        ),
+        exams=list(map(ExamSummary.of, exams)),
         attempts=[
             OwnAttempt.with_history(a, history, embargo.on(a))
             for a, history in histories(session, attempts, in_full=True).items()
         ],
-        courses=[
-            OwnPlace(**dict(MemberOut.model_validate(member)), course=member.course.title)
-            for member in session.scalars(select(Member).filter_by(account_id=account.id)).all()
-        ],
-        problems=list(
-            map(
-                OwnVersion.model_validate, session.scalars(written.options(undefer(Version.source)))
-            )
-        ),
+        courses=list(map(OwnPlace.model_validate, places)),
+        problems=list(map(OwnVersion.model_validate, versions)),
     )

@@ -3,7 +3,6 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from gradrill.courses.schemas import MemberOut
-from gradrill.reports.gradebook import Gradebook
 from gradrill.work.assignments.marking import Script
 from gradrill.work.assignments.own_work import Adjustment
 from gradrill.work.attempts.schemas import OwnAttempt
@@ -28,16 +27,9 @@ class RowOut(BaseModel, from_attributes=True):
     total: float | None
 
 
-class GradebookOut(BaseModel):
+class GradebookOut(BaseModel, from_attributes=True):
     assignments: list[Column]
-    students: list[RowOut]
-
-    @classmethod
-    def of(cls, book: Gradebook) -> "GradebookOut":
-        return cls(
-            assignments=list(map(Column.model_validate, book.assignments)),
-            students=list(map(RowOut.model_validate, book.rows)),
-        )
+    students: list[RowOut] = Field(validation_alias="rows")
 
 
 class ScriptQuestion(OwnAttempt):

@@ -10,10 +10,10 @@ from fastapi.staticfiles import StaticFiles
 
 from gradrill.base.errors import Invalid, NotFound
 from gradrill.catalogue.previews import Preview
+from gradrill.web.dependencies import Seed, stored_preview
 from gradrill.web.failures import handle_failures
 from gradrill.web.guards import Guards
 from gradrill.web.pages import previews
-from gradrill.web.previewing import Seed, stored_preview
 from gradrill.web.rendering import STATIC, render
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.verdicts import Unreadable

@@ -1,1 +1,1 @@
-"""What every route shares: errors, guards, templates and paging."""
+"""HTTP only: the API, the pages, and what their routes share."""

@@ -1,4 +1,4 @@
-"""What the pages do to let a browser in."""
+"""What the pages do to let a browser in and out."""
 
 import re
 
@@ -6,8 +6,7 @@ from fastapi import Request, Response
 
 from gradrill.accounts import tokens
 from gradrill.accounts.models import Account
-from gradrill.web.callers import SESSION_COOKIE
-from gradrill.web.context import App
+from gradrill.web.dependencies import SESSION_COOKIE, App
 from gradrill.web.rendering import redirect
 
 
@@ -22,6 +21,12 @@ def start_session(request: Request, app: App, account: Account, next: str) -> Re
         httponly=True,
         samesite="lax",
     )
+    return response
+
+
+def end_session() -> Response:
+    response = redirect("/")
+    response.delete_cookie(SESSION_COOKIE)
     return response
 
 

@@ -3,8 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from gradrill.base.errors import NotFound
-from gradrill.web.callers import Visitor
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, Visitor
 from gradrill.web.rendering import STATIC, render
 from gradrill.web.stopping import shutting_down
 

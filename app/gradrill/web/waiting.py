@@ -16,7 +16,7 @@ from pydantic import AfterValidator
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import now
-from gradrill.web.context import App
+from gradrill.web.dependencies import App
 from gradrill.web.lanes import SITTINGS
 from gradrill.work.attempts.answering import Sent, find_submission
 from gradrill.work.exams.sittings import Sitting, sitting_of

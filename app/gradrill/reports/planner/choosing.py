@@ -1,16 +1,14 @@
 """Starts work whose problems the planner has a say in."""
 
 import random
-from collections.abc import Mapping, Sequence
 
 from gradrill.accounts.models import Account
 from gradrill.base.context import Context
 from gradrill.base.database import now
 from gradrill.base.errors import Conflict, NotFound
 from gradrill.reports.planner import records
-from gradrill.reports.planner.memory import Memory
 from gradrill.reports.planner.models import Goal, Review, default_goal
-from gradrill.reports.planner.planning import Candidate, topic_strengths
+from gradrill.reports.planner.planning import topic_strengths
 from gradrill.work.attempts import dealing
 from gradrill.work.attempts.finding import practice_at
 from gradrill.work.exams import mocks
@@ -21,9 +19,9 @@ from gradrill.work.models.attempts import Attempt
 _WEAKEST = 3
 
 
-def _from_weak_topics(
-    candidates: Sequence[Candidate], memories: Mapping[str, Memory], strengths: Mapping[str, float]
-) -> list[str]:
+def _from_weak_topics(student: records.Student) -> list[str]:
+    candidates, memories = student.candidates, student.memories
+    strengths = topic_strengths(candidates, memories, student.today)
     tried = {candidate.topic for candidate in candidates if candidate.slug in memories}
     if not tried:
         raise Conflict("Try a few problems first, so that we can tell which topics are weak.")
@@ -46,9 +44,7 @@ def start_mock(app: Context, account: Account, request: ExamIn, key: str | None)
     if request.problems:
         slugs = request.problems
     elif request.paper == WEAK_TOPICS:
-        student = records.student(app.database, account)
-        strengths = topic_strengths(student.candidates, student.memories, student.today)
-        slugs = _from_weak_topics(student.candidates, student.memories, strengths)
+        slugs = _from_weak_topics(records.student(app.database, account))
     elif paper := PAPERS.get(request.paper or ""):
         slugs = from_pools(paper)
     else:

@@ -9,8 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from gradrill.base.database import Base, Document
 from gradrill.reports.planner.memory import Memory, Outcome
 from gradrill.reports.planner.planning import Pick
-
-DEFAULT_MINUTES = 30
+from gradrill.reports.planner.schemas import GoalIn
 
 
 class Goal(Base):
@@ -31,14 +30,7 @@ class Goal(Base):
 
 
 def default_goal(account_id: str) -> Goal:
-    return Goal(
-        account_id=account_id,
-        topics=[],
-        minutes=DEFAULT_MINUTES,
-        time_zone="UTC",
-        chosen=False,
-        picks=[],
-    )
+    return Goal(account_id=account_id, chosen=False, picks=[], **dict(GoalIn()))
 
 
 class Review(Base):

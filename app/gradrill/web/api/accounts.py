@@ -7,8 +7,7 @@ from gradrill.accounts import tokens
 from gradrill.accounts.directory import appoint_instructor
 from gradrill.accounts.permissions import Role
 from gradrill.reports.personal_data import PersonalData, gather
-from gradrill.web.callers import User
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, User
 
 router = APIRouter(tags=["Accounts"])
 

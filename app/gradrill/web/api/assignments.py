@@ -3,8 +3,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 
 from gradrill.courses import members
-from gradrill.web.callers import User
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import STARTS
 from gradrill.work.assignments import setting, starting, timing
 from gradrill.work.assignments.own_work import WorkOut

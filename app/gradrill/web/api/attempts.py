@@ -1,12 +1,8 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gradrill.web.callers import User
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, IdempotencyKey, Paged, User
 from gradrill.web.lanes import SAVES
-from gradrill.web.paging import Paged
 from gradrill.web.svg import Svg
 from gradrill.web.waiting import Received, Wait, graded
 from gradrill.work.attempts import answering, assistance, dealing, drafts, finding
@@ -125,7 +121,7 @@ async def submit(
     id: str,
     body: AnswersIn,
     wait: Wait = 0,
-    idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
+    idempotency_key: IdempotencyKey = None,
 ) -> SubmissionOut:
     """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
     sent = await run_in_threadpool(

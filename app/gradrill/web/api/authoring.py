@@ -15,10 +15,7 @@ from gradrill.catalogue.schemas import (
     SourceOut,
     VersionOut,
 )
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.paging import Paged
-from gradrill.web.previewing import Number, Previewed
+from gradrill.web.dependencies import App, Number, Paged, Previewed, User
 from gradrill.web.waiting import Wait, settled
 from gradrill.work.attempts.schemas import AnswersIn
 from gradrill_graders.reports import Grade, Variant
@@ -97,7 +94,7 @@ async def run_check(
 ) -> CheckOut:
     """Run the publishing check afresh, without publishing."""
     number = await run_in_threadpool(publishing.request_check, app.database, account, slug, version)
-    state = await settled(partial(publishing.check_of, app, account, slug, number), wait)
+    state = await get_check(app, account, slug, number, wait)
     return _accepted_if_running(state, response)
 
 
@@ -125,7 +122,7 @@ async def publish(
     number = await run_in_threadpool(
         publishing.request_publication, app.database, account, slug, body or PublishIn()
     )
-    state = await settled(partial(publishing.check_of, app, account, slug, number), wait)
+    state = await get_check(app, account, slug, number, wait)
     if state.report and not state.report.passed:
         first = state.report.findings[0]
         message = f"Version {state.version} did not pass the check. {first.place}{first.message}"

@@ -2,9 +2,7 @@ from fastapi import APIRouter
 
 from gradrill.catalogue import versions
 from gradrill.catalogue.schemas import ProblemOut
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.paging import Paged
+from gradrill.web.dependencies import App, Paged, User
 from gradrill.work.rules.visibility import visible
 
 router = APIRouter(tags=["Problems"])

@@ -2,10 +2,7 @@ from fastapi import APIRouter
 
 from gradrill.courses import members
 from gradrill.courses.schemas import CourseChange, CourseIn, CourseOut
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.paging import Paged
-from gradrill.web.sharing import Site
+from gradrill.web.dependencies import App, Paged, Site, User
 from gradrill.work.enrolment.settings import change_settings, described
 
 router = APIRouter(tags=["Courses"])

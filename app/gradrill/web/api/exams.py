@@ -1,12 +1,8 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Header
+from fastapi import APIRouter
 
 from gradrill.reports.planner.choosing import start_mock
-from gradrill.web.callers import User
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, IdempotencyKey, Paged, User
 from gradrill.web.lanes import SITTINGS, STARTS
-from gradrill.web.paging import Paged
 from gradrill.web.waiting import Received, Wait, finished
 from gradrill.work.exams import sittings
 from gradrill.work.exams.papers import PAPERS
@@ -22,10 +18,7 @@ def list_papers(_: User) -> list[PaperOut]:
 
 @router.post("/exams", status_code=201)
 async def start_exam(
-    app: App,
-    account: User,
-    body: ExamIn,
-    idempotency_key: Annotated[str | None, Header(max_length=200)] = None,
+    app: App, account: User, body: ExamIn, idempotency_key: IdempotencyKey = None
 ) -> ExamOut:
     """Start the clock on fresh variants. Answer with each attempt's draft."""
     id = await STARTS.run(start_mock, app, account, body, idempotency_key or None)

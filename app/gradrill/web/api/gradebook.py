@@ -4,10 +4,11 @@ from fastapi import APIRouter, Response
 
 from gradrill.reports.exports import Format, export
 from gradrill.reports.gradebook import gradebook
+from gradrill.reports.insight.overview import insight
+from gradrill.reports.insight.schemas import Insight
 from gradrill.reports.schemas import GradebookOut, ScriptOut
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.sharing import csv_file
+from gradrill.web.dependencies import App, User
+from gradrill.web.rendering import csv_file
 from gradrill.work.assignments import marking, timing
 from gradrill.work.assignments.schemas import OverrideIn, ReopeningIn
 
@@ -25,7 +26,7 @@ def get_gradebook(
     """A row for every student, whether or not they have joined."""
     book = gradebook(app.database, account, id)
     if format == "json":
-        return GradebookOut.of(book)
+        return GradebookOut.model_validate(book)
     return csv_file(f"{book.course.title} marks {format}", export(book, format))
 
 
@@ -54,3 +55,9 @@ def reopen_sitting(app: App, account: User, id: str, member: str, body: Reopenin
 def mark_faults_again(app: App, account: User, id: str) -> dict[str, int]:
     """Mark again whatever a fault of ours left unmarked."""
     return {"submissions": marking.mark_faults_again(app, account, id)}
+
+
+@router.get("/courses/{id}/insight")
+def get_insight(app: App, account: User, id: str, assignment: str = "") -> Insight:
+    """What the class gets wrong in marked work, or in one assignment."""
+    return insight(app.database, account, id, assignment or None)

@@ -3,8 +3,7 @@ from fastapi import APIRouter
 from gradrill.reports.planner.progress import progress
 from gradrill.reports.planner.schemas import GoalIn, Progress, Today
 from gradrill.reports.planner.today import set_goal, today
-from gradrill.web.callers import User
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, User
 
 router = APIRouter(tags=["Revision"])
 

@@ -4,9 +4,7 @@ from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.catalogue import authoring
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.paging import Paged
+from gradrill.web.dependencies import App, Paged, User
 from gradrill.web.waiting import Wait, settled
 from gradrill.work.attempts.schemas import AttemptIn
 from gradrill.work.regrading import outcomes, requests
@@ -20,7 +18,7 @@ router = APIRouter(tags=["Regrading"])
 async def start_dry_run(app: App, account: User, slug: str, wait: Wait = 0) -> RegradeOut:
     """Work out what the published version would give every other attempt. No mark changes."""
     id = await run_in_threadpool(requests.begin, app.database, account, slug)
-    return await settled(partial(requests.state_of, app, account, id), wait)
+    return await get_regrade(app, account, id, wait)
 
 
 @router.get("/problems/{slug}/regrades")
@@ -38,7 +36,7 @@ async def start_dry_run_in_assignment(
 ) -> RegradeOut:
     """The same for one problem in one assignment, whoever wrote it."""
     regrade = await run_in_threadpool(requests.begin, app.database, account, body.problem, id)
-    return await settled(partial(requests.state_of, app, account, regrade), wait)
+    return await get_regrade(app, account, regrade, wait)
 
 
 @router.get("/regrades/{id}")
@@ -69,4 +67,4 @@ async def apply_regrade(
 ) -> RegradeOut:
     """Give the marks that the dry run showed. The old ones stay in each submission's history."""
     await run_in_threadpool(requests.approve, app.database, account, id, body.reason)
-    return await settled(partial(requests.state_of, app, account, id), wait)
+    return await get_regrade(app, account, id, wait)

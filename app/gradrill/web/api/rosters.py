@@ -15,10 +15,7 @@ from gradrill.courses.rosters.schemas import (
 )
 from gradrill.courses.schemas import CourseOut, MemberOut
 from gradrill.web.api.courses import get_course
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.paging import Paged
-from gradrill.web.sharing import Site
+from gradrill.web.dependencies import App, Paged, Site, User
 from gradrill.work.enrolment import joining, roster
 
 router = APIRouter(tags=["Rosters"])
@@ -84,14 +81,12 @@ def make_invitations(
 @router.post("/courses/{id}/vouch")
 def vouch_for_look_alikes(app: App, account: User, id: str, body: VouchIn) -> list[MemberOut]:
     """Give students who joined by link the places that have their addresses."""
-    return list(
-        map(MemberOut.model_validate, joining.vouch(app.database, account, id, set(body.members)))
-    )
+    vouched = joining.vouch(app.database, account, id, set(body.members))
+    return list(map(MemberOut.model_validate, vouched))
 
 
 @router.post("/join")
 def join_course(site: Site, app: App, account: User, body: JoinIn) -> CourseOut:
     code = body.link.strip().rpartition("/")[2]
-    return get_course(
-        site, app, account, joining.join(app.database, account, code, body.name or "")
-    )
+    id = joining.join(app.database, account, code, body.name or "")
+    return get_course(site, app, account, id)

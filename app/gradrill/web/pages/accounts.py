@@ -1,23 +1,17 @@
-from typing import Annotated
-
-from fastapi import APIRouter, BackgroundTasks, Form, Request, Response
+from fastapi import APIRouter, BackgroundTasks, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.accounts import directory, resets, tokens
 from gradrill.accounts.login import log_in
-from gradrill.accounts.models import Account
-from gradrill.accounts.resets import email_reset
 from gradrill.base.errors import Refusal
 from gradrill.reports import erasing
-from gradrill.web.browsers import address, local, start_session
-from gradrill.web.callers import SESSION_COOKIE, User, Visitor
-from gradrill.web.context import App
+from gradrill.web.browsers import address, end_session, local, start_session
+from gradrill.web.dependencies import SESSION_COOKIE, App, Box, User, Visitor
 from gradrill.web.lanes import LOGGING_IN
 from gradrill.web.rendering import redirect, render
+from gradrill.web.visits import Visiting
 
 router = APIRouter()
-
-Field = Annotated[str, Form()]
 
 
 @router.get("/login")
@@ -27,7 +21,7 @@ def login_form(request: Request, account: Visitor, next: str = "/") -> Response:
 
 @router.post("/login")
 async def login(
-    request: Request, app: App, email: Field = "", password: Field = "", next: Field = "/"
+    request: Request, app: App, email: Box = "", password: Box = "", next: Box = "/"
 ) -> Response:
     try:
         account = await LOGGING_IN.run(
@@ -45,7 +39,7 @@ def signup_form(request: Request, account: Visitor, next: str = "/") -> Response
 
 @router.post("/signup")
 def signup(
-    request: Request, app: App, email: Field = "", password: Field = "", next: Field = "/"
+    request: Request, app: App, email: Box = "", password: Box = "", next: Box = "/"
 ) -> Response:
     try:
         account = directory.sign_up(app, email, password, address(request))
@@ -60,7 +54,7 @@ def password_form(request: Request, token: str = "") -> Response:
 
 
 @router.post("/password")
-def set_password(request: Request, app: App, token: Field = "", password: Field = "") -> Response:
+def set_password(request: Request, app: App, token: Box = "", password: Box = "") -> Response:
     try:
         account = resets.set_password(app, token, password, address(request))
     except Refusal as refusal:
@@ -75,7 +69,7 @@ def forgot_form(request: Request, _: Visitor) -> Response:
 
 @router.post("/forgot")
 def ask_for_reset(
-    request: Request, app: App, afterwards: BackgroundTasks, email: Field = ""
+    request: Request, app: App, afterwards: BackgroundTasks, email: Box = ""
 ) -> Response:
     """Answers the same, and as quickly, whether or not there is such an account."""
     try:
@@ -83,27 +77,26 @@ def ask_for_reset(
     except Refusal as refusal:
         return render(request, "forgot.html", refusal, email=email)
     if app.settings.smtp_url:
-        afterwards.add_task(email_reset, app.database, app.settings, email)
+        afterwards.add_task(resets.email_reset, app.database, app.settings, email)
     return render(request, "forgot.html", sent=True)
 
 
 @router.post("/logout")
 def logout(request: Request, app: App) -> Response:
     tokens.log_out(app.database, request.cookies.get(SESSION_COOKIE, ""))
-    response = redirect("/")
-    response.delete_cookie(SESSION_COOKIE)
-    return response
+    return end_session()
 
 
 @router.get("/account")
-def account_page(request: Request, app: App, account: User) -> Response:
-    return _account_page(request, app, account)
+def account_page(visit: Visiting) -> Response:
+    with visit.database.reading() as session:
+        return visit.render("account.html", tokens=tokens.api_tokens(session, visit.account))
 
 
 @router.post("/account/tokens")
-def create_token(request: Request, app: App, account: User, label: Field = "") -> Response:
-    _, secret = tokens.create(app.database, account, "api", label[:100])
-    return _account_page(request, app, account, secret=secret)
+def create_token(visit: Visiting, label: Box = "") -> Response:
+    _, secret = tokens.create(visit.database, visit.account, "api", label[:100])
+    return account_page(visit.showing(secret=secret))
 
 
 @router.post("/account/tokens/{id}/revoke")
@@ -113,44 +106,32 @@ def revoke_token(app: App, account: User, id: str) -> Response:
 
 
 @router.post("/account/instructors")
-def make_instructor(request: Request, app: App, account: User, email: Field = "") -> Response:
+def make_instructor(visit: Visiting, email: Box = "") -> Response:
     try:
-        promoted = directory.appoint_instructor(app.database, account, email)
+        promoted = directory.appoint_instructor(visit.database, visit.account, email)
     except Refusal as refusal:
-        return _account_page(request, app, account, refusal)
-    return _account_page(request, app, account, promoted=promoted.email)
+        return account_page(visit.showing(refusal))
+    return account_page(visit.showing(promoted=promoted.email))
 
 
 @router.post("/account/password")
-def change_password(
-    request: Request, app: App, account: User, current: Field = "", password: Field = ""
-) -> Response:
+def change_password(visit: Visiting, current: Box = "", password: Box = "") -> Response:
     try:
-        resets.change_password(app, account, current, password, address(request))
+        resets.change_password(visit.app, visit.account, current, password, address(visit.request))
     except Refusal as refusal:
-        return _account_page(request, app, account, refusal)
-    return start_session(request, app, account, "/account/changed")
+        return account_page(visit.showing(refusal))
+    return start_session(visit.request, visit.app, visit.account, "/account/changed")
 
 
 @router.get("/account/changed")
-def password_changed(request: Request, app: App, account: User) -> Response:
-    return _account_page(request, app, account, news="Your password is changed.")
+def password_changed(visit: Visiting) -> Response:
+    return account_page(visit.showing(news="Your password is changed."))
 
 
 @router.post("/account/delete")
-def delete_account(request: Request, app: App, account: User, current: Field = "") -> Response:
+def delete_account(visit: Visiting, current: Box = "") -> Response:
     try:
-        erasing.delete_account(app, account, current, address(request))
+        erasing.delete_account(visit.app, visit.account, current, address(visit.request))
     except Refusal as refusal:
-        return _account_page(request, app, account, refusal)
-    response = redirect("/")
-    response.delete_cookie(SESSION_COOKIE)
-    return response
-
-
-def _account_page(
-    request: Request, app: App, account: Account, refusal: Refusal | None = None, **news: str
-) -> Response:
-    with app.database.reading() as session:
-        own = tokens.api_tokens(session, account)
-    return render(request, "account.html", refusal, tokens=own, **news)
+        return account_page(visit.showing(refusal))
+    return end_session()

@@ -1,18 +1,16 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 from sqlalchemy.orm import Session
 
-from gradrill.accounts.models import Account
 from gradrill.base.database import now
 from gradrill.base.errors import Refusal
 from gradrill.catalogue.versions import by_topic
 from gradrill.courses import members
 from gradrill.courses.models import Course
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.forms import Posted, filled
+from gradrill.web.assignment_form import Typed
+from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.lanes import STARTS
-from gradrill.web.pages.assignment_form import Typed
-from gradrill.web.rendering import redirect, render
+from gradrill.web.rendering import redirect
+from gradrill.web.visits import Visit, Visiting
 from gradrill.work.assignments import marking, setting, starting, timing
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.schemas import AssignmentIn, AssignmentOut
@@ -26,56 +24,43 @@ router = APIRouter()
 
 
 @router.get("/courses/{id}/assignments")
-def new_assignment_page(
-    request: Request, app: App, account: User, id: str, exam: bool = False
-) -> Response:
-    with app.database.reading() as session:
+def new_assignment_page(visit: Visiting, id: str, exam: bool = False) -> Response:
+    with visit.database.reading() as session:
+        course = members.course_for(session, visit.account, id, "set work")
         typed = Typed({"kind": "exam" if exam else "homework"}, [])
-        return _form(
-            request,
-            session,
-            account,
-            members.course_for(session, account, id, "set work"),
-            None,
-            typed,
-        )
+        return _form(visit, session, course, None, typed)
 
 
 @router.post("/courses/{id}/assignments")
-def set_from_page(request: Request, app: App, account: User, id: str, form: Posted) -> Response:
+def set_assignment(visit: Visiting, id: str, form: Posted) -> Response:
     typed = Typed.posted(form)
     try:
-        made = setting.set_assignment(app.database, account, id, typed.as_given())
+        made = setting.set_assignment(visit.database, visit.account, id, typed.as_given())
     except Refusal as refusal:
-        with app.database.reading() as session:
-            course = members.course_for(session, account, id, "set work")
-            return _form(request, session, account, course, None, typed, refusal)
+        return new_assignment_page(visit.showing(refusal, typed=typed), id)
     return redirect(f"/assignments/{made}")
 
 
 @router.get("/assignments/{id}")
-def assignment_page(request: Request, app: App, account: User, id: str) -> Response:
-    with app.database.reading() as session:
-        assignment, member = place_for(session, account, id, "see the course")
+def assignment_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        assignment, member = place_for(session, visit.account, id, "see the course")
         if member.can("set work"):
-            return _overview(request, session, assignment)
+            return _overview(visit, session, assignment)
         work = WorkOut.of(session, assignment, member)
-        return render(
-            request, "assignments/work.html", course=assignment.course, work=work, now=now()
-        )
+        return visit.render("assignments/work.html", course=assignment.course, work=work, now=now())
 
 
 @router.post("/assignments/{id}/start")
-async def start_work_from_page(app: App, account: User, id: str) -> Response:
+async def start_work(app: App, account: User, id: str) -> Response:
     first = await STARTS.run(starting.start, app.database, app.grader, account, id)
     return redirect(f"/exams/{first.exam_id}" if first.exam_id else f"/attempts/{first.id}")
 
 
 @router.get("/assignments/{id}/preview")
-def preview_page(request: Request, app: App, account: User, id: str, problem: str) -> Response:
-    assignment, version, variant = setting.preview(app, account, id, problem)
-    return render(
-        request,
+def preview_page(visit: Visiting, id: str, problem: str) -> Response:
+    assignment, version, variant = setting.preview(visit.app, visit.account, id, problem)
+    return visit.render(
         "assignments/preview.html",
         course=assignment.course,
         assignment=assignment,
@@ -85,41 +70,38 @@ def preview_page(request: Request, app: App, account: User, id: str, problem: st
 
 
 @router.get("/assignments/{id}/edit")
-def edit_page(request: Request, app: App, account: User, id: str) -> Response:
-    with app.database.reading() as session:
-        assignment = assignment_for(session, account, id, "set work")
+def edit_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        assignment = assignment_for(session, visit.account, id, "set work")
         typed = Typed.showing(AssignmentIn.of(assignment), assignment.course.zone)
-        return _form(request, session, account, assignment.course, assignment, typed)
+        return _form(visit, session, assignment.course, assignment, typed)
 
 
 @router.post("/assignments/{id}/edit")
-def edit_from_page(request: Request, app: App, account: User, id: str, form: Posted) -> Response:
+def change_assignment(visit: Visiting, id: str, form: Posted) -> Response:
     typed = Typed.posted(form)
     try:
-        setting.change_assignment(app.database, account, id, dict(typed.as_given()))
+        setting.change_assignment(visit.database, visit.account, id, dict(typed.as_given()))
     except Refusal as refusal:
-        with app.database.reading() as session:
-            assignment = assignment_for(session, account, id, "set work")
-            return _form(request, session, account, assignment.course, assignment, typed, refusal)
+        return edit_page(visit.showing(refusal, typed=typed), id)
     return redirect(f"/assignments/{id}")
 
 
 @router.post("/assignments/{id}/release")
-def release_from_page(app: App, account: User, id: str, form: Posted) -> Response:
+def release(app: App, account: User, id: str, form: Posted) -> Response:
     setting.change_assignment(app.database, account, id, filled(form))
     return redirect(f"/assignments/{id}")
 
 
 @router.post("/assignments/{id}/delete")
-def delete_from_page(app: App, account: User, id: str) -> Response:
+def delete_assignment(app: App, account: User, id: str) -> Response:
     assignment = setting.withdraw(app.database, account, id)
     return redirect(f"/courses/{assignment.course_id}")
 
 
-def _overview(request: Request, session: Session, assignment: Assignment) -> Response:
+def _overview(visit: Visit, session: Session, assignment: Assignment) -> Response:
     versions = versions_in(session, assignment)
-    return render(
-        request,
+    return visit.render(
         "assignments/overview.html",
         course=assignment.course,
         assignment=assignment,
@@ -137,21 +119,13 @@ def _overview(request: Request, session: Session, assignment: Assignment) -> Res
 
 
 def _form(
-    request: Request,
-    session: Session,
-    account: Account,
-    course: Course,
-    assignment: Assignment | None,
-    typed: Typed,
-    refusal: Refusal | None = None,
+    visit: Visit, session: Session, course: Course, assignment: Assignment | None, typed: Typed
 ) -> Response:
-    versions = {version.slug: version for version in session.scalars(settable(account))}
+    versions = {version.slug: version for version in session.scalars(settable(visit.account))}
     versions |= versions_in(session, assignment) if assignment else {}
     built_in = {slug for slug, version in versions.items() if not version.problem.owner_id}
-    return render(
-        request,
+    return visit.render(
         "assignments/form.html",
-        refusal,
         course=course,
         assignment=assignment,
         typed=typed,

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.rendering import redirect, render
+from gradrill.web.dependencies import App, User
+from gradrill.web.rendering import redirect
+from gradrill.web.visits import Visiting
 from gradrill.web.waiting import graded
 from gradrill.work.attempts import answering, assistance, dealing, finding
 from gradrill.work.attempts.homework import allowance
@@ -35,16 +35,15 @@ def start_afresh(app: App, account: User, slug: str) -> Response:
 
 
 @router.get("/attempts/{id}")
-def attempt_page(request: Request, app: App, account: User, id: str) -> Response:
-    with app.database.reading() as session:
-        attempt = finding.own_attempt(session, account, id)
+def attempt_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        attempt = finding.own_attempt(session, visit.account, id)
         if attempt.is_timed:
             return redirect(f"/exams/{attempt.exam_id}#q{attempt.place}")
-        siblings = finding.practice_at(account, attempt.version.slug).where(Attempt.id != id)
+        siblings = finding.practice_at(visit.account, attempt.version.slug).where(Attempt.id != id)
         slugs = attempt.version.info.related
-        related = session.scalars(published(account).where(Version.slug.in_(slugs))).all()
-        return render(
-            request,
+        related = session.scalars(published(visit.account).where(Version.slug.in_(slugs))).all()
+        return visit.render(
             "attempt.html",
             related=sorted(related, key=lambda version: slugs.index(version.slug)),
             other_attempts=session.scalars(siblings.limit(_LISTED)).all(),
@@ -53,37 +52,39 @@ def attempt_page(request: Request, app: App, account: User, id: str) -> Response
 
 
 @router.get("/attempts/{id}/history")
-def history(request: Request, app: App, account: User, id: str) -> Response:
-    with app.database.reading() as session:
-        shown = _history(session, finding.own_attempt(session, account, id))
-    return render(request, "fragments/history.html", **shown)
+def history(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        shown = _history(session, finding.own_attempt(session, visit.account, id))
+    return visit.render("fragments/history.html", **shown)
 
 
 @router.get("/attempts/{id}/help")
-def help_panel(request: Request, app: App, account: User, id: str) -> Response:
-    with app.database.reading() as session:
-        shown = _help(session, finding.own_attempt(session, account, id))
-        return render(request, "fragments/help.html", **shown)
+def help_panel(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        shown = _help(session, finding.own_attempt(session, visit.account, id))
+        return visit.render("fragments/help.html", **shown)
 
 
 @router.post("/attempts/{id}/examples")
-async def examples(request: Request, app: App, account: User, id: str, body: AnswersIn) -> Response:
-    job = await run_in_threadpool(answering.examples_job, app, account, id, body.answers)
-    grade = await app.grading.run(account.id, job)
-    return render(request, "fragments/feedback.html", grade=grade, examples=True)
+async def examples(visit: Visiting, id: str, body: AnswersIn) -> Response:
+    job = await run_in_threadpool(
+        answering.examples_job, visit.app, visit.account, id, body.answers
+    )
+    grade = await visit.app.grading.run(visit.account.id, job)
+    return visit.render("fragments/feedback.html", grade=grade, examples=True)
 
 
 @router.get("/submissions/{id}/feedback")
-async def feedback(request: Request, app: App, account: User, id: str) -> Response:
+async def feedback(visit: Visiting, id: str) -> Response:
     """204 means that it is still pending: ask again."""
-    sent = await run_in_threadpool(answering.find_submission, app.database, account, id)
-    sent = await graded(app, account, sent, wait=20)
+    sent = await run_in_threadpool(answering.find_submission, visit.database, visit.account, id)
+    sent = await graded(visit.app, visit.account, sent, wait=20)
     submission, disclosure = sent.submission, sent.disclosure
     if not submission.grade:
         return Response(status_code=204)
     if disclosure.hides(submission):
-        return render(request, "fragments/withheld.html", reason=disclosure.no_marks)
-    return render(request, "fragments/feedback.html", grade=submission.grade, submission=submission)
+        return visit.render("fragments/withheld.html", reason=disclosure.no_marks)
+    return visit.render("fragments/feedback.html", grade=submission.grade, submission=submission)
 
 
 def _history(session: Session, attempt: Attempt) -> dict[str, Any]:

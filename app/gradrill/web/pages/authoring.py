@@ -3,17 +3,15 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gradrill.accounts.models import Account
 from gradrill.base.errors import Refusal
 from gradrill.catalogue import authoring, publishing, starters
 from gradrill.catalogue.versions import built_in
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.previewing import Number
-from gradrill.web.rendering import redirect, render
+from gradrill.web.dependencies import Number
+from gradrill.web.rendering import redirect
+from gradrill.web.visits import Visiting
 from gradrill.work.regrading.scope import count_behind
 
 router = APIRouter(prefix="/authoring")
@@ -23,63 +21,46 @@ Text = Annotated[str, Form(max_length=200)]
 
 
 @router.get("")
-def own_problems(request: Request, app: App, account: User) -> Response:
-    return _index(request, app, account)
+def own_problems(visit: Visiting) -> Response:
+    with visit.database.reading() as session:
+        return visit.render(
+            "authoring/index.html",
+            own=session.scalars(authoring.own_problems(visit.account)).all(),
+            built_in=session.scalars(built_in()).all(),
+            kinds=starters.KINDS,
+            slug="",
+            start="",
+        )
 
 
 @router.post("")
-async def create(request: Request, app: App, account: User, slug: Text, start: Text) -> Response:
+async def create_problem(visit: Visiting, slug: Text, start: Text) -> Response:
     slug = "-".join(slug.lower().split())
+    create = partial(authoring.create, visit.app, visit.account, slug, start)
     try:
-        await app.preview_threads.run(
-            account.id, partial(authoring.create, app, account, slug, start)
-        )
+        await visit.app.preview_threads.run(visit.account.id, create)
     except Refusal as refusal:
-        return await run_in_threadpool(_index, request, app, account, refusal, slug, start)
+        return await run_in_threadpool(own_problems, visit.showing(refusal, slug=slug, start=start))
     return redirect(f"/authoring/{slug}")
 
 
 @router.get("/{slug}")
-def editor(request: Request, app: App, account: User, slug: str) -> Response:
-    with app.database.reading() as session:
-        version = authoring.own(session, account, slug)
-        return render(
-            request, "authoring/editor.html", version=version, etag=authoring.etag(version)
-        )
+def editor(visit: Visiting, slug: str) -> Response:
+    with visit.database.reading() as session:
+        version = authoring.own(session, visit.account, slug)
+        return visit.render("authoring/editor.html", version=version, etag=authoring.etag(version))
 
 
 @router.get("/{slug}/state")
-def state(request: Request, app: App, account: User, slug: str, version: Number = None) -> Response:
+def state(visit: Visiting, slug: str, version: Number = None) -> Response:
     """The check of the version in the editor, what is published, and the other versions."""
-    with app.database.reading() as session:
-        shown = authoring.own(session, account, slug, version)
+    with visit.database.reading() as session:
+        shown = authoring.own(session, visit.account, slug, version)
         versions = session.scalars(authoring.versions_of(slug).limit(_LISTED)).all()
-        return render(
-            request,
+        return visit.render(
             "authoring/state.html",
             version=shown,
             versions=versions,
             reports=publishing.reports_on(session, [shown, *versions]),
             left_behind=count_behind(session, slug),
-        )
-
-
-def _index(
-    request: Request,
-    app: App,
-    account: Account,
-    refusal: Refusal | None = None,
-    slug: str = "",
-    start: str = "",
-) -> Response:
-    with app.database.reading() as session:
-        return render(
-            request,
-            "authoring/index.html",
-            refusal,
-            own=session.scalars(authoring.own_problems(account)).all(),
-            built_in=session.scalars(built_in()).all(),
-            kinds=starters.KINDS,
-            slug=slug,
-            start=start,
         )

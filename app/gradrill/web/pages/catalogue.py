@@ -8,8 +8,7 @@ from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner import records
 from gradrill.reports.planner.models import Goal, Standing
 from gradrill.reports.search import PROGRESS, SOURCES, Search
-from gradrill.web.callers import Visitor
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, Visitor
 from gradrill.web.rendering import redirect, render
 from gradrill.work.rules.visibility import published
 from gradrill_problems import TOPICS, notes
@@ -21,9 +20,9 @@ router = APIRouter()
 def home(request: Request, app: App, account: Visitor) -> Response:
     with app.database.reading() as session:
         goal = session.get(Goal, account.id) if account else None
-    return (
-        redirect("/today") if goal and goal.chosen else catalogue(request, app, account, Search())
-    )
+    if goal and goal.chosen:
+        return redirect("/today")
+    return catalogue(request, app, account, Search())
 
 
 @router.get("/problems")

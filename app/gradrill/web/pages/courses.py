@@ -1,15 +1,13 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
-from gradrill.accounts.models import Account
 from gradrill.base.database import now
 from gradrill.base.errors import Refusal
 from gradrill.base.fields import time_zones, validated
 from gradrill.courses import members
 from gradrill.courses.schemas import CourseChange, CourseIn
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.forms import Posted, filled
-from gradrill.web.rendering import redirect, render
+from gradrill.web.dependencies import Posted, filled
+from gradrill.web.rendering import redirect
+from gradrill.web.visits import Visiting
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.setting import count_started
 from gradrill.work.enrolment.settings import change_settings, offerable, offered, practice_for
@@ -19,86 +17,64 @@ router = APIRouter(prefix="/courses")
 
 
 @router.get("")
-def courses_page(request: Request, app: App, account: User) -> Response:
-    return _index(request, app, account, {})
+def courses_page(visit: Visiting) -> Response:
+    with visit.database.reading() as session:
+        places = session.scalars(members.memberships(visit.account.id)).all()
+        return visit.render("courses/index.html", places=places, typed={}, zones=time_zones())
 
 
 @router.post("")
-def create_from_page(request: Request, app: App, account: User, form: Posted) -> Response:
+def create_course(visit: Visiting, form: Posted) -> Response:
     try:
-        id = members.create_course(app, account, validated(CourseIn, filled(form)))
+        id = members.create_course(visit.app, visit.account, validated(CourseIn, filled(form)))
     except Refusal as refusal:
-        return _index(request, app, account, filled(form), refusal)
+        return courses_page(visit.showing(refusal, typed=filled(form)))
     return redirect(f"/courses/{id}")
 
 
 @router.get("/{id}")
-def course_page(request: Request, app: App, account: User, id: str) -> Response:
-    with app.database.reading() as session:
-        member = members.place_in(session, account, id, "see the course")
+def course_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        member = members.place_in(session, visit.account, id, "see the course")
         course, work = member.course, session.scalars(of_course(id)).all()
         if member.can("set work"):
-            return render(
-                request,
+            return visit.render(
                 "courses/teaching.html",
                 course=course,
                 now=now(),
                 students=len(members.students(session, id)),
                 started={a: count_started(session, a) for a in work},
             )
-        return render(
-            request,
+        return visit.render(
             "courses/taking.html",
             course=course,
             member=member,
             work=[WorkOut.of(session, assignment, member) for assignment in work],
-            practice=practice_for(session, account, course),
+            practice=practice_for(session, visit.account, course),
         )
 
 
 @router.get("/{id}/settings")
-def settings_page(request: Request, app: App, account: User, id: str) -> Response:
-    return _settings(request, app, account, id)
-
-
-@router.post("/{id}/settings")
-def change_from_page(request: Request, app: App, account: User, id: str, form: Posted) -> Response:
-    ticked = {"practice": form.getlist("practice")} if "title" in form else {}
-    try:
-        change_settings(
-            app.database, account, id, validated(CourseChange, {**filled(form), **ticked})
-        )
-    except Refusal as refusal:
-        return _settings(request, app, account, id, refusal)
-    return redirect(f"/courses/{id}/roster" if "join_link" in form else f"/courses/{id}")
-
-
-def _index(
-    request: Request,
-    app: App,
-    account: Account,
-    typed: dict[str, str],
-    refusal: Refusal | None = None,
-) -> Response:
-    with app.database.reading() as session:
-        places = session.scalars(members.memberships(account.id)).all()
-        return render(
-            request, "courses/index.html", refusal, places=places, typed=typed, zones=time_zones()
-        )
-
-
-def _settings(
-    request: Request, app: App, account: Account, id: str, refusal: Refusal | None = None
-) -> Response:
-    with app.database.reading() as session:
-        course = members.course_for(session, account, id, "change the course")
+def settings_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        course = members.course_for(session, visit.account, id, "change the course")
         slugs = offered(session, course)
-        return render(
-            request,
+        own = {version.slug for version in offerable(session, visit.account)}
+        return visit.render(
             "courses/settings.html",
-            refusal,
             course=course,
             zones=time_zones(),
             offered=slugs,
-            private=sorted({*slugs, *(version.slug for version in offerable(session, account))}),
+            private=sorted({*slugs, *own}),
         )
+
+
+@router.post("/{id}/settings")
+def change_course(visit: Visiting, id: str, form: Posted) -> Response:
+    ticked = {"practice": form.getlist("practice")} if "title" in form else {}
+    try:
+        given = validated(CourseChange, {**filled(form), **ticked})
+        change_settings(visit.database, visit.account, id, given)
+    except Refusal as refusal:
+        return settings_page(visit.showing(refusal), id)
+    return redirect(f"/courses/{id}/roster" if "join_link" in form else f"/courses/{id}")

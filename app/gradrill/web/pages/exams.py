@@ -1,19 +1,18 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from gradrill.accounts.models import Account
 from gradrill.base.database import new_id, now
 from gradrill.base.errors import Forbidden, Invalid, Refusal
 from gradrill.base.fields import Slug
 from gradrill.catalogue.versions import by_topic, digest_of
 from gradrill.reports.planner.choosing import start_mock
-from gradrill.web.callers import User
-from gradrill.web.context import App
+from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import SITTINGS, STARTS, STOPS
-from gradrill.web.rendering import redirect, render
+from gradrill.web.rendering import redirect
+from gradrill.web.visits import Visiting
 from gradrill.web.waiting import Received, finished
 from gradrill.work.exams import sittings
 from gradrill.work.exams.papers import PAPERS
@@ -46,36 +45,46 @@ class Choices(BaseModel):
 
 
 @router.get("")
-def exams_page(request: Request, app: App, account: User) -> Response:
-    return _index(request, app, account, Choices())
+def exams_page(visit: Visiting) -> Response:
+    mocks = sittings.exams_of(visit.account).filter_by(assignment_id=None)
+    with visit.database.reading() as session:
+        exams = session.scalars(mocks.limit(_LISTED)).all()
+        return visit.render(
+            "exams/index.html",
+            papers=PAPERS,
+            exams=list(map(ExamSummary.of, sittings.sittings(session, exams))),
+            topics=by_topic(session.scalars(published(visit.account))),
+            choices=Choices(),
+            key=new_id(),
+        )
 
 
 @router.post("")
-async def start_from_page(
-    request: Request, app: App, account: User, choices: Annotated[Choices, Form()]
-) -> Response:
+async def start_exam(visit: Visiting, choices: Annotated[Choices, Form()]) -> Response:
     # One showing of the page can start each of its papers, once.
     key = choices.key and f"{choices.key} {digest_of(choices.model_dump_json())}"
     try:
-        id = await STARTS.run(start_mock, app, account, choices.as_request(), key or None)
+        id = await STARTS.run(
+            start_mock, visit.app, visit.account, choices.as_request(), key or None
+        )
     except Refusal as refusal:
-        return await run_in_threadpool(_index, request, app, account, choices, refusal)
+        return await run_in_threadpool(exams_page, visit.showing(refusal, choices=choices))
     return redirect(f"/exams/{id}")
 
 
 @router.get("/{id}")
-async def exam_page(request: Request, app: App, account: User, id: str) -> Response:
-    sitting = await finished(app, account, id)
+async def exam_page(visit: Visiting, id: str) -> Response:
+    sitting = await finished(visit.app, visit.account, id)
     if sitting.exam.on_paper:
         return redirect(f"/exams/{id}/paper")
     # With every mark withheld, there is nothing to wait for.
     is_all_in = sitting.exam.closed and all(q.disclosure.no_marks for q in sitting.questions)
     if sitting.status == "grading" and not is_all_in:
-        sitting = await finished(app, account, id, wait=3)
+        sitting = await finished(visit.app, visit.account, id, wait=3)
     pages = {"running": "sitting", "grading": "grading", "finished": "review"}
     summary = ExamSummary.of(sitting)
     page = f"exams/{'review' if is_all_in else pages[summary.status]}.html"
-    return await SITTINGS.run(render, request, page, sitting=sitting, summary=summary)
+    return await SITTINGS.run(visit.render, page, sitting=sitting, summary=summary)
 
 
 @router.get("/{id}/clock")
@@ -95,42 +104,20 @@ async def stop_clock(at: Received, app: App, account: User, id: str) -> None:
 
 
 @router.post("/{id}/finish")
-def finish_from_page(app: App, account: User, id: str) -> Response:
+def finish_exam(app: App, account: User, id: str) -> Response:
     sittings.finish(app, account, id, now())
     return redirect(f"/exams/{id}")
 
 
 @router.get("/{id}/paper")
-async def printed_paper(request: Request, app: App, account: User, id: str) -> Response:
-    sitting = await finished(app, account, id)
-    return render(request, "exams/sheet.html", sitting=sitting, solutions=False)
+async def printed_paper(visit: Visiting, id: str) -> Response:
+    sitting = await finished(visit.app, visit.account, id)
+    return visit.render("exams/sheet.html", sitting=sitting, solutions=False)
 
 
 @router.get("/{id}/solutions")
-async def printed_solutions(request: Request, app: App, account: User, id: str) -> Response:
-    sitting = await finished(app, account, id)
+async def printed_solutions(visit: Visiting, id: str) -> Response:
+    sitting = await finished(visit.app, visit.account, id)
     if all(reasons := [question.disclosure.no_solutions for question in sitting.questions]):
         raise Forbidden(reasons[0])
-    return render(request, "exams/sheet.html", sitting=sitting, solutions=True)
-
-
-def _index(
-    request: Request,
-    app: App,
-    account: Account,
-    choices: Choices,
-    refusal: Refusal | None = None,
-) -> Response:
-    mocks = sittings.exams_of(account).filter_by(assignment_id=None)
-    with app.database.reading() as session:
-        exams = session.scalars(mocks.limit(_LISTED)).all()
-        return render(
-            request,
-            "exams/index.html",
-            refusal,
-            papers=PAPERS,
-            exams=list(map(ExamSummary.of, sittings.sittings(session, exams))),
-            topics=by_topic(session.scalars(published(account))),
-            choices=choices,
-            key=new_id(),
-        )
+    return visit.render("exams/sheet.html", sitting=sitting, solutions=True)

@@ -1,11 +1,9 @@
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from gradrill.courses.models import Course
 from gradrill.reports.insight import errors, fairness, items
 from gradrill.reports.insight.overview import insight
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.rendering import render
+from gradrill.web.visits import Visiting
 from gradrill.work.rules.places import of_course
 from gradrill.work.rules.visibility import versions_in
 
@@ -20,15 +18,12 @@ _FEWEST = {
 
 
 @router.get("/courses/{id}/insight")
-def insight_page(
-    request: Request, app: App, account: User, id: str, assignment: str = ""
-) -> Response:
-    found = insight(app.database, account, id, assignment or None)
-    with app.database.reading() as session:
+def insight_page(visit: Visiting, id: str, assignment: str = "") -> Response:
+    found = insight(visit.database, visit.account, id, assignment or None)
+    with visit.database.reading() as session:
         work = session.scalars(of_course(id)).all()
         versions = {slug: v for a in work for slug, v in versions_in(session, a).items()}
-        return render(
-            request,
+        return visit.render(
             "courses/insight.html",
             course=session.get_one(Course, id),
             insight=found,

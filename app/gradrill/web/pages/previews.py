@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gradrill.web.previewing import Previewed
+from gradrill.web.dependencies import Previewed
 from gradrill.web.rendering import render
 from gradrill.work.attempts.schemas import AnswersIn
 from gradrill_graders.reports import Reading

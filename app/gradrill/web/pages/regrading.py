@@ -1,12 +1,12 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.rendering import redirect, render
+from gradrill.web.dependencies import App, User
+from gradrill.web.rendering import redirect
+from gradrill.web.visits import Visiting
 from gradrill.web.waiting import settled
 from gradrill.work.regrading import outcomes, requests
 from gradrill.work.regrading.schemas import ProposalOut
@@ -29,16 +29,16 @@ def begin_regrade_in_assignment(
 
 
 @router.get("/regrades/{id}")
-async def regrade_page(request: Request, app: App, account: User, id: str) -> Response:
-    state = await settled(partial(requests.state_of, app, account, id), wait=2)
+async def regrade_page(visit: Visiting, id: str) -> Response:
+    state = await settled(partial(requests.state_of, visit.app, visit.account, id), wait=2)
 
     def page() -> Response:
-        with app.database.reading() as session:
-            regrade = requests.own_regrade(session, account, id)
+        with visit.database.reading() as session:
+            regrade = requests.own_regrade(session, visit.account, id)
             papers = session.scalars(outcomes.changed_papers(regrade).limit(_LISTED)).all()
-            proposals = session.scalars(outcomes.noteworthy(regrade, account).limit(_LISTED)).all()
-            return render(
-                request,
+            noteworthy = outcomes.noteworthy(regrade, visit.account)
+            proposals = session.scalars(noteworthy.limit(_LISTED)).all()
+            return visit.render(
                 "authoring/regrade.html",
                 regrade=state,
                 marks=[outcomes.mark_change(session, regrade, paper) for paper in papers],

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Request, Response
+from fastapi import APIRouter, File, Response
 
 from gradrill.accounts.models import Account
 from gradrill.base.errors import Refusal
@@ -8,45 +8,49 @@ from gradrill.base.fields import validated
 from gradrill.base.spreadsheets import BOM, as_csv, text_cell
 from gradrill.courses import members
 from gradrill.courses.rosters.schemas import InvitationsIn, MemberChange, MemberIn
-from gradrill.web.callers import User
-from gradrill.web.context import App
-from gradrill.web.forms import Posted, filled
-from gradrill.web.rendering import redirect, render
-from gradrill.web.sharing import Site, csv_file
+from gradrill.web.dependencies import App, Posted, Site, Tick, User, filled
+from gradrill.web.rendering import csv_file, redirect
+from gradrill.web.visits import Visiting
 from gradrill.work.enrolment import joining, roster
 from gradrill.work.marks.standing import marks_of
 from gradrill.work.rules.places import of_course
 
 router = APIRouter(prefix="/courses/{id}")
 
-Tick = Annotated[bool, Form()]
-
 
 @router.get("/roster")
-def roster_page(request: Request, site: Site, app: App, account: User, id: str) -> Response:
-    return _roster(request, site, app, account, id)
+def roster_page(visit: Visiting, site: Site, id: str) -> Response:
+    with visit.database.reading() as session:
+        course = members.course_for(session, visit.account, id, "manage members")
+        return visit.render(
+            "courses/roster.html",
+            course=course,
+            members=members.by_name(session.scalars(members.everyone_in(id))),
+            look_alikes=joining.look_alikes(session, id),
+            join_link=course.join_code and f"{site}/join/{course.join_code}",
+        )
 
 
 @router.post("/roster")
-def import_from_page(
-    request: Request,
+def import_roster(
+    visit: Visiting,
     site: Site,
-    app: App,
-    account: User,
     id: str,
     file: Annotated[bytes, File()] = b"",
     replace: Tick = False,
     email: Tick = False,
 ) -> Response:
     try:
-        changes = roster.upload(site, app, account, id, file, keep_others=not replace, email=email)
+        changes = roster.upload(
+            site, visit.app, visit.account, id, file, keep_others=not replace, email=email
+        )
     except Refusal as refusal:
-        return _roster(request, site, app, account, id, refusal, **refusal.details)
-    return _roster(request, site, app, account, id, changes=changes)
+        return roster_page(visit.showing(refusal, **refusal.details), site, id)
+    return roster_page(visit.showing(changes=changes), site, id)
 
 
 @router.post("/invitations")
-def invite_from_page(site: Site, app: App, account: User, id: str, email: Tick = False) -> Response:
+def make_invitations(site: Site, app: App, account: User, id: str, email: Tick = False) -> Response:
     invited = roster.invite(site, app, account, id, InvitationsIn(email=email))
     if email:
         return redirect(f"/courses/{id}/roster")
@@ -55,98 +59,54 @@ def invite_from_page(site: Site, app: App, account: User, id: str, email: Tick =
 
 
 @router.post("/vouch")
-def vouch_from_page(app: App, account: User, id: str, form: Posted) -> Response:
+def vouch(app: App, account: User, id: str, form: Posted) -> Response:
     joining.vouch(app.database, account, id, set(map(str, form.getlist("members"))))
     return redirect(f"/courses/{id}/roster")
 
 
 @router.post("/members")
-def add_from_page(
-    request: Request, site: Site, app: App, account: User, id: str, form: Posted
-) -> Response:
+def add_member(visit: Visiting, site: Site, id: str, form: Posted) -> Response:
     try:
-        added = roster.add(site, app, account, id, validated(MemberIn, filled(form)))
+        added = roster.add(site, visit.app, visit.account, id, validated(MemberIn, filled(form)))
     except Refusal as refusal:
-        return _roster(request, site, app, account, id, refusal)
-    return _member(request, app, account, id, added.id, invitation=added.invitation)
+        return roster_page(visit.showing(refusal), site, id)
+    return member_page(visit.showing(invitation=added.invitation), id, added.id)
 
 
 @router.get("/members/{member}")
-def member_page(request: Request, app: App, account: User, id: str, member: str) -> Response:
-    return _member(request, app, account, id, member)
+def member_page(visit: Visiting, id: str, member: str) -> Response:
+    with visit.database.reading() as session:
+        viewer = members.place_in(session, visit.account, id, "manage members")
+        shown = members.member_of(session, id, member)
+        work = session.scalars(of_course(id)).all() if shown.role == "student" else []
+        return visit.render(
+            "courses/member.html",
+            course=shown.course,
+            member=shown,
+            viewer=viewer,
+            holder=session.get(Account, shown.account_id) if shown.account_id else None,
+            marks={assignment: marks_of(session, assignment, shown).whole for assignment in work},
+        )
 
 
 @router.post("/members/{member}")
-def change_member_from_page(
-    request: Request, site: Site, app: App, account: User, id: str, member: str, form: Posted
-) -> Response:
+def change_member(visit: Visiting, site: Site, id: str, member: str, form: Posted) -> Response:
     try:
         if "invite" in form:
-            invited = roster.invite(site, app, account, id, InvitationsIn(members=[member]))
+            invited = roster.invite(
+                site, visit.app, visit.account, id, InvitationsIn(members=[member])
+            )
             link = invited[0].invitation if invited else None
-            return _member(request, app, account, id, member, invitation=link)
+            return member_page(visit.showing(invitation=link), id, member)
         if "unclaim" in form:
-            joining.unclaim(app.database, account, id, member)
+            joining.unclaim(visit.database, visit.account, id, member)
         else:
-            roster.change(app.database, account, id, member, validated(MemberChange, filled(form)))
+            given = validated(MemberChange, filled(form))
+            roster.change(visit.database, visit.account, id, member, given)
     except Refusal as refusal:
-        return _member(request, app, account, id, member, refusal)
-    with app.database.reading() as session:
-        has_left = (
-            id not in session.scalars(members.courses_where(account.id, "manage members")).all()
-        )
-    return (
-        redirect("/courses") if has_left else _member(request, app, account, id, member, saved=True)
-    )
-
-
-def _roster(
-    request: Request,
-    site: Site,
-    app: App,
-    account: Account,
-    id: str,
-    refusal: Refusal | None = None,
-    /,
-    **news: object,
-) -> Response:
-    with app.database.reading() as session:
-        course = members.course_for(session, account, id, "manage members")
-        code = course.join_code
-        return render(
-            request,
-            "courses/roster.html",
-            refusal,
-            course=course,
-            members=members.by_name(session.scalars(members.everyone_in(id))),
-            look_alikes=joining.look_alikes(session, id),
-            join_link=code and f"{site}/join/{code}",
-            **news,
-        )
-
-
-def _member(
-    request: Request,
-    app: App,
-    account: Account,
-    id: str,
-    member_id: str,
-    refusal: Refusal | None = None,
-    /,
-    **news: object,
-) -> Response:
-    with app.database.reading() as session:
-        viewer = members.place_in(session, account, id, "manage members")
-        member = members.member_of(session, id, member_id)
-        work = session.scalars(of_course(id)).all() if member.role == "student" else []
-        return render(
-            request,
-            "courses/member.html",
-            refusal,
-            course=member.course,
-            member=member,
-            viewer=viewer,
-            holder=session.get(Account, member.account_id) if member.account_id else None,
-            marks={assignment: marks_of(session, assignment, member).whole for assignment in work},
-            **news,
-        )
+        return member_page(visit.showing(refusal), id, member)
+    with visit.database.reading() as session:
+        managed = session.scalars(members.courses_where(visit.account.id, "manage members")).all()
+    if id not in managed:  # they have removed themselves
+        return redirect("/courses")
+    return member_page(visit.showing(saved=True), id, member)

@@ -6,9 +6,7 @@ from gradrill.base.errors import Refusal
 from gradrill.base.fields import validated
 from gradrill.courses.rosters.schemas import JoinIn
 from gradrill.web.browsers import address, start_session
-from gradrill.web.callers import Visitor
-from gradrill.web.context import App
-from gradrill.web.forms import Posted, filled
+from gradrill.web.dependencies import App, Posted, Visitor, filled
 from gradrill.web.rendering import redirect, render
 from gradrill.work.enrolment import joining
 
@@ -21,9 +19,7 @@ def welcome_page(request: Request, app: App, _: Visitor, code: str) -> Response:
 
 
 @router.post("")
-def join_from_page(
-    request: Request, app: App, account: Visitor, code: str, form: Posted
-) -> Response:
+def join_course(request: Request, app: App, account: Visitor, code: str, form: Posted) -> Response:
     typed = filled(form)
     try:
         name = validated(JoinIn, {"link": code, "name": typed.get("name")}).name or ""

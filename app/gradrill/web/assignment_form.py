@@ -9,7 +9,7 @@ from starlette.datastructures import FormData
 
 from gradrill.base.errors import Invalid
 from gradrill.base.fields import validated
-from gradrill.web.forms import filled
+from gradrill.web.dependencies import filled
 from gradrill.work.assignments.schemas import AssignmentIn
 
 # The form's field, the assignment's, and how many of the second's units make one of the first's.
