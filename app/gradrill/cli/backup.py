@@ -1,21 +1,28 @@
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from sqlalchemy.exc import DBAPIError
 
-from gradrill.cli.common import Fault, data_option, load_settings, open_database
+from gradrill.base import backups
+from gradrill.base.backups import back_up
+from gradrill.base.errors import Refusal
+from gradrill.base.settings import Settings
+from gradrill.cli.common import (
+    Fault,
+    open_database,
+    settings_option,
+)
 
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Allow FILE to exist already.")
-@data_option
-def backup(file: Path, replace: bool, data: Path | None) -> None:
+@settings_option
+def backup(file: Path, replace: bool, settings: Settings) -> None:
     """Write the whole database to FILE. The server may keep running."""
-    from gradrill.base.backups import back_up
-
-    settings = load_settings(data)
     if file.exists():
         own = isinstance(settings.database, Path) and settings.database.resolve() == file.resolve()
         if own or not file.is_file():
@@ -30,12 +37,9 @@ def backup(file: Path, replace: bool, data: Path | None) -> None:
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--replace", is_flag=True, help="Erase the accounts and the work that are there.")
-@data_option
-def restore(file: Path, replace: bool, data: Path | None) -> None:
+@settings_option
+def restore(file: Path, replace: bool, settings: Settings) -> None:
     """Make the database what it was when FILE was written."""
-    from gradrill.base import backups
-
-    settings = load_settings(data)
     with open_database(settings) as database, _explained("Nothing was restored"):
         backups.restore(file, database, settings.data, replace=replace)
     click.echo(f"Restored {file} to {settings.database_name}.", err=True)
@@ -43,12 +47,6 @@ def restore(file: Path, replace: bool, data: Path | None) -> None:
 
 @contextmanager
 def _explained(outcome: str) -> Iterator[None]:
-    import sqlite3
-
-    from sqlalchemy.exc import DBAPIError
-
-    from gradrill.base.errors import Refusal
-
     try:
         yield
     except Refusal as refusal:

@@ -3,17 +3,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
 
 from gradrill.base.printable import printable
+from gradrill.cli.arguments import problem_file, problem_source
 from gradrill.cli.common import sandbox_faults
-from gradrill.cli.files import problem_file, problem_source
+from gradrill_graders.checking.checker import Checker
+from gradrill_graders.checking.report import Report
 from gradrill_problems import built_in
-
-if TYPE_CHECKING:
-    from gradrill_graders.checking.report import Report
 
 
 @click.command()
@@ -25,8 +26,6 @@ def check(problems: tuple[str, ...], seeds: int, format: str) -> None:
 
     The exit status is 0 if all pass, and 1 if any has an error.
     """
-    from gradrill_graders.checking.checker import Checker
-
     sources = {file: problem_source(file) for file in map(problem_file, problems or built_in())}
     passed = []
     with sandbox_faults(), Checker() as checker:
@@ -46,19 +45,14 @@ def check(problems: tuple[str, ...], seeds: int, format: str) -> None:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """On stderr, if that is a terminal."""
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(escape(label), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
 
 
-def describe(file: Path, report: "Report") -> str:
+def describe(file: Path, report: Report) -> str:
     """Findings start `file:line:`, which editors and terminals can follow."""
-
     lines = [f"{file.stem}: {'passed' if report.passed else 'failed'} ({report.tried})"]
     for finding in report.findings:
         place = ":".join(map(str, filter(None, [file, finding.line])))

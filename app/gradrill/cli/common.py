@@ -1,4 +1,4 @@
-"""What several commands share."""
+"""What several commands share. Not all have the libraries for settings and the database."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gradrill.base.errors import Refusal
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
 
 if TYPE_CHECKING:
     from gradrill.base.database import Database
     from gradrill.base.settings import Settings
-    from gradrill_graders.judging.grader import Grader
 
-data_option = click.option(
+settings_option = click.option(
     "--data",
+    "settings",
+    callback=lambda _, __, data: load_settings(data),
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder that holds the database.  [default: gradrill in your user data folder]",
 )
@@ -29,9 +32,7 @@ class Fault(click.ClickException):
 
 
 @contextmanager
-def open_grader() -> Iterator["Grader"]:
-    from gradrill_graders.judging.grader import Grader
-
+def open_grader() -> Iterator[Grader]:
     with sandbox_faults(), Grader() as grader:
         yield grader
 
@@ -42,6 +43,14 @@ def sandbox_faults() -> Iterator[None]:
         yield
     except SandboxError as error:
         raise Fault(f"This host cannot grade. {error}") from None
+
+
+@contextmanager
+def refusals_as_usage_errors() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise click.UsageError(str(refusal)) from None
 
 
 @contextmanager
@@ -78,8 +87,8 @@ def load_settings(data: Path | None) -> "Settings":
     if settings.database_url:
         _require("psycopg", "GRADRILL_DATABASE_URL")
     if settings.broker_url:
-        for module in ("celery", "redis"):
-            _require(module, "GRADRILL_BROKER_URL")
+        _require("celery", "GRADRILL_BROKER_URL")
+        _require("redis", "GRADRILL_BROKER_URL")
     return settings
 
 

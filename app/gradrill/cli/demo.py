@@ -4,8 +4,12 @@ from pathlib import Path
 
 import click
 
+from gradrill.accounts.passwords import hashed
+from gradrill.catalogue.versions import synchronise
 from gradrill.cli.check import progress_bar
 from gradrill.cli.common import load_settings, open_database, open_grader
+from gradrill.server.demo.course import INSTRUCTOR, STUDENT, Term
+from gradrill_problems import built_in
 
 
 @click.command()
@@ -13,11 +17,6 @@ from gradrill.cli.common import load_settings, open_database, open_grader
 @click.option("--students", default=80, show_default=True, type=click.IntRange(1, 999))
 def demo(folder: Path, students: int) -> None:
     """Fill a new data folder with a synthetic course, whose answers are really graded."""
-    from gradrill.accounts.passwords import hashed
-    from gradrill.catalogue.versions import synchronise
-    from gradrill.server.demo.course import INSTRUCTOR, STUDENT, Term
-    from gradrill_problems import built_in
-
     if folder.exists() and any(folder.iterdir()):
         raise click.BadParameter("It is not empty. Name a new folder.", param_hint="DIR")
     # Never a server's own database, whatever the environment says.

@@ -3,13 +3,12 @@ import platform
 import click
 
 from gradrill.cli.common import open_grader
+from gradrill_graders.sandbox.libraries import LIBRARIES, is_installed
 
 
 @click.command()
 def doctor() -> None:
     """Say whether this host is fit to grade, and if not, why."""
-    from gradrill_graders.sandbox.libraries import LIBRARIES, is_installed
-
     system = f"{platform.system()} {platform.release()} on {platform.machine()}"
     click.echo(f"{system}, Python {platform.python_version()}")
     with open_grader() as grader:

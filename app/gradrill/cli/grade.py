@@ -1,18 +1,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from gradrill.cli import assignment
-from gradrill.cli.assignment import MANIFEST, Reports, report_options, seed_option
+from gradrill.cli.arguments import given_files, markers_for, repository, seed_option
 from gradrill.cli.common import open_grader
-from gradrill.cli.files import given_files, repository
+from gradrill.cli.pipeline.classes import mark_one
+from gradrill.cli.pipeline.manifest import MANIFEST
+from gradrill.cli.pipeline.marking import Result
+from gradrill.cli.reporting import reported
 from gradrill_graders.sandbox import SandboxError
-
-if TYPE_CHECKING:
-    from gradrill.cli.pipeline.marking import Result
 
 
 @click.command()
@@ -28,43 +26,28 @@ if TYPE_CHECKING:
 @click.option(
     "--low-memory", is_flag=True, help="Unload the libraries after each problem, which is slower."
 )
-@report_options
+@reported
 def grade(
-    problem: str,
-    files: tuple[Path, ...],
-    seed: int | None,
-    folder: Path | None,
-    low_memory: bool,
-    format: str,
-    reports: Reports,
-    threshold: float,
-) -> None:
+    problem: str, files: tuple[Path, ...], seed: int | None, folder: Path | None, low_memory: bool
+) -> Iterator[Result]:
     """Grade FILES against PROBLEM, a slug or a problem file; or all that a manifest lists.
 
     Each file is Python, a notebook or an answers file. With no arguments, the manifest is
     gradrill.toml. The exit status is 0 for a pass, 1 for less, 2 for wrong usage and 3 for a fault
     of ours.
     """
-
-    def run() -> Iterator["Result"]:
-        from gradrill.cli.pipeline.classes import mark_one
-
-        paths = given_files(problem, files)
-        with open_grader() as grader:
-            markers = assignment.markers_for(
-                grader, problem, seed, is_variant=bool(paths) and seed is not None
-            )
-            with suppress(SandboxError):  # each result will say so
-                grader.start()
-            results: Iterator[Result]
-            if paths:
-                results = map(markers[0].mark_path, paths)
-            else:
-                found = repository(folder or Path(problem).parent)
-                results = mark_one(markers, found, guess=bool(folder))
-            for result in results:
-                yield result
-                if low_memory:
-                    grader.close()  # its processes start again as they are needed
-
-    assignment.report(problem, run(), format, reports, threshold)
+    paths = given_files(problem, files)
+    with open_grader() as grader:
+        markers = markers_for(grader, problem, seed, is_variant=bool(paths) and seed is not None)
+        with suppress(SandboxError):  # each result will say so
+            grader.start()
+        results: Iterator[Result]
+        if paths:
+            results = map(markers[0].mark_path, paths)
+        else:
+            found = repository(folder or Path(problem).parent)
+            results = mark_one(markers, found, guess=bool(folder))
+        for result in results:
+            yield result
+            if low_memory:
+                grader.close()  # its processes start again as they are needed

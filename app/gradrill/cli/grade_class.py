@@ -4,9 +4,12 @@ from pathlib import Path
 import click
 
 from gradrill.base.printable import printable
-from gradrill.cli.assignment import markers_for, seed_option
+from gradrill.cli.arguments import markers_for, seed_option
 from gradrill.cli.check import progress_bar
 from gradrill.cli.common import open_grader
+from gradrill.cli.pipeline.classes import mark_all
+from gradrill.cli.pipeline.layouts import students_in
+from gradrill.cli.pipeline.markbook import Markbook
 from gradrill_graders.verdicts import MARKED, Unreadable
 
 
@@ -21,10 +24,6 @@ def grade_class(problem: str, submissions: Path, out: Path, seed: int | None) ->
     It has one file, folder or zip for each student. The new folder --out gets marks.csv and a
     feedback file for each. The exit status is 0 whatever the marks, unless there is a fault.
     """
-    from gradrill.cli.pipeline.classes import mark_all
-    from gradrill.cli.pipeline.layouts import students_in
-    from gradrill.cli.pipeline.markbook import Markbook
-
     unmarked, faults = [], 0
     with open_grader() as grader:
         markers = markers_for(grader, problem, seed)

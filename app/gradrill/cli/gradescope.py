@@ -2,7 +2,9 @@ from pathlib import Path
 
 import click
 
-from gradrill.cli.assignment import MANIFEST, problems_set
+from gradrill.cli.arguments import problems_set
+from gradrill.cli.pipeline.autograder import build
+from gradrill.cli.pipeline.manifest import MANIFEST
 
 
 @click.command()
@@ -10,8 +12,6 @@ from gradrill.cli.assignment import MANIFEST, problems_set
 @click.option("--out", type=click.Path(path_type=Path), default="autograder.zip", show_default=True)
 def gradescope(problem: str, out: Path) -> None:
     """Build a Gradescope autograder for PROBLEM: a slug, a problem file or a manifest."""
-    from gradrill.cli.pipeline.autograder import build
-
     problems = problems_set(problem)
     try:
         build(out, problems)

@@ -5,13 +5,12 @@ import signal
 import socket
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+
+from fastapi import FastAPI
+from uvicorn import Config, Server
+from uvicorn.supervisors import Multiprocess
 
 from gradrill.cli.common import Fault
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
-    from uvicorn import Config
 
 _DESCRIPTORS = 65536
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual minute, so that it is the one to hang up
@@ -28,12 +27,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def configure(
-    factory: Callable[[], "FastAPI"], proxies: Iterable[str] = (), processes: int = 1
-) -> "Config":
+    factory: Callable[[], FastAPI], proxies: Iterable[str] = (), processes: int = 1
+) -> Config:
     """Each process calls `factory` for its app."""
-    import resource
-
-    from uvicorn import Config
+    import resource  # which Windows lacks
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):  # macOS has a lower limit than it admits to
@@ -51,18 +48,15 @@ def configure(
     )
 
 
-def run(config: "Config", listener: socket.socket) -> None:
+def run(config: Config, listener: socket.socket) -> None:
     """In this process, until Ctrl+C or SIGTERM."""
-    from uvicorn import Server
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has shut down
         Server(config).run([listener])
 
 
-def supervise(config: "Config", listener: socket.socket, on_ready: Callable[[], object]) -> None:
+def supervise(config: Config, listener: socket.socket, on_ready: Callable[[], object]) -> None:
     """In uvicorn's worker processes. One that dies is replaced, unless they have yet to start."""
-    from uvicorn.supervisors import Multiprocess
 
     class Supervisor(Multiprocess):
         is_ready = False

@@ -2,15 +2,14 @@ import json
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console
+from rich.table import Column, Table
 
 from gradrill.cli.common import open_grader
+from gradrill_graders.reports import ProblemInfo
 from gradrill_problems import TOPICS, built_in
-
-if TYPE_CHECKING:
-    from gradrill_graders.reports import ProblemInfo
 
 
 @click.command("list")
@@ -25,23 +24,22 @@ def list_problems(format: str) -> None:
         found = dict(zip(files, threads.map(grader.describe, sources), strict=True))
     if format == "markdown":
         click.echo("\n".join(_as_markdown(found)))
-        return
-    if format == "json":
+    elif format == "json":
         click.echo(json.dumps([{"slug": slug, **asdict(info)} for slug, info in found.items()]))
-        return
+    else:
+        Console(markup=False).print(_as_table(found))
 
-    from rich.console import Console
-    from rich.table import Column, Table
 
+def _as_table(found: Mapping[str, ProblemInfo]) -> Table:
     table = Table(
         Column("Slug", no_wrap=True), "Title", "Topic", "Kind", "Minutes", box=None, pad_edge=False
     )
     for slug, info in found.items():
         table.add_row(slug, info.title, info.topic, info.kind, str(info.minutes))
-    Console(markup=False).print(table)
+    return table
 
 
-def _as_markdown(found: Mapping[str, "ProblemInfo"]) -> Iterator[str]:
+def _as_markdown(found: Mapping[str, ProblemInfo]) -> Iterator[str]:
     yield "# The problem bank\n"
     yield (
         f"There are {len(found)} problems. `gradrill list --format markdown` writes this page. "

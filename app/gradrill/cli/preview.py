@@ -4,10 +4,11 @@ from threading import Thread
 
 import click
 
+from gradrill.cli.arguments import problem_file
 from gradrill.cli.common import open_grader
-from gradrill.cli.files import problem_file
 from gradrill.cli.listening import configure, listen, run
 from gradrill.cli.pipeline.files import read_text
+from gradrill.server.preview import create_preview
 
 
 @click.command()
@@ -17,8 +18,6 @@ from gradrill.cli.pipeline.files import read_text
 @click.option("--browser/--no-browser", default=True, help="Open the page.")
 def preview(problem: str, seed: int, port: int, browser: bool) -> None:
     """Show PROBLEM, a file or a slug, in the browser with its keys, and reload it when saved."""
-    from gradrill.server.preview import create_preview
-
     file = problem_file(problem)
     with listen("127.0.0.1", port) as listener, open_grader() as grader:
         grader.start()

@@ -1,11 +1,22 @@
 from contextlib import closing
-from pathlib import Path
 
 import click
 
+from gradrill.base.backends import background_backend
 from gradrill.base.printable import printable
+from gradrill.base.settings import Settings
+from gradrill.catalogue.models import Problem
 from gradrill.cli.check import progress_bar
-from gradrill.cli.common import data_option, load_settings, open_database, sandbox_faults
+from gradrill.cli.common import (
+    open_database,
+    refusals_as_usage_errors,
+    sandbox_faults,
+    settings_option,
+)
+from gradrill.work.models.regrades import Regrade
+from gradrill.work.regrading import outcomes, requests
+from gradrill.work.regrading.schemas import ProposalOut
+from gradrill.work.regrading.steps import advance
 
 
 @click.command()
@@ -13,53 +24,42 @@ from gradrill.cli.common import data_option, load_settings, open_database, sandb
 @click.option(
     "--apply", "reason", metavar="REASON", help="Change the marks, and tell students why."
 )
-@data_option
-def regrade(slug: str, reason: str | None, data: Path | None) -> None:
+@settings_option
+def regrade(slug: str, reason: str | None, settings: Settings) -> None:
     """Show which marks the published version of SLUG would change. Run it on the server's host.
 
     This is how a built-in problem, which has no owner, is regraded after an upgrade.
     """
-    from gradrill.base.backends import background_backend
-    from gradrill.base.errors import Refusal
-    from gradrill.catalogue.models import Problem
-    from gradrill.work.models.regrades import Regrade
-    from gradrill.work.regrading import outcomes, requests
-    from gradrill.work.regrading.schemas import ProposalOut
-    from gradrill.work.regrading.steps import advance
-
-    settings = load_settings(data)
     with (
         sandbox_faults(),
+        refusals_as_usage_errors(),
         open_database(settings) as database,
         closing(background_backend(settings)) as backend,
     ):
-        try:
-            with database.reading() as session:
-                if not session.get(Problem, slug):
-                    raise click.BadParameter("There is no such problem.", param_hint="SLUG")
-                earlier = session.scalars(requests.of_problem(slug)).all()
-            for unfinished in (regrade for regrade in earlier if regrade.busy):
-                with progress_bar("Finishing an earlier regrade") as progress:
-                    advance(database, unfinished.id, backend, progress)
-            id = requests.begin(database, None, slug)
-            with progress_bar("Comparing") as progress:
-                advance(database, id, backend, progress)
-            with database.reading() as session:
-                dry_run = session.get_one(Regrade, id)
-                for proposal in session.scalars(outcomes.noteworthy(dry_run, None)):
-                    shown = ProposalOut.of(session, proposal)
-                    changes = ", ".join(map(str, shown.changes)) or f"skipped. {shown.cause}"
-                    click.echo(printable(f"{shown.student}: {changes}"))
-                for paper in session.scalars(outcomes.changed_papers(dry_run)).all():
-                    click.echo(printable(str(outcomes.mark_change(session, dry_run, paper))))
-                counts = outcomes.counts(session, dry_run)
-            click.echo("Attempts: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items()))
-            if reason is None:
-                click.echo("This was a dry run. To change the marks, add --apply REASON.", err=True)
-                return
-            requests.approve(database, None, id, reason)
-            with progress_bar("Applying") as progress:
-                advance(database, id, backend, progress)
-        except Refusal as refusal:
-            raise click.UsageError(str(refusal)) from None
+        with database.reading() as session:
+            if not session.get(Problem, slug):
+                raise click.BadParameter("There is no such problem.", param_hint="SLUG")
+            earlier = session.scalars(requests.of_problem(slug)).all()
+        for unfinished in (regrade for regrade in earlier if regrade.busy):
+            with progress_bar("Finishing an earlier regrade") as progress:
+                advance(database, unfinished.id, backend, progress)
+        id = requests.begin(database, None, slug)
+        with progress_bar("Comparing") as progress:
+            advance(database, id, backend, progress)
+        with database.reading() as session:
+            dry_run = session.get_one(Regrade, id)
+            for proposal in session.scalars(outcomes.noteworthy(dry_run, None)):
+                shown = ProposalOut.of(session, proposal)
+                changes = ", ".join(map(str, shown.changes)) or f"skipped. {shown.cause}"
+                click.echo(printable(f"{shown.student}: {changes}"))
+            for paper in session.scalars(outcomes.changed_papers(dry_run)).all():
+                click.echo(printable(str(outcomes.mark_change(session, dry_run, paper))))
+            counts = outcomes.counts(session, dry_run)
+        click.echo("Attempts: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items()))
+        if reason is None:
+            click.echo("This was a dry run. To change the marks, add --apply REASON.", err=True)
+            return
+        requests.approve(database, None, id, reason)
+        with progress_bar("Applying") as progress:
+            advance(database, id, backend, progress)
     click.echo("Applied.")

@@ -8,15 +8,13 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
+import httpx2
 
 from gradrill.base.printable import printable
 from gradrill.cli.common import Fault
-
-if TYPE_CHECKING:
-    import httpx2
 
 _PAUSES = (1, 2, 4, 8, 15, 30)  # seconds, which outlast a restart
 _MAX_WAIT = 300  # seconds; a pipeline is not held up for a server that asks for more
@@ -48,10 +46,8 @@ class _Busy(Fault):
 
 
 @contextmanager
-def connect(server: str) -> Iterator["httpx2.Client"]:
+def connect(server: str) -> Iterator[httpx2.Client]:
     """A client whose requests raise Refused or Fault unless they succeed."""
-    import httpx2
-
     # Not an option, which would show it to everyone who can list processes.
     if not (token := os.environ.get("GRADRILL_TOKEN", "").strip()) or not token.isascii():
         raise click.UsageError("Set GRADRILL_TOKEN to an API token, from your account page.")
@@ -69,8 +65,6 @@ def connect(server: str) -> Iterator["httpx2.Client"]:
 
 def persistently(request: Callable[[], Result]) -> Result:
     """For a request that is safe to repeat."""
-    import httpx2
-
     for pause in _PAUSES:
         try:
             return request()
@@ -85,7 +79,7 @@ def persistently(request: Callable[[], Result]) -> Result:
     return request()
 
 
-def _raise_unless_done(response: "httpx2.Response") -> None:
+def _raise_unless_done(response: httpx2.Response) -> None:
     response.read()
     kind = response.headers.get("content-type", "")
     if response.is_server_error or response.status_code == HTTPStatus.TOO_MANY_REQUESTS:

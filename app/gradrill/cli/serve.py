@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import logging
 import os
@@ -9,19 +10,26 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from multiprocessing import parent_process
+from typing import Any
 
 import click
+from fastapi import FastAPI
+from prometheus_client import REGISTRY, CollectorRegistry, start_http_server
+from prometheus_client.multiprocess import MultiProcessCollector
 
-from gradrill.cli.common import Fault, data_option, load_settings, open_database, sandbox_faults
+from gradrill.base.backends import live_backend
+from gradrill.base.logs import logging_to_stderr
+from gradrill.base.settings import Settings
+from gradrill.cli.common import (
+    Fault,
+    open_database,
+    sandbox_faults,
+    settings_option,
+)
 from gradrill.cli.listening import configure, listen, run, supervise
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
-
-if TYPE_CHECKING:
-    from fastapi import FastAPI
-
-    from gradrill.base.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -30,12 +38,9 @@ log = logging.getLogger(__name__)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--processes", default=1, show_default=True, type=click.IntRange(1, 64))
-@data_option
-def serve(host: str, port: int, processes: int, data: Path | None) -> None:
+@settings_option
+def serve(host: str, port: int, processes: int, settings: Settings) -> None:
     """Serve the pages and the API."""
-    from gradrill.base.logs import logging_to_stderr
-
-    settings = load_settings(data)
     if settings.smtp_url and "url" not in settings.model_fields_set:
         raise click.UsageError("Set GRADRILL_URL too, or the links in emails will lead nowhere.")
     with (
@@ -52,11 +57,7 @@ def serve(host: str, port: int, processes: int, data: Path | None) -> None:
             supervise(config, listener, announce)
 
 
-def _child_app(settings: "Settings") -> "FastAPI":
-    from multiprocessing import parent_process
-
-    from gradrill.base.logs import logging_to_stderr
-
+def _child_app(settings: Settings) -> FastAPI:
     def end_with_parent() -> None:
         """At once, to free the port. Whatever was acknowledged is stored already."""
         if parent := parent_process():
@@ -72,10 +73,8 @@ def _child_app(settings: "Settings") -> "FastAPI":
         sys.exit(1)  # at the fault's own 3, uvicorn would stop the processes that still work
 
 
-def _app(settings: "Settings", stack: ExitStack, on_ready: Callable[[], object]) -> "FastAPI":
+def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -> FastAPI:
     """Called in uvicorn's event loop. What it opens is closed, with `stack`, when uvicorn stops."""
-    import asyncio
-
     # uvicorn only notes a signal, so it could not interrupt a wait for a worker.
     loop, numbers = asyncio.get_running_loop(), (signal.SIGINT, signal.SIGTERM)
     stop_uvicorn: Any = signal.getsignal(signal.SIGTERM)
@@ -104,14 +103,12 @@ def _app(settings: "Settings", stack: ExitStack, on_ready: Callable[[], object])
     return app
 
 
-def _open(settings: "Settings", stack: ExitStack) -> "FastAPI":
-    from gradrill.base.backends import live_backend
-    from gradrill_graders.judging.grader import Grader
-
+def _open(settings: Settings, stack: ExitStack) -> FastAPI:
     grader = stack.enter_context(Grader(live_backend(settings)))
     if not settings.broker_url:  # drafts can be saved while the workers are away
         grader.start()
 
+    # Not at the top, since a supervisor of several processes has no use for the app.
     from gradrill.server.application import create_app
     from gradrill.server.runtime import running
 
@@ -126,7 +123,7 @@ def _open(settings: "Settings", stack: ExitStack) -> "FastAPI":
             time.sleep(2)
 
 
-def _announce(settings: "Settings", host: str, port: int) -> None:
+def _announce(settings: Settings, host: str, port: int) -> None:
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     shown = f"[{shown}]" if ":" in shown else shown
     click.echo(f"Gradrill is at http://{shown}:{port}")
@@ -134,16 +131,13 @@ def _announce(settings: "Settings", host: str, port: int) -> None:
 
 
 @contextmanager
-def _metrics(settings: "Settings", *, shared: bool) -> Iterator[None]:
+def _metrics(settings: Settings, *, shared: bool) -> Iterator[None]:
     """On a listener of their own, so that they are never public by accident."""
     with ExitStack() as stack:
         if port := settings.metrics_port:
-            if shared:  # the processes count in files there. It is read as the library is imported.
+            if shared:  # the processes count in files there. Each reads this as it starts.
                 folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gradrill-"))
                 os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-
-            from prometheus_client import REGISTRY, CollectorRegistry, start_http_server
-            from prometheus_client.multiprocess import MultiProcessCollector
 
             registry = CollectorRegistry() if shared else REGISTRY
             if shared:

@@ -3,11 +3,17 @@ from functools import partial
 from pathlib import Path
 
 import click
+import msgspec
 
-from gradrill.cli.assignment import MANIFEST, tasks_in
+from gradrill.cli.arguments import problem_file, problem_source, tasks_in
 from gradrill.cli.common import Fault, open_grader
-from gradrill.cli.files import problem_file, problem_source
+from gradrill.cli.pipeline.handout import handout
+from gradrill.cli.pipeline.manifest import MANIFEST, Task
+from gradrill.cli.pipeline.marking import answers_vary
 from gradrill.cli.remote import connect
+from gradrill.web.drawing.page import svg
+from gradrill_graders.jobs import ProblemError
+from gradrill_graders.reports import ShownPart
 
 
 @click.command()
@@ -19,44 +25,34 @@ from gradrill.cli.remote import connect
 @click.option("--server", help="Start an attempt there, for `submit`. It needs GRADRILL_TOKEN.")
 def start(problem: str, seed: int | None, marks: float, server: str | None) -> None:
     """Write PROBLEM's statement and a file to answer in, here, and add it to gradrill.toml."""
-    from gradrill.cli.pipeline.manifest import Task
-
     if server and seed is not None:
         raise click.UsageError("A server picks its own variant, so leave out --seed.")
     manifest = Path(MANIFEST)
     listed = {task.name: task for task in tasks_in(manifest)} if manifest.exists() else {}
-    task = listed.get(problem) or Task(problem, f"{Path(problem).stem}.py")
+    task = listed.get(problem) or Task.named(problem)
     if None not in (seed, task.variant) and seed != task.variant:
         raise click.UsageError(f"{MANIFEST} sets variant {task.variant}, so leave out --seed.")
-    stem, seed = (
-        task.file.removesuffix(Path(task.file).suffix),
-        task.variant if seed is None else seed,
-    )
+    stem = task.file.removesuffix(Path(task.file).suffix)
+    seed = task.variant if seed is None else seed
     files = _from_server(problem, server, stem) if server else _from_here(problem, seed, stem)
     if taken := [name for name in files if Path(name).exists()]:
         raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
+    answer_file = next(iter(files))
     try:
         for name, text in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text, "utf-8")
         if problem not in listed:
             with manifest.open("a", encoding="utf-8") as stream:
-                stream.write(
-                    "\n" * bool(listed) + Task(problem, next(iter(files)), marks).as_toml()
-                )
+                stream.write("\n" * bool(listed) + Task(problem, answer_file, marks).as_toml())
     except OSError as error:
         raise click.FileError(error.filename, error.strerror) from None
     click.echo(f"Wrote {', '.join(files)}.")
     then = f"submit --server {server}" if server else "grade"
-    click.echo(f"Answer in {next(iter(files))}, and then run: gradrill {then}", err=True)
+    click.echo(f"Answer in {answer_file}, and then run: gradrill {then}", err=True)
 
 
 def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
-    from gradrill.cli.pipeline.handout import handout
-    from gradrill.cli.pipeline.marking import answers_vary
-    from gradrill.web.drawing.page import svg
-    from gradrill_graders.jobs import ProblemError
-
     file, seed = problem_file(problem), secrets.randbelow(10**6) if seed is None else seed
     source = problem_source(file)
     with open_grader() as grader:
@@ -70,11 +66,6 @@ def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
 
 
 def _from_server(slug: str, server: str, stem: str) -> dict[str, str]:
-    import msgspec
-
-    from gradrill.cli.pipeline.handout import handout
-    from gradrill_graders.reports import ShownPart
-
     with connect(server) as api:
         attempt = api.post("attempts", json={"problem": slug}).json()
         figures = [

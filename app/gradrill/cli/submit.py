@@ -4,26 +4,24 @@ import secrets
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import click
+import httpx2
+import msgspec
 
-from gradrill.cli import assignment
-from gradrill.cli.assignment import MANIFEST, Reports, report_options
+from gradrill.cli.arguments import given_files, repository, tasks_in
 from gradrill.cli.common import Fault
-from gradrill.cli.files import given_files, repository
+from gradrill.cli.pipeline.manifest import MANIFEST, Task
+from gradrill.cli.pipeline.marking import Result
+from gradrill.cli.pipeline.work import Work, among, at
 from gradrill.cli.remote import Refused, connect, persistently, server_option
+from gradrill.cli.reporting import reported
+from gradrill_graders.reports import Grade, ShownPart
 from gradrill_graders.verdicts import Unreadable
 
-if TYPE_CHECKING:
-    import httpx2
-
-    from gradrill.cli.pipeline.manifest import Task
-    from gradrill.cli.pipeline.marking import Result
-    from gradrill.cli.pipeline.work import Work
-
-Finder = Callable[[Any], "Work | None"]  # given the parts, or None before they are known
+Finder = Callable[[Any], Work | None]  # given the parts, or None before they are known
 
 _POLLS = 20  # of a minute each
 _NOT_ITS_QUESTION = (
@@ -36,65 +34,41 @@ _NOT_ITS_QUESTION = (
 @click.argument("problem", default=MANIFEST)
 @click.argument("files", nargs=-1, type=click.Path(readable=False, path_type=Path))
 @server_option
-@report_options
-def submit(
-    problem: str,
-    files: tuple[Path, ...],
-    server: str,
-    format: str,
-    reports: Reports,
-    threshold: float,
-) -> None:
+@reported
+def submit(problem: str, files: tuple[Path, ...], server: str) -> Iterator[Result]:
     """As `grade`, but a server marks the work and records the mark. It needs GRADRILL_TOKEN.
 
     Sending the same work again gives the same submission, so a pipeline can be rerun freely.
     """
-
-    def run() -> Iterator["Result"]:
-        from gradrill.cli.pipeline import work
-        from gradrill.cli.pipeline.manifest import Task
-
-        paths = given_files(problem, files)
-        tasks = [] if paths else assignment.tasks_in(Path(problem))
-        found = repository(Path(problem).parent) if tasks else {}
-        names, slug = [task.file for task in tasks], Path(problem).stem
-
-        def among(task: Task, parts: Any) -> "Work | None":
-            own = work.find(found, task.file, names, parts, guess=False)
-            return own and own.with_statement(found, Path(task.name).stem)
-
-        finders: list[tuple[Task, Finder]] = [
-            *((Task(problem, str(path)), partial(work.at, path, slug)) for path in paths),
-            *((task, partial(among, task)) for task in tasks),
-        ]
-        refusals = []
-        with connect(server) as api:
-            for task, find in finders:
-                try:
-                    yield _submit(api, task, find)
-                except Refused as refusal:  # the other problems can still be sent
-                    refusals.append(refusal.message)
-        if refusals:  # a bad token or slug must not look like a wrong answer
-            raise click.UsageError(" ".join(dict.fromkeys(refusals)))
-
-    assignment.report(problem, run(), format, reports, threshold)
+    finders, refusals = _finders(problem, files), []
+    with connect(server) as api:
+        for task, find in finders:
+            try:
+                yield _submit(api, task, find)
+            except Refused as refusal:  # the other problems can still be sent
+                refusals.append(refusal.message)
+    if refusals:  # a bad token or slug must not look like a wrong answer
+        raise click.UsageError(" ".join(dict.fromkeys(refusals)))
 
 
-def _submit(api: "httpx2.Client", task: "Task", find: Finder) -> "Result":
-    import msgspec
+def _finders(problem: str, files: tuple[Path, ...]) -> list[tuple[Task, Finder]]:
+    if paths := given_files(problem, files):
+        slug = Path(problem).stem
+        return [(Task(problem, str(path)), partial(at, path, slug)) for path in paths]
+    tasks, found = tasks_in(Path(problem)), repository(Path(problem).parent)
+    names = [task.file for task in tasks]
+    return [(task, partial(among, found, task, names, guess=False)) for task in tasks]
 
-    from gradrill.cli.pipeline.marking import Result
-    from gradrill_graders.reports import Grade, ShownPart
 
-    slug = Path(task.name).stem
-    result = partial(Result, problem=slug, seed=None, marks=task.marks)
+def _submit(api: httpx2.Client, task: Task, find: Finder) -> Result:
+    result = partial(Result, problem=task.slug, seed=None, marks=task.marks)
     try:
         if not (work := find(None)):
             raise Unreadable(f"There is no file called {task.file}.")
-        attempt = persistently(partial(_attempt, api, slug, work))
+        attempt = persistently(partial(_attempt, api, task.slug, work))
         parts = msgspec.convert(attempt["parts"], list[ShownPart])
         work = find(parts) or work
-        if any(part.kind != "code" for part in parts) and not _named(work, "attempt"):
+        if any(part.kind != "code" for part in parts) and not work.any_stamp("attempt"):
             raise Unreadable(_NOT_ITS_QUESTION)
         answers = work.answers(parts)
     except Unreadable as error:
@@ -115,17 +89,13 @@ def _submit(api: "httpx2.Client", task: "Task", find: Finder) -> "Result":
     return result(work.file, grade=grade, parts=parts, notes=notes)
 
 
-def _named(work: "Work", kind: str) -> str | None:
-    return work.stamp(kind) or work.statement_stamp(kind)
-
-
-def _attempt(api: "httpx2.Client", slug: str, work: "Work") -> Any:
+def _attempt(api: httpx2.Client, slug: str, work: Work) -> Any:
     """The one that the work names; or else the latest practice, or a new one."""
-    if id := _named(work, "attempt"):
+    if id := work.any_stamp("attempt"):
         if (attempt := api.get(f"attempts/{id}").json())["problem"] != slug:
             raise Unreadable(f"This answers {attempt['problem']}, and not {slug}.")
         return attempt
-    if _named(work, "variant"):
+    if work.any_stamp("variant"):
         raise Unreadable(_NOT_ITS_QUESTION)
     earlier = api.get("attempts", params={"problem": slug}).json()
     version = api.get(f"problems/{quote(slug, safe='')}").json()["version"]
@@ -135,7 +105,7 @@ def _attempt(api: "httpx2.Client", slug: str, work: "Work") -> Any:
     return api.post("attempts", json={"problem": slug}).json()
 
 
-def _graded(api: "httpx2.Client", attempt: str, answers: dict[str, str], key: str) -> Any:
+def _graded(api: httpx2.Client, attempt: str, answers: dict[str, str], key: str) -> Any:
     path, headers = f"attempts/{attempt}/submissions?wait=60", {"Idempotency-Key": key}
     for _ in range(_POLLS):
         send = partial(api.post, path, json={"answers": answers}, headers=headers)

@@ -5,17 +5,16 @@ import json
 from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import click
+import httpx2
+import msgspec
 
+from gradrill.cli.arguments import problem_source
 from gradrill.cli.check import describe, progress_bar
-from gradrill.cli.files import problem_source
 from gradrill.cli.remote import Refused, connect, server_option
-
-if TYPE_CHECKING:
-    import httpx2
+from gradrill_graders.checking.report import Report
 
 _LEDGER = ".gradrill.json"  # beside the files: the ETag that each last had on each server
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -81,12 +80,8 @@ def pull(slug: str, file: Path | None, force: bool, server: str) -> None:
 
 
 def _publish(
-    api: "httpx2.Client", address: str, file: Path, version: int, audience: str | None
+    api: httpx2.Client, address: str, file: Path, version: int, audience: str | None
 ) -> None:
-    import msgspec
-
-    from gradrill_graders.checking.report import Report
-
     check = f"{address}/check?version={version}"
     if api.get(check).json()["check"] == "failed":  # perhaps only because the host was busy
         api.post(check)
@@ -103,7 +98,7 @@ def _publish(
     click.echo(f"Published version {version} {whom}.")
 
 
-def _address(api: "httpx2.Client", slug: str) -> str:
+def _address(api: httpx2.Client, slug: str) -> str:
     return f"{api.base_url}problems/{quote(slug, safe='')}"
 
 
@@ -114,7 +109,7 @@ def _ledger(file: Path) -> dict[str, str]:
         return {}
 
 
-def _remember(file: Path, address: str, response: "httpx2.Response") -> None:
+def _remember(file: Path, address: str, response: httpx2.Response) -> None:
     entries = _ledger(file) | {f"{file.name} {address}": response.headers["ETag"]}
     _write(file.with_name(_LEDGER), json.dumps(entries, indent=2, sort_keys=True) + "\n")
 

@@ -3,6 +3,7 @@ import threading
 
 import click
 
+from gradrill.base.logs import logging_to_stderr
 from gradrill.cli.common import Fault, load_settings, sandbox_faults
 
 
@@ -14,8 +15,7 @@ def worker(check: bool) -> None:
     if not settings.broker_url:
         raise click.UsageError("Set GRADRILL_BROKER_URL to the Redis that the servers use.")
 
-    from gradrill.base.cluster.worker import is_working, work
-    from gradrill.base.logs import logging_to_stderr
+    from gradrill.base.cluster.worker import is_working, work  # which needs the `cluster` extra
 
     if check:
         with sandbox_faults():

@@ -14,8 +14,7 @@ from packaging.utils import canonicalize_name
 import gradrill
 import gradrill_graders
 import gradrill_problems
-from gradrill.cli.pipeline import manifest
-from gradrill.cli.pipeline.manifest import Task
+from gradrill.cli.pipeline.manifest import MANIFEST, Task
 
 # What grading imports, which is far less than the server does. Each goes as it is installed here.
 _NEEDED = ["beautifulsoup4", "cffi", "click", "ipython", "lark", "msgspec", "numpy", "scipy"]
@@ -69,7 +68,7 @@ exit 0
 def build(target: Path, problems: Sequence[tuple[Task, str]]) -> None:
     """Each problem is its task and its source."""
     tasks = [
-        replace(task, name=f"problems/{number}/{Path(task.name).stem}.py")
+        replace(task, name=f"problems/{number}/{task.slug}.py")
         for number, (task, _) in enumerate(problems, 1)
     ]
     with_torch = any(wants_torch(source) for _, source in problems)
@@ -82,7 +81,7 @@ def build(target: Path, problems: Sequence[tuple[Task, str]]) -> None:
             archive.writestr(member, script)
         pins = (f"{name}=={version}\n" for name, version in sorted(versions.items()))
         archive.writestr("requirements.txt", "".join(pins))
-        archive.writestr(manifest.NAME, "\n".join(task.as_toml() for task in tasks))
+        archive.writestr(MANIFEST, "\n".join(task.as_toml() for task in tasks))
         for task, (_, source) in zip(tasks, problems, strict=True):
             archive.writestr(task.name, source)
         for file, place in _own_code():
@@ -116,6 +115,5 @@ def _own_code() -> Iterator[tuple[Path, Path]]:
         (gradrill_problems, "*.py"),
     ):
         (folder,) = map(Path, package.__path__)
-        yield from (
-            (file, file.relative_to(folder.parent)) for file in sorted(folder.glob(pattern))
-        )
+        for file in sorted(folder.glob(pattern)):
+            yield file, file.relative_to(folder.parent)

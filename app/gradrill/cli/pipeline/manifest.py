@@ -3,7 +3,7 @@
 import json
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from gradrill.cli.pipeline.files import read_text
 from gradrill_graders.verdicts import Unreadable
 
-NAME = "gradrill.toml"
+MANIFEST = "gradrill.toml"
 
 Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
@@ -23,6 +23,15 @@ class Task(Struct, forbid_unknown_fields=True, frozen=True):
     file: Annotated[str, Meta(min_length=1)]
     marks: Annotated[float, Meta(gt=0, le=1e6)] = 1
     variant: Seed | None = None
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """For a problem that no manifest lists."""
+        return cls(name, f"{Path(name).stem}.py")
+
+    @property
+    def slug(self) -> str:
+        return Path(self.name).stem
 
     def as_toml(self) -> str:
         given = {k: v for k, v in msgspec.structs.asdict(self).items() if v is not None}

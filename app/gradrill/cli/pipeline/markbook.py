@@ -44,7 +44,7 @@ class Markbook:
         row = [_as_text(student), total, out_of, *marks, *words, results[0].seed]
         about = self._students[student]
         self._rows.writerow(row + [about.canvas_id, "LATE" * bool(about.late)] * self._from_canvas)
-        self._unused(student).write_text(as_text(results, colour=False), "utf-8")
+        self._unused(student).write_text(as_text(results), "utf-8")
 
     def close(self) -> None:
         self._file.close()

@@ -51,7 +51,7 @@ class Marker:
     def __init__(
         self, grader: Grader, task: Task, source: str, seed: int, *, seed_is_variant: bool
     ) -> None:
-        self.task, self.slug = task, Path(task.name).stem
+        self.task, self.slug = task, task.slug
         self._grader, self._source = grader, source
         self._seed, self._seed_is_variant = seed, seed_is_variant
         self._draw = lru_cache(maxsize=2 * _SEEDS_COMPARED)(partial(grader.draw, source))
@@ -62,13 +62,9 @@ class Marker:
     def mark_among(
         self, files: Callable[[], Files], names: Sequence[str], *, guess: bool
     ) -> Result:
-        """`names` are those of all the files that are asked for."""
-
-        def find() -> Work | None:
-            found = work.find(files(), self.task.file, names, self._parts, guess=guess)
-            return found and found.with_statement(files(), self.slug)
-
-        return self._guarded(self.task.file, find)
+        return self._guarded(
+            self.task.file, lambda: work.among(files(), self.task, names, self._parts, guess)
+        )
 
     @property
     def _parts(self) -> Sequence[ShownPart]:
@@ -82,8 +78,7 @@ class Marker:
         result = partial(Result, problem=self.slug, seed=self._seed, marks=self.task.marks)
         try:
             if not (found := find()):
-                absent = Grade("unreadable", message=f"There is no file called {file}.")
-                return result(file, grade=absent)
+                raise Unreadable(f"There is no file called {file}.")
             file = found.file
             seed, assumed = self._variant_of(found)
             variant = self._draw(seed)
@@ -119,7 +114,7 @@ class Marker:
             return set_variant, "which the manifest sets"
         if (stated := _seed_in(found.statement_stamp("variant"))) is not None:
             return stated, f"which {self.slug}{work.STATEMENT} states"
-        if (found.stamp("attempt") or found.statement_stamp("attempt")) and self._varies:
+        if found.any_stamp("attempt") and self._varies:
             raise Unreadable("This answers a question from a server. Use `gradrill submit`.")
         if not self._seed_is_variant and self._varies:
             raise Unreadable(

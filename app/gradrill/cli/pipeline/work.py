@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from gradrill.cli.pipeline.answers_file import typed_answers
 from gradrill.cli.pipeline.files import Files, opener, read_code, read_text
+from gradrill.cli.pipeline.manifest import Task
 from gradrill.cli.pipeline.naming import likeness
 from gradrill_graders.reports import ShownPart
 from gradrill_graders.verdicts import Unreadable
@@ -40,6 +41,9 @@ class Work:
 
     def statement_stamp(self, kind: str) -> str | None:
         return _stamp(self.statement, kind)
+
+    def any_stamp(self, kind: str) -> str | None:
+        return self.stamp(kind) or self.statement_stamp(kind)
 
     def with_statement(self, files: Files, slug: str) -> "Work":
         """Pasting an answer over the starter loses its stamp, so the statement has a copy."""
@@ -82,6 +86,14 @@ def at(path: Path, slug: str, parts: Sequence[ShownPart] | None) -> Work:
         return found
     statement = path.with_name(slug + STATEMENT)
     return found.with_statement({PurePosixPath(statement): opener(statement)}, slug)
+
+
+def among(
+    files: Files, task: Task, names: Sequence[str], parts: Sequence[ShownPart] | None, guess: bool
+) -> Work | None:
+    """The work for one problem of a manifest. `names` are those of all the files asked for."""
+    found = find(files, task.file, names, parts, guess=guess)
+    return found and found.with_statement(files, task.slug)
 
 
 def find(

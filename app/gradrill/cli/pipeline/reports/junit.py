@@ -49,11 +49,7 @@ def _cases(result: Result) -> Iterator[Case]:
         told, lead = "\n".join(describe(part)), f"{part.id}: " * (len(grade.parts) > 1)
         # If a file stops as it loads, every case is skipped and none has failed.
         if not any(test.status != "skipped" for test in part.tests):
-            yield (
-                f"Part {part.id}",
-                None if part.score == 1 else "failure",
-                told or part.verdict,
-                told,
-            )
+            failure = None if part.score == 1 else "failure"
+            yield f"Part {part.id}", failure, told or part.verdict, told
         for test in part.tests:
             yield lead + test.name, _OUTCOMES[test.status], test.message, told * bool(test.detail)

@@ -13,8 +13,8 @@ from gradrill_graders.verdicts import MARKED, percent
 _COLOURS = {"correct": "green", "partial": "yellow", "incorrect": "red"}
 
 
-def as_text(results: Sequence[Result], *, colour: bool = False) -> str:
-    blocks = [as_block(result, colour=colour) for result in results]
+def as_text(results: Sequence[Result]) -> str:
+    blocks = [as_block(result, colour=False) for result in results]
     return "\n".join(blocks + [f"{total(results)}\n"] * is_assignment(results))
 
 
@@ -42,11 +42,8 @@ def standing(result: Result) -> str:
 def provenance(result: Result) -> str:
     """What it takes to repeat the run."""
     seed = f", seed {result.seed}" * (result.seed is not None)
-    return (
-        result.problem
-        + seed
-        + f", variant {result.variant}" * (result.variant not in (None, result.seed))
-    )
+    variant = f", variant {result.variant}" * (result.variant not in (None, result.seed))
+    return result.problem + seed + variant
 
 
 def feedback(result: Result) -> str:

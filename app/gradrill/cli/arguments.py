@@ -1,6 +1,7 @@
 """Problems and answers, as they are named on the command line."""
 
 import os
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,8 +10,15 @@ import click
 from gradrill.base.printable import printable
 from gradrill.base.suggestions import no_such_problem
 from gradrill.cli.pipeline.files import Files, in_folder, read_text
+from gradrill.cli.pipeline.manifest import Task, load
+from gradrill.cli.pipeline.marking import Marker
+from gradrill_graders.judging.grader import Grader
 from gradrill_graders.verdicts import Unreadable
 from gradrill_problems import built_in
+
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat a run.  [default: random]"
+)
 
 
 def problem_file(problem: str, folder: Path = Path()) -> Path:
@@ -56,3 +64,30 @@ def repository(folder: Path) -> Files:
         return in_folder(folder)
     except Unreadable as error:
         raise click.UsageError(f"{folder}: {error.message}") from None
+
+
+def tasks_in(manifest: Path) -> list[Task]:
+    try:
+        return load(manifest)
+    except Unreadable as error:
+        raise click.UsageError(f"{manifest}: {error.message}") from None
+
+
+def problems_set(name: str) -> list[tuple[Task, str]]:
+    """Each task of a manifest, or the one problem that is named, with its source."""
+    if is_manifest(name):
+        tasks, folder = tasks_in(Path(name)), Path(name).parent
+    else:
+        tasks, folder = [Task.named(name)], Path()
+    return [(task, problem_source(problem_file(task.name, folder))) for task in tasks]
+
+
+def markers_for(
+    grader: Grader, name: str, seed: int | None, *, is_variant: bool = False
+) -> list[Marker]:
+    """If the seed `is_variant`, it picks the question for work that does not say which it had."""
+    chosen = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
+    return [
+        Marker(grader, task, source, chosen, seed_is_variant=is_variant)
+        for task, source in problems_set(name)
+    ]

@@ -1,35 +1,32 @@
-"""What the grading commands share: what is set, and how results are reported."""
+"""How `grade` and `submit` report their results."""
 
 import re
-import secrets
 from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import click
 
 from gradrill.base.printable import printable
 from gradrill.cli.common import Fault
-from gradrill.cli.files import is_manifest, problem_file, problem_source
-from gradrill_graders.verdicts import Unreadable
+from gradrill.cli.pipeline.marking import Result, overall
+from gradrill.cli.pipeline.reports import FORMATS
+from gradrill.cli.pipeline.reports.text import as_block, is_assignment, total
+from gradrill_graders.reports import Grade
 
-if TYPE_CHECKING:
-    from gradrill.cli.pipeline.manifest import Task
-    from gradrill.cli.pipeline.marking import Marker, Result
-    from gradrill_graders.judging.grader import Grader
+_FORMAT = click.Choice(list(FORMATS))
 
-MANIFEST = "gradrill.toml"
-_FORMAT = click.Choice(["text", "json", "junit", "gradescope", "markdown", "github"])
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 Reports = Sequence[tuple[str, Path]]
 
-seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**63 - 1), help="Repeat a run.  [default: random]"
-)
 
+def reported(results_of: Callable[..., Iterable[Result]]) -> Callable[..., None]:
+    """Makes a command of a function that yields results, with the options that report them."""
 
-def report_options(command: Command) -> Command:
+    @wraps(results_of)
+    def command(problem: str, format: str, reports: Reports, threshold: float, **rest: Any) -> None:
+        _report(problem, results_of(problem, **rest), format, reports, threshold)
+
     click.option(
         "--pass",
         "threshold",
@@ -67,48 +64,10 @@ def _share(text: str) -> float:
     raise click.BadParameter("give a percentage, such as 80%.")
 
 
-def tasks_in(manifest: Path) -> list["Task"]:
-    from gradrill.cli.pipeline.manifest import load
-
-    try:
-        return load(manifest)
-    except Unreadable as error:
-        raise click.UsageError(f"{manifest}: {error.message}") from None
-
-
-def problems_set(name: str) -> list[tuple["Task", str]]:
-    """Each task of a manifest, or the one problem that is named, with its source."""
-    from gradrill.cli.pipeline.manifest import Task
-
-    if is_manifest(name):
-        tasks, folder = tasks_in(Path(name)), Path(name).parent
-    else:
-        tasks, folder = [Task(name, f"{Path(name).stem}.py")], Path()
-    return [(task, problem_source(problem_file(task.name, folder))) for task in tasks]
-
-
-def markers_for(
-    grader: "Grader", name: str, seed: int | None, *, is_variant: bool = False
-) -> list["Marker"]:
-    """If the seed `is_variant`, it picks the question for work that does not say which it had."""
-    from gradrill.cli.pipeline.marking import Marker
-
-    chosen = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
-    return [
-        Marker(grader, task, source, chosen, seed_is_variant=is_variant)
-        for task, source in problems_set(name)
-    ]
-
-
-def report(
-    problem: str, run: Iterable["Result"], format: str, reports: Reports, threshold: float
+def _report(
+    problem: str, run: Iterable[Result], format: str, reports: Reports, threshold: float
 ) -> NoReturn:
     """Prints and writes the results, and exits. A run that breaks is reported too, as a fault."""
-    from gradrill.cli.pipeline.marking import Result, overall
-    from gradrill.cli.pipeline.reports import FORMATS
-    from gradrill.cli.pipeline.reports.text import as_block, is_assignment, total
-    from gradrill_graders.reports import Grade
-
     results, broken = [], None
     try:
         for result in run:

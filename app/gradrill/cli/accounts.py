@@ -1,0 +1,51 @@
+"""`token` and `reset-password`, for whoever runs the server."""
+
+from typing import Literal
+
+import click
+
+from gradrill.accounts import directory
+from gradrill.accounts.resets import email_link, reset_link
+from gradrill.base.settings import Settings
+from gradrill.cli.common import Fault, open_database, refusals_as_usage_errors, settings_option
+
+
+@click.command()
+@click.argument("email")
+@click.option("--role", type=click.Choice(["student", "instructor"]), help="[default: student]")
+@click.option("--promote", is_flag=True, help="Allow --role to change an existing account's role.")
+@settings_option
+def token(
+    email: str, role: Literal["student", "instructor"] | None, promote: bool, settings: Settings
+) -> None:
+    """Print a new API token for EMAIL, creating the account if it is new."""
+    if promote and not role:
+        raise click.UsageError("--promote needs --role.")
+    with refusals_as_usage_errors(), open_database(settings) as database:
+        secret, link = directory.admit(database, email, role, promote=promote)
+    if link:
+        address = settings.link(f"/password?token={link}")
+        click.echo(
+            f"Created {directory.normal_email(email)}. To set a password, open {address}", err=True
+        )
+        if "url" not in settings.model_fields_set:
+            click.echo("If the server is elsewhere, use its address or set GRADRILL_URL.", err=True)
+    click.echo(secret)
+
+
+@click.command("reset-password")
+@click.argument("email")
+@settings_option
+def reset_password(email: str, settings: Settings) -> None:
+    """Print a link with which EMAIL's owner can choose a new password, and email it if we can."""
+    with refusals_as_usage_errors(), open_database(settings) as database:
+        link = reset_link(database, settings, email)
+    if not link:
+        raise click.UsageError("No account has that address.")
+    click.echo(link)
+    if not settings.smtp_url:
+        click.echo("It works once, within a day. Be sure whose account it is.", err=True)
+    elif email_link(settings, email, link):
+        click.echo("It has been emailed. It works once, within a day.", err=True)
+    else:
+        raise Fault("The link works, but could not be emailed. Check GRADRILL_SMTP_URL.")
