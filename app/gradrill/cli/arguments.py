@@ -10,7 +10,7 @@ import click
 from gradrill.base.printable import printable
 from gradrill.base.suggestions import no_such_problem
 from gradrill.cli.pipeline.files import Files, in_folder, read_text
-from gradrill.cli.pipeline.manifest import Task, load
+from gradrill.cli.pipeline.manifest import Entry, load
 from gradrill.cli.pipeline.marking import Marker
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.verdicts import Unreadable
@@ -66,20 +66,20 @@ def repository(folder: Path) -> Files:
         raise click.UsageError(f"{folder}: {error.message}") from None
 
 
-def tasks_in(manifest: Path) -> list[Task]:
+def entries_in(manifest: Path) -> list[Entry]:
     try:
         return load(manifest)
     except Unreadable as error:
         raise click.UsageError(f"{manifest}: {error.message}") from None
 
 
-def problems_set(name: str) -> list[tuple[Task, str]]:
-    """Each task of a manifest, or the one problem that is named, with its source."""
+def problems_set(name: str) -> list[tuple[Entry, str]]:
+    """Each entry of a manifest, or the one problem that is named, with its source."""
     if is_manifest(name):
-        tasks, folder = tasks_in(Path(name)), Path(name).parent
+        entries, folder = entries_in(Path(name)), Path(name).parent
     else:
-        tasks, folder = [Task.named(name)], Path()
-    return [(task, problem_source(problem_file(task.name, folder))) for task in tasks]
+        entries, folder = [Entry.named(name)], Path()
+    return [(entry, problem_source(problem_file(entry.name, folder))) for entry in entries]
 
 
 def markers_for(
@@ -88,6 +88,6 @@ def markers_for(
     """If the seed `is_variant`, it picks the question for work that does not say which it had."""
     chosen = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
     return [
-        Marker(grader, task, source, chosen, seed_is_variant=is_variant)
-        for task, source in problems_set(name)
+        Marker(grader, entry, source, chosen, seed_is_variant=is_variant)
+        for entry, source in problems_set(name)
     ]

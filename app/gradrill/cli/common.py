@@ -1,4 +1,7 @@
-"""What several commands share. Not all have the libraries for settings and the database."""
+"""What several commands share.
+
+The settings and the database are imported as they are used, since Gradescope has neither.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

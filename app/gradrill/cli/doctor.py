@@ -14,7 +14,7 @@ def doctor() -> None:
     with open_grader() as grader:
         grader.start()
 
-        from gradrill_graders.sandbox import landlock, selftest
+        from gradrill_graders.sandbox import landlock, selftest  # which load only on Linux
 
         for guard in selftest.GUARDS:
             click.echo(f"ok    Confined code cannot {guard}")

@@ -28,7 +28,7 @@ def grade_class(problem: str, submissions: Path, out: Path, seed: int | None) ->
     with open_grader() as grader:
         markers = markers_for(grader, problem, seed)
         try:
-            students, strays = students_in(submissions, [marker.task.file for marker in markers])
+            students, strays = students_in(submissions, [marker.entry.file for marker in markers])
         except Unreadable as error:
             raise click.BadParameter(printable(error.message), param_hint="SUBMISSIONS") from None
         grader.start()

@@ -17,5 +17,5 @@ def gradescope(problem: str, out: Path) -> None:
         build(out, problems)
     except OSError as error:
         raise click.BadParameter(f"{out}: {error.strerror}.", param_hint="--out") from None
-    marks = sum(task.marks for task, _ in problems)
+    marks = sum(entry.marks for entry, _ in problems)
     click.echo(f"Wrote {out}. On Gradescope, set the autograder's points to {marks:g}.")

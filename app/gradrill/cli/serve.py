@@ -21,12 +21,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from gradrill.base.backends import live_backend
 from gradrill.base.logs import logging_to_stderr
 from gradrill.base.settings import Settings
-from gradrill.cli.common import (
-    Fault,
-    open_database,
-    sandbox_faults,
-    settings_option,
-)
+from gradrill.cli.common import Fault, open_database, sandbox_faults, settings_option
 from gradrill.cli.listening import configure, listen, run, supervise
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError

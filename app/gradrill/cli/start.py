@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 import msgspec
 
-from gradrill.cli.arguments import problem_file, problem_source, tasks_in
+from gradrill.cli.arguments import entries_in, problem_file, problem_source
 from gradrill.cli.common import Fault, open_grader
 from gradrill.cli.pipeline.handout import handout
-from gradrill.cli.pipeline.manifest import MANIFEST, Task
+from gradrill.cli.pipeline.manifest import MANIFEST, Entry
 from gradrill.cli.pipeline.marking import answers_vary
 from gradrill.cli.remote import connect
 from gradrill.web.drawing.page import svg
@@ -28,12 +28,12 @@ def start(problem: str, seed: int | None, marks: float, server: str | None) -> N
     if server and seed is not None:
         raise click.UsageError("A server picks its own variant, so leave out --seed.")
     manifest = Path(MANIFEST)
-    listed = {task.name: task for task in tasks_in(manifest)} if manifest.exists() else {}
-    task = listed.get(problem) or Task.named(problem)
-    if None not in (seed, task.variant) and seed != task.variant:
-        raise click.UsageError(f"{MANIFEST} sets variant {task.variant}, so leave out --seed.")
-    stem = task.file.removesuffix(Path(task.file).suffix)
-    seed = task.variant if seed is None else seed
+    listed = {entry.name: entry for entry in entries_in(manifest)} if manifest.exists() else {}
+    entry = listed.get(problem) or Entry.named(problem)
+    if None not in (seed, entry.variant) and seed != entry.variant:
+        raise click.UsageError(f"{MANIFEST} sets variant {entry.variant}, so leave out --seed.")
+    stem = entry.file.removesuffix(Path(entry.file).suffix)
+    seed = entry.variant if seed is None else seed
     files = _from_server(problem, server, stem) if server else _from_here(problem, seed, stem)
     if taken := [name for name in files if Path(name).exists()]:
         raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
@@ -44,7 +44,7 @@ def start(problem: str, seed: int | None, marks: float, server: str | None) -> N
             Path(name).write_text(text, "utf-8")
         if problem not in listed:
             with manifest.open("a", encoding="utf-8") as stream:
-                stream.write("\n" * bool(listed) + Task(problem, answer_file, marks).as_toml())
+                stream.write("\n" * bool(listed) + Entry(problem, answer_file, marks).as_toml())
     except OSError as error:
         raise click.FileError(error.filename, error.strerror) from None
     click.echo(f"Wrote {', '.join(files)}.")

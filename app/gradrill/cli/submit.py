@@ -11,9 +11,9 @@ import click
 import httpx2
 import msgspec
 
-from gradrill.cli.arguments import given_files, repository, tasks_in
+from gradrill.cli.arguments import entries_in, given_files, repository
 from gradrill.cli.common import Fault
-from gradrill.cli.pipeline.manifest import MANIFEST, Task
+from gradrill.cli.pipeline.manifest import MANIFEST, Entry
 from gradrill.cli.pipeline.marking import Result
 from gradrill.cli.pipeline.work import Work, among, at
 from gradrill.cli.remote import Refused, connect, persistently, server_option
@@ -42,37 +42,37 @@ def submit(problem: str, files: tuple[Path, ...], server: str) -> Iterator[Resul
     """
     finders, refusals = _finders(problem, files), []
     with connect(server) as api:
-        for task, find in finders:
+        for entry, find in finders:
             try:
-                yield _submit(api, task, find)
+                yield _submit(api, entry, find)
             except Refused as refusal:  # the other problems can still be sent
                 refusals.append(refusal.message)
     if refusals:  # a bad token or slug must not look like a wrong answer
         raise click.UsageError(" ".join(dict.fromkeys(refusals)))
 
 
-def _finders(problem: str, files: tuple[Path, ...]) -> list[tuple[Task, Finder]]:
+def _finders(problem: str, files: tuple[Path, ...]) -> list[tuple[Entry, Finder]]:
     if paths := given_files(problem, files):
         slug = Path(problem).stem
-        return [(Task(problem, str(path)), partial(at, path, slug)) for path in paths]
-    tasks, found = tasks_in(Path(problem)), repository(Path(problem).parent)
-    names = [task.file for task in tasks]
-    return [(task, partial(among, found, task, names, guess=False)) for task in tasks]
+        return [(Entry(problem, str(path)), partial(at, path, slug)) for path in paths]
+    entries, found = entries_in(Path(problem)), repository(Path(problem).parent)
+    names = [entry.file for entry in entries]
+    return [(entry, partial(among, found, entry, names, guess=False)) for entry in entries]
 
 
-def _submit(api: httpx2.Client, task: Task, find: Finder) -> Result:
-    result = partial(Result, problem=task.slug, seed=None, marks=task.marks)
+def _submit(api: httpx2.Client, entry: Entry, find: Finder) -> Result:
+    result = partial(Result, problem=entry.slug, seed=None, marks=entry.marks)
     try:
         if not (work := find(None)):
-            raise Unreadable(f"There is no file called {task.file}.")
-        attempt = persistently(partial(_attempt, api, task.slug, work))
+            raise Unreadable(f"There is no file called {entry.file}.")
+        attempt = persistently(partial(_attempt, api, entry.slug, work))
         parts = msgspec.convert(attempt["parts"], list[ShownPart])
         work = find(parts) or work
         if any(part.kind != "code" for part in parts) and not work.any_stamp("attempt"):
             raise Unreadable(_NOT_ITS_QUESTION)
         answers = work.answers(parts)
     except Unreadable as error:
-        return result(task.file, grade=Grade("unreadable", message=error.message))
+        return result(entry.file, grade=Grade("unreadable", message=error.message))
     key = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
     graded = _graded(api, attempt["id"], answers, key)
     if graded["verdict"] == "fault":  # which is no mark, and which that key would give for ever

@@ -16,7 +16,7 @@ from gradrill.cli.check import describe, progress_bar
 from gradrill.cli.remote import Refused, connect, server_option
 from gradrill_graders.checking.report import Report
 
-_LEDGER = ".gradrill.json"  # beside the files: the ETag that each last had on each server
+_ETAGS = ".gradrill.json"  # beside the files: the ETag that each last had on each server
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -40,7 +40,7 @@ def push(
     source, slug = problem_source(file), slug or "-".join(file.stem.lower().split())
     with connect(server) as api:
         address = _address(api, slug)
-        etag = _ledger(file).get(f"{file.name} {address}")
+        etag = _etags(file).get(f"{file.name} {address}")
         condition = {} if force else {"If-Match": etag} if etag else {"If-None-Match": "*"}
         try:
             response = api.put(address, json={"source": source}, headers=condition)
@@ -68,7 +68,7 @@ def pull(slug: str, file: Path | None, force: bool, server: str) -> None:
         response = api.get(f"{address}/source")
     file, stored = file or Path(f"{slug}.py"), response.json()
     if file.exists() and not force:
-        on_server = [response.headers["ETag"], _ledger(file).get(f"{file.name} {address}", "")]
+        on_server = [response.headers["ETag"], _etags(file).get(f"{file.name} {address}", "")]
         digest = hashlib.sha256(problem_source(file).encode()).hexdigest()
         if not any(digest in etag for etag in on_server):
             raise click.ClickException(
@@ -102,16 +102,16 @@ def _address(api: httpx2.Client, slug: str) -> str:
     return f"{api.base_url}problems/{quote(slug, safe='')}"
 
 
-def _ledger(file: Path) -> dict[str, str]:
+def _etags(file: Path) -> dict[str, str]:
     try:
-        return dict(json.loads(file.with_name(_LEDGER).read_bytes()))
+        return dict(json.loads(file.with_name(_ETAGS).read_bytes()))
     except (OSError, ValueError, TypeError):  # with no record, nothing is overwritten
         return {}
 
 
 def _remember(file: Path, address: str, response: httpx2.Response) -> None:
-    entries = _ledger(file) | {f"{file.name} {address}": response.headers["ETag"]}
-    _write(file.with_name(_LEDGER), json.dumps(entries, indent=2, sort_keys=True) + "\n")
+    entries = _etags(file) | {f"{file.name} {address}": response.headers["ETag"]}
+    _write(file.with_name(_ETAGS), json.dumps(entries, indent=2, sort_keys=True) + "\n")
 
 
 def _write(file: Path, text: str) -> None:

@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 import gradrill
 import gradrill_graders
 import gradrill_problems
-from gradrill.cli.pipeline.manifest import MANIFEST, Task
+from gradrill.cli.pipeline.manifest import MANIFEST, Entry
 
 # What grading imports, which is far less than the server does. Each goes as it is installed here.
 _NEEDED = ["beautifulsoup4", "cffi", "click", "ipython", "lark", "msgspec", "numpy", "scipy"]
@@ -65,11 +65,11 @@ exit 0
 """
 
 
-def build(target: Path, problems: Sequence[tuple[Task, str]]) -> None:
-    """Each problem is its task and its source."""
-    tasks = [
-        replace(task, name=f"problems/{number}/{task.slug}.py")
-        for number, (task, _) in enumerate(problems, 1)
+def build(target: Path, problems: Sequence[tuple[Entry, str]]) -> None:
+    """Each problem is its entry and its source."""
+    entries = [
+        replace(entry, name=f"problems/{number}/{entry.slug}.py")
+        for number, (entry, _) in enumerate(problems, 1)
     ]
     with_torch = any(wants_torch(source) for _, source in problems)
     versions = SANDBOX | (TORCH if with_torch else {}) | _installed(_NEEDED)
@@ -81,9 +81,9 @@ def build(target: Path, problems: Sequence[tuple[Task, str]]) -> None:
             archive.writestr(member, script)
         pins = (f"{name}=={version}\n" for name, version in sorted(versions.items()))
         archive.writestr("requirements.txt", "".join(pins))
-        archive.writestr(MANIFEST, "\n".join(task.as_toml() for task in tasks))
-        for task, (_, source) in zip(tasks, problems, strict=True):
-            archive.writestr(task.name, source)
+        archive.writestr(MANIFEST, "\n".join(entry.as_toml() for entry in entries))
+        for entry, (_, source) in zip(entries, problems, strict=True):
+            archive.writestr(entry.name, source)
         for file, place in _own_code():
             archive.write(file, f"lib/{place}")
 

@@ -32,7 +32,7 @@ def mark_all(
 
 def mark_one(markers: Sequence[Marker], files: Files, *, guess: bool = True) -> Iterator[Result]:
     """With `guess`, the work for a lone problem may be in a file of any name."""
-    names = [marker.task.file for marker in markers]
+    names = [marker.entry.file for marker in markers]
     unpacked: Callable[[], Files] = cache(lambda: _with_zips_opened(files, names))
     for marker in markers:
         yield marker.mark_among(unpacked, names, guess=guess and len(names) == 1)

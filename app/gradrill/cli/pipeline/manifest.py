@@ -16,7 +16,7 @@ MANIFEST = "gradrill.toml"
 Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 
-class Task(Struct, forbid_unknown_fields=True, frozen=True):
+class Entry(Struct, forbid_unknown_fields=True, frozen=True):
     """`name` is a slug, or the path of a problem file from the manifest's folder."""
 
     name: str
@@ -40,10 +40,10 @@ class Task(Struct, forbid_unknown_fields=True, frozen=True):
 
 
 class _Manifest(Struct, forbid_unknown_fields=True):
-    problem: Annotated[list[Task], Meta(min_length=1, max_length=200)]
+    problem: Annotated[list[Entry], Meta(min_length=1, max_length=200)]
 
 
-def load(path: Path) -> list[Task]:
+def load(path: Path) -> list[Entry]:
     try:
         return msgspec.convert(tomllib.loads(read_text(path)), _Manifest).problem
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gradrill.cli.pipeline import work
 from gradrill.cli.pipeline.files import Files
-from gradrill.cli.pipeline.manifest import Task
+from gradrill.cli.pipeline.manifest import Entry
 from gradrill.cli.pipeline.work import Work
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Grader
@@ -49,9 +49,9 @@ class Marker:
     """Of one problem, with one seed for everyone. Safe to share between threads."""
 
     def __init__(
-        self, grader: Grader, task: Task, source: str, seed: int, *, seed_is_variant: bool
+        self, grader: Grader, entry: Entry, source: str, seed: int, *, seed_is_variant: bool
     ) -> None:
-        self.task, self.slug = task, task.slug
+        self.entry, self.slug = entry, entry.slug
         self._grader, self._source = grader, source
         self._seed, self._seed_is_variant = seed, seed_is_variant
         self._draw = lru_cache(maxsize=2 * _SEEDS_COMPARED)(partial(grader.draw, source))
@@ -63,7 +63,7 @@ class Marker:
         self, files: Callable[[], Files], names: Sequence[str], *, guess: bool
     ) -> Result:
         return self._guarded(
-            self.task.file, lambda: work.among(files(), self.task, names, self._parts, guess)
+            self.entry.file, lambda: work.among(files(), self.entry, names, self._parts, guess)
         )
 
     @property
@@ -75,7 +75,7 @@ class Marker:
         return answers_vary(self._draw)
 
     def _guarded(self, file: str, find: Callable[[], Work | None]) -> Result:
-        result = partial(Result, problem=self.slug, seed=self._seed, marks=self.task.marks)
+        result = partial(Result, problem=self.slug, seed=self._seed, marks=self.entry.marks)
         try:
             if not (found := find()):
                 raise Unreadable(f"There is no file called {file}.")
@@ -105,7 +105,7 @@ class Marker:
 
     def _variant_of(self, found: Work) -> tuple[int, str]:
         """Its seed, and where that is from if the work itself does not say."""
-        own, set_variant = _seed_in(found.stamp("variant")), self.task.variant
+        own, set_variant = _seed_in(found.stamp("variant")), self.entry.variant
         if own is not None:
             if set_variant not in (None, own) and self._varies:
                 raise Unreadable(f"This answers variant {own}, but {set_variant} was set.")

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from gradrill.cli.pipeline.answers_file import typed_answers
 from gradrill.cli.pipeline.files import Files, opener, read_code, read_text
-from gradrill.cli.pipeline.manifest import Task
+from gradrill.cli.pipeline.manifest import Entry
 from gradrill.cli.pipeline.naming import likeness
 from gradrill_graders.reports import ShownPart
 from gradrill_graders.verdicts import Unreadable
@@ -89,11 +89,11 @@ def at(path: Path, slug: str, parts: Sequence[ShownPart] | None) -> Work:
 
 
 def among(
-    files: Files, task: Task, names: Sequence[str], parts: Sequence[ShownPart] | None, guess: bool
+    files: Files, entry: Entry, names: Sequence[str], parts: Sequence[ShownPart] | None, guess: bool
 ) -> Work | None:
     """The work for one problem of a manifest. `names` are those of all the files asked for."""
-    found = find(files, task.file, names, parts, guess=guess)
-    return found and found.with_statement(files, task.slug)
+    found = find(files, entry.file, names, parts, guess=guess)
+    return found and found.with_statement(files, entry.slug)
 
 
 def find(

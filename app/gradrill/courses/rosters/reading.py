@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gradrill.base.errors import Invalid
+from gradrill.courses.rosters.bad_rows import BadRow, refusal
 from gradrill.courses.rosters.cells import CANVAS_IDS, IDS, label, student, tidy
-from gradrill.courses.rosters.faults import Fault, refusal
 from gradrill.courses.rosters.headings import columns, is_heading, plain
 from gradrill.courses.rosters.sheets import HEADER_WITHIN, NO_HEADER, read_sheets
 from gradrill.courses.rosters.workbooks import Rows
@@ -39,7 +39,7 @@ def read_roster(data: bytes) -> list[Entry]:
     if not rosters:
         raise _why_empty(list(sheets.values()))
     [found] = rosters.values()
-    if faults := [fault for fault in found if isinstance(fault, Fault)]:
+    if faults := [fault for fault in found if isinstance(fault, BadRow)]:
         raise refusal(faults)
     return [entry for entry in found if isinstance(entry, Entry)]
 
@@ -71,21 +71,21 @@ def _why_empty(sheets: list[Rows]) -> Invalid:
         return Invalid("The file has no students.")
     row, cells = max(tops, key=lambda top: len(columns(top[1])))
     cause = _lacking(columns(cells)) if columns(cells) else None
-    return refusal([Fault(row, cause or NO_HEADER)])
+    return refusal([BadRow(row, cause or NO_HEADER)])
 
 
-def _read(rows: Rows, header: int) -> list[Entry | Fault]:
-    found: list[Entry | Fault] = []
+def _read(rows: Rows, header: int) -> list[Entry | BadRow]:
+    found: list[Entry | BadRow] = []
     seen: dict[tuple[str, str], Entry] = {}
     for item in _students(rows, header):
-        if kept := item if isinstance(item, Fault) else _unique(item, seen):
+        if kept := item if isinstance(item, BadRow) else _unique(item, seen):
             found.append(kept)
         if len(found) > MAX_STUDENTS:
-            raise refusal([Fault(item.row, f"A roster holds at most {MAX_STUDENTS:,} students.")])
+            raise refusal([BadRow(item.row, f"A roster holds at most {MAX_STUDENTS:,} students.")])
     return found
 
 
-def _students(rows: Rows, header: int) -> Iterator[Entry | Fault]:
+def _students(rows: Rows, header: int) -> Iterator[Entry | BadRow]:
     fields = _columns(rows[header], rows[header + 1 : header + 4])
     width = len(rows[header])
     for row, cells in enumerate(rows, 1):
@@ -101,12 +101,12 @@ def _students(rows: Rows, header: int) -> Iterator[Entry | Fault]:
             entry = Entry(row, *student(used))
         except Invalid as error:
             if row > header:  # above it are titles
-                yield Fault(row, str(error))
+                yield BadRow(row, str(error))
             continue
         if row <= header:
-            yield Fault(row, f"This looks like a student, above the header in row {header + 1}.")
+            yield BadRow(row, f"This looks like a student, above the header in row {header + 1}.")
         elif any(map(tidy, cells[width:])):
-            yield Fault(row, "There are more cells than headings. Quote a name that has a comma.")
+            yield BadRow(row, "There are more cells than headings. Quote a name that has a comma.")
         else:
             yield entry
 
@@ -118,7 +118,7 @@ def _added_by_canvas(used: dict[str, str]) -> bool:
     return name in CANVAS_NOTES and not used.keys() & {"email", *IDS}
 
 
-def _unique(entry: Entry, seen: dict[tuple[str, str], Entry]) -> Entry | Fault | None:
+def _unique(entry: Entry, seen: dict[tuple[str, str], Entry]) -> Entry | BadRow | None:
     """None if the entry only repeats an earlier one."""
     keys = [
         (field, "".join(entry.identifiers[field].casefold().split()))
@@ -130,6 +130,6 @@ def _unique(entry: Entry, seen: dict[tuple[str, str], Entry]) -> Entry | Fault |
             if (earlier.name, earlier.identifiers) == (entry.name, entry.identifiers):
                 return None
             value = entry.identifiers[field]
-            return Fault(entry.row, f"The {label(field)} “{value}” is also in row {earlier.row}.")
+            return BadRow(entry.row, f"The {label(field)} “{value}” is also in row {earlier.row}.")
     seen.update(dict.fromkeys(keys, entry))
     return entry

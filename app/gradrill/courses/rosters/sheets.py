@@ -8,7 +8,7 @@ from itertools import islice
 from charset_normalizer import from_bytes
 
 from gradrill.base.errors import Invalid
-from gradrill.courses.rosters.faults import Fault, refusal
+from gradrill.courses.rosters.bad_rows import BadRow, refusal
 from gradrill.courses.rosters.headings import is_heading
 from gradrill.courses.rosters.workbooks import Rows, read_workbook
 
@@ -45,7 +45,7 @@ def _read_csv(data: bytes) -> Rows:
     try:
         delimiter = csv.Sniffer().sniff("".join(header[:20]), ",;\t").delimiter
     except csv.Error:
-        raise refusal([Fault(1, NO_HEADER)]) from None
+        raise refusal([BadRow(1, NO_HEADER)]) from None
     # Strict, or a quote left open would swallow the students below it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: Rows = []
@@ -56,7 +56,7 @@ def _read_csv(data: bytes) -> Rows:
         cause = "A quotation mark is left open, or text follows the closing one."
         if "limit" in str(error):
             cause = "A cell is far too long. A quotation mark may be left open."
-        raise refusal([Fault(len(rows) + 1, cause)]) from None
+        raise refusal([BadRow(len(rows) + 1, cause)]) from None
     if len(rows) > MAX_ROWS:
         raise Invalid(f"The file has more than {MAX_ROWS:,} rows, counting empty ones.")
     return rows

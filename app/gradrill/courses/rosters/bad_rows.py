@@ -8,12 +8,12 @@ MAX_LISTED = 20
 
 
 @dataclass(frozen=True)
-class Fault:
+class BadRow:
     row: int
     message: str
 
 
-def refusal(faults: list[Fault]) -> Invalid:
+def refusal(faults: list[BadRow]) -> Invalid:
     message = f"Row {faults[0].row}: {faults[0].message}"
     if len(faults) > 1:
         message += f" In all, {len(faults):,} rows need fixing."
