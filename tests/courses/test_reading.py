@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from gradrill.base.errors import Invalid
-from gradrill.courses.rosters.reading import Entry, read_roster
+from gradrill.courses.rosters.reading import StudentRow, read_roster
 
 CLEAN = "name,email,id\nZoë Müller,Zoe@example.org,007\nSeán O'Neil,sean@example.org,12\n"
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
@@ -125,8 +125,8 @@ def test_a_canvas_gradebook():
     zoe |= {"integration_id": "i1", "root_account": "example.org", "email": "Zoe@example.org"}
     section = {"section": "XC 101"}
     assert read(CANVAS) == [
-        Entry(4, "Müller, Zoë", "zoe@example.org", zoe | section),
-        Entry(5, "King, Ada", None, {"canvas_id": "12", "sis_login_id": "aking"} | section),
+        StudentRow(4, "Müller, Zoë", "zoe@example.org", zoe | section),
+        StudentRow(5, "King, Ada", None, {"canvas_id": "12", "sis_login_id": "aking"} | section),
     ]
 
 

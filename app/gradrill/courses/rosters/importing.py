@@ -10,7 +10,7 @@ from gradrill.base.errors import Invalid
 from gradrill.courses import members
 from gradrill.courses.members import check_room
 from gradrill.courses.models import Member
-from gradrill.courses.rosters.reading import Entry
+from gradrill.courses.rosters.reading import StudentRow
 
 _LISTED_FAULTS = 20
 # Each names one person for good. An address or a log-in can change.
@@ -28,7 +28,7 @@ class Changes:
 
 
 def import_roster(
-    session: Session, by: Member, entries: Sequence[Entry], *, keep_others: bool
+    session: Session, by: Member, entries: Sequence[StudentRow], *, keep_others: bool
 ) -> Changes:
     """Students who joined by the open link are never matched: anyone can type an address."""
     course = by.course
@@ -55,7 +55,7 @@ def import_roster(
     return changes
 
 
-def _update(session: Session, member: Member, entry: Entry, changes: Changes) -> None:
+def _update(session: Session, member: Member, entry: StudentRow, changes: Changes) -> None:
     """What the file leaves out is kept."""
     new = entry.name, entry.email or member.email, member.identifiers | entry.identifiers
     if member.removed:
@@ -69,12 +69,12 @@ def _update(session: Session, member: Member, entry: Entry, changes: Changes) ->
     member.removed = False
 
 
-def _keys(person: Entry | Member) -> dict[str, str]:
+def _keys(person: StudentRow | Member) -> dict[str, str]:
     known = person.identifiers | {"email": person.email or ""}
     return {kind: known[kind].casefold() for kind in (*_IDS, *_ALIASES) if known.get(kind)}
 
 
-def _match(entries: Sequence[Entry], listed: Sequence[Member]) -> list[Member | None]:
+def _match(entries: Sequence[StudentRow], listed: Sequence[Member]) -> list[Member | None]:
     """A doubt is refused, since a wrong guess would give one student another's marks."""
     by_key, by_name = defaultdict(set), defaultdict(list)
     for member in listed:
@@ -106,7 +106,7 @@ def _match(entries: Sequence[Entry], listed: Sequence[Member]) -> list[Member | 
     return matches
 
 
-def _doubt(entry: Entry, member: Member) -> str:
+def _doubt(entry: StudentRow, member: Member) -> str:
     for kind in _IDS:
         new, old = entry.identifiers.get(kind), member.identifiers.get(kind)
         if new and old and new != old and new == old.lstrip("0"):

@@ -16,14 +16,14 @@ TEST_STUDENT = {"studenttest", "teststudent"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class StudentRow:
     row: int  # as the spreadsheet numbers it
     name: str
     email: str | None
     identifiers: dict[str, str]
 
 
-def read_roster(data: bytes) -> list[Entry]:
+def read_roster(data: bytes) -> list[StudentRow]:
     sheets = read_sheets(data)
     rosters = {
         name: found
@@ -41,7 +41,7 @@ def read_roster(data: bytes) -> list[Entry]:
     [found] = rosters.values()
     if faults := [fault for fault in found if isinstance(fault, BadRow)]:
         raise refusal(faults)
-    return [entry for entry in found if isinstance(entry, Entry)]
+    return [entry for entry in found if isinstance(entry, StudentRow)]
 
 
 def _columns(cells: list[str], rows: Rows) -> dict[str, int]:
@@ -74,9 +74,9 @@ def _why_empty(sheets: list[Rows]) -> Invalid:
     return refusal([BadRow(row, cause or NO_HEADER)])
 
 
-def _read(rows: Rows, header: int) -> list[Entry | BadRow]:
-    found: list[Entry | BadRow] = []
-    seen: dict[tuple[str, str], Entry] = {}
+def _read(rows: Rows, header: int) -> list[StudentRow | BadRow]:
+    found: list[StudentRow | BadRow] = []
+    seen: dict[tuple[str, str], StudentRow] = {}
     for item in _students(rows, header):
         if kept := item if isinstance(item, BadRow) else _unique(item, seen):
             found.append(kept)
@@ -85,7 +85,7 @@ def _read(rows: Rows, header: int) -> list[Entry | BadRow]:
     return found
 
 
-def _students(rows: Rows, header: int) -> Iterator[Entry | BadRow]:
+def _students(rows: Rows, header: int) -> Iterator[StudentRow | BadRow]:
     fields = _columns(rows[header], rows[header + 1 : header + 4])
     width = len(rows[header])
     for row, cells in enumerate(rows, 1):
@@ -98,7 +98,7 @@ def _students(rows: Rows, header: int) -> Iterator[Entry | BadRow]:
                 fields, width = again, len(cells)
                 continue
         try:
-            entry = Entry(row, *student(used))
+            entry = StudentRow(row, *student(used))
         except Invalid as error:
             if row > header:  # above it are titles
                 yield BadRow(row, str(error))
@@ -118,7 +118,9 @@ def _added_by_canvas(used: dict[str, str]) -> bool:
     return name in CANVAS_NOTES and not used.keys() & {"email", *IDS}
 
 
-def _unique(entry: Entry, seen: dict[tuple[str, str], Entry]) -> Entry | BadRow | None:
+def _unique(
+    entry: StudentRow, seen: dict[tuple[str, str], StudentRow]
+) -> StudentRow | BadRow | None:
     """None if the entry only repeats an earlier one."""
     keys = [
         (field, "".join(entry.identifiers[field].casefold().split()))
