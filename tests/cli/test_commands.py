@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from gradrill.cli import main
 from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, Server, needing, pca_that, run
 
@@ -135,6 +136,29 @@ def test_ctrl_c_stops_the_server_cleanly(data):
         assert server.process.wait(timeout=60) == 0
 
 
-def test_help_imports_nothing_heavy():
-    probe = "import sys, gradrill.cli; print({'numpy', 'fastapi', 'sqlalchemy'} & set(sys.modules))"
-    assert run("-c", probe, command=sys.executable).stdout == "set()\n"
+def run_without(modules, *words):
+    """Runs a command where these modules cannot be imported."""
+    script = f"""
+import sys
+sys.modules.update(dict.fromkeys({modules.split()}))
+from gradrill.cli import main
+main()
+"""
+    return run("-c", script, *words, command=sys.executable)
+
+
+def test_help_describes_every_command_and_imports_none():
+    result = run_without("numpy fastapi sqlalchemy gradrill.cli.common", "--help")
+    rows = result.stdout.partition("Commands:\n")[2].splitlines()
+    listed = dict(row.split(maxsplit=1) for row in rows)
+    assert set(listed) == set(main.commands)
+    for name, command in main.commands.items():
+        assert command.name == name
+        assert command.help.startswith(listed[name].removesuffix("..."))
+
+
+@pytest.mark.parametrize("command", ["start", "submit", "push", "pull"])
+def test_remote_commands_load_with_no_database_and_no_unix_modules(command):
+    absent = "sqlalchemy fastapi fcntl resource pwd grp termios pyseccomp"
+    result = run_without(f"{absent} gradrill_graders.sandbox.kernel", command, "--help")
+    assert result.returncode == 0, result.stderr

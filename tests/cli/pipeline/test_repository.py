@@ -223,3 +223,30 @@ def test_a_servers_own_problem_is_started_and_submitted(server, gradrill, lines,
     gradrill("start", "conv-shape")
     _, (_, local) = lines("submit", env=server.environment)
     assert "sets its own variant" in local["message"]
+
+
+@pytest.mark.long
+def test_a_withheld_mark_is_reported_as_no_mark_until_it_is_released(server, here, lines):
+    with server.client("teacher@example.org", "instructor") as teacher, server.client() as student:
+        course = teacher.post("/api/v1/courses", json={"title": "ML", "time_zone": "UTC"}).json()
+        base = f"/api/v1/courses/{course['id']}"
+        place = teacher.post(f"{base}/members", json={"name": "A", "email": "student@example.org"})
+        student.post("/api/v1/join", json={"link": place.json()["invitation"]}).raise_for_status()
+        rules = {"kind": "homework", "closes_at": "2199-01-01T17:00", "show_marks": "withheld"}
+        given = {"title": "PCA", "questions": ["code-pca"], "tries": 1} | rules
+        id = teacher.post(f"{base}/assignments", json=given).json()["id"]
+        student.post(f"/api/v1/assignments/{id}/start").raise_for_status()
+        here({"pca.py": UNCENTRED_PCA})
+
+        status, (line,) = lines("submit", "code-pca", "pca.py", env=server.environment)
+        assert (status, line["verdict"], line["mistakes"], line["tests"]) == (3, "fault", [], [])
+        assert line["message"] == (
+            "The submission is stored, but there is no mark to report. "
+            "Marks are withheld until your instructor releases them."
+        )
+
+        teacher.patch(f"/api/v1/assignments/{id}", json={"show_marks": "immediately"})
+        status, (line,) = lines("submit", "code-pca", "pca.py", env=server.environment)
+        assert (status, bool(line["mistakes"])) == (1, True)
+        (attempt,) = student.get("/api/v1/attempts").json()
+        assert len(student.get(f"/api/v1/attempts/{attempt['id']}/submissions").json()) == 1
