@@ -131,6 +131,25 @@ def test_a_regrade_moves_practice_only_to_a_version_that_its_student_may_see(
     assert moved() == 0
 
 
+def test_an_author_who_has_left_a_course_can_neither_see_nor_change_its_marks(course, author):
+    publish(author, "slope", MISKEYED)
+    ann, colleague = course.enrol("ann"), course.enrol("col", "instructor")
+    (attempt,) = begin(ann, course.set("slope"))
+    ok(submit(ann, attempt, slope(ann, attempt)))
+    publish(author, "slope", SLOPE)
+    regrade = f"/api/v1/regrades/{ok(author.post('/api/v1/problems/slope/regrades?wait=60'))['id']}"
+    assert len(ok(author.get(f"{regrade}/marks"))) == 1
+    ok(
+        author.patch(
+            f"{course.url}/members/{owner_of(course, author)['id']}", json={"removed": True}
+        )
+    )
+    assert ok(author.get(f"{regrade}/marks")) == ok(author.get(f"{regrade}/attempts")) == []
+    ok(author.post(f"{regrade}/apply?wait=60", json={"reason": "Key."}))
+    course.teacher = colleague
+    assert course.marks() == {"ann": [0]}
+
+
 def test_a_removed_student_can_save_nothing_until_they_are_put_back(course):
     ann = course.enrol("ann")
     (attempt,) = begin(ann, course.set("gd-steps", time_limit_seconds=600))

@@ -95,3 +95,9 @@ def test_an_authors_text_gives_code_and_maths_but_no_markup_of_its_own():
 def test_health_and_the_api_description_are_open_to_all(visitor):
     assert visitor().get("/healthz").status_code == 200
     assert "/api/v1/attempts/{id}/submissions" in visitor().get("/openapi.json").json()["paths"]
+
+
+@pytest.mark.database("sqlite")
+def test_the_help_can_link_to_a_heading_but_an_author_cannot_make_an_id(visitor):
+    assert 'id="limits"' in visitor().get("/help/submitting-code").text
+    assert "id=" not in markdown("## Limits")

@@ -3,7 +3,7 @@
 import pytest
 
 from gradrill_graders.jobs import ProblemError
-from tests.classroom import MISKEYED, SLOPE, begin, ok, rows_of, sitting, slope, write
+from tests.classroom import MISKEYED, SLOPE, begin, from_now, ok, rows_of, sitting, slope, write
 from tests.support import publish, submit
 
 pytestmark = pytest.mark.usefixtures("private")
@@ -12,6 +12,10 @@ pytestmark = pytest.mark.usefixtures("private")
 @pytest.fixture
 def ann(course):
     return course.enrol("ann")
+
+
+def fail(*_):
+    raise ProblemError("It broke.")
 
 
 def override(course, assignment, student, **given):
@@ -33,9 +37,6 @@ def tries_everywhere(course, homework, student, attempt):
 def test_a_fault_is_never_a_final_zero_whatever_follows_it(
     course, ann, context, monkeypatch, later, tries
 ):
-    def fail(*_):
-        raise ProblemError("It broke.")
-
     (attempt,) = begin(ann, homework := course.set("slope", title="Week 1", retry_penalty=0.5))
     with monkeypatch.context() as broken:
         broken.setattr(context.grader, "mark", fail)
@@ -48,6 +49,23 @@ def test_a_fault_is_never_a_final_zero_whatever_follows_it(
     assert ok(ann.get(f"/api/v1/submissions/{right['id']}?wait=60"))["verdict"] == "correct"
     assert course.marks() == {"ann": [10]}
     assert tries_everywhere(course, homework, ann, attempt) == {tries}
+
+
+@pytest.mark.parametrize(("retyped", "at_once"), [("{}", "10"), ("({})", "")])
+def test_an_answer_that_met_a_fault_in_time_is_not_late(
+    course, ann, context, monkeypatch, later, retyped, at_once
+):
+    homework = course.set("slope", title="Week 1", late_until=from_now(days=9))
+    (attempt,) = begin(ann, homework)
+    with monkeypatch.context() as broken:
+        broken.setattr(context.grader, "mark", fail)
+        first = ok(submit(ann, attempt, slope(ann, attempt)))
+    later(days=2)
+    assert ok(submit(ann, attempt, retyped.format(slope(ann, attempt))))["verdict"] == "correct"
+    assert rows_of(course.export())[0]["Week 1 (out of 10)"] == at_once
+    ok(course.teacher.post(f"{homework}/faults"))
+    ok(ann.get(f"/api/v1/submissions/{first['id']}?wait=60"))
+    assert course.marks() == {"ann": [10]}
 
 
 def test_a_reopened_sitting_is_marked_as_it_is_left(course, ann):

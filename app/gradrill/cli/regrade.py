@@ -52,7 +52,7 @@ def regrade(slug: str, reason: str | None, settings: Settings) -> None:
                 shown = ProposalOut.of(session, proposal)
                 changes = ", ".join(map(str, shown.changes)) or f"skipped. {shown.cause}"
                 click.echo(printable(f"{shown.student}: {changes}"))
-            for paper in session.scalars(outcomes.changed_papers(dry_run)).all():
+            for paper in session.scalars(outcomes.changed_papers(dry_run, None)).all():
                 click.echo(printable(str(outcomes.mark_change(session, dry_run, paper))))
             counts = outcomes.counts(session, dry_run)
         click.echo("Attempts: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items()))

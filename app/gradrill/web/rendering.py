@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 
 from gradrill.base.errors import Refusal
 from gradrill.base.times import with_zone
-from gradrill.web.markup import markdown, python
+from gradrill.web.markup import manual, markdown, python
 from gradrill.web.svg import data_url
 from gradrill_graders.verdicts import percent
 from gradrill_problems import TOPICS
@@ -27,6 +27,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(
     markdown=markdown,
+    manual=manual,
     python=python,
     percent=percent,
     data_url=data_url,

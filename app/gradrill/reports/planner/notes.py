@@ -42,12 +42,12 @@ def _records(attempt: Attempt, found: Tally, goal: Goal) -> Iterator[Review | Sl
     if (attempt.is_timed and all(untouched)) or (attempt.for_credit and not found.last):
         return  # there may just have been no time for it
     grades: dict[str, Grade] = {}  # by answers, since sending the same again is no second try
-    counted = [m for m in found.marked if m.submission.received_at < (attempt.gave_up_at or now())]
+    counted = [m for m in found.marked if m.at < (attempt.gave_up_at or now())]
     for marked in counted:
         grades[marked.submission.digest] = marked.grade
         if marked.score == 1:
             break  # the solution is shown from then on
-    if not (at := counted[0].submission.received_at if counted else attempt.gave_up_at):
+    if not (at := counted[0].at if counted else attempt.gave_up_at):
         return
     scores = [grade.score for grade in grades.values()] or [0]
     outcome = Outcome(scores[0], max(scores), len(grades), attempt.hints_seen)

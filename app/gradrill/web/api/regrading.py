@@ -57,7 +57,7 @@ def list_changed_marks(app: App, account: User, id: str, page: Paged) -> list[Ma
     """For each student and assignment that it touches, the gradebook's mark before and after."""
     with app.database.reading() as session:
         regrade = requests.own_regrade(session, account, id)
-        papers = page.of(session, outcomes.changed_papers(regrade))
+        papers = page.of(session, outcomes.changed_papers(regrade, account))
         return [outcomes.mark_change(session, regrade, paper) for paper in papers]
 
 

@@ -5,7 +5,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from gradrill.base.database import new_id, now
-from gradrill.base.errors import Forbidden, Invalid, Refusal
+from gradrill.base.errors import Invalid, Refusal
 from gradrill.base.fields import Slug
 from gradrill.catalogue.versions import by_topic, digest_of
 from gradrill.reports.planner.choosing import start_mock
@@ -77,13 +77,11 @@ async def exam_page(visit: Visiting, id: str) -> Response:
     sitting = await finished(visit.app, visit.account, id)
     if sitting.exam.on_paper:
         return redirect(f"/exams/{id}/paper")
-    # With every mark withheld, there is nothing to wait for.
-    is_all_in = sitting.exam.closed and all(q.disclosure.no_marks for q in sitting.questions)
-    if sitting.status == "grading" and not is_all_in:
+    if sitting.status == "grading" and not sitting.is_all_withheld:
         sitting = await finished(visit.app, visit.account, id, wait=3)
     pages = {"running": "sitting", "grading": "grading", "finished": "review"}
     summary = ExamSummary.of(sitting)
-    page = f"exams/{'review' if is_all_in else pages[summary.status]}.html"
+    page = f"exams/{'review' if sitting.is_all_withheld else pages[summary.status]}.html"
     return await SITTINGS.run(visit.render, page, sitting=sitting, summary=summary)
 
 
@@ -118,6 +116,5 @@ async def printed_paper(visit: Visiting, id: str) -> Response:
 @router.get("/{id}/solutions")
 async def printed_solutions(visit: Visiting, id: str) -> Response:
     sitting = await finished(visit.app, visit.account, id)
-    if all(reasons := [question.disclosure.no_solutions for question in sitting.questions]):
-        raise Forbidden(reasons[0])
+    sitting.require_solutions()
     return visit.render("exams/sheet.html", sitting=sitting, solutions=True)

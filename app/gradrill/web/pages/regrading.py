@@ -35,7 +35,9 @@ async def regrade_page(visit: Visiting, id: str) -> Response:
     def page() -> Response:
         with visit.database.reading() as session:
             regrade = requests.own_regrade(session, visit.account, id)
-            papers = session.scalars(outcomes.changed_papers(regrade).limit(_LISTED)).all()
+            papers = session.scalars(
+                outcomes.changed_papers(regrade, visit.account).limit(_LISTED)
+            ).all()
             noteworthy = outcomes.noteworthy(regrade, visit.account)
             proposals = session.scalars(noteworthy.limit(_LISTED)).all()
             return visit.render(

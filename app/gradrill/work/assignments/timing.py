@@ -110,6 +110,7 @@ def reopen(
         with retiming(session, [assignment], []):
             exam.ends_at = now() + timedelta(minutes=given.minutes)
             exam.closed, exam.reopened = False, True
+        ledger.mark_changed(session, assignment, [exam.account_id])
 
 
 def extensions_in(assignment: Assignment) -> Select[Member, Extension]:

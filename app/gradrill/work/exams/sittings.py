@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, defer, lazyload
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
-from gradrill.base.errors import NotFound
+from gradrill.base.errors import Forbidden, NotFound
 from gradrill.work.attempts.drafts import hand_in
 from gradrill.work.context import WorkContext
 from gradrill.work.marks import ledger
@@ -87,6 +87,15 @@ class Sitting:
     def withheld(self) -> str:
         """Why it has no score to show, if that is so."""
         return max(question.disclosure.no_marks for question in self.questions)
+
+    @property
+    def is_all_withheld(self) -> bool:
+        """Then, once it has been handed in, there is no marking to wait for."""
+        return self.exam.closed and all(q.disclosure.no_marks for q in self.questions)
+
+    def require_solutions(self) -> None:
+        if all(reasons := [question.disclosure.no_solutions for question in self.questions]):
+            raise Forbidden(reasons[0])
 
     @property
     def by_topic(self) -> dict[str, tuple[float, int]]:

@@ -37,6 +37,8 @@ def mark_changed(session: Session, assignment: Assignment, account_ids: Collecti
     for result in session.scalars(results.where(Result.account_id.in_(account_ids))).all():
         marks, own = assignment.marks[result.place], terms[result.account_id]
         result.points, result.late = points(result.improvements, marks, assignment, own)
+        if marks and result.points == marks:  # nothing that is still unmarked can add to that
+            result.unsettled = None
 
 
 def add_paper(session: Session, attempts: Sequence[Attempt]) -> None:

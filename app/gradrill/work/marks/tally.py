@@ -5,12 +5,14 @@
   another, and an answer that only a regrade could mark uses none.
 - Each try earns what it adds to the best before it, times what that try is worth. So a retry never
   lowers a mark, and what was earned in time keeps its value.
-- While an answer is pending, or a fault of ours has left one unmarked, only full marks are final.
+- An answer that a fault of ours left unmarked takes the mark that it got when it was sent again, as
+  of its own time. Until it has one, or while an answer is pending, the mark is not final.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, defer, joinedload
@@ -25,9 +27,10 @@ from gradrill_graders.verdicts import MARKED
 
 @dataclass(frozen=True)
 class Marked:
-    """A submission that has a mark, and the number of the try that it was."""
+    """A submission that has a mark, when its answers came, and which try that was."""
 
     submission: Submission
+    at: datetime
     number: int
     score: float
 
@@ -62,8 +65,6 @@ class Tally:
 
     @property
     def unsettled(self) -> Unsettled | None:
-        if self.best == 1:
-            return None
         return "grading" if self.pending else "fault" if self.faulty else None
 
     @property
@@ -71,9 +72,7 @@ class Tally:
         found: list[Improvement] = []
         for marked in self.marked:
             if marked.score > (found[-1].score if found else 0):
-                found.append(
-                    Improvement(marked.submission.received_at, marked.number, marked.score)
-                )
+                found.append(Improvement(marked.at, marked.number, marked.score))
         return found
 
     @property
@@ -89,19 +88,23 @@ def tally(
 ) -> Tally:
     """`history` is oldest first. `regraded` has grades that a dry run would give, by submission."""
     found = Tally(last=history[-1] if history else None)
-    for submission in history[-1:] if attempt.is_timed else history:
-        grade: Grade | Grading | None = submission.gradings[-1] if submission.gradings else None
-        grade = (regraded or {}).get(submission.id, grade)
-        if grade and grade.verdict in MARKED:
-            found.marked.append(Marked(submission, found.tries + 1, grade.score))
+    counted = history[-1:] if attempt.is_timed else history
+    grades: dict[Submission, Grade | Grading] = {
+        s: (regraded or {}).get(s.id, s.gradings[-1]) for s in counted if s.gradings
+    }
+    with_marks = {s.digest: s for s, grade in grades.items() if grade.verdict in MARKED}
+    for submission in counted:
+        verdict = grades[submission].verdict if submission in grades else None
+        marked = with_marks.get(submission.digest) if verdict == "fault" else submission
+        if marked in grades and grades[marked].verdict in MARKED:
+            at, score = submission.received_at, grades[marked].score
+            found.marked.append(Marked(marked, at, found.tries + 1, score))
         if any(g.verdict in MARKED and g.reason is None for g in submission.gradings):
             found.tried.add(submission.digest)
         if submission.pending:
             found.pending.add(submission.digest)
-        elif grade and grade.verdict == "fault":
+        elif not marked:
             found.faulty.append(submission)
-    marked = {marked.submission.digest for marked in found.marked}
-    found.faulty = [submission for submission in found.faulty if submission.digest not in marked]
     return found
 
 

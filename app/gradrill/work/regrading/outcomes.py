@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from sqlalchemy import Select, func, select, true
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, defer
 
 from gradrill.accounts.models import Account
@@ -27,9 +27,9 @@ def count_reworded(session: Session, regrade: Regrade) -> int:
 
 
 def noteworthy(regrade: Regrade, viewer: Account | None) -> Select[Proposal]:
-    """Changed attempts, and then skipped ones. The server's operator sees them all."""
+    """Changed attempts, and then skipped ones."""
     query = select(Proposal).filter_by(regrade_id=regrade.id).where(Proposal.outcome != "unchanged")
-    query = query.join(Attempt).where(known_to(viewer) if viewer else true())
+    query = query.join(Attempt).where(known_to(viewer))
     return query.order_by(Proposal.outcome, Proposal.attempt_id)
 
 
@@ -51,12 +51,12 @@ class MarkChange:
         return f"{self.student}, {self.title}: {change}{' (overridden)' * self.overridden}"
 
 
-def changed_papers(regrade: Regrade) -> Select[str]:
+def changed_papers(regrade: Regrade, viewer: Account | None) -> Select[str]:
     """For each student and assignment in which a mark changes, the id of one such attempt."""
     changed = select(func.min(Attempt.id)).join(Proposal).filter_by(regrade_id=regrade.id)
     changed = changed.where(Proposal.outcome == "changed", Proposal.points_after.is_not(None))
     whose = Attempt.assignment_id, Attempt.account_id
-    return changed.group_by(*whose).order_by(*whose)
+    return changed.where(known_to(viewer)).group_by(*whose).order_by(*whose)
 
 
 def mark_change(session: Session, regrade: Regrade, attempt_id: str) -> MarkChange:

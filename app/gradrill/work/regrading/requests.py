@@ -17,7 +17,7 @@ from gradrill.courses.members import courses_where
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.regrades import Proposal, Regrade
 from gradrill.work.regrading.schemas import MAX_REASON_LENGTH, RegradeOut
-from gradrill.work.regrading.scope import target_of
+from gradrill.work.regrading.scope import attempts_behind, target_of
 from gradrill.work.regrading.steps import advance
 from gradrill.work.rules.places import assignment_for
 
@@ -62,6 +62,10 @@ def approve(database: Database, account: Account | None, id: str, reason: str) -
                 raise Conflict(
                     "This dry run is of a version that is no longer published. Do another."
                 )
+            # Who may be moved can have changed since the dry run.
+            movable = attempts_behind(regrade.version, regrade.assignment_id)
+            stale = delete(Proposal).filter_by(regrade_id=id)
+            session.execute(stale.where(Proposal.attempt_id.not_in(movable)))
             regrade.status, regrade.reason = "applying", reason.strip()
 
 

@@ -1,6 +1,6 @@
 """Which version a regrade moves attempts to, whose attempts those are, and who may be named."""
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, func, select, true
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -40,10 +40,14 @@ def count_behind(session: Session, slug: str, assignment: Assignment | None = No
     return session.scalar(behind.with_only_columns(func.count(Attempt.id))) or 0
 
 
-def known_to(account: Account) -> ColumnElement[bool]:
-    """Attempts by oneself or by the members of one's own courses. Others are only counted."""
-    taught = select(Member.account_id).where(
-        Member.course_id.in_(courses_where(account.id, "mark"))
+def known_to(account: Account | None) -> ColumnElement[bool]:
+    """Attempts by oneself or in one's own courses. The server's operator may know of all."""
+    if not account:
+        return true()
+    courses = courses_where(account.id, "mark")
+    students = select(Member.account_id).where(Member.course_id.in_(courses), ~Member.removed)
+    is_ours = Attempt.assignment_id.in_(
+        select(Assignment.id).where(Assignment.course_id.in_(courses))
     )
-    is_current = Attempt.account_id.in_(taught.where(~Member.removed))
-    return (Attempt.account_id == account.id) | Attempt.assignment_id.is_not(None) | is_current
+    is_known = (Attempt.account_id == account.id) | Attempt.account_id.in_(students)
+    return is_ours | (Attempt.assignment_id.is_(None) & is_known)
