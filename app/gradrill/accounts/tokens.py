@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import delete, lambda_stmt, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account, Purpose, Token
@@ -36,17 +36,8 @@ def issue(
 
 
 def bearer(session: Session, secret: str, purpose: Purpose) -> Account | None:
-    digest, moment = digest_of(secret), now()
-    query = lambda_stmt(
-        lambda: (
-            select(Account)
-            .join(Token)
-            .where(Token.digest == digest, Token.purpose == purpose)
-            .where(Token.expires_at.is_(None) | (Token.expires_at > moment))
-        )
-    )
-    account: Account | None = session.scalar(query)
-    return account
+    query = select(Account).join(Token).filter_by(digest=digest_of(secret), purpose=purpose)
+    return session.scalar(query.where(Token.expires_at.is_(None) | (Token.expires_at > now())))
 
 
 def create(

@@ -90,7 +90,7 @@ def _submit(api: httpx2.Client, entry: Entry, find: Finder) -> Result:
 
 
 def _attempt(api: httpx2.Client, slug: str, work: Work) -> Any:
-    """The one that the work names; or else the latest practice, or a new one."""
+    """The one that the work names; or else the latest outside an exam, or a new one."""
     if id := work.any_stamp("attempt"):
         if (attempt := api.get(f"attempts/{id}").json())["problem"] != slug:
             raise Unreadable(f"This answers {attempt['problem']}, and not {slug}.")

@@ -36,3 +36,52 @@ class MemberOut(BaseModel, from_attributes=True):
     status: Status
     extra_time: float
     mail_outcome: str
+
+
+class MemberIn(BaseModel, extra="forbid"):
+    name: Title
+    email: str = Field(max_length=254)
+    role: Role = "student"
+
+
+class MemberChange(BaseModel, extra="forbid"):
+    name: Title | None = None
+    email: str | None = Field(default=None, max_length=254)
+    extra_time: float | None = Field(
+        default=None, ge=1, le=5, description="1.25 is a quarter more."
+    )
+    removed: bool | None = Field(default=None, description="Their work is kept either way.")
+    is_owner: Literal[True] | None = Field(default=None, description="Hands the course to them.")
+
+
+class InvitedMember(MemberOut):
+    invitation: str = Field(description="A link that claims this place, once. Keep it private.")
+
+
+class InvitationsIn(BaseModel, extra="forbid"):
+    members: list[str] | None = Field(
+        default=None, max_length=10_000, description="By default, all who have not joined."
+    )
+    email: bool = Field(default=False, description="Also send one, where SMTP is configured.")
+
+
+class RosterChanges(BaseModel):
+    added: list[InvitedMember]
+    updated: list[MemberOut]
+    restored: list[MemberOut]
+    removed: list[MemberOut]
+    unchanged: int
+    emailed: int
+    look_alikes: list[MemberOut] = Field(
+        description="They joined by link with a listed address. Until they use their invitation, "
+        "or you vouch for them, their marks are left out of the Canvas and Moodle files."
+    )
+
+
+class VouchIn(BaseModel):
+    members: list[str] = Field(max_length=10_000)
+
+
+class JoinIn(BaseModel):
+    link: str = Field(max_length=500, description="A join link or an invitation, or its last part.")
+    name: Title | None = Field(default=None, description="By default, your address.")

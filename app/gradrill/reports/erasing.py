@@ -14,8 +14,7 @@ from gradrill.reports.insight.models import FirstTry, Miss
 from gradrill.reports.planner.models import Goal, Review, Slip, Standing
 from gradrill.work.enrolment.joining import has_marks
 from gradrill.work.models.assignments import Extension, SetProblem
-from gradrill.work.models.attempts import Attempt, Grading, Submission
-from gradrill.work.models.exams import Exam
+from gradrill.work.models.attempts import Attempt, Exam, Grading, Submission
 from gradrill.work.models.marks import Override, Result
 from gradrill.work.models.regrades import Proposal, Regrade
 from gradrill.work.rules.visibility import keep_versions

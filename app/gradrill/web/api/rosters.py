@@ -4,16 +4,17 @@ from fastapi import APIRouter, Depends, Query, Request
 
 from gradrill.base.errors import Invalid
 from gradrill.courses import members
-from gradrill.courses.rosters.schemas import (
+from gradrill.courses.schemas import (
+    CourseOut,
     InvitationsIn,
     InvitedMember,
     JoinIn,
     MemberChange,
     MemberIn,
+    MemberOut,
     RosterChanges,
     VouchIn,
 )
-from gradrill.courses.schemas import CourseOut, MemberOut
 from gradrill.web.api.courses import get_course
 from gradrill.web.dependencies import App, Paged, Site, User
 from gradrill.work.enrolment import joining, roster

@@ -7,7 +7,7 @@ from gradrill.base.errors import Refusal
 from gradrill.base.fields import validated
 from gradrill.base.spreadsheets import BOM, as_csv, text_cell
 from gradrill.courses import members
-from gradrill.courses.rosters.schemas import InvitationsIn, MemberChange, MemberIn
+from gradrill.courses.schemas import InvitationsIn, MemberChange, MemberIn
 from gradrill.web.dependencies import App, Posted, Site, Tick, User, filled
 from gradrill.web.rendering import csv_file, redirect
 from gradrill.web.visits import Visiting

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from gradrill.base.errors import Refusal
 from gradrill.base.fields import validated
-from gradrill.courses.rosters.schemas import JoinIn
+from gradrill.courses.schemas import JoinIn
 from gradrill.web.browsers import address, start_session
 from gradrill.web.dependencies import App, Posted, Visitor, filled
 from gradrill.web.rendering import redirect, render

@@ -18,7 +18,7 @@ from gradrill.work.marks.tally import histories
 from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.marks import Override, Result
-from gradrill.work.rules.places import assignment_for, student_in
+from gradrill.work.rules.places import assignment_for, student_for
 from gradrill.work.rules.terms import Terms, terms_for
 
 _AFTER_A_FAULT = "A fault of ours had left it unmarked."
@@ -35,8 +35,7 @@ class Script:
 
 
 def script_of(session: Session, account: Account, id: str, member_id: str) -> Script:
-    assignment = assignment_for(session, account, id, "mark")
-    member = student_in(session, assignment, member_id)
+    assignment, member = student_for(session, account, id, member_id, "mark")
     attempts = session.scalars(attempts_in(assignment, member.account_id)).all()
     return Script(
         assignment,
@@ -50,8 +49,7 @@ def script_of(session: Session, account: Account, id: str, member_id: str) -> Sc
 
 def override(database: Database, by: Account, id: str, member_id: str, given: OverrideIn) -> None:
     with database.writing() as session:
-        assignment = assignment_for(session, by, id, "mark")
-        member = student_in(session, assignment, member_id)
+        assignment, member = student_for(session, by, id, member_id, "mark")
         worth: dict[int | None, int] = {None: assignment.out_of}
         worth.update(assignment.marks.items())
         if given.place not in worth:

@@ -16,9 +16,9 @@ from gradrill.courses.models import Member
 from gradrill.work.assignments.schemas import ExtensionIn, ReopeningIn
 from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment, Extension
-from gradrill.work.models.exams import Exam
+from gradrill.work.models.attempts import Exam
 from gradrill.work.rules.disclosure import is_released
-from gradrill.work.rules.places import assignment_for, of_course, student_in
+from gradrill.work.rules.places import of_course, student_for
 from gradrill.work.rules.terms import Terms, terms_for_each
 
 
@@ -76,8 +76,7 @@ def extend(
 ) -> None:
     """With None, withdraws the extension."""
     with database.writing() as session:
-        assignment = assignment_for(session, account, id, "set work")
-        member = student_in(session, assignment, member_id)
+        assignment, member = student_for(session, account, id, member_id, "set work")
         until = in_utc(given.until, assignment.course.zone) if given and given.until else None
         if until and until <= assignment.closes_at:
             raise Invalid("An extension must end after the closing time.")
@@ -96,8 +95,7 @@ def reopen(
 ) -> None:
     """Gives a student whose sitting has ended more time, on the same paper, from now."""
     with database.writing() as session:
-        assignment = assignment_for(session, account, id, "set work")
-        member = student_in(session, assignment, member_id)
+        assignment, member = student_for(session, account, id, member_id, "set work")
         own = select(Exam).filter_by(assignment_id=id, account_id=member.account_id)
         if not (exam := session.scalar(own)) or exam.seconds_left:
             raise Conflict("Only a sitting that has ended can be reopened.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from sqlalchemy import lambda_stmt, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -20,7 +20,7 @@ from gradrill.work.attempts.homework import allowance
 from gradrill.work.context import WorkContext
 from gradrill.work.grading.queue import Awaited
 from gradrill.work.marks import ledger
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.attempts import Attempt, Submission, with_source
 from gradrill.work.rules.disclosure import Disclosure, disclosure_of
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.judging.judges import random_seed
@@ -35,17 +35,12 @@ class Sent:
 
 
 def submit(
-    app: WorkContext,
-    account: Account,
-    attempt_id: str,
-    answers: Answers,
-    key: str | None,
-    at: datetime,
+    app: WorkContext, account: Account, id: str, answers: Answers, key: str | None, at: datetime
 ) -> Sent:
     """Returns once the submission is on disk. The same `key` gives the same submission."""
     app.count("submissions", account.id)
     with app.database.writing(account.id) as session:
-        attempt = own_attempt(session, account, attempt_id, source=True)
+        attempt = own_attempt(session, account, id, with_source())
         if attempt.is_timed:
             raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
         disclosure = disclosure_of(session, attempt)
@@ -107,15 +102,8 @@ def _digest(answers: Answers) -> str:
 
 def _seed_for(session: Session, grader: Grader, attempt: Attempt, digest: str) -> int:
     """The same answers meet the same cases again, so that resending is not a second roll."""
-    id = attempt.id
-    query = lambda_stmt(
-        lambda: (
-            select(Submission.seed)
-            .where(Submission.attempt_id == id, Submission.digest == digest)
-            .limit(1)
-        )
-    )
-    seed: int | None = session.connection().scalar(query)
+    earlier = select(Submission.seed).filter_by(attempt_id=attempt.id, digest=digest)
+    seed = session.connection().scalar(earlier.limit(1))
     return grader.fresh_seed(attempt.version.source) if seed is None else seed
 
 
@@ -133,6 +121,6 @@ def _sent_before(
 
 def _as_set(app: Context, account: Account, id: str, answers: Answers) -> tuple[str, Variant]:
     with app.database.reading() as session:
-        attempt = own_attempt(session, account, id, source=True)
+        attempt = own_attempt(session, account, id, with_source())
         check_parts(attempt.variant, answers)
         return attempt.version.source, attempt.variant

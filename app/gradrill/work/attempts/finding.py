@@ -1,7 +1,8 @@
 """Finds a person's attempts and submissions."""
 
-from sqlalchemy import Select, lambda_stmt, select
-from sqlalchemy.orm import Session, defer, joinedload, lazyload
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.interfaces import ORMOption
 
 from gradrill.accounts.models import Account
 from gradrill.base.errors import NotFound
@@ -20,32 +21,10 @@ def practice_at(account: Account, slug: str) -> Select[Attempt]:
     return attempts_of(account, slug).where(Attempt.kind == "practice")
 
 
-def own_attempt(session: Session, account: Account, id: str, *, source: bool = False) -> Attempt:
+def own_attempt(session: Session, account: Account, id: str, *loading: ORMOption) -> Attempt:
     """Someone else's attempt looks just like one that does not exist."""
-    account_id = account.id
-    query = lambda_stmt(
-        lambda: select(Attempt).where(Attempt.id == id, Attempt.account_id == account_id)
-    )
-    if source:
-        query += lambda own: own.options(joinedload(Attempt.version).undefer(Version.source))
-    return _found(session.scalar(query))
-
-
-def own_draft(session: Session, account: Account, id: str) -> Attempt:
-    """With its question left unread until it is asked for."""
-    account_id = account.id
-    query = lambda_stmt(
-        lambda: (
-            select(Attempt)
-            .where(Attempt.id == id, Attempt.account_id == account_id)
-            .options(defer(Attempt.variant), lazyload(Attempt.version))
-        )
-    )
-    return _found(session.scalar(query))
-
-
-def _found(attempt: Attempt | None) -> Attempt:
-    if not attempt:
+    query = select(Attempt).filter_by(id=id, account_id=account.id).options(*loading)
+    if not (attempt := session.scalar(query)):
         raise NotFound("You have no attempt with that id.")
     return attempt
 
@@ -61,15 +40,9 @@ def next_question(attempt: Attempt) -> Select[str]:
 
 
 def own_or_markable_attempt(session: Session, account: Account, id: str) -> Attempt:
-    try:
-        return own_attempt(session, account, id)
-    except NotFound:
-        taught = Assignment.course_id.in_(courses_where(account.id, "mark"))
-        if attempt := session.scalar(
-            select(Attempt).filter_by(id=id).join(Assignment).where(taught)
-        ):
-            return attempt
-        raise
+    markable = Assignment.course_id.in_(courses_where(account.id, "mark"))
+    query = select(Attempt).filter_by(id=id).join(Assignment).where(markable)
+    return session.scalar(query) or own_attempt(session, account, id)
 
 
 def own_submission(session: Session, account: Account, id: str) -> tuple[Submission, Attempt]:

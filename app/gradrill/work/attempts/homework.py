@@ -42,10 +42,8 @@ class Allowance:
 
 
 def allowance(session: Session, attempt: Attempt, at: datetime) -> Allowance:
-    assignment, member = (
-        session.get_one(Assignment, attempt.assignment_id),
-        student_at(session, attempt),
-    )
+    assignment = session.get_one(Assignment, attempt.assignment_id)
+    member = student_at(session, attempt)
     terms, zone = terms_for(session, assignment, member), assignment.course.zone
     shut = ""
     if not member.can("do work"):
@@ -57,6 +55,4 @@ def allowance(session: Session, attempt: Attempt, at: datetime) -> Allowance:
     elif at >= terms.ends_at:
         shut = f"This homework closed on {with_zone(terms.ends_at, zone)}."
     found = tally_of(session, attempt)
-    return Allowance(
-        assignment, terms, found.tried | found.pending, shut, is_late=at >= terms.closes_at
-    )
+    return Allowance(assignment, terms, found.tried | found.pending, shut, at >= terms.closes_at)

@@ -15,14 +15,14 @@ from gradrill.courses import invitations, members
 from gradrill.courses.models import Member
 from gradrill.courses.rosters.importing import import_roster
 from gradrill.courses.rosters.reading import read_roster
-from gradrill.courses.rosters.schemas import (
+from gradrill.courses.schemas import (
     InvitationsIn,
     InvitedMember,
     MemberChange,
     MemberIn,
+    MemberOut,
     RosterChanges,
 )
-from gradrill.courses.schemas import MemberOut
 from gradrill.work.assignments.timing import retiming_course
 from gradrill.work.enrolment import joining
 from gradrill.work.rules.visibility import keep_versions
@@ -126,10 +126,8 @@ def _readdress(session: Session, member: Member, typed: str) -> None:
 
 
 def _invited(site: str, session: Session, places: Sequence[Member]) -> list[InvitedMember]:
+    links = invitations.issue(session, places).items()
     return [
-        InvitedMember(
-            **dict(MemberOut.model_validate(member)),
-            invitation=site + path,
-        )
-        for member, path in invitations.issue(session, places).items()
+        InvitedMember(**dict(MemberOut.model_validate(member)), invitation=site + path)
+        for member, path in links
     ]

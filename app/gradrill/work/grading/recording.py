@@ -3,14 +3,12 @@
 import time
 
 from sqlalchemy import select
-from sqlalchemy.orm import joinedload
 
 from gradrill.base import metrics
 from gradrill.base.database import Database
-from gradrill.catalogue.models import Version
 from gradrill.work.grading import claims
 from gradrill.work.marks import ledger
-from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.models.attempts import Attempt, Grading, Submission, with_source
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Grader, fault_for
 from gradrill_graders.reports import Grade
@@ -39,8 +37,7 @@ def grade_submission(
 def _pending(database: Database, id: str) -> Work | None:
     query = select(Submission, Attempt).join(Attempt).where(Submission.id == id, Submission.pending)
     with database.reading() as session:
-        with_source = query.options(joinedload(Attempt.version).undefer(Version.source))
-        row = session.execute(with_source).unique().first()
+        row = session.execute(query.options(with_source())).unique().first()
     return (row[0], row[1]) if row else None
 
 

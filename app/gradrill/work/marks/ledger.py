@@ -7,10 +7,11 @@ transaction commits. Each also tells the planner and insight to read the attempt
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import exists, insert, lambda_stmt, select, update
+from sqlalchemy import exists, insert, select, update
 from sqlalchemy.orm import Session, defer
 
 from gradrill.base.database import Database, now
+from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.work.marks.tally import histories, points, tallies
 from gradrill.work.models.assignments import Assignment
@@ -26,13 +27,9 @@ _BATCH = 200  # attempts in one transaction
 
 def mark_changed(session: Session, assignment: Assignment, account_ids: Collection[str]) -> None:
     """These students' marks may have moved, by their work, an override or a change in the rules."""
-    whose = Member.account_id.in_(account_ids)
-    students = session.scalars(
-        select(Member).filter_by(course_id=assignment.course_id).where(whose)
-    )
-    terms = {
-        m.account_id: t for m, t in terms_for_each(session, assignment, students.all()).items()
-    }
+    students = members.everyone_in(assignment.course_id).where(Member.account_id.in_(account_ids))
+    each = terms_for_each(session, assignment, session.scalars(students).all())
+    terms = {member.account_id: own for member, own in each.items()}
     results = select(Result).filter_by(assignment_id=assignment.id)
     for result in session.scalars(results.where(Result.account_id.in_(account_ids))).all():
         marks, own = assignment.marks[result.place], terms[result.account_id]
@@ -62,42 +59,24 @@ def add_grade(
 
     The two rows are only read, so they may belong to another session.
     """
-    id, attempt_id, version_id, digest = (
-        submission.id,
-        attempt.id,
-        attempt.version_id,
-        submission.digest,
-    )
-    settle = lambda_stmt(
-        lambda: (
-            update(Submission)
-            .where(Submission.id == id, Submission.pending)
-            .where(exists().where(Attempt.id == attempt_id, Attempt.version_id == version_id))
-            .values(pending=False)
-        )
-    )
+    unmoved = exists().where(Attempt.id == attempt.id, Attempt.version_id == attempt.version_id)
+    settle = update(Submission).filter_by(id=submission.id, pending=True).where(unmoved)
     # Answers keep the grade that they have had, even if their code behaves at random.
-    earlier = lambda_stmt(
-        lambda: (
-            select(Grading.grade)
-            .join(Submission)
-            .where(Submission.attempt_id == attempt_id, Submission.digest == digest)
-            .where(
-                Grading.version_id == version_id,
-                Grading.verdict != "unreadable",
-                Grading.verdict != "fault",
-            )
-            .order_by(Grading.id.desc())
-            .limit(1)
-        )
+    earlier = (
+        select(Grading.grade)
+        .where(Grading.version_id == attempt.version_id, Grading.verdict.in_(MARKED))
+        .join(Submission)
+        .filter_by(attempt_id=attempt.id, digest=submission.digest)
+        .order_by(Grading.id.desc())
+        .limit(1)
     )
     connection, grading = session.connection(), None
-    if not connection.execute(settle).rowcount:
+    if not connection.execute(settle.values(pending=False)).rowcount:
         return None
     grade, before = connection.scalar(earlier) or grade, submission.grade
     # Being graded again never takes a mark away.
     if not before or grade.verdict in MARKED or before.verdict not in (*MARKED, grade.verdict):
-        row = _grading(submission, grade, version_id, attempt.regrade_reason if before else None)
+        row = _grading(attempt, submission, grade)
         connection.execute(insert(Grading), row)
         grading = Grading(**row)
     recount(session, [attempt])
@@ -109,9 +88,7 @@ def regrade(session: Session, attempt: Attempt, by: Regrade, marking: Marking) -
     attempt.regrade_reason = by.reason
     for submission in histories(session, [attempt])[attempt]:
         if grade := marking.grades.get(submission.id):
-            submission.gradings.append(
-                Grading(**_grading(submission, grade, by.version_id, by.reason))
-            )
+            submission.gradings.append(Grading(**_grading(attempt, submission, grade)))
         # One with no grade here came after the dry run.
         submission.pending, submission.claimed_until = not grade, None
     recount(session, [attempt])
@@ -148,12 +125,8 @@ def recount(session: Session, attempts: Sequence[Attempt]) -> None:
         return
     session.flush()
     ids = [attempt.id for attempt in attempts]
-    stale = lambda_stmt(
-        lambda: (
-            update(Attempt).where(Attempt.id.in_(ids), Attempt.summarised).values(summarised=False)
-        )
-    )
-    session.connection().execute(stale)
+    stale = update(Attempt).where(Attempt.id.in_(ids), Attempt.summarised)
+    session.connection().execute(stale.values(summarised=False))
     if not (for_credit := [attempt for attempt in attempts if attempt.for_credit]):
         return
     stored = session.scalars(select(Result).where(Result.attempt_id.in_(ids)))
@@ -181,15 +154,13 @@ def recount_unsummarised(database: Database) -> None:
             recount(session, session.scalars(batch.options(defer(Attempt.variant))).all())
 
 
-def _grading(
-    submission: Submission, grade: Grade, version_id: int, reason: str | None
-) -> dict[str, object]:
+def _grading(attempt: Attempt, submission: Submission, grade: Grade) -> dict[str, object]:
     return {
         "submission_id": submission.id,
         "verdict": grade.verdict,
         "score": grade.score,
         "grade": grade,
         "graded_at": now(),
-        "version_id": version_id,
-        "reason": reason,
+        "version_id": attempt.version_id,
+        "reason": attempt.regrade_reason if submission.gradings else None,
     }

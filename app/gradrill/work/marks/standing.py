@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.courses.models import Member
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.exams import Exam
+from gradrill.work.models.attempts import Exam
 from gradrill.work.models.marks import Override, Result, Unsettled
 
 _DIGITS = 6  # enough to hide the rounding in a sum of thirds
@@ -67,17 +67,14 @@ def column(session: Session, assignment: Assignment, students: Sequence[Member])
     special = [member.account_id for member in students if member.id in overrides]
     for result in session.scalars(_results(assignment).where(Result.account_id.in_(special))):
         results[result.account_id].append(result)
-    return [
-        _marks(
-            assignment,
-            _earned(results[member.account_id or ""]),
-            overrides[member.id],
-            member.account_id in sitting,
-        ).whole
-        if member.id in overrides
-        else marks.get(member.account_id or "") or Mark()
-        for member in students
-    ]
+
+    def whole(member: Member) -> Mark:
+        id = member.account_id or ""
+        if member.id not in overrides:
+            return marks.get(id) or Mark()
+        return _marks(assignment, _earned(results[id]), overrides[member.id], id in sitting).whole
+
+    return list(map(whole, students))
 
 
 def marks_of(
@@ -90,10 +87,8 @@ def marks_of(
     results = session.scalars(_results(assignment).filter_by(account_id=member.account_id)).all()
     overrides = session.scalars(_overrides(assignment).filter_by(member_id=member.id)).all()
     is_sitting = session.scalar(_sitting(assignment).filter_by(account_id=member.account_id))
-    earned = _earned(results) | {
-        place: Mark(round(p, _DIGITS)) for place, p in (instead or {}).items()
-    }
-    return _marks(assignment, earned, overrides, bool(is_sitting))
+    supposed = {place: Mark(round(points, _DIGITS)) for place, points in (instead or {}).items()}
+    return _marks(assignment, _earned(results) | supposed, overrides, bool(is_sitting))
 
 
 def total(marks: Sequence[Mark]) -> float | None:

@@ -128,15 +128,14 @@ def histories(
     session: Session, attempts: Iterable[Attempt], *, in_full: bool = False
 ) -> dict[Attempt, list[Submission]]:
     """Unless wanted `in_full`, answers and feedback are read only when they are asked for."""
-    by_id = {attempt.id: attempt for attempt in attempts}
+    if not (by_id := {attempt.id: attempt for attempt in attempts}):
+        return {}
     query = select(Submission).where(Submission.attempt_id.in_(by_id))
     if not in_full:
         light = defer(Submission.answers), joinedload(Submission.gradings).defer(Grading.grade)
         query = query.options(*light)
     found: dict[Attempt, list[Submission]] = {attempt: [] for attempt in by_id.values()}
-    for submission in (
-        session.scalars(query.order_by(Submission.received_at)).unique() if by_id else ()
-    ):
+    for submission in session.scalars(query.order_by(Submission.received_at)).unique():
         found[by_id[submission.attempt_id]].append(submission)
     return found
 

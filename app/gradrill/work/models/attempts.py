@@ -2,17 +2,41 @@ from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
+from sqlalchemy.orm.interfaces import ORMOption
 
 from gradrill.base.database import Base, Document, new_id, now
 from gradrill.catalogue.answers import Answers
 from gradrill.catalogue.models import Version
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.exams import Exam
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import Verdict
 
 AttemptKind = Literal["practice", "mock", "homework", "exam"]
+
+
+class Exam(Base):
+    """One student's sitting of a paper: a mock, unless it belongs to an assignment."""
+
+    __tablename__ = "exams"
+    __table_args__ = (UniqueConstraint("account_id", "idempotency_key"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"), index=True)
+    title: Mapped[str]
+    time_limit_seconds: Mapped[int]
+    started_at: Mapped[datetime]
+    ends_at: Mapped[datetime]  # brought forward if the student finishes early
+    closed: Mapped[bool] = mapped_column(default=False, index=True)  # its drafts are handed in
+    on_paper: Mapped[bool] = mapped_column(default=False)  # to be printed, and never marked
+    reopened: Mapped[bool] = mapped_column(default=False)  # by an instructor
+    released: Mapped[bool] = mapped_column(default=False)  # once, if no longer
+    idempotency_key: Mapped[str | None]
+
+    @property
+    def seconds_left(self) -> float:
+        return max((self.ends_at - now()).total_seconds(), 0)
 
 
 class Attempt(Base):
@@ -114,3 +138,8 @@ class Grading(Base):
     graded_at: Mapped[datetime] = mapped_column(default=now)
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     reason: Mapped[str | None]  # for a regrade
+
+
+def with_source() -> ORMOption:
+    """Loads an attempt's problem file along with it."""
+    return joinedload(Attempt.version).undefer(Version.source)

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.base.database import Base, Document, new_id, now
 from gradrill.catalogue.models import Version
+from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import percent
@@ -45,6 +46,7 @@ class Regrade(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
+    assignment: Mapped[Assignment | None] = relationship()
 
     @property
     def busy(self) -> bool:

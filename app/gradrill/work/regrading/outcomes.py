@@ -61,23 +61,13 @@ def changed_papers(regrade: Regrade, viewer: Account | None) -> Select[str]:
 
 def mark_change(session: Session, regrade: Regrade, attempt_id: str) -> MarkChange:
     attempt = session.get_one(Attempt, attempt_id, options=[defer(Attempt.variant)])
-    assignment, member = (
-        session.get_one(Assignment, attempt.assignment_id),
-        student_at(session, attempt),
-    )
+    assignment = session.get_one(Assignment, attempt.assignment_id)
+    member = student_at(session, attempt)
     query = select(Attempt.place, Proposal).join(Proposal).filter_by(regrade_id=regrade.id)
     whose = Attempt.assignment_id == assignment.id, Attempt.account_id == member.account_id
     rows = session.execute(query.where(Proposal.points_after.is_not(None), *whose)).all()
     old = {place or 0: proposal.points_before or 0 for place, proposal in rows}
     new = {place or 0: proposal.points_after or 0 for place, proposal in rows}
     before, after = (marks_of(session, assignment, member, given).whole for given in (old, new))
-    return MarkChange(
-        member.id,
-        member.name,
-        assignment.id,
-        assignment.title,
-        assignment.out_of,
-        before.points or 0,
-        after.points or 0,
-        after.overridden,
-    )
+    whose_mark = member.id, member.name, assignment.id, assignment.title, assignment.out_of
+    return MarkChange(*whose_mark, before.points or 0, after.points or 0, after.overridden)

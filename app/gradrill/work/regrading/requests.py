@@ -14,7 +14,6 @@ from gradrill.base.tasks import LongTasks
 from gradrill.catalogue import authoring
 from gradrill.catalogue.models import Version
 from gradrill.courses.members import courses_where
-from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.regrades import Proposal, Regrade
 from gradrill.work.regrading.schemas import MAX_REASON_LENGTH, RegradeOut
 from gradrill.work.regrading.scope import attempts_behind, target_of
@@ -55,10 +54,7 @@ def approve(database: Database, account: Account | None, id: str, reason: str) -
         if not 0 < len(reason.strip()) <= MAX_REASON_LENGTH:
             raise Invalid(f"Give students a reason, in up to {MAX_REASON_LENGTH} characters.")
         if regrade.status == "ready":
-            assignment = (
-                session.get(Assignment, regrade.assignment_id) if regrade.assignment_id else None
-            )
-            if regrade.version is not target_of(session, regrade.version.slug, assignment):
+            if regrade.version is not target_of(session, regrade.version.slug, regrade.assignment):
                 raise Conflict(
                     "This dry run is of a version that is no longer published. Do another."
                 )
@@ -83,9 +79,8 @@ def regrade_out(session: Session, tasks: LongTasks, regrade: Regrade) -> Regrade
 
 def own_regrade(session: Session, account: Account, id: str) -> Regrade:
     regrade = session.get(Regrade, id)
-    if regrade and regrade.assignment_id:
-        course_id = session.get_one(Assignment, regrade.assignment_id).course_id
-        if course_id in session.scalars(courses_where(account.id, "mark")).all():
+    if regrade and regrade.assignment:
+        if regrade.assignment.course_id in session.scalars(courses_where(account.id, "mark")).all():
             return regrade
     elif regrade and regrade.version.problem.owner_id == account.id:
         return regrade
@@ -93,10 +88,8 @@ def own_regrade(session: Session, account: Account, id: str) -> Regrade:
 
 
 def of_problem(slug: str, assignment_id: str | None = None) -> Select[Regrade]:
-    query = (
-        select(Regrade).filter_by(assignment_id=assignment_id).join(Version).filter_by(slug=slug)
-    )
-    return query.order_by(Regrade.created_at.desc())
+    query = select(Regrade).filter_by(assignment_id=assignment_id).join(Version)
+    return query.filter_by(slug=slug).order_by(Regrade.created_at.desc())
 
 
 def resume(database: Database, tasks: LongTasks) -> None:

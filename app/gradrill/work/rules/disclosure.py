@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import lambda_stmt, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
 from gradrill.courses.models import Member
 from gradrill.work.models.assignments import Assignment, Release
-from gradrill.work.models.attempts import Attempt, Submission
-from gradrill.work.models.exams import Exam
+from gradrill.work.models.attempts import Attempt, Exam, Submission
+from gradrill.work.rules.places import places_of
 from gradrill.work.rules.terms import terms_for
 from gradrill_graders.verdicts import MARKED
 
@@ -58,15 +58,8 @@ class Embargo:
     def _open(self) -> list[tuple[Assignment, set[str]]]:
         """An exam counts only while it is being sat, or this would say what is in it."""
         found = []
-        account_id, moment = self._account_id, now()
-        under_way = lambda_stmt(
-            lambda: (
-                select(Assignment, Member)
-                .join(Member, Member.course_id == Assignment.course_id)
-                .where(Member.account_id == account_id, Member.role == "student", ~Member.removed)
-                .where(Assignment.opens_at <= moment, Assignment.over_at > moment)
-            )
-        )
+        own = places_of(self._account_id).where(Member.role == "student", ~Member.removed)
+        under_way = own.where(Assignment.opens_at <= now(), Assignment.over_at > now())
         for assignment, member in self._session.execute(under_way).all():
             if assignment.kind == "exam":
                 found.append((assignment, self._being_sat(assignment)))

@@ -1,6 +1,6 @@
 """An account's place in the course that set some work. Another's looks like none at all."""
 
-from sqlalchemy import Select, lambda_stmt, select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -17,18 +17,16 @@ def of_course(course_id: str) -> Select[Assignment]:
     return query.order_by(Assignment.closes_at, Assignment.title)
 
 
+def places_of(account_id: str) -> Select[Assignment, Member]:
+    query = select(Assignment, Member).join(Member, Member.course_id == Assignment.course_id)
+    return query.where(Member.account_id == account_id)
+
+
 def place_for(
     session: Session, account: Account, id: str, to: Permission
 ) -> tuple[Assignment, Member]:
     """The assignment, and this account's place in its course, which must let it do this."""
-    account_id = account.id
-    query = lambda_stmt(
-        lambda: (
-            select(Assignment, Member)
-            .join(Member, Member.course_id == Assignment.course_id)
-            .where(Assignment.id == id, Member.account_id == account_id, ~Member.removed)
-        )
-    )
+    query = places_of(account.id).where(Assignment.id == id, ~Member.removed)
     if not (row := session.execute(query).first()):
         raise NotFound("No course of yours has an assignment with that id.")
     require(row[1], to)
@@ -41,20 +39,16 @@ def assignment_for(session: Session, account: Account, id: str, to: Permission) 
 
 def student_at(session: Session, attempt: Attempt) -> Member:
     """Whose attempt at work for credit this is, even if they have been removed since."""
-    assignment_id, account_id = attempt.assignment_id, attempt.account_id
-    query = lambda_stmt(
-        lambda: (
-            select(Member)
-            .join(Assignment, Assignment.course_id == Member.course_id)
-            .where(Assignment.id == assignment_id, Member.account_id == account_id)
-        )
-    )
-    member: Member = session.scalars(query).one()
-    return member
+    query = places_of(attempt.account_id).where(Assignment.id == attempt.assignment_id)
+    return session.scalars(query.with_only_columns(Member)).one()
 
 
-def student_in(session: Session, assignment: Assignment, member_id: str) -> Member:
+def student_for(
+    session: Session, account: Account, id: str, member_id: str, to: Permission
+) -> tuple[Assignment, Member]:
+    """An assignment and one of its students, for someone who may do this to their work."""
+    assignment = assignment_for(session, account, id, to)
     member = members.member_of(session, assignment.course_id, member_id)
     if member.role != "student":
         raise NotFound("That member is not a student.")
-    return member
+    return assignment, member

@@ -4,7 +4,7 @@ A version that is published to everyone is for everyone. One that is published t
 the courses in which its author sets work. Any other course keeps the last one that it was allowed.
 """
 
-from sqlalchemy import ColumnElement, Select, exists, false, func, lambda_stmt, select
+from sqlalchemy import ColumnElement, Select, exists, false, func, select
 from sqlalchemy.orm import QueryableAttribute, Session, aliased, undefer
 
 from gradrill.accounts.models import Account
@@ -31,26 +31,17 @@ def published(account: Account | None) -> Select[Version]:
 
 def on_offer(session: Session, account: Account, slug: str) -> Version:
     """The version that a new practice attempt gets. Most are built in, which is a cheaper query."""
-    usual = lambda_stmt(
-        lambda: versions.built_in().where(Version.slug == slug).options(undefer(Version.source))
-    )
-    version: Version | None = session.scalar(usual)
-    return version or versions.find(session, published(account), slug)
+    usual = versions.built_in().where(Version.slug == slug).options(undefer(Version.source))
+    return session.scalar(usual) or versions.find(session, published(account), slug)
 
 
 def may_practise(account_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
     """Whether this account is allowed a problem's last publication, outside work for credit."""
     own = select(Member.course_id).where(Member.account_id == account_id, ~Member.removed)
     own = own.correlate_except(Member)
-    offered = (
-        exists()
-        .where(
-            PracticeProblem.slug == Problem.slug,
-            PracticeProblem.course_id.in_(own),
-            _author_sets_work_in(PracticeProblem.course_id),
-        )
-        .correlate_except(PracticeProblem)
-    )
+    course = PracticeProblem.course_id
+    offers = exists().where(PracticeProblem.slug == Problem.slug).correlate_except(PracticeProblem)
+    offered = offers.where(course.in_(own), _author_sets_work_in(course))
     for_credit = select(SetProblem.slug).join(Assignment).where(Assignment.course_id.in_(own))
     return (Problem.audience == "everyone") | (offered & Problem.slug.not_in(for_credit))
 
@@ -96,13 +87,6 @@ def keep_versions(session: Session, course_id: str) -> None:
 
 def _author_sets_work_in(course_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
     author = aliased(Member)
-    return (
-        exists()
-        .where(
-            author.course_id == course_id,
-            author.account_id == Problem.owner_id,
-            author.role.in_(course_roles_with("set work")),
-            ~author.removed,
-        )
-        .correlate_except(author)
-    )
+    place = exists().where(author.course_id == course_id, author.account_id == Problem.owner_id)
+    may = author.role.in_(course_roles_with("set work")), ~author.removed
+    return place.where(*may).correlate_except(author)
