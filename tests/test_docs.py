@@ -8,7 +8,8 @@ import pytest
 
 from gradrill.base.settings import Settings
 from gradrill.cli import main
-from gradrill.server.routes import APIS
+from gradrill.server.application import routers_in
+from gradrill.web import api
 from gradrill_graders.flaws import Rule
 from gradrill_graders.sandbox.libraries import LIBRARIES, STANDARD_MODULES
 from tests.support import PCA, ROOT, Server, examples, page, program, run, with_gradrill
@@ -99,7 +100,7 @@ def routes_in(cell):
 
 
 def test_the_documented_routes_are_those_of_the_api():
-    routes = (route for module in APIS for route in module.router.routes)
+    routes = (route for router in routers_in(api) for route in router.routes)
     served = {f"{method} {route.path}" for route in routes for method in route.methods}
     assert {route for cell in first_cells("api.md") for route in routes_in(cell)} == served
 

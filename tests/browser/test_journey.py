@@ -136,9 +136,10 @@ def test_a_busy_server_is_tried_again_with_the_answer_kept(student):
     busy = {"status": 503, "headers": {"Retry-After": "1"}, "json": {"detail": "Very busy."}}
     student.goto("/problems/code-pca")
     write(student, PCA)
-    student.route("**/submissions", lambda route: route.fulfill(**busy), times=1)
+    student.route("**/submissions", lambda route: route.fulfill(**busy))
     student.keyboard.press("Control+Shift+Enter")
     expect(student.get_by_text("Very busy. Your answer is kept")).to_be_visible()
+    student.unroute("**/submissions")
     expect(student.get_by_role("heading", name="Correct")).to_be_visible()
     expect(student.locator(".trouble")).to_be_hidden()
 

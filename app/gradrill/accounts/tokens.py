@@ -1,6 +1,5 @@
 """Secrets that stand for an account: API tokens, browsers' sessions and password links."""
 
-import hashlib
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
@@ -10,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account, Purpose, Token
 from gradrill.base.database import Database, now
+from gradrill.base.digests import digest_of
 from gradrill.base.errors import Conflict, NotFound
 
 LIFETIMES: dict[Purpose, timedelta] = {
@@ -63,7 +63,3 @@ def revoke(database: Database, account: Account, token_id: str) -> None:
 def log_out(database: Database, secret: str) -> None:
     with database.writing() as session:
         session.execute(delete(Token).filter_by(digest=digest_of(secret), purpose="session"))
-
-
-def digest_of(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

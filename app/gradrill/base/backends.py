@@ -7,17 +7,8 @@ from gradrill_graders.judging.grader import Backend
 _LIVE_NICENESS = 3  # so that a rush of grading leaves the server time to save drafts
 
 
-def live_backend(settings: Settings) -> Backend:
-    """For what a student is waiting on."""
-    return _backend(settings, background=False)
-
-
-def background_backend(settings: Settings) -> Backend:
-    """For work that gives way to students' grading. It starts nothing until it is used."""
-    return _backend(settings, background=True)
-
-
-def _backend(settings: Settings, *, background: bool) -> Backend:
+def backend_for(settings: Settings, *, background: bool = False) -> Backend:
+    """Work in the `background` gives way to students' grading. Nothing starts until it is used."""
     if not settings.broker_url:
         return LocalBackend(niceness=LOW_PRIORITY if background else _LIVE_NICENESS)
 

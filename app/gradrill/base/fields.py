@@ -1,8 +1,8 @@
-"""Kinds of value that several requests take."""
+"""Kinds of value that several requests and responses share."""
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, TypeVar
+from typing import Annotated, Self, TypeVar
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
@@ -35,6 +35,13 @@ def _known_zone(name: str) -> str:
 
 
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+class Out(BaseModel, from_attributes=True):
+    @classmethod
+    def taking(cls, row: object, /, **given: object) -> Self:
+        """Each field that is not given is the row's attribute of that name."""
+        return cls(**{n: getattr(row, n) for n in cls.model_fields.keys() - given}, **given)
 
 
 Model = TypeVar("Model", bound=BaseModel)

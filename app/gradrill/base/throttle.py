@@ -1,6 +1,5 @@
 """Rate limits. They are shared through the broker, or with none answering, kept in memory."""
 
-import hashlib
 import logging
 import math
 import time
@@ -12,6 +11,7 @@ from limits.errors import StorageError
 from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import FixedWindowRateLimiter as Limiter
 
+from gradrill.base.digests import digest_of
 from gradrill.base.errors import TooOften
 
 _TIMEOUT_SECONDS = 0.25  # it may be holding up the event loop
@@ -46,7 +46,7 @@ class Throttle:
         what: str,
         who: tuple[str, ...],
     ) -> Result:
-        key = hashlib.sha256(ascii(who).encode()).hexdigest()  # workers can read the broker
+        key = digest_of(ascii(who))  # workers can read the broker
         if self._shared and time.monotonic() >= self._resting_until:
             try:
                 return question(self._shared, limit, what, key)

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, undefer
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import require
 from gradrill.base.context import Context
+from gradrill.base.digests import digest_of
 from gradrill.base.errors import Forbidden, Invalid, NotFound, Stale
 from gradrill.catalogue import starters, versions
 from gradrill.catalogue.models import Problem, Version
@@ -102,7 +103,7 @@ def save(
     with app.database.writing() as session:
         problem = _writable(session, account, slug)
         latest = session.scalar(versions_of(slug).limit(1))
-        if latest and latest.digest == versions.digest_of(source):
+        if latest and latest.digest == digest_of(source):
             return latest
         if if_match is not None and not _matches(if_match, latest):
             now = f"It is now at version {latest.number}." if latest else "It does not exist."

@@ -48,7 +48,7 @@ def request_publication(database: Database, account: Account, slug: str, given: 
 
 
 def retire(database: Database, account: Account, slug: str) -> Version:
-    """No new attempt can start. Those that have started carry on."""
+    """No new practice can start. Attempts and assignments that have it already carry on."""
     with database.writing() as session:
         version = authoring.own(session, account, slug)
         _cancel_requests(session, version.problem)

@@ -1,9 +1,9 @@
-from dataclasses import asdict
 from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from gradrill.base.fields import Out
 from gradrill.base.tasks import Progress
 from gradrill.catalogue.authoring import MAX_SOURCE_CHARACTERS
 from gradrill.catalogue.models import Audience, PublishingCheck, Status, Version
@@ -22,7 +22,7 @@ class SourceOut(BaseModel):
     version: int
 
 
-class VersionOut(BaseModel):
+class VersionOut(Out):
     slug: str
     version: int
     title: str
@@ -31,13 +31,9 @@ class VersionOut(BaseModel):
 
     @classmethod
     def of(cls, version: Version) -> "VersionOut":
-        return cls(
-            slug=version.slug,
-            version=version.number,
-            title=version.info.title,
-            created_at=version.created_at,
-            published=version.number == version.problem.published,
-        )
+        number, title = version.number, version.info.title
+        is_published = number == version.problem.published
+        return cls.taking(version, version=number, title=title, published=is_published)
 
 
 class PublishIn(BaseModel, extra="forbid"):  # a mistyped audience must not mean everyone
@@ -68,7 +64,7 @@ class CheckOut(VersionOut):
         )
 
 
-class ProblemOut(BaseModel):
+class ProblemOut(Out):
     slug: str
     version: int
     title: str
@@ -84,10 +80,10 @@ class ProblemOut(BaseModel):
 
     @classmethod
     def of(cls, version: Version) -> "ProblemOut":
-        return cls(
+        return cls.taking(
+            version.info,
             slug=version.slug,
             version=version.number,
             status=version.problem.status,
             built_in=not version.problem.owner_id,
-            **asdict(version.info),
         )

@@ -1,6 +1,5 @@
 """Problems' versions, and which of them have been published."""
 
-import hashlib
 import logging
 import os
 from collections.abc import Iterable, Mapping
@@ -12,6 +11,7 @@ from sqlalchemy import Select, func, select, update
 from sqlalchemy.orm import Session, contains_eager, undefer
 
 from gradrill.base.database import Database
+from gradrill.base.digests import digest_of
 from gradrill.base.errors import NotFound
 from gradrill.base.suggestions import no_such_problem
 from gradrill.catalogue.models import Audience, Problem, Publication, Version
@@ -60,10 +60,6 @@ def by_topic(versions: Iterable[Version]) -> dict[str, list[Version]]:
     for version in sorted(versions, key=lambda v: (_KINDS.index(v.info.kind), v.info.minutes)):
         topics.setdefault(version.info.topic, []).append(version)
     return {topic: found for topic, found in topics.items() if found}
-
-
-def digest_of(source: str) -> str:
-    return hashlib.sha256(source.encode()).hexdigest()
 
 
 def add_version(session: Session, problem: Problem, source: str, info: ProblemInfo) -> Version:

@@ -7,14 +7,9 @@ import click
 from sqlalchemy.exc import DBAPIError
 
 from gradrill.base import backups
-from gradrill.base.backups import back_up
 from gradrill.base.errors import Refusal
 from gradrill.base.settings import Settings
-from gradrill.cli.common import (
-    Fault,
-    open_database,
-    settings_option,
-)
+from gradrill.cli.common import Fault, open_database, settings_option
 
 
 @click.command()
@@ -30,7 +25,7 @@ def backup(file: Path, replace: bool, settings: Settings) -> None:
         if not replace:
             raise click.UsageError(f"{file} exists. To write over it, add --replace.")
     with _explained("No backup was written"):
-        back_up(settings.database, file)
+        backups.back_up(settings.database, file)
     click.echo(f"Backed up {settings.database_name} to {file}.", err=True)
 
 

@@ -24,7 +24,7 @@ from gradrill_graders.sandbox import SandboxError
     help="Where a manifest's files are.  [default: beside it]",
 )
 @click.option(
-    "--low-memory", is_flag=True, help="Unload the libraries after each problem, which is slower."
+    "--low-memory", is_flag=True, help="Unload the libraries after each file, which is slower."
 )
 @reported
 def grade(

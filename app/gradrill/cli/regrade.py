@@ -2,7 +2,7 @@ from contextlib import closing
 
 import click
 
-from gradrill.base.backends import background_backend
+from gradrill.base.backends import backend_for
 from gradrill.base.printable import printable
 from gradrill.base.settings import Settings
 from gradrill.catalogue.models import Problem
@@ -34,7 +34,7 @@ def regrade(slug: str, reason: str | None, settings: Settings) -> None:
         sandbox_faults(),
         refusals_as_usage_errors(),
         open_database(settings) as database,
-        closing(background_backend(settings)) as backend,
+        closing(backend_for(settings, background=True)) as backend,
     ):
         with database.reading() as session:
             if not session.get(Problem, slug):

@@ -18,7 +18,7 @@ from fastapi import FastAPI
 from prometheus_client import REGISTRY, CollectorRegistry, start_http_server
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from gradrill.base.backends import live_backend
+from gradrill.base.backends import backend_for
 from gradrill.base.logs import logging_to_stderr
 from gradrill.base.settings import Settings
 from gradrill.cli.common import Fault, open_database, sandbox_faults, settings_option
@@ -99,7 +99,7 @@ def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -
 
 
 def _open(settings: Settings, stack: ExitStack) -> FastAPI:
-    grader = stack.enter_context(Grader(live_backend(settings)))
+    grader = stack.enter_context(Grader(backend_for(settings)))
     if not settings.broker_url:  # drafts can be saved while the workers are away
         grader.start()
 

@@ -1,4 +1,3 @@
-import hashlib
 import json
 import secrets
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ import click
 import httpx2
 import msgspec
 
+from gradrill.base.digests import digest_of
 from gradrill.cli.arguments import entries_in, given_files, repository
 from gradrill.cli.common import Fault
 from gradrill.cli.pipeline.manifest import MANIFEST, Entry
@@ -73,7 +73,7 @@ def _submit(api: httpx2.Client, entry: Entry, find: Finder) -> Result:
         answers = work.answers(parts)
     except Unreadable as error:
         return result(entry.file, grade=Grade("unreadable", message=error.message))
-    key = hashlib.sha256(json.dumps(answers, sort_keys=True).encode()).hexdigest()
+    key = digest_of(json.dumps(answers, sort_keys=True))
     graded = _graded(api, attempt["id"], answers, key)
     if graded["verdict"] == "fault":  # which is no mark, and which that key would give for ever
         graded = _graded(api, attempt["id"], answers, secrets.token_hex())

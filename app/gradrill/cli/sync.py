@@ -1,6 +1,5 @@
 """`push` and `pull`. Neither overwrites a change that was made on the other side."""
 
-import hashlib
 import json
 from contextlib import suppress
 from http import HTTPStatus
@@ -11,6 +10,7 @@ import click
 import httpx2
 import msgspec
 
+from gradrill.base.digests import digest_of
 from gradrill.cli.arguments import problem_source
 from gradrill.cli.check import describe, progress_bar
 from gradrill.cli.remote import Refused, connect, server_option
@@ -69,7 +69,7 @@ def pull(slug: str, file: Path | None, force: bool, server: str) -> None:
     file, stored = file or Path(f"{slug}.py"), response.json()
     if file.exists() and not force:
         on_server = [response.headers["ETag"], _etags(file).get(f"{file.name} {address}", "")]
-        digest = hashlib.sha256(problem_source(file).encode()).hexdigest()
+        digest = digest_of(problem_source(file))
         if not any(digest in etag for etag in on_server):
             raise click.ClickException(
                 f"{file} has changes that were not pushed. Name another file, or add --force."

@@ -8,8 +8,8 @@ from datetime import timedelta
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
-from gradrill.accounts.tokens import digest_of
 from gradrill.base.database import Database, now
+from gradrill.base.digests import digest_of
 from gradrill.base.mail import Undeliverable, mailing
 from gradrill.base.settings import Settings
 from gradrill.courses.models import Invitation, Member
@@ -80,10 +80,8 @@ def send_due(database: Database, settings: Settings) -> None:
 
 
 def _letter(member: Member, link: str) -> tuple[str, str, str]:
-    title, role = (
-        member.course.title,
-        "an instructor" if member.role == "instructor" else "a student",
-    )
+    title = member.course.title
+    role = "an instructor" if member.role == "instructor" else "a student"
     text = (
         f"You are invited to join {title} on Gradrill, as {role}:\n\n{link}\n\n"
         f"The link is yours alone. It works once, within {LIFETIME.days} days.\n"

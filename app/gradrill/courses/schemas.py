@@ -3,7 +3,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from gradrill.accounts.permissions import Role
-from gradrill.base.fields import Slug, TimeZone, Title
+from gradrill.base.fields import Out, Slug, TimeZone, Title
 from gradrill.courses.models import Status
 
 
@@ -19,14 +19,14 @@ class CourseChange(BaseModel, extra="forbid"):
     practice: list[Slug] | None = Field(default=None, max_length=500)
 
 
-class CourseOut(CourseIn):
+class CourseOut(CourseIn, Out):
     id: str
     role: Role = Field(description="Yours.")
     join_link: str | None = Field(description="For instructors, while it is open.")
     practice: list[str] = Field(description="The private problems that students may practise.")
 
 
-class MemberOut(BaseModel, from_attributes=True):
+class MemberOut(Out):
     id: str
     role: Role
     is_owner: bool

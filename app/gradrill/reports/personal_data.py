@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from limits import parse
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasPath, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
@@ -11,6 +11,7 @@ from gradrill.accounts import tokens
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import Role
 from gradrill.base.context import Context
+from gradrill.base.fields import Out
 from gradrill.catalogue.models import Problem, Version
 from gradrill.courses.models import Member
 from gradrill.courses.schemas import MemberOut
@@ -24,7 +25,7 @@ from gradrill.work.marks.tally import histories
 from gradrill.work.rules.disclosure import Embargo
 
 
-class OwnVersion(BaseModel, from_attributes=True):
+class OwnVersion(Out):
     slug: str
     number: int
     created_at: datetime
@@ -35,7 +36,7 @@ class OwnPlace(MemberOut):
     course: str = Field(validation_alias=AliasPath("course", "title"))
 
 
-class PersonalData(BaseModel):
+class PersonalData(Out):
     email: str
     role: Role
     created_at: datetime
@@ -60,10 +61,8 @@ def _gathered(session: Session, account: Account) -> PersonalData:
     exams = sittings(session, session.scalars(exams_of(account)).all())
     goal = session.get(Goal, account.id)
     attempts, embargo = session.scalars(attempts_of(account)).all(), Embargo(session, account.id)
-    return PersonalData(
-        email=account.email,
-        role=account.role,
-        created_at=account.created_at,
+    return PersonalData.taking(
+        account,
         token_labels=[token.label for token in tokens.api_tokens(session, account)],
         goal=GoalIn.model_validate(goal) if goal else None,
         exams=list(map(ExamSummary.of, exams)),

@@ -2,6 +2,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
+from gradrill.base.fields import Out
 from gradrill.courses.schemas import MemberOut
 from gradrill.work.assignments.marking import Script
 from gradrill.work.assignments.own_work import Adjustment
@@ -15,19 +16,19 @@ class OverrideOut(Adjustment):
     by: str | None
 
 
-class Column(BaseModel, from_attributes=True):
+class Column(Out):
     id: str
     title: str
     out_of: int
 
 
-class RowOut(BaseModel, from_attributes=True):
+class RowOut(Out):
     member: MemberOut
     marks: list[Mark] = Field(description="One for each assignment.")
     total: float | None
 
 
-class GradebookOut(BaseModel, from_attributes=True):
+class GradebookOut(Out):
     assignments: list[Column]
     students: list[RowOut] = Field(validation_alias="rows")
 

@@ -22,14 +22,8 @@ class Search(BaseModel):
 
     def finds(self, version: Version, standing: Standing | None) -> bool:
         info = version.info
-        about = [
-            version.slug,
-            info.title,
-            info.summary,
-            info.source,
-            TOPICS.get(info.topic, info.topic),
-        ]
-        text = " ".join(_words(" ".join(about)))
+        topic = TOPICS.get(info.topic, info.topic)
+        text = " ".join(_words(f"{version.slug} {info.title} {info.summary} {info.source} {topic}"))
         source = "tripos" if "Tripos" in info.source else "cs189"
         progress = "new" if not standing else "solved" if standing.best == 1 else "started"
         return (

@@ -1,19 +1,21 @@
 """Puts the service together."""
 
+from importlib import import_module
 from importlib.metadata import version
+from pkgutil import iter_modules
+from types import ModuleType
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.gzip import GZipMiddleware
 
 from gradrill.base.context import Context
-from gradrill.server.routes import APIS, PAGES
-from gradrill.web import site
+from gradrill.web import api, pages, site
 from gradrill.web.failures import MEDIA_TYPE, ProblemDetails, handle_failures
 from gradrill.web.guards import Guards
 from gradrill.web.observing import API_PREFIX, Observer
 from gradrill.web.rendering import STATIC
-from gradrill.web.stopping import CutShort, Stopping
+from gradrill.web.stopping import Stopping
 
 
 def create_app(context: Context) -> FastAPI:
@@ -30,14 +32,19 @@ def create_app(context: Context) -> FastAPI:
         "description": "Refused",
         "content": {MEDIA_TYPE: {"schema": ProblemDetails.model_json_schema()}},
     }
-    for api in APIS:
-        app.include_router(api.router, prefix=API_PREFIX, responses={"4XX": refusal})
-    for pages in PAGES:
-        app.include_router(pages.router, include_in_schema=False)
+    for router in routers_in(api):
+        app.include_router(router, prefix=API_PREFIX, responses={"4XX": refusal})
+    for router in routers_in(pages):
+        app.include_router(router, include_in_schema=False)
     app.include_router(site.router)
     app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))
-    app.add_middleware(CutShort, stopping=app.state.stopping)
     app.add_middleware(Guards, public_host=context.settings.url.host or "")
     app.add_middleware(Observer)
     handle_failures(app)
     return app
+
+
+def routers_in(package: ModuleType) -> list[APIRouter]:
+    """Every module of the API, and of the pages, has one."""
+    modules = iter_modules(package.__path__, f"{package.__name__}.")
+    return [import_module(module.name).router for module in modules]

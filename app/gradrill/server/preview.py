@@ -1,6 +1,5 @@
 """What `gradrill preview` serves: one file, read afresh for each request, with no database."""
 
-import hashlib
 import secrets
 from collections.abc import Callable
 
@@ -8,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.staticfiles import StaticFiles
 
+from gradrill.base.digests import digest_of
 from gradrill.base.errors import Invalid, NotFound
 from gradrill.catalogue.previews import Preview
 from gradrill.web.dependencies import Seed, stored_preview
@@ -41,7 +41,7 @@ def create_preview(grader: Grader, name: str, read: Callable[[], str]) -> tuple[
 
     @app.get("/authoring/{slug}/digest")
     def digest(slug: str) -> str:
-        return hashlib.sha256(source(slug).encode()).hexdigest()
+        return digest_of(source(slug))
 
     app.include_router(previews.router)
     app.dependency_overrides[stored_preview] = previewed

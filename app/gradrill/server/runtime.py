@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 
-from gradrill.base.backends import background_backend
+from gradrill.base.backends import backend_for
 from gradrill.base.database import Database
 from gradrill.base.settings import Settings
 from gradrill.base.tasks import LongTasks
@@ -31,12 +31,11 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
     with database.alone():
         synchronise(database, grader, built_in())
         ledger.recount_unsummarised(database)
+    background = partial(backend_for, settings, background=True)
     with ExitStack() as stack:
         grading = stack.enter_context(closing(GradingQueue(database, grader, settings.workers)))
-        tasks = stack.enter_context(
-            closing(LongTasks(database, partial(background_backend, settings)))
-        )
-        preview_grader = stack.enter_context(Grader(background_backend(settings)))
+        tasks = stack.enter_context(closing(LongTasks(database, background)))
+        preview_grader = stack.enter_context(Grader(background()))
         preview_threads = stack.enter_context(closing(FairThreads(_PREVIEW_THREADS)))
         stack.enter_context(every(1, partial(_end_exams, database, grading)))
         stack.enter_context(every(2, partial(summarise, database)))

@@ -5,14 +5,13 @@ Waiting holds no thread and no connection.
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from datetime import datetime
 from typing import Annotated, TypeVar
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import AfterValidator
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import now
@@ -22,12 +21,17 @@ from gradrill.work.attempts.answering import Sent, find_submission
 from gradrill.work.exams.sittings import Sitting, sitting_of
 
 MAX_WAIT_SECONDS = 300
+_GRACE_SECONDS = 15  # enough for any one submission
+_WAIT = Query(ge=0, description=f"Seconds to wait for it. Over {MAX_WAIT_SECONDS} is cut short.")
 
-Wait = Annotated[
-    float,
-    Query(ge=0, description=f"Seconds to wait for it. Over {MAX_WAIT_SECONDS} is cut short."),
-    AfterValidator(lambda seconds: min(seconds, MAX_WAIT_SECONDS)),
-]
+
+async def _wait(request: Request, wait: Annotated[float, _WAIT] = 0) -> AsyncIterator[float]:
+    """At a shutdown a poll ends at once, as it can be repeated. Work that was sent may finish."""
+    async with request.app.state.stopping.leaving(0 if request.method == "GET" else _GRACE_SECONDS):
+        yield min(wait, MAX_WAIT_SECONDS)
+
+
+Wait = Annotated[float, Depends(_wait, scope="function")]
 
 
 async def _now() -> datetime:

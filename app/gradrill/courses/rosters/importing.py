@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
 
-from gradrill.base.errors import Invalid
 from gradrill.courses import members
 from gradrill.courses.members import check_room
 from gradrill.courses.models import Member
+from gradrill.courses.rosters.bad_rows import BadRow, refusal
 from gradrill.courses.rosters.reading import StudentRow
 
-_LISTED_FAULTS = 20
 # Each names one person for good. An address or a log-in can change.
 _IDS = ("canvas_id", "sis_user_id", "id_number")
 _ALIASES = ("email", "sis_login_id", "username")
@@ -100,9 +99,7 @@ def _match(entries: Sequence[StudentRow], listed: Sequence[Member]) -> list[Memb
             faults[entry.row] = doubt
         matches.append(match)
     if faults:
-        listing = [{"row": row, "message": message} for row, message in faults.items()]
-        row, message = next(iter(faults.items()))
-        raise Invalid(f"Row {row}: {message}", rows=listing[:_LISTED_FAULTS], faults=len(faults))
+        raise refusal([BadRow(row, message) for row, message in faults.items()])
     return matches
 
 

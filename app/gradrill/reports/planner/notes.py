@@ -22,9 +22,8 @@ def note(session: Session, work: Mapping[Attempt, Tally]) -> None:
         session.execute(delete(table).where(table.attempt_id.in_([attempt.id for attempt in work])))
     accounts = {attempt.account_id for attempt in work}
     goals = {id: default_goal(id) for id in accounts}
-    goals |= {
-        g.account_id: g for g in session.scalars(select(Goal).where(Goal.account_id.in_(goals)))
-    }
+    chosen = session.scalars(select(Goal).where(Goal.account_id.in_(accounts)))
+    goals |= {goal.account_id: goal for goal in chosen}
     touched = set()
     for attempt, found in work.items():
         session.add_all(_records(attempt, found, goals[attempt.account_id]))

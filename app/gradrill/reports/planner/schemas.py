@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from gradrill.base.fields import TimeZone
+from gradrill.base.fields import Out, TimeZone
 from gradrill_graders.reports import Kind
 
 
@@ -16,7 +16,7 @@ class GoalIn(BaseModel, from_attributes=True):
     time_zone: TimeZone = "UTC"
 
 
-class Link(BaseModel):
+class Link(Out):
     slug: str
     title: str
 

@@ -44,20 +44,13 @@ def today(database: Database, account: Account, *, more: bool = False) -> Today:
             c.slug not in planned and _mark_today(student, c.slug) is None
             for c in student.candidates
         ),
-        items=[
-            Item(
-                slug=pick.slug,
-                title=(info := student.versions[pick.slug].info).title,
-                topic=info.topic,
-                kind=info.kind,
-                minutes=info.minutes,
-                why=pick.why,
-                score=_mark_today(student, pick.slug),
-            )
-            for pick in goal.picks
-            if pick.slug in student.versions
-        ],
+        items=[_item(student, pick) for pick in goal.picks if pick.slug in student.versions],
     )
+
+
+def _item(student: Student, pick: planning.Pick) -> Item:
+    info, score = student.versions[pick.slug].info, _mark_today(student, pick.slug)
+    return Item.taking(info, slug=pick.slug, why=pick.why, score=score)
 
 
 def _plan(database: Database, student: Student, *, more: bool) -> None:

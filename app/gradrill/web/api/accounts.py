@@ -6,13 +6,14 @@ from pydantic import BaseModel, Field
 from gradrill.accounts import tokens
 from gradrill.accounts.directory import appoint_instructor
 from gradrill.accounts.permissions import Role
+from gradrill.base.fields import Out
 from gradrill.reports.personal_data import PersonalData, gather
 from gradrill.web.dependencies import App, User
 
 router = APIRouter(tags=["Accounts"])
 
 
-class AccountOut(BaseModel, from_attributes=True):
+class AccountOut(Out):
     email: str
     role: Role
 
@@ -21,7 +22,7 @@ class TokenIn(BaseModel):
     label: str = Field("", max_length=100)
 
 
-class TokenOut(BaseModel, from_attributes=True):
+class TokenOut(Out):
     id: str
     label: str
     created_at: datetime
@@ -56,7 +57,7 @@ def list_tokens(app: App, account: User) -> list[TokenOut]:
 @router.post("/tokens", status_code=201)
 def create_token(app: App, account: User, body: TokenIn) -> NewToken:
     token, secret = tokens.create(app.database, account, "api", body.label)
-    return NewToken(id=token.id, label=token.label, created_at=token.created_at, token=secret)
+    return NewToken.taking(token, token=secret)
 
 
 @router.delete("/tokens/{id}", status_code=204)

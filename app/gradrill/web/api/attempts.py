@@ -109,8 +109,7 @@ def preview(app: App, account: User, id: str, body: AnswersIn) -> dict[str, Read
 @router.post("/attempts/{id}/examples")
 async def run_examples(app: App, account: User, id: str, body: AnswersIn) -> Grade:
     """Run code on the statement's examples. Nothing is stored, and no try is used."""
-    job = await run_in_threadpool(answering.examples_job, app, account, id, body.answers)
-    return await app.grading.run(account.id, job)
+    return await answering.run_examples(app, account, id, body.answers)
 
 
 @router.post("/attempts/{id}/submissions", status_code=201)

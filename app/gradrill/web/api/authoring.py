@@ -49,15 +49,8 @@ async def save_problem(
     if_none_match: Annotated[str | None, Header()] = None,
 ) -> VersionOut:
     """Store a new draft version. If it does not load, the answer is 422 with the `line`."""
-    save = partial(
-        authoring.save,
-        app,
-        account,
-        slug,
-        body.source,
-        if_match=if_match,
-        if_none_match=if_none_match,
-    )
+    conditions = {"if_match": if_match, "if_none_match": if_none_match}
+    save = partial(authoring.save, app, account, slug, body.source, **conditions)
     version = await app.preview_threads.run(account.id, save)
     response.headers["ETag"] = authoring.etag(version)
     return VersionOut.of(version)
@@ -134,7 +127,7 @@ async def publish(
 
 @router.post("/retire")
 def retire(app: App, account: User, slug: str) -> ProblemOut:
-    """Stop new attempts. Existing ones carry on, and publishing brings the problem back."""
+    """Stop new practice. Its attempts and assignments carry on, and publishing brings it back."""
     return ProblemOut.of(publishing.retire(app.database, account, slug))
 
 

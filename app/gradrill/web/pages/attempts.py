@@ -67,10 +67,7 @@ def help_panel(visit: Visiting, id: str) -> Response:
 
 @router.post("/attempts/{id}/examples")
 async def examples(visit: Visiting, id: str, body: AnswersIn) -> Response:
-    job = await run_in_threadpool(
-        answering.examples_job, visit.app, visit.account, id, body.answers
-    )
-    grade = await visit.app.grading.run(visit.account.id, job)
+    grade = await answering.run_examples(visit.app, visit.account, id, body.answers)
     return visit.render("fragments/feedback.html", grade=grade, examples=True)
 
 

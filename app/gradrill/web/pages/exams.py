@@ -5,9 +5,10 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from gradrill.base.database import new_id, now
+from gradrill.base.digests import digest_of
 from gradrill.base.errors import Invalid, Refusal
 from gradrill.base.fields import Slug
-from gradrill.catalogue.versions import by_topic, digest_of
+from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import SITTINGS, STARTS, STOPS

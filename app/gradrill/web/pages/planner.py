@@ -1,10 +1,10 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
-from pydantic import ValidationError
 
 from gradrill.base.database import now
 from gradrill.base.errors import Invalid, Refusal
+from gradrill.base.fields import validated
 from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner import choosing
 from gradrill.reports.planner.progress import RECENT, progress
@@ -18,11 +18,6 @@ from gradrill.work.models.attempts import Exam
 from gradrill.work.rules.visibility import published
 
 router = APIRouter()
-
-_ADVICE = {
-    "exam_date": "Give the exam's date as year-month-day, or leave it empty.",
-    "minutes": "Give from 5 to 600 minutes a day.",
-}
 
 
 @router.get("/today")
@@ -62,11 +57,7 @@ def change_goal(
     try:
         if not topics:
             raise Invalid("Tick at least one topic.")
-        set_goal(visit.database, visit.account, GoalIn.model_validate(typed))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        advice = _ADVICE.get(str(fault["loc"][0]), fault["msg"])
-        return today_page(visit.showing(Invalid(advice), typed=typed))
+        set_goal(visit.database, visit.account, validated(GoalIn, typed))
     except Refusal as refusal:
         return today_page(visit.showing(refusal, typed=typed))
     return redirect("/today")

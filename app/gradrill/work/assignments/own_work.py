@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session, defer
 
 from gradrill.base.database import now
+from gradrill.base.fields import Out
 from gradrill.courses.models import Member
 from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.marks.standing import Mark, marks_of
@@ -27,7 +28,7 @@ class WorkQuestion(BaseModel):
     tries_used: int | None = Field(description="In homework.")
 
 
-class Adjustment(BaseModel, from_attributes=True):
+class Adjustment(Out):
     place: int | None = Field(description="The question's number, or None for the whole.")
     points: float | None = Field(description="None takes back the override before.")
     out_of: float = Field(description="What it was out of then. The mark keeps that share.")
@@ -35,7 +36,7 @@ class Adjustment(BaseModel, from_attributes=True):
     at: datetime
 
 
-class WorkOut(BaseModel):
+class WorkOut(Out):
     """Its times are your own, with any extension and extra time."""
 
     id: str
@@ -67,19 +68,12 @@ class WorkOut(BaseModel):
         )
         marks = None if withheld else marks_of(session, assignment, member)
         found = tallies(session, [] if exam else attempts)
-        return cls(
-            id=assignment.id,
-            kind=assignment.kind,
-            title=assignment.title,
+        return cls.taking(
+            assignment,
             status=_status(assignment, terms, exam, is_started=bool(attempts)),
-            opens_at=assignment.opens_at,
             closes_at=terms.closes_at,
             late_until=terms.ends_at if terms.ends_at > terms.closes_at else None,
-            late_credit=assignment.late_credit,
             time_limit_seconds=terms.time_limit_seconds,
-            tries=assignment.tries,
-            retry_penalty=assignment.retry_penalty,
-            out_of=assignment.out_of,
             mark=marks.whole if marks else None,
             withheld=withheld,
             overrides=list(map(Adjustment.model_validate, marks.overrides if marks else [])),

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, StringConstraints, model_validator
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from gradrill.base.fields import Slug, Title
+from gradrill.base.fields import Out, Slug, Title
 from gradrill.base.times import Moment
 from gradrill.catalogue.models import Problem
 from gradrill.courses.models import PracticeProblem
@@ -81,7 +81,7 @@ class ReopeningIn(BaseModel, extra="forbid"):
     even_if_seen: bool = Field(default=False, description="Needed once its marks have been out.")
 
 
-class AssignmentOut(AssignmentIn):
+class AssignmentOut(AssignmentIn, Out):
     id: str
     course: str
     out_of: int
@@ -92,12 +92,10 @@ class AssignmentOut(AssignmentIn):
     @classmethod
     def in_full(cls, session: Session, assignment: Assignment) -> "AssignmentOut":
         granted = session.scalars(select(Extension).filter_by(assignment_id=assignment.id))
-        return cls(
-            **dict(AssignmentIn.of(assignment)),
-            id=assignment.id,
+        return cls.taking(
+            assignment,
+            questions=AssignmentIn.of(assignment).questions,
             course=assignment.course_id,
-            out_of=assignment.out_of,
-            over_at=assignment.over_at,
             extensions={e.member_id: ExtensionIn.model_validate(e) for e in granted},
             warnings=_warnings(session, assignment),
         )

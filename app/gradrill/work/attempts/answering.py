@@ -1,11 +1,8 @@
 """Handing in an answer, and trying one out for nothing."""
 
-import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -13,6 +10,7 @@ from sqlalchemy.orm import Session
 from gradrill.accounts.models import Account
 from gradrill.base.context import Context
 from gradrill.base.database import Database, new_id
+from gradrill.base.digests import digest_of
 from gradrill.base.errors import Conflict, Invalid, TooOften
 from gradrill.catalogue.answers import Answers, check_parts
 from gradrill.work.attempts.finding import own_attempt, own_submission
@@ -68,10 +66,12 @@ def find_submission(database: Database, account: Account, id: str) -> Sent:
         return Sent(submission, disclosure_of(session, attempt))
 
 
-def examples_job(app: Context, account: Account, id: str, answers: Answers) -> Callable[[], Grade]:
-    """It runs the student's code, so it must wait its turn in the grading queue."""
+async def run_examples(app: WorkContext, account: Account, id: str, answers: Answers) -> Grade:
+    """It runs the student's code, so it waits its turn in the grading queue."""
     app.count("example runs", account.id)
-    return partial(app.grader.grade, *_as_set(app, account, id, answers), answers, None)
+    return await app.grading.run(
+        account.id, lambda: app.grader.grade(*_as_set(app, account, id, answers), answers, None)
+    )
 
 
 def preview(app: Context, account: Account, id: str, answers: Answers) -> dict[str, Reading]:
@@ -97,7 +97,7 @@ def _digest(answers: Answers) -> str:
     """A stray space or an empty part does not make another answer."""
     trimmed = {id: text.rstrip() if "\n" in text else text.strip() for id, text in answers.items()}
     given = {id: text for id, text in trimmed.items() if text}
-    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()
+    return digest_of(json.dumps(given, sort_keys=True))
 
 
 def _seed_for(session: Session, grader: Grader, attempt: Attempt, digest: str) -> int:

@@ -22,7 +22,6 @@ from gradrill_graders.reports import Variant
 
 _DRAWS = 2
 
-
 log = logging.getLogger(__name__)
 
 

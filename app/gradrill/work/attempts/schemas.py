@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from gradrill.base.fields import MAX_BODY_BYTES
+from gradrill.base.fields import MAX_BODY_BYTES, Out
 from gradrill.catalogue.answers import Answers
 from gradrill.work.marks.tally import Tally, tally
 from gradrill.work.models.attempts import Attempt, AttemptKind, Submission
@@ -49,7 +49,7 @@ class DraftOut(BaseModel):
     revision: int
 
 
-class AttemptSummary(BaseModel):
+class AttemptSummary(Out):
     id: str
     problem: str
     version: int
@@ -61,13 +61,11 @@ class AttemptSummary(BaseModel):
 
     @classmethod
     def of(cls, attempt: Attempt) -> "AttemptSummary":
-        return AttemptSummary(
-            id=attempt.id,
+        return AttemptSummary.taking(
+            attempt,
             problem=attempt.version.slug,
             version=attempt.version.number,
             title=attempt.version.info.title,
-            kind=attempt.kind,
-            created_at=attempt.created_at,
             exam=attempt.exam_id,
             assignment=attempt.assignment_id,
         )
@@ -87,7 +85,7 @@ class FlagIn(BaseModel):
     flagged: bool
 
 
-class SolutionOut(BaseModel):
+class SolutionOut(Out):
     solution: str = Field(description="Markdown with LaTeX.")
     figures: list[FigureOut]
     keys: Answers
@@ -98,13 +96,7 @@ class SolutionOut(BaseModel):
     def of(cls, attempt: Attempt) -> "SolutionOut":
         variant = attempt.variant
         figures = FigureOut.all(variant.solution_figures, f"{attempt.id}/solution/figures")
-        return cls(
-            solution=variant.solution,
-            figures=figures,
-            keys=variant.keys,
-            explanations=variant.explanations,
-            hints=variant.hints,
-        )
+        return cls.taking(variant, figures=figures)
 
 
 class AttemptOut(AttemptSummary):
@@ -121,24 +113,20 @@ class AttemptOut(AttemptSummary):
 
     @classmethod
     def in_full(cls, attempt: Attempt, found: Tally) -> "AttemptOut":
-        return cls(
+        hints, seen = attempt.variant.hints, attempt.hints_seen
+        return cls.taking(
+            attempt,
             **dict(AttemptSummary.of(attempt)),
             statement=attempt.variant.statement,
             figures=FigureOut.all(attempt.variant.figures, f"{attempt.id}/figures"),
             parts=attempt.variant.parts,
-            draft=attempt.draft,
-            draft_revision=attempt.draft_revision,
             tries=found.tries,
-            hints=attempt.variant.hints[: attempt.hints_seen],
-            hints_left=len(attempt.variant.hints) - attempt.hints_seen
-            if attempt.kind == "practice"
-            else 0,
-            flagged=attempt.flagged,
-            late_drafts=attempt.late_drafts,
+            hints=hints[:seen],
+            hints_left=len(hints) - seen if attempt.kind == "practice" else 0,
         )
 
 
-class GradingOut(BaseModel, from_attributes=True):
+class GradingOut(Out):
     verdict: Verdict
     score: float
     graded_at: datetime
@@ -187,10 +175,6 @@ class OwnAttempt(AttemptOut):
     def with_history(
         cls, attempt: Attempt, submissions: list[Submission], disclosure: Disclosure
     ) -> "OwnAttempt":
-        return OwnAttempt(
-            **dict(AttemptOut.in_full(attempt, tally(attempt, submissions))),
-            gave_up_at=attempt.gave_up_at,
-            place=attempt.place,
-            marks=attempt.marks,
-            submissions=[SubmissionOut.of(submission, disclosure) for submission in submissions],
-        )
+        shown = AttemptOut.in_full(attempt, tally(attempt, submissions))
+        sent = [SubmissionOut.of(submission, disclosure) for submission in submissions]
+        return OwnAttempt.taking(attempt, **dict(shown), submissions=sent)

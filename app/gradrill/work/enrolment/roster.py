@@ -127,7 +127,4 @@ def _readdress(session: Session, member: Member, typed: str) -> None:
 
 def _invited(site: str, session: Session, places: Sequence[Member]) -> list[InvitedMember]:
     links = invitations.issue(session, places).items()
-    return [
-        InvitedMember(**dict(MemberOut.model_validate(member)), invitation=site + path)
-        for member, path in links
-    ]
+    return [InvitedMember.taking(member, invitation=site + path) for member, path in links]

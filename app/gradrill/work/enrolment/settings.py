@@ -37,14 +37,8 @@ def described(site: str, session: Session, account: Account, member: Member) -> 
     else:
         slugs = [version.slug for version in practice_for(session, account, course)]
     code = course.join_code if member.can("manage members") else None
-    return CourseOut(
-        id=course.id,
-        title=course.title,
-        time_zone=course.time_zone,
-        role=member.role,
-        join_link=f"{site}/join/{code}" if code else None,
-        practice=slugs,
-    )
+    link = f"{site}/join/{code}" if code else None
+    return CourseOut.taking(course, role=member.role, join_link=link, practice=slugs)
 
 
 def offered(session: Session, course: Course) -> Sequence[str]:

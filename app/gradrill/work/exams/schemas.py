@@ -3,7 +3,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from gradrill.base.fields import Slug
+from gradrill.base.fields import Out, Slug
 from gradrill.work.attempts.schemas import AttemptOut, SubmissionOut
 from gradrill.work.exams.sittings import Question, Sitting, Status
 
@@ -32,7 +32,7 @@ class PaperOut(BaseModel):
     about: str
 
 
-class ExamSummary(BaseModel):
+class ExamSummary(Out):
     id: str
     title: str
     status: Status
@@ -46,19 +46,8 @@ class ExamSummary(BaseModel):
 
     @classmethod
     def of(cls, sitting: Sitting) -> "ExamSummary":
-        exam = sitting.exam
-        return ExamSummary(
-            id=exam.id,
-            title=exam.title,
-            status=sitting.status,
-            started_at=exam.started_at,
-            ends_at=exam.ends_at,
-            time_limit_seconds=exam.time_limit_seconds,
-            seconds_left=exam.seconds_left,
-            on_paper=exam.on_paper,
-            assignment=exam.assignment_id,
-            score=sitting.score,
-        )
+        exam, status, score = sitting.exam, sitting.status, sitting.score
+        return ExamSummary.taking(exam, status=status, assignment=exam.assignment_id, score=score)
 
 
 class QuestionOut(AttemptOut):

@@ -60,9 +60,7 @@ class Attempt(Base):
     gave_up_at: Mapped[datetime | None]
     # Whether the planner and insight have it as it now stands. The ledger clears this.
     summarised: Mapped[bool] = mapped_column(default=False)
-    withheld: Mapped[bool] = mapped_column(
-        default=False
-    )  # from the planner, when it was summarised
+    withheld: Mapped[bool] = mapped_column(default=False)  # from the planner, when summarised
 
     assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
     exam_id: Mapped[str | None] = mapped_column(ForeignKey("exams.id"), index=True)

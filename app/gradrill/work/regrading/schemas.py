@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.base.fields import Out
 from gradrill.base.tasks import Progress
 from gradrill.work.models.regrades import Change, Outcome, Proposal, Regrade, Status
 from gradrill.work.regrading import outcomes
@@ -15,7 +16,7 @@ class ApplyIn(BaseModel):
     reason: str = Field(max_length=MAX_REASON_LENGTH, description="Shown to students.")
 
 
-class RegradeOut(BaseModel):
+class RegradeOut(Out):
     id: str
     problem: str
     version: int = Field(description="The version that attempts are moved to.")
@@ -29,21 +30,18 @@ class RegradeOut(BaseModel):
 
     @classmethod
     def of(cls, session: Session, regrade: Regrade, progress: Progress) -> "RegradeOut":
-        return cls(
-            id=regrade.id,
+        return cls.taking(
+            regrade,
             problem=regrade.version.slug,
             version=regrade.version.number,
             assignment=regrade.assignment_id,
-            status=regrade.status,
-            reason=regrade.reason,
-            created_at=regrade.created_at,
             progress=progress,
             attempts=outcomes.counts(session, regrade),
             reworded=outcomes.count_reworded(session, regrade),
         )
 
 
-class ProposalOut(BaseModel):
+class ProposalOut(Out):
     attempt: str
     student: str
     outcome: Outcome
@@ -53,11 +51,5 @@ class ProposalOut(BaseModel):
 
     @classmethod
     def of(cls, session: Session, proposal: Proposal) -> "ProposalOut":
-        return cls(
-            attempt=proposal.attempt_id,
-            student=session.get_one(Account, proposal.attempt.account_id).email,
-            outcome=proposal.outcome,
-            cause=proposal.cause,
-            reworded=proposal.reworded,
-            changes=proposal.changes,
-        )
+        student = session.get_one(Account, proposal.attempt.account_id).email
+        return cls.taking(proposal, attempt=proposal.attempt_id, student=student)
