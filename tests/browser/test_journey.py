@@ -154,6 +154,7 @@ def test_the_theme_follows_the_system_until_it_is_chosen(page):
     expect(page.locator("body")).to_have_css("background-color", light)
 
 
+@pytest.mark.long
 def test_the_api_docs_need_no_other_host(page):
     page.goto("/docs")
     expect(page.get_by_text("Start Attempt")).to_be_visible()

@@ -29,6 +29,7 @@ def shown(page, server):
     return keys_of(server.data, page.locator(".workspace:visible").get_attribute("data-attempt"))
 
 
+@pytest.mark.long
 def test_from_a_first_visit_to_a_reviewed_mock_exam(page, server):
     page.goto("/")
     page.get_by_role("link", name="Sign up").click()
@@ -111,6 +112,7 @@ def test_no_answer_is_lost_to_a_dropped_connection_a_restart_or_a_log_out(studen
     expect(student.get_by_role("heading", level=1)).to_have_text("My own paper: 100%")
 
 
+@pytest.mark.long
 def test_a_slow_finish_says_so_and_is_not_made_slower_by_polling(student):
     sit(student, "gd-steps")
     held = []

@@ -36,6 +36,7 @@ def fill(path, keys, parts=()):
     path.write_text(text)
 
 
+@pytest.mark.long
 def test_from_start_to_full_marks(gradrill, lines, tmp_path):
     gradrill("start", "code-pca", "--marks", 3)
     gradrill("start", "tripos-q4", "--seed", 5)

@@ -111,6 +111,7 @@ def test_an_endless_loop_that_the_answer_needs_is_located(grader):
     assert "time limit of 2 s" in part.message
 
 
+@pytest.mark.long
 def test_all_the_tests_together_have_a_limit(grader):
     (part,) = grade(grader, pca_that("import time; time.sleep(1.7)")).parts
     assert part.verdict == "partial"
