@@ -31,7 +31,7 @@ from gradrill_graders.answers.sampling import (
     sample_at,
     usual_orders,
 )
-from gradrill_graders.answers.statements import Link
+from gradrill_graders.answers.statements import Called, Conclusion, Link, asked
 from gradrill_graders.answers.symbols import (
     Declaration,
     Declarations,
@@ -74,6 +74,7 @@ class Expression(MathsAnswer[Formula]):
         key: str,
         symbols: Mapping[str, Declaration] | None = None,
         *,
+        called: Called = (),
         functions: Mapping[str, str] | None = None,
         up_to_factor: bool | Sequence[str] = False,
         up_to_constant: bool | Sequence[str] = False,
@@ -83,7 +84,7 @@ class Expression(MathsAnswer[Formula]):
             raise ValueError("An answer is free up to a factor or up to a constant, not both.")
         self.key = key
         self._up_to_factor, self._up_to_constant = bool(up_to_factor), bool(up_to_constant)
-        self._gradient_of = gradient_of
+        self._gradient_of, self._called = gradient_of, asked.names(called)
         symbols = dict(symbols or {})
         held = _held(symbols, up_to_factor or up_to_constant)
         self._frees_constant = bool(up_to_factor or up_to_constant) and FREE_CONSTANT not in symbols
@@ -134,7 +135,7 @@ class Expression(MathsAnswer[Formula]):
         return matrix.ravel() if node.extent.is_column else matrix
 
     def preview(self, typed: str) -> str:
-        return read_expression(typed, self._vocabulary).latex(self._vocabulary)
+        return self._conclude(typed).latex(self._vocabulary)
 
     def value(self, typed: str) -> str:
         reading = self._read(typed)
@@ -159,11 +160,16 @@ class Expression(MathsAnswer[Formula]):
     def _formula(self, text: str, node: Node) -> Formula:
         return Formula(text, node, self._key.samples, self._key.points)
 
+    def _conclude(self, typed: str, *, implied_identity: bool = False) -> Conclusion:
+        return read_expression(
+            typed, self._vocabulary, self._called, implied_identity=implied_identity
+        )
+
     def _read(self, typed: str) -> Formula:
-        return self._formula(typed, read_expression(typed, self._vocabulary).node)
+        return self._formula(typed, self._conclude(typed).node)
 
     def _is_right(self, reading: Formula) -> bool:
-        links = read_expression(reading.text, self._vocabulary).links
+        links = self._conclude(reading.text).links
         return self._equal(reading, self._key) and all(map(self._holds, links))
 
     def _holds(self, link: Link) -> bool:
@@ -241,7 +247,7 @@ class Expression(MathsAnswer[Formula]):
         if not _adds_scalar_to_matrix(reading.node):
             return False
         try:
-            node = read_expression(reading.text, self._vocabulary, implied_identity=True).node
+            node = self._conclude(reading.text, implied_identity=True).node
         except Unreadable:
             return False
         return self._equal(self._formula(reading.text, node), self._key)

@@ -16,6 +16,7 @@ from gradrill_graders.answers.base import (
 )
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.notations import Numbers, read_numbers
+from gradrill_graders.answers.statements import Called, asked
 from gradrill_graders.answers.tolerance import ZERO, Tolerance, finite_array, write_numbers
 from gradrill_graders.verdicts import Diagnosis
 
@@ -37,6 +38,7 @@ class Matrix(MathsAnswer[Numbers]):
         self,
         key: ArrayLike,
         *,
+        called: Called = (),
         exact: bool = False,
         tolerance: float | None = None,
         absolute: float | None = None,
@@ -57,7 +59,7 @@ class Matrix(MathsAnswer[Numbers]):
             up_to_scale,
             up_to_order,
         )
-        self._each = each
+        self._each, self._called = each, asked.names(called)
         self._accept = accept
         if accept and not accept(self.key.copy()):
             raise ValueError("`accept` refuses the key.")
@@ -82,7 +84,8 @@ class Matrix(MathsAnswer[Numbers]):
         return _write(write_numbers(wrong, lambda written: self._equal(written, wrong)), wrong)
 
     def _read(self, typed: str) -> Numbers:
-        return read_numbers(typed, matrix=True, either_sign=self._up_to_sign or self._up_to_scale)
+        either_sign = self._up_to_sign or self._up_to_scale
+        return read_numbers(typed, self._called, matrix=True, either_sign=either_sign)
 
     def _is_right(self, reading: Numbers) -> bool:
         return self._accepts(reading.array)

@@ -16,6 +16,7 @@ from gradrill_graders.answers.maths.text import Text
 from gradrill_graders.answers.maths.tokens import ONE_ANSWER
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.statements import Conclusion, Link, Notation, conclude
+from gradrill_graders.answers.statements.conclusion import TWO_VALUES
 from gradrill_graders.answers.statements.entries import as_matrix
 from gradrill_graders.answers.tolerance import Tolerance, is_multiple, is_rounded
 from gradrill_graders.verdicts import Unreadable
@@ -32,13 +33,18 @@ _FROM_ROUNDED = Tolerance(relative=0.01)  # for working whose own numbers were r
 
 @lru_cache(maxsize=256)  # keys and mistakes are read again for every variant and every answer
 def read_expression(
-    typed: str, vocabulary: Vocabulary, *, implied_identity: bool = False
+    typed: str,
+    vocabulary: Vocabulary,
+    called: tuple[str, ...] = (),
+    *,
+    implied_identity: bool = False,
 ) -> Conclusion:
     dialect = Dialect(numpy=bool(_NUMPY.search(typed)), implied_identity=implied_identity)
     notation = Notation(
         partial(read_formula, dialect=dialect),
         symbolic=True,
         free=FREE_CONSTANT in vocabulary.extents,
+        called=called,
     )
     return conclude(typed, vocabulary, notation)
 
@@ -62,7 +68,12 @@ class Numbers:
 
 @lru_cache(maxsize=256)  # small numbers recur from one variant to the next
 def read_numbers(
-    typed: str, *, matrix: bool, either_sign: bool = False, counts: bool = False
+    typed: str,
+    called: tuple[str, ...] = (),
+    *,
+    matrix: bool,
+    either_sign: bool = False,
+    counts: bool = False,
 ) -> Numbers:
     """Working whose sides differ is refused, as it could be two guesses."""
     if not matrix and len(typed) <= limits.MAX_LENGTH and (twice := _IN_BRACKETS.fullmatch(typed)):
@@ -72,6 +83,7 @@ def read_numbers(
         gather=as_matrix if matrix else None,
         free=either_sign,
         max_length=limits.MAX_MATRIX_LENGTH if matrix else limits.MAX_LENGTH,
+        called=called,
     )
     conclusion = conclude(typed, _COUNTS if counts else _NO_SYMBOLS, notation)
     node = conclusion.node
@@ -100,6 +112,8 @@ def _restated(twice: re.Match[str], counts: bool) -> str:
 
 
 def false_link(link: Link) -> Unreadable:
+    if link.relation == "or":
+        return Unreadable(TWO_VALUES, position=link.position)
     return Unreadable(f"The two sides of this are not equal. {ONE_ANSWER}", position=link.position)
 
 

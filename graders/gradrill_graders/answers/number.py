@@ -8,6 +8,7 @@ import numpy as np
 from gradrill_graders.answers.base import CONSTANT_FACTOR, WRONG_SIGN, MathsAnswer, Mistake
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.notations import Numbers, read_numbers
+from gradrill_graders.answers.statements import Called, asked
 from gradrill_graders.answers.tolerance import (
     ZERO,
     Tolerance,
@@ -23,8 +24,9 @@ _USUAL_FACTORS = np.array([2, 10, 100, 1000, 1 / 2, 1 / 10, 1 / 100, 1 / 1000])
 class Number(MathsAnswer[Numbers]):
     """Right within 1e-3 of the key, relatively, or if it is the key rounded to three figures.
 
-    `tolerance` (relative) and `absolute` replace that rule, and `exact` is for counts. `accept`
-    decides instead where the answer is not unique; the key is then one example.
+    `tolerance` (relative), `absolute` and `exact` replace that rule. A `count` is exact, and may be
+    typed as 1,210. `accept` decides instead where the answer is not unique; the key is then one
+    example. `called` gives the labels that the answer may have, among other values.
     """
 
     kind = "number"
@@ -33,6 +35,8 @@ class Number(MathsAnswer[Numbers]):
         self,
         key: SupportsFloat,
         *,
+        called: Called = (),
+        count: bool = False,
         exact: bool = False,
         tolerance: float | None = None,
         absolute: float | None = None,
@@ -40,10 +44,13 @@ class Number(MathsAnswer[Numbers]):
         accept: Callable[[float], bool] | None = None,
     ):
         self._key = _one_number(key)
-        self._tolerance = Tolerance.of(tolerance, absolute, exact)
+        self._tolerance = Tolerance.of(tolerance, absolute, exact or count)
+        self._called, self._count = asked.names(called), count
         self._up_to_sign = up_to_sign
         self._accept = accept
         self.key = float(self._key)
+        if count and not self.key.is_integer():
+            raise ValueError(f"The key {key!r} is not a count.")
         if accept and not accept(self.key):
             raise ValueError("`accept` refuses the key.")
 
@@ -65,8 +72,7 @@ class Number(MathsAnswer[Numbers]):
         return repr(float(_one_number(mistake.wrong))).removesuffix(".0")
 
     def _read(self, typed: str) -> Numbers:
-        counts = self._tolerance.exact and self.key.is_integer()
-        reading = read_numbers(typed, matrix=False, counts=counts)
+        reading = read_numbers(typed, self._called, matrix=False, counts=self._count)
         if reading.array.size != 1:
             raise Unreadable("Give one number only.", position=reading.node.position)
         return reading

@@ -170,6 +170,9 @@ def _read_shape(text: Text, vocabulary: Vocabulary) -> Node:
 def _read_length(text: Text, vocabulary: Vocabulary) -> Node:
     if not text.chars:
         raise Unreadable("A length is missing here.", position=text.positions[0])
+    if "@" in text.chars:  # 6@28x28 is three axes to some, and a product to others
+        cause = "Separate the lengths with commas."
+        raise Unreadable(cause, position=text.positions[text.chars.index("@")])
     node = read_formula(text, vocabulary, Dialect())
     if not node.extent.is_scalar or node.misfit or node.indices:
         raise Unreadable("Each axis has one length.", position=text.positions[0])

@@ -65,7 +65,7 @@ def ask(
     unasked = Mistake("scaled-unasked", e / 2, "This question does not scale the dot products.")
     scores = Part(
         "Find the three scores.",
-        Matrix(e),
+        Matrix(e, called="scores"),
         mistakes=[
             *(scalings if scaled else [unasked]),
             Mistake("factor-lost", e / np.log(base), r"Keep the factor $\ln <<base>>$ of $q$."),
@@ -73,10 +73,10 @@ def ask(
     )
     weights = Part(
         "Find the three attention weights.",
-        Matrix(alpha),
+        Matrix(alpha, called="weights"),
         marks=2,
         uses=[scores],
-        carry=lambda own: Matrix(softmax(own)) if np.ptp(own) else None,
+        carry=lambda own: Matrix(softmax(own), called="weights") if np.ptp(own) else None,
         mistakes=[
             Mistake("no-softmax", e / e.sum(), "Exponentiate the scores before you normalise."),
             Mistake("unnormalised", np.exp(e), "The weights must sum to 1."),
@@ -85,10 +85,10 @@ def ask(
     )
     output = Part(
         "Find the output.",
-        Matrix(alpha @ V),
+        Matrix(alpha @ V, called="output"),
         marks=2,
         uses=[weights],
-        carry=lambda own: Matrix(own @ V) if np.count_nonzero(own) > 1 else None,
+        carry=lambda own: Matrix(own @ V, called="output") if np.count_nonzero(own) > 1 else None,
         mistakes=[
             Mistake(
                 "keys-averaged",
@@ -108,10 +108,12 @@ def ask(
     )
     masking = Part(
         "Key <<masked>> is now masked, so that the query cannot attend to it. Find the output.",
-        Matrix(remaining @ V[seen]),
+        Matrix(remaining @ V[seen], called="output"),
         marks=2,
         uses=[weights],
-        carry=lambda own: Matrix(own[seen] @ V[seen] / own[seen].sum()) if own.all() else None,
+        carry=lambda own: (
+            Matrix(own[seen] @ V[seen] / own[seen].sum(), called="output") if own.all() else None
+        ),
         mistakes=[
             Mistake(
                 "masked-after-softmax",

@@ -129,10 +129,14 @@ def ask(d: int, base: int, t: int, gap: int) -> Question:
     similarity = Part(
         "Find the dot product of $p(<<t>>)$ and $p(<<later>>)$.",
         # The allowance is for adding up terms that were each rounded to three decimals.
-        Number(table[t] @ table[t + gap], absolute=0.01),
+        Number(table[t] @ table[t + gap], absolute=0.01, called="dot product"),
         marks=2,
         uses=[frequencies],
-        carry=lambda own: Number(np.cos(gap * own).sum(), absolute=0.01) if own.all() else None,
+        carry=lambda own: (
+            Number(np.cos(gap * own).sum(), absolute=0.01, called="dot product")
+            if own.all()
+            else None
+        ),
         mistakes=[
             Mistake(
                 "angles-added",

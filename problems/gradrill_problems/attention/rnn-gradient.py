@@ -92,7 +92,7 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
         """The student's own formula, unless it ignores the number of steps."""
         numbers = {"w": float(w), "u": 1.0} | ({"a": float(a)} if form == "leaky" else {})
         here, later = (float(formula(own).at(T=T, **numbers)) for T in (steps, steps + 1))
-        return Number(here) if here != later else None
+        return Number(here, called="∂h_T/∂h_0") if here != later else None
 
     slips = [
         Mistake(
@@ -114,13 +114,17 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
             Mistake("skip-lost", "w^T", "The old state appears twice in the update. Use both.")
         )
     through_time = Part(
-        r"Find $\partial h_T / \partial h_0$.", formula(f"{g}^T"), marks=3, mistakes=slips
+        r"Find $\partial h_T / \partial h_0$.",
+        formula(f"{g}^T", called="∂h_T/∂h_0"),
+        marks=3,
+        mistakes=slips,
     )
     to_input = Part(
         r"Find $\partial h_T / \partial x_<<position>>$<<proviso>>.",
         Expression(
             f"{intake} {g}^(T - {position})",
             weights | {"T": "count"} | ({"k": "count"} if position == "k" else {}),
+            called=f"∂h_T/∂x_{position}",
         ),
         marks=2,
         mistakes=[
@@ -141,7 +145,7 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
     )
     value = Part(
         r"Evaluate $\partial h_T / \partial h_0$ for <<setting>> and $T = <<steps>>$.",
-        Number(float(factor**steps)),
+        Number(float(factor**steps), called="∂h_T/∂h_0"),
         uses=[through_time],
         carry=evaluated,
     )
@@ -163,7 +167,7 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
     with_tanh = Part(
         r"The update is changed to $h_t = \tanh\bigl(<<update>>\bigr)$. Find the factor for one "
         r"step, $\partial h_t / \partial h_{t-1}$.",
-        Expression(f"{g} (1 - h_t^2)", squashed),
+        Expression(f"{g} (1 - h_t^2)", squashed, called="∂h_t/∂h_{t-1}"),
         marks=2,
         mistakes=[
             Mistake("chain-factor-lost", "1 - h_t^2", r"Differentiate inside the $\tanh$ too."),

@@ -276,7 +276,7 @@ def criterion(tenths: list[list[int]], labels: list[int]) -> list[Part]:
     def evaluated(own: str) -> Number | None:
         """The student's own formula on the data, unless it ignores the probabilities."""
         here, other = (Expression(own, symbols).at(T=at, y=labels) for at in (T, T**2))
-        return None if np.isclose(here, other) else Number(float(here))
+        return None if np.isclose(here, other) else Number(float(here), called=["total", "loss"])
 
     formula = part(
         "(a).2",
@@ -301,7 +301,7 @@ def criterion(tenths: list[list[int]], labels: list[int]) -> list[Part]:
         part(
             "(a).3",
             "Evaluate it for three reviews with the labels $y = <<y>>$ and $T = <<T>>$.",
-            Number(loss),
+            Number(loss, called=["total", "loss"]),
             5,
             Mistake("loss-sign", -loss, sign),
             Mistake("all-classes", -np.log(T).sum(), every_class),
@@ -352,7 +352,7 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
             "(b)(i).2",
             "How many parameters has that RNN, if $d = <<d>>$, $H = <<H>>$ and the longest review "
             "has <<L>> words? Leave out the classifier and the word vectors.",
-            Number(count, exact=True),
+            Number(count, count=True, called=["total", "parameters"]),
             7,
             Mistake("size-grows-with-length", L * count, "Every step uses the same parameters."),
             Mistake("bias-lost", count - H, "Count the bias too."),
@@ -411,7 +411,7 @@ def attention(words: list[list[int]], odds: list[int]) -> list[Part]:
     weights = part(
         "(c).3",
         "A review of three words gets the scores $<<scores>>$. Find its attention weights.",
-        Matrix(alpha),
+        Matrix(alpha, called=["α", "weights"]),
         6,
         Mistake("no-softmax", e / e.sum(), "Exponentiate the scores before you normalise."),
         Mistake("unnormalised", odds, "The weights must sum to 1."),
@@ -443,13 +443,15 @@ def attention(words: list[list[int]], odds: list[int]) -> list[Part]:
         part(
             "(c).4",
             "Its words are $x_1 = <<x1>>$, $x_2 = <<x2>>$ and $x_3 = <<x3>>$. Find its summary.",
-            Matrix(alpha @ X),
+            Matrix(alpha @ X, called=["h", "summary"]),
             6,
             Mistake("no-softmax", e @ X, "Mix the words by their weights, not by the raw scores."),
             Mistake("weights-ignored", X.mean(axis=0), "That is the plain mean of the words."),
             Mistake("averaged-twice", alpha @ X / 3, "The weights sum to 1: do not divide by 3."),
             uses=[weights],
-            carry=lambda own: Matrix(own @ X) if np.count_nonzero(own) > 1 else None,
+            carry=lambda own: (
+                Matrix(own @ X, called=["h", "summary"]) if np.count_nonzero(own) > 1 else None
+            ),
         ),
     ]
 

@@ -75,7 +75,8 @@ def ask(counts: list[int], means: list[int], variances: list[int], x: int, asked
 
     def probability(priors: Array, heights: Array) -> Number:
         # Wide enough for densities that were rounded to three figures on the way.
-        return Number(class_posteriors(priors, np.log(heights))[asked], absolute=0.002)
+        chance = class_posteriors(priors, np.log(heights))[asked]
+        return Number(chance, absolute=0.002, called=[f"P({CLASSES[asked]}|x)", "posterior"])
 
     prior = Part(
         "Estimate the three priors by maximum likelihood, in the order A, B, C.",

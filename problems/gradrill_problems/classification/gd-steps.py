@@ -110,7 +110,7 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
     uphill = "That goes uphill. Descent subtracts the gradient."
     first = Part(
         "Find $x^{(1)}$.",
-        Matrix(path[1]),
+        Matrix(path[1], called=["x^(1)", "x_1"]),
         marks=2,
         mistakes=[
             Mistake("ascent", descend(x0, rate=-rate), uphill),
@@ -124,10 +124,12 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
     )
     second = Part(
         "Find $x^{(2)}$.",
-        Matrix(path[2]),
+        Matrix(path[2], called=["x^(2)", "x_2"]),
         marks=2,
         uses=[first],
-        carry=lambda own: None if np.allclose(own, x0) else Matrix(descend(own)),
+        carry=lambda own: (
+            None if np.allclose(own, x0) else Matrix(descend(own), called=["x^(2)", "x_2"])
+        ),
         mistakes=[
             Mistake(
                 "stale-gradient",
@@ -139,7 +141,7 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
     )
     limit = Part(
         r"The iterates converge from every start exactly when $0 < \eta < c$. Find $c$.",
-        Number(2 / largest),
+        Number(2 / largest, called="c"),
         marks=2,
         mistakes=[
             Mistake(

@@ -73,7 +73,7 @@ def ask(
 
     probabilities = Part(
         "Find the probabilities $p_1, p_2, p_3$.",
-        Matrix(p),
+        Matrix(p, called="p"),
         marks=2,
         mistakes=[
             Mistake("bias-lost", sigmoid(X @ weights[:2]), r"Each score includes $\theta_0$."),
@@ -83,11 +83,13 @@ def ask(
     )
     total = Part(
         "Find the loss $J$.",
-        Number(loss),
+        Number(loss, called=["J", "loss"]),
         marks=2,
         uses=[probabilities],
         carry=lambda own: (
-            Number(-np.log(np.where(y, own, 1 - own)).sum()) if are_probabilities(own) else None
+            Number(-np.log(np.where(y, own, 1 - own)).sum(), called=["J", "loss"])
+            if are_probabilities(own)
+            else None
         ),
         mistakes=[
             Mistake("loss-sign", -loss, "That is the log-likelihood. The loss is its negative."),
@@ -98,17 +100,23 @@ def ask(
     )
     slope = Part(
         r"Find the gradient $\nabla_\theta J$, a vector with two entries.",
-        Matrix(gradient[:2]),
+        Matrix(gradient[:2], called=["∇J", "∇_θ J", "gradient"]),
         marks=3,
         uses=[probabilities],
-        carry=lambda own: Matrix((own - y) @ X) if are_probabilities(own) else None,
+        carry=lambda own: (
+            Matrix((own - y) @ X, called=["∇J", "∇_θ J", "gradient"])
+            if are_probabilities(own)
+            else None
+        ),
         mistakes=[Mistake(id, wrong[:2], message) for id, wrong, message in slips],
     )
     offset = Part(
         r"Find $\partial J / \partial \theta_0$.",
-        Number(gradient[2]),
+        Number(gradient[2], called="∂J/∂θ_0"),
         uses=[probabilities],
-        carry=lambda own: Number(np.sum(own - y)) if are_probabilities(own) else None,
+        carry=lambda own: (
+            Number(np.sum(own - y), called="∂J/∂θ_0") if are_probabilities(own) else None
+        ),
         mistakes=[Mistake(id, wrong[2], message) for id, wrong, message in slips],
     )
 

@@ -111,7 +111,7 @@ def ask(score: str, outer: str, variable: str, a: int, x: int, odds: int) -> Que
 
     slope = Part(
         r"Find $\partial p / \partial <<variable>>$.",
-        formula(f"{inner} p (1 - p)"),
+        formula(f"{inner} p (1 - p)", called=f"∂p/∂{variable}"),
         marks=2,
         mistakes=[
             Mistake("chain-factor-lost", "p (1 - p)", CHAIN),
@@ -136,7 +136,7 @@ def ask(score: str, outer: str, variable: str, a: int, x: int, odds: int) -> Que
     )
     logarithm = Part(
         r"Let $f = <<f>>$<<where>>. Find $\partial f / \partial <<variable>>$.",
-        formula(f"{inner} ({f.slope})", symbols=symbols | label),
+        formula(f"{inner} ({f.slope})", symbols=symbols | label, called=f"∂f/∂{variable}"),
         marks=3,
         mistakes=[
             Mistake("chain-factor-lost", f.slope, CHAIN),

@@ -314,15 +314,18 @@ def ask(
         iterate=True,
         aliases=["∇²L", "∇^2L", "∇^2 L", f"∂²L/∂{letter}²"],
     )
-    ascent = partial(formula, symbols=derivatives | {"eta": "positive"})
-    newton = partial(formula, symbols=derivatives | {"H": curvature})
+    ascent = partial(formula, symbols=derivatives | {"eta": "positive"}, called=letter)
+    newton = partial(formula, symbols=derivatives | {"H": curvature}, called=letter)
     penalised = partial(formula, symbols=derivatives | {"H": curvature, "lambda": "real"})
 
-    def evaluated(own: str) -> Matrix | None:
+    slope = ["∇L", f"∇_{letter} L", f"∂L/∂{letter}", "gradient"]
+
+    def evaluated(own: str, called: str | list[str]) -> Matrix | None:
         """The student's own formula on the data, unless it ignores the inputs or the weights."""
         points = ((X, w), (X, 0 * w), (0 * X, w))
         here, *others = (formula(own).at(X=inputs, y=y, **{letter: at}) for inputs, at in points)
-        return None if any(np.allclose(here, other) for other in others) else Matrix(here)
+        ignores = any(np.allclose(here, other) for other in others)
+        return None if ignores else Matrix(here, called=called)
 
     def differentiated(own: str) -> Expression | None:
         for factor in (1, -1, -2):
@@ -333,7 +336,7 @@ def ask(
     gradient = part(
         "(b)(i).2",
         r"Find the gradient $\nabla L$ with respect to $<<w>>$.",
-        formula("X^T (y - p)", gradient_of=letter),
+        formula("X^T (y - p)", gradient_of=letter, called=slope),
         9,
         Mistake("descent", "X^T (p - y)", "That is the gradient of the loss, $-L$."),
         Mistake(
@@ -345,7 +348,7 @@ def ask(
     hessian = part(
         "(b)(ii).1",
         "Find the Hessian $H$ of $L$.",
-        formula("-sum_i p_i (1 - p_i) x_i x_i^T"),
+        formula("-sum_i p_i (1 - p_i) x_i x_i^T", called=["H", "Hessian"]),
         11,
         Mistake(
             "hessian-sign",
@@ -403,11 +406,11 @@ def ask(
         part(
             "(b)(i).4",
             r"Evaluate $\nabla L$ for $X = <<X>>$, $y = <<y>>$ and $<<w>> = <<weights>>$.",
-            Matrix(g),
+            Matrix(g, called=slope),
             7,
             Mistake("descent", -g, "That is the gradient of the loss, $-L$."),
             uses=[gradient],
-            carry=evaluated,
+            carry=partial(evaluated, called=slope),
         ),
         hessian,
         part(
@@ -421,18 +424,18 @@ def ask(
         part(
             "(b)(ii).3",
             "What is the diagonal entry $R_{ii}$?",
-            formula("p_i (1 - p_i)"),
+            formula("p_i (1 - p_i)", called="R_ii"),
             4,
             Mistake("hessian-sign", "-p_i (1 - p_i)", "That is negative. The sign goes outside."),
         ),
         part(
             "(b)(ii).4",
             "Evaluate $H$ for the data and weights of (b)(i).4.",
-            Matrix(H),
+            Matrix(H, called="H"),
             7,
             Mistake("hessian-sign", -H, "The diagonal of $H$ cannot be positive."),
             uses=[hessian],
-            carry=evaluated,
+            carry=partial(evaluated, called="H"),
         ),
         part(
             "(b)(iii).1",

@@ -147,7 +147,7 @@ def ask(
     across = "Statistics are taken down each column, over the batch, and not along each row."
     variances = Part(
         "In training mode, what variance $v$ does the layer use for each feature? Give a vector.",
-        Matrix(var),
+        Matrix(var, called=["v", "var", "variance"]),
         mistakes=[
             Mistake("n-minus-one", batch.var(axis=0, ddof=1), unbiased),
             Mistake("wrong-axis", batch.var(axis=1), across),
@@ -159,10 +159,12 @@ def ask(
     by_row = (batch.T - batch.mean(axis=1)) / np.sqrt(batch.var(axis=1) + eps)
     training = Part(
         r"Find the layer's $4 \times 2$ output for $X$ in training mode.",
-        Matrix(output(batch, mean, var)),
+        Matrix(output(batch, mean, var), called=["y", "Y", "output"]),
         marks=3,
         uses=[variances],
-        carry=lambda own: Matrix(output(batch, mean, own)) if own.min() > 0 else None,
+        carry=lambda own: (
+            Matrix(output(batch, mean, own), called=["y", "Y", "output"]) if own.min() > 0 else None
+        ),
         mistakes=[
             *slips(batch, mean, var),
             Mistake("n-minus-one", output(batch, mean, batch.var(axis=0, ddof=1)), unbiased),
@@ -175,7 +177,7 @@ def ask(
         the running variances are $<<variances>>$. Find the $2 \times 2$ output in evaluation mode
         for the batch $<<new>>$.
         """,
-        Matrix(output(later, kept_mean, kept_var)),
+        Matrix(output(later, kept_mean, kept_var), called=["y", "Y", "output"]),
         marks=2,
         mistakes=[
             *slips(later, kept_mean, kept_var),

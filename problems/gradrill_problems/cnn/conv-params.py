@@ -84,7 +84,7 @@ def ask(
         ]
         return Part(
             f"How many learnable parameters does layer {place + 1} have?",
-            Number(total, exact=True),
+            Number(total, count=True, called=["total", "parameters"]),
             marks=2,
             mistakes=[*slips(*layers[place]), *shared, *others],
         )
@@ -99,7 +99,7 @@ def ask(
         Suppose that layer 1 were replaced by a fully connected layer with no biases, and with the
         same numbers of inputs and outputs for each image. How many weights would that have?
         """,
-        Number(inputs * outputs, exact=True),
+        Number(inputs * outputs, count=True, called=["total", "weights"]),
         marks=2,
         mistakes=[
             Mistake("channels-lost", side**4, "Each channel of a pixel is a unit of its own."),

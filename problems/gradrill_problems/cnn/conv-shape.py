@@ -115,9 +115,9 @@ def ask(
     )
     flattening = Part(
         "How many numbers are there after flattening?",
-        Number(prod(pools), exact=True),
+        Number(prod(pools), count=True),
         uses=[pooling],
-        carry=lambda shape: Number(prod(shape), exact=True) if min(shape) > 1 else None,
+        carry=lambda shape: Number(prod(shape), count=True) if min(shape) > 1 else None,
         mistakes=[Mistake("channels-lost", prod(pools[1:]), "Flattening keeps every channel.")],
     )
     nodes = [(0, 0), (1, 0), (2, 0), (3, 0)]

@@ -93,13 +93,15 @@ def ask(form: str, divisor: int, depth: int) -> Question:
     )
     jacobian = Part(
         r"Find the Jacobian $J$, whose entries are $J_{ij} = \partial y_i / \partial x_j$.",
-        Expression(key, symbols, functions=functions),
+        Expression(key, symbols, functions=functions, called="J"),
         marks=3,
         mistakes=[Mistake(*slip) for slip in slips] + [ones] * (skip == "I"),
     )
 
     def pulled_back(J: str) -> Expression:
-        return Expression(f"({J})^T u", upstream, functions=functions, gradient_of="x")
+        return Expression(
+            f"({J})^T u", upstream, functions=functions, gradient_of="x", called=["∇_x l", "∂l/∂x"]
+        )
 
     backward = [Mistake(id, f"({wrong})^T u", message) for id, wrong, message in slips]
     if skip == "I":
@@ -125,7 +127,7 @@ def ask(form: str, divisor: int, depth: int) -> Question:
         and each branch has the slope $f_l' = <<a>>$ at its input. Find
         $\partial h_L / \partial h_0$, exactly or to three significant figures.
         """,
-        Number(float((1 + a) ** depth)),
+        Number(float((1 + a) ** depth), called="∂h_L/∂h_0"),
         marks=2,
         mistakes=[
             Mistake("skip-lost", float(a**depth), "That is the stack without its skips."),

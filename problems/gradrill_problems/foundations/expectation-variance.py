@@ -78,15 +78,22 @@ def ask(
 
     first = Part(
         r"Find $\mathbb E[Z]$.",
-        exactly(mean),
+        exactly(mean, called="E[Z]"),
         mistakes=[Mistake("constant-lost", mean - c, "A constant shifts the mean.")],
     )
-    second = Part(r"Find $\operatorname{Var}(Z)$.", exactly(variance), marks=3, mistakes=slips)
+    second = Part(
+        r"Find $\operatorname{Var}(Z)$.",
+        exactly(variance, called="Var(Z)"),
+        marks=3,
+        mistakes=slips,
+    )
     square = Part(
         r"Find $\mathbb E[Z^2]$.",
-        exactly(variance + mean**2),
+        exactly(variance + mean**2, called="E[Z^2]"),
         uses=[first, second],
-        carry=lambda own_mean, own: exactly(own + own_mean**2) if own_mean and own else None,
+        carry=lambda own_mean, own: (
+            exactly(own + own_mean**2, called="E[Z^2]") if own_mean and own else None
+        ),
         mistakes=[
             Mistake("square-of-mean", mean**2, "The mean of a square is not the mean's square."),
             Mistake(
@@ -98,7 +105,7 @@ def ask(
     )
     joint = Part(
         r"Find $\operatorname{Cov}(Z, X)$.",
-        exactly(with_x),
+        exactly(with_x, called="Cov(Z, X)"),
         marks=2,
         mistakes=[
             Mistake("covariance-lost", a * var_x, "The term in $Y$ also varies with $X$."),

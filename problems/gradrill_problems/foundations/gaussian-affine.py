@@ -98,7 +98,7 @@ def ask(
         ),
         Part(
             "You observe $x_<<j>> = <<value>>$. Find the conditional mean of $x_<<i>>$.",
-            Number(mean),
+            Number(mean, called="mean"),
             marks=2,
             mistakes=[
                 Mistake(
@@ -119,7 +119,7 @@ def ask(
         ),
         Part(
             "Find the conditional variance of $x_<<i>>$, given the same observation.",
-            Number(variance),
+            Number(variance, called=["σ^2", "var", "variance"]),
             marks=2,
             mistakes=[
                 Mistake(

@@ -40,7 +40,7 @@ def ask(mu: list[int], Sigma: list[list[int]], x: list[int]) -> Question:
 
     precision = Part(
         r"Find the precision matrix, $\Sigma^{-1}$.",
-        Matrix(inverse),
+        Matrix(inverse, called=["Σ^-1", "precision", "inverse"]),
         mistakes=[
             Mistake("determinant-lost", adjugate, "Divide by the determinant as well."),
             Mistake("entrywise-inverse", 1 / S, "A matrix is not inverted entry by entry."),
@@ -67,10 +67,12 @@ def ask(mu: list[int], Sigma: list[list[int]], x: list[int]) -> Question:
     )
     density = Part(
         r"Find $\ln p(x)$.",
-        Number(log_p),
+        Number(log_p, called=["ln p(x)", "ln p"]),
         marks=3,
         uses=[mahalanobis],
-        carry=lambda own: Number(log_p + (distance - own) / 2) if own else None,
+        carry=lambda own: (
+            Number(log_p + (distance - own) / 2, called=["ln p(x)", "ln p"]) if own else None
+        ),
         mistakes=[
             Mistake("half-lost", 2 * log_p, r"All three terms carry a factor of $\frac12$."),
             Mistake("half-lost", log_p - distance / 2, r"The exponent has a factor of $\frac12$."),

@@ -162,7 +162,12 @@ def gradient(
     return Part(
         rf"Let ${name}({variable}) = {form.function}$, where {where}. "
         rf"Find $\nabla_{variable} {name}$.",
-        Expression(form.gradient, symbols, gradient_of=variable),
+        Expression(
+            form.gradient,
+            symbols,
+            gradient_of=variable,
+            called=[f"∇{name}", f"∇_{variable} {name}", f"∂{name}/∂{variable}"],
+        ),
         marks=3,
         mistakes=[Mistake(id, wrong, MESSAGES[id]) for id, wrong in slips.items()],
     )

@@ -43,7 +43,7 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
 
     value = Part(
         "Evaluate $k(x, z)$.",
-        Number(kxz, exact=True),
+        Number(kxz, exact=True, called=["k", "k(x, z)"]),
         mistakes=[
             Mistake("offset-outside", dot**2 + c, "The constant is added before squaring."),
             Mistake("power-lost", dot + c, "That has still to be squared."),
@@ -86,10 +86,12 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
     )
     separation = Part(
         r"Find the squared distance $\|\phi(x) - \phi(z)\|^2$.",
-        Number(distance, exact=True),
+        Number(distance, exact=True, called=["d^2", "squared distance"]),
         marks=2,
         uses=[value],
-        carry=lambda own: Number(kxx - 2 * own + kzz, exact=True),
+        carry=lambda own: Number(
+            kxx - 2 * own + kzz, exact=True, called=["d^2", "squared distance"]
+        ),
         mistakes=[
             Mistake("two-lost", distance + kxz, "The cross term of a square occurs twice."),
             Mistake("cross-term-sign", distance + 4 * kxz, "That is the square of the sum."),
@@ -103,7 +105,7 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
     size = Part(
         "The same kernel is now used on inputs of length $<<d>>$. How many entries has its map, "
         "with one for each distinct monomial? Give a whole number.",
-        Number(count, exact=True),
+        Number(count, count=True, called="total"),
         mistakes=[
             Mistake("pairs-counted-twice", d * d + d + 1, "$x_i x_j$ and $x_j x_i$ are the same."),
             Mistake("offset-lost", count - d - 1, "The kernel's constant brings in lower degrees."),

@@ -101,7 +101,7 @@ def ask(points: list[list[int]], labels: list[int], passes: int) -> Question:
         Let $a_n$ be the number of mistakes made on point $n$. Find $(a_1, \dots, a_4)$ after
         $<<passes>>$ passes in all.
         """,
-        Matrix(a, exact=True),
+        Matrix(a, exact=True, called="a"),
         marks=3,
         mistakes=distinct(
             a,

@@ -66,11 +66,11 @@ def ask(points: list[list[int]], labels: list[int]) -> Question:
             return None
         own_a = np.zeros(len(X))
         own_a[active] = np.linalg.solve(signed[active].T, own)
-        return Matrix(own_a) if own_a.min() >= 0 else None
+        return Matrix(own_a, called="a") if own_a.min() >= 0 else None
 
     weights = Part(
         "Find $w$.",
-        Matrix(w),
+        Matrix(w, called="w"),
         marks=3,
         mistakes=[
             Mistake("bias", with_bias, "That fits a bias. This boundary must contain the origin."),
@@ -97,7 +97,7 @@ def ask(points: list[list[int]], labels: list[int]) -> Question:
     )
     multipliers = Part(
         r"Find the multipliers, as one vector $(a_1, \dots, a_5)$.",
-        Matrix(a),
+        Matrix(a, called="a"),
         marks=3,
         uses=[weights],
         carry=multipliers_for,
@@ -112,9 +112,9 @@ def ask(points: list[list[int]], labels: list[int]) -> Question:
     )
     margin = Part(
         "Find the margin: the distance from the decision boundary to the nearest point.",
-        Number(1 / length),
+        Number(1 / length, called="margin"),
         uses=[weights],
-        carry=lambda own: Number(1 / np.linalg.norm(own)) if own.all() else None,
+        carry=lambda own: Number(1 / np.linalg.norm(own), called="margin") if own.all() else None,
         mistakes=[
             Mistake(
                 "full-width", 2 / length, "That is the whole gap, from one class to the other."

@@ -416,13 +416,17 @@ def ask(
     def differentiated(own: str) -> Expression | None:
         for term, weights in (("1 - t_n w^T x_n", f"-{expansion}"), ("w^T x_n", unlabelled)):
             if with_weights(relaxed(term), up_to_constant=["w"]).check(own).score:
-                return Expression(weights, dual)
+                return Expression(weights, dual, called="w")
         return None
 
     def evaluated(own: str) -> Matrix | None:
         """The student's own formula on the data, unless it ignores the multipliers."""
         here, other = (Expression(own, dual).at(X=X, t=t, **{letter: at}) for at in (a, a + 1))
-        return None if np.shape(here) != w.shape or np.allclose(here, other) else Matrix(here)
+        return (
+            None
+            if np.shape(here) != w.shape or np.allclose(here, other)
+            else Matrix(here, called="w")
+        )
 
     constraints = part(
         "(b)(i)",
@@ -455,7 +459,7 @@ def ask(
     stationary = part(
         "(b)(iii).1",
         "Find the $w$ at which the Lagrangian is stationary, for given multipliers.",
-        Expression(expansion, dual),
+        Expression(expansion, dual, called="w"),
         8,
         Mistake(
             "labels-lost", unlabelled, "The label multiplies $w$, so it stays in the gradient."
@@ -474,7 +478,7 @@ def ask(
             "(b)(iii).2",
             "The points in the figure have $X = <<X>>$ and $t = <<t>>$. The best multipliers are "
             "$<<a>> = <<multipliers>>$. Evaluate $w$.",
-            Matrix(w),
+            Matrix(w, called="w"),
             4,
             Mistake("labels-lost", a @ X, "Points of the negative class pull the other way."),
             uses=[stationary],
@@ -503,7 +507,7 @@ def ask(
             "(c)(ii).1",
             "The perceptron's step size is 1, and so far it has made $c_n$ mistakes on point $n$. "
             "Write its $w$ in terms of the data.",
-            Expression("sum_n c_n t_n x_n", data | {"c": Symbol(["N"], "count")}),
+            Expression("sum_n c_n t_n x_n", data | {"c": Symbol(["N"], "count")}, called="w"),
             9,
             Mistake(
                 "labels-lost", "sum_n c_n x_n", "The direction of an update is set by a label."

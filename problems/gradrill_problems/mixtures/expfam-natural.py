@@ -157,22 +157,29 @@ def ask(name: str, value: float) -> Question:
     family = FAMILIES[name]
     usual = {family.parameter: "probability" if family.parameter == "mu" else "positive"}
     natural = {"alpha": family.alpha_domain}
-    alpha, f = Expression(family.alpha, usual), Expression(family.f, {"x": "positive"})
-    Z, mean = Expression(family.Z, natural), Expression(family.mean, natural)
+    alpha, f = Expression(family.alpha, usual, called="α"), Expression(family.f, {"x": "positive"})
+    Z, mean = (
+        Expression(family.Z, natural, called="Z"),
+        Expression(family.mean, natural, called=["E[f(x)]", "E[f]"]),
+    )
     alpha_here = alpha.at(**{family.parameter: value})
     Z_here = float(Z.at(alpha=alpha_here))
 
     def differentiated(own_Z: str) -> Expression | None:
         """Taking 1/Z for Z changes the sign of the derivative of its logarithm."""
         reciprocal = Expression(f"1/({family.Z})", natural).check(own_Z).score
-        return Expression(f"-({family.mean})", natural) if reciprocal else None
+        return (
+            Expression(f"-({family.mean})", natural, called=["E[f(x)]", "E[f]"])
+            if reciprocal
+            else None
+        )
 
     def evaluated(own_alpha: str | None, own_Z: str | None) -> Number | None:
         first = Expression(own_alpha or family.alpha, usual)
         second = Expression(own_Z or family.Z, natural)
         if first.trivial or second.trivial:
             return None
-        return Number(second.at(alpha=first.at(**{family.parameter: value})))
+        return Number(second.at(alpha=first.at(**{family.parameter: value})), called="Z")
 
     inverted = "That is $1/Z$. The family's form divides by $Z$."
     parameter = Part(
@@ -213,7 +220,7 @@ def ask(name: str, value: float) -> Question:
     )
     number = Part(
         "Evaluate $Z$ for $<<theta>> = <<value>>$.",
-        Number(Z_here),
+        Number(Z_here, called="Z"),
         uses=[parameter, normaliser],
         carry=evaluated,
         mistakes=[Mistake("normaliser-inverted", 1 / Z_here, inverted)],

@@ -306,7 +306,7 @@ def ask(
     normaliser = part(
         "(b).2",
         r"Find $Z$ for that density, in terms of the $\mu_i$.",
-        Expression("1/prod_i (-ln mu_i)", in_bases),
+        Expression("1/prod_i (-ln mu_i)", in_bases, called="Z"),
         10,
         Mistake(
             "normaliser-inverted",
@@ -383,7 +383,7 @@ def ask(
         part(
             "(a).2",
             f"Find $Z$ in terms of the scalar $<<a>>$, for {case.setting}.",
-            Expression(case_Z, {letter: case.domain}),
+            Expression(case_Z, {letter: case.domain}, called="Z"),
             6,
             Mistake(
                 "normaliser-inverted", f"1/({case_Z})", "That is $1/Z$. The density divides by $Z$."
@@ -397,7 +397,9 @@ def ask(
             $0 < \mu_i < 1$. Put this in the family's form with $f(x) = x$. What is $<<a>>_i$?
             """,
             Expression(
-                "ln mu_i", {"mu_i": Symbol([], "probability", aliases=["mu", "μ", "mu[i]"])}
+                "ln mu_i",
+                {"mu_i": Symbol([], "probability", aliases=["mu", "μ", "mu[i]"])},
+                called=f"{letter}_i",
             ),
             8,
             Mistake("rate-for-parameter", "-ln mu_i", "The family's exponent has no minus sign."),
@@ -412,7 +414,7 @@ def ask(
         part(
             "(b).3",
             r"Evaluate $Z$ for $d = 3$ and $\mu = <<powers>>$.",
-            Number(product_Z),
+            Number(product_Z, called="Z"),
             6,
             Mistake("normaliser-inverted", 1 / product_Z, "That is $1/Z$."),
             Mistake(
@@ -421,7 +423,7 @@ def ask(
                 r"That uses $\mu_d$ in every factor. Each has its own $\mu_i$.",
             ),
             uses=[normaliser],
-            carry=lambda own: Number(normalisers(own, np.exp(-np.array(exponents)))[0]),
+            carry=lambda own: Number(normalisers(own, np.exp(-np.array(exponents)))[0], called="Z"),
         ),
         part("(b).4", "How are the $x_i$ distributed?", Choice(DISTRIBUTION, show=4), 6),
         part(
@@ -441,7 +443,7 @@ def ask(
             $\mu = <<first>>$ and the second $\mu = <<second>>$, and their weights are
             $<<weights>>$. Evaluate the log-likelihood of the three points $<<listed>>$.
             """,
-            Number(likelihood(Z)),
+            Number(likelihood(Z), called=["ln L", "log-likelihood"]),
             8,
             Mistake(
                 "log-inside-sum",
@@ -456,7 +458,7 @@ def ask(
             ),
             Mistake("mean-for-sum", likelihood(Z) / 3, "Sum over the points. Do not average."),
             uses=[normaliser],
-            carry=lambda own: Number(likelihood(mixture_Z(own))),
+            carry=lambda own: Number(likelihood(mixture_Z(own)), called=["ln L", "log-likelihood"]),
         ),
         part(
             "(c)(ii).1",

@@ -96,7 +96,9 @@ def ask(activation: str, **given: list[float] | list[list[float]]) -> Question:
             found.append(Mistake("leak-lost", (z > 0) * incoming, message))
         return found
 
-    last = Part(r"Find $\delta_2$.", Matrix(delta2), marks=2, mistakes=slips(z2, error))
+    last = Part(
+        r"Find $\delta_2$.", Matrix(delta2, called="δ_2"), marks=2, mistakes=slips(z2, error)
+    )
     first = Part(
         r"Find $\delta_1$.",
         Matrix(delta1),

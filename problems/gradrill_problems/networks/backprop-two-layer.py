@@ -90,7 +90,13 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
         """δ may be used once it has been asked for."""
         slopes = [f"∂{loss}/∂{name}" for loss in "ℓL" for name in "bz"]
         known = {"delta": Symbol(equals=delta, aliases=slopes)} if variable in ("W_1", "x") else {}
-        return Expression(key, symbols | known, functions={"g": activation}, gradient_of=variable)
+        return Expression(
+            key,
+            symbols | known,
+            functions={"g": activation},
+            gradient_of=variable,
+            called=[f"∂{loss}/∂{variable}" for loss in "ℓL"] + ["δ"] * (variable == "b"),
+        )
 
     penalty, shortcut = " + lambda W_1" * decay, " + r" * skip
     layout = "That is the transpose. A gradient has the shape of its variable."

@@ -132,7 +132,7 @@ def ask(
 
     hidden = Part(
         "Find $h$.",
-        Matrix(h),
+        Matrix(h, called="h"),
         marks=2,
         mistakes=[
             Mistake("bias-lost", g(z - b1), "The bias $b_1$ was left out."),
@@ -149,10 +149,10 @@ def ask(
     )
     output = Part(
         r"Find $\hat y$.",
-        Matrix(y),
+        Matrix(y, called="y"),
         marks=2,
         uses=[hidden],
-        carry=lambda own: Matrix(second @ own + b2) if own.any() else None,
+        carry=lambda own: Matrix(second @ own + b2, called="y") if own.any() else None,
         mistakes=[
             Mistake("bias-lost", y - b2, "The bias $b_2$ was left out."),
             Mistake("activation-lost", second @ z + b2, "$W_2$ acts on $h$, after $g$."),
@@ -164,7 +164,7 @@ def ask(
         A larger network of this kind has $<<inputs>>$ inputs, hidden layers of widths <<hidden>>,
         and $<<outputs>>$ outputs. How many weights and biases does it have in all?
         """,
-        Number(count, exact=True),
+        Number(count, count=True, called=["total", "parameters"]),
         marks=2,
         mistakes=[
             Mistake("bias-lost", count - biases, "That counts the weights. Add the biases."),

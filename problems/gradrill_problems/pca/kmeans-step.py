@@ -107,7 +107,7 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
     )
     objective = Part(
         "What is $J$ now, with the centres moved but the points not yet reassigned?",
-        Number(cost),
+        Number(cost, called=["J", "cost"]),
         marks=2,
         mistakes=[
             Mistake("stale-centres", stale, "That is the cost before the centres moved."),
@@ -124,7 +124,9 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
             ),
         ],
         uses=[assignment, update],
-        carry=lambda own, moved: Number(kmeans_cost(X, moved, from_zero(own))),
+        carry=lambda own, moved: Number(
+            kmeans_cost(X, moved, from_zero(own)), called=["J", "cost"]
+        ),
     )
     reassignment = Part(
         "The next iteration begins by assigning the points again. Give the new vector of numbers.",

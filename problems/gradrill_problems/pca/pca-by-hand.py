@@ -36,7 +36,7 @@ def first_direction(covariance: Array) -> Matrix | None:
     """A matrix that is diagonal, or not symmetric, leaves no fair eigenproblem."""
     if covariance[0, 1] == 0 or not np.allclose(covariance, covariance.T):
         return None
-    return Matrix(np.linalg.eigh(covariance).eigenvectors[:, -1], up_to_sign=True)
+    return Matrix(np.linalg.eigh(covariance).eigenvectors[:, -1], up_to_sign=True, called="q")
 
 
 @problem.ask
@@ -51,7 +51,7 @@ def ask(points: list[list[int]], row: int) -> Question:
 
     covariance = Part(
         "Find the covariance matrix $C$.",
-        Matrix(C),
+        Matrix(C, called="C"),
         marks=2,
         mistakes=[
             Mistake(
@@ -63,7 +63,7 @@ def ask(points: list[list[int]], row: int) -> Question:
     )
     direction = Part(
         "Find the first principal direction $q$, as a unit vector. Either sign will do.",
-        Matrix(q, up_to_sign=True),
+        Matrix(q, up_to_sign=True, called="q"),
         marks=3,
         uses=[covariance],
         carry=first_direction,
@@ -82,11 +82,11 @@ def ask(points: list[list[int]], row: int) -> Question:
     )
     score = Part(
         "What is the score of the point $<<chosen>>$, along your $q$?",
-        Number(z, up_to_sign=True),
+        Number(z, up_to_sign=True, called="score"),
         marks=2,
         uses=[direction],
-        joint=lambda own: Number(z * np.sign(own @ q)),
-        carry=lambda own: Number(point @ own) if own.all() else None,
+        joint=lambda own: Number(z * np.sign(own @ q), called="score"),
+        carry=lambda own: Number(point @ own, called="score") if own.all() else None,
         mistakes=[
             Mistake("score-uncentred", X[row] @ q, "Centre the point before you project it."),
         ],

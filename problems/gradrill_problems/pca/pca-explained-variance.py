@@ -71,21 +71,27 @@ def ask(
     wrong_shares = wrong / wrong.sum()
 
     whole = Part(
-        "What is the total variance, summed over all the features?", Number(total), mistakes=totals
+        "What is the total variance, summed over all the features?",
+        Number(total, called=["total", "total variance"]),
+        mistakes=totals,
     )
     single = Part(
         "What share of it lies along direction $<<alone>>$ alone?",
-        Number(shares[alone - 1]),
+        Number(shares[alone - 1], called=["share", "fraction"]),
         mistakes=[
             Mistake(slip, wrong_shares[alone - 1], why),
             Mistake("cumulative-shares", running[alone - 1], "That includes earlier directions."),
         ],
         uses=[whole],
-        carry=lambda own: Number(variances[alone - 1] / own) if own > variances[0] else None,
+        carry=lambda own: (
+            Number(variances[alone - 1] / own, called=["share", "fraction"])
+            if own > variances[0]
+            else None
+        ),
     )
     kept = Part(
         "What share is explained by the first $<<together>>$ directions together?",
-        Number(running[together - 1]),
+        Number(running[together - 1], called=["share", "fraction"]),
         mistakes=[
             Mistake(slip, wrong_shares[:together].sum(), why),
             Mistake(
@@ -96,11 +102,15 @@ def ask(
             Mistake("share-lost", 1 - running[together - 1], "That is the share left out."),
         ],
         uses=[whole],
-        carry=lambda own: Number(variances[:together].sum() / own) if own > variances[0] else None,
+        carry=lambda own: (
+            Number(variances[:together].sum() / own, called=["share", "fraction"])
+            if own > variances[0]
+            else None
+        ),
     )
     least = Part(
         "What is the least number of directions that explain at least <<percent>>% of it?",
-        Number(k, exact=True),
+        Number(k, count=True, called="k"),
         mistakes=[
             Mistake("one-short", k - 1, "Their running total falls short of the target."),
             *[Mistake(slip, directions_needed(wrong, percent / 100), why)] * singular,

@@ -54,7 +54,7 @@ def ask(
     ]
     formula = Part(
         r"The MAP estimate minimises $\|y - Xw\|^2 + \lambda \|w<<shift>>\|^2$. What is $\lambda$?",
-        Expression("alpha sigma^2" if by_precision else "sigma^2/tau^2", scalars),
+        Expression("alpha sigma^2" if by_precision else "sigma^2/tau^2", scalars, called="λ"),
         marks=2,
         mistakes=[Mistake(*slip) for slip in slips],
     )
@@ -85,17 +85,17 @@ def ask(
         wrong_fits.append(Mistake("prior-mean-lost", ridge(X, np.array(y), strength)[0], message))
     weights = Part(
         r"Give the minimiser $\hat w$ in closed form, using $\lambda$.",
-        Expression(solved, symbols),
+        Expression(solved, symbols, called="w"),
         marks=2,
         mistakes=wrong_weights,
     )
 
     value = Part(
         r"What is $\lambda$ if $\sigma = <<sigma>>$ and $\<<spread>> = <<amount>>$?",
-        Number(strength),
+        Number(strength, called="λ"),
         uses=[formula],
         carry=lambda own: (
-            None if (e := Expression(own, scalars)).trivial else Number(e.at(**given))
+            None if (e := Expression(own, scalars)).trivial else Number(e.at(**given), called="λ")
         ),
         mistakes=[
             Mistake("ratio-inverted", 1 / strength, slips[0][2]),
@@ -110,14 +110,18 @@ def ask(
             own = Expression(solved, symbols)
         penalty = strength if own_strength is None else own_strength
         data = {"X": X, "y": np.array(y), "lambda": np.array(penalty), "mu": np.array([mu])}
-        return None if own.trivial else Number(own.at(**{s: data[s] for s in symbols}).item())
+        return (
+            None
+            if own.trivial
+            else Number(own.at(**{s: data[s] for s in symbols}).item(), called="w")
+        )
 
     fit = Part(
         r"""
         With that $\lambda$, and one feature, find $\hat w$ for $X = <<X>>$ and
         $y = <<y>>$<<given_mean>>.
         """,
-        Number(estimate(strength)),
+        Number(estimate(strength), called="w"),
         marks=2,
         uses=[weights, value],
         carry=follows,

@@ -201,7 +201,8 @@ def ask(name: str, sample: list[int]) -> Question:
         return float(Expression(formula, data).at(x=x))
 
     slope = Expression(family.slope, data | family.parameters)
-    estimate = Expression(family.estimate, data)
+    called = [family.wanted, *["variance"] * is_variance]
+    estimate = Expression(family.estimate, data, called=called)
     best = float(estimate.at(x=x))
     derivative = Part(
         r"Find $\partial\ell / \partial\<<parameter>>$.",
@@ -217,9 +218,11 @@ def ask(name: str, sample: list[int]) -> Question:
     )
     value = Part(
         "What is $<<wanted>>$ for the sample $<<listed>>$?",
-        Number(best),
+        Number(best, called=called),
         uses=[formula],
-        carry=lambda own: None if Expression(own, data).trivial else Number(on_sample(own)),
+        carry=lambda own: (
+            None if Expression(own, data).trivial else Number(on_sample(own), called=called)
+        ),
         mistakes=[Mistake(m.id, on_sample(m.wrong), m.message) for m in family.wrong_estimates],
     )
 

@@ -110,10 +110,10 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
             ),
         ]
 
-    lower = Part(r"What is $\hat a$?", Number(low), mistakes=slips(-1, low))
+    lower = Part(r"What is $\hat a$?", Number(low, called="a"), mistakes=slips(-1, low))
     upper = Part(
         r"What is $\hat b$?",
-        Number(high),
+        Number(high, called="b"),
         mistakes=[
             *slips(1, high),
             Mistake(
@@ -126,9 +126,13 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
     )
     height = Part(
         "What is the natural log of the sample's likelihood at those estimates?",
-        Number(-n * np.log(high - low)),
+        Number(-n * np.log(high - low), called=["ln L", "log-likelihood"]),
         uses=[lower, upper],
-        carry=lambda start, stop: Number(-n * np.log(stop - start)) if stop > start else None,
+        carry=lambda start, stop: (
+            Number(-n * np.log(stop - start), called=["ln L", "log-likelihood"])
+            if stop > start
+            else None
+        ),
         mistakes=[
             Mistake("n-lost", -np.log(high - low), "Each observation brings a factor."),
             Mistake(
@@ -144,7 +148,7 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
         Other samples, each of $<<size>>$ points, are drawn with $[a, b] = [<<a>>, <<b>>]$.
         What is $\mathbb E[\hat <<end>>] - <<end>>$ over those samples?
         """,
-        Number(float(bias)),
+        Number(float(bias), called="bias"),
         marks=2,
         mistakes=[
             Mistake("mle-unbiased", 0, "The estimate can miss on one side only."),

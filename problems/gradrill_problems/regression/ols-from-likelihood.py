@@ -166,7 +166,7 @@ def ask(notation: list[str], by_precision: bool, offset: bool, noise: list[float
         wrong_weights.append(Mistake("offset-lost", f"inv({X}^T {X}) {X}^T {y}", message))
     weights = Part(
         r"Give the maximum-likelihood weights, $\hat <<w>>$, in closed form.",
-        Expression(solved, data | {spread: "positive"}),
+        Expression(solved, data | {spread: "positive"}, called=w),
         marks=3,
         mistakes=wrong_weights,
     )
@@ -179,7 +179,11 @@ def ask(notation: list[str], by_precision: bool, offset: bool, noise: list[float
     unbiased = "That corrects for bias, which maximum likelihood does not do."
     noise_level = Part(
         r"Give the maximum-likelihood estimate of $<<level>>$. You may use $\hat <<w>>$.",
-        Expression(level("n"), data | {f"{w}hat": Symbol(equals=solved, aliases=[w])}),
+        Expression(
+            level("n"),
+            data | {f"{w}hat": Symbol(equals=solved, aliases=[w])},
+            called="β" if by_precision else "σ^2",
+        ),
         marks=2,
         mistakes=[
             Mistake("n-minus-one", level("(n - 1)"), unbiased),

@@ -83,7 +83,7 @@ def ask(
         For $p = <<power>>$, which prior density on $w$ makes the minimiser of $J$ the MAP estimate,
         whatever the data? Give a formula. You may leave out the normalising constant.
         """,
-        Expression(f"exp(-{penalty}/{divisor})", symbols, up_to_factor=["w"]),
+        Expression(f"exp(-{penalty}/{divisor})", symbols, up_to_factor=["w"], called="p(w)"),
         marks=3,
         mistakes=wrong_priors,
     )
@@ -114,7 +114,7 @@ def ask(
         Now let $p = 1$, and give the weights independent Laplace priors, each with density
         $\frac{1}{2b} e^{-|w_i| / b}$. Which $\lambda$ makes the minimiser of $J$ the MAP estimate?
         """,
-        Expression(f"{divisor}/b", scalars),
+        Expression(f"{divisor}/b", scalars, called="λ"),
         marks=2,
         mistakes=[
             Mistake("noise-lost", "1/b", NOISE_LOST),
@@ -125,10 +125,12 @@ def ask(
     amount = divisors[loss] / Fraction(b)
     value = Part(
         r"What is that $\lambda$ if $b = <<b>>$, with $\sigma$ and $n$ as in (b)?",
-        Number(float(amount)),
+        Number(float(amount), called="λ"),
         uses=[lasso],
         carry=lambda own: (
-            None if (e := Expression(own, scalars)).trivial else Number(e.at(sigma=sigma, n=n, b=b))
+            None
+            if (e := Expression(own, scalars)).trivial
+            else Number(e.at(sigma=sigma, n=n, b=b), called="λ")
         ),
         mistakes=[
             Mistake("noise-lost", 1 / b, NOISE_LOST),

@@ -59,7 +59,7 @@ def exact(probabilities: Array) -> tuple[Fraction, ...]:
 
 def own_perplexity(row: Array) -> Number | None:
     is_distribution = row.min() > 0 and abs(row.sum() - 1) < 0.01
-    return Number(perplexities(row)) if is_distribution else None
+    return Number(perplexities(row), called="perplexity") if is_distribution else None
 
 
 @problem.ask
@@ -100,7 +100,7 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int], base: float)
     )
     spread = Part(
         "What is the perplexity of that distribution?",
-        Number(perplexity),
+        Number(perplexity, called="perplexity"),
         marks=2,
         uses=[neighbours],
         carry=own_perplexity,

@@ -125,9 +125,18 @@ def test_the_preview_shows_what_is_marked_and_what_is_passed_over(answer, typed,
 
 
 def test_a_comma_marks_thousands_only_in_a_count():
-    assert Number(1210, exact=True).check("1,210").verdict == "correct"
-    assert Number(1210).check("1,210").verdict == "unreadable"
-    assert Number(1.21, exact=True).check("1,210").verdict == "unreadable"
+    assert Number(1210, count=True).check("1,210").verdict == "correct"
+    for key in (1210, 1.21):  # read alike, or a preview would say whether the key is whole
+        assert Number(key, exact=True).check("1,210").verdict == "unreadable"
+    with pytest.raises(ValueError, match="not a count"):
+        Number(1.21, count=True)
+
+
+@pytest.mark.parametrize("typed", ["σ² = 13.2, so σ = 3.63", "σ = 3.63, so σ² = 13.2"])
+def test_of_two_labelled_values_only_the_one_asked_for_is_marked(typed):
+    assert Number(13.2).check(typed).verdict == "unreadable"
+    assert Number(13.2, called=r"\hat\sigma^2").check(typed).verdict == "correct"
+    assert Number(3.63, called=r"\hat\sigma^2").check(typed).verdict == "incorrect"
 
 
 @pytest.mark.parametrize(

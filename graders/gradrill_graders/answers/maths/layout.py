@@ -141,6 +141,11 @@ def _separate(items: list[_Item]) -> list[_Item]:
             raise Unreadable("An entry is missing here.", position=item.first.position)
     for places, has_commas in zip(rows, commas, strict=True):
         for place in places:
+            if not has_commas and _may_be_coefficient(items, place):
+                raise Unreadable(
+                    "This could be one entry or two. Put commas between the entries.",
+                    position=items[place].first.position,
+                )
             if not has_commas:
                 breaks[place] = "COMMA"
             elif items[place].first.kind in ("SIGN", "NUMBER"):
@@ -154,6 +159,14 @@ def _separate(items: list[_Item]) -> list[_Item]:
             separated.append(_Item([Syntax(breaks[place], "", item.first.position)]))
         separated.append(item)
     return separated
+
+
+def _may_be_coefficient(items: list[_Item], place: int) -> bool:
+    """Whether a space is like that in 3 sqrt(6). Nobody writes 0 or 1 in front of a factor."""
+    number, item = items[place - 1].first, items[place].first
+    alone = place < 2 or items[place - 2].first.kind not in ("FUNCTION", "OPERATOR", "POWER")
+    coefficient = alone and number.kind == "NUMBER" and number.text not in ("0", "1")
+    return coefficient and item.gap == " " and item.kind in ("FUNCTION", "CONSTANT")
 
 
 def _is_wrapped(items: list[_Item]) -> bool:

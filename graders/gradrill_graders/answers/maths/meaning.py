@@ -5,7 +5,7 @@ from collections import defaultdict
 from gradrill_graders.answers.maths import algebra, calls, derivatives, ellipses, indices, limits
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.scope import Dialect, Scope
-from gradrill_graders.answers.maths.terms import Term, ambiguous
+from gradrill_graders.answers.maths.terms import Term, ambiguous, core
 from gradrill_graders.answers.maths.tokens import CONSTANTS
 from gradrill_graders.answers.maths.tree import FITTING, ONE, Length, Node, Syntax, make
 from gradrill_graders.verdicts import Unreadable
@@ -54,6 +54,8 @@ class _Reader:
             case "fence":
                 return self.fence(syntax)
             case "power":
+                if _is_open_logarithm(parts[0]):
+                    raise ambiguous(parts[1], "ln((a/b)^2)", "(ln(a/b))^2")
                 base, exponent = self.read(parts[0]), self.read(parts[2])
                 if algebra.whole_number(exponent) == -1 and _is_entry_of_square(base, parts[0]):
                     raise ambiguous(parts[1], "(A^-1)_ij", "1/A_ij")
@@ -93,6 +95,9 @@ class _Reader:
     def sum(self, syntax: Syntax) -> Node:
         terms: list[Node] = []
         open_series = False
+        for before, sign, after in zip(*(syntax.parts[n::2] for n in (0, 1, 2)), strict=False):
+            if not (sign.gap or after.gap) and after.kind == "NUMBER" and _ends_in_count(before):
+                raise ambiguous(sign, "(a + b)^(n - 1)", "((a + b)^n) - 1")
         for sign, part in zip([None, *syntax.parts[1::2]], syntax.parts[::2], strict=True):
             term = self.read(part)
             if sign and sign.text == "-":
@@ -112,6 +117,8 @@ class _Reader:
 
     def group(self, syntax: Syntax) -> Node:
         rows = [row.parts for row in syntax.parts]
+        if self.scope.dialect.blocks and syntax.text == "[":
+            rows = [tuple(block for entry in row for block in _blocks(entry)) for row in rows]
         if not rows:
             raise Unreadable("These brackets are empty.", position=syntax.position)
         if syntax.text and _list_depth(syntax) > 2:
@@ -222,9 +229,32 @@ class _Reader:
         return [self.read(part) for part in parts]
 
 
+def _blocks(entry: Syntax) -> tuple[Syntax, ...]:
+    """The factors of a term, if only spaces stand between them."""
+    spaced = all(core(part).kind == "NAME" for part in entry.parts) and all(
+        part.gap for part in entry.parts[1:]
+    )
+    return entry.parts if entry.kind == "term" and spaced else (entry,)
+
+
 def _is_entry_of_square(node: Node, syntax: Syntax) -> bool:
     entry = syntax.kind == "subscript" and node.op == "pick" and len(node.args) == 3
     return entry and node.args[0].extent.is_square
+
+
+def _ends_in_count(term: Syntax) -> bool:
+    """Whether this ends like (a + b)^n, whose exponent may go on."""
+    last = term.parts[-1] if term.kind == "term" else term
+    return last.kind == "power" and (last.parts[0].kind, last.parts[2].kind) == ("group", "NAME")
+
+
+def _is_open_logarithm(syntax: Syntax) -> bool:
+    """Whether this is like ln (x) or ln(1/7), whose brackets may be there for a power to follow."""
+    if syntax.kind != "call" or syntax.text not in ("ln", "log"):
+        return False
+    group = syntax.parts[1]
+    inside = [part for row in group.parts for entry in row.parts for part in entry.parts]
+    return bool(group.gap) or [part.kind for part in inside] == ["NUMBER", "OPERATOR", "NUMBER"]
 
 
 def _list_depth(syntax: Syntax) -> int:

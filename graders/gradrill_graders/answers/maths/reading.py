@@ -16,10 +16,13 @@ from gradrill_graders.answers.maths.tokens import scan
 from gradrill_graders.answers.maths.tree import FITTING, Node, Syntax
 from gradrill_graders.verdicts import Unreadable
 
-# As in (0,707; -0,707). With single digits, as in [0,1; 0,2], it is far likelier a matrix.
-_COLUMN_OF_DECIMALS = re.compile(r"(?s)(?=.*,\d\d)[(\[ ]*-?0,\d+(?: *[;\n] *-?0,\d+)+[)\] ]*")
+# As in (0,707; -0,707). With single digits in square brackets, [0,1; 0,2], it is a matrix.
+_COLUMN_OF_DECIMALS = re.compile(
+    r"(?s)(?=.*,\d\d|(?!\[))[(\[ ]*-?0,\d+(?: *[;\n] *-?0,\d+)+[)\] ]*"
+)
 # MATLAB prints a matrix of large or small entries under the power of ten that they share.
 _COMMON_FACTOR = re.compile(r"(?s)\A(1\.0+e[+-]\d+ \*) *\n(.*)")
+_BLOCKS = re.compile(r"\[[A-Z]\w*(?: [A-Z]\w*)+\]")  # nobody brackets a whole product so
 _OPERAND = r"(\w+|\([^()]*\))"
 _CHOOSE = re.compile(rf"(?:\A|(?<=[({{])) *{_OPERAND} +choose +{_OPERAND} *(?=[)}}]|\Z)")
 
@@ -51,6 +54,8 @@ def read_formula(text: Text, vocabulary: Vocabulary, dialect: Dialect) -> Node:
         node = _if_it_fits(syntax, vocabulary, replace(dialect, broadcasts=True)) or node
     if node.misfit and vocabulary.rows:
         node = _if_it_fits(syntax, vocabulary, replace(dialect, flat_rows=True)) or node
+    if (node.misfit and "[" in text.chars) or _BLOCKS.fullmatch(text.chars):
+        node = _if_it_fits(syntax, vocabulary, replace(dialect, blocks=True)) or node
     _check_constants(node)
     return node
 

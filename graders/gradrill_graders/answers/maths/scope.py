@@ -20,6 +20,7 @@ class Dialect:
     numpy: bool = False  # A * B is entry by entry, even for square matrices
     broadcasts: bool = False  # and so is a matrix * a vector
     flat_rows: bool = False  # X_i is a row, though x_i is still a column
+    blocks: bool = False  # [A B] is two blocks side by side
     implied_identity: bool = False  # A + λ is A + λI
 
 

@@ -11,6 +11,7 @@ sides are still text, as a side such as P(A|x) need not be made of the question'
 `conclusion` then finds the one formula that is marked. It is the last side of the last step's main
 chain, and never depends on the key, so offering several answers cannot help. On the way,
 
+    asked         knows the quantity that is asked for from others that are given values
     definitions   gives the answer's own names, such as r, their values
     titles        knows a label from a formula, and which indices a label runs over
     entries       puts labelled entries, such as p_1 = 0.2, p_2 = 0.8, in their places
@@ -20,6 +21,7 @@ Each side is read by the package `maths`. Two sides that are both read make a `L
 of answer must check. The rest is not marked, and `showing` puts it in grey in the preview.
 """
 
+from gradrill_graders.answers.statements.asked import Called
 from gradrill_graders.answers.statements.conclusion import Conclusion, Link, Notation, conclude
 
-__all__ = ["Conclusion", "Link", "Notation", "conclude"]
+__all__ = ["Called", "Conclusion", "Link", "Notation", "conclude"]

@@ -12,12 +12,14 @@ from gradrill_graders.answers.maths.reading import check_work
 from gradrill_graders.answers.maths.text import Text, tidy
 from gradrill_graders.answers.maths.tokens import ONE_ANSWER, is_maths, names_in
 from gradrill_graders.answers.maths.tree import Node
-from gradrill_graders.answers.statements import definitions, titles, words
+from gradrill_graders.answers.statements import asked, definitions, titles, words
 from gradrill_graders.answers.statements.definitions import Definition, definition_in
 from gradrill_graders.answers.statements.entries import Entries
 from gradrill_graders.answers.statements.grammar import Chain, Side, Statement, Step, parse
 from gradrill_graders.answers.statements.showing import typeset
 from gradrill_graders.verdicts import Unreadable
+
+TWO_VALUES = "This gives two values. Give one answer only: the one that is asked for."
 
 Read = Callable[[Text, Vocabulary], Node]
 
@@ -32,6 +34,7 @@ class Notation:
     symbolic: bool = False  # it is a formula, so its sides are equal only if they always are
     free: bool = False  # a sign, a factor or a constant is free, and the answer may say so
     max_length: int = limits.MAX_LENGTH
+    called: tuple[str, ...] = ()  # the names of what is asked for, from `asked.names`
 
 
 class Link(NamedTuple):
@@ -89,7 +92,8 @@ class _Reader:
         self.work = self.size = 0
 
     def conclude(self) -> Conclusion:
-        *working, last = self.statement.steps
+        called, lists = self.notation.called, self.notation.gather is not None
+        *working, last = asked.focused(self.statement.steps, called, lists=lists)
         if working and last.joint != "or" and not any(map(self.has_value, last.chains)):
             before = working.pop()  # as in "19, which is the largest"
             last = replace(before, chains=before.chains + last.chains)
@@ -119,7 +123,10 @@ class _Reader:
             return chains
         named = [definition_in(chain, self.declared) for chain in chains]
         spelling = definitions.knowing(self.declared, [d.name for d in named if d])
-        used = [definitions.uses(chain, spelling) for chain in chains]
+        used = [  # P(A) = P(B) = 0.3 makes no use of P(C) = 0.4
+            definitions.uses(chain, spelling) - {d and d.parameter and d.name}
+            for chain, d in zip(chains, named, strict=True)
+        ]
         unused = [
             chain
             for place, (chain, d) in enumerate(zip(chains, named, strict=True))
@@ -141,6 +148,7 @@ class _Reader:
         symbolic, first = self.notation.symbolic, chain.sides[0]
         if symbolic and [node.constant for _, node in read[-2:]] == [False, True]:
             raise titles.unsolved(read[-1].side.joint)  # as in w - X^T a = 0
+        asked.check_label(chain, self.notation.called)
         if read[0].side is not first:
             titles.check_solved(first.formula, symbolic=symbolic)
         self.link(read)
@@ -156,6 +164,9 @@ class _Reader:
             self.notation.gather,
             self.notation.read_definition or self.notation.read,
         )
+        if all(re.fullmatch(r"-?\d+,\d+", chain.sides[-1].formula.chars) for chain in chains):
+            cause = "These commas could be decimal points. Use points, or put a space after each."
+            raise Unreadable(cause, position=chains[0].sides[-1].formula.positions[0])
         if gather and all(len(chain.sides) > 1 for chain in chains):
             for chain in chains:
                 read = self.chain(chain, read_entry, required=True)
@@ -240,7 +251,10 @@ class _Reader:
             node = algebra.add([read(labels[-1].formula, self.vocabulary), change])
             side = replace(side, span=(labels[-1].span[0], side.span[1]))
         for label in labels:
-            node = titles.by_entries(node, label.written)
+            whole = titles.by_entries(node, label.written)
+            if whole is not node and side.relation == "∝":  # p(w_i) may be one factor of p(w)
+                raise Unreadable("Give the whole formula, not one entry's.", position=side.joint)
+            node = whole
         self.work, self.size = self.work + node.work, self.size + node.size
         check_work(self.work, self.vocabulary, node.position)
         if self.size > limits.MAX_NODES:
@@ -335,6 +349,7 @@ class _Reader:
         unknown = named.name if named and not (named.parameter or answer.indices) else ""
         if unknown and not is_maths(unknown, self.vocabulary):
             self.vocabulary = definitions.with_value(self.vocabulary, unknown, answer)
+        introduced = False  # by words, as in "each step gives …"
         for step, after in pairwise([*working, last]):
             for chain in step.chains:
                 read = self.working(chain, unknown)
@@ -342,8 +357,36 @@ class _Reader:
                 same = self.says_the_same(chain, after, main, unknown)
                 if after.joint == "or" and (self.notation.symbolic or not read):
                     raise Unreadable(ONE_ANSWER, position=after.position)
-                if read and final and same and not chain.aside:
+                if not read or chain.aside or (introduced and after.joint == "so"):
+                    continue
+                rival = not same and self.is_rival(chain, read, main, answer)
+                if rival and self.notation.symbolic:  # where a false link would cost the mark
+                    raise Unreadable(TWO_VALUES, position=after.position)
+                if rival or (final and same):
                     self.links.append(Link(read[-1].node, answer, "or", after.position))
+            first, *rest = step.chains[-1].sides
+            introduced = not rest and words.is_prose(first.written.chars, self.declared)
+
+    def is_rival(self, chain: Chain, read: list[_Read], main: Chain, answer: Node) -> bool:
+        """Whether either could be the answer, as in "σ² = 13.2, so σ = 3.63"."""
+        called, unlabelled = self.notation.called, main.sides[0].span in self.formulas
+        if asked.is_asked(main, called) or (unlabelled and not asked.is_asked(chain, called)):
+            return False
+        first, node = chain.sides[0], read[-1].node
+        related = read[0].side is first and len(chain.sides) > 1
+        equation = related and names_in(first.formula, self.vocabulary)
+        if equation or _sets_to_zero(chain) or asked.labels(chain) & asked.labels(main):
+            return False
+        named = definition_in(chain, self.declared)
+        if named and any(
+            named.name in definitions.uses(other, self.vocabulary)
+            for step in self.statement.steps
+            for other in step.chains
+            if other is not chain
+        ):
+            return False
+        alike = (node.extent, node.op == "shape") == (answer.extent, answer.op == "shape")
+        return alike and printing.plain(node) != printing.plain(answer)
 
     def working(self, chain: Chain, unknown: str) -> list[_Read]:
         if any(side.span in self.formulas for side in chain.sides) or chain.aside:
@@ -376,6 +419,8 @@ class _Reader:
             idle = named and named.name not in definitions.uses(main, self.vocabulary)
             rival = bool(idle) and not self.notation.symbolic
             return len(chain.sides) == 1 or after.joint == "that is" or rival
-        if not named or named.name != unknown or _sets_to_zero(chain):
+        both = all(asked.is_asked(each, self.notation.called) for each in (chain, main))
+        same = (both and chain.sides[-1].relation != "∝") or (named and named.name == unknown)
+        if not same or _sets_to_zero(chain):
             return False
         return unknown not in definitions.uses(chain, self.vocabulary)

@@ -15,7 +15,8 @@ Entries = Sequence[tuple[Text, Node]]  # each with its label
 def as_matrix(entries: Entries) -> Node | None:
     """From labels that differ only in a count, as p_1 and p_2 or P(A) and P(B) do, or in a row
     and a column. None if the labels are of different things."""
-    places = _places([label.chars for label, _ in entries])
+    labels = [label.chars for label, _ in entries]
+    places = _places(labels)
     if not places:
         return None
     position = entries[0][0].positions[0]
@@ -29,9 +30,19 @@ def as_matrix(entries: Entries) -> Node | None:
             nodes = [at[place] for place in sorted(at)]
             if all(node.extent.is_scalar for node in nodes):
                 return algebra.grid([nodes], position)
-            rows = [[algebra.transpose(n) if n.extent.is_column else n] for n in nodes]
-            return algebra.grid(rows, position)
+            return _stacked(nodes, labels[0], position)
     raise Unreadable("Give every entry once, in order.", position=position)
+
+
+def _stacked(vectors: Sequence[Node], label: str, position: int) -> Node:
+    """They are rows, unless their labels say otherwise."""
+    if re.search(r"(?i)feature", label):
+        cause = "These could be rows or columns. Type the matrix row by row, with no labels."
+        raise Unreadable(cause, position=position)
+    rows = algebra.grid(
+        [[algebra.transpose(n) if n.extent.is_column else n] for n in vectors], position
+    )
+    return algebra.transpose(rows) if re.search(r"(?i)\bcol|[\[(]:,", label) else rows
 
 
 def _places(labels: Sequence[str]) -> list[tuple[int, ...]]:
@@ -47,4 +58,10 @@ def _places(labels: Sequence[str]) -> list[tuple[int, ...]]:
         return [tuple(map(int, place)) for place in zip(*varying, strict=True)]
     if len(varying) == 1 and "".join(varying[0]).isalpha():
         return [(ord(letter),) for letter in varying[0]]
+    if len(varying) == 2 and "".join(varying[0]).isalpha() and "".join(varying[1]).isdecimal():
+        # N_1, s_1; N_2, s_2 is read only where its layout and its labels agree.
+        letters = sorted(set(varying[0]), key=lambda letter: (letter.lower(), letter))
+        places = [(int(row), letters.index(letter)) for letter, row in zip(*varying, strict=True)]
+        if places == sorted(places) and len(places) == len(letters) * len(set(varying[1])):
+            return [*places]
     return []

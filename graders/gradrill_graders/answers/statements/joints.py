@@ -15,10 +15,14 @@ from gradrill_graders.answers.statements import words
 from gradrill_graders.verdicts import Unreadable
 
 _RANGE = r"(?:for (?:all )?)?\b[i-n](?:, ?[i-n])? ?= ?1 ?(?:to|[,. ]{2,9}) ?(?:[a-zA-Z]|\d+)\Z"
+_SIGN_REMARK = (
+    r"\b(?:which|this|it|and) is (?:always |strictly )?(?:negative|positive)"
+    r"(?=\Z|,| (?:as|since|because|for)\b|[ -](?:semi|definite))|[⪯⪰≺≻≼≽](?= ?0\Z)"
+)
 # Each token's kind and meaning, then its signs and its words. The first that matches is taken.
 _JOINTS = {
     ("REASON", "range"): (_RANGE, ""),
-    ("REASON", "since"): ("∵", "since|because"),
+    ("REASON", "since"): (f"∵|{_SIGN_REMARK}", "since|because"),
     ("THEN", "that is"): (r"\bi\.e\b\.?", "(?:or )?equivalently|that is|which (?:is|equals)|ie"),
     ("THEN", "or"): ("", "or"),
     ("THEN", "so"): (
@@ -57,9 +61,13 @@ _DIAGONAL = re.compile(
     r"\bis (?:an? |the )?(?:\w ?[x×] ?\w )?diagonal(?: matrix)?"
     r" (?:of|with(?: the)?(?: diagonal)? entries) (?![^,;]*=)([^,;]+)"
 )
+_SIZE = re.compile(
+    r"(?:, *| \()(?:an? |size |shape )?(\w) ?[x×] ?(\w)(?: (?:column )?vector| matrix)?\)?\Z"
+)
 _MAPS_TO = re.compile(r"(?<=\b[A-Z]) ?(?:→|->)")  # as in A → 1, B → 2
 _NEXT_ENTRY = re.compile(r"(?<=[\d)\]]) ++(?=[^\W\d][\w{}]{0,9}(?:\(\w\))? *[=:])")
 _LAST_BRACKETS = re.compile(r"(?:\A|(?<=[\s=:]))(?:\(#++\)|\[#++\])\Z")
+_BESIDE_THE_POINT = re.compile(r"[<>≤≥]|=.* (?:if|when) ")  # a bound, or a special case
 _INDICATOR = re.compile(r" *[a-z][_\[{]*[a-z]?[\]}]? *==? *[a-z][_\[{]*[a-z]?[\]}]? *")  # y_i = k
 _BLANK = " \t\n" + BREAK
 
@@ -69,6 +77,8 @@ def spell_out(text: Text, vocabulary: Vocabulary, *, lists: bool) -> Text:
     if found := _NO_ANSWER.search(text.chars):
         cause = "This cannot be used here. Say what the answer is."
         raise Unreadable(cause, position=text.positions[found.start()])
+    if not lists and (size := _SIZE.search(text.chars)) and size[1] in vocabulary.sizes:
+        text = text.sub(_SIZE, [" ∵", 0])  # as in "r h^T (k x m)", which is no product
     text = _opened(text, vocabulary).sub(_DIAGONAL, ["= diag(", 1, ")"])
     if lists and len(_MAPS_TO.findall(text.chars)) > 1:
         text = text.sub(_MAPS_TO, ["="])
@@ -101,7 +111,9 @@ def _opened(text: Text, vocabulary: Vocabulary) -> Text:
     if not last:
         return text
     before, inside = text.chars[: last.start()], text.chars[last.start() + 1 : -1]
-    if _joint_at(inside, vocabulary) not in ("", "AND"):
+    if before and _BESIDE_THE_POINT.match(inside):
+        opening = "∵"
+    elif _joint_at(inside, vocabulary) not in ("", "AND"):
         opening = " "
     elif re.search("[=≈]", outside_brackets(inside)) and not _INDICATOR.fullmatch(inside):
         opening = " " if before.rstrip()[-1:] in "=:" else ";"
@@ -132,6 +144,8 @@ class _Scanner:
             kind, meaning = _meaning(match)
             if match.start() < self.start or not self.joins(kind, meaning, match):
                 continue
+            if meaning == "<" and self.related and self.text.chars[match.end() :].strip() == "0":
+                kind = "REASON"  # as in "η = ln μ < 0"
             yield from self.phrase(match.start())
             self.start, self.related = match.end(), kind == "RELATION"
             if kind == "REASON" and match.start() == 0:

@@ -35,10 +35,13 @@ _CHANGING = re.compile(
 _OPERATIONS = re.compile(
     r"(?i)\b(?:square|cube|root|transpos|inver|negat|thousand|million|billion|hundred|percent|bits"
     r"|degrees|log(?!s)|revers|swap|flip|times|plus|divid|multipl[yi](?!er)|scal(?!ar)|halv|doubl"
-    r"|add|subtract|less|more|summed|averaged|normali[sz]ed)[a-z]*"
+    r"|unexplained|remain|add|subtract|less|more|summed|averaged|normali[sz]ed)[a-z]*"
 )
 # After these, what began as a reason may end in another answer.
-_HEDGING = re.compile(r"(?i)\b(?:or|maybe|perhaps|possibly|so|therefore|hence|thus)\b|=>|[⇒⟹∴]")
+_HEDGING = re.compile(
+    r"(?i)\b(?:or|maybe|perhaps|possibly|probably|alternatively|actually|instead|might|could"
+    r"|so|therefore|hence|thus)\b|=>|[⇒⟹∴]"
+)
 _WORD = r"[A-Za-z]+(?:'s)?"
 _SPACE = rf"[\s{BREAK}]"
 _FIRST = re.compile(rf"({_WORD})(?:{_SPACE}+|\Z)")
@@ -63,6 +66,10 @@ _SPOKEN = {
     "out of": "/",
 }
 _SPOKEN_WORD = re.compile(rf"(?i)(?<![\w\\-])(?:{'|'.join(_SPOKEN)})(?![\w-])")
+_OTHER_NUMBER = re.compile(
+    r"(?:the |these |their )?(?:sd|std|mean|sum|eigenvalues?|distance|variance|full|unbiased)"
+    r" (?:[a-z]{2,} )*-?\d[\w .,%]*"
+)
 _NUMBERED = re.compile(
     r"(?i)\b(?:layer|class|point|part|step|direction|component|pass|head|feature|key|cluster|centre"
     r"|row|column|entry|first|top) \d+"
@@ -113,7 +120,10 @@ def names_by_number(chars: str, vocabulary: Vocabulary) -> bool:
 
 
 def explains(chars: str, vocabulary: Vocabulary) -> bool:
-    """Whether this is working in words, such as "120 weights + 8 biases"."""
+    """Whether this is working in words, such as "120 weights + 8 biases", or says what some
+    other number is, such as "the mean is 3"."""
+    if _OTHER_NUMBER.fullmatch(chars):
+        return True
     found = re.findall(r"(?<=\d) ([A-Za-z]{3,})", chars)
     return any(word.lower() in _PLAIN and is_word(word, vocabulary) for word in found)
 
