@@ -121,11 +121,11 @@ class TypedAnswers:
         if check.verdict == "fault":
             raise Flaw("runs", f"Part {id}: {check.message}", part.line)
         if check.verdict != "unreadable":
-            check = self._jointly(part, typed, check)
+            check = self._jointly(part, answer, typed, check)
             if check.verdict == "correct":
                 self._right.add(part)
             elif part.carry:
-                check = self._carried(part, typed, check)
+                check = self._carried(part, answer, typed, check)
             self._given[part] = answer, typed
         text = self._question.text
         return PartGrade(
@@ -138,10 +138,11 @@ class TypedAnswers:
             notes=tuple(map(text, check.notes)),
         )
 
-    def _jointly(self, part: Part, typed: str, alone: Check) -> Check:
+    def _jointly(self, part: Part, answer: Answer, typed: str, alone: Check) -> Check:
         if not part.joint or not self._right.issuperset(part.uses):
             return alone
-        together = part.joint(*map(self.value, part.uses)).check(typed, part.mistakes)
+        fitting = part.joint(*map(self.value, part.uses))
+        together = fitting.read_as(answer).check(typed, part.mistakes)
         if alone.verdict == "correct" and together.verdict != "correct":
             message = (
                 f"This does not agree with your {self._labels(part)}. It goes with another right "
@@ -150,7 +151,7 @@ class TypedAnswers:
             return replace(together, mistakes=(Diagnosis("parts-disagree", message),))
         return together if together.verdict == "correct" else alone
 
-    def _carried(self, part: Part, typed: str, against_key: Check) -> Check:
+    def _carried(self, part: Part, answer: Answer, typed: str, against_key: Check) -> Check:
         """Also lets through what follows from earlier answers that were right, but rounded."""
         assert part.carry
         if self._given.keys().isdisjoint(part.uses):
@@ -159,7 +160,10 @@ class TypedAnswers:
             follows = part.carry(*map(self.value, part.uses))
         except Exception:  # a wrong answer can be anything, so there may be nothing to build on
             return against_key
-        if not isinstance(follows, Answer) or follows.check(typed).verdict != "correct":
+        if (
+            not isinstance(follows, Answer)
+            or follows.read_as(answer).check(typed).verdict != "correct"
+        ):
             return against_key
         earlier = self._labels(part)
         if follows.trivial and isinstance(part.answer, Answer) and not part.answer.trivial:

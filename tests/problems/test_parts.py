@@ -137,3 +137,15 @@ def test_values_are_written_as_latex(template, value, text):
 def test_a_placeholder_with_no_value_is_an_error():
     with pytest.raises(ValueError, match="<<y>>"):
         fill("<<y>>", {"x": 1})
+
+
+def test_a_following_answer_is_read_as_its_part_is():
+    first = Part("", Number(2, up_to_sign=True))
+    carried = Part("", Number(4, called="v"), uses=[first], carry=lambda own: Number(own**2))
+    counted = Part("", Number(2000, count=True), uses=[first], carry=lambda n: Number(1000 * n))
+    cube = Number(8, up_to_sign=True, called="v")
+    joint = Part("", cube, uses=[first], joint=lambda own: Number(own**3))
+    assert verdicts([first, carried], a="3", b="v = 9, s = 3")[1] == "correct"
+    assert verdicts([first, carried], a="3", b="v = 3, s = 9")[1] == "incorrect"
+    assert verdicts([first, counted], a="3", b="3,000")[1] == "correct"
+    assert verdicts([first, joint], a="-2", b="v = -8, s = 1")[1] == "correct"

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from gradrill_graders.flaws import current_line
 from gradrill_graders.verdicts import Diagnosis, Unreadable, Verdict
@@ -73,12 +74,25 @@ class Answer(ABC):
     def wrong_text(self, mistake: Mistake) -> str:
         """The mistake as a student could type it. Raises ValueError if it is not a valid key."""
 
+    def read_as(self, other: "Answer") -> Self:
+        """This key, for text that was typed as an answer to the other."""
+        return self
+
 
 Reading = TypeVar("Reading")
 
 
 class MathsAnswer(Answer, Generic[Reading]):
     """The steps of marking that numbers, matrices, shapes and expressions share."""
+
+    _called: tuple[str, ...] = ()
+    _count = False
+
+    def read_as(self, other: Answer) -> Self:
+        twin = copy(self)
+        if isinstance(other, MathsAnswer):
+            twin._called, twin._count = other._called or self._called, other._count or self._count
+        return twin
 
     def check(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:
         try:

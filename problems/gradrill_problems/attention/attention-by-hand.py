@@ -76,7 +76,7 @@ def ask(
         Matrix(alpha, called="weights"),
         marks=2,
         uses=[scores],
-        carry=lambda own: Matrix(softmax(own), called="weights") if np.ptp(own) else None,
+        carry=lambda own: Matrix(softmax(own)) if np.ptp(own) else None,
         mistakes=[
             Mistake("no-softmax", e / e.sum(), "Exponentiate the scores before you normalise."),
             Mistake("unnormalised", np.exp(e), "The weights must sum to 1."),
@@ -88,7 +88,7 @@ def ask(
         Matrix(alpha @ V, called="output"),
         marks=2,
         uses=[weights],
-        carry=lambda own: Matrix(own @ V, called="output") if np.count_nonzero(own) > 1 else None,
+        carry=lambda own: Matrix(own @ V) if np.count_nonzero(own) > 1 else None,
         mistakes=[
             Mistake(
                 "keys-averaged",
@@ -111,9 +111,7 @@ def ask(
         Matrix(remaining @ V[seen], called="output"),
         marks=2,
         uses=[weights],
-        carry=lambda own: (
-            Matrix(own[seen] @ V[seen] / own[seen].sum(), called="output") if own.all() else None
-        ),
+        carry=lambda own: Matrix(own[seen] @ V[seen] / own[seen].sum()) if own.all() else None,
         mistakes=[
             Mistake(
                 "masked-after-softmax",

@@ -132,11 +132,7 @@ def ask(d: int, base: int, t: int, gap: int) -> Question:
         Number(table[t] @ table[t + gap], absolute=0.01, called="dot product"),
         marks=2,
         uses=[frequencies],
-        carry=lambda own: (
-            Number(np.cos(gap * own).sum(), absolute=0.01, called="dot product")
-            if own.all()
-            else None
-        ),
+        carry=lambda own: Number(np.cos(gap * own).sum(), absolute=0.01) if own.all() else None,
         mistakes=[
             Mistake(
                 "angles-added",

@@ -92,7 +92,7 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
         """The student's own formula, unless it ignores the number of steps."""
         numbers = {"w": float(w), "u": 1.0} | ({"a": float(a)} if form == "leaky" else {})
         here, later = (float(formula(own).at(T=T, **numbers)) for T in (steps, steps + 1))
-        return Number(here, called="∂h_T/∂h_0") if here != later else None
+        return Number(here) if here != later else None
 
     slips = [
         Mistake(

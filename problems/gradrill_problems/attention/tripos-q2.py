@@ -276,7 +276,7 @@ def criterion(tenths: list[list[int]], labels: list[int]) -> list[Part]:
     def evaluated(own: str) -> Number | None:
         """The student's own formula on the data, unless it ignores the probabilities."""
         here, other = (Expression(own, symbols).at(T=at, y=labels) for at in (T, T**2))
-        return None if np.isclose(here, other) else Number(float(here), called=["total", "loss"])
+        return None if np.isclose(here, other) else Number(float(here))
 
     formula = part(
         "(a).2",
@@ -449,9 +449,7 @@ def attention(words: list[list[int]], odds: list[int]) -> list[Part]:
             Mistake("weights-ignored", X.mean(axis=0), "That is the plain mean of the words."),
             Mistake("averaged-twice", alpha @ X / 3, "The weights sum to 1: do not divide by 3."),
             uses=[weights],
-            carry=lambda own: (
-                Matrix(own @ X, called=["h", "summary"]) if np.count_nonzero(own) > 1 else None
-            ),
+            carry=lambda own: Matrix(own @ X) if np.count_nonzero(own) > 1 else None,
         ),
     ]
 

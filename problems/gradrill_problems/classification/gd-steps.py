@@ -127,9 +127,7 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
         Matrix(path[2], called=["x^(2)", "x_2"]),
         marks=2,
         uses=[first],
-        carry=lambda own: (
-            None if np.allclose(own, x0) else Matrix(descend(own), called=["x^(2)", "x_2"])
-        ),
+        carry=lambda own: None if np.allclose(own, x0) else Matrix(descend(own)),
         mistakes=[
             Mistake(
                 "stale-gradient",

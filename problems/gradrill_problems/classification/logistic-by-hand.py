@@ -87,9 +87,7 @@ def ask(
         marks=2,
         uses=[probabilities],
         carry=lambda own: (
-            Number(-np.log(np.where(y, own, 1 - own)).sum(), called=["J", "loss"])
-            if are_probabilities(own)
-            else None
+            Number(-np.log(np.where(y, own, 1 - own)).sum()) if are_probabilities(own) else None
         ),
         mistakes=[
             Mistake("loss-sign", -loss, "That is the log-likelihood. The loss is its negative."),
@@ -103,20 +101,14 @@ def ask(
         Matrix(gradient[:2], called=["∇J", "∇_θ J", "gradient"]),
         marks=3,
         uses=[probabilities],
-        carry=lambda own: (
-            Matrix((own - y) @ X, called=["∇J", "∇_θ J", "gradient"])
-            if are_probabilities(own)
-            else None
-        ),
+        carry=lambda own: Matrix((own - y) @ X) if are_probabilities(own) else None,
         mistakes=[Mistake(id, wrong[:2], message) for id, wrong, message in slips],
     )
     offset = Part(
         r"Find $\partial J / \partial \theta_0$.",
         Number(gradient[2], called="∂J/∂θ_0"),
         uses=[probabilities],
-        carry=lambda own: (
-            Number(np.sum(own - y), called="∂J/∂θ_0") if are_probabilities(own) else None
-        ),
+        carry=lambda own: Number(np.sum(own - y)) if are_probabilities(own) else None,
         mistakes=[Mistake(id, wrong[2], message) for id, wrong, message in slips],
     )
 

@@ -320,12 +320,12 @@ def ask(
 
     slope = ["∇L", f"∇_{letter} L", f"∂L/∂{letter}", "gradient"]
 
-    def evaluated(own: str, called: str | list[str]) -> Matrix | None:
+    def evaluated(own: str) -> Matrix | None:
         """The student's own formula on the data, unless it ignores the inputs or the weights."""
         points = ((X, w), (X, 0 * w), (0 * X, w))
         here, *others = (formula(own).at(X=inputs, y=y, **{letter: at}) for inputs, at in points)
         ignores = any(np.allclose(here, other) for other in others)
-        return None if ignores else Matrix(here, called=called)
+        return None if ignores else Matrix(here)
 
     def differentiated(own: str) -> Expression | None:
         for factor in (1, -1, -2):
@@ -410,7 +410,7 @@ def ask(
             7,
             Mistake("descent", -g, "That is the gradient of the loss, $-L$."),
             uses=[gradient],
-            carry=partial(evaluated, called=slope),
+            carry=evaluated,
         ),
         hessian,
         part(
@@ -435,7 +435,7 @@ def ask(
             7,
             Mistake("hessian-sign", -H, "The diagonal of $H$ cannot be positive."),
             uses=[hessian],
-            carry=partial(evaluated, called="H"),
+            carry=evaluated,
         ),
         part(
             "(b)(iii).1",

@@ -162,9 +162,7 @@ def ask(
         Matrix(output(batch, mean, var), called=["y", "Y", "output"]),
         marks=3,
         uses=[variances],
-        carry=lambda own: (
-            Matrix(output(batch, mean, own), called=["y", "Y", "output"]) if own.min() > 0 else None
-        ),
+        carry=lambda own: Matrix(output(batch, mean, own)) if own.min() > 0 else None,
         mistakes=[
             *slips(batch, mean, var),
             Mistake("n-minus-one", output(batch, mean, batch.var(axis=0, ddof=1)), unbiased),

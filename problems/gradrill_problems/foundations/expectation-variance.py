@@ -91,9 +91,7 @@ def ask(
         r"Find $\mathbb E[Z^2]$.",
         exactly(variance + mean**2, called="E[Z^2]"),
         uses=[first, second],
-        carry=lambda own_mean, own: (
-            exactly(own + own_mean**2, called="E[Z^2]") if own_mean and own else None
-        ),
+        carry=lambda own_mean, own: exactly(own + own_mean**2) if own_mean and own else None,
         mistakes=[
             Mistake("square-of-mean", mean**2, "The mean of a square is not the mean's square."),
             Mistake(

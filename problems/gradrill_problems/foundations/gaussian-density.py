@@ -70,9 +70,7 @@ def ask(mu: list[int], Sigma: list[list[int]], x: list[int]) -> Question:
         Number(log_p, called=["ln p(x)", "ln p"]),
         marks=3,
         uses=[mahalanobis],
-        carry=lambda own: (
-            Number(log_p + (distance - own) / 2, called=["ln p(x)", "ln p"]) if own else None
-        ),
+        carry=lambda own: Number(log_p + (distance - own) / 2) if own else None,
         mistakes=[
             Mistake("half-lost", 2 * log_p, r"All three terms carry a factor of $\frac12$."),
             Mistake("half-lost", log_p - distance / 2, r"The exponent has a factor of $\frac12$."),

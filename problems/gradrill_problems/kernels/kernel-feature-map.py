@@ -89,9 +89,7 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
         Number(distance, exact=True, called=["d^2", "squared distance"]),
         marks=2,
         uses=[value],
-        carry=lambda own: Number(
-            kxx - 2 * own + kzz, exact=True, called=["d^2", "squared distance"]
-        ),
+        carry=lambda own: Number(kxx - 2 * own + kzz, exact=True),
         mistakes=[
             Mistake("two-lost", distance + kxz, "The cross term of a square occurs twice."),
             Mistake("cross-term-sign", distance + 4 * kxz, "That is the square of the sum."),

@@ -66,7 +66,7 @@ def ask(points: list[list[int]], labels: list[int]) -> Question:
             return None
         own_a = np.zeros(len(X))
         own_a[active] = np.linalg.solve(signed[active].T, own)
-        return Matrix(own_a, called="a") if own_a.min() >= 0 else None
+        return Matrix(own_a) if own_a.min() >= 0 else None
 
     weights = Part(
         "Find $w$.",
@@ -114,7 +114,7 @@ def ask(points: list[list[int]], labels: list[int]) -> Question:
         "Find the margin: the distance from the decision boundary to the nearest point.",
         Number(1 / length, called="margin"),
         uses=[weights],
-        carry=lambda own: Number(1 / np.linalg.norm(own), called="margin") if own.all() else None,
+        carry=lambda own: Number(1 / np.linalg.norm(own)) if own.all() else None,
         mistakes=[
             Mistake(
                 "full-width", 2 / length, "That is the whole gap, from one class to the other."

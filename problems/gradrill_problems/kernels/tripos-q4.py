@@ -416,17 +416,13 @@ def ask(
     def differentiated(own: str) -> Expression | None:
         for term, weights in (("1 - t_n w^T x_n", f"-{expansion}"), ("w^T x_n", unlabelled)):
             if with_weights(relaxed(term), up_to_constant=["w"]).check(own).score:
-                return Expression(weights, dual, called="w")
+                return Expression(weights, dual)
         return None
 
     def evaluated(own: str) -> Matrix | None:
         """The student's own formula on the data, unless it ignores the multipliers."""
         here, other = (Expression(own, dual).at(X=X, t=t, **{letter: at}) for at in (a, a + 1))
-        return (
-            None
-            if np.shape(here) != w.shape or np.allclose(here, other)
-            else Matrix(here, called="w")
-        )
+        return None if np.shape(here) != w.shape or np.allclose(here, other) else Matrix(here)
 
     constraints = part(
         "(b)(i)",

@@ -168,18 +168,14 @@ def ask(name: str, value: float) -> Question:
     def differentiated(own_Z: str) -> Expression | None:
         """Taking 1/Z for Z changes the sign of the derivative of its logarithm."""
         reciprocal = Expression(f"1/({family.Z})", natural).check(own_Z).score
-        return (
-            Expression(f"-({family.mean})", natural, called=["E[f(x)]", "E[f]"])
-            if reciprocal
-            else None
-        )
+        return Expression(f"-({family.mean})", natural) if reciprocal else None
 
     def evaluated(own_alpha: str | None, own_Z: str | None) -> Number | None:
         first = Expression(own_alpha or family.alpha, usual)
         second = Expression(own_Z or family.Z, natural)
         if first.trivial or second.trivial:
             return None
-        return Number(second.at(alpha=first.at(**{family.parameter: value})), called="Z")
+        return Number(second.at(alpha=first.at(**{family.parameter: value})))
 
     inverted = "That is $1/Z$. The family's form divides by $Z$."
     parameter = Part(

@@ -423,7 +423,7 @@ def ask(
                 r"That uses $\mu_d$ in every factor. Each has its own $\mu_i$.",
             ),
             uses=[normaliser],
-            carry=lambda own: Number(normalisers(own, np.exp(-np.array(exponents)))[0], called="Z"),
+            carry=lambda own: Number(normalisers(own, np.exp(-np.array(exponents)))[0]),
         ),
         part("(b).4", "How are the $x_i$ distributed?", Choice(DISTRIBUTION, show=4), 6),
         part(
@@ -458,7 +458,7 @@ def ask(
             ),
             Mistake("mean-for-sum", likelihood(Z) / 3, "Sum over the points. Do not average."),
             uses=[normaliser],
-            carry=lambda own: Number(likelihood(mixture_Z(own)), called=["ln L", "log-likelihood"]),
+            carry=lambda own: Number(likelihood(mixture_Z(own))),
         ),
         part(
             "(c)(ii).1",

@@ -152,7 +152,7 @@ def ask(
         Matrix(y, called="y"),
         marks=2,
         uses=[hidden],
-        carry=lambda own: Matrix(second @ own + b2, called="y") if own.any() else None,
+        carry=lambda own: Matrix(second @ own + b2) if own.any() else None,
         mistakes=[
             Mistake("bias-lost", y - b2, "The bias $b_2$ was left out."),
             Mistake("activation-lost", second @ z + b2, "$W_2$ acts on $h$, after $g$."),

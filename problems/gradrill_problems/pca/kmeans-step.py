@@ -124,9 +124,7 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
             ),
         ],
         uses=[assignment, update],
-        carry=lambda own, moved: Number(
-            kmeans_cost(X, moved, from_zero(own)), called=["J", "cost"]
-        ),
+        carry=lambda own, moved: Number(kmeans_cost(X, moved, from_zero(own))),
     )
     reassignment = Part(
         "The next iteration begins by assigning the points again. Give the new vector of numbers.",

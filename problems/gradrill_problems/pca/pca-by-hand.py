@@ -36,7 +36,7 @@ def first_direction(covariance: Array) -> Matrix | None:
     """A matrix that is diagonal, or not symmetric, leaves no fair eigenproblem."""
     if covariance[0, 1] == 0 or not np.allclose(covariance, covariance.T):
         return None
-    return Matrix(np.linalg.eigh(covariance).eigenvectors[:, -1], up_to_sign=True, called="q")
+    return Matrix(np.linalg.eigh(covariance).eigenvectors[:, -1], up_to_sign=True)
 
 
 @problem.ask
@@ -85,8 +85,8 @@ def ask(points: list[list[int]], row: int) -> Question:
         Number(z, up_to_sign=True, called="score"),
         marks=2,
         uses=[direction],
-        joint=lambda own: Number(z * np.sign(own @ q), called="score"),
-        carry=lambda own: Number(point @ own, called="score") if own.all() else None,
+        joint=lambda own: Number(z * np.sign(own @ q)),
+        carry=lambda own: Number(point @ own) if own.all() else None,
         mistakes=[
             Mistake("score-uncentred", X[row] @ q, "Centre the point before you project it."),
         ],

@@ -83,11 +83,7 @@ def ask(
             Mistake("cumulative-shares", running[alone - 1], "That includes earlier directions."),
         ],
         uses=[whole],
-        carry=lambda own: (
-            Number(variances[alone - 1] / own, called=["share", "fraction"])
-            if own > variances[0]
-            else None
-        ),
+        carry=lambda own: Number(variances[alone - 1] / own) if own > variances[0] else None,
     )
     kept = Part(
         "What share is explained by the first $<<together>>$ directions together?",
@@ -102,11 +98,7 @@ def ask(
             Mistake("share-lost", 1 - running[together - 1], "That is the share left out."),
         ],
         uses=[whole],
-        carry=lambda own: (
-            Number(variances[:together].sum() / own, called=["share", "fraction"])
-            if own > variances[0]
-            else None
-        ),
+        carry=lambda own: Number(variances[:together].sum() / own) if own > variances[0] else None,
     )
     least = Part(
         "What is the least number of directions that explain at least <<percent>>% of it?",

@@ -95,7 +95,7 @@ def ask(
         Number(strength, called="λ"),
         uses=[formula],
         carry=lambda own: (
-            None if (e := Expression(own, scalars)).trivial else Number(e.at(**given), called="λ")
+            None if (e := Expression(own, scalars)).trivial else Number(e.at(**given))
         ),
         mistakes=[
             Mistake("ratio-inverted", 1 / strength, slips[0][2]),
@@ -110,11 +110,7 @@ def ask(
             own = Expression(solved, symbols)
         penalty = strength if own_strength is None else own_strength
         data = {"X": X, "y": np.array(y), "lambda": np.array(penalty), "mu": np.array([mu])}
-        return (
-            None
-            if own.trivial
-            else Number(own.at(**{s: data[s] for s in symbols}).item(), called="w")
-        )
+        return None if own.trivial else Number(own.at(**{s: data[s] for s in symbols}).item())
 
     fit = Part(
         r"""

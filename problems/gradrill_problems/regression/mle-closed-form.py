@@ -220,9 +220,7 @@ def ask(name: str, sample: list[int]) -> Question:
         "What is $<<wanted>>$ for the sample $<<listed>>$?",
         Number(best, called=called),
         uses=[formula],
-        carry=lambda own: (
-            None if Expression(own, data).trivial else Number(on_sample(own), called=called)
-        ),
+        carry=lambda own: None if Expression(own, data).trivial else Number(on_sample(own)),
         mistakes=[Mistake(m.id, on_sample(m.wrong), m.message) for m in family.wrong_estimates],
     )
 

@@ -128,11 +128,7 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
         "What is the natural log of the sample's likelihood at those estimates?",
         Number(-n * np.log(high - low), called=["ln L", "log-likelihood"]),
         uses=[lower, upper],
-        carry=lambda start, stop: (
-            Number(-n * np.log(stop - start), called=["ln L", "log-likelihood"])
-            if stop > start
-            else None
-        ),
+        carry=lambda start, stop: Number(-n * np.log(stop - start)) if stop > start else None,
         mistakes=[
             Mistake("n-lost", -np.log(high - low), "Each observation brings a factor."),
             Mistake(

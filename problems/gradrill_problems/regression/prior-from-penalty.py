@@ -128,9 +128,7 @@ def ask(
         Number(float(amount), called="λ"),
         uses=[lasso],
         carry=lambda own: (
-            None
-            if (e := Expression(own, scalars)).trivial
-            else Number(e.at(sigma=sigma, n=n, b=b), called="λ")
+            None if (e := Expression(own, scalars)).trivial else Number(e.at(sigma=sigma, n=n, b=b))
         ),
         mistakes=[
             Mistake("noise-lost", 1 / b, NOISE_LOST),

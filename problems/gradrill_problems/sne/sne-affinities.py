@@ -59,7 +59,7 @@ def exact(probabilities: Array) -> tuple[Fraction, ...]:
 
 def own_perplexity(row: Array) -> Number | None:
     is_distribution = row.min() > 0 and abs(row.sum() - 1) < 0.01
-    return Number(perplexities(row), called="perplexity") if is_distribution else None
+    return Number(perplexities(row)) if is_distribution else None
 
 
 @problem.ask

@@ -155,11 +155,7 @@ def ask(heavy_tails: bool, points: list[list[int]], shares: list[int]) -> Questi
         Number(loss, called=["KL", "loss"]),
         marks=3,
         uses=[entries],
-        carry=lambda own: (
-            Number(kl_divergence(P, as_matrix(own)), called=["KL", "loss"])
-            if own.min() > 0
-            else None
-        ),
+        carry=lambda own: Number(kl_divergence(P, as_matrix(own))) if own.min() > 0 else None,
         mistakes=[
             Mistake(
                 "kl-reversed",
