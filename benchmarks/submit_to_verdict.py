@@ -9,6 +9,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 
 import click
 import psutil
@@ -42,11 +43,10 @@ def main(setup: str, otter: str, runs: int) -> None:
 
 
 def time_otter(python: str) -> float:
-    script = Path(__file__).with_name("otter_pca.py")
+    """With a time limit, as Otter can hang when two of its kernels start together."""
+    command = [python, str(Path(__file__).with_name("otter_pca.py")), "7"]
     return float(
-        subprocess.check_output(
-            [python, script, "7"], input=NUMPY, text=True, stderr=subprocess.DEVNULL
-        )
+        subprocess.check_output(command, input=NUMPY, text=True, stderr=DEVNULL, timeout=90)
     )
 
 

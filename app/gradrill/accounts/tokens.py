@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account, Purpose, Token
@@ -18,6 +18,8 @@ LIFETIMES: dict[Purpose, timedelta] = {
     "reset": timedelta(days=1),
 }
 MAX_API_TOKENS = 100
+_BEARER = select(Account).join(Token).filter_by(digest=bindparam("digest"), purpose=bindparam("to"))
+_BEARER = _BEARER.where(Token.expires_at.is_(None) | (Token.expires_at > bindparam("now")))
 
 
 def issue(
@@ -36,8 +38,7 @@ def issue(
 
 
 def bearer(session: Session, secret: str, purpose: Purpose) -> Account | None:
-    query = select(Account).join(Token).filter_by(digest=digest_of(secret), purpose=purpose)
-    return session.scalar(query.where(Token.expires_at.is_(None) | (Token.expires_at > now())))
+    return session.scalar(_BEARER, {"digest": digest_of(secret), "to": purpose, "now": now()})
 
 
 def create(

@@ -53,11 +53,10 @@ def _write(lines: Queue[logging.LogRecord | None]) -> None:
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        render = _as_text if os.isatty(_STDERR) else _as_json
         try:
-            return render(_entry(record))
+            return _written(_entry(record))
         except Exception:  # logging's own report of this would print the arguments
-            return render({"level": "error", "message": "A log line was lost"})
+            return _written({"level": "error", "message": "A log line was lost"})
 
 
 def _entry(record: logging.LogRecord) -> dict[str, object]:
@@ -92,11 +91,9 @@ def _named(error: BaseException) -> str:
     return f"{kind} from {type(error.__cause__).__name__}" if error.__cause__ else kind
 
 
-def _as_json(entry: dict[str, object]) -> str:
-    return msgspec.json.encode(entry).decode()
-
-
-def _as_text(entry: dict[str, Any]) -> str:
+def _written(entry: dict[str, Any]) -> str:
+    if not os.isatty(_STDERR):
+        return msgspec.json.encode(entry).decode()
     start = f"{datetime.now().astimezone():%X} {entry.pop('level')}: {entry.pop('message')}"
     stack = entry.pop("stack", [])
     fields = (f"{k}={v}" for k, v in entry.items() if k not in ("time", "logger", "process"))

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -13,16 +13,18 @@ from gradrill.base.database import Database, new_id
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Conflict, Invalid, TooOften
 from gradrill.catalogue.answers import Answers, check_parts
-from gradrill.work.attempts.finding import own_attempt, own_submission
+from gradrill.work.attempts.finding import WITH_SOURCE, own_attempt, own_submission
 from gradrill.work.attempts.homework import allowance
 from gradrill.work.context import WorkContext
 from gradrill.work.grading.queue import Awaited
 from gradrill.work.marks import ledger
-from gradrill.work.models.attempts import Attempt, Submission, with_source
+from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.rules.disclosure import Disclosure, disclosure_of
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.judging.judges import random_seed
 from gradrill_graders.reports import Grade, Reading, Variant
+
+_SEED = select(Submission.seed).filter_by(attempt_id=bindparam("id"), digest=bindparam("digest"))
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def submit(
     """Returns once the submission is on disk. The same `key` gives the same submission."""
     app.count("submissions", account.id)
     with app.database.writing(account.id) as session:
-        attempt = own_attempt(session, account, id, with_source())
+        attempt = own_attempt(session, account, id, WITH_SOURCE)
         if attempt.is_timed:
             raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
         disclosure = disclosure_of(session, attempt)
@@ -102,8 +104,7 @@ def _digest(answers: Answers) -> str:
 
 def _seed_for(session: Session, grader: Grader, attempt: Attempt, digest: str) -> int:
     """The same answers meet the same cases again, so that resending is not a second roll."""
-    earlier = select(Submission.seed).filter_by(attempt_id=attempt.id, digest=digest)
-    seed = session.connection().scalar(earlier.limit(1))
+    seed = session.connection().scalar(_SEED, {"id": attempt.id, "digest": digest})
     return grader.fresh_seed(attempt.version.source) if seed is None else seed
 
 
@@ -121,6 +122,6 @@ def _sent_before(
 
 def _as_set(app: Context, account: Account, id: str, answers: Answers) -> tuple[str, Variant]:
     with app.database.reading() as session:
-        attempt = own_attempt(session, account, id, with_source())
+        attempt = own_attempt(session, account, id, WITH_SOURCE)
         check_parts(attempt.variant, answers)
         return attempt.version.source, attempt.variant

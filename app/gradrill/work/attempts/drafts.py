@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, defer, lazyload
+from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import require
@@ -12,7 +12,7 @@ from gradrill.base.database import Database, now
 from gradrill.base.errors import Conflict
 from gradrill.catalogue.answers import Answers, check_parts
 from gradrill.work.attempts.answering import new_submission
-from gradrill.work.attempts.finding import own_attempt
+from gradrill.work.attempts.finding import DRAFT_ONLY, own_attempt
 from gradrill.work.marks import ledger
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.rules.places import student_at
@@ -64,7 +64,7 @@ def hand_in(session: Session, attempts: Sequence[Attempt]) -> None:
 
 
 def _open_to_work(session: Session, account: Account, id: str) -> Attempt:
-    attempt = own_attempt(session, account, id, defer(Attempt.variant), lazyload(Attempt.version))
+    attempt = own_attempt(session, account, id, DRAFT_ONLY)
     if attempt.for_credit:
         require(student_at(session, attempt), "do work")
     return attempt

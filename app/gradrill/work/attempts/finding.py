@@ -1,15 +1,18 @@
 """Finds a person's attempts and submissions."""
 
-from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
-from sqlalchemy.orm.interfaces import ORMOption
+from sqlalchemy import Select, bindparam, select
+from sqlalchemy.orm import Session, defer, lazyload
 
 from gradrill.accounts.models import Account
 from gradrill.base.errors import NotFound
 from gradrill.catalogue.models import Version
 from gradrill.courses.members import courses_where
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.attempts import Attempt, Submission, with_source
+
+_OWN = select(Attempt).filter_by(id=bindparam("id"), account_id=bindparam("account"))
+WITH_SOURCE = _OWN.options(with_source())
+DRAFT_ONLY = _OWN.options(defer(Attempt.variant), lazyload(Attempt.version))
 
 
 def attempts_of(account: Account, slug: str | None = None) -> Select[Attempt]:
@@ -21,10 +24,11 @@ def practice_at(account: Account, slug: str) -> Select[Attempt]:
     return attempts_of(account, slug).where(Attempt.kind == "practice")
 
 
-def own_attempt(session: Session, account: Account, id: str, *loading: ORMOption) -> Attempt:
+def own_attempt(
+    session: Session, account: Account, id: str, by: Select[Attempt] = _OWN
+) -> Attempt:
     """Someone else's attempt looks just like one that does not exist."""
-    query = select(Attempt).filter_by(id=id, account_id=account.id).options(*loading)
-    if not (attempt := session.scalar(query)):
+    if not (attempt := session.scalar(by, {"id": id, "account": account.id})):
         raise NotFound("You have no attempt with that id.")
     return attempt
 

@@ -7,7 +7,7 @@ transaction commits. Each also tells the planner and insight to read the attempt
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import exists, insert, select, update
+from sqlalchemy import BindParameter, bindparam, exists, insert, select, update
 from sqlalchemy.orm import Session, defer
 
 from gradrill.base.database import Database, now
@@ -23,6 +23,18 @@ from gradrill_graders.reports import Grade
 from gradrill_graders.verdicts import MARKED
 
 _BATCH = 200  # attempts in one transaction
+_ATTEMPT, _VERSION = BindParameter[str]("attempt"), BindParameter[int]("version")
+_SETTLE = update(Submission).filter_by(id=bindparam("sent"), pending=True).values(pending=False)
+_SETTLE = _SETTLE.where(exists().where(Attempt.id == _ATTEMPT, Attempt.version_id == _VERSION))
+_UNSUMMARISE = update(Attempt).where(Attempt.id.in_(bindparam("ids")), Attempt.summarised)
+_EARLIER_GRADE = (
+    select(Grading.grade)
+    .where(Grading.version_id == _VERSION, Grading.verdict.in_(MARKED))
+    .join(Submission)
+    .filter_by(attempt_id=_ATTEMPT, digest=bindparam("digest"))
+    .order_by(Grading.id.desc())
+    .limit(1)
+)
 
 
 def mark_changed(session: Session, assignment: Assignment, account_ids: Collection[str]) -> None:
@@ -59,21 +71,12 @@ def add_grade(
 
     The two rows are only read, so they may belong to another session.
     """
-    unmoved = exists().where(Attempt.id == attempt.id, Attempt.version_id == attempt.version_id)
-    settle = update(Submission).filter_by(id=submission.id, pending=True).where(unmoved)
-    # Answers keep the grade that they have had, even if their code behaves at random.
-    earlier = (
-        select(Grading.grade)
-        .where(Grading.version_id == attempt.version_id, Grading.verdict.in_(MARKED))
-        .join(Submission)
-        .filter_by(attempt_id=attempt.id, digest=submission.digest)
-        .order_by(Grading.id.desc())
-        .limit(1)
-    )
-    connection, grading = session.connection(), None
-    if not connection.execute(settle.values(pending=False)).rowcount:
+    which = {"sent": submission.id, "attempt": attempt.id, "version": attempt.version_id}
+    connection, grading, before = session.connection(), None, submission.grade
+    if not connection.execute(_SETTLE, which).rowcount:
         return None
-    grade, before = connection.scalar(earlier) or grade, submission.grade
+    # Answers keep the grade that they have had, even if their code behaves at random.
+    grade = connection.scalar(_EARLIER_GRADE, which | {"digest": submission.digest}) or grade
     # Being graded again never takes a mark away.
     if not before or grade.verdict in MARKED or before.verdict not in (*MARKED, grade.verdict):
         row = _grading(attempt, submission, grade)
@@ -125,8 +128,7 @@ def recount(session: Session, attempts: Sequence[Attempt]) -> None:
         return
     session.flush()
     ids = [attempt.id for attempt in attempts]
-    stale = update(Attempt).where(Attempt.id.in_(ids), Attempt.summarised)
-    session.connection().execute(stale.values(summarised=False))
+    session.connection().execute(_UNSUMMARISE, {"ids": ids, "summarised": False})
     if not (for_credit := [attempt for attempt in attempts if attempt.for_credit]):
         return
     stored = session.scalars(select(Result).where(Result.attempt_id.in_(ids)))

@@ -49,18 +49,16 @@ def _compare(database: Database, regrade: Regrade, grader: Grader, report: Repor
         report(place, len(ids))
         with database.reading() as session:
             attempt = session.get_one(Attempt, id)
-            submissions = histories(session, [attempt], in_full=True)[attempt]
+            history = histories(session, [attempt], in_full=True)[attempt]
         proposal = Proposal(regrade_id=regrade.id, attempt_id=id, version_id=attempt.version_id)
         try:
-            _propose(proposal, grader, source, attempt, submissions)
+            _propose(proposal, grader, source, attempt, history)
         except (ProblemError, _Skipped) as error:
             proposal.outcome, proposal.cause = "skipped", str(error)
         with database.writing() as session:
             if attempt.for_credit and proposal.marking:
-                proposal.points_before = _points(session, attempt, submissions, {})
-                proposal.points_after = _points(
-                    session, attempt, submissions, proposal.marking.grades
-                )
+                proposal.points_before = _points(session, attempt, history, {})
+                proposal.points_after = _points(session, attempt, history, proposal.marking.grades)
             session.merge(proposal)
     with database.writing() as session:
         finished = update(Regrade).filter_by(id=regrade.id, status="comparing")
@@ -68,17 +66,13 @@ def _compare(database: Database, regrade: Regrade, grader: Grader, report: Repor
 
 
 def _propose(
-    proposal: Proposal,
-    grader: Grader,
-    source: str,
-    attempt: Attempt,
-    submissions: Sequence[Submission],
+    proposal: Proposal, grader: Grader, source: str, attempt: Attempt, history: Sequence[Submission]
 ) -> None:
     old, final = attempt.variant, attempt.is_timed
     new = grader.restate(source, old)
     by_answers: dict[str, Grade] = {}
     grades, changes = {}, []
-    for submission in (s for s in reversed(submissions) if s.grade):
+    for submission in (s for s in reversed(history) if s.grade):
         if submission.digest not in by_answers:
             by_answers[submission.digest] = grader.mark(
                 source, new, submission.answers, submission.seed, final

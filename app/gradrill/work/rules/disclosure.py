@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
-from gradrill.courses.models import Member
 from gradrill.work.models.assignments import Assignment, Release
 from gradrill.work.models.attempts import Attempt, Exam, Submission
 from gradrill.work.rules.places import places_of
@@ -29,6 +28,8 @@ class Disclosure:
 
 
 FULL = Disclosure()
+_OPEN = (Assignment.opens_at <= bindparam("now")) & (Assignment.over_at > bindparam("now"))
+_UNDER_WAY = places_of(bindparam("account")).where(_OPEN).filter_by(role="student", removed=False)
 
 
 class Embargo:
@@ -58,9 +59,8 @@ class Embargo:
     def _open(self) -> list[tuple[Assignment, set[str]]]:
         """An exam counts only while it is being sat, or this would say what is in it."""
         found = []
-        own = places_of(self._account_id).where(Member.role == "student", ~Member.removed)
-        under_way = own.where(Assignment.opens_at <= now(), Assignment.over_at > now())
-        for assignment, member in self._session.execute(under_way).all():
+        asked = {"account": self._account_id, "now": now()}
+        for assignment, member in self._session.execute(_UNDER_WAY, asked).all():
             if assignment.kind == "exam":
                 found.append((assignment, self._being_sat(assignment)))
             elif now() < terms_for(self._session, assignment, member).ends_at:

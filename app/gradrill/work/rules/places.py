@@ -1,6 +1,6 @@
 """An account's place in the course that set some work. Another's looks like none at all."""
 
-from sqlalchemy import Select, select
+from sqlalchemy import BindParameter, Select, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -17,7 +17,7 @@ def of_course(course_id: str) -> Select[Assignment]:
     return query.order_by(Assignment.closes_at, Assignment.title)
 
 
-def places_of(account_id: str) -> Select[Assignment, Member]:
+def places_of(account_id: str | BindParameter[str]) -> Select[Assignment, Member]:
     query = select(Assignment, Member).join(Member, Member.course_id == Assignment.course_id)
     return query.where(Member.account_id == account_id)
 
