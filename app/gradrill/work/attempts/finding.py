@@ -24,9 +24,7 @@ def practice_at(account: Account, slug: str) -> Select[Attempt]:
     return attempts_of(account, slug).where(Attempt.kind == "practice")
 
 
-def own_attempt(
-    session: Session, account: Account, id: str, by: Select[Attempt] = _OWN
-) -> Attempt:
+def own_attempt(session: Session, account: Account, id: str, by: Select[Attempt] = _OWN) -> Attempt:
     """Someone else's attempt looks just like one that does not exist."""
     if not (attempt := session.scalar(by, {"id": id, "account": account.id})):
         raise NotFound("You have no attempt with that id.")
