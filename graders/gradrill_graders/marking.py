@@ -16,7 +16,7 @@ from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.task import Code, Group
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.reports import Grade, PartGrade, Reading
-from gradrill_graders.verdicts import Diagnosis, Unreadable, verdict_of
+from gradrill_graders.verdicts import Diagnosis, Unreadable
 
 _KEPT_DRAWS = 4
 
@@ -58,15 +58,18 @@ def mark(
     }
     if not parts:
         return Grade("unreadable", message="This problem has no examples to run.")
-    if not final and not any(answers.get(id, "").strip() for id in parts):
-        return Grade("unreadable", message="There is nothing to mark: the answer is empty.")
+    blank = {id for id, part in parts.items() if not answers.get(id, "").strip()}
+    untouched = {id for id, part in parts.items() if _is_starter(part, answers.get(id, ""))}
+    if not final and blank | untouched == parts.keys():
+        cause = "the code is as it was given to you" if untouched else "the answer is empty"
+        return Grade("unreadable", message=f"There is nothing to mark: {cause}.")
 
     typed = TypedAnswers(question)
     grades: list[PartGrade] = []
     for place, (id, part) in enumerate(parts.items()):
         answer, given = question.answer(id, dealt), answers.get(id, "")
-        if not given.strip():
-            grades.append(PartGrade(id, "incorrect", message="Not answered."))
+        if id in blank | untouched:
+            grades.append(PartGrade(id, "unanswered"))
         elif isinstance(answer, Answer):
             grades.append(typed.mark(id, part, answer, given))
         else:
@@ -84,11 +87,12 @@ def mark(
         return Grade(
             "unreadable", message=f"{label} {unreadable[0].message}".strip(), parts=unreadable
         )
-    # In fractions, so that six parts worth 1/6 each make exactly 1.
-    marks = [Fraction(1 if seed is None else part.marks) for part in parts.values()]
-    earned = sum(worth * Fraction(grade.score) for worth, grade in zip(marks, grades, strict=True))
-    score = float(earned / sum(marks))
-    return Grade(verdict_of(score), score, parts=tuple(grades))
+    return Grade.of(grades, [1 if seed is None else part.marks for part in parts.values()])
+
+
+def _is_starter(part: Part, given: str) -> bool:
+    words = given.split()
+    return bool(words) and isinstance(part.answer, Code) and words == part.answer.starter.split()
 
 
 def read(question: Question, dealt: Dealt, answers: Mapping[str, str]) -> dict[str, Reading]:

@@ -1,12 +1,14 @@
 """What a judge reports: plain data that is stored, and sent to users as it is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 from gradrill_graders.figures import Figures
-from gradrill_graders.verdicts import Diagnosis, Verdict
+from gradrill_graders.verdicts import Diagnosis, PartVerdict, Verdict, verdict_of
 
 Parameters = dict[str, Any]
 Difficulty = Literal["easy", "medium", "hard"]
@@ -60,6 +62,23 @@ class ShownPart:
 
 
 @dataclass(frozen=True)
+class SchemePoint:
+    """Something that a written answer should say. The text is Markdown with LaTeX."""
+
+    id: str
+    text: str
+    marks: float
+
+
+@dataclass(frozen=True)
+class PartHelp:
+    """The hints and the worked solution that belong to one part."""
+
+    hints: tuple[str, ...] = ()
+    solution: str = ""
+
+
+@dataclass(frozen=True)
 class Variant:
     """One drawing of a problem. Only the statement, figures and parts may be shown at once."""
 
@@ -73,6 +92,8 @@ class Variant:
     explanations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of choices
     figures: Figures = ()
     solution_figures: Figures = ()
+    help: dict[str, PartHelp] = field(default_factory=dict)
+    schemes: dict[str, tuple[SchemePoint, ...]] = field(default_factory=dict)  # of prose
 
     @property
     def dealt(self) -> dict[str, list[str]]:
@@ -122,11 +143,20 @@ class GroupResult:
 
 
 @dataclass(frozen=True)
+class ByHand:
+    """Who marked a part, the points of its scheme that they ticked, and their plain text."""
+
+    marker: Literal["student", "staff"]
+    ticked: tuple[str, ...] = ()
+    comment: str = ""
+
+
+@dataclass(frozen=True)
 class PartGrade:
     """`score` runs from 0 to 1. Mistakes and `notes` are Markdown, and all else plain text."""
 
     id: str
-    verdict: Verdict
+    verdict: PartVerdict
     score: Score = 0
     message: str = ""
     line: int | None = None
@@ -137,16 +167,28 @@ class PartGrade:
     groups: tuple[GroupResult, ...] = ()
     tests: tuple[CaseResult, ...] = ()
     printed: str = ""
+    by_hand: ByHand | None = None
 
 
 @dataclass(frozen=True)
 class Grade:
-    """With no mark (unreadable or fault), the score is 0 and only the parts at issue are listed."""
+    """With no mark (unreadable or fault), the score is 0 and only the parts at issue are listed.
+
+    While it is awaiting a person, the score is what the other parts have earned.
+    """
 
     verdict: Verdict
     score: Score = 0
     message: str = ""
     parts: tuple[PartGrade, ...] = ()
+
+    @classmethod
+    def of(cls, parts: Sequence[PartGrade], marks: Sequence[float]) -> "Grade":
+        # In fractions, so that six parts worth 1/6 each make exactly 1.
+        earned = (Fraction(m) * Fraction(part.score) for m, part in zip(marks, parts, strict=True))
+        score = float(sum(earned) / sum(map(Fraction, marks)))
+        awaits = any(part.verdict == "awaiting" for part in parts)
+        return cls("awaiting" if awaits else verdict_of(score), score, parts=tuple(parts))
 
     @property
     def mistakes(self) -> list[Diagnosis]:

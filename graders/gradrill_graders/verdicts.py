@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 # "unreadable" is about the answer's form and "fault" is ours: neither gives a mark or uses a try.
-Verdict = Literal["correct", "partial", "incorrect", "unreadable", "fault"]
+# "awaiting" is an answer that has been taken, of which some or all is for a person to mark.
+Verdict = Literal["correct", "partial", "incorrect", "awaiting", "unreadable", "fault"]
+PartVerdict = Literal[Verdict, "unanswered"]
 MARKED: tuple[Verdict, ...] = ("correct", "partial", "incorrect")
+TAKEN: tuple[Verdict, ...] = (*MARKED, "awaiting")
 
 
 @dataclass(frozen=True)

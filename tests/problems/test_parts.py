@@ -52,15 +52,15 @@ CHAIN = [VECTOR, DOUBLED, TOTAL]
         (("1 3", "2 4", "6"), "-++"),  # the true answers still count
         (("1 3", "2 7", "9"), "--+"),
         (("1 2", "2 6", "6"), "+-+"),
-        (("", "2 6", ""), "---"),  # nothing to follow from
-        (("0 0", "0 0", ""), "---"),  # trivial
+        (("", "2 6", ""), ".-."),  # nothing to follow from
+        (("0 0", "0 0", ""), "--."),  # trivial
         (("0 3", "0 6", "6.5"), "-+-"),
         (("1", "2", "2"), "---"),  # the wrong shape
     ],
 )
 def test_a_slip_costs_marks_once(answers, expected):
     found = verdicts(CHAIN, **dict(zip("abc", answers, strict=True)))
-    assert found == ["correct" if sign == "+" else "incorrect" for sign in expected]
+    assert found == [{"+": "correct", "-": "incorrect", ".": "unanswered"}[s] for s in expected]
 
 
 def test_the_student_is_told_when_marks_were_carried_or_could_not_be():

@@ -9,7 +9,8 @@ from gradrill.accounts.directory import find
 from gradrill.base.database import now
 from gradrill.work.attempts import drafts
 from gradrill.work.exams.papers import PAPERS
-from gradrill.work.models.attempts import Exam, Grading, Submission
+from gradrill.work.models.attempts import Grading, Submission
+from gradrill.work.models.exams import Exam
 from gradrill_graders.reports import Grade
 from gradrill_problems import built_in
 from tests.support import PCA, UNCENTRED_PCA, Server, start, submit

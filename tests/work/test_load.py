@@ -14,7 +14,8 @@ from gradrill.cli.common import open_database
 from gradrill.server.runtime import running
 from gradrill.work.exams.sittings import close_due
 from gradrill.work.grading import claims, queue
-from gradrill.work.models.attempts import Exam, Grading, Submission
+from gradrill.work.models.attempts import Grading, Submission
+from gradrill.work.models.exams import Exam
 from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.sandbox import SandboxError
 from tests.classroom import Classroom, begin, ok, write

@@ -14,8 +14,9 @@ from gradrill.reports.insight.models import FirstTry, Miss
 from gradrill.reports.planner.models import Goal, Review, Slip, Standing
 from gradrill.work.enrolment.joining import has_marks
 from gradrill.work.models.assignments import Extension, SetProblem
-from gradrill.work.models.attempts import Attempt, Exam, Grading, Submission
-from gradrill.work.models.marks import Override, Result
+from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.models.exams import Exam
+from gradrill.work.models.marks import HandMark, Override, Result
 from gradrill.work.models.regrades import Proposal, Regrade
 from gradrill.work.rules.visibility import keep_versions
 
@@ -32,7 +33,7 @@ def _erase(session: Session, account: Account) -> None:
     attempts = select(Attempt.id).filter_by(account_id=account.id)
     submissions = select(Submission.id).where(Submission.attempt_id.in_(attempts))
     session.execute(delete(Grading).where(Grading.submission_id.in_(submissions)))
-    for table in (Submission, Proposal, Result, FirstTry, Miss):
+    for table in (Submission, Proposal, Result, HandMark, FirstTry, Miss):
         session.execute(delete(table).where(table.attempt_id.in_(attempts)))
     for own in (Slip, Review, Standing, Goal, Attempt, Exam, Token):
         session.execute(delete(own).filter_by(account_id=account.id))
@@ -83,4 +84,5 @@ def _leave_courses(session: Session, account: Account) -> None:
             for table in (Invitation, Extension, Override):
                 session.execute(delete(table).filter_by(member_id=member.id))
             session.delete(member)
-    session.execute(update(Override).filter_by(by_id=account.id).values(by_id=None))
+    for made in (Override, HandMark):
+        session.execute(update(made).filter_by(by_id=account.id).values(by_id=None))

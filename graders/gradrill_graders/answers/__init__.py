@@ -6,6 +6,7 @@ from gradrill_graders.answers.expression import Expression
 from gradrill_graders.answers.matrix import Matrix
 from gradrill_graders.answers.number import Number
 from gradrill_graders.answers.order import Order, Step
+from gradrill_graders.answers.prose import Point, Prose
 from gradrill_graders.answers.shape import Shape
 from gradrill_graders.answers.symbols import Declaration, Symbol
 
@@ -19,6 +20,8 @@ __all__ = [
     "Mistake",
     "Number",
     "Order",
+    "Point",
+    "Prose",
     "Shape",
     "Statement",
     "Step",

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from numpy.random import Generator
 
-from gradrill_graders.answers import Answer, Choice, Expression, Mistake, Shape
+from gradrill_graders.answers import Answer, Choice, Expression, Mistake, Prose, Shape
 from gradrill_graders.answers.base import MathsAnswer
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.text import fill
@@ -17,7 +17,14 @@ from gradrill_graders.code.display import show_call, show_expected
 from gradrill_graders.code.task import Code
 from gradrill_graders.figures import Figure
 from gradrill_graders.flaws import Flaw, current_line
-from gradrill_graders.reports import Parameters, ShownOption, ShownPart, Variant
+from gradrill_graders.reports import (
+    Parameters,
+    PartHelp,
+    SchemePoint,
+    ShownOption,
+    ShownPart,
+    Variant,
+)
 
 Dealt = Mapping[str, Sequence[str]]  # by part, the ids of the options shown
 
@@ -39,6 +46,8 @@ class Part:
     _: KW_ONLY
     id: str = ""
     label: str = ""
+    hints: Sequence[str] = ()
+    solution: str = ""
     mistakes: Sequence[Mistake] = ()
     uses: Sequence["Part"] = ()
     carry: Callable[..., Answer | None] | None = None
@@ -46,16 +55,20 @@ class Part:
     line: int | None = field(default_factory=current_line, init=False)
 
     def __post_init__(self) -> None:
-        _expect(str, prompt=self.prompt, label=self.label)
+        _expect(str, prompt=self.prompt, label=self.label, solution=self.solution)
+        _expect(list[str], hints=self.hints)
         _expect(list[Mistake], mistakes=self.mistakes)
         if not isinstance(self.answer, Answer | Code):
             raise TypeError(
-                "An answer is a Number, Matrix, Shape, Expression, Choice, Order or Code."
+                "An answer is a Number, Matrix, Shape, Expression, Working, Prose, Choice, Order "
+                "or Code."
             )
         if self.mistakes and isinstance(self.answer, Code):
             raise ValueError("Name a mistake in code with `code.mistake(...)`.")
         if not 0 <= self.marks <= 1000:
             raise ValueError("A part is worth from 0 to 1,000 marks.")
+        if isinstance(self.answer, Prose) and sum(p.marks for p in self.answer.scheme) < self.marks:
+            raise ValueError("The points of a scheme must add up to at least the part's marks.")
         if not re.fullmatch(r"[\w.-]{0,100}", self.id):
             raise ValueError("An id has up to 100 letters, digits, dots and hyphens.")
 
@@ -105,8 +118,8 @@ class Question:
                 raise ValueError("A part can use only the parts that come before it.")
             if bool(part.uses) != bool(part.carry or part.joint):
                 raise ValueError("`uses` goes together with `carry` or `joint`.")
-            if part.uses and any(isinstance(p.answer, Code) for p in (part, *part.uses)):
-                raise ValueError("Nothing can be carried to or from a part that takes code.")
+            if part.uses and any(isinstance(p.answer, Code | Prose) for p in (part, *part.uses)):
+                raise ValueError("Nothing can be carried to or from code or prose.")
 
     def text(self, template: str) -> str:
         return fill(cleandoc(template), self.values)
@@ -132,7 +145,10 @@ class Question:
             tuple(self._shown(id, answer) for id, answer in answers.items()),
             tuple(map(self.text, self.hints)),
             self.text(self.solution),
-            {id: answer.key_text for id, answer in answers.items()},
+            {
+                id: self.text(answer.model) if isinstance(answer, Prose) else answer.key_text
+                for id, answer in answers.items()
+            },
             {id: a.key_latex for id, a in answers.items() if isinstance(a, MathsAnswer)},
             {
                 id: tuple(map(self.text, answer.check(answer.key_text).notes))
@@ -141,6 +157,16 @@ class Question:
             },
             tuple(map(self._described, self.figures)),
             tuple(map(self._described, self.solution_figures)),
+            {
+                id: PartHelp(tuple(map(self.text, part.hints)), self.text(part.solution))
+                for id, part in self.parts.items()
+                if part.hints or part.solution
+            },
+            {
+                id: tuple(SchemePoint(p.id, self.text(p.text), p.marks) for p in answer.scheme)
+                for id, answer in answers.items()
+                if isinstance(answer, Prose)
+            },
         )
 
     def _described(self, figure: Figure) -> Figure:

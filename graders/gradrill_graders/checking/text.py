@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
+from gradrill_graders.answers import Prose
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code, Question
 from gradrill_graders.flaws import Doubt, Flaw
@@ -56,11 +57,14 @@ def texts(question: Question) -> Iterator[tuple[str, int | None, bool]]:
     for text in (question.statement, *question.hints, question.solution):
         yield text, question.line, True
     for part in question.parts.values():
-        yield part.prompt, part.line, True
+        yield from ((text, part.line, True) for text in (part.prompt, *part.hints, part.solution))
         yield from ((mistake.message, mistake.line, True) for mistake in part.mistakes)
         if isinstance(part.answer, Selection):
             for option in part.answer.options.values():
                 yield from ((text, part.line, True) for text in (option.text, option.explanation))
+        elif isinstance(part.answer, Prose):
+            yield part.answer.model, part.line, True
+            yield from ((point.text, part.line, True) for point in part.answer.scheme)
         elif isinstance(part.answer, Code):
             yield from ((bug.diagnosis.message, bug.line, False) for bug in part.answer.bugs)
 

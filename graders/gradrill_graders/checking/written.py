@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gradrill_graders.answers import Answer, Matrix, Mistake, Number
+from gradrill_graders.answers import Answer, Matrix, Mistake, Number, Prose
 from gradrill_graders.authoring import Part, Question
 from gradrill_graders.flaws import Doubt, Flaw
 from gradrill_graders.marking import TypedAnswers
@@ -16,7 +16,7 @@ def flaws(question: Question, variant: Variant) -> Iterator[Flaw]:
     keys = TypedAnswers(question)
     for id, part in question.parts.items():
         answer, key = question.answer(id, variant.dealt), variant.keys[id]
-        if not isinstance(answer, Answer):
+        if not isinstance(answer, Answer) or isinstance(answer, Prose):
             continue
         if part.carry and (flaw := _unfit_carry(id, part, key, keys)):
             yield flaw

@@ -24,7 +24,8 @@ from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.exams import sittings
 from gradrill.work.grading.recording import grade_submission
 from gradrill.work.marks import ledger
-from gradrill.work.models.attempts import Attempt, Exam, Submission
+from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.places import place_for
 from gradrill_graders.judging.grader import Grader
 

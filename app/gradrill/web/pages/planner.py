@@ -14,7 +14,7 @@ from gradrill.web.dependencies import App, Box, User
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.work.exams.sittings import exams_of
-from gradrill.work.models.attempts import Exam
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import published
 
 router = APIRouter()

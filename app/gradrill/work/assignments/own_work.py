@@ -13,7 +13,8 @@ from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.marks.standing import Mark, marks_of
 from gradrill.work.marks.tally import tallies
 from gradrill.work.models.assignments import Assignment, Kind
-from gradrill.work.models.attempts import Attempt, Exam
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.disclosure import Embargo
 from gradrill.work.rules.terms import Terms, terms_for
 

@@ -20,7 +20,8 @@ from gradrill.work.assignments.schemas import RULES, AssignmentIn, Pool
 from gradrill.work.assignments.timing import retiming
 from gradrill.work.attempts.dealing import draw
 from gradrill.work.models.assignments import Assignment, Extension, SetProblem
-from gradrill.work.models.attempts import Attempt, Exam
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.exams import Exam
 from gradrill.work.models.marks import Override
 from gradrill.work.models.regrades import Regrade
 from gradrill.work.rules.places import assignment_for, of_course

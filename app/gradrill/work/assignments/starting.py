@@ -13,7 +13,8 @@ from gradrill.courses.models import Member
 from gradrill.work.attempts.dealing import deal_paper, draw
 from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.models.assignments import Assignment, SetProblem
-from gradrill.work.models.attempts import Attempt, Exam
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.places import place_for
 from gradrill.work.rules.terms import Terms, terms_for
 from gradrill.work.rules.visibility import versions_in

@@ -16,7 +16,7 @@ from gradrill.courses.models import Member
 from gradrill.work.assignments.schemas import ExtensionIn, ReopeningIn
 from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment, Extension
-from gradrill.work.models.attempts import Exam
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.disclosure import is_released
 from gradrill.work.rules.places import of_course, student_for
 from gradrill.work.rules.terms import Terms, terms_for_each

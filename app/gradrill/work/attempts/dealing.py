@@ -13,7 +13,8 @@ from gradrill.catalogue.models import Version
 from gradrill.work.attempts.finding import practice_at
 from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Exam
+from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import on_offer
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Grader

@@ -13,7 +13,7 @@ from gradrill.work.attempts.dealing import deal_paper, draw
 from gradrill.work.exams import papers
 from gradrill.work.exams.schemas import MAX_SECONDS, ExamIn
 from gradrill.work.exams.sittings import exams_of
-from gradrill.work.models.attempts import Exam
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import on_offer
 
 _NEW_EXAMS = RateLimitItemPerMinute(60)

@@ -17,7 +17,8 @@ from gradrill.work.context import WorkContext
 from gradrill.work.marks import ledger
 from gradrill.work.marks.standing import Mark, marks_of
 from gradrill.work.marks.tally import Tally, tallies
-from gradrill.work.models.attempts import Attempt, Exam, Submission
+from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.disclosure import Disclosure, Embargo
 from gradrill.work.rules.places import student_at
 from gradrill_graders.reports import Grade

@@ -13,14 +13,15 @@ from sqlalchemy.orm import Session, defer
 from gradrill.base.database import Database, now
 from gradrill.courses import members
 from gradrill.courses.models import Member
+from gradrill.work.marks.by_hand import hand_marks, with_hand_marks
 from gradrill.work.marks.tally import histories, points, tallies
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Grading, Submission
-from gradrill.work.models.marks import Override, Result
+from gradrill.work.models.marks import HandMark, Override, Result
 from gradrill.work.models.regrades import Marking, Regrade
 from gradrill.work.rules.terms import terms_for_each
 from gradrill_graders.reports import Grade
-from gradrill_graders.verdicts import MARKED
+from gradrill_graders.verdicts import TAKEN
 
 _BATCH = 200  # attempts in one transaction
 _ATTEMPT, _VERSION = BindParameter[str]("attempt"), BindParameter[int]("version")
@@ -29,7 +30,7 @@ _SETTLE = _SETTLE.where(exists().where(Attempt.id == _ATTEMPT, Attempt.version_i
 _UNSUMMARISE = update(Attempt).where(Attempt.id.in_(bindparam("ids")), Attempt.summarised)
 _EARLIER_GRADE = (
     select(Grading.grade)
-    .where(Grading.version_id == _VERSION, Grading.verdict.in_(MARKED))
+    .where(Grading.version_id == _VERSION, Grading.verdict.in_(TAKEN))
     .join(Submission)
     .filter_by(attempt_id=_ATTEMPT, digest=bindparam("digest"))
     .order_by(Grading.id.desc())
@@ -78,7 +79,10 @@ def add_grade(
     # Answers keep the grade that they have had, even if their code behaves at random.
     grade = connection.scalar(_EARLIER_GRADE, which | {"digest": submission.digest}) or grade
     # Being graded again never takes a mark away.
-    if not before or grade.verdict in MARKED or before.verdict not in (*MARKED, grade.verdict):
+    if not before or grade.verdict in TAKEN or before.verdict not in (*TAKEN, grade.verdict):
+        if before or any(part.verdict in ("awaiting", "unreadable") for part in grade.parts):
+            marks = hand_marks(session, attempt)
+            grade = with_hand_marks(grade, attempt.variant, submission, marks)
         row = _grading(attempt, submission, grade)
         connection.execute(insert(Grading), row)
         grading = Grading(**row)
@@ -89,12 +93,32 @@ def add_grade(
 def regrade(session: Session, attempt: Attempt, by: Regrade, marking: Marking) -> None:
     attempt.version_id, attempt.variant = by.version_id, marking.variant
     attempt.regrade_reason = by.reason
+    marks = hand_marks(session, attempt)
     for submission in histories(session, [attempt])[attempt]:
         if grade := marking.grades.get(submission.id):
+            grade = with_hand_marks(grade, attempt.variant, submission, marks)
             submission.gradings.append(Grading(**_grading(attempt, submission, grade)))
         # One with no grade here came after the dry run.
         submission.pending, submission.claimed_until = not grade, None
     recount(session, [attempt])
+
+
+def add_hand_marks(session: Session, marks: Sequence[HandMark]) -> None:
+    """Each replaces any earlier mark for the same answer, and holds wherever that was sent."""
+    for mark in marks:
+        mark.at = now()
+        session.merge(mark)
+    changed = select(Attempt).where(Attempt.id.in_({mark.attempt_id for mark in marks}))
+    attempts = session.scalars(changed).all()
+    for attempt, history in histories(session, attempts, in_full=True).items():
+        own = hand_marks(session, attempt)
+        for submission in history:
+            before = submission.grade
+            grade = before and with_hand_marks(before, attempt.variant, submission, own)
+            if grade and grade != before:
+                row = _grading(attempt, submission, grade) | {"reason": "Marked by hand."}
+                submission.gradings.append(Grading(**row))
+    recount(session, attempts)
 
 
 def retry_faults(session: Session, attempts: Sequence[Attempt], reason: str | None = None) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.courses.models import Member
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Exam
+from gradrill.work.models.exams import Exam
 from gradrill.work.models.marks import Override, Result, Unsettled
 
 _DIGITS = 6  # enough to hide the rounding in a sum of thirds

@@ -22,7 +22,7 @@ from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill.work.models.marks import Improvement, Unsettled
 from gradrill.work.rules.terms import Terms
 from gradrill_graders.reports import Grade
-from gradrill_graders.verdicts import MARKED
+from gradrill_graders.verdicts import TAKEN
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Marked:
     at: datetime
     number: int
     score: float
+    awaits: bool  # a person, for some of its marks
 
     @property
     def grade(self) -> Grade:
@@ -65,7 +66,9 @@ class Tally:
 
     @property
     def unsettled(self) -> Unsettled | None:
-        return "grading" if self.pending else "fault" if self.faulty else None
+        if self.pending or self.faulty:
+            return "grading" if self.pending else "fault"
+        return "marking" if self.marked and self.marked[-1].awaits else None
 
     @property
     def improvements(self) -> list[Improvement]:
@@ -79,7 +82,8 @@ class Tally:
     def parts(self) -> dict[str, PartStanding]:
         scores = defaultdict(list)
         for part in (part for marked in self.marked for part in marked.grade.parts):
-            scores[part.id].append(part.score)
+            if part.verdict not in ("unanswered", "awaiting"):
+                scores[part.id].append(part.score)
         return {id: PartStanding(own[0], max(own)) for id, own in scores.items()}
 
 
@@ -92,14 +96,15 @@ def tally(
     grades: dict[Submission, Grade | Grading] = {
         s: (regraded or {}).get(s.id, s.gradings[-1]) for s in counted if s.gradings
     }
-    with_marks = {s.digest: s for s, grade in grades.items() if grade.verdict in MARKED}
+    with_marks = {s.digest: s for s, grade in grades.items() if grade.verdict in TAKEN}
     for submission in counted:
         verdict = grades[submission].verdict if submission in grades else None
         marked = with_marks.get(submission.digest) if verdict == "fault" else submission
-        if marked in grades and grades[marked].verdict in MARKED:
+        if marked in grades and grades[marked].verdict in TAKEN:
             at, score = submission.received_at, grades[marked].score
-            found.marked.append(Marked(marked, at, found.tries + 1, score))
-        if any(g.verdict in MARKED and g.reason is None for g in submission.gradings):
+            awaits = grades[marked].verdict == "awaiting"
+            found.marked.append(Marked(marked, at, found.tries + 1, score, awaits))
+        if any(g.verdict in TAKEN and g.reason is None for g in submission.gradings):
             found.tried.add(submission.digest)
         if submission.pending:
             found.pending.add(submission.digest)

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -9,34 +10,19 @@ from gradrill.base.database import Base, Document, new_id, now
 from gradrill.catalogue.answers import Answers
 from gradrill.catalogue.models import Version
 from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.exams import Exam
 from gradrill_graders.reports import Grade, Variant
 from gradrill_graders.verdicts import Verdict
 
 AttemptKind = Literal["practice", "mock", "homework", "exam"]
 
 
-class Exam(Base):
-    """One student's sitting of a paper: a mock, unless it belongs to an assignment."""
+@dataclass(frozen=True)
+class Helped:
+    """The help that a student has taken with one part."""
 
-    __tablename__ = "exams"
-    __table_args__ = (UniqueConstraint("account_id", "idempotency_key"),)
-
-    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
-    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
-    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"), index=True)
-    title: Mapped[str]
-    time_limit_seconds: Mapped[int]
-    started_at: Mapped[datetime]
-    ends_at: Mapped[datetime]  # brought forward if the student finishes early
-    closed: Mapped[bool] = mapped_column(default=False, index=True)  # its drafts are handed in
-    on_paper: Mapped[bool] = mapped_column(default=False)  # to be printed, and never marked
-    reopened: Mapped[bool] = mapped_column(default=False)  # by an instructor
-    released: Mapped[bool] = mapped_column(default=False)  # once, if no longer
-    idempotency_key: Mapped[str | None]
-
-    @property
-    def seconds_left(self) -> float:
-        return max((self.ends_at - now()).total_seconds(), 0)
+    hints: int = 0
+    gave_up_at: datetime | None = None
 
 
 class Attempt(Base):
@@ -58,6 +44,7 @@ class Attempt(Base):
     regrade_reason: Mapped[str | None]  # why it was last moved to another version
     hints_seen: Mapped[int] = mapped_column(default=0)
     gave_up_at: Mapped[datetime | None]
+    helped: Mapped[dict[str, Helped]] = mapped_column(Document(dict[str, Helped]), default=dict)
     # Whether the planner and insight have it as it now stands. The ledger clears this.
     summarised: Mapped[bool] = mapped_column(default=False)
     withheld: Mapped[bool] = mapped_column(default=False)  # from the planner, when summarised
@@ -96,6 +83,7 @@ class Submission(Base):
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"))
     answers: Mapped[Answers]
     digest: Mapped[str]
+    part: Mapped[str | None]  # if it was checked alone. The other answers are those sent before.
     seed: Mapped[int] = mapped_column(BigInteger)
     idempotency_key: Mapped[str | None]
     received_at: Mapped[datetime] = mapped_column(default=now)
@@ -112,7 +100,7 @@ class Submission(Base):
     @property
     def replaced(self) -> "Grading | None":
         """The last grading whose mark was not the present one."""
-        marks = {(grading.verdict, grading.score): grading for grading in self.gradings}
+        marks = {(g.verdict, g.score): g for g in self.gradings if g.verdict != "awaiting"}
         others = sorted(marks.values(), key=lambda grading: grading.id)[:-1]
         return others[-1] if others else None
 

@@ -7,9 +7,10 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Base, Document, now
+from gradrill_graders.reports import ByHand
 
 # Why a mark is not final, if it is not.
-Unsettled = Literal["running", "grading", "fault"]
+Unsettled = Literal["running", "interrupted", "grading", "marking", "fault"]
 
 
 @dataclass(frozen=True)
@@ -54,3 +55,17 @@ class Override(Base):
     at: Mapped[datetime] = mapped_column(default=now)
 
     by: Mapped[Account | None] = relationship()
+
+
+class HandMark(Base):
+    """A person's mark for one answer to one part. The ledger lays it over every grade of that."""
+
+    __tablename__ = "hand_marks"
+
+    attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    part: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(primary_key=True)  # `answer_digest` of the part's text
+    score: Mapped[float]  # from 0 to 1
+    how: Mapped[ByHand] = mapped_column(Document(ByHand))
+    by_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
+    at: Mapped[datetime] = mapped_column(default=now)

@@ -10,9 +10,11 @@ from gradrill.base.database import Database
 from gradrill.base.tasks import ReportProgress
 from gradrill.catalogue.models import Version
 from gradrill.work.marks import ledger
+from gradrill.work.marks.by_hand import hand_marks, with_hand_marks
 from gradrill.work.marks.tally import histories, points, tally
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.marks import HandMark
 from gradrill.work.models.regrades import Change, Marking, Proposal, Regrade
 from gradrill.work.regrading.scope import attempts_behind
 from gradrill.work.rules.places import student_at
@@ -20,7 +22,7 @@ from gradrill.work.rules.terms import terms_for
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Backend, Grader
 from gradrill_graders.reports import Grade, Variant
-from gradrill_graders.verdicts import MARKED
+from gradrill_graders.verdicts import TAKEN
 
 _BATCH = 25  # attempts in one transaction, during which students' writes must wait
 
@@ -50,9 +52,10 @@ def _compare(database: Database, regrade: Regrade, grader: Grader, report: Repor
         with database.reading() as session:
             attempt = session.get_one(Attempt, id)
             history = histories(session, [attempt], in_full=True)[attempt]
+            marks = hand_marks(session, attempt)
         proposal = Proposal(regrade_id=regrade.id, attempt_id=id, version_id=attempt.version_id)
         try:
-            _propose(proposal, grader, source, attempt, history)
+            _propose(proposal, grader, source, attempt, history, marks)
         except (ProblemError, _Skipped) as error:
             proposal.outcome, proposal.cause = "skipped", str(error)
         with database.writing() as session:
@@ -66,7 +69,12 @@ def _compare(database: Database, regrade: Regrade, grader: Grader, report: Repor
 
 
 def _propose(
-    proposal: Proposal, grader: Grader, source: str, attempt: Attempt, history: Sequence[Submission]
+    proposal: Proposal,
+    grader: Grader,
+    source: str,
+    attempt: Attempt,
+    history: Sequence[Submission],
+    marks: Sequence[HandMark],
 ) -> None:
     old, final = attempt.variant, attempt.is_timed
     new = grader.restate(source, old)
@@ -74,9 +82,8 @@ def _propose(
     grades, changes = {}, []
     for submission in (s for s in reversed(history) if s.grade):
         if submission.digest not in by_answers:
-            by_answers[submission.digest] = grader.mark(
-                source, new, submission.answers, submission.seed, final
-            )
+            grade = grader.mark(source, new, submission.answers, submission.seed, final)
+            by_answers[submission.digest] = with_hand_marks(grade, new, submission, marks)
         grades[submission.id] = grade = by_answers[submission.digest]
         before, after = _mark(submission.grade), _mark(grade)
         if before is not None and after is None:
@@ -110,7 +117,7 @@ def _words(variant: Variant) -> list[object]:
 
 
 def _mark(grade: Grade | None) -> float | None:
-    return grade.score if grade and grade.verdict in MARKED else None
+    return grade.score if grade and grade.verdict in TAKEN else None
 
 
 def _apply(database: Database, regrade: Regrade, report: ReportProgress) -> None:

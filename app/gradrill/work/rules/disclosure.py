@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
 from gradrill.work.models.assignments import Assignment, Release
-from gradrill.work.models.attempts import Attempt, Exam, Submission
+from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.places import places_of
 from gradrill.work.rules.terms import terms_for
-from gradrill_graders.verdicts import MARKED
+from gradrill_graders.verdicts import TAKEN
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Disclosure:
 
     def hides(self, submission: Submission) -> bool:
         """That an answer could not be read, or not be marked, gives nothing away."""
-        return bool(self.no_marks and submission.grade and submission.grade.verdict in MARKED)
+        return bool(self.no_marks and submission.grade and submission.grade.verdict in TAKEN)
 
 
 FULL = Disclosure()

@@ -1,0 +1,30 @@
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from gradrill.base.database import Base, new_id, now
+
+
+class Exam(Base):
+    """One student's sitting of a paper: a mock, unless it belongs to an assignment."""
+
+    __tablename__ = "exams"
+    __table_args__ = (UniqueConstraint("account_id", "idempotency_key"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"), index=True)
+    title: Mapped[str]
+    time_limit_seconds: Mapped[int]
+    started_at: Mapped[datetime]
+    ends_at: Mapped[datetime]  # brought forward if the student finishes early
+    closed: Mapped[bool] = mapped_column(default=False, index=True)  # its drafts are handed in
+    on_paper: Mapped[bool] = mapped_column(default=False)  # to be printed, and never marked
+    reopened: Mapped[bool] = mapped_column(default=False)  # by an instructor
+    released: Mapped[bool] = mapped_column(default=False)  # once, if no longer
+    idempotency_key: Mapped[str | None]
+
+    @property
+    def seconds_left(self) -> float:
+        return max((self.ends_at - now()).total_seconds(), 0)

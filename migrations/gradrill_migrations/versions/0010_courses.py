@@ -1,0 +1,8 @@
+"""Changes nothing yet."""
+
+revision = "0010"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    pass

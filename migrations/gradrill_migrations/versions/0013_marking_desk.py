@@ -1,0 +1,8 @@
+"""Changes nothing yet."""
+
+revision = "0013"
+down_revision = "0012"
+
+
+def upgrade() -> None:
+    pass
