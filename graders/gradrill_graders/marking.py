@@ -140,6 +140,7 @@ class TypedAnswers:
             position=check.position,
             mistakes=tuple(replace(found, message=text(found.message)) for found in check.mistakes),
             notes=tuple(map(text, check.notes)),
+            lines=check.lines,
         )
 
     def _jointly(self, part: Part, answer: Answer, typed: str, alone: Check) -> Check:

@@ -13,6 +13,7 @@ from gradrill_graders.verdicts import Diagnosis, PartVerdict, Verdict, verdict_o
 Parameters = dict[str, Any]
 Difficulty = Literal["easy", "medium", "hard"]
 Kind = Literal["concept", "derive", "by-hand", "code"]
+LineStatus = Literal["read", "words", "unreadable", "true", "false", "follows", "unchecked"]
 
 # A judge runs an author's code, so these bounds are checked again as its report is read.
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
@@ -59,6 +60,23 @@ class ShownPart:
     symbols: tuple[ShownSymbol, ...] = ()
     options: tuple[ShownOption, ...] = ()
     many: bool = False
+    find: str = ""  # what a working must arrive at, as it is typed
+
+
+@dataclass(frozen=True)
+class WorkedLine:
+    """One line of a working, numbered from 1. Blank lines are counted but not listed.
+
+    Until it is checked, a line is only "read", "unreadable" or "words". One that "follows" is
+    not true, but is a fair step from a false line. One that is "unchecked" was not decided.
+    """
+
+    number: int
+    status: LineStatus
+    text: str  # as it was typed
+    latex: str = ""  # as it was read, unless it is words or unreadable
+    message: str = ""  # plain text
+    position: int | None = None  # of what is unreadable, from 0 in this line
 
 
 @dataclass(frozen=True)
@@ -94,6 +112,7 @@ class Variant:
     solution_figures: Figures = ()
     help: dict[str, PartHelp] = field(default_factory=dict)
     schemes: dict[str, tuple[SchemePoint, ...]] = field(default_factory=dict)  # of prose
+    workings: dict[str, tuple[WorkedLine, ...]] = field(default_factory=dict)  # the models
 
     @property
     def dealt(self) -> dict[str, list[str]]:
@@ -107,6 +126,7 @@ class Reading:
     latex: str = ""
     message: str = ""
     position: int | None = None
+    lines: tuple[WorkedLine, ...] = ()  # of a working
 
 
 @dataclass(frozen=True)
@@ -168,6 +188,12 @@ class PartGrade:
     tests: tuple[CaseResult, ...] = ()
     printed: str = ""
     by_hand: ByHand | None = None
+    lines: tuple[WorkedLine, ...] = ()  # of a working
+
+    @property
+    def unread(self) -> bool:
+        """Whether some or all of the answer could not be read, so that a person should look."""
+        return "unreadable" in (self.verdict, *(line.status for line in self.lines))
 
 
 @dataclass(frozen=True)

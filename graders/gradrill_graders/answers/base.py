@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from gradrill_graders.flaws import current_line
+from gradrill_graders.reports import WorkedLine
 from gradrill_graders.verdicts import Diagnosis, Unreadable, Verdict
 
 WRONG_SIGN = Diagnosis("wrong-sign", "The sign is wrong.")
@@ -37,6 +38,11 @@ class Check:
     position: int | None = None  # from 0, in the text as typed
     mistakes: tuple[Diagnosis, ...] = ()
     notes: tuple[str, ...] = ()  # Markdown, for a student who was right
+    lines: tuple[WorkedLine, ...] = ()  # of a working
+
+    @property
+    def first_false(self) -> int | None:
+        return next((line.number for line in self.lines if line.status == "false"), None)
 
 
 class Answer(ABC):
