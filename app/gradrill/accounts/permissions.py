@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from gradrill.base.errors import Forbidden
 
 Role = Literal["student", "instructor"]
+CourseRole = Literal["student", "assistant", "instructor"]
 Permission = Literal[
     "write problems",
     "create courses",
@@ -25,8 +26,11 @@ ON_THE_SITE: dict[Role, set[Permission]] = {
     "student": set(),
     "instructor": {"write problems", "create courses", "appoint instructors"},
 }
-IN_A_COURSE: dict[Role, set[Permission]] = {
+# To "mark" is to read students' work and the gradebook, and to give marks one student at a time.
+# Whatever changes an assignment, its deadlines, its version or its release is to "set work".
+IN_A_COURSE: dict[CourseRole, set[Permission]] = {
     "student": {"see the course", "do work"},
+    "assistant": {"see the course", "mark"},
     "instructor": {"see the course", "set work", "mark", "manage members", "change the course"},
 }
 OF_THE_OWNER: set[Permission] = {"hand over the course"}
@@ -45,9 +49,9 @@ def require(holder: Holder, permission: Permission) -> None:
         raise Forbidden("Only an instructor can do that.")
     if not holder.can("see the course"):
         raise Forbidden("You are no longer in this course.")
-    who = "owner" if permission in OF_THE_OWNER else f"{course_roles_with(permission)[0]}s"
+    who = " and ".join(f"{role}s" for role in course_roles_with(permission)) or "owner"
     raise Forbidden(f"Only this course's {who} can do that.")
 
 
-def course_roles_with(permission: Permission) -> list[Role]:
+def course_roles_with(permission: Permission) -> list[CourseRole]:
     return [role for role, permissions in IN_A_COURSE.items() if permission in permissions]

@@ -81,7 +81,7 @@ def send_due(database: Database, settings: Settings) -> None:
 
 def _letter(member: Member, link: str) -> tuple[str, str, str]:
     title = member.course.title
-    role = "an instructor" if member.role == "instructor" else "a student"
+    role = "a student" if member.role == "student" else f"an {member.role}"
     text = (
         f"You are invited to join {title} on Gradrill, as {role}:\n\n{link}\n\n"
         f"The link is yours alone. It works once, within {LIFETIME.days} days.\n"

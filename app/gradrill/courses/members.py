@@ -8,7 +8,7 @@ from sqlalchemy import Select, delete, func, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.accounts.permissions import Permission, Role, course_roles_with, require
+from gradrill.accounts.permissions import CourseRole, Permission, course_roles_with, require
 from gradrill.base.context import Context
 from gradrill.base.errors import Conflict, NotFound
 from gradrill.courses.models import Course, Invitation, Member
@@ -57,7 +57,7 @@ def courses_where(account_id: str, may: Permission) -> Select[str]:
 
 
 def everyone_in(course_id: str) -> Select[Member]:
-    """Instructors and then students, with those who have been removed."""
+    """Staff and then students, with those who have been removed."""
     query = select(Member).filter_by(course_id=course_id)
     return query.order_by(Member.role, Member.name, Member.id)
 
@@ -68,7 +68,7 @@ def member_of(session: Session, course_id: str, id: str) -> Member:
     return member
 
 
-def members(course_id: str, role: Role) -> Select[Member]:
+def members(course_id: str, role: CourseRole) -> Select[Member]:
     """Removed ones too."""
     return select(Member).filter_by(course_id=course_id, role=role)
 

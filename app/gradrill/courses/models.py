@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import ForeignKey, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from gradrill.accounts.permissions import IN_A_COURSE, OF_THE_OWNER, Permission, Role
+from gradrill.accounts.permissions import IN_A_COURSE, OF_THE_OWNER, CourseRole, Permission
 from gradrill.base.database import Base, new_id, now
 
 Status = Literal["invited", "enrolled", "joined", "removed"]
@@ -34,7 +34,7 @@ class Member(Base):
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"))
     account_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"), index=True)
-    role: Mapped[Role] = mapped_column(String, default="student")
+    role: Mapped[CourseRole] = mapped_column(String, default="student")
     is_owner: Mapped[bool] = mapped_column(default=False)  # of one instructor in each course
     name: Mapped[str]
     email: Mapped[str | None]

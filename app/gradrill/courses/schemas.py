@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from gradrill.accounts.permissions import Role
+from gradrill.accounts.permissions import CourseRole
 from gradrill.base.fields import Out, Slug, TimeZone, Title
 from gradrill.courses.models import Status
 
@@ -21,14 +21,14 @@ class CourseChange(BaseModel, extra="forbid"):
 
 class CourseOut(CourseIn, Out):
     id: str
-    role: Role = Field(description="Yours.")
+    role: CourseRole = Field(description="Yours.")
     join_link: str | None = Field(description="For instructors, while it is open.")
     practice: list[str] = Field(description="The private problems that students may practise.")
 
 
 class MemberOut(Out):
     id: str
-    role: Role
+    role: CourseRole
     is_owner: bool
     name: str
     email: str | None
@@ -41,7 +41,7 @@ class MemberOut(Out):
 class MemberIn(BaseModel, extra="forbid"):
     name: Title
     email: str = Field(max_length=254)
-    role: Role = "student"
+    role: CourseRole = "student"
 
 
 class MemberChange(BaseModel, extra="forbid"):

@@ -28,15 +28,17 @@ class Row:
 @dataclass(frozen=True)
 class Gradebook:
     course: Course
+    viewer: Member
     assignments: Sequence[Assignment]
     rows: list[Row]
 
 
 def gradebook(database: Database, account: Account, course_id: str) -> Gradebook:
     with database.reading() as session:
-        course = members.course_for(session, account, course_id, "mark")
+        viewer = members.place_in(session, account, course_id, "mark")
+        course = viewer.course
         query = of_course(course_id).options(selectinload(Assignment.problems))
         assignments, students = session.scalars(query).all(), members.students(session, course_id)
         columns = [column(session, assignment, students) for assignment in assignments]
     rows = [Row(member, marks) for member, *marks in zip(students, *columns, strict=True)]
-    return Gradebook(course, assignments, rows)
+    return Gradebook(course, viewer, assignments, rows)

@@ -37,10 +37,11 @@ def course_page(visit: Visiting, id: str) -> Response:
     with visit.database.reading() as session:
         member = members.place_in(session, visit.account, id, "see the course")
         course, work = member.course, session.scalars(of_course(id)).all()
-        if member.can("set work"):
+        if member.can("mark"):
             return visit.render(
                 "courses/teaching.html",
                 course=course,
+                viewer=member,
                 now=now(),
                 students=len(members.students(session, id)),
                 started={a: count_started(session, a) for a in work},
@@ -57,12 +58,14 @@ def course_page(visit: Visiting, id: str) -> Response:
 @router.get("/{id}/settings")
 def settings_page(visit: Visiting, id: str) -> Response:
     with visit.database.reading() as session:
-        course = members.course_for(session, visit.account, id, "change the course")
+        viewer = members.place_in(session, visit.account, id, "change the course")
+        course = viewer.course
         slugs = offered(session, course)
         own = {version.slug for version in offerable(session, visit.account)}
         return visit.render(
             "courses/settings.html",
             course=course,
+            viewer=viewer,
             zones=time_zones(),
             offered=slugs,
             private=sorted({*slugs, *own}),

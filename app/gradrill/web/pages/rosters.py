@@ -21,10 +21,12 @@ router = APIRouter(prefix="/courses/{id}")
 @router.get("/roster")
 def roster_page(visit: Visiting, site: Site, id: str) -> Response:
     with visit.database.reading() as session:
-        course = members.course_for(session, visit.account, id, "manage members")
+        viewer = members.place_in(session, visit.account, id, "manage members")
+        course = viewer.course
         return visit.render(
             "courses/roster.html",
             course=course,
+            viewer=viewer,
             members=members.by_name(session.scalars(members.everyone_in(id))),
             look_alikes=joining.look_alikes(session, id),
             join_link=course.join_code and f"{site}/join/{course.join_code}",
