@@ -8,6 +8,7 @@ from limits import RateLimitItemPerMinute
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, undefer
 
+from gradrill.accounts import quota
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import require
 from gradrill.base.context import Context
@@ -110,6 +111,7 @@ def save(
             raise Stale(f"{slug} is not as it was when you fetched it. {now}")
         if if_none_match is not None and _matches(if_none_match, latest):
             raise Stale(f"You already have a problem called {slug}.")
+        quota.admit(session, account.id, len(source.encode()))
         problem = problem or Problem(slug=slug, owner_id=account.id, latest=0)
         return versions.add_version(session, problem, source, info)
 
