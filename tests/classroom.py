@@ -14,6 +14,25 @@ SLOPE = edited(
     *('"Where is $x$ after one step?"', '"The slope is <<gradient>>."', "x - \\eta", "SECRET"),
 )
 MISKEYED = edited(SLOPE, "Number(gradient)", "Number(gradient + 1000)")
+# Its keys are as good as 1, 2 and 3, for a quarter, a quarter and a half of the marks.
+THREE_PARTS = """
+from gradrill_graders.answers import Number
+from gradrill_graders.authoring import Part, Problem, Question
+
+problem = Problem("Sums", topic="pca", minutes=4, summary="Three sums.")
+
+@problem.draw
+def draw(rng):
+    return {"n": rng.integers(10**6)}
+
+@problem.ask
+def ask(n):
+    parts = [
+        Part("And?", Number(key + n / 1e10), marks, hints=[f"HINT-{id}"], solution=f"SOLUTION-{id}")
+        for id, key, marks in [("a", 1, 1), ("b", 2, 1), ("c", 3, 2)]
+    ]
+    return Question("Variant <<n>>.", parts, hints=["Count."], solution="Count them.")
+"""
 
 
 def ok(response):
@@ -36,6 +55,7 @@ def slope(client, attempt):
 
 class Classroom:
     def __init__(self, teacher, client_for, zone="Europe/London"):
+        teacher.headers["Confirm"] = "true"  # to whatever shows answers early or lowers marks
         self.teacher, self.client_for = teacher, client_for
         self.id = ok(teacher.post("/api/v1/courses", json={"title": "ML", "time_zone": zone}))["id"]
         self.url = f"/api/v1/courses/{self.id}"

@@ -1,6 +1,6 @@
 // One attempt on a page: its fields, its draft and its examples. Practice and exams share it.
 import { Draft } from "./draft.js";
-import { outcome, present } from "./feedback.js";
+import { outcome, present, showFirst } from "./feedback.js";
 import { Form } from "./form.js";
 import { explain, request } from "./http.js";
 
@@ -8,6 +8,7 @@ export class Desk {
   state = "saved";
   cause = "";
   #busy = false;
+  #near = null;
 
   /** `onChange` hears of each edit, and each change in whether the draft is saved. */
   static async load(root, onChange) {
@@ -29,7 +30,8 @@ export class Desk {
 
   async runExamples() {
     const { answers } = this.form;
-    await this.present(await request("POST", `/attempts/${this.attempt}/examples`, { answers }));
+    await this.present(await request("POST", `/attempts/${this.attempt}/examples?timed=${this.root.dataset.timed}`, { answers }));
+    showFirst(this.root);
   }
 
   present(response) {
@@ -37,13 +39,16 @@ export class Desk {
   }
 
   say(trouble) {
-    Object.assign(this.root.querySelector(".trouble"), { textContent: trouble, hidden: !trouble });
+    for (const other of this.root.querySelectorAll(".trouble")) other.hidden = true;
+    const place = this.#near?.querySelector(".trouble") ?? this.root.querySelector(".trouble.general");
+    Object.assign(place, { textContent: trouble, hidden: !trouble });
   }
 
-  /** One thing at a time, with any failure shown in words. */
-  async act(action) {
+  /** One thing at a time, with any failure shown in words, in the part that it began `from`. */
+  async act(action, from) {
     if (this.#busy) return;
     this.#busy = this.root.ariaBusy = true;
+    this.#near = from?.closest(".part");
     this.say("");
     try {
       await action();

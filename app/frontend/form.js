@@ -6,6 +6,7 @@ import { typedField } from "./fields/typed.js";
 const KINDS = {
   code: async (...rest) => (await import("./fields/code.js")).codeField(...rest),
   order: async (...rest) => (await import("./fields/order.js")).orderField(...rest),
+  working: async (...rest) => (await import("./fields/working.js")).workingField(...rest),
   choice: choiceField,
   matrix: matrixField,
 };
@@ -28,9 +29,14 @@ export class Form {
     return form;
   }
 
+  /** The ids of the parts that have an answer. */
+  get answered() {
+    return [...this.fields].filter(([part, { value }]) => value.trim() && value !== this.#starters.get(part)).map(([part]) => part);
+  }
+
   get progress() {
-    const given = [...this.fields].filter(([part, { value }]) => value.trim() && value !== this.#starters.get(part));
-    return given.length === this.fields.size ? "answered" : given.length ? "started" : "unanswered";
+    const { length } = this.answered;
+    return length === this.fields.size ? "answered" : length ? "started" : "unanswered";
   }
 
   get answers() {

@@ -1,6 +1,6 @@
 // An author's preview of any seed, in which answers can be tried.
 import { enhance } from "./enhance.js";
-import { outcome, present } from "./feedback.js";
+import { outcome, present, showFirst } from "./feedback.js";
 import { Form } from "./form.js";
 import { explain, request } from "./http.js";
 
@@ -47,6 +47,7 @@ export class Pane {
   async #try() {
     const { answers } = this.#form;
     await present($("#variant"), this.#form, await request("POST", `${this.address}/try?${this.#query}`, { answers }));
+    showFirst($("#variant"));
   }
 
   async #explaining(action) {

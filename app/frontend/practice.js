@@ -1,6 +1,7 @@
 // The problem page: submitting, hints, the solution and earlier submissions.
+import { SetAside } from "./aside.js";
 import { Desk } from "./desk.js";
-import { swap } from "./feedback.js";
+import { outcome, showFirst, swap } from "./feedback.js";
 import { explain, isPassing, pause, request } from "./http.js";
 
 const RETRIES = 5;
@@ -13,6 +14,7 @@ const desk = await Desk.load($(".workspace"), ({ state, cause }) => {
   $("#save-state").dataset.state = state;
 });
 const { attempt, form, draft } = desk;
+const aside = new SetAside($("#set-aside"), attempt);
 
 /** For requests that are safe to repeat, which should outlast a restart or a busy spell. */
 async function persistently(send) {
@@ -39,59 +41,108 @@ async function showFeedback(submission) {
 
 let last = { text: null, key: null };
 
-async function submit() {
-  const costs = $("#tries")?.textContent;
-  if (costs && form.progress === "started" && !confirm("Some parts are blank, and this uses a try. Submit anyway?")) return;
+/** Given a part, checks that alone. */
+async function submit(part) {
+  // A part that has not been reached uses no try.
+  const parts = part ? [part] : form.progress === "started" ? form.answered : undefined;
+  const body = { answers: form.answers, parts };
   // The key changes only with the answers, so a double click or a retry is one submission.
-  const { answers } = form;
-  const text = JSON.stringify(answers);
+  const text = JSON.stringify(body);
   if (text !== last.text) last = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
   const headers = { "Idempotency-Key": last.key };
   const url = `/api/v1/attempts/${attempt}/submissions`;
-  const response = await persistently(() => request("POST", url, { answers }, { headers }));
+  const response = await persistently(() => request("POST", url, body, { headers }));
   await showFeedback((await response.json()).id);
   if ($(".result .verdict.fault")) last.text = null; // so that it can be tried again
-  await Promise.all([showHistory(), showHelp()]);
-  if ($(".result .verdict.correct")) $("#another")?.focus({ preventScroll: true });
+  const own = part && outcome(desk.root, part).firstElementChild;
+  if (part && !own) desk.say($(".result").innerText);
+  if (!part) showFirst(desk.root);
+  await refresh();
+  own?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  if (!part && $(".solution")) $("#another")?.focus({ preventScroll: true });
 }
+
+const refresh = () => Promise.all([showHistory(), showHelp()]);
 
 async function showHistory() {
   await swap($("#history"), await request("GET", `/attempts/${attempt}/history`));
 }
 
-async function restore(submission) {
-  const response = await request("GET", `/api/v1/submissions/${submission}`);
-  form.answers = (await response.json()).answers;
+async function show(submission, button) {
+  const panel = button.parentElement.querySelector(".earlier");
+  if (panel.hidden) await swap(panel, await request("GET", `/submissions/${submission}`));
+  button.ariaExpanded = panel.hidden;
+  panel.hidden = !panel.hidden;
+}
+
+function replaceAnswers(answers) {
+  const before = form.answers;
+  if (JSON.stringify(answers) === JSON.stringify(before)) return;
+  aside.add(before);
+  form.answers = answers;
+  for (const part of form.fields.keys()) {
+    if (answers[part] !== before[part]) outcome(desk.root, part)?.classList.add("stale");
+  }
   draft.changed();
+}
+
+async function restore(submission) {
+  const { answers } = await (await request("GET", `/api/v1/submissions/${submission}`)).json();
+  const given = Object.entries(answers).filter(([, text]) => text.trim());
+  replaceAnswers({ ...form.answers, ...Object.fromEntries(given) });
 }
 
 async function showHelp() {
   await swap($("#help"), await request("GET", `/attempts/${attempt}/help`));
+  placeHelp();
   if ($("#tries")) $("#tries").textContent = $("#allowance").dataset.brief;
 }
 
-async function hint(number) {
-  await request("POST", `/api/v1/attempts/${attempt}/hints/${number}`);
-  await showHelp();
-  [...document.querySelectorAll(".hint")].at(-1)?.focus();
+function placeHelp() {
+  for (const fresh of document.querySelectorAll("#help .part-help")) {
+    const old = $(`.part > .part-help[data-part="${CSS.escape(fresh.dataset.part)}"]`);
+    const hadFocus = old.contains(document.activeElement);
+    if (old.querySelector("details")?.open) fresh.querySelector("details")?.setAttribute("open", "");
+    old.replaceWith(fresh);
+    if (hadFocus) fresh.querySelector("[data-action=check]").focus({ preventScroll: true });
+  }
 }
 
-async function giveUp(consequence) {
-  if (!confirm(`See the solution? ${consequence}`)) return;
-  await request("POST", `/api/v1/attempts/${attempt}/solution`);
+/** Asks for a hint or a solution, and moves to it. */
+async function help(path, button) {
+  if (button.dataset.ask && !confirm(button.dataset.ask)) return;
+  const within = button.closest(".part") ?? $("#help");
+  await request("POST", `/api/v1/attempts/${attempt}/${path}`);
   await showHelp();
-  $(".solution").focus();
+  [...within.querySelectorAll(".hint, .solution, .part-solution > summary")].at(-1)?.focus();
 }
 
-const act = (action) => desk.act(action);
+const act = (action, from) => desk.act(() => shown.then(action), from);
 const runExamples = () => desk.runExamples();
-const resolve = (winner) => draft.resolve(winner);
-const ACTIONS = { run: runExamples, submit, restore, show: showFeedback, resolve, hint, giveUp };
+const ACTIONS = {
+  run: runExamples,
+  submit: () => submit(),
+  check: submit,
+  restore,
+  undoRestore: (text) => replaceAnswers(aside.take(text)),
+  show,
+  resolve: (winner) => draft.resolve(winner),
+  hint: help,
+  giveUp: help,
+};
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action]");
-  if (button) act(() => ACTIONS[button.dataset.action](button.value));
+  const action = ACTIONS[button?.dataset.action];
+  if (action) act(() => action(button.value, button), button);
 });
+
+function onEnter({ shiftKey, target }) {
+  const field = target.closest(".field")?.dataset;
+  if (shiftKey) return submit();
+  if (field && field.kind !== "code" && form.fields.size > 1) return submit(field.part);
+  return $("[data-action=run]") ? runExamples() : submit();
+}
 
 document.addEventListener("keydown", (event) => {
   if (!event.ctrlKey && !event.metaKey) {
@@ -101,16 +152,20 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     return $("#another")?.click();
   }
-  if (event.key === "Enter") act(event.shiftKey || !$("[data-action=run]") ? submit : runExamples);
+  if (event.key === "Enter") act(() => onEnter(event), event.shiftKey ? null : event.target);
   else if (event.key === "s") draft.save();
   else return;
   event.preventDefault();
 });
 
-const pending = $("#history [data-pending]");
-if (pending) {
-  act(async () => {
-    await showFeedback(pending.value);
-    await showHistory();
-  });
+/** The verdicts on the answers that were last sent. */
+async function showStanding() {
+  const standing = $("#history [data-standing]")?.dataset.standing;
+  if (!standing) return;
+  await showFeedback(standing);
+  await refresh();
 }
+
+document.addEventListener("marked", () => act(showStanding)); // by hand
+placeHelp();
+const shown = showStanding().catch(() => {});

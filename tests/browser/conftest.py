@@ -26,6 +26,9 @@ def browser():
 def page(browser, server):
     """Fails the test if a script throws, or anything is fetched from another host."""
     with browser.new_context(base_url=server.url) as context:
+        # Chromium turns interception on some time after it is asked to. With it on from the start,
+        # a route that a test adds holds for the very next request.
+        context.route("**/never-asked-for", lambda route: route.abort())
         faults = []
         context.on("weberror", lambda error: faults.append(error.error))
         ours = (server.url, "data:")

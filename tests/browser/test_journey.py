@@ -49,7 +49,7 @@ def test_from_a_first_visit_to_a_solved_problem(page):
     page.get_by_role("link", name="Solved").click()
     expect(editor(page)).to_contain_text("X.mean(axis=0)")
     page.get_by_role("button", name="Not right yet").click()
-    expect(feedback).to_contain_text("The data were not centred")
+    expect(page.locator(".earlier:visible")).to_contain_text("The data were not centred")
     page.get_by_role("button", name="Restore").nth(1).click()
     expect(editor(page)).to_contain_text("X + 0")
 

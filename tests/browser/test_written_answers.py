@@ -71,7 +71,7 @@ def test_the_preview_points_at_a_fault_and_feedback_appears_by_its_part(student,
     gradient.locator(".typed").fill("Σ_i (p_i − y_i) ")
     gradient.get_by_role("button", name="row i of X").click()
     expect(gradient.locator(".reading")).to_contain_text("We read this as")
-    submit_and_expect(student, "Not right yet")
+    submit_and_expect(student, "0 of 1 right")
     expect(student.locator(".outcome[data-part='q1-b-i-2']")).to_contain_text(
         "gradient of the loss"
     )
@@ -85,7 +85,7 @@ def test_a_matrix_can_be_given_in_a_grid_that_the_student_sizes(student, opened)
     for i, row in enumerate(rows, 1):
         for j, entry in enumerate(row.split(", "), 1):
             covariance.get_by_label(f"Row {i}, column {j}").fill(f"{entry} -1 + 1")
-    submit_and_expect(student, "Partly right")
+    submit_and_expect(student, "1 of 1 right")
     expect(student.locator("#save-state")).to_have_text("Draft saved")
     opened("pca-by-hand")
     expect(covariance.get_by_label("Row 2, column 2")).to_have_value(f"{entry} -1 + 1")

@@ -1,6 +1,7 @@
 // A box for maths, with a typeset preview of how it is read.
 import { enhance } from "../enhance.js";
 import { request } from "../http.js";
+import { clickableSymbols } from "./symbols.js";
 
 const DELAY = 200;
 const CONTEXT = 24; // characters shown on each side of a fault
@@ -46,14 +47,17 @@ export function typedField(root, onChange, readUrl) {
     onChange();
   });
 
-  root.addEventListener("click", ({ target }) => {
-    const symbol = target.closest("[data-symbol]")?.dataset.symbol.replace(/\(….*/, "(");
-    if (!symbol) return;
-    const gap = /\w$/.test(input.value.slice(0, input.selectionStart)) ? " " : "";
-    input.setRangeText(gap + symbol, input.selectionStart, input.selectionEnd, "end");
-    input.focus();
-    input.dispatchEvent(new Event("input"));
-  });
+  clickableSymbols(
+    root,
+    () => [input.value.slice(0, input.selectionStart), input.value.slice(input.selectionStart, input.selectionEnd)],
+    (text, cursor) => {
+      const start = input.selectionStart;
+      input.setRangeText(text);
+      input.setSelectionRange(start + cursor, start + cursor);
+      input.focus();
+      input.dispatchEvent(new Event("input"));
+    },
+  );
 
   return {
     get value() {

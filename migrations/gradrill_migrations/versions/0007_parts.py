@@ -1,4 +1,4 @@
-"""Lets each part of a question be checked, helped and marked by hand on its own."""
+"""Lets each part be checked, helped and marked by hand on its own, and staff try their papers."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,7 +9,8 @@ down_revision = "0006"
 
 def upgrade() -> None:
     op.add_column("attempts", sa.Column("helped", sa.JSON(), nullable=False, server_default="{}"))
-    op.add_column("submissions", sa.Column("part", sa.String(), nullable=True))
+    op.add_column("submissions", sa.Column("parts", sa.JSON(), nullable=True))
+    op.add_column("attempts", sa.Column("trial_of", sa.String(), nullable=True))
     op.create_table(
         "hand_marks",
         sa.Column("attempt_id", sa.String(), sa.ForeignKey("attempts.id"), primary_key=True),

@@ -14,7 +14,9 @@ from gradrill.work.attempts.schemas import (
     DraftIn,
     DraftOut,
     FlagIn,
+    PartSolutionOut,
     SolutionOut,
+    SubmissionIn,
     SubmissionOut,
 )
 from gradrill.work.marks.tally import Tally, tally_of
@@ -91,6 +93,26 @@ def give_up(app: App, account: User, id: str) -> SolutionOut:
     return SolutionOut.of(assistance.give_up(app.database, account, id))
 
 
+@router.post("/attempts/{id}/parts/{part}/hints/{number}")
+def take_part_hint(app: App, account: User, id: str, part: str, number: int) -> AttemptOut:
+    """Ask for the next of a part's own hints, counting from 1."""
+    assistance.take_hint(app.database, account, id, number, part)
+    return get_attempt(app, account, id)
+
+
+@router.get("/attempts/{id}/parts/{part}/solution")
+def get_part_solution(app: App, account: User, id: str, part: str) -> PartSolutionOut:
+    """In practice, once you have solved this part or given it up."""
+    with app.database.reading() as session:
+        return PartSolutionOut.of(assistance.revealed(session, account, id, part), part)
+
+
+@router.post("/attempts/{id}/parts/{part}/solution")
+def give_up_part(app: App, account: User, id: str, part: str) -> PartSolutionOut:
+    """Give up this part alone, in practice. Later answers to it count for nothing."""
+    return PartSolutionOut.of(assistance.give_up(app.database, account, id, part), part)
+
+
 @router.get("/attempts/{id}/solution/figures/{number}", response_class=Svg)
 def get_solution_figure(
     request: Request, app: App, account: User, id: str, number: int
@@ -118,13 +140,13 @@ async def submit(
     app: App,
     account: User,
     id: str,
-    body: AnswersIn,
+    body: SubmissionIn,
     wait: Wait = 0,
     idempotency_key: IdempotencyKey = None,
 ) -> SubmissionOut:
     """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
     sent = await run_in_threadpool(
-        answering.submit, app, account, id, body.answers, idempotency_key or None, at
+        answering.submit, app, account, id, body.answers, idempotency_key or None, at, body.parts
     )
     sent = await graded(app, account, sent, wait)
     return SubmissionOut.of(sent.submission, sent.disclosure)

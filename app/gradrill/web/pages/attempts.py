@@ -13,8 +13,10 @@ from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.web.waiting import graded
 from gradrill.work.attempts import answering, assistance, dealing, finding
-from gradrill.work.attempts.homework import allowance
+from gradrill.work.attempts.homework import allowance, mark_for
+from gradrill.work.attempts.parts import standing_submission
 from gradrill.work.attempts.schemas import AnswersIn
+from gradrill.work.marks.unaided import HINT_COST
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.rules.disclosure import disclosure_of
 from gradrill.work.rules.visibility import published
@@ -66,9 +68,18 @@ def help_panel(visit: Visiting, id: str) -> Response:
 
 
 @router.post("/attempts/{id}/examples")
-async def examples(visit: Visiting, id: str, body: AnswersIn) -> Response:
+async def examples(visit: Visiting, id: str, body: AnswersIn, timed: bool = False) -> Response:
     grade = await answering.run_examples(visit.app, visit.account, id, body.answers)
-    return visit.render("fragments/feedback.html", grade=grade, examples=True)
+    return visit.render("fragments/feedback.html", grade=grade, examples=True, timed=timed)
+
+
+@router.get("/submissions/{id}")
+def submission_panel(visit: Visiting, id: str) -> Response:
+    """An earlier submission, with its own answers."""
+    with visit.database.reading() as session:
+        submission, attempt = finding.own_submission(session, visit.account, id)
+        shown = {"attempt": attempt, "disclosure": disclosure_of(session, attempt)}
+        return visit.render("fragments/submission.html", submission=submission, **shown)
 
 
 @router.get("/submissions/{id}/feedback")
@@ -81,20 +92,33 @@ async def feedback(visit: Visiting, id: str) -> Response:
         return Response(status_code=204)
     if disclosure.hides(submission):
         return visit.render("fragments/withheld.html", reason=disclosure.no_marks)
-    return visit.render("fragments/feedback.html", grade=submission.grade, submission=submission)
+    return visit.render(
+        "fragments/feedback.html",
+        grade=submission.grade,
+        submission=submission,
+        for_credit=sent.for_credit,
+    )
 
 
 def _history(session: Session, attempt: Attempt) -> dict[str, Any]:
     latest = session.scalars(finding.submissions_to(attempt).limit(_LISTED)).unique().all()
-    return {"submissions": latest, "disclosure": disclosure_of(session, attempt)}
+    return {
+        "submissions": latest,
+        "standing": standing_submission(latest[::-1]),
+        "labels": {part.id: part.label for part in attempt.variant.parts},
+        "disclosure": disclosure_of(session, attempt),
+    }
 
 
 def _help(session: Session, attempt: Attempt) -> dict[str, Any]:
-    is_homework = attempt.kind == "homework"
+    is_homework, disclosure = attempt.kind == "homework", disclosure_of(session, attempt)
     return {
         "attempt": attempt,
         "revealed": assistance.is_revealed(session, attempt),
-        "disclosure": disclosure_of(session, attempt),
+        "revealed_parts": assistance.revealed_parts(session, attempt),
+        "disclosure": disclosure,
+        "hint_cost": HINT_COST,
+        "mark": mark_for(session, attempt) if is_homework and not disclosure.no_marks else None,
         "allowance": allowance(session, attempt, now()) if is_homework else None,
         "following": session.scalar(finding.next_question(attempt)) if is_homework else None,
     }

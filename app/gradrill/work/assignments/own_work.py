@@ -1,16 +1,19 @@
 """Marked work as a student sees it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session, defer
 
+from gradrill.accounts.models import Account
 from gradrill.base.database import now
 from gradrill.base.fields import Out
 from gradrill.courses.models import Member
-from gradrill.work.attempts.finding import attempts_in
-from gradrill.work.marks.standing import Mark, marks_of
+from gradrill.work.attempts.finding import attempts_in, trial_attempts
+from gradrill.work.attempts.homework import mark_for, trial_terms
+from gradrill.work.marks.standing import Mark, Marks, marks_of, total
 from gradrill.work.marks.tally import tallies
 from gradrill.work.models.assignments import Assignment, Kind
 from gradrill.work.models.attempts import Attempt
@@ -62,12 +65,37 @@ class WorkOut(Out):
     def of(cls, session: Session, assignment: Assignment, member: Member) -> "WorkOut":
         own = attempts_in(assignment, member.account_id).options(defer(Attempt.variant))
         attempts, terms = session.scalars(own).all(), terms_for(session, assignment, member)
-        exam = attempts[0].exam if attempts else None
         slugs = {attempt.version.slug for attempt in attempts}
         withheld = (
             Embargo(session, member.account_id or "").on_assignment(assignment, slugs).no_marks
         )
         marks = None if withheld else marks_of(session, assignment, member)
+        return cls._of(session, assignment, terms, attempts, marks, withheld)
+
+    @classmethod
+    def on_trial(cls, session: Session, assignment: Assignment, account: Account) -> "WorkOut":
+        """As a student would see it, but open whatever the date, and with its marks shown."""
+        attempts = session.scalars(trial_attempts(assignment, account)).all()
+        each = {attempt.place or 0: mark_for(session, attempt) for attempt in attempts}
+        unsettled = max((m.unsettled for m in each.values() if m.unsettled), default=None)
+        marks = Marks(Mark(total(list(each.values())), unsettled), each, [])
+        is_sitting = any(attempt.exam and not attempt.exam.closed for attempt in attempts)
+        shown = None if is_sitting else marks
+        work = cls._of(session, assignment, trial_terms(assignment), attempts, shown, "")
+        work.status = work.status if attempts else "open"
+        return work
+
+    @classmethod
+    def _of(
+        cls,
+        session: Session,
+        assignment: Assignment,
+        terms: Terms,
+        attempts: Sequence[Attempt],
+        marks: Marks | None,
+        withheld: str,
+    ) -> "WorkOut":
+        exam = attempts[0].exam if attempts else None
         found = tallies(session, [] if exam else attempts)
         return cls.taking(
             assignment,
@@ -93,7 +121,7 @@ class WorkOut(Out):
 
 
 def _status(assignment: Assignment, terms: Terms, exam: Exam | None, *, is_started: bool) -> Status:
-    is_over = now() >= (exam.ends_at if exam else terms.ends_at)
+    is_over = not exam.seconds_left if exam else now() >= terms.ends_at
     if is_started:
         return "finished" if is_over else "started"
     return "missed" if is_over else "upcoming" if now() < assignment.opens_at else "open"

@@ -2,9 +2,11 @@
 
 import random
 
+from limits import parse
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.base.context import Context
 from gradrill.base.database import Database, now
 from gradrill.base.errors import Conflict
 from gradrill.base.times import with_zone
@@ -12,10 +14,11 @@ from gradrill.catalogue.models import Version
 from gradrill.courses.models import Member
 from gradrill.work.attempts.dealing import deal_paper, draw
 from gradrill.work.attempts.finding import attempts_in
+from gradrill.work.attempts.homework import trial_terms
 from gradrill.work.models.assignments import Assignment, SetProblem
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.exams import Exam
-from gradrill.work.rules.places import place_for
+from gradrill.work.rules.places import assignment_for, place_for
 from gradrill.work.rules.terms import Terms, terms_for
 from gradrill.work.rules.visibility import versions_in
 from gradrill_graders.judging.grader import Grader
@@ -40,20 +43,39 @@ def start(database: Database, grader: Grader, account: Account, id: str) -> Atte
             version.slug not in pool for version, pool in zip(versions, pools, strict=True)
         ):
             raise Conflict("Your instructor has just changed this. Please start again.")
-        exam = None
-        if terms.time_limit_seconds:
-            exam = Exam(
-                account_id=account.id,
-                assignment_id=id,
-                title=assignment.title,
-                time_limit_seconds=terms.time_limit_seconds,
-                started_at=(started := now()),
-                ends_at=terms.end_of_sitting(started),
-            )
+        exam = _sitting(account, assignment.title, terms, id)
         paper = deal_paper(
             session, account, versions, variants, assignment.marks.values(), exam, assignment
         )
     return paper[0]
+
+
+def start_trial(app: Context, account: Account, id: str) -> Attempt:
+    """Deals one of its staff a fresh paper, under its rules, that is in none of its records."""
+    app.throttle.count(parse("10 per minute"), "trials of marked work", account.id)
+    with app.database.reading() as session:
+        assignment = assignment_for(session, account, id, "set work")
+        versions, marks = _dealt(session, assignment), assignment.marks.values()
+    variants = [draw(app.preview_grader, version) for version in versions]
+    with app.database.writing(account.id) as session:
+        exam = _sitting(account, f"Trial of {assignment.title}", trial_terms(assignment), None)
+        paper = deal_paper(
+            session, account, versions, variants, marks, exam, assignment, is_trial=True
+        )
+    return paper[0]
+
+
+def _sitting(account: Account, title: str, terms: Terms, assignment_id: str | None) -> Exam | None:
+    if not terms.time_limit_seconds:
+        return None
+    return Exam(
+        account_id=account.id,
+        assignment_id=assignment_id,
+        title=title,
+        time_limit_seconds=terms.time_limit_seconds,
+        started_at=(started := now()),
+        ends_at=terms.end_of_sitting(started),
+    )
 
 
 def _terms_to_start(session: Session, assignment: Assignment, member: Member) -> Terms:

@@ -15,10 +15,12 @@ from gradrill.base.errors import Conflict, Invalid, TooOften
 from gradrill.catalogue.answers import Answers, check_parts
 from gradrill.work.attempts.finding import WITH_SOURCE, own_attempt, own_submission
 from gradrill.work.attempts.homework import allowance
+from gradrill.work.attempts.parts import as_checked
 from gradrill.work.context import WorkContext
 from gradrill.work.grading.queue import Awaited
 from gradrill.work.marks import ledger
 from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.rules import room
 from gradrill.work.rules.disclosure import Disclosure, disclosure_of
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.judging.judges import random_seed
@@ -31,41 +33,53 @@ _SEED = select(Submission.seed).filter_by(attempt_id=bindparam("id"), digest=bin
 class Sent:
     submission: Submission
     disclosure: Disclosure
+    for_credit: bool
     awaited: Awaited | None = None  # if it is new, and this process is grading it
 
 
 def submit(
-    app: WorkContext, account: Account, id: str, answers: Answers, key: str | None, at: datetime
+    app: WorkContext,
+    account: Account,
+    id: str,
+    answers: Answers,
+    key: str | None,
+    at: datetime,
+    parts: list[str] | None = None,
 ) -> Sent:
-    """Returns once the submission is on disk. The same `key` gives the same submission."""
+    """Returns once the submission is on disk. The same `key` gives the same submission.
+
+    Given `parts`, only those are checked, and the others keep the answers that they had.
+    """
     app.count("submissions", account.id)
     with app.database.writing(account.id) as session:
         attempt = own_attempt(session, account, id, WITH_SOURCE)
         if attempt.is_timed:
             raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
         disclosure = disclosure_of(session, attempt)
-        if earlier := _sent_before(session, attempt, answers, key):
-            return Sent(earlier, disclosure)
+        if earlier := _sent_before(session, attempt, answers, key, parts):
+            return Sent(earlier, disclosure, attempt.for_credit)
         if isinstance(overload := app.grading.refusal(account.id), TooOften):
             raise overload
+        answers, parts, seed = as_checked(session, attempt, answers, parts)
         submission = new_submission(attempt, answers, key, at)
-        if attempt.for_credit:  # it has a deadline, so others' load never turns it away
-            allowance(session, attempt, at).admit(submission.digest)
+        submission.parts = parts
+        if attempt.kind == "homework":  # it has a deadline, so others' load never turns it away
+            allowance(session, attempt, at).admit(submission)
         elif disclosure.no_marks:  # or the time that marking takes would tell
             raise Conflict(disclosure.no_marks)
         elif overload:
             raise overload
-        check_parts(attempt.variant, answers)
-        submission.seed = _seed_for(session, app.grader, attempt, submission.digest)
+        submission.seed = _seed_for(session, app.grader, attempt, submission.digest, seed)
+        room.for_submission(session, attempt, answers)
         ledger.add_submissions(session, [attempt], [submission])
         awaited = None if overload else app.grading.grade_at_once(submission, attempt)
-        return Sent(submission, disclosure, awaited)
+        return Sent(submission, disclosure, attempt.for_credit, awaited)
 
 
 def find_submission(database: Database, account: Account, id: str) -> Sent:
     with database.reading() as session:
         submission, attempt = own_submission(session, account, id)
-        return Sent(submission, disclosure_of(session, attempt))
+        return Sent(submission, disclosure_of(session, attempt), attempt.for_credit)
 
 
 async def run_examples(app: WorkContext, account: Account, id: str, answers: Answers) -> Grade:
@@ -102,20 +116,24 @@ def _digest(answers: Answers) -> str:
     return digest_of(json.dumps(given, sort_keys=True))
 
 
-def _seed_for(session: Session, grader: Grader, attempt: Attempt, digest: str) -> int:
+def _seed_for(
+    session: Session, grader: Grader, attempt: Attempt, digest: str, kept: int | None
+) -> int:
     """The same answers meet the same cases again, so that resending is not a second roll."""
     seed = session.connection().scalar(_SEED, {"id": attempt.id, "digest": digest})
+    seed = kept if seed is None else seed
     return grader.fresh_seed(attempt.version.source) if seed is None else seed
 
 
 def _sent_before(
-    session: Session, attempt: Attempt, answers: Answers, key: str | None
+    session: Session, attempt: Attempt, answers: Answers, key: str | None, parts: list[str] | None
 ) -> Submission | None:
     if not key:
         return None
     query = select(Submission).filter_by(attempt_id=attempt.id, idempotency_key=key)
     earlier = session.scalars(query).unique().one_or_none()
-    if earlier and earlier.answers != answers:
+    sent = parts or {*answers, *(earlier.answers if earlier else ())}
+    if earlier and any(earlier.answers.get(part) != answers.get(part) for part in sent):
         raise Invalid("That Idempotency-Key was already used for different answers.")
     return earlier
 

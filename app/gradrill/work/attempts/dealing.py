@@ -8,6 +8,7 @@ from sqlalchemy.orm.attributes import set_committed_value
 
 from gradrill.accounts.models import Account
 from gradrill.base.context import Context
+from gradrill.base.database import now
 from gradrill.base.errors import Unavailable
 from gradrill.catalogue.models import Version
 from gradrill.work.attempts.finding import practice_at
@@ -15,6 +16,7 @@ from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.exams import Exam
+from gradrill.work.rules import room
 from gradrill.work.rules.visibility import on_offer
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Grader
@@ -44,6 +46,7 @@ def start(app: Context, account: Account, slug: str) -> Attempt:
         account_id=account.id, version_id=version.id, variant=draw(app.grader, version)
     )
     with app.database.writing(account.id) as session:
+        room.for_attempts(session, [attempt])
         session.add(attempt)
     set_committed_value(attempt, "version", version)
     return attempt
@@ -64,7 +67,11 @@ def deal_paper(
     marks: Iterable[int],
     exam: Exam | None,
     assignment: Assignment | None = None,
+    *,
+    is_trial: bool = False,
 ) -> list[Attempt]:
+    whose = {"trial_of" if is_trial else "assignment_id": assignment.id} if assignment else {}
+    dealt_at = now()
     paper = [
         Attempt(
             account_id=account.id,
@@ -72,14 +79,16 @@ def deal_paper(
             version_id=version.id,
             variant=variant,
             exam=exam,
-            assignment_id=assignment.id if assignment else None,
+            created_at=dealt_at,
+            **whose,
             place=place,
             marks=worth,
-            summarised=bool(exam),  # there is nothing to take in until it ends
+            summarised=bool(exam) or is_trial,  # a sitting is taken in once it ends
         )
         for place, (version, variant, worth) in enumerate(
             zip(versions, variants, marks, strict=True), 1
         )
     ]
+    room.for_attempts(session, paper)
     ledger.add_paper(session, paper)
     return paper

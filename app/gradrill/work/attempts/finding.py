@@ -1,6 +1,6 @@
 """Finds a person's attempts and submissions."""
 
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import Session, defer, lazyload
 
 from gradrill.accounts.models import Account
@@ -36,9 +36,20 @@ def attempts_in(assignment: Assignment, account_id: str | None) -> Select[Attemp
     return query.order_by(Attempt.place)
 
 
+def trial_attempts(assignment: Assignment, account: Account) -> Select[Attempt]:
+    """The paper of their latest trial, whose questions were all dealt at one time."""
+    own = select(Attempt).filter_by(trial_of=assignment.id, account_id=account.id)
+    latest = own.with_only_columns(func.max(Attempt.created_at)).correlate(None).scalar_subquery()
+    return own.where(Attempt.created_at == latest).order_by(Attempt.place)
+
+
 def next_question(attempt: Attempt) -> Select[str]:
-    whose = {"assignment_id": attempt.assignment_id, "account_id": attempt.account_id}
-    return select(Attempt.id).filter_by(**whose, place=(attempt.place or 0) + 1)
+    later = select(Attempt.id).filter_by(
+        account_id=attempt.account_id, place=(attempt.place or 0) + 1
+    )
+    if attempt.trial_of:
+        return later.filter_by(trial_of=attempt.trial_of, created_at=attempt.created_at)
+    return later.filter_by(assignment_id=attempt.assignment_id)
 
 
 def own_or_markable_attempt(session: Session, account: Account, id: str) -> Attempt:

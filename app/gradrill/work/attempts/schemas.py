@@ -8,10 +8,10 @@ from pydantic import BaseModel, BeforeValidator, Field
 from gradrill.base.fields import MAX_BODY_BYTES, Out
 from gradrill.catalogue.answers import Answers
 from gradrill.work.marks.tally import Tally, tally
-from gradrill.work.models.attempts import Attempt, AttemptKind, Submission
+from gradrill.work.models.attempts import Attempt, AttemptKind, Grading, Submission
 from gradrill.work.rules.disclosure import Disclosure
 from gradrill_graders.figures import Figures
-from gradrill_graders.reports import PartGrade, ShownPart
+from gradrill_graders.reports import PartGrade, PartHelp, ShownPart
 from gradrill_graders.verdicts import Diagnosis, Verdict
 
 PartId = Annotated[str, Field(max_length=100)]
@@ -35,6 +35,15 @@ class AnswersIn(BaseModel):
     answers: dict[PartId, Answer] = Field(
         description="By part id: source code, maths as it was typed, or the ids of options.",
         examples=[{"a": "def pca(X, k):\n    ..."}],
+    )
+
+
+class SubmissionIn(AnswersIn):
+    parts: list[PartId] | None = Field(
+        None,
+        min_length=1,
+        max_length=1000,
+        description="Check only these. The other parts keep the answers that were last sent.",
     )
 
 
@@ -91,6 +100,7 @@ class SolutionOut(Out):
     keys: Answers
     explanations: dict[str, tuple[str, ...]] = Field(description="Of each option of a choice.")
     hints: tuple[str, ...]
+    help: dict[str, PartHelp] = Field(description="Each part's own hints and solution.")
 
     @classmethod
     def of(cls, attempt: Attempt) -> "SolutionOut":
@@ -99,21 +109,41 @@ class SolutionOut(Out):
         return cls.taking(variant, figures=figures)
 
 
-class AttemptOut(AttemptSummary):
+class PartSolutionOut(BaseModel):
+    key: str
+    solution: str = Field(description="Markdown with LaTeX. It is empty if the part has none.")
+    hints: tuple[str, ...]
+
+    @classmethod
+    def of(cls, attempt: Attempt, part: str) -> "PartSolutionOut":
+        own = attempt.variant.help.get(part, PartHelp())
+        return cls(key=attempt.variant.keys.get(part, ""), solution=own.solution, hints=own.hints)
+
+
+class HintsOut(BaseModel):
+    hints: tuple[str, ...] = Field(description="Those that have been asked for.")
+    hints_left: int
+
+    @classmethod
+    def taken(cls, attempt: Attempt, part: str | None) -> "HintsOut":
+        hints, seen = attempt.hints(part)
+        left = len(hints[seen:]) if attempt.kind == "practice" else 0
+        return HintsOut(hints=hints[:seen], hints_left=left)
+
+
+class AttemptOut(HintsOut, AttemptSummary):
     statement: str = Field(description="Markdown with LaTeX.")
     figures: list[FigureOut]
     parts: tuple[ShownPart, ...]
     draft: Answers
     draft_revision: int
     tries: int = Field(description="How many tries it has used.")
-    hints: tuple[str, ...] = Field(description="Those that have been asked for.")
-    hints_left: int
+    part_hints: dict[str, HintsOut] = Field(description="For the parts that have their own.")
     flagged: bool
     late_drafts: list[Answers] = Field(description="What arrived after its exam had ended.")
 
     @classmethod
     def in_full(cls, attempt: Attempt, found: Tally) -> "AttemptOut":
-        hints, seen = attempt.variant.hints, attempt.hints_seen
         return cls.taking(
             attempt,
             **dict(AttemptSummary.of(attempt)),
@@ -121,16 +151,20 @@ class AttemptOut(AttemptSummary):
             figures=FigureOut.all(attempt.variant.figures, f"{attempt.id}/figures"),
             parts=attempt.variant.parts,
             tries=found.tries,
-            hints=hints[:seen],
-            hints_left=len(hints) - seen if attempt.kind == "practice" else 0,
+            **dict(HintsOut.taken(attempt, None)),
+            part_hints={part: HintsOut.taken(attempt, part) for part in attempt.variant.help},
         )
 
 
 class GradingOut(Out):
     verdict: Verdict
-    score: float
+    score: float | None
     graded_at: datetime
     reason: str | None = Field(description="Why it was regraded.")
+
+    @classmethod
+    def of(cls, grading: Grading) -> "GradingOut":
+        return cls.taking(grading, score=None if grading.verdict == "awaiting" else grading.score)
 
 
 class SubmissionOut(BaseModel):
@@ -138,9 +172,10 @@ class SubmissionOut(BaseModel):
     attempt: str
     received_at: datetime
     answers: Answers
+    checked: list[str] | None = Field(description="The parts that it was a try at, unless all.")
     status: Literal["pending", "graded"] = "pending"
     verdict: Verdict | None = None
-    score: float | None = Field(default=None, description="From 0 to 1, once graded.")
+    score: float | None = Field(default=None, description="From 0 to 1, once all is marked.")
     message: str = Field(default="", description="Why there is no mark, if there is none.")
     withheld: bool = Field(default=False, description="It has a mark that you may not see yet.")
     mistakes: list[Diagnosis] = []
@@ -154,13 +189,15 @@ class SubmissionOut(BaseModel):
             attempt=submission.attempt_id,
             received_at=submission.received_at,
             answers=submission.answers,
-            history=[GradingOut.model_validate(grading) for grading in submission.gradings],
+            checked=submission.parts,
+            history=[GradingOut.of(grading) for grading in submission.gradings],
         )
         if disclosure.hides(submission):
             out.status, out.withheld, out.message = "graded", True, disclosure.no_marks
             out.history = []
         elif grade := submission.grade:
-            out.status, out.verdict, out.score = "graded", grade.verdict, grade.score
+            out.status, out.verdict = "graded", grade.verdict
+            out.score = None if grade.verdict == "awaiting" else grade.score
             out.message, out.mistakes, out.parts = grade.message, grade.mistakes, grade.parts
         return out
 

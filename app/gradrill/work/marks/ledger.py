@@ -16,7 +16,7 @@ from gradrill.courses.models import Member
 from gradrill.work.marks.by_hand import hand_marks, with_hand_marks
 from gradrill.work.marks.tally import histories, points, tallies
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.models.attempts import Attempt, Grading, Helped, Submission
 from gradrill.work.models.marks import HandMark, Override, Result
 from gradrill.work.models.regrades import Marking, Regrade
 from gradrill.work.rules.terms import terms_for_each
@@ -132,9 +132,11 @@ def retry_faults(session: Session, attempts: Sequence[Attempt], reason: str | No
     return sum(map(len, faulty.values()))
 
 
-def add_help(session: Session, attempt: Attempt, *, hints: int = 0, gave_up: bool = False) -> None:
-    attempt.hints_seen = max(hints, attempt.hints_seen)
-    attempt.gave_up_at = now() if gave_up else attempt.gave_up_at
+def add_help(session: Session, attempt: Attempt, part: str | None, helped: Helped) -> None:
+    if part:
+        attempt.helped = attempt.helped | {part: helped}
+    else:
+        attempt.hints_seen, attempt.gave_up_at = helped.hints, helped.gave_up_at
     recount(session, [attempt])
 
 
@@ -151,7 +153,7 @@ def recount(session: Session, attempts: Sequence[Attempt]) -> None:
     if not attempts:
         return
     session.flush()
-    ids = [attempt.id for attempt in attempts]
+    ids = [attempt.id for attempt in attempts if not attempt.trial_of]
     session.connection().execute(_UNSUMMARISE, {"ids": ids, "summarised": False})
     if not (for_credit := [attempt for attempt in attempts if attempt.for_credit]):
         return

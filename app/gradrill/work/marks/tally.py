@@ -3,13 +3,15 @@
 - In a sitting, only the last submission counts.
 - A try is a different answer that got a mark when it was first graded. Sending it again is not
   another, and an answer that only a regrade could mark uses none.
+- A submission is a try at every part, unless it checks only some. A question has had as many tries
+  as the part that has had most.
 - Each try earns what it adds to the best before it, times what that try is worth. So a retry never
   lowers a mark, and what was earned in time keeps its value.
 - An answer that a fault of ours left unmarked takes the mark that it got when it was sent again, as
   of its own time. Until it has one, or while an answer is pending, the mark is not final.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -21,8 +23,10 @@ from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill.work.models.marks import Improvement, Unsettled
 from gradrill.work.rules.terms import Terms
-from gradrill_graders.reports import Grade
+from gradrill_graders.reports import Grade, PartGrade
 from gradrill_graders.verdicts import TAKEN
+
+Tries = dict[str, list[str] | None]  # by the answers' digest, the parts checked, or None for all
 
 
 @dataclass(frozen=True)
@@ -42,23 +46,25 @@ class Marked:
 
 @dataclass(frozen=True)
 class PartStanding:
-    """Scores from 0 to 1."""
+    """Of a part that has been answered. Scores are from 0 to 1, or None while they are awaited."""
 
-    first: float
-    best: float
+    first: float | None
+    best: float | None
+    at: datetime  # of the first answer
+    self_marked: bool
 
 
 @dataclass
 class Tally:
     last: Submission | None = None
     marked: list[Marked] = field(default_factory=list)
-    tried: set[str] = field(default_factory=set)  # digests of the answers that used a try
-    pending: set[str] = field(default_factory=set)  # and of those that yet may
+    tried: Tries = field(default_factory=dict)  # the answers that used a try
+    pending: Tries = field(default_factory=dict)  # and those that yet may
     faulty: list[Submission] = field(default_factory=list)
 
     @property
     def tries(self) -> int:
-        return len(self.tried)
+        return count_tries(self.tried)
 
     @property
     def best(self) -> float:
@@ -80,11 +86,29 @@ class Tally:
 
     @property
     def parts(self) -> dict[str, PartStanding]:
-        scores = defaultdict(list)
-        for part in (part for marked in self.marked for part in marked.grade.parts):
-            if part.verdict not in ("unanswered", "awaiting"):
-                scores[part.id].append(part.score)
-        return {id: PartStanding(own[0], max(own)) for id, own in scores.items()}
+        answers = defaultdict(list)
+        for marked in self.marked:
+            for part in marked.grade.parts:
+                if part.verdict != "unanswered":
+                    answers[part.id].append((marked.at, part))
+        return {id: _standing(own) for id, own in answers.items()}
+
+
+def _standing(answers: Sequence[tuple[datetime, PartGrade]]) -> PartStanding:
+    (at, first), scores = answers[0], [p.score for _, p in answers if p.verdict != "awaiting"]
+    return PartStanding(
+        None if first.verdict == "awaiting" else first.score,
+        max(scores, default=None),
+        at,
+        self_marked=bool(first.by_hand and first.by_hand.marker == "student"),
+    )
+
+
+def count_tries(tries: Tries, parts: Sequence[str] | None = None) -> int:
+    """At whichever of these parts, or of all, has had most."""
+    each = Counter(part for checked in tries.values() for part in checked or ())
+    at_all = sum(checked is None for checked in tries.values())
+    return at_all + max((each[part] for part in parts or each), default=0)
 
 
 def tally(
@@ -102,12 +126,13 @@ def tally(
         marked = with_marks.get(submission.digest) if verdict == "fault" else submission
         if marked in grades and grades[marked].verdict in TAKEN:
             at, score = submission.received_at, grades[marked].score
+            number = count_tries(found.tried, submission.parts) + 1
             awaits = grades[marked].verdict == "awaiting"
-            found.marked.append(Marked(marked, at, found.tries + 1, score, awaits))
+            found.marked.append(Marked(marked, at, number, score, awaits))
         if any(g.verdict in TAKEN and g.reason is None for g in submission.gradings):
-            found.tried.add(submission.digest)
+            found.tried.setdefault(submission.digest, submission.parts)
         if submission.pending:
-            found.pending.add(submission.digest)
+            found.pending.setdefault(submission.digest, submission.parts)
         elif not marked:
             found.faulty.append(submission)
     return found

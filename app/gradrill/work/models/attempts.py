@@ -11,7 +11,7 @@ from gradrill.catalogue.answers import Answers
 from gradrill.catalogue.models import Version
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.exams import Exam
-from gradrill_graders.reports import Grade, Variant
+from gradrill_graders.reports import Grade, PartHelp, Variant
 from gradrill_graders.verdicts import Verdict
 
 AttemptKind = Literal["practice", "mock", "homework", "exam"]
@@ -19,7 +19,7 @@ AttemptKind = Literal["practice", "mock", "homework", "exam"]
 
 @dataclass(frozen=True)
 class Helped:
-    """The help that a student has taken with one part."""
+    """The help that a student has taken with a question, or with one part."""
 
     hints: int = 0
     gave_up_at: datetime | None = None
@@ -50,6 +50,8 @@ class Attempt(Base):
     withheld: Mapped[bool] = mapped_column(default=False)  # from the planner, when summarised
 
     assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
+    # The assignment, if one of its staff is trying it as a student would. No record has this.
+    trial_of: Mapped[str | None]
     exam_id: Mapped[str | None] = mapped_column(ForeignKey("exams.id"), index=True)
     place: Mapped[int | None]  # in its exam or homework, from 1
     marks: Mapped[int | None]  # that it is worth there
@@ -62,12 +64,21 @@ class Attempt(Base):
 
     @property
     def for_credit(self) -> bool:
-        return self.kind in ("homework", "exam")
+        return self.kind in ("homework", "exam") and not self.trial_of
 
     @property
     def is_timed(self) -> bool:
         """Then its draft is its answer, and is handed in when its sitting ends."""
         return self.kind in ("mock", "exam")
+
+    def help(self, part: str | None) -> Helped:
+        """With None, the help taken with the question as a whole."""
+        return self.helped.get(part, Helped()) if part else Helped(self.hints_seen, self.gave_up_at)
+
+    def hints(self, part: str | None) -> tuple[tuple[str, ...], int]:
+        """All that there are, and how many have been seen."""
+        offered = self.variant.help.get(part, PartHelp()) if part else self.variant
+        return offered.hints, self.help(part).hints
 
 
 class Submission(Base):
@@ -83,7 +94,8 @@ class Submission(Base):
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"))
     answers: Mapped[Answers]
     digest: Mapped[str]
-    part: Mapped[str | None]  # if it was checked alone. The other answers are those sent before.
+    # Those that were checked, unless it was a try at all. The rest have the answers sent before.
+    parts: Mapped[list[str] | None] = mapped_column(Document(list[str]))
     seed: Mapped[int] = mapped_column(BigInteger)
     idempotency_key: Mapped[str | None]
     received_at: Mapped[datetime] = mapped_column(default=now)

@@ -28,7 +28,7 @@ def begin(
     with database.writing() as session:
         assignment = None
         if account and assignment_id:
-            assignment = assignment_for(session, account, assignment_id, "mark")
+            assignment = assignment_for(session, account, assignment_id, "set work")
         elif account:
             authoring.own(session, account, slug)
         if not (version := target_of(session, slug, assignment)):
@@ -80,7 +80,10 @@ def regrade_out(session: Session, tasks: LongTasks, regrade: Regrade) -> Regrade
 def own_regrade(session: Session, account: Account, id: str) -> Regrade:
     regrade = session.get(Regrade, id)
     if regrade and regrade.assignment:
-        if regrade.assignment.course_id in session.scalars(courses_where(account.id, "mark")).all():
+        if (
+            regrade.assignment.course_id
+            in session.scalars(courses_where(account.id, "set work")).all()
+        ):
             return regrade
     elif regrade and regrade.version.problem.owner_id == account.id:
         return regrade

@@ -28,7 +28,7 @@ def attempts_behind(target: Version, assignment_id: str | None) -> Select[str]:
         return query.where(Attempt.assignment_id == assignment_id)
     if not (author := target.problem.owner_id):  # only the server's operator can ask for this
         return query
-    own = select(Assignment.id).where(Assignment.course_id.in_(courses_where(author, "mark")))
+    own = select(Assignment.id).where(Assignment.course_id.in_(courses_where(author, "set work")))
     may_see = (Attempt.account_id == author) | may_practise(Attempt.account_id)
     return query.where(Attempt.assignment_id.in_(own) | (Attempt.assignment_id.is_(None) & may_see))
 
@@ -44,7 +44,7 @@ def known_to(account: Account | None) -> ColumnElement[bool]:
     """Attempts by oneself or in one's own courses. The server's operator may know of all."""
     if not account:
         return true()
-    courses = courses_where(account.id, "mark")
+    courses = courses_where(account.id, "set work")
     students = select(Member.account_id).where(Member.course_id.in_(courses), ~Member.removed)
     is_ours = Attempt.assignment_id.in_(
         select(Assignment.id).where(Assignment.course_id.in_(courses))
