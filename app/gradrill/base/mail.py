@@ -3,10 +3,12 @@
 import smtplib
 import ssl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from email.errors import MessageError
+from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
+from email.policy import SMTP
 from email.utils import formatdate, make_msgid
 from urllib.parse import unquote
 
@@ -15,13 +17,48 @@ from gradrill.base.settings import Settings
 # Takes the address, the subject and the text.
 Send = Callable[[str, str, str], None]
 
+# Starts an encoded word, which the email package decodes in any header that it is given.
+_ENCODED = "=?"
+
 
 class Undeliverable(Exception):
-    """Sending it again would do no good. Any other failure is an OSError."""
+    """Sending it again would do no good."""
+
+
+class Deferred(OSError):
+    """This message may go later, and others may go now. Any other OSError stops them all."""
 
 
 @contextmanager
 def mailing(settings: Settings) -> Iterator[Send]:
+    """Messages share a connection until one fails, which may have left it in any state."""
+    server: smtplib.SMTP | None = None
+    connection = ExitStack()
+
+    def hang_up() -> None:
+        nonlocal server
+        server = None
+        with suppress(OSError):
+            connection.close()
+
+    def send(to: str, subject: str, text: str) -> None:
+        nonlocal server
+        message = _message(settings, to, subject, text)
+        server = server or connection.enter_context(_connected(settings))
+        try:
+            server.send_message(message, to_addrs=[to])
+        except OSError as error:
+            hang_up()
+            raise _failure(error) from None
+
+    try:
+        yield send
+    finally:
+        hang_up()
+
+
+@contextmanager
+def _connected(settings: Settings) -> Iterator[smtplib.SMTP]:
     url, tls = settings.smtp_url, ssl.create_default_context()
     assert url
     host = (url.host or "").strip("[]")
@@ -35,26 +72,43 @@ def mailing(settings: Settings) -> Iterator[Send]:
             server.starttls(context=tls)
         if url.username:
             server.login(unquote(url.username), unquote(url.password or ""))
+        yield server
 
-        def send(to: str, subject: str, text: str) -> None:
-            try:
-                server.send_message(_message(settings, to, subject, text))
-            except (ValueError, MessageError, smtplib.SMTPNotSupportedError):
-                raise Undeliverable("Email cannot be sent to this address.") from None
-            except smtplib.SMTPRecipientsRefused as refusal:
-                if any(code < 500 for code, _ in refusal.recipients.values()):
-                    raise
-                raise Undeliverable("The mail server refused this address.") from None
 
-        yield send
+def _failure(error: OSError) -> Exception:
+    match error:
+        case smtplib.SMTPNotSupportedError():
+            return Undeliverable("Email cannot be sent to this address.")
+        case smtplib.SMTPRecipientsRefused() if min(error.recipients.values())[0] >= 500:
+            return Undeliverable("The mail server refused this address.")
+        case smtplib.SMTPDataError() if error.smtp_code >= 500:
+            return Undeliverable("The mail server refused this message.")
+        case smtplib.SMTPSenderRefused():
+            return error
+    return Deferred()
 
 
 def _message(settings: Settings, to: str, subject: str, text: str) -> EmailMessage:
-    message = EmailMessage()
+    message = EmailMessage(SMTP.clone(refold_source="none"))
     message["From"] = settings.mail_from or f"Gradrill <gradrill@{settings.url.host}>"
-    message["To"] = Address(addr_spec=to)  # which is one address, whatever was typed
-    message["Subject"] = " ".join(subject.split())
+    message["To"] = _recipient(to)
+    message.set_raw("Subject", _as_text(subject))
     message["Date"] = formatdate()
     message["Message-ID"] = make_msgid(domain=settings.url.host)
     message.set_content(text, cte="quoted-printable")
     return message
+
+
+def _recipient(typed: str) -> Address:
+    """One address, and only if it is read just as it was typed."""
+    with suppress(ValueError, IndexError, MessageError):
+        if _ENCODED not in typed and (address := Address(addr_spec=typed)).addr_spec == typed:
+            return address
+    raise Undeliverable("Email cannot be sent to this address.")
+
+
+def _as_text(subject: str) -> str:
+    """Encoded so that a reader, who decodes it once, gets these very characters."""
+    line = " ".join(subject.split())
+    is_plain = line.isascii() and line.isprintable() and _ENCODED not in line
+    return Header(line, "us-ascii" if is_plain else "utf-8", 76, "Subject").encode()
