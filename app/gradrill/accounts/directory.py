@@ -33,12 +33,19 @@ def create(session: Session, email: str, role: Role, password_hash: str | None) 
     return account
 
 
+def register(session: Session, email: str, password_hash: str) -> Account:
+    """For someone who gives their own address, which nobody has checked."""
+    account = create(session, email, "student", password_hash)
+    account.signed_up = True
+    return account
+
+
 def sign_up(app: Context, email: str, password: str, address: str) -> Account:
     if not app.settings.open_signup:
         raise Forbidden("Sign-up is closed here. Ask your instructor for a link to your course.")
     password_hash = passwords.chosen(app.throttle, password, address)
     with app.database.writing() as session:
-        return create(session, email, "student", password_hash)
+        return register(session, email, password_hash)
 
 
 def appoint_instructor(database: Database, by: Account, email: str) -> Account:
@@ -51,19 +58,37 @@ def appoint_instructor(database: Database, by: Account, email: str) -> Account:
 
 
 def admit(
-    database: Database, email: str, role: Role | None, *, promote: bool
+    database: Database,
+    email: str,
+    role: Role | None,
+    *,
+    promote: bool,
+    is_known: bool = False,
+    reclaim: bool = False,
 ) -> tuple[str, str | None]:
-    """For the server's operator: an API token, and a set-password one if the account is new."""
+    """For the server's operator: an API token, and a set-password one if one is needed.
+
+    To promote an account is to say that one knows whose it is.
+    """
     with database.writing() as session:
-        to_set_password = None
-        if not (account := find(session, email)):
+        account = find(session, email)
+        needs_password = not account or reclaim
+        if not account:
             account = create(session, email, role or "student", password_hash=None)
-            _, to_set_password = tokens.issue(session, account, "password")
-        elif role and role != account.role:
-            if not promote:
-                raise Conflict(
-                    f"{account.email} already has the {account.role} role, and anyone may have "
-                    "signed up with that address. If you know who did, add --promote."
-                )
-            account.role = role
+        elif role and role != account.role and not promote:
+            raise Conflict(
+                f"{account.email} already has the {account.role} role, and anyone may have "
+                "signed up with that address. If you know who did, add --promote. "
+                "To shut them out as well, add --reclaim too."
+            )
+        elif account.signed_up and not (is_known or promote or reclaim):
+            raise Conflict(
+                f"Someone signed up as {account.email}, and can read all that is done with its "
+                "tokens. If you know who did, add --use-existing. To shut them out, add --reclaim."
+            )
+        if reclaim:
+            account.password_hash = None
+            tokens.revoke_all(session, account)
+        account.role, account.signed_up = role or account.role, False
+        to_set_password = tokens.issue(session, account, "password")[1] if needs_password else None
         return tokens.issue(session, account, "api", "command line")[1], to_set_password

@@ -17,6 +17,8 @@ class Account(Base):
     email: Mapped[str] = mapped_column(unique=True)
     role: Mapped[Role] = mapped_column(String)
     password_hash: Mapped[str | None]
+    # By whoever typed this address, until the server's operator says that they know who did.
+    signed_up: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     def can(self, permission: Permission) -> bool:

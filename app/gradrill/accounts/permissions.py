@@ -20,6 +20,7 @@ Permission = Literal[
     "manage members",
     "change the course",
     "hand over the course",
+    "delete the course",
 ]
 
 ON_THE_SITE: dict[Role, set[Permission]] = {
@@ -33,7 +34,7 @@ IN_A_COURSE: dict[CourseRole, set[Permission]] = {
     "assistant": {"see the course", "mark"},
     "instructor": {"see the course", "set work", "mark", "manage members", "change the course"},
 }
-OF_THE_OWNER: set[Permission] = {"hand over the course"}
+OF_THE_OWNER: set[Permission] = {"hand over the course", "delete the course"}
 
 
 class Holder(Protocol):
@@ -51,6 +52,10 @@ def require(holder: Holder, permission: Permission) -> None:
         raise Forbidden("You are no longer in this course.")
     who = " and ".join(f"{role}s" for role in course_roles_with(permission)) or "owner"
     raise Forbidden(f"Only this course's {who} can do that.")
+
+
+def with_article(role: str) -> str:
+    return f"{'an' if role[0] in 'aeiou' else 'a'} {role}"
 
 
 def course_roles_with(permission: Permission) -> list[CourseRole]:

@@ -20,9 +20,11 @@ log = logging.getLogger(__name__)
 
 
 def change_password(app: Context, account: Account, current: str, new: str, address: str) -> None:
+    """Whoever knew the old one may have made API tokens, so those go too."""
     confirm(app, account, current, address)
     password_hash = passwords.chosen(app.throttle, new, address)
     with app.database.writing(account.id) as session:
+        tokens.revoke_all(session, account)
         _replace(session, session.get_one(Account, account.id), password_hash)
 
 
@@ -31,7 +33,7 @@ def set_password(app: Context, secret: str, password: str, address: str) -> Acco
     password_hash = passwords.chosen(app.throttle, password, address)
     with app.database.writing() as session:
         if account := tokens.bearer(session, secret, "reset"):
-            session.execute(delete(Token).filter_by(account_id=account.id))
+            tokens.revoke_all(session, account)
         elif not (account := tokens.bearer(session, secret, "password")):
             raise NotFound("This link has expired, or has been used already.")
         _replace(session, account, password_hash)

@@ -61,6 +61,10 @@ def revoke(database: Database, account: Account, token_id: str) -> None:
         session.delete(token)
 
 
+def revoke_all(session: Session, account: Account) -> None:
+    session.execute(delete(Token).filter_by(account_id=account.id))
+
+
 def log_out(database: Database, secret: str) -> None:
     with database.writing() as session:
         session.execute(delete(Token).filter_by(digest=digest_of(secret), purpose="session"))

@@ -21,6 +21,12 @@ class Problem(Base):
     latest: Mapped[int]
     audience: Mapped[Audience] = mapped_column(String, default="courses")  # of its last publication
     retired: Mapped[bool] = mapped_column(default=False)
+    # Its author last asked for "courses", though that version may not have passed the check.
+    going_private: Mapped[bool] = mapped_column(default=False)
+
+    @property
+    def default_audience(self) -> Audience:
+        return "courses" if self.going_private else self.audience
 
     @property
     def status(self) -> Status:

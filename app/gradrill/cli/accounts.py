@@ -1,10 +1,9 @@
 """`token` and `reset-password`, for whoever runs the server."""
 
-from typing import Literal
-
 import click
 
 from gradrill.accounts import directory
+from gradrill.accounts.permissions import Role
 from gradrill.accounts.resets import email_link, reset_link
 from gradrill.base.settings import Settings
 from gradrill.cli.common import Fault, open_database, refusals_as_usage_errors, settings_option
@@ -14,20 +13,32 @@ from gradrill.cli.common import Fault, open_database, refusals_as_usage_errors, 
 @click.argument("email")
 @click.option("--role", type=click.Choice(["student", "instructor"]), help="[default: student]")
 @click.option("--promote", is_flag=True, help="Allow --role to change an existing account's role.")
+@click.option("--use-existing", is_flag=True, help="You know who signed up with this address.")
+@click.option(
+    "--reclaim", is_flag=True, help="Void the account's password, log-ins and other tokens."
+)
 @settings_option
 def token(
-    email: str, role: Literal["student", "instructor"] | None, promote: bool, settings: Settings
+    email: str,
+    role: Role | None,
+    promote: bool,
+    use_existing: bool,
+    reclaim: bool,
+    settings: Settings,
 ) -> None:
     """Print a new API token for EMAIL, creating the account if it is new."""
     if promote and not role:
         raise click.UsageError("--promote needs --role.")
+    if use_existing and reclaim:
+        raise click.UsageError("Choose one of --use-existing and --reclaim.")
     with refusals_as_usage_errors(), open_database(settings) as database:
-        secret, link = directory.admit(database, email, role, promote=promote)
+        secret, link = directory.admit(
+            database, email, role, promote=promote, is_known=use_existing, reclaim=reclaim
+        )
     if link:
         address = settings.link(f"/password?token={link}")
-        click.echo(
-            f"Created {directory.normal_email(email)}. To set a password, open {address}", err=True
-        )
+        done = f"{'Reclaimed' if reclaim else 'Created'} {directory.normal_email(email)}"
+        click.echo(f"{done}. To set a password, open {address}", err=True)
         if "url" not in settings.model_fields_set:
             click.echo("If the server is elsewhere, use its address or set GRADRILL_URL.", err=True)
     click.echo(secret)

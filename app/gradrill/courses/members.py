@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from limits import parse
 from sqlalchemy import Select, delete, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, SessionTransactionOrigin
 
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import CourseRole, Permission, course_roles_with, require
@@ -39,12 +39,32 @@ def memberships(account_id: str) -> Select[Member]:
     return own.join(Course).order_by(Course.created_at.desc())
 
 
-def place_in(session: Session, account: Account, course_id: str, to: Permission) -> Member:
+def place_in(
+    session: Session,
+    account: Account,
+    course_id: str,
+    to: Permission,
+    *,
+    even_if_archived: bool = False,
+) -> Member:
     """This account's place in the course, which must let it do this."""
     if not (member := session.scalar(memberships(account.id).where(Course.id == course_id))):
         raise NotFound("You are in no course with that id.")
     require(member, to)
+    if not even_if_archived:
+        guard_archive(session, member.course)
     return member
+
+
+def guard_archive(session: Session, course: Course) -> None:
+    """Whatever opens a write transaction cannot have an archived course."""
+    transaction = session.get_transaction()
+    is_writing = transaction and transaction.origin is SessionTransactionOrigin.BEGIN
+    if is_writing and course.archived:
+        raise Conflict(
+            "This course is archived, so nothing in it can change. "
+            "An instructor can restore it under Settings."
+        )
 
 
 def course_for(session: Session, account: Account, course_id: str, to: Permission) -> Course:
@@ -86,6 +106,18 @@ def name_key(name: str) -> str:
     return " ".join(
         sorted(unicodedata.normalize("NFKC", name).casefold().replace(",", " ").split())
     )
+
+
+def identifiers_under(member: Member, name: str) -> dict[str, str]:
+    """Their identifiers, less any first or last name that this name has corrected."""
+    words = set(name_key(name).split())
+    return {
+        field: text
+        for field, text in member.identifiers.items()
+        if field not in ("first_name", "last_name")
+        or name == member.name
+        or words >= set(name_key(text).split())
+    }
 
 
 def remove(session: Session, member: Member, by: Member) -> None:

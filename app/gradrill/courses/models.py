@@ -18,6 +18,7 @@ class Course(Base):
     title: Mapped[str]
     time_zone: Mapped[str]
     join_code: Mapped[str | None] = mapped_column(unique=True)  # None while the link is closed
+    archived: Mapped[bool] = mapped_column(default=False)  # and so can only be read
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property

@@ -125,7 +125,8 @@ def change_password(visit: Visiting, current: Box = "", password: Box = "") -> R
 
 @router.get("/account/changed")
 def password_changed(visit: Visiting) -> Response:
-    return account_page(visit.showing(news="Your password is changed."))
+    news = "Your password is changed. Your other log-ins and your API tokens no longer work."
+    return account_page(visit.showing(news=news))
 
 
 @router.post("/account/delete")

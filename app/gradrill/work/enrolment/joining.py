@@ -53,12 +53,13 @@ def sign_up_and_join(
     password_hash = passwords.chosen(app.throttle, password, address)
     with app.database.writing() as session:
         welcome(session, code)
-        account = directory.create(session, email, "student", password_hash)
+        account = directory.register(session, email, password_hash)
         return account, _join(session, account, code, name).course_id
 
 
 def _join(session: Session, account: Account, code: str, name: str) -> Member:
     link = welcome(session, code)
+    members.guard_archive(session, link.course)
     own = select(Member).filter_by(course_id=link.course.id, account_id=account.id)
     member = session.scalar(own)
     if link.place:
