@@ -9,12 +9,24 @@ const $ = (selector) => document.querySelector(selector);
 const { slug } = $("#main").dataset;
 const API = `/api/v1/problems/${slug}`;
 const UNSAVED = `source:${slug}`;
+const KEEP_PRIVATE = `private:${slug}`;
 
 const pane = new Pane(`/authoring/${slug}`);
 const editor = codeField($("#source"), edited);
 
 // The version that the editor's text started from.
 let base = { version: Number($("#main").dataset.version), etag: $("#main").dataset.etag, source: editor.value };
+
+// Whether the author has set the selector since they last published.
+let hasChosen = Boolean(withStorage(() => sessionStorage.getItem(KEEP_PRIVATE)));
+if (hasChosen) $("#audience").value = "courses";
+
+/** Only a choice of privacy outlasts a reload. */
+function choose(chosen) {
+  hasChosen = chosen;
+  const keep = chosen && $("#audience").value === "courses";
+  withStorage(() => (keep ? sessionStorage.setItem(KEEP_PRIVATE, "yes") : sessionStorage.removeItem(KEEP_PRIVATE)));
+}
 
 /** A file that does not load cannot be saved, so until it is, this tab keeps it. */
 function edited() {
@@ -78,7 +90,17 @@ async function publish(version) {
   const check = `${API}/check?version=${version}`;
   // It may have failed only because the host was busy.
   if ((await (await request("GET", check)).json()).check === "failed") await request("POST", check);
-  await request("POST", `${API}/publish`, { version, audience: $("#audience").value });
+  // A tab that merely still reads "For everyone" must not undo a later choice made elsewhere.
+  const shown = $("#audience").value;
+  const audience = hasChosen || shown === "courses" ? shown : null;
+  const send = (headers) => request("POST", `${API}/publish`, { version, audience }, { headers });
+  const response = await send({}).catch((error) => {
+    if (!error.details?.affected) throw error;
+    if (confirm(`${error.message} Publish it even so?`)) return send({ Confirm: "true" });
+    throw error;
+  });
+  $("#audience").value = audience ?? (await response.json()).default_audience;
+  choose(false);
 }
 
 function complain(error) {
@@ -110,6 +132,8 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action]");
   if (button) act(() => ACTIONS[button.dataset.action](button.value, button));
 });
+
+$("#audience").addEventListener("change", () => choose(true));
 
 document.addEventListener("keydown", (event) => {
   if (!(event.ctrlKey || event.metaKey) || !["s", "Enter"].includes(event.key)) return;

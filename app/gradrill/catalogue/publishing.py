@@ -14,8 +14,8 @@ from gradrill.base.context import Context
 from gradrill.base.database import Database
 from gradrill.base.tasks import LongTasks, ReportProgress
 from gradrill.catalogue import authoring
-from gradrill.catalogue.models import Problem, PublishingCheck, Version
-from gradrill.catalogue.schemas import CheckOut, PublishIn
+from gradrill.catalogue.models import Audience, Problem, PublishingCheck, Version
+from gradrill.catalogue.schemas import CheckOut
 from gradrill.catalogue.versions import publish
 from gradrill_graders.checking.checker import SEEDS, Checker
 from gradrill_graders.checking.report import Report
@@ -34,17 +34,19 @@ def request_check(database: Database, account: Account, slug: str, number: int |
         return _check_afresh(session, authoring.own(session, account, slug, number)).version.number
 
 
-def request_publication(database: Database, account: Account, slug: str, given: PublishIn) -> int:
+def request_publication(session: Session, version: Version, audience: Audience | None) -> None:
     """Uses the version's last check, if it has had one. The latest request is the one to count."""
-    with database.writing() as session:
-        version = authoring.own(session, account, slug, given.version)
-        check = session.get(PublishingCheck, version.id) or _check_afresh(session, version)
-        if not check.report or check.report.passed:
-            _cancel_requests(session, version.problem)
-            check.publish_to = given.audience or version.problem.audience
-            _drop_others(session, version)
-            _settle(session, check)
-        return version.number
+    problem = version.problem
+    if audience:
+        problem.going_private = audience == "courses"
+    check = session.get(PublishingCheck, version.id) or _check_afresh(session, version)
+    if not check.report or check.report.passed:
+        _cancel_requests(session, problem)
+        check.publish_to = audience or problem.default_audience
+        _drop_others(session, version)
+        _settle(session, check)
+    elif problem.going_private:
+        _cancel_requests(session, problem)
 
 
 def retire(database: Database, account: Account, slug: str) -> Version:

@@ -46,6 +46,7 @@ class PublishIn(BaseModel, extra="forbid"):  # a mistyped audience must not mean
 class CheckOut(VersionOut):
     status: Status = Field(description="Of the problem.")
     audience: Audience
+    default_audience: Audience = Field(description="Of a publication that names none.")
     check: CheckStatus
     progress: Progress
     report: Report | None
@@ -58,6 +59,7 @@ class CheckOut(VersionOut):
             **dict(VersionOut.of(version)),
             status=version.problem.status,
             audience=version.problem.audience,
+            default_audience=version.problem.default_audience,
             check=("passed" if report.passed else "failed") if report else state,
             progress=progress,
             report=report,

@@ -24,8 +24,9 @@ from gradrill.work.regrading.steps import advance
 @click.option(
     "--apply", "reason", metavar="REASON", help="Change the marks, and tell students why."
 )
+@click.option("--allow-lower", is_flag=True, help="Apply it even if it lowers marks for credit.")
 @settings_option
-def regrade(slug: str, reason: str | None, settings: Settings) -> None:
+def regrade(slug: str, reason: str | None, allow_lower: bool, settings: Settings) -> None:
     """Show which marks the published version of SLUG would change. Run it on the server's host.
 
     This is how a built-in problem, which has no owner, is regraded after an upgrade.
@@ -52,13 +53,20 @@ def regrade(slug: str, reason: str | None, settings: Settings) -> None:
                 shown = ProposalOut.of(session, proposal)
                 changes = ", ".join(map(str, shown.changes)) or f"skipped. {shown.cause}"
                 click.echo(printable(f"{shown.student}: {changes}"))
-            for paper in session.scalars(outcomes.changed_papers(dry_run, None)).all():
-                click.echo(printable(str(outcomes.mark_change(session, dry_run, paper))))
+            papers = session.scalars(outcomes.changed_papers(dry_run, None)).all()
+            marks = [outcomes.mark_change(session, dry_run, paper) for paper in papers]
+            for mark in marks:
+                click.echo(printable(str(mark)))
             counts = outcomes.counts(session, dry_run)
         click.echo("Attempts: " + ", ".join(f"{n} {outcome}" for outcome, n in counts.items()))
         if reason is None:
             click.echo("This was a dry run. To change the marks, add --apply REASON.", err=True)
             return
+        if not allow_lower and (lowered := sum(mark.after < mark.before for mark in marks)):
+            raise click.ClickException(
+                f"Nothing was changed, because {lowered} of the marks above would fall. "
+                "To apply it even so, add --allow-lower."
+            )
         requests.approve(database, None, id, reason)
         with progress_bar("Applying") as progress:
             advance(database, id, backend, progress)

@@ -1,7 +1,6 @@
 """`push` and `pull`. Neither overwrites a change that was made on the other side."""
 
 import json
-from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import quote
@@ -29,10 +28,17 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     type=click.Choice(["everyone", "courses"]),
     help="[default: as before, or courses]",
 )
+@click.option("--confirm", is_flag=True, help="Even if that gives away work for credit.")
 @click.option("--force", is_flag=True, help="Even if it has changed on the server.")
 @server_option
 def push(
-    file: Path, slug: str | None, publish: bool, audience: str | None, force: bool, server: str
+    file: Path,
+    slug: str | None,
+    publish: bool,
+    audience: str | None,
+    confirm: bool,
+    force: bool,
+    server: str,
 ) -> None:
     """Save FILE on the server, as a new draft version. It needs GRADRILL_TOKEN."""
     if audience and not publish:
@@ -53,7 +59,7 @@ def push(
         version = response.json()["version"]
         click.echo(f"Saved {slug}, version {version}.")
         if publish:
-            _publish(api, address, file, version, audience)
+            _publish(api, address, file, version, audience, confirm)
 
 
 @click.command()
@@ -80,13 +86,20 @@ def pull(slug: str, file: Path | None, force: bool, server: str) -> None:
 
 
 def _publish(
-    api: httpx2.Client, address: str, file: Path, version: int, audience: str | None
+    api: httpx2.Client, address: str, file: Path, version: int, audience: str | None, confirm: bool
 ) -> None:
     check = f"{address}/check?version={version}"
     if api.get(check).json()["check"] == "failed":  # perhaps only because the host was busy
         api.post(check)
-    with suppress(Refused):  # if it fails at once, which the report explains
-        api.post(f"{address}/publish", json={"version": version, "audience": audience})
+    try:
+        asked = {"version": version, "audience": audience}
+        api.post(f"{address}/publish", json=asked, headers={"Confirm": "true"} if confirm else {})
+    except Refused as refusal:
+        if "affected" in refusal.details:
+            advice = "It was not published. To go ahead, add --confirm."
+            raise click.ClickException(f"{refusal.message} {advice}") from None
+        if "report" not in refusal.details:  # which is shown below
+            raise
     with progress_bar("Checking") as progress:
         while (state := api.get(f"{check}&wait=0.5").json())["check"] == "running":
             progress(state["progress"]["done"], state["progress"]["total"])

@@ -17,6 +17,7 @@ from gradrill.catalogue.schemas import (
 )
 from gradrill.web.dependencies import App, Number, Paged, Previewed, User
 from gradrill.web.waiting import Wait, settled
+from gradrill.work.assignments import sharing
 from gradrill.work.attempts.schemas import AnswersIn
 from gradrill_graders.reports import Grade, Variant
 
@@ -106,15 +107,16 @@ async def publish(
     slug: str,
     response: Response,
     body: PublishIn | None = None,
+    confirm: Annotated[bool, Header()] = False,
     wait: Wait = 0,
 ) -> CheckOut:
     """Publish a version once it has passed the check. If it fails: 422, with the `report`.
 
-    After a 202, follow it with `GET` on its check.
+    After a 202, follow it with `GET` on its check. If it would give away work for credit: 409,
+    with what is `affected`, until you send `Confirm: true`.
     """
-    number = await run_in_threadpool(
-        publishing.request_publication, app.database, account, slug, body or PublishIn()
-    )
+    request = partial(sharing.publish, app.database, account, slug, body or PublishIn())
+    number = await run_in_threadpool(request, confirmed=confirm)
     state = await get_check(app, account, slug, number, wait)
     if state.report and not state.report.passed:
         first = state.report.findings[0]
