@@ -109,6 +109,8 @@ def test_everything_that_the_release_answered_is_still_answered(release, person)
     changed = []
     for asked, then in release.answers.items():
         who, path = asked.split()
+        if path.endswith("format=moodle"):  # it had empty cells, which erase marks there
+            continue
         response = person(who).get(f"/api/v1{path}")
         changed += differences(
             then, response.text if isinstance(then, str) else ok(response), asked

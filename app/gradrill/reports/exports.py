@@ -1,16 +1,18 @@
 """The gradebook as a file. A cell is blank, never zero, where there is no final mark."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from gradrill.base.spreadsheets import as_csv, number_cell, text_cell
 from gradrill.courses.members import name_key
 from gradrill.courses.models import Member
+from gradrill.reports import moodle
 from gradrill.reports.gradebook import Gradebook, Row
+from gradrill.work.models.marks import Unsettled
 
 Format = Literal["csv", "canvas", "moodle"]
-Table = Iterator[list[str]]
+Table = Iterable[list[str]]
 
 # Canvas goes by the order of these, and the two in the middle are there only if it sent them.
 _CANVAS = {
@@ -23,11 +25,18 @@ _CANVAS = {
 }
 _CANVAS_OPTIONAL = {"integration_id", "root_account"}
 _CANVAS_TOTAL = re.compile(r"\b(current|final|override) (score|points|grade)", re.IGNORECASE)
-_UNSETTLED = {"running": "still sitting", "grading": "being marked", "fault": "not marked"}
+_UNSETTLED: dict[Unsettled, str] = {
+    "running": "still sitting",
+    "interrupted": "interrupted by an outage",
+    "grading": "being marked",
+    "marking": "awaiting staff",
+    "fault": "not marked",
+}
 
 
 def export(book: Gradebook, format: Format) -> str:
-    tables = {"csv": _plain, "canvas": _canvas, "moodle": _moodle}
+    tables: dict[Format, Callable[[Gradebook], Table]]
+    tables = {"csv": _plain, "canvas": _canvas, "moodle": moodle.table}
     return as_csv(tables[format](book))
 
 
@@ -75,22 +84,6 @@ def _canvas(book: Gradebook) -> Table:
 def _for_canvas(title: str) -> str:
     """Canvas passes over what looks like one of its totals, and takes a last (2) for an id."""
     return re.sub(r"\((\d+)\)$", r"[\1]", _CANVAS_TOTAL.sub(r"\1-\2", title))
-
-
-def _moodle(book: Gradebook) -> Table:
-    titles = [text_cell(assignment.title) for assignment in book.assignments]
-    yield ["First name", "Last name", "ID number", "Username", "Email address", *titles]
-    for row in _matchable(book):
-        member, known = row.member, row.member.identifiers
-        named = "first_name" in known or "last_name" in known
-        who = [
-            known.get("first_name", "") if named else member.name,
-            known.get("last_name", ""),
-            known.get("id_number") or known.get("sis_user_id", ""),
-            known.get("username", ""),
-            known.get("email") or member.email or "",  # Moodle minds its case
-        ]
-        yield [*map(text_cell, who), *_marks(row)]
 
 
 def _matchable(book: Gradebook) -> list[Row]:

@@ -7,6 +7,7 @@ from sqlalchemy.orm import selectinload
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database
+from gradrill.base.errors import NotFound
 from gradrill.courses import members
 from gradrill.courses.models import Course, Member
 from gradrill.work.marks.standing import Mark, column, total
@@ -20,9 +21,13 @@ class Row:
     marks: list[Mark]
 
     @property
+    def is_settled(self) -> bool:
+        return not any(mark.unsettled for mark in self.marks)
+
+    @property
     def total(self) -> float | None:
         """None while any mark is unsettled, or if there is none."""
-        return None if any(mark.unsettled for mark in self.marks) else total(self.marks)
+        return total(self.marks) if self.is_settled else None
 
 
 @dataclass(frozen=True)
@@ -33,12 +38,17 @@ class Gradebook:
     rows: list[Row]
 
 
-def gradebook(database: Database, account: Account, course_id: str) -> Gradebook:
+def gradebook(
+    database: Database, account: Account, course_id: str, assignment_id: str | None = None
+) -> Gradebook:
+    """Of every assignment, or of just one."""
     with database.reading() as session:
         viewer = members.place_in(session, account, course_id, "mark")
         course = viewer.course
         query = of_course(course_id).options(selectinload(Assignment.problems))
         assignments, students = session.scalars(query).all(), members.students(session, course_id)
+        if assignment_id and not (assignments := [a for a in assignments if a.id == assignment_id]):
+            raise NotFound("This course has no assignment with that id.")
         columns = [column(session, assignment, students) for assignment in assignments]
     rows = [Row(member, marks) for member, *marks in zip(students, *columns, strict=True)]
     return Gradebook(course, viewer, assignments, rows)

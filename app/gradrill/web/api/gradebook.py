@@ -21,10 +21,10 @@ router = APIRouter(tags=["Gradebook"])
     responses={200: {"content": {"text/csv": {}}}},
 )
 def get_gradebook(
-    app: App, account: User, id: str, format: Literal["json", Format] = "json"
+    app: App, account: User, id: str, format: Literal["json", Format] = "json", assignment: str = ""
 ) -> GradebookOut | Response:
-    """A row for every student, whether or not they have joined."""
-    book = gradebook(app.database, account, id)
+    """A row for every student, whether or not they have joined. `assignment` narrows it to one."""
+    book = gradebook(app.database, account, id, assignment or None)
     if format == "json":
         return GradebookOut.model_validate(book)
     return csv_file(f"{book.course.title} marks {format}", export(book, format))

@@ -5,6 +5,7 @@ from gradrill.base.fields import validated
 from gradrill.base.spreadsheets import BOM
 from gradrill.reports.exports import Format, doubles, export
 from gradrill.reports.gradebook import gradebook
+from gradrill.reports.moodle import matching
 from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.rendering import csv_file, redirect
 from gradrill.web.visits import Visiting
@@ -15,13 +16,19 @@ router = APIRouter()
 
 
 @router.get("/courses/{id}/gradebook")
-def gradebook_page(visit: Visiting, id: str, format: Format | None = None) -> Response:
-    book = gradebook(visit.database, visit.account, id)
+def gradebook_page(
+    visit: Visiting, id: str, format: Format | None = None, assignment: str = ""
+) -> Response:
+    book = gradebook(visit.database, visit.account, id, assignment or None)
     if format:
         text = export(book, format)
         return csv_file(f"{book.course.title} marks {format}", BOM * (format == "csv") + text)
     return visit.render(
-        "courses/gradebook.html", course=book.course, book=book, doubles=doubles(book)
+        "courses/gradebook.html",
+        course=book.course,
+        book=book,
+        doubles=doubles(book),
+        moodle=matching(book),
     )
 
 
