@@ -64,7 +64,7 @@ def test_a_new_address_keeps_the_place_and_voids_the_old_invitation(course, stud
     assert counts(course.upload(TWO.replace("one@", "uno@"))) == {"updated": 1, "unchanged": 1}
     assert student.post("/api/v1/join", json={"link": first["invitation"]}).status_code == 404
     canvas = 'Student,ID,SIS User ID,SIS Login ID,Section\n"Two, B",12,,btwo,ML\n'
-    assert counts(course.upload(canvas, keep_others=True)) == {"updated": 1}
+    assert counts(course.upload(canvas)) == {"updated": 1}
     assert '"Two, B",12,,btwo,ML' in course.export("canvas")
 
 
@@ -72,10 +72,8 @@ def test_removing_a_student_loses_no_work(course, private):
     one = course.claim(ok(course.upload(TWO))["added"][0])
     (attempt,) = begin(one, homework := course.set("slope"))
     submit(one, attempt, slope(one, attempt))
-    assert counts(course.upload(TWO.replace("Á One,one@example.org,007\n", ""))) == {
-        "removed": 1,
-        "unchanged": 1,
-    }
+    without_one = TWO.replace("Á One,one@example.org,007\n", "")
+    assert counts(course.upload(without_one, keep_others=False)) == {"removed": 1, "unchanged": 1}
     assert course.marks() == {"B Two": [None]}
     assert (one.get(course.url).status_code, submit(one, attempt, "1").status_code) == (404, 409)
     assert join_by_link(course, one).status_code == 403
@@ -94,7 +92,7 @@ def test_an_address_claims_no_place(course, client_for, private, roster_first):
     (attempt,) = begin(squatter, homework := course.set("slope"))
     submit(squatter, attempt, slope(squatter, attempt))
     assert course.marks() == {"Á One": [None], "B Two": [None], "Typed Name": [10]}
-    assert [row["homework"] for row in rows_of(course.export("moodle"))] == ["", ""]
+    assert [row.get("homework") for row in rows_of(course.export("moodle"))] == [None, None]
 
     # It was their own address after all.
     (typed,) = (member for member in course.roster() if member["status"] == "joined")

@@ -8,9 +8,10 @@ from datetime import timedelta
 from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
+from gradrill.accounts.permissions import with_article
 from gradrill.base.database import Database, now
 from gradrill.base.digests import digest_of
-from gradrill.base.mail import Undeliverable, mailing
+from gradrill.base.mail import Deferred, Undeliverable, mailing
 from gradrill.base.settings import Settings
 from gradrill.courses.models import Invitation, Member
 
@@ -69,6 +70,8 @@ def send_due(database: Database, settings: Settings) -> None:
                     outcomes[id] = "Emailed."
                 except Undeliverable as error:
                     outcomes[id] = str(error)
+                except Deferred:
+                    log.warning("The mail server put off an invitation.")
     except OSError as error:
         log.error("Invitations could not be emailed: %s", type(error).__name__)
     with database.writing() as session:
@@ -81,7 +84,7 @@ def send_due(database: Database, settings: Settings) -> None:
 
 def _letter(member: Member, link: str) -> tuple[str, str, str]:
     title = member.course.title
-    role = "a student" if member.role == "student" else f"an {member.role}"
+    role = with_article(member.role)
     text = (
         f"You are invited to join {title} on Gradrill, as {role}:\n\n{link}\n\n"
         f"The link is yours alone. It works once, within {LIFETIME.days} days.\n"

@@ -22,6 +22,7 @@ class CourseChange(BaseModel, extra="forbid"):
 class CourseOut(CourseIn, Out):
     id: str
     role: CourseRole = Field(description="Yours.")
+    archived: bool
     join_link: str | None = Field(description="For instructors, while it is open.")
     practice: list[str] = Field(description="The private problems that students may practise.")
 
@@ -50,6 +51,7 @@ class MemberChange(BaseModel, extra="forbid"):
     extra_time: float | None = Field(
         default=None, ge=1, le=5, description="1.25 is a quarter more."
     )
+    role: CourseRole | None = None
     removed: bool | None = Field(default=None, description="Their work is kept either way.")
     is_owner: Literal[True] | None = Field(default=None, description="Hands the course to them.")
 
@@ -60,13 +62,22 @@ class InvitedMember(MemberOut):
 
 class InvitationsIn(BaseModel, extra="forbid"):
     members: list[str] | None = Field(
-        default=None, max_length=10_000, description="By default, all who have not joined."
+        default=None, max_length=10_000, description="By default, all students who have not joined."
     )
     email: bool = Field(default=False, description="Also send one, where SMTP is configured.")
 
 
+class SkippedRow(Out):
+    row: int
+    message: str
+
+
 class RosterChanges(BaseModel):
-    added: list[InvitedMember]
+    added: list[InvitedMember] = Field(description="New students.")
+    staff: list[MemberOut] = Field(
+        description="New assistants and instructors. They can do nothing until you invite each."
+    )
+    skipped: list[SkippedRow] = Field(description="Guests, and rows that would change a role.")
     updated: list[MemberOut]
     restored: list[MemberOut]
     removed: list[MemberOut]

@@ -56,7 +56,7 @@ def student(cells: dict[str, str]) -> tuple[str, str | None, dict[str, str]]:
     if typed := _email(found):
         found["email"] = typed
     elif not found.keys() & CANVAS_IDS:
-        raise Invalid("The email is missing.")
+        raise Invalid(f"The email is missing. If “{name}” is not a student, delete the row.")
     return name, normal_email(typed) if typed else None, found
 
 

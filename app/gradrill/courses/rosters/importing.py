@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
 
+from gradrill.accounts.permissions import with_article
 from gradrill.courses import members
 from gradrill.courses.members import check_room
 from gradrill.courses.models import Member
@@ -24,39 +25,75 @@ class Changes:
     restored: list[Member] = field(default_factory=list)
     removed: list[Member] = field(default_factory=list)
     unchanged: list[Member] = field(default_factory=list)
+    staff: list[Member] = field(default_factory=list)
+    skipped: list[BadRow] = field(default_factory=list)
 
 
 def import_roster(
     session: Session, by: Member, entries: Sequence[StudentRow], *, keep_others: bool
 ) -> Changes:
-    """Students who joined by the open link are never matched: anyone can type an address."""
+    """Students who joined by the open link are never matched: anyone can type an address.
+
+    Nobody's role changes. New staff get a place, but no invitation with which to claim it.
+    """
     course = by.course
-    listed = session.scalars(members.members(course.id, "student").filter_by(listed=True)).all()
-    matches = _match(entries, listed)
-    check_room(session, course, matches.count(None))
-    changes = Changes()
-    for entry, member in zip(entries, matches, strict=True):
-        if member:
-            _update(session, member, entry, changes)
-        else:
-            changes.added.append(
-                Member(
-                    course=course, name=entry.name, email=entry.email, identifiers=entry.identifiers
-                )
+    listed = session.scalars(members.everyone_in(course.id).filter_by(listed=True)).all()
+    students = [member for member in listed if member.role == "student"]
+    staff = {key: m for m in listed if m.role != "student" for key in _keys(m).items()}
+    changes, matches = Changes(), _match(entries, students)
+    for entry, match in zip(entries, matches, strict=True):
+        holder = _holder(entry, match, staff)
+        if holder and holder.role == entry.role == "student":
+            _update(session, holder, entry, changes)
+        elif holder:
+            if holder.role == entry.role and not holder.removed:
+                changes.unchanged.append(holder)
+            else:
+                changes.skipped.append(BadRow(entry.row, _left_alone(entry, holder)))
+        elif entry.role == "guest":
+            changes.skipped.append(
+                BadRow(entry.row, f"{entry.name} is neither a student nor teaching staff.")
             )
+        else:
+            person = {"name": entry.name, "email": entry.email, "identifiers": entry.identifiers}
+            place = Member(course_id=course.id, role=entry.role, **person)
+            (changes.added if entry.role == "student" else changes.staff).append(place)
+    check_room(session, course, len(changes.added) + len(changes.staff))
     if not keep_others:
         present = set(matches)
-        changes.removed = [m for m in listed if m not in present and not m.removed]
+        changes.removed = [m for m in students if m not in present and not m.removed]
         for member in changes.removed:
             members.remove(session, member, by)
-    session.add_all(changes.added)
+    session.add_all([*changes.added, *changes.staff])
     session.flush()
     return changes
 
 
+def _holder(
+    entry: StudentRow, student: Member | None, staff: dict[tuple[str, str], Member]
+) -> Member | None:
+    """The place that this person has already. Former staff may come back as students."""
+    found = [staff[key] for key in _keys(entry).items() if key in staff]
+    if entry.role == "student":
+        found = [member for member in found if not member.removed]
+    found += [student] if student else []
+    return min(found, key=lambda m: (m.removed, m.role != entry.role), default=None)
+
+
+def _left_alone(entry: StudentRow, member: Member) -> str:
+    name = member.name or entry.name
+    if member.removed:
+        return f"{name} was removed, and stays so. To put them back, open them on the roster."
+    return (
+        f"{name} is listed as {with_article(entry.role)}, but stays {with_article(member.role)}. "
+        "To change that, open them on the roster."
+    )
+
+
 def _update(session: Session, member: Member, entry: StudentRow, changes: Changes) -> None:
     """What the file leaves out is kept."""
-    new = entry.name, entry.email or member.email, member.identifiers | entry.identifiers
+    known = members.identifiers_under(member, entry.name) | entry.identifiers
+    new = entry.name, entry.email or member.email, known
     if member.removed:
         changes.restored.append(member)
     else:

@@ -1,12 +1,15 @@
-"""The students in an instructor's roster file: all of them, or the rows to fix."""
+"""The people in an instructor's roster file: all of them, or the rows to fix."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gradrill.base.errors import Invalid
+from gradrill.courses.members import name_key
 from gradrill.courses.rosters.bad_rows import BadRow, refusal
-from gradrill.courses.rosters.cells import CANVAS_IDS, IDS, label, student, tidy
+from gradrill.courses.rosters.cells import CANVAS_IDS, IDS, MAX_CHARACTERS, label, student, tidy
 from gradrill.courses.rosters.headings import columns, is_heading, plain
+from gradrill.courses.rosters.roles import ListedRole, role_in
 from gradrill.courses.rosters.sheets import HEADER_WITHIN, NO_HEADER, read_sheets
 from gradrill.courses.rosters.workbooks import Rows
 
@@ -21,6 +24,7 @@ class StudentRow:
     name: str
     email: str | None
     identifiers: dict[str, str]
+    role: ListedRole = "student"
 
 
 def read_roster(data: bytes) -> list[StudentRow]:
@@ -75,14 +79,25 @@ def _why_empty(sheets: list[Rows]) -> Invalid:
 
 
 def _read(rows: Rows, header: int) -> list[StudentRow | BadRow]:
-    found: list[StudentRow | BadRow] = []
-    seen: dict[tuple[str, str], StudentRow] = {}
+    found: dict[int, StudentRow | BadRow] = {}  # by row
+    first_with: dict[tuple[str, str], int] = {}
+    sections: defaultdict[int, set[str]] = defaultdict(set)
     for item in _students(rows, header):
-        if kept := item if isinstance(item, BadRow) else _unique(item, seen):
-            found.append(kept)
+        kept = item if isinstance(item, BadRow) else _merged(item, found, first_with)
+        found[kept.row] = kept
+        if isinstance(item, StudentRow) and "section" in item.identifiers:
+            sections[kept.row].add(item.identifiers["section"])
         if len(found) > MAX_STUDENTS:
             raise refusal([BadRow(item.row, f"A roster holds at most {MAX_STUDENTS:,} students.")])
-    return found
+    for row, own in sections.items():
+        if isinstance(entry := found[row], StudentRow):
+            entry.identifiers["section"] = _in_one_cell(own)
+    return list(found.values())
+
+
+def _in_one_cell(sections: set[str]) -> str:
+    """Short enough that our own export can be imported again."""
+    return "; ".join(sorted(sections))[:MAX_CHARACTERS].strip()
 
 
 def _students(rows: Rows, header: int) -> Iterator[StudentRow | BadRow]:
@@ -98,7 +113,8 @@ def _students(rows: Rows, header: int) -> Iterator[StudentRow | BadRow]:
                 fields, width = again, len(cells)
                 continue
         try:
-            entry = StudentRow(row, *student(used))
+            role = used.pop("role", "")
+            entry = StudentRow(row, *student(used), role_in(role[:MAX_CHARACTERS]))
         except Invalid as error:
             if row > header:  # above it are titles
                 yield BadRow(row, str(error))
@@ -118,20 +134,32 @@ def _added_by_canvas(used: dict[str, str]) -> bool:
     return name in CANVAS_NOTES and not used.keys() & {"email", *IDS}
 
 
-def _unique(
-    entry: StudentRow, seen: dict[tuple[str, str], StudentRow]
-) -> StudentRow | BadRow | None:
-    """None if the entry only repeats an earlier one."""
-    keys = [
-        (field, "".join(entry.identifiers[field].casefold().split()))
-        for field in ("email", *IDS)
-        if field in entry.identifiers
-    ]
-    for field, key in keys:
-        if earlier := seen.get((field, key)):
-            if (earlier.name, earlier.identifiers) == (entry.name, entry.identifiers):
-                return None
-            value = entry.identifiers[field]
-            return BadRow(entry.row, f"The {label(field)} “{value}” is also in row {earlier.row}.")
-    seen.update(dict.fromkeys(keys, entry))
+def _merged(
+    entry: StudentRow, found: dict[int, StudentRow | BadRow], first_with: dict[tuple[str, str], int]
+) -> StudentRow | BadRow:
+    """A person may have a row for each of their sections, so long as the rows agree."""
+    keys = _keys(entry)
+    clashes = {first_with[key]: key[0] for key in reversed(keys.items()) if key in first_with}
+    for row, field in clashes.items():
+        earlier = found[row]
+        assert isinstance(earlier, StudentRow)
+        if (other := _difference(earlier, entry)) or len(clashes) > 1:
+            repeat = f"The {label(field)} “{entry.identifiers[field]}” is also in row {row}"
+            return BadRow(entry.row, f"{repeat}, with another {other}." if other else f"{repeat}.")
+        known = entry.identifiers | earlier.identifiers
+        entry = replace(earlier, email=earlier.email or entry.email, identifiers=known)
+    first_with.update(dict.fromkeys(keys.items(), entry.row))
     return entry
+
+
+def _keys(entry: StudentRow) -> dict[str, str]:
+    known = entry.identifiers
+    return {f: "".join(known[f].casefold().split()) for f in ("email", *IDS) if f in known}
+
+
+def _difference(one: StudentRow, other: StudentRow) -> str | None:
+    """The first thing about which two rows disagree."""
+    ours, theirs = ({"name": name_key(e.name), "role": e.role} | _keys(e) for e in (one, other))
+    return next(
+        (label(field) for field, text in ours.items() if theirs.get(field, text) != text), None
+    )

@@ -22,7 +22,7 @@ def set_assignment(app: App, account: User, id: str, body: AssignmentIn) -> Assi
 @router.get("/courses/{id}/assignments")
 def list_assignments(app: App, account: User, id: str) -> list[AssignmentOut]:
     with app.database.reading() as session:
-        members.place_in(session, account, id, "set work")
+        members.place_in(session, account, id, "mark")
         work = session.scalars(of_course(id)).all()
         return [AssignmentOut.in_full(session, assignment) for assignment in work]
 
@@ -30,7 +30,7 @@ def list_assignments(app: App, account: User, id: str) -> list[AssignmentOut]:
 @router.get("/assignments/{id}")
 def get_assignment(app: App, account: User, id: str) -> AssignmentOut:
     with app.database.reading() as session:
-        return AssignmentOut.in_full(session, assignment_for(session, account, id, "set work"))
+        return AssignmentOut.in_full(session, assignment_for(session, account, id, "mark"))
 
 
 @router.patch("/assignments/{id}")

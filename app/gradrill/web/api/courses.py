@@ -1,8 +1,11 @@
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 
 from gradrill.courses import members
 from gradrill.courses.schemas import CourseChange, CourseIn, CourseOut
 from gradrill.web.dependencies import App, Paged, Site, User
+from gradrill.work.enrolment import ending
 from gradrill.work.enrolment.settings import change_settings, described
 
 router = APIRouter(tags=["Courses"])
@@ -33,3 +36,28 @@ def change_course(site: Site, app: App, account: User, id: str, body: CourseChan
     """What is left out stays as it is."""
     change_settings(app.database, account, id, body)
     return get_course(site, app, account, id)
+
+
+@router.post("/courses/{id}/archive")
+def archive_course(site: Site, app: App, account: User, id: str) -> CourseOut:
+    """Keep it just as it is, to be read but not changed. All its work must have closed."""
+    ending.set_archived(app.database, account, id, archived=True)
+    return get_course(site, app, account, id)
+
+
+@router.post("/courses/{id}/restore")
+def restore_course(site: Site, app: App, account: User, id: str) -> CourseOut:
+    """Take it out of the archive."""
+    ending.set_archived(app.database, account, id, archived=False)
+    return get_course(site, app, account, id)
+
+
+@router.delete("/courses/{id}", status_code=204)
+def delete_course(
+    app: App,
+    account: User,
+    id: str,
+    title: Annotated[str, Query(description="The course's, to show that you mean it.")] = "",
+) -> None:
+    """For its owner. Its roster, assignments, work and marks are destroyed for good."""
+    ending.delete_course(app.database, account, id, title)

@@ -38,16 +38,16 @@ def import_roster(
     account: User,
     id: str,
     file: Annotated[bytes, Depends(_file)],
-    keep_others: Annotated[bool, Query(description="Only add to it, and update it.")] = False,
+    keep_others: Annotated[bool, Query(description="If false, remove absent students.")] = True,
     email: Annotated[bool, Query(description="Invite those added, where SMTP is set.")] = True,
 ) -> RosterChanges:
-    """Make the roster that of a CSV or .xlsx file. If any row is at fault: 422, with `rows`."""
+    """Add and update those in a CSV or .xlsx file. If any row is at fault: 422, with `rows`."""
     return roster.upload(site, app, account, id, file, keep_others=keep_others, email=email)
 
 
 @router.get("/courses/{id}/roster")
 def list_members(app: App, account: User, id: str, page: Paged) -> list[MemberOut]:
-    """Instructors and then students, with those who have been removed."""
+    """Staff and then students, with those who have been removed."""
     with app.database.reading() as session:
         members.place_in(session, account, id, "manage members")
         found = page.of(session, members.everyone_in(id))
@@ -56,7 +56,7 @@ def list_members(app: App, account: User, id: str, page: Paged) -> list[MemberOu
 
 @router.post("/courses/{id}/members", status_code=201)
 def add_member(site: Site, app: App, account: User, id: str, body: MemberIn) -> InvitedMember:
-    """Invite a student, or another instructor."""
+    """Invite a student, an assistant or another instructor."""
     return roster.add(site, app, account, id, body)
 
 

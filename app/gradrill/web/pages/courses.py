@@ -5,11 +5,12 @@ from gradrill.base.errors import Refusal
 from gradrill.base.fields import time_zones, validated
 from gradrill.courses import members
 from gradrill.courses.schemas import CourseChange, CourseIn
-from gradrill.web.dependencies import Posted, filled
+from gradrill.web.dependencies import Box, Posted, Tick, filled
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.setting import count_started
+from gradrill.work.enrolment import ending
 from gradrill.work.enrolment.settings import change_settings, offerable, offered, practice_for
 from gradrill.work.rules.places import of_course
 
@@ -68,6 +69,7 @@ def settings_page(visit: Visiting, id: str) -> Response:
             viewer=viewer,
             zones=time_zones(),
             offered=slugs,
+            contents=ending.contents(session, course),
             private=sorted({*slugs, *own}),
         )
 
@@ -81,3 +83,21 @@ def change_course(visit: Visiting, id: str, form: Posted) -> Response:
     except Refusal as refusal:
         return settings_page(visit.showing(refusal), id)
     return redirect(f"/courses/{id}/roster" if "join_link" in form else f"/courses/{id}")
+
+
+@router.post("/{id}/archive")
+def archive_course(visit: Visiting, id: str, archived: Tick = False) -> Response:
+    try:
+        ending.set_archived(visit.database, visit.account, id, archived=archived)
+    except Refusal as refusal:
+        return settings_page(visit.showing(refusal), id)
+    return redirect(f"/courses/{id}/settings")
+
+
+@router.post("/{id}/delete")
+def delete_course(visit: Visiting, id: str, typed_title: Box = "") -> Response:
+    try:
+        ending.delete_course(visit.database, visit.account, id, typed_title)
+    except Refusal as refusal:
+        return settings_page(visit.showing(refusal), id)
+    return redirect("/courses")

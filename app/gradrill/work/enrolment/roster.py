@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts.directory import normal_email
 from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import CourseRole
 from gradrill.base.context import Context
 from gradrill.base.database import Database
 from gradrill.base.errors import Conflict
@@ -22,9 +23,12 @@ from gradrill.courses.schemas import (
     MemberIn,
     MemberOut,
     RosterChanges,
+    SkippedRow,
 )
 from gradrill.work.assignments.timing import retiming_course
 from gradrill.work.enrolment import joining
+from gradrill.work.models.assignments import Assignment, Extension
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import keep_versions
 
 _IN_BULK = parse("300 per 10 minutes")
@@ -46,11 +50,14 @@ def upload(
     entries = read_roster(file)
     with app.database.writing() as session:
         by = members.place_in(session, account, id, "manage members")
-        with retiming_course(session, id, []):  # a removed student's extension holds nothing back
+        with retiming_course(session, id, []):
             changes = import_roster(session, by, entries, keep_others=keep_others)
+            _spare_sitters(session, id, changes.removed)
         return RosterChanges(
             emailed=invitations.post(app.settings, changes.added) if email else 0,
             added=_invited(site, session, changes.added),
+            staff=list(map(MemberOut.model_validate, changes.staff)),
+            skipped=list(map(SkippedRow.model_validate, changes.skipped)),
             updated=list(map(MemberOut.model_validate, changes.updated)),
             restored=list(map(MemberOut.model_validate, changes.restored)),
             removed=list(map(MemberOut.model_validate, changes.removed)),
@@ -80,7 +87,7 @@ def invite(
     with app.database.writing() as session:
         members.course_for(session, account, id, "manage members")
         waiting = invitations.unclaimed(id)
-        if given.members is None:  # an instructor's link must not get into a mail merge
+        if given.members is None:  # a link for staff must not get into a mail merge
             waiting = waiting.filter_by(role="student")
         else:
             waiting = waiting.where(Member.id.in_(given.members))
@@ -96,7 +103,11 @@ def change(
     with database.writing() as session:
         by = members.place_in(session, account, id, "manage members")
         member = members.member_of(session, id, member_id)
-        member.name = given.name or member.name
+        if given.name:
+            member.identifiers = members.identifiers_under(member, given.name)
+            member.name = given.name
+        if given.role and given.role != member.role:
+            _change_role(session, member, given.role)
         if given.email is not None and normal_email(given.email) != member.email:
             _readdress(session, member, given.email)
             members.revoke_invitations(session, member)
@@ -115,12 +126,41 @@ def change(
         return member
 
 
-def _readdress(session: Session, member: Member, typed: str) -> None:
-    email = normal_email(typed)
-    same = select(Member).filter_by(course_id=member.course_id, email=email, listed=True)
-    if other := session.scalar(same.filter_by(role=member.role)):
+def _spare_sitters(session: Session, course_id: str, leaving: Sequence[Member]) -> None:
+    sittings = select(Exam.account_id).filter_by(closed=False).join(Assignment)
+    sitting = set(session.scalars(sittings.filter_by(course_id=course_id)))
+    if names := [member.name for member in leaving if member.account_id in sitting]:
+        raise Conflict(
+            f"Nothing was imported, because it would remove {names[0]} in the middle of an exam."
+        )
+
+
+def _change_role(session: Session, member: Member, role: CourseRole) -> None:
+    if member.is_owner:
+        raise Conflict("The owner is always an instructor. Hand the course over first.")
+    if not member.listed:
+        raise Conflict("Anyone can join by link under any name. Send them an invitation instead.")
+    if joining.has_marks(session, member):
+        raise Conflict("They have work in this course, which would vanish from the gradebook.")
+    if member.extra_time > 1 or session.scalar(select(Extension).filter_by(member_id=member.id)):
+        raise Conflict("Withdraw their extensions and extra time first.")
+    if member.can("set work"):
+        keep_versions(session, member.course_id)
+    _check_address(session, member.course_id, member.email, role)
+    members.revoke_invitations(session, member)  # which were given out for the old role
+    member.role = role
+
+
+def _check_address(session: Session, course_id: str, email: str | None, role: CourseRole) -> None:
+    same = members.members(course_id, role).filter_by(email=email, listed=True)
+    if email and (other := session.scalar(same)):
         how = "was removed from this course, and can be put back" if other.removed else "is listed"
         raise Conflict(f"{other.name or email} {how} with that address.")
+
+
+def _readdress(session: Session, member: Member, typed: str) -> None:
+    email = normal_email(typed)
+    _check_address(session, member.course_id, email, member.role)
     member.email = email
     member.identifiers = (member.identifiers or {}) | {"email": typed.strip()}
 

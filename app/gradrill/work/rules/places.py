@@ -30,6 +30,7 @@ def place_for(
     if not (row := session.execute(query).first()):
         raise NotFound("No course of yours has an assignment with that id.")
     require(row[1], to)
+    members.guard_archive(session, row[0].course)
     return row[0], row[1]
 
 
