@@ -1,20 +1,14 @@
 // Finishes what the server cannot: typeset maths, and times in the reader's own zone.
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+import "./scrolling.js";
+import "./zone.js";
 
-// Whatever scrolls sideways must be reachable by keyboard.
-const overflow = new ResizeObserver((entries) => {
-  for (const { target } of entries) {
-    if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
-    else target.removeAttribute("tabindex");
-  }
-});
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export async function enhance(root) {
   for (const time of root.querySelectorAll("time")) {
     time.textContent = TIME.format(new Date(time.dateTime));
   }
   await typeset(root.querySelectorAll(".math:not(.typeset)"));
-  for (const element of root.querySelectorAll(".prose :is(table, pre), div.math, .key")) overflow.observe(element);
 }
 
 async function typeset(maths) {

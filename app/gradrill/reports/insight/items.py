@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gradrill.reports.insight.first_tries import Scores, Tries
-from gradrill.reports.insight.schemas import Item
+from gradrill.reports.insight.schemas import Finding, Item
 
 MIN_FOR_MEAN = 10
 MIN_FOR_CORRELATION = 20
@@ -40,6 +40,9 @@ def items(questions: Sequence[Tries]) -> Iterator[Item]:
                 discrimination=r,
                 interval=interval,
                 suspect=bool(interval and interval[1] < _POOR),
+                query=Finding(
+                    problem=tries.slug, assignment=tries.assignment, place=tries.place, part=part
+                ).query,
             )
 
 

@@ -7,7 +7,7 @@ from gradrill.base.database import Base
 
 
 class FirstTry(Base):
-    """An attempt's first mark, which feedback has not yet helped."""
+    """The first answer to each part that has been marked, which feedback had not yet helped."""
 
     __tablename__ = "first_tries"
 

@@ -11,7 +11,7 @@ from gradrill.reports.insight.likeness import describe
 from gradrill.reports.insight.models import FirstTry, Miss
 from gradrill.work.marks.tally import Tally
 from gradrill.work.models.attempts import Attempt, Submission
-from gradrill_graders.reports import Grade, Parameters
+from gradrill_graders.reports import Grade, Parameters, PartGrade
 
 _MAX_TRAITS = 12
 _SHORT = 30
@@ -30,10 +30,12 @@ def note(session: Session, work: Mapping[Attempt, Tally]) -> None:
             "account_id": attempt.account_id,
             "slug": attempt.version.slug,
         }
-        if first := next(iter(marked.values()), None):
-            parts = json.dumps({id: part.first for id, part in found.parts.items()})
-            traits = json.dumps(_traits(attempt.variant.parameters))
-            facts = {"place": attempt.place, "score": first.score, "parts": parts, "traits": traits}
+        firsts = {id: part.score for id, (_, part) in first_answers(attempt, found).items()}
+        worth = {part.id: part.marks for part in attempt.variant.parts if part.id in firsts}
+        if out_of := sum(worth.values()):
+            score = sum(marks * firsts[id] for id, marks in worth.items()) / out_of
+            parts, traits = json.dumps(firsts), json.dumps(_traits(attempt.variant.parameters))
+            facts = {"place": attempt.place, "score": score, "parts": parts, "traits": traits}
             rows[FirstTry].append(whose | facts)
         misses = {m: s.id for s in reversed(marked) for m in _misses(attempt, s, marked[s])}
         rows[Miss] += [
@@ -46,6 +48,17 @@ def note(session: Session, work: Mapping[Attempt, Tally]) -> None:
             session.execute(insert(table), new)
 
 
+def first_answers(attempt: Attempt, found: Tally) -> dict[str, tuple[Submission, PartGrade]]:
+    """Of the parts that have a mark. A blank has one only in an exam, where it is final."""
+    unmarked = ("awaiting",) if attempt.is_timed else ("awaiting", "unanswered")
+    firsts: dict[str, tuple[Submission, PartGrade]] = {}
+    for marked in found.marked:
+        for part in marked.grade.parts:
+            if part.verdict not in unmarked:
+                firsts.setdefault(part.id, (marked.submission, part))
+    return firsts
+
+
 def _misses(
     attempt: Attempt, submission: Submission, grade: Grade
 ) -> Iterator[tuple[str, bool, str]]:
@@ -54,6 +67,8 @@ def _misses(
     for part in grade.parts:
         typed = submission.answers.get(part.id, "").strip()
         if part.score == 1 or typed in ("", shown[part.id].starter.strip()):
+            continue
+        if shown[part.id].kind == "prose":  # no two are alike
             continue
         yield from ((part.id, True, mistake.id[:_MAX_LABEL]) for mistake in part.mistakes)
         if not part.mistakes:

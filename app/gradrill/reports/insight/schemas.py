@@ -1,6 +1,30 @@
+from typing import Annotated
+from urllib.parse import urlencode
+
 from pydantic import BaseModel, Field
 
 from gradrill_graders.reports import ShownPart
+
+Query = Annotated[str, Field(description="Asks `insight/answers` for the students behind this.")]
+
+
+class Finding(BaseModel):
+    """Answers with a named `mistake` or an `unnamed` one, or else first tries."""
+
+    problem: str
+    assignment: str | None = None
+    place: int | None = None
+    part: str | None = None
+    mistake: str | None = None
+    unnamed: str | None = None
+    trait: str | None = None  # of the variant, which the next three compare
+    equals: str | None = None
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def query(self) -> str:
+        return urlencode(self.model_dump(exclude_none=True))
 
 
 class Example(BaseModel):
@@ -10,6 +34,16 @@ class Example(BaseModel):
     part: ShownPart
     answer: str
     key: str
+    score: float
+
+
+class Answerer(BaseModel):
+    """One of the students behind a finding."""
+
+    member: str
+    name: str
+    score: float | None = Field(description="Of their first try, if that is what was asked for.")
+    answers: list[Example]
 
 
 class CommonError(BaseModel):
@@ -20,6 +54,7 @@ class CommonError(BaseModel):
     students: int
     out_of: int = Field(description="How many have had this problem marked.")
     examples: list[Example]
+    query: Query
 
 
 class Item(BaseModel):
@@ -34,6 +69,7 @@ class Item(BaseModel):
     discrimination: float | None = Field(description="Its correlation with their other questions.")
     interval: tuple[float, float] | None = Field(description="Of that, at 95%.")
     suspect: bool = Field(description="Strong students clearly do no better than weak ones.")
+    query: Query
 
 
 class HardVariant(BaseModel):
@@ -45,6 +81,12 @@ class HardVariant(BaseModel):
     mean: float
     others: int
     others_mean: float
+    query: Query
+
+
+class Script(BaseModel):
+    assignment: str
+    share: float | None = Field(description="Of its marks. None if they did not start it.")
 
 
 class Straggler(BaseModel):
@@ -53,10 +95,11 @@ class Straggler(BaseModel):
     share: float = Field(description="Of the marks in the recent work.")
     missed: int
     out_of: int = Field(description="Recent assignments that have closed for them.")
+    scripts: list[Script]
 
 
 class Pace(BaseModel):
-    """Over the last few assignments to have closed. Nobody is named on too little evidence."""
+    """Over the last few assignments to have closed, or the one that was asked for."""
 
     assignments: list[str]
     students: int
