@@ -30,12 +30,14 @@ def catalogue(
     request: Request, app: App, account: Visitor, search: Annotated[Search, Query()]
 ) -> Response:
     versions, standings = _on_offer(app, account)
+    found = search.among(versions, standings)
     return render(
         request,
         "catalogue.html",
         search=search,
         all_topics=by_topic(versions),
-        topics=by_topic(v for v in versions if search.finds(v, standings.get(v.slug))),
+        found=found,
+        topics=by_topic(found.versions),
         standings=standings,
         sources=SOURCES,
         progress=PROGRESS,
