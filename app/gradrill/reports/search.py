@@ -20,7 +20,9 @@ class Search(BaseModel):
     progress: str = ""
 
     def among(self, versions: Sequence[Version], standings: Mapping[str, Standing]) -> Ranking:
-        kept = [version for version in versions if self._keeps(version, standings.get(version.slug))]
+        kept = [
+            version for version in versions if self._keeps(version, standings.get(version.slug))
+        ]
         return rank(self.q, kept) if self.q.strip() else Ranking(kept)
 
     def _keeps(self, version: Version, standing: Standing | None) -> bool:

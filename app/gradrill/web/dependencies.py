@@ -1,5 +1,6 @@
 """What a route can ask for by the type of a parameter. That is also how it says whom it admits."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Form, Header, Query, Request, Response
@@ -106,6 +107,11 @@ class Page:
         if len(rows) > self._limit:
             self._response.headers["Link"] = f'<{self._next}>; rel="next"'
         return rows[: self._limit]
+
+    def among(self, rows: Sequence[Row]) -> list[Row]:
+        if len(rows) > (end := self._offset + self._limit):
+            self._response.headers["Link"] = f'<{self._next}>; rel="next"'
+        return list(rows[self._offset : end])
 
 
 Paged = Annotated[Page, Depends()]

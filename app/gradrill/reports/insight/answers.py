@@ -89,7 +89,9 @@ def example(scope: Scope, attempt: Attempt, submission: Submission, part: str) -
 def told(submission: Submission, finding: Finding) -> str:
     """What a student was told of the mistake. Another part may use its id for another."""
     parts = submission.grade.parts if submission.grade else ()
-    made = (mistake for part in parts if finding.part in (None, part.id) for mistake in part.mistakes)
+    made = (
+        mistake for part in parts if finding.part in (None, part.id) for mistake in part.mistakes
+    )
     return next((mistake.message for mistake in made if mistake.id == finding.mistake), "")
 
 

@@ -4,8 +4,6 @@ from fastapi import APIRouter, Response
 
 from gradrill.reports.exports import Format, export
 from gradrill.reports.gradebook import gradebook
-from gradrill.reports.insight.overview import insight
-from gradrill.reports.insight.schemas import Insight
 from gradrill.reports.schemas import GradebookOut, ScriptOut
 from gradrill.web.dependencies import App, User
 from gradrill.web.rendering import csv_file
@@ -55,9 +53,3 @@ def reopen_sitting(app: App, account: User, id: str, member: str, body: Reopenin
 def mark_faults_again(app: App, account: User, id: str) -> dict[str, int]:
     """Mark again whatever a fault of ours left unmarked."""
     return {"submissions": marking.mark_faults_again(app, account, id)}
-
-
-@router.get("/courses/{id}/insight")
-def get_insight(app: App, account: User, id: str, assignment: str = "") -> Insight:
-    """What the class gets wrong in marked work, or in one assignment."""
-    return insight(app.database, account, id, assignment or None)
