@@ -6,7 +6,7 @@ import katex from "katex";
 import { request } from "../http.js";
 import { clickableSymbols } from "./symbols.js";
 
-const DELAY = 200;
+const INTERVAL = 550; // between previews, which keeps a fast typist within the server's limit
 const SIGNS = { true: ["✓", "True"], false: ["✗", "False"], follows: ["↳", "Follows from a false line"], unchecked: ["?", "Not checked"] };
 
 const element = (className, textContent = "") => Object.assign(document.createElement("span"), { className, textContent });
@@ -61,7 +61,8 @@ const news = StateField.define({
 export function workingField(root, onChange, readUrl) {
   const [parent, refusal] = [root.querySelector(".lines"), root.querySelector(".refusal")];
   const { label, find } = parent.dataset;
-  let timer;
+  let timer = null;
+  let askedAt = -Infinity;
   let isSetting = false;
 
   const view = new EditorView({
@@ -79,19 +80,24 @@ export function workingField(root, onChange, readUrl) {
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: 0 }),
       EditorView.updateListener.of(({ docChanged }) => {
         if (!docChanged) return;
-        clearTimeout(timer);
-        timer = setTimeout(preview, isSetting ? 0 : DELAY);
+        previewSoon();
         if (!isSetting) onChange();
       }),
     ],
   });
 
+  function previewSoon(interval = INTERVAL) {
+    timer ??= setTimeout(preview, askedAt + interval - performance.now());
+  }
+
   async function preview() {
     const text = field.value;
+    askedAt = performance.now();
     const result = await request("POST", readUrl, { answers: { [root.dataset.part]: text } })
       .then(async (response) => (await response.json())[root.dataset.part])
       .catch(() => null);
-    if (text !== field.value) return;
+    timer = null;
+    if (!result || text !== field.value) previewSoon(result ? INTERVAL : 10 * INTERVAL);
     refusal.textContent = !result ? "The preview is not available just now." : text.trim() && !result.lines.length ? result.message : "";
     if (result) view.dispatch({ effects: heard.of({ read: result.lines }) });
   }

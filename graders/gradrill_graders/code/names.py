@@ -84,6 +84,8 @@ def _scope(nodes: Sequence[ast.AST]) -> Names:
                 now.sets.add(node.id)
             elif node.id not in now.sets:
                 now.reads.add(node.id)
+        elif type(node) is ast.BinOp:  # most of what is left, and `_visit` is slow to pass it by
+            waiting += node.right, node.left
         elif type(node) is not ast.Constant:
             waiting += reversed(_visit(node, names))
     return names
@@ -97,8 +99,12 @@ def _visit(node: ast.AST, names: Names) -> Sequence[ast.AST]:
             if not isinstance(context, ast.Load):
                 is_entry = isinstance(node, ast.Subscript) and not _is_text(node.slice)
                 (now.fills if is_entry else now.touches).update(_root(owner))
-        case ast.Call(function, arguments):
+            return [owner, node.slice] if isinstance(node, ast.Subscript) else [owner]
+        case ast.Call(function, arguments, keywords):
             _note_call(function, arguments, names)
+            return [function, *arguments, *(keyword.value for keyword in keywords)]
+        case ast.Tuple(items) | ast.List(items):
+            return items
         case ast.Assign(targets, value):
             _note_alias(targets[0], value, names)
             return [value, *targets]

@@ -55,9 +55,8 @@ def submit(
         attempt = own_attempt(session, account, id, WITH_SOURCE)
         if attempt.is_timed:
             raise Conflict("An exam's answers are its drafts, which are marked when it ends.")
-        disclosure = disclosure_of(session, attempt)
         if earlier := _sent_before(session, attempt, answers, key, parts):
-            return Sent(earlier, disclosure, attempt.for_credit)
+            return Sent(earlier, disclosure_of(session, attempt), attempt.for_credit)
         if isinstance(overload := app.grading.refusal(account.id), TooOften):
             raise overload
         answers, parts, seed = as_checked(session, attempt, answers, parts)
@@ -65,14 +64,16 @@ def submit(
         submission.parts = parts
         if attempt.kind == "homework":  # it has a deadline, so others' load never turns it away
             allowance(session, attempt, at).admit(submission)
-        elif disclosure.no_marks:  # or the time that marking takes would tell
-            raise Conflict(disclosure.no_marks)
         elif overload:
             raise overload
         submission.seed = _seed_for(session, app.grader, attempt, submission.digest, seed)
         room.for_submission(session, attempt, answers)
         ledger.add_submissions(session, [attempt], [submission])
         awaited = None if overload else app.grading.grade_at_once(submission, attempt)
+        # Asked while the judge works. A refusal undoes the submission, and no grade is kept.
+        disclosure = disclosure_of(session, attempt)
+        if disclosure.no_marks and attempt.kind == "practice":  # or the time it takes would tell
+            raise Conflict(disclosure.no_marks)
         return Sent(submission, disclosure, attempt.for_credit, awaited)
 
 

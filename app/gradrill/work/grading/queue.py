@@ -6,6 +6,7 @@ wait in the database and are taken a few at a time, so they never make a long qu
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
@@ -26,6 +27,7 @@ from gradrill_graders.sandbox import SandboxError
 MAX_QUEUED = 2000
 MAX_BACKLOG = 200  # of one account
 _BATCH = 24
+_HEAD_START_SECONDS = 0.0001
 _RETRY_AFTER = {"Retry-After": "5"}
 
 Result = TypeVar("Result")
@@ -71,7 +73,10 @@ class GradingQueue:
         submission.claimed_until = now() + claims.CLAIM
         with self._lock:
             self._enqueue(attempt.account_id, submission.id, (submission, attempt))
-            return self.watch(submission.id)
+            awaited = self.watch(submission.id)
+        # Or the grading thread would wait for the interpreter while this one writes the row.
+        time.sleep(_HEAD_START_SECONDS)
+        return awaited
 
     def grade_pending(self) -> None:
         """Says that there is something new in the database."""
