@@ -30,6 +30,22 @@ class Conflict(Refusal):
     status = HTTPStatus.CONFLICT
 
 
+class AlreadySent(Conflict):
+    """A form has come again, and its first reply cannot be given."""
+
+
+class Outdated(Conflict):
+    """A form would overwrite an edit that its page had not seen. `seen` is the latest edit."""
+
+
+class Unconfirmed(Conflict):
+    """Students would see answers or lose marks. `affected` says who, and `confirmation` agrees."""
+
+
+class Declined(Conflict):
+    """They were asked to confirm, and chose to go back."""
+
+
 class Stale(Refusal):
     status = HTTPStatus.PRECONDITION_FAILED
 

@@ -5,6 +5,7 @@ import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 _MAX_SHARE = 2
@@ -32,7 +33,9 @@ class FairThreads:
         return future
 
     async def run(self, owner: str, job: Callable[[], Result]) -> Result:
-        return await asyncio.wrap_future(self.submit(owner, job))
+        """The job is part of the caller's request, so it shares its context."""
+        context = copy_context()
+        return await asyncio.wrap_future(self.submit(owner, lambda: context.run(job)))
 
     def backlog(self, owner: str) -> int:
         """How many of their jobs wait behind their own."""

@@ -12,6 +12,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from gradrill.base.context import Context
 from gradrill.web import api, pages, site
 from gradrill.web.failures import MEDIA_TYPE, ProblemDetails, handle_failures
+from gradrill.web.forms import Forms
 from gradrill.web.guards import Guards
 from gradrill.web.observing import API_PREFIX, Observer
 from gradrill.web.rendering import STATIC
@@ -38,6 +39,7 @@ def create_app(context: Context) -> FastAPI:
         app.include_router(router, include_in_schema=False)
     app.include_router(site.router)
     app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))
+    app.add_middleware(Forms, database=context.database)
     app.add_middleware(Guards, public_host=context.settings.url.host or "")
     app.add_middleware(Observer)
     handle_failures(app)

@@ -1,12 +1,11 @@
 """What the pages do to let a browser in and out."""
 
-import re
-
 from fastapi import Request, Response
 
 from gradrill.accounts import tokens
 from gradrill.accounts.models import Account
 from gradrill.web.dependencies import SESSION_COOKIE, App
+from gradrill.web.refilling import is_local
 from gradrill.web.rendering import redirect
 
 
@@ -31,8 +30,7 @@ def end_session() -> Response:
 
 
 def local(path: str) -> str:
-    """A link to our log-in page must not be able to send anyone to another site."""
-    return path if re.fullmatch(r"(/[\w-]+)+", path) else "/"
+    return path if is_local(path) else "/"
 
 
 def address(request: Request) -> str:

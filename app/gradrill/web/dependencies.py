@@ -13,9 +13,11 @@ from gradrill.accounts import tokens
 from gradrill.accounts.models import Account
 from gradrill.base.errors import Unauthenticated
 from gradrill.catalogue.previews import Preview, preview_of
+from gradrill.web import edits
 from gradrill.work.context import WorkContext
 
 SESSION_COOKIE = "gradrill_session"
+MAX_FIELDS = 10_000  # in a form
 
 _BEARER = HTTPBearer(auto_error=False, description="An API token, from the account page.")
 
@@ -46,6 +48,8 @@ def _visitor(
             account = tokens.bearer(session, credentials.credentials, "api")
         elif secret := request.cookies.get(SESSION_COOKIE):
             account = tokens.bearer(session, secret, "session")
+        if account and not request.url.path.startswith("/api/"):
+            request.state.seen = edits.latest(session)  # before the page reads anything
     request.state.account = account
     return account
 
@@ -74,7 +78,7 @@ Site = Annotated[str, Depends(_site)]
 
 
 async def _form(request: Request) -> FormData:
-    return await request.form(max_files=0, max_fields=10_000)
+    return await request.form(max_files=0, max_fields=MAX_FIELDS)
 
 
 Posted = Annotated[FormData, Depends(_form)]

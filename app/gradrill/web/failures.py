@@ -14,7 +14,7 @@ from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 from starlette.exceptions import HTTPException
 
 from gradrill.base.errors import Conflict, Invalid, Refusal, Unauthenticated, Unavailable
-from gradrill.web.rendering import redirect, render
+from gradrill.web.rendering import ERROR_PAGE, redirect, render
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
 
@@ -22,6 +22,10 @@ MEDIA_TYPE = "application/problem+json"
 NOT_UNICODE = "The text has half of a surrogate pair, which is no character. Remove it."
 
 _DISK_FULL = "53100"  # PostgreSQL's SQLSTATE
+_PLAINLY = {
+    404: "There is nothing at this address.",
+    405: "This address cannot be used in that way. It may only take a form, or only show a page.",
+}
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +37,14 @@ class ProblemDetails(BaseModel):
     detail: str
 
 
+def wants_page(request: Request) -> bool:
+    is_for_api = request.url.path.startswith("/api/")
+    return not is_for_api and "text/html" in request.headers.get("accept", "")
+
+
 def refuse(request: Request, refusal: Refusal) -> Response:
     path = request.url.path
-    if path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
+    if not wants_page(request):
         status = refusal.status
         details = ProblemDetails(title=status.phrase, status=status, detail=str(refusal))
         return JSONResponse(
@@ -44,9 +53,12 @@ def refuse(request: Request, refusal: Refusal) -> Response:
             refusal.headers,
             MEDIA_TYPE,
         )
-    if isinstance(refusal, Unauthenticated):
+    sent = getattr(request.state, "sent", None)
+    if isinstance(refusal, Unauthenticated) and not (sent and sent.typed):
         return redirect(f"/login?{urlencode({'next': path if request.method == 'GET' else '/'})}")
-    return render(request, "error.html", refusal, title=refusal.status.phrase)
+    if isinstance(refusal, Unauthenticated):
+        refusal = Unauthenticated("Nothing was saved, but what you typed is below.")
+    return render(request, ERROR_PAGE, refusal)
 
 
 def handle_failures(app: FastAPI) -> None:
@@ -62,10 +74,10 @@ def handle_failures(app: FastAPI) -> None:
         UnicodeEncodeError,
         Exception,
     ):
-        app.add_exception_handler(kind, lambda request, error: refuse(request, _refusal(error)))
+        app.add_exception_handler(kind, lambda request, error: refuse(request, refusal_for(error)))
 
 
-def _refusal(error: Exception) -> Refusal:
+def refusal_for(error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
@@ -87,9 +99,7 @@ def _refusal(error: Exception) -> Refusal:
         case HTTPException() if isinstance(error.__cause__, Refusal):  # raised as the body was read
             return error.__cause__
         case HTTPException():
-            message = (
-                "There is nothing at this address." if error.status_code == 404 else error.detail
-            )
+            message = _PLAINLY.get(error.status_code, error.detail)
             refusal = Refusal(message, dict(error.headers or {}))
             refusal.status = HTTPStatus(error.status_code)
             return refusal

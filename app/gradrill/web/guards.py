@@ -13,9 +13,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gradrill.base.errors import Forbidden, Invalid, Refusal, TooLarge
 from gradrill.base.fields import MAX_BODY_BYTES
-from gradrill.web.failures import NOT_UNICODE, refuse
+from gradrill.web.failures import NOT_UNICODE, refuse, wants_page
+from gradrill.web.forms import is_form, read_form
 
 _TOO_LARGE = f"The request is over the limit of 1 MiB ({MAX_BODY_BYTES:,} bytes)."
+_MAX_SHOWN_BYTES = 4 * MAX_BODY_BYTES  # of a form that is too large to be acted on
 _POLICY = (
     "default-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -56,6 +58,8 @@ class Guards:
             await send(message)
 
         refusal = self._refusal(request)
+        if isinstance(refusal, TooLarge) and is_form(request) and wants_page(request):
+            refusal = await _keep_what_was_typed(Request(scope, receive))
         respond = refuse(request, refusal) if refusal else self._app
         await respond(scope, receive_within_limit, send_with_headers)
 
@@ -76,6 +80,21 @@ class Guards:
             return name in self._names or bool(ipaddress.ip_address(name))
         except ValueError:
             return False
+
+
+async def _keep_what_was_typed(request: Request) -> TooLarge:
+    body = bytearray()
+    async for chunk in request.stream():
+        body.extend(chunk)
+        if len(body) > _MAX_SHOWN_BYTES:
+            break
+    sent = await read_form(request, bytes(body))
+    is_cut = len(body) > _MAX_SHOWN_BYTES and "urlencoded" in request.headers["content-type"]
+    advice = (
+        "Shorten it" if is_cut or not any(f.is_file for f in sent.fields) else "Use a smaller file"
+    )
+    note = " Only its start is below, so use your browser's Back button for the rest." * is_cut
+    return TooLarge(f"A form can hold 1 MiB, and this has more. {advice}, and send it again.{note}")
 
 
 def _require_unicode(body: bytearray) -> None:

@@ -118,15 +118,15 @@ def _set_problems(
     for slug in {slug for pool in pools for slug in pool.problems} - versions.keys():
         versions[slug] = find(session, settable(account), slug)
     old_marks = {(old.place, old.slug): old.marks for old in before}
-    problems = []
+    kept, problems = {(old.place, old.slug): old for old in before}, []
     for place, pool in enumerate(pools, 1):
         slugs = sorted(set(pool.problems))
         usual = old_marks.get((place, slugs[0]), max(versions[s].info.minutes for s in slugs))
         marks = usual if pool.marks is None else pool.marks
-        problems += [
-            SetProblem(place=place, slug=slug, marks=marks, version_id=versions[slug].id)
-            for slug in slugs
-        ]
+        for slug in slugs:
+            problem = kept.get((place, slug)) or SetProblem(place=place, slug=slug)
+            problem.marks, problem.version_id = marks, versions[slug].id
+            problems.append(problem)
     return problems
 
 
