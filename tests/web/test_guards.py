@@ -70,7 +70,7 @@ def test_other_sites_cannot_act_for_a_user(student, headers, status):
 def test_a_browser_is_sent_to_log_in_and_gets_a_page_for_an_error(visitor):
     html = {"Accept": "text/html"}
     assert visitor().get("/account", headers=html).headers["location"] == "/login?next=%2Faccount"
-    assert "<h1>Not Found</h1>" in visitor().get("/nowhere", headers=html).text
+    assert "<h1>There is nothing here</h1>" in visitor().get("/nowhere", headers=html).text
 
 
 def test_a_students_text_stays_text(student):

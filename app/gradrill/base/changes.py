@@ -29,6 +29,7 @@ class Change:
     model: type[Base]
     before: Values
     after: Values
+    is_touched: bool = False
 
     @property
     def row(self) -> Values:
@@ -42,7 +43,7 @@ _TRACKED: set[type[Base]] = set()
 
 
 @contextmanager
-def checked_by(check: Check) -> Iterator[None]:
+def checked_by(check: Check | None) -> Iterator[None]:
     token = _CHECK.set(check)
     try:
         yield
@@ -61,14 +62,16 @@ def track(*models: type[Base]) -> None:
 
 def touch(session: Session, row: Base) -> None:
     """Has checks look at this row, although what has changed about it is stored elsewhere."""
-    _flushed(True, True, inspect(type(row)), session.connection(), row)
+    mapper = inspect(type(row))
+    values = {column.name: getattr(row, column.name) for column in mapper.columns}
+    session.info.setdefault("changes", {})[row] = Change(type(row), values, values, True)
 
 
 def _flushed(was: bool, stays: bool, mapper: Mapper[Any], _: Connection, row: Base) -> None:
     state = inspect(row)
     if not _CHECK.get() or not state.session:
         return
-    after = {name: state.dict.get(name) for name in mapper.columns.keys()}  # noqa: SIM118
+    after = {column.name: state.dict.get(column.name) for column in mapper.columns}
     before = after | {name: old for name in after for old in state.attrs[name].history.deleted}
     _note(state.session, mapper, before if was else {}, after if stays else {})
 
@@ -97,6 +100,5 @@ def _note(session: Session, mapper: Mapper[Any], before: Values, after: Values) 
 def _check(session: Session) -> None:
     if (check := _CHECK.get()) and not session.in_nested_transaction():
         session.flush()
-        check(
-            session, [change for change in session.info.pop("changes", {}).values() if change.row]
-        )
+        noted = session.info.pop("changes", {}).values()
+        check(session, [c for c in noted if c.is_touched or c.before != c.after])

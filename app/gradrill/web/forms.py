@@ -14,6 +14,7 @@ from datetime import timedelta
 import msgspec
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
+from python_multipart.multipart import parse_options_header
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 from starlette.exceptions import HTTPException
@@ -28,12 +29,14 @@ from gradrill.base.errors import AlreadySent, Declined, Refusal
 from gradrill.web import edits
 from gradrill.web.dependencies import MAX_FIELDS, SESSION_COOKIE
 from gradrill.web.failures import refusal_for, refuse
-from gradrill.web.refilling import DECLINED, Sent
+from gradrill.web.refilling import ADDED, DECLINED, Sent
 from gradrill.work.assignments.consequences import require_confirmation
 
 _PATIENCE = timedelta(seconds=30)  # for the first copy's reply, once it has been acted on
 _POLL_SECONDS = 0.05
 _FORM = re.compile(r"application/x-www-form-urlencoded|multipart/form-data", re.IGNORECASE)
+_NAMES = "|".join(ADDED)
+_ADDED = re.compile(rf'({_NAMES})=|\r\nContent-Disposition: form-data; name="({_NAMES})"'.encode())
 _ALREADY_SENT = "This form has already been acted on, so it was not acted on again."
 
 
@@ -67,12 +70,14 @@ class Forms:
             body = await request.body() if is_form(request) else None
             sent = await read_form(request, body) if body else Sent([])
             action = Action(self._database, request, sent)
-            reading = receive if body is None else _giving(body, receive)
+            body = body and _routes_own(request, body)
             if sent.key:
-                await action.once(self._app, body or b"", reading, send)
+                await action.once(self._app, body or b"", receive, send)
             else:
                 with checked_by(action.check):
-                    await self._app(scope, reading, send)
+                    await self._app(
+                        scope, receive if body is None else _giving(body, receive), send
+                    )
         except (Refusal, OperationalError) as error:
             await refuse(request, refusal_for(error))(scope, receive, send)
 
@@ -132,7 +137,8 @@ class Action:
             elif message["type"] == "http.response.body":
                 reply.body += message.get("body", b"")
                 if not message.get("more_body"):
-                    await run_in_threadpool(self._settle, secret, reply)
+                    with checked_by(None):
+                        await run_in_threadpool(self._settle, secret, reply)
                     is_answered = True
                     await reply(scope, receive, send)
 
@@ -151,9 +157,9 @@ class Action:
     def _secret_of(self, body: bytes) -> str:
         """With other values, or sent by another button, it is another form."""
         # A browser picks a new boundary for each copy.
-        boundary = self._request.headers["content-type"].partition("boundary=")[2].strip('"')
-        values = hashlib.sha256(body.replace(boundary.encode("latin-1"), b"")).hexdigest()
-        return digest_of(f"{self._sent.key} {self._request.url.path} {values}")
+        values = hashlib.sha256(body.replace(_boundary(self._request), b"")).hexdigest()
+        sent = self._sent
+        return digest_of(f"{sent.key} {sent.confirmation} {self._request.url.path} {values}")
 
     def _settle(self, secret: str, reply: Reply) -> None:
         is_claimed, self._secret = not self._secret, ""
@@ -191,6 +197,17 @@ class Action:
         if reply and (not reply.body or self._session == reply.session):
             return reply
         return refuse(self._request, AlreadySent(_ALREADY_SENT))
+
+
+def _boundary(request: Request) -> bytes:
+    """Empty unless the form is multipart."""
+    return parse_options_header(request.headers["content-type"])[1].get(b"boundary", b"")
+
+
+def _routes_own(request: Request, body: bytes) -> bytes:
+    """Without the fields that were added to the form, which its route knows nothing of."""
+    between = b"--" + boundary if (boundary := _boundary(request)) else b"&"
+    return between.join(field for field in body.split(between) if not _ADDED.match(field))
 
 
 def _giving(body: bytes, afterwards: Receive) -> Receive:

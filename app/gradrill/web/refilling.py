@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from bs4 import BeautifulSoup, Tag
 from starlette.datastructures import FormData
 
-KEY, CONFIRMATION, BACK = "_key", "_confirm", "_back"
+ADDED = KEY, CONFIRMATION, BACK = "_key", "_confirm", "_back"
 DECLINED = "no"  # in place of a confirmation
 
 _OPENING = re.compile(r"""<form\b[^<>]*\smethod=["']?post\b[^>]*>""", re.IGNORECASE)
@@ -47,7 +47,7 @@ class Sent:
             if isinstance(value, str)
             else Field(name, value.filename or "", True)
             for name, value in form.multi_items()
-            if name not in (KEY, CONFIRMATION, BACK)
+            if name not in ADDED
         ]
         key = _KEY.fullmatch(str(form.get(KEY, "")))
         seen = int(key[1]) if key and key[1] else None

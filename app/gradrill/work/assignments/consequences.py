@@ -20,11 +20,11 @@ from gradrill.courses.models import Member
 from gradrill.work.marks.standing import Mark, column
 from gradrill.work.models.assignments import Assignment, SetProblem
 from gradrill.work.models.attempts import Attempt
-from gradrill.work.models.marks import HandMark, Override, Result
+from gradrill.work.models.marks import HandMark, Result
 from gradrill.work.rules.disclosure import is_released
 from gradrill.work.rules.terms import terms_for_each
 
-track(Assignment, SetProblem, Result, Override, HandMark)
+track(Assignment, SetProblem, Result, HandMark)
 
 _ROUNDING = 1e-6
 _TO_BE_REPLACED = ("running", "interrupted", "grading")
@@ -82,16 +82,16 @@ def require_confirmation(
 def _effects(
     database: Database, session: Session, changes: Sequence[Change], by: Account
 ) -> Iterator[Effect]:
-    changed = {c.after["id"]: c for c in changes if c.model is Assignment and c.before and c.after}
+    if any(change.model is HandMark for change in changes):
+        return  # marking is anonymous, and says for itself how many answers it reaches
+    changed = {change.row["id"] for change in changes if change.model is Assignment}
     remarked = {change.row["assignment_id"] for change in changes if _may_lower_marks(change)}
-    # A `touch` says that anything may have changed.
-    remarked |= {id for id, change in changed.items() if change.before == change.after}
+    remarked |= {change.row["id"] for change in changes if change.is_touched}
     if not changed and not remarked:
         return
-    is_by_hand = any(change.model in (Override, HandMark) for change in changes)
     # What students' own doings lead to is nobody's to confirm, nor theirs to be told.
     theirs = Assignment.course_id.in_(members.courses_where(by.id, "mark"))
-    asked = select(Assignment).where(Assignment.id.in_({*changed, *remarked}), theirs)
+    asked = select(Assignment).where(Assignment.id.in_(changed | remarked), theirs)
     with database.reading() as committed:
         for old in committed.scalars(asked.order_by(Assignment.id)).all():
             if not (new := session.get(Assignment, old.id)):
@@ -99,13 +99,11 @@ def _effects(
             yield from _shown(session, old, new)
             yield from _shut_out(committed, session, old, new)
             if old.id in remarked:
-                for effect in _lowered(committed, session, old, new):
-                    # Whoever gives one student a mark has just said who, and what.
-                    if not is_by_hand or len(effect.students) > 1:
-                        yield effect
+                yield from _lowered(committed, session, old, new)
 
 
 def _may_lower_marks(change: Change) -> bool:
+    """An override is left out, since whoever makes one has just named the student and the mark."""
     if change.model is Result:
         return bool(change.after.get("points", 0) < change.before.get("points", 0))
     return change.model is SetProblem and change.before.get("marks") != change.after.get("marks")
