@@ -4,17 +4,13 @@ import random
 
 from gradrill.accounts.models import Account
 from gradrill.base.context import Context
-from gradrill.base.database import now
 from gradrill.base.errors import Conflict, NotFound
 from gradrill.reports.planner import records
-from gradrill.reports.planner.models import Goal, Review, default_goal
 from gradrill.reports.planner.planning import topic_strengths
 from gradrill.work.attempts import dealing
-from gradrill.work.attempts.finding import practice_at
 from gradrill.work.exams import mocks
 from gradrill.work.exams.papers import PAPERS, WEAK_MINUTES, WEAK_TOPICS, from_pools
 from gradrill.work.exams.schemas import ExamIn
-from gradrill.work.models.attempts import Attempt
 
 _WEAKEST = 3
 
@@ -52,12 +48,8 @@ def start_mock(app: Context, account: Account, request: ExamIn, key: str | None)
     return mocks.start(app, account, request, slugs, key)
 
 
-def open_item(app: Context, account: Account, slug: str) -> Attempt:
-    """A review is on a fresh variant, but unfinished work is not left behind."""
-    with app.database.reading() as session:
-        goal = session.get(Goal, account.id) or default_goal(account.id)
-        attempt = session.scalar(practice_at(account, slug).limit(1))
-        review = session.get(Review, attempt.id) if attempt else None
-    if not attempt or (review and review.day < goal.day_of(now())):
-        return dealing.start(app, account, slug)
-    return attempt
+def open_item(app: Context, account: Account, slug: str) -> str:
+    """The attempt's id. A review is on a fresh variant, but unfinished work is not left behind."""
+    student = records.student(app.database, account)
+    work = student.unfinished(slug) or student.finished_today(slug)
+    return work.attempt_id if work else dealing.start(app, account, slug).id

@@ -7,6 +7,7 @@ from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from gradrill.base.database import Base, Document
+from gradrill.reports.planner.attempts import Work
 from gradrill.reports.planner.memory import Memory, Outcome
 from gradrill.reports.planner.planning import Pick
 from gradrill.reports.planner.schemas import GoalIn
@@ -39,7 +40,7 @@ class Review(Base):
     __tablename__ = "reviews"
     __table_args__ = (
         Index(None, "account_id", "slug", "at"),
-        Index(None, "account_id", "day", "mark"),
+        Index(None, "account_id", "day", "mark", "self_marked"),
     )
 
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
@@ -48,21 +49,24 @@ class Review(Base):
     at: Mapped[datetime]
     day: Mapped[date]
     mark: Mapped[float]  # unaided
+    self_marked: Mapped[bool]
     outcome: Mapped[Outcome] = mapped_column(Document(Outcome))
 
 
 class Slip(Base):
-    """A named mistake, once for each attempt in which it was made."""
+    """A named mistake, once for each attempt. Its name means one thing only within its part."""
 
     __tablename__ = "slips"
-    __table_args__ = (Index(None, "account_id", "mistake", "slug", "at"),)
+    __table_args__ = (Index(None, "account_id", "slug", "part", "mistake", "at"),)
 
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
+    part: Mapped[str] = mapped_column(primary_key=True)
     mistake: Mapped[str] = mapped_column(primary_key=True)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
     slug: Mapped[str]
     at: Mapped[datetime]
     message: Mapped[str]
+    submission_id: Mapped[str]
 
 
 class Standing(Base):
@@ -74,3 +78,5 @@ class Standing(Base):
     slug: Mapped[str] = mapped_column(primary_key=True)
     best: Mapped[float | None]
     memory: Mapped[Memory | None] = mapped_column(Document(Memory))
+    latest: Mapped[Work | None] = mapped_column(Document(Work))  # in practice
+    finished: Mapped[Work | None] = mapped_column(Document(Work))  # the last to be, of any kind

@@ -49,7 +49,8 @@ def topic_strengths(
     marks = {candidate.topic: list(_UNTRIED) for candidate in candidates}
     for candidate in candidates:
         if memory := memories.get(candidate.slug):
-            marks[candidate.topic].append(memory.expected_mark(day))
+            untried = fmean(_UNTRIED) * (1 - memory.reached)
+            marks[candidate.topic].append(memory.expected_mark(day) + untried)
     return {topic: fmean(found) for topic, found in marks.items()}
 
 
@@ -68,9 +69,14 @@ def plan(
     exam: date | None,
     minutes: int,
     leave_out: Collection[str] = (),
+    spent: int = 0,
 ) -> list[Pick]:
-    """Ties go to the earlier of `candidates`. An exam that has passed counts as none."""
-    day = _Day(candidates, memories, today, exam if exam and exam >= today else None, minutes)
+    """Ties go to the earlier of `candidates`. An exam that has passed counts as none.
+
+    `spent` is how many of the minutes are taken already.
+    """
+    exam = exam if exam and exam >= today else None
+    day = _Day(candidates, memories, today, exam, minutes, spent)
     open_ = [c for c in candidates if c.slug not in leave_out and not day.done(c)]
     day.fill([c for c in open_ if c.slug not in memories], day.new_minutes(), urgent=True)
     day.fill(open_, minutes)
@@ -85,8 +91,10 @@ class _Day:
         today: date,
         exam: date | None,
         minutes: int,
+        spent: int,
     ) -> None:
         self.picked: list[Candidate] = []
+        self._spent = spent
         self._candidates, self._memories = candidates, memories
         self._today, self._exam, self._minutes = today, exam, minutes
         self._strengths = topic_strengths(candidates, memories, today)
@@ -107,7 +115,7 @@ class _Day:
 
     def fill(self, among: Sequence[Candidate], target: float, *, urgent: bool = False) -> None:
         """If `urgent`, a problem is taken when half of it fits."""
-        while (used := sum(candidate.minutes for candidate in self.picked)) < target:
+        while (used := self._spent + sum(candidate.minutes for candidate in self.picked)) < target:
             room = 2 * (self._minutes - used) if urgent else self._minutes * _OVERRUN - used
             # A day may be one long problem, or those would never be met.
             fitting = [c for c in among if c not in self.picked and (c.minutes <= room or not used)]
@@ -137,6 +145,8 @@ class _Day:
             return "New to you." if any(met) else "New, in a topic that you have not tried."
         days = (self._today - memory.reviewed).days
         when = "yesterday" if days == 1 else f"{days} days ago"
+        if memory.partly:
+            return f"You did only part of this {when}."
         if memory.rating == Rating.Again:
             return f"You found this hard {when}."
         if memory.rating == Rating.Hard:
@@ -153,7 +163,8 @@ class _Day:
         mark = memory.average + _TOPIC_WEIGHT * (topic - memory.average)
         faded = math.sqrt(min(max((self._today - memory.reviewed).days, 0) / _FRESH_DAYS, 1))
         gain = _room(mark + _LEARNT * (1 - mark)) * faded / (1 + _EACH_REVIEW * memory.reviews)
-        return gain * _DUE if self._is_due(memory) else gain
+        gain *= _DUE if self._is_due(memory) else 1
+        return memory.reached * gain + (1 - memory.reached) * _room(topic)
 
     def _is_due(self, memory: Memory) -> bool:
         if memory.due <= self._today or not self._exam:

@@ -1,6 +1,6 @@
 """How ready a student is, how their marks are moving, and what they keep getting wrong."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -15,6 +15,7 @@ from gradrill.reports.planner.models import Review, Slip
 from gradrill.reports.planner.planning import Candidate
 from gradrill.reports.planner.records import Student
 from gradrill.reports.planner.schemas import Day, Link, Progress, Readiness, RecurringMistake, Topic
+from gradrill.work.models.attempts import Attempt, Submission
 
 RECENT = timedelta(56)
 _MISTAKES = 8
@@ -37,7 +38,8 @@ def readiness(student: Student, among: Sequence[Candidate]) -> Readiness:
     tried = [(c.minutes, student.memories[c.slug]) for c in among if c.slug in student.memories]
     marks = sum(minutes * memory.expected_mark(student.today) for minutes, memory in tried)
     estimate = marks / (sum(candidate.minutes for candidate in among) or 1)
-    return Readiness(estimate=estimate, tried=len(tried), problems=len(among))
+    own = sum(memory.self_marked for _, memory in tried)
+    return Readiness(estimate=estimate, tried=len(tried), self_marked=own, problems=len(among))
 
 
 def _topics(student: Student) -> list[Topic]:
@@ -55,64 +57,48 @@ def _topics(student: Student) -> list[Topic]:
 
 
 def _trend(session: Session, student: Student) -> list[Day]:
+    self_marked = func.count().filter(Review.self_marked)
     rows = session.execute(
-        select(Review.day, func.count(), func.avg(Review.mark))
+        select(Review.day, func.count(), func.avg(Review.mark), self_marked)
         .filter_by(account_id=student.goal.account_id)
         .where(Review.day > student.today - RECENT)
         .group_by(Review.day)
         .order_by(Review.day)
     )
-    return [Day(day=day, problems=count, mark=mark) for day, count, mark in rows]
+    return [Day(day=day, problems=n, mark=mark, self_marked=own) for day, n, mark, own in rows]
 
 
 def _recurring(session: Session, student: Student) -> list[RecurringMistake]:
     """Those made in more than one recent attempt."""
-    own = Slip.account_id == student.goal.account_id
-    counts = session.execute(
-        select(Slip.mistake, Slip.slug, func.count(), func.max(Slip.at))
-        .where(own, Slip.at > now() - RECENT)
-        .group_by(Slip.mistake, Slip.slug)
-        .order_by(func.max(Slip.at).desc())
-    )
-    times: Counter[str] = Counter()
-    places, latest = defaultdict(list), {}
-    for mistake, slug, count, at in counts:
-        times[mistake] += count
-        places[mistake].append(slug)
-        if mistake not in latest:
-            latest[mistake] = slug, at
-    if not (ids := [id for id, count in times.most_common(_MISTAKES) if count > 1]):
+    own, way = Slip.account_id == student.goal.account_id, (Slip.slug, Slip.part, Slip.mistake)
+    counts = select(*way, func.max(Slip.at), func.count()).where(own, Slip.at > now() - RECENT)
+    counts = counts.group_by(*way).having(func.count() > 1)
+    counts = counts.order_by(func.count().desc(), func.max(Slip.at).desc()).limit(_MISTAKES)
+    if not (times := {tuple(row[:-1]): row[-1] for row in session.execute(counts)}):
         return []
-    keys = tuple_(Slip.mistake, Slip.slug, Slip.at)
-    last = own & Slip.mistake.in_(ids) & keys.in_([(id, *latest[id]) for id in ids])
-    messages = dict(session.execute(select(Slip.mistake, Slip.message).where(last)).all())
-    named_in = _problems_naming(session, student, ids)
-    return [
-        RecurringMistake(
-            id=id,
-            message=messages[id],
-            times=times[id],
-            problems=_links(student, places[id], named_in[id]),
+    last = select(Slip, Attempt, Submission.answers).join(Attempt, Attempt.id == Slip.attempt_id)
+    last = last.join(Submission, Submission.id == Slip.submission_id)
+    last = last.where(own, Slip.slug.in_([slug for slug, *_ in times]))
+    rows = session.execute(last.where(tuple_(*way, Slip.at).in_(list(times))))
+    found = {
+        (key := (slip.slug, slip.part, slip.mistake, slip.at)): RecurringMistake(
+            id=slip.mistake,
+            message=slip.message,
+            times=times[key],
+            problems=_links(student, attempt.version),
+            title=attempt.version.info.title,
+            attempt=attempt.id,
+            statement=attempt.variant.statement,
+            part=part,
+            answer=answers.get(slip.part, ""),
         )
-        for id in ids
-    ]
+        for slip, attempt, answers in rows
+        for part in attempt.variant.parts
+        if part.id == slip.part
+    }
+    return [found[way] for way in times if way in found]
 
 
-def _problems_naming(session: Session, student: Student, ids: list[str]) -> dict[str, list[str]]:
-    """A mistake's id is in the source, in quotes, of each problem that tests for it."""
-    current = Version.id.in_([version.id for version in student.versions.values()])
-    tests = (Version.source.contains(f'"{id}"', autoescape=True) for id in ids)
-    rows = session.execute(select(Version.slug, *tests).where(current)).all()
-    return {id: [row[0] for row in rows if row[place]] for place, id in enumerate(ids, 1)}
-
-
-def _links(student: Student, made_in: list[str], named_in: list[str]) -> list[Link]:
-    made = [student.versions[slug] for slug in made_in if slug in student.versions]
-    # Far from where it was made, the same id may well name another slip.
-    near = [
-        other
-        for other in map(student.versions.__getitem__, named_in)
-        if any(other.info.topic == v.info.topic or other.slug in v.info.related for v in made)
-    ]
-    versions = list(dict.fromkeys([*made, *near]))[:_LINKS]
-    return [Link(slug=version.slug, title=version.info.title) for version in versions]
+def _links(student: Student, version: Version) -> list[Link]:
+    slugs = [slug for slug in (version.slug, *version.info.related) if slug in student.versions]
+    return [Link(slug=slug, title=student.versions[slug].info.title) for slug in slugs[:_LINKS]]

@@ -10,6 +10,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
 from gradrill.catalogue.models import Version
 from gradrill.catalogue.versions import by_topic
+from gradrill.reports.planner.attempts import Work
 from gradrill.reports.planner.memory import Memory
 from gradrill.reports.planner.models import Goal, Standing, default_goal
 from gradrill.reports.planner.planning import Candidate
@@ -29,6 +30,15 @@ class Student:
     @cached_property
     def memories(self) -> dict[str, Memory]:
         return {slug: s.memory for slug, s in self.standings.items() if s.memory}
+
+    def finished_today(self, slug: str) -> Work | None:
+        work = self.standings[slug].finished if slug in self.standings else None
+        return work if work and self.goal.day_of(work.at) >= self.today else None
+
+    def unfinished(self, slug: str) -> Work | None:
+        """The practice attempt that they last worked on, if there is more to do in it."""
+        work = self.standings[slug].latest if slug in self.standings else None
+        return work if work and not work.finished else None
 
     @cached_property
     def candidates(self) -> list[Candidate]:

@@ -1,10 +1,12 @@
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from gradrill.base.fields import Out, TimeZone
-from gradrill_graders.reports import Kind
+from gradrill_graders.reports import Kind, ShownPart
+
+State = Literal["to do", "begun", "to mark", "done"]
 
 
 class GoalIn(BaseModel, from_attributes=True):
@@ -26,7 +28,11 @@ class Item(Link):
     kind: Kind
     minutes: int
     why: str
-    score: float | None = Field(description="Your latest mark today, once it is done.")
+    state: State = Field(description="It is done once each part is right, given up or self-marked.")
+    attempt: str | None = Field(description="The one to carry on with, or that was done.")
+    reached: float = Field(description="The share of that attempt's marks that has been answered.")
+    score: float | None = Field(description="Its best mark, once it is done.")
+    self_marked: bool
 
 
 class Readiness(BaseModel):
@@ -34,6 +40,7 @@ class Readiness(BaseModel):
 
     estimate: float = Field(description="From 0 to 1. A problem that is untried counts as 0.")
     tried: int
+    self_marked: int = Field(description="How many of those rest on marks that you gave yourself.")
     problems: int
 
 
@@ -58,13 +65,21 @@ class Day(BaseModel):
     day: date
     problems: int
     mark: float = Field(description="The mean unaided mark.")
+    self_marked: int = Field(description="How many of the problems you marked yourself.")
 
 
 class RecurringMistake(BaseModel):
+    """One mistake in one part of one problem, with the question in which it was last made."""
+
     id: str
     message: str = Field(description="As it was last put to you. Markdown with LaTeX.")
     times: int
-    problems: list[Link] = Field(description="Where you made it, and then others that test for it.")
+    problems: list[Link] = Field(description="Where you made it, and then related ones.")
+    title: str
+    attempt: str
+    statement: str
+    part: ShownPart
+    answer: str
 
 
 class Progress(BaseModel):

@@ -9,7 +9,7 @@ from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner import choosing
 from gradrill.reports.planner.progress import RECENT, progress
 from gradrill.reports.planner.schemas import GoalIn
-from gradrill.reports.planner.today import set_goal, today
+from gradrill.reports.planner.today import assume_zone, set_goal, today
 from gradrill.web.dependencies import App, Box, User
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
@@ -19,9 +19,12 @@ from gradrill.work.rules.visibility import published
 
 router = APIRouter()
 
+_ZONE_COOKIE = "zone"  # which zone.js sets
+
 
 @router.get("/today")
 def today_page(visit: Visiting) -> Response:
+    assume_zone(visit.database, visit.account, visit.request.cookies.get(_ZONE_COOKIE))
     plan = today(visit.database, visit.account)
     with visit.database.reading() as session:
         return visit.render(
@@ -41,7 +44,7 @@ def add_more(app: App, account: User) -> Response:
 
 @router.post("/today/{slug}")
 def open_item(app: App, account: User, slug: str) -> Response:
-    return redirect(f"/attempts/{choosing.open_item(app, account, slug).id}")
+    return redirect(f"/attempts/{choosing.open_item(app, account, slug)}")
 
 
 @router.post("/goal")
@@ -65,6 +68,7 @@ def change_goal(
 
 @router.get("/progress")
 def progress_page(visit: Visiting) -> Response:
+    assume_zone(visit.database, visit.account, visit.request.cookies.get(_ZONE_COOKIE))
     return visit.render(
         "progress.html", progress=progress(visit.database, visit.account), recent=RECENT.days
     )
