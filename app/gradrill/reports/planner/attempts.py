@@ -29,14 +29,16 @@ class Reading:
         self.attempt, self._unaided = attempt, unaided(attempt, found)
         self._worth = {part.id: part.marks for part in attempt.variant.parts}
         self._gave_up = {
-            id: at for id in self._worth if (at := attempt.help(id).gave_up_at or attempt.gave_up_at)
+            id: at
+            for id in self._worth
+            if (at := attempt.help(id).gave_up_at or attempt.gave_up_at)
         }
         # Each part's different answers, until its solution was shown.
         self.answers: dict[str, list[tuple[Marked, PartGrade]]] = {id: [] for id in self._worth}
         seen, self._closed = set(), set[str]()
         for marked in found.marked:
             for part in marked.grade.parts:
-                answer = part.id, marked.submission.answers.get(part.id)
+                answer = part.id, marked.submission.answers.get(part.id), part.score
                 if answer not in seen and self._counts(marked, part):
                     seen.add(answer)
                     self.answers[part.id].append((marked, part))
@@ -81,7 +83,7 @@ class Reading:
         return Work(
             attempt.id,
             self.times[-1] if self.times else attempt.created_at,
-            finished=not left or (attempt.is_timed and not to_mark),
+            finished=not left or (attempt.is_timed and bool(outcome) and not to_mark),
             to_mark=to_mark,
             reached=outcome.reached if outcome else 0,
             best=outcome.best if outcome else 0,

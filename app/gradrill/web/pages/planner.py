@@ -57,10 +57,12 @@ def change_goal(
 ) -> Response:
     fields = {"exam_date": exam_date.strip() or None, "minutes": minutes, "time_zone": time_zone}
     typed = fields | {"topics": topics}
+    with visit.database.reading() as session:
+        is_all = by_topic(session.scalars(published(visit.account))).keys() == set(topics)
     try:
         if not topics:
             raise Invalid("Tick at least one topic.")
-        set_goal(visit.database, visit.account, validated(GoalIn, typed))
+        set_goal(visit.database, visit.account, validated(GoalIn, fields if is_all else typed))
     except Refusal as refusal:
         return today_page(visit.showing(refusal, typed=typed))
     return redirect("/today")
