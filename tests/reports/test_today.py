@@ -14,6 +14,7 @@ from gradrill.work.models.marks import HandMark
 from gradrill_graders.reports import ByHand, Grade
 from gradrill_problems import TOPICS
 from tests.classroom import ok, write
+from tests.pages import form_on, said
 from tests.support import PCA, UNCENTRED_PCA, publish, start, submit
 
 SIGNS = """
@@ -98,6 +99,19 @@ def test_ticking_every_topic_takes_in_those_that_come_later(student):
     student.post("/goal", data={"topics": list(TOPICS), "minutes": 30})
     today = ok(student.get("/api/v1/today"))
     assert (today["has_goal"], today["goal"]["topics"]) == (True, [])
+
+
+@pytest.mark.database("sqlite")
+def test_the_goal_form_can_be_repeated_but_not_sent_stale(student):
+    old, form = (form_on(student, "/today", "Plan my revision") for _ in range(2))
+    assert [form.send(minutes="45").status_code for _ in range(2)] == [303, 303]
+    refused = old.send(minutes="20", topics=["pca"])
+    assert "is now 45" in said(refused)
+    again = form_on(student, refused, "Plan my revision")
+    assert (again.values["minutes"], again.values["topics"]) == (["20"], ["pca"])
+    assert ok(student.get("/api/v1/today"))["goal"]["minutes"] == 45
+    again.send()
+    assert ok(student.get("/api/v1/today"))["goal"]["minutes"] == 20
 
 
 @pytest.mark.database("sqlite")

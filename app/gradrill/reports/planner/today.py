@@ -31,7 +31,7 @@ def set_goal(database: Database, account: Account, given: GoalIn) -> None:
         raise Invalid(f"There is no topic {min(unknown)!r}. There are {', '.join(sorted(topics))}.")
     if "time_zone" not in given.model_fields_set:
         given = given.model_copy(update={"time_zone": student.goal.time_zone})
-    with database.writing(account.id) as session:
+    with database.writing() as session:
         goal = _goal(session, account.id)
         _move(session, goal, given.time_zone)
         if given.exam_date and given.exam_date < goal.day_of(now()):
@@ -47,7 +47,7 @@ def assume_zone(database: Database, account: Account, zone: str | None) -> None:
     with database.reading() as session:
         goal = session.get(Goal, account.id) or default_goal(account.id)
     if not goal.chosen and goal.time_zone != zone:
-        with database.writing(account.id) as session:
+        with database.writing() as session:
             if not (goal := _goal(session, account.id)).chosen:
                 _move(session, goal, zone)
 

@@ -30,7 +30,6 @@ def today_page(visit: Visiting) -> Response:
         return visit.render(
             "today.html",
             today=plan,
-            typed=None,
             topics=by_topic(session.scalars(published(visit.account))),
             running=session.scalar(exams_of(visit.account).where(Exam.ends_at > now()).limit(1)),
         )
@@ -56,15 +55,15 @@ def change_goal(
     time_zone: Box = "UTC",
 ) -> Response:
     fields = {"exam_date": exam_date.strip() or None, "minutes": minutes, "time_zone": time_zone}
-    typed = fields | {"topics": topics}
     with visit.database.reading() as session:
         is_all = by_topic(session.scalars(published(visit.account))).keys() == set(topics)
     try:
         if not topics:
             raise Invalid("Tick at least one topic.")
-        set_goal(visit.database, visit.account, validated(GoalIn, fields if is_all else typed))
+        goal = validated(GoalIn, fields | {"topics": [] if is_all else topics})
+        set_goal(visit.database, visit.account, goal)
     except Refusal as refusal:
-        return today_page(visit.showing(refusal, typed=typed))
+        return today_page(visit.showing(refusal))
     return redirect("/today")
 
 
