@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.classroom import SLOPE, Classroom, ok
 from tests.courses.test_importing import ROLES, SECTIONS
+from tests.courses.test_rosters import join_by_link
 from tests.support import put, run
 
 pytestmark = pytest.mark.long
@@ -49,6 +50,18 @@ def test_a_roster_is_imported_and_its_marks_go_to_moodle(page, course):
     assert download.value.path().read_text().splitlines()[1:] == ["Student,A,0071,,a@example.org,7"]
 
 
+def test_nobody_is_vouched_for_unless_they_are_ticked(page, course, server):
+    ok(course.upload(ROLES))
+    with server.client("a@example.org") as stranger:
+        ok(join_by_link(course, stranger))
+    page.goto(f"/courses/{course.id}/roster")
+    expect(tick := page.get_by_label("Typed Name is Student A")).not_to_be_checked()
+    tick.check()
+    page.get_by_role("button", name="Give those ticked").click()
+    expect(tick).to_have_count(0)
+    assert list(course.marks()) == ["Student A"]
+
+
 def test_a_course_is_archived_restored_and_deleted(page, course):
     page.goto(f"/courses/{course.id}/settings")
     page.get_by_role("button", name="Archive").click()
@@ -88,6 +101,8 @@ def test_a_problem_is_private_until_its_author_chooses_otherwise(page, course, s
     environment = os.environ | {"GRADRILL_URL": server.url, "GRADRILL_TOKEN": secret}
     pushed = run("push", file, "--publish", "--audience", "everyone", env=environment)
     assert (pushed.returncode, "“Final” in ML" in pushed.stderr) == (1, True)
+    pushed = run("push", file, "--publish", "--slug", "new-slope", env=environment)
+    assert "for your courses" in pushed.stdout
     selector.select_option("everyone")
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.get_by_role("button", name="Publish").click()
