@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.classroom import begin, ok
+from tests.classroom import MISKEYED, begin, ok
+from tests.pages import form_on, said
+from tests.support import publish
 
 pytestmark = pytest.mark.usefixtures("private")
 
@@ -32,11 +34,25 @@ def test_an_assistant_marks_but_neither_sets_nor_does_work(course):
     assert {response.status_code for response in refused} == {403}
 
 
+def test_an_assistant_does_not_regrade(course, author):
+    tia, homework = course.enrol("tia", "assistant"), course.set("slope")
+    publish(author, "slope", MISKEYED, audience="courses")
+    assert tia.post(f"{homework}/regrades", json={"problem": "slope"}).status_code == 403
+
+
 def test_a_new_role_voids_the_invitation_to_the_old_one(course, student):
     (place,) = ok(course.upload("name,email\nTia,tia@example.org"))["added"]
     assert ok(change_role(course, place["id"], "assistant"))["role"] == "assistant"
     assert student.post("/api/v1/join", json={"link": place["invitation"]}).status_code == 404
     assert course.marks() == {}
+
+
+def test_a_stale_form_does_not_give_back_a_role_that_was_taken_away(course):
+    colleague = course.enrol("col", "instructor")
+    stale = form_on(course.teacher, f"/courses/{course.id}/members/{colleague.member}", "Save")
+    ok(change_role(course, colleague.member, "assistant"))
+    assert "Nothing was saved" in said(stale.send(name="Colin"))
+    assert ok(colleague.get(course.url))["role"] == "assistant"
 
 
 def test_a_new_role_loses_no_marks_no_extension_and_no_owner(course):

@@ -6,6 +6,7 @@ from sqlalchemy import select, true
 from gradrill.base.cascade import hanging_from
 from gradrill.base.database import Base
 from tests.classroom import MISKEYED, Classroom, begin, ok, sitting, slope, write
+from tests.pages import form_on
 from tests.support import publish, start, submit
 
 TABLES = Base.metadata.tables
@@ -71,6 +72,15 @@ def test_an_archived_course_is_read_as_it_was_and_cannot_change(course, private,
     ok(student.post("/api/v1/join", json={"link": link}))
 
 
+def test_regrading_a_problem_leaves_an_archived_course_alone(course, author, private, later):
+    taught(course, "ann")
+    later(days=3)
+    ok(author.post(f"{course.url}/archive"))
+    publish(author, "slope", MISKEYED, audience="courses")
+    regrade = ok(author.post("/api/v1/problems/slope/regrades?wait=60"))
+    assert sum(regrade["attempts"].values()) == 0
+
+
 def test_only_the_owner_deletes_a_course_and_only_by_its_title(course):
     colleague = course.enrol("colleague", "instructor")
     assert delete(course, colleague).status_code == 403
@@ -79,6 +89,13 @@ def test_only_the_owner_deletes_a_course_and_only_by_its_title(course):
         delete(course, title="x").status_code,
     } == {409}
     ok(colleague.get(course.url))
+
+
+def test_the_form_that_deletes_a_course_may_be_sent_twice(course, private, later):
+    taught(course, "ann")
+    later(days=3)
+    form = form_on(course.teacher, f"/courses/{course.id}/settings", "Delete")
+    assert [form.send(typed_title="ML").headers["location"] for _ in range(2)] == ["/courses"] * 2
 
 
 def test_deleting_a_course_leaves_nothing_of_it_and_all_else(

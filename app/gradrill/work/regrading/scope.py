@@ -7,7 +7,7 @@ from gradrill.accounts.models import Account
 from gradrill.catalogue.models import Problem, Version
 from gradrill.catalogue.versions import last_published
 from gradrill.courses.members import courses_where
-from gradrill.courses.models import Member
+from gradrill.courses.models import Course, Member
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.rules.visibility import may_practise, version_in
@@ -20,9 +20,12 @@ def target_of(session: Session, slug: str, assignment: Assignment | None) -> Ver
 def attempts_behind(target: Version, assignment_id: str | None) -> Select[str]:
     """Writing a problem gives no say over the marks in someone else's course.
 
-    Nor is anyone's practice moved to a version that they may not see.
+    Nor is anyone's practice moved to a version that they may not see, nor anything in an
+    archived course.
     """
+    archived = select(Assignment.id).join(Course).where(Course.archived)
     query = select(Attempt.id).join(Version).join(Problem)
+    query = query.where(Attempt.assignment_id.is_(None) | Attempt.assignment_id.not_in(archived))
     query = query.where(Version.slug == target.slug, Version.id != target.id)
     if assignment_id:
         return query.where(Attempt.assignment_id == assignment_id)
