@@ -14,13 +14,13 @@ MAX_CODE_CHARACTERS = 100_000
 _MARKER = re.compile(r"# ?(%%( |$)|In ?\[[ \d*]*\]:)")
 
 
-class _StoredCell(msgspec.Struct):
+class StoredCell(msgspec.Struct):
     cell_type: str
     source: str | list[str] = ""
 
 
-class _Notebook(msgspec.Struct):
-    cells: list[_StoredCell]
+class Notebook(msgspec.Struct):
+    cells: list[StoredCell]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _sources(answer: str) -> list[tuple[int | None, str]]:
     if not re.match(r'\s*\{\s*"', answer):
         return [(None, answer)]
     try:
-        notebook = msgspec.json.decode(answer, type=_Notebook)
+        notebook = msgspec.json.decode(answer, type=Notebook)
     except (msgspec.DecodeError, RecursionError) as error:
         raise Unreadable(f"This looks like a notebook, but cannot be read: {error}") from None
     return [
