@@ -40,12 +40,11 @@ def student_with(app: Context, submissions: int) -> TestClient:
             attempt = Attempt(account_id=account.id, version=version, variant=variants[version.id])
             session.add(attempt)
             session.flush()
-            slip = PartGrade(
-                "a", "incorrect", mistakes=(Diagnosis(rng.choice(MISTAKES), "A slip."),)
-            )
-            for place, grade in enumerate(
-                [Grade("partial", 0.5, parts=(slip,)), Grade("correct", 1)]
-            ):
+            right = [PartGrade(part.id, "correct", 1) for part in attempt.variant.parts]
+            made_there = (Diagnosis(rng.choice(MISTAKES), "A slip."),)
+            slip = PartGrade(right[0].id, "incorrect", mistakes=made_there)
+            for place, parts in enumerate([[slip, *right[1:]], right]):
+                grade = Grade.of(parts, [part.marks for part in attempt.variant.parts])
                 when = at + timedelta(minutes=place)
                 made = Submission(
                     attempt_id=attempt.id,

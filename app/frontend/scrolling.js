@@ -2,15 +2,20 @@
 // there is more. It goes by the computed style, so a new kind of box needs nothing here.
 const OPAQUE = ".katex, svg, .cm-content"; // thousands of elements, none of which scrolls
 const scrollers = new WeakSet();
-const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => stale(target)));
 const waiting = new Set();
+const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => (letFocus(target), stale(target))));
+
+// Whatever scrolls must be reachable by keyboard.
+function letFocus(box) {
+  if (box.scrollWidth <= box.clientWidth || box.hasAttribute("tabindex")) return;
+  if (!box.querySelector("a, button, input, [contenteditable]")) box.tabIndex = 0;
+}
 
 function mark(box) {
   const hidden = box.scrollWidth - box.clientWidth;
   if (hidden > 1) box.dataset.more = box.scrollLeft < hidden - 1 ? "right" : "left";
   else delete box.dataset.more;
-  // It must be reachable by keyboard too.
-  if (hidden > 1 && box.tabIndex < 0 && !box.querySelector("a, button, input, [contenteditable]")) box.tabIndex = 0;
+  letFocus(box);
 }
 
 function stale(box) {

@@ -1,5 +1,7 @@
 """On a phone, nothing is cut off without a sign that it scrolls."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +12,7 @@ from tests.support import question_of
 
 pytestmark = pytest.mark.long
 
+UNBREAKABLE = r"<div|<table|<pre|<code>[^<]{30}|\\begin|\\left"
 # It goes by what is drawn, and not by the marks that the page's own script leaves.
 CUT_OFF = """async () => {
     await document.fonts.ready;
@@ -43,7 +46,8 @@ def test_the_text_of_every_problem_fits_or_shows_that_it_scrolls(phone):
     sections = {topic: markdown(notes(topic)) for topic in TOPICS}
     for slug in built_in():
         question = question_of(slug)
-        sections[slug] = "".join(markdown(question.text(text)) for text, *_ in texts(question))
+        shown = (markdown(question.text(text)) for text, *_ in texts(question))
+        sections[slug] = "".join(html for html in shown if re.search(UNBREAKABLE, html))
     phone.goto("/progress")
     phone.evaluate(SHOW, [[name, str(html)] for name, html in sections.items()])
     scrolling, unsigned = phone.evaluate(CUT_OFF)
@@ -59,6 +63,11 @@ def test_so_do_real_pages_and_the_arrow_turns_at_the_end(phone):
         phone.goto(f"/problems/{slug}")
         expect(phone.locator(".math:not(.typeset), .field[inert], .work[inert]")).to_have_count(0)
         assert phone.evaluate(CUT_OFF)[1] == []
+    phone.get_by_role("button", name="Use a grid").first.click()
+    for _ in range(3):
+        phone.get_by_role("button", name="Add a column").first.click()
+    expect(phone.locator(".grid[data-more]")).to_have_count(1)
+    assert phone.evaluate(CUT_OFF)[1] == []
     box = phone.locator("div.math[data-more]").first
     box.evaluate("(box) => box.scrollBy(9999, 0)")
     expect(box).to_have_attribute("data-more", "left")

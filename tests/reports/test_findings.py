@@ -53,6 +53,9 @@ def test_findings_list_all_their_students_within_the_filter(course, later, monke
     for finding in (*narrowed["mistakes"], *narrowed["items"]):
         assert {row["name"]: row["answers"][0]["submission"] for row in behind(finding)} == slips
 
+    dealt = [behind({"query": f"problem=slope&trait=rate&equals={r}"}) for r in (0.01, 0.1, 7)]
+    assert (sum(len(row["answers"]) for row in dealt[0] + dealt[1]), dealt[2]) == (5, [])
+
     monkeypatch.setattr(pages, "_EACH_PAGE", 2)
     overview = teacher.get(f"/courses/{course.id}/insight?assignment={only}").text
     for listing in links(overview, r"answers\?"):

@@ -11,6 +11,7 @@ pytestmark = pytest.mark.database("sqlite")
 LEADERS = {
     "pca coding": "code.*pca",
     "neural network": "backprop|mlp|cnn",
+    "neural": "backprop|mlp|cnn",
     "gaussian mixture": "mixture|-em-",
     "EM": "-em-",
     "expectation-maximization algorithm": "-em-",

@@ -28,7 +28,7 @@ _FILLERS = {"a", "an", "and", "for", "how", "in", "is", "of", "on", "or", "the",
 _FILLERS |= {"about", "algorithm", "exercise", "problem", "problems", "versus", "what"}
 # Names for one thing that neither a stem nor initials can join.
 _ALIKE = (
-    ("network", "neural network", "net", "neural net", "nn", "deep learning"),
+    ("network", "neural network", "neural", "net", "neural net", "nn", "deep learning"),
     ("cnn", "convnet", "convolutional network", "convolutional neural network"),
     ("backpropagation", "backprop", "back propagation"),
     ("batch normalisation", "batch norm", "batchnorm", "bn"),
@@ -99,7 +99,7 @@ def rank(query: str, versions: Sequence[Version]) -> Ranking:
         others = [v for v in others if len(terms) > 1 and _mentioned([words], entries[v])]
     if best or others:
         return Ranking([*best, *others])
-    some = [version for version in order if described[version]]
+    some = [version for version in order if described[version]] or order
     return Ranking(some, partial=bool(some))
 
 

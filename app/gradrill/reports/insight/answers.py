@@ -78,6 +78,7 @@ def example(scope: Scope, attempt: Attempt, submission: Submission, part: str) -
     return Example(
         assignment=attempt.assignment_id or "",
         member=scope.students[attempt.account_id].id,
+        attempt=attempt.id,
         submission=submission.id,
         part=next(shown for shown in attempt.variant.parts if shown.id == part),
         answer=submission.answers.get(part, "")[:_SHOWN],

@@ -30,6 +30,7 @@ class Finding(BaseModel):
 class Example(BaseModel):
     assignment: str
     member: str
+    attempt: str
     submission: str
     part: ShownPart
     answer: str

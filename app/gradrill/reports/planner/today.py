@@ -141,7 +141,7 @@ def _kept(student: Student, begun: dict[str, Work]) -> list[Pick]:
         if student.finished_today(pick.slug):
             kept.append(pick)
         elif pick.slug in begun and begun[pick.slug].at > now() - _CARRIED:
-            kept.append(replace(pick, why="Kept from your last plan, as you had begun it."))
+            kept.append(replace(pick, why="You have begun this."))
     return kept
 
 
