@@ -16,11 +16,19 @@ def start_session(request: Request, app: App, account: Account, next: str) -> Re
         SESSION_COOKIE,
         secret,
         max_age=int(tokens.LIFETIMES["session"].total_seconds()),
-        secure=request.url.scheme == "https",
+        secure=_is_over_tls(request, app),
         httponly=True,
         samesite="lax",
     )
     return response
+
+
+def _is_over_tls(request: Request, app: App) -> bool:
+    """The public address says so even if the proxy's forwarded headers are not believed."""
+    public = app.settings.url
+    return request.url.scheme == "https" or (
+        public.scheme == "https" and request.url.hostname == public.host
+    )
 
 
 def end_session() -> Response:

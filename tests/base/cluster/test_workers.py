@@ -14,7 +14,16 @@ from limits import parse
 from benchmarks.topology import Redis, Worker
 from gradrill.base.cluster import backend
 from gradrill.base.cluster.backend import CeleryBackend
-from gradrill.base.cluster.broker import ANY_WORKER, KEEP_SECONDS, MARKING, QUICK, TASK, celery_app
+from gradrill.base.cluster.broker import (
+    ANY_WORKER,
+    HELD,
+    HELD_SINCE,
+    KEEP_SECONDS,
+    MARKING,
+    QUICK,
+    TASK,
+    celery_app,
+)
 from gradrill.base.errors import TooOften
 from gradrill.base.throttle import Throttle
 from gradrill_graders.jobs import ProblemError
@@ -46,12 +55,14 @@ def meanwhile():
 
 
 def running(broker):
-    return broker.client().hlen("unacked")
+    return broker.client().hlen(HELD)
 
 
 def lasting(redis):
     """The keys that will not soon expire, but for those in which Celery keeps only names."""
-    keys = (key for key in redis.scan_iter() if not key.startswith((b"_kombu", b"unacked_index")))
+    keys = (
+        key for key in redis.scan_iter() if not key.startswith((b"_kombu", HELD_SINCE.encode()))
+    )
     return [key for key in keys if redis.ttl(key) not in (-2, *range(KEEP_SECONDS + 1))]
 
 
@@ -121,8 +132,8 @@ def test_a_frozen_workers_job_goes_to_another(broker, worker, remote, meanwhile)
 
 def test_a_long_job_is_not_taken_for_a_lost_one(broker, remote, meanwhile):
     job, redis = meanwhile(grade, remote, needing("import time; time.sleep(2)")), broker.client()
-    ((tag, delivered),) = eventually(lambda: redis.zrange("unacked_index", 0, -1, withscores=True))
-    eventually(lambda: (redis.zscore("unacked_index", tag) or 0) > delivered, seconds=5)
+    ((tag, delivered),) = eventually(lambda: redis.zrange(HELD_SINCE, 0, -1, withscores=True))
+    eventually(lambda: (redis.zscore(HELD_SINCE, tag) or 0) > delivered, seconds=5)
     assert job.result().verdict == "correct"
 
 
@@ -175,7 +186,7 @@ def test_nothing_stays_in_redis(broker, remote, meanwhile):
     jobs = [meanwhile(grade, remote, SLOW) for _ in range(2)]
     eventually(lambda: running(broker) and redis.llen(MARKING) and not lasting(redis))
     assert [job.result().verdict for job in jobs] == ["correct"] * 2
-    eventually(lambda: not redis.exists("unacked", MARKING))
+    eventually(lambda: not redis.exists(HELD, MARKING))
     assert (set(redis.keys("celery-task-meta-*")) - earlier, lasting(redis)) == (set(), [])
 
 
@@ -264,3 +275,11 @@ def test_rate_limits_are_shared_and_outlast_the_broker(broker):
 def test_a_worker_needs_a_broker():
     result = run("worker")
     assert (result.returncode, "GRADRILL_BROKER_URL" in result.stderr) == (2, True)
+
+
+@pytest.mark.long
+def test_another_celery_applications_messages_are_left_alone(broker, remote):
+    redis = broker.client()
+    redis.hset("unacked", "theirs", "{}")
+    assert grade(remote, PCA).verdict == "correct"
+    assert (redis.ttl("unacked"), redis.delete("unacked")) == (-1, 1)

@@ -15,6 +15,8 @@ TASK = "gradrill.do"
 MARKING, QUICK, BACKGROUND = "gradrill.marking", "gradrill.quick", "gradrill.background"
 ANY_WORKER = "gradrill:workers"
 SENT = "gradrill:sent:{}"  # by task, since Celery cannot tell one that waits from one that is lost
+# Jobs in hand, and when each was taken. By default, every Celery application shares these keys.
+HELD, HELD_SINCE = "gradrill:held", "gradrill:held-since"
 KEEP_SECONDS = 20  # how long anything stays in Redis once nobody is looking after it
 
 _ADDRESS = ("host", "port", "username", "password", "db")
@@ -40,6 +42,9 @@ def celery_app(url: str) -> Celery:
             "socket_timeout": 5,
             "max_retries": 0,
             "priority_steps": [0],
+            "unacked_key": HELD,
+            "unacked_index_key": HELD_SINCE,
+            "unacked_mutex_key": f"{HELD}-mutex",
             # Any worker puts back, within 2 s, what another has left unacknowledged for 10 s.
             "visibility_timeout": 10,
             "unacked_restore_interval": 2,

@@ -43,7 +43,7 @@ def work(url: str, slots: int, stop: threading.Event) -> None:
             delivery = task.request.delivery_info
             if delivery["redelivered"]:  # Celery would go on for ever, so the server counts tries
                 return None
-            redis.expire(Channel.unacked_key, KEEP_SECONDS)  # in case we die holding the job
+            redis.expire(broker.HELD, KEEP_SECONDS)  # in case we die holding the job
             reply = _reply(niced if delivery["routing_key"] == BACKGROUND else live, job)
             return msgspec.json.encode(reply).decode()
 
@@ -88,12 +88,12 @@ def _beat(redis: Redis, *, connected: bool) -> None:
     beat = redis.pipeline()
     for key in (ANY_WORKER, _THIS_HOST) if connected else ():
         beat.set(key, "", ex=3)
-    for key in (Channel.unacked_key, MARKING, QUICK, BACKGROUND):
+    for key in (broker.HELD, MARKING, QUICK, BACKGROUND):
         beat.expire(key, KEEP_SECONDS)
     for held in list(state.requests.values()):
         beat.expire(broker.SENT.format(held.id), KEEP_SECONDS)
         # Celery goes by the age of a delivery alone, and would take a long job for a lost one.
-        beat.zadd(Channel.unacked_index_key, {held.message.delivery_tag: time.time()}, xx=True)
+        beat.zadd(broker.HELD_SINCE, {held.message.delivery_tag: time.time()}, xx=True)
     beat.execute()
 
 

@@ -76,6 +76,11 @@ class Postgresql:
 def _configure(connection: "psycopg.Connection", _: object) -> None:
     # A process that freezes must not keep its locks for ever.
     connection.execute("SET lock_timeout = '30s'; SET idle_in_transaction_session_timeout = '60s'")
+    # A host that is tuned for speed would acknowledge answers that a crash then loses.
+    connection.execute(
+        "SELECT set_config('synchronous_commit', 'on', false) "
+        "WHERE current_setting('synchronous_commit') = 'off'"
+    )
 
 
 def _refuse_if_closed(connection: "psycopg.Connection", *_: object) -> None:
