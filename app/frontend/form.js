@@ -6,6 +6,7 @@ import { typedField } from "./fields/typed.js";
 const KINDS = {
   code: async (...rest) => (await import("./fields/code.js")).codeField(...rest),
   order: async (...rest) => (await import("./fields/order.js")).orderField(...rest),
+  prose: async (...rest) => (await import("./fields/prose.js")).proseField(...rest),
   working: async (...rest) => (await import("./fields/working.js")).workingField(...rest),
   choice: choiceField,
   matrix: matrixField,

@@ -1,6 +1,7 @@
 // Loaded by every page.
 import { enhance } from "./enhance.js";
 import { liveSearch } from "./search.js";
+import "./uploads.js";
 
 enhance(document);
 

@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import re
 import secrets
 import socket
 from urllib.parse import urlsplit
@@ -61,7 +62,9 @@ class Guards:
         if isinstance(refusal, TooLarge) and is_form(request) and wants_page(request):
             refusal = await _keep_what_was_typed(Request(scope, receive))
         respond = refuse(request, refusal) if refusal else self._app
-        await respond(scope, receive_within_limit, send_with_headers)
+        await respond(
+            scope, receive if _is_upload(request) else receive_within_limit, send_with_headers
+        )
 
     def _refusal(self, request: Request) -> Refusal | None:
         if not self._is_ours(request.headers.get("host", "")):
@@ -69,7 +72,7 @@ class Guards:
         if request.method not in ("GET", "HEAD", "OPTIONS") and _is_cross_origin(request):
             return Forbidden("A page on another site cannot make this request.")
         length = request.headers.get("content-length", "")
-        if length.isdecimal() and int(length[:20]) > MAX_BODY_BYTES:
+        if length.isdecimal() and int(length[:20]) > MAX_BODY_BYTES and not _is_upload(request):
             return TooLarge(_TOO_LARGE)
         return None
 
@@ -105,6 +108,11 @@ def _require_unicode(body: bytearray) -> None:
         raise Invalid(NOT_UNICODE) from None
     except (ValueError, RecursionError):
         pass  # the route says what is wrong with it
+
+
+def _is_upload(request: Request) -> bool:
+    """That route has a limit of its own, and reads nothing from someone who is not logged in."""
+    return bool(re.fullmatch(r"/api/v1/attempts/[^/]+/uploads", request.scope["path"]))
 
 
 def _is_cross_origin(request: Request) -> bool:

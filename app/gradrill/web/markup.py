@@ -1,5 +1,6 @@
 """Authors' Markdown as safe HTML. Maths is left as text in `.math` elements, for KaTeX."""
 
+import re
 from functools import lru_cache
 
 import nh3
@@ -9,6 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from gradrill.work.attempts.attachments import named_in, without_attachments
 from gradrill_graders.markdown import parser
 
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
@@ -24,6 +26,12 @@ def _fenced(code: str, language: str, _: str) -> str:
 
 _MARKDOWN, _MANUAL = parser(), parser().use(anchors_plugin, max_level=4)
 _MARKDOWN.options["highlight"] = _MANUAL.options["highlight"] = _fenced
+# An escape, $$…$$, \[…\], \(…\), or $…$ that is not two prices. fields/prose.js has it too.
+_MATHS = re.compile(
+    r"\\[\\$]|\$\$([^$]+)\$\$\n?|\\\[((?:[^\\]|\\[^\[\]])+)\\\]\n?"
+    r"|\\\(((?:[^\\]|\\[^()])+)\\\)|\$((?:[^$\n\\]|\\.)+)\$(?!\d)"
+)
+_INLINE, _DISPLAYED = Markup('<span class="math">{}</span>'), Markup('<div class="math">{}</div>')
 _ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "span": {"class"}, "div": {"class"}}
 
 
@@ -31,6 +39,21 @@ _ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "span": {"class"}, "div": {"class
 def markdown(text: str, *, inline: bool = False) -> Markup:
     html = _MARKDOWN.renderInline(text) if inline else _MARKDOWN.render(text)
     return Markup(nh3.clean(html, attributes=_ATTRIBUTES))
+
+
+def written(answer: str) -> tuple[Markup, list[str]]:
+    """A student's words, and the digests of the files that they attached.
+
+    Only maths is marked up, so that `a*b*c` and `<b>` stay as they were typed.
+    """
+    text, pieces, done = without_attachments(answer).strip(), [], 0
+    for found in _MATHS.finditer(text):
+        display, latex = found[1] or found[2], found[3] or found[4]
+        if display or latex:
+            shown = _DISPLAYED.format(display) if display else _INLINE.format(latex)
+            pieces += [text[done : found.start()], shown]
+            done = found.end()
+    return Markup().join([*pieces, text[done:]]), named_in(answer)
 
 
 def manual(text: str) -> Markup:
