@@ -1,4 +1,6 @@
+import json
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -7,10 +9,13 @@ from sqlalchemy import create_engine, event, func, select
 from sqlalchemy.engine import Engine
 
 from gradrill.accounts.models import Account
+from gradrill.base.backups import restore
 from gradrill.base.database import Base, Database, migrate
+from gradrill.base.errors import Invalid
 from gradrill.cli import main
 from gradrill.reports.summaries import summarise
-from tests.support import PCA, UNCENTRED_PCA, start, submit
+from gradrill.work.models.uploads import UploadedPage
+from tests.support import PCA, ROOT, UNCENTRED_PCA, run, start, submit
 
 
 @pytest.fixture
@@ -21,7 +26,10 @@ def command(data):
 @pytest.fixture
 def file(context, student, command, tmp_path):
     """A backup of some work."""
-    submit(student, start(student), f"{UNCENTRED_PCA}# \0 é")
+    submit(student, attempt := start(student), f"{UNCENTRED_PCA}# \0 é")
+    with context.database.writing() as session:
+        page = {"digest": "a", "number": 1, "width": 1, "height": 1, "jpeg": bytes(range(256))}
+        session.add(UploadedPage(attempt_id=attempt, **page))
     student.post("/api/v1/exams", json={"problems": ["code-pca"]})
     student.put("/api/v1/goal", json={"minutes": 45, "exam_date": None})
     summarise(context.database)
@@ -35,6 +43,7 @@ def rows(database):
         return {
             table.name: sorted(map(repr, session.execute(table.select())))
             for table in Base.metadata.sorted_tables
+            if table.name != "heartbeats"  # which a running server rewrites
         }
 
 
@@ -94,7 +103,61 @@ def test_a_backup_of_the_first_schema_is_restored(context, command, tmp_path):
         assert session.get_one(Account, "me").email == "a@example.org"
 
 
-def test_a_bad_backup_changes_nothing(context, command, file):
+def without_checksum(file):
+    """As the releases before checksums wrote it."""
+    change(file, "PRAGMA user_version = 0"), change(file, "PRAGMA application_id = 0")
+
+
+@pytest.mark.database("sqlite")
+def test_any_changed_byte_is_noticed(context, command, file, data):
+    whole = file.read_bytes()
+    in_an_answer = whole.rindex(b"X + 0")
+    for place in (*range(100), in_an_answer, len(whole) - 1):
+        file.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with pytest.raises(Invalid, match="damaged"):
+            restore(file, context.database, data, replace=True)
+
+
+@pytest.mark.long
+@pytest.mark.database("sqlite")
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+@pytest.mark.parametrize("release", ["eae5d02", "7c3be11"])
+def test_what_a_release_backed_up_is_restored(command, data, tmp_path, release, journal):
+    query = "SELECT id, answers FROM submissions ORDER BY id"
+    with closing(sqlite3.connect(file := tmp_path / "old")) as old:
+        old.executescript((ROOT / f"tests/migrations/releases/{release}.sql").read_text("utf-8"))
+        old.execute(f"PRAGMA journal_mode = {journal}")
+        then = [(id, json.loads(answers)) for id, answers in old.execute(query)]
+    assert "no checksum" in command("restore", file).output
+    with closing(sqlite3.connect(data / "gradrill.sqlite3")) as new:
+        assert [(id, json.loads(answers)) for id, answers in new.execute(query)] == then != []
+
+
+def killed_part_way(*words):
+    script = (
+        "import os, sys; from gradrill.base import backups; from gradrill.cli import main\n"
+        "copy = backups.copy_tables\n"
+        "backups.copy_tables = lambda *ends: (copy(*ends), os.kill(os.getpid(), 9))\n"
+        "main(sys.argv[1:])"
+    )
+    assert run("-c", script, *words, command=sys.executable).returncode == -9
+
+
+@pytest.mark.long
+@pytest.mark.database("sqlite")
+def test_killed_commands_leave_no_copy_for_long(context, student, command, file, data, tmp_path):
+    later, before = start(student), set(data.rglob("*"))
+    killed_part_way("restore", file, "--replace", "--data", data)
+    assert {path for path in data.rglob("*") if "locks" not in path.parts} <= before
+    assert student.get(f"/api/v1/attempts/{later}").status_code == 200
+
+    killed_part_way("backup", file, "--replace", "--data", data)
+    assert command("backup", file, "--replace").exit_code == 0
+    assert set(tmp_path.iterdir()) == {data, file}
+
+
+def test_a_bad_backup_changes_nothing_even_with_no_checksum(context, command, file):
+    without_checksum(file)
     before, whole = rows(context.database), file.read_bytes()
     for spoil, cause in [
         (lambda: file.write_bytes(b""), "damaged"),
@@ -102,7 +165,10 @@ def test_a_bad_backup_changes_nothing(context, command, file):
         (lambda: file.write_bytes(whole[: len(whole) // 2]), "damaged"),
         (lambda: change(file, "DELETE FROM accounts"), "damaged"),
         (lambda: change(file, "DROP TABLE slips"), "damaged"),
-        (lambda: change(file, "UPDATE gradings SET grade = '{'"), "damaged"),  # found part-way
+        (lambda: change(file, "UPDATE gradings SET grade = '{'"), "damaged"),
+        (lambda: change(file, "UPDATE gradings SET grade = '{}'"), "damaged"),
+        (lambda: change(file, "UPDATE attempts SET created_at = 'Monday'"), "damaged"),
+        (lambda: change(file, "UPDATE accounts SET email = CAST(x'ff' AS TEXT)"), "damaged"),
         (lambda: change(file, "UPDATE alembic_version SET version_num = '9999'"), "newer"),
     ]:
         file.write_bytes(whole)

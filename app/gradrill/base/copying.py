@@ -4,7 +4,7 @@ from sqlalchemy import JSON, Connection, MetaData, String, Table, func, select
 
 from gradrill.base.database import Text
 
-_BATCH = 100  # a row may hold a megabyte
+_BATCH = 25  # a row may hold several megabytes
 
 
 def copy_tables(source: Connection, target: Connection) -> None:

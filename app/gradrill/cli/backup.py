@@ -1,6 +1,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -35,9 +36,12 @@ def backup(file: Path, replace: bool, settings: Settings) -> None:
 @settings_option
 def restore(file: Path, replace: bool, settings: Settings) -> None:
     """Make the database what it was when FILE was written."""
+    import_module("gradrill.server.application")  # for every model, by which rows are checked
     with open_database(settings) as database, _explained("Nothing was restored"):
-        backups.restore(file, database, settings.data, replace=replace)
+        had_checksum = backups.restore(file, database, settings.data, replace=replace)
     click.echo(f"Restored {file} to {settings.database_name}.", err=True)
+    if not had_checksum:
+        click.echo("It has no checksum, so only the form of its rows was checked.", err=True)
 
 
 @contextmanager

@@ -63,6 +63,7 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `begin` begins transactions itself
     for pragma in (
         "journal_mode = WAL",
+        "journal_size_limit = 16777216",  # or the log would stay as large as a restore made it
         "synchronous = FULL",
         "foreign_keys = ON",
         "secure_delete = ON",
