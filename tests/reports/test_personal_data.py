@@ -1,8 +1,13 @@
+import json
+from itertools import islice
+
 import pytest
 
 from gradrill.accounts import directory
 from gradrill.base.database import Base
 from gradrill.catalogue import starters
+from gradrill.reports import personal_data
+from gradrill.reports.personal_data import PersonalData
 from tests.support import UNCENTRED_PCA, publish, put, start, submit
 
 LOG_IN = {"email": "leaver@example.org", "password": "correct horse"}
@@ -50,6 +55,32 @@ def test_a_download_has_all_of_ones_own_work_and_no_one_elses(leaver, student):
     assert data["attempts"][0]["draft"] == {"a": "# in an exam"}
     assert data["attempts"][1]["submissions"][0]["answers"] == {"a": UNCENTRED_PCA}
     assert (data["goal"]["minutes"], data["exams"][0]["status"]) == (45, "running")
+
+
+def test_a_download_is_made_in_pieces_that_add_up_to_its_documented_form(
+    context, leaver, monkeypatch
+):
+    work(leaver)
+    attempt = start(leaver, "gd-steps")
+    for number in range(8):
+        submit(leaver, attempt, f"{number}{' ' * 100_000}")
+    whole = leaver.get("/api/v1/me/data").json()
+    assert PersonalData.model_validate(whole).attempts[0].id == attempt
+    newest_first = leaver.get(f"/api/v1/attempts/{attempt}/submissions").json()
+    assert whole["attempts"][0]["submissions"] == newest_first[::-1]
+
+    monkeypatch.setattr(personal_data, "_BATCH_BYTES", 1)
+    with context.database.reading() as session:
+        account = directory.find(session, LOG_IN["email"])
+    pieces = list(personal_data.gather(context, account))
+    assert max(map(len, pieces)) < 110_000
+    assert json.loads(b"".join(pieces))["attempts"] == whole["attempts"]
+
+    # What is deleted part-way through is left out, and the rest is still JSON.
+    begun = list(islice(pieces := personal_data.gather(context, account), 12))
+    leaver.post("/account/storage", data=CURRENT | {"days": 0})
+    first, running = json.loads(b"".join([*begun, *pieces]))["attempts"]
+    assert (len(first["submissions"]) < 8, running["kind"]) == (True, "mock")
 
 
 def test_deleting_an_account_leaves_every_table_as_it_was(context, student, visitor):

@@ -81,7 +81,8 @@ def _note_bulk_delete(asked: ORMExecuteState) -> None:
     statement = asked.statement
     if not isinstance(statement, Delete) or not _CHECK.get():
         return
-    if (mapper := asked.bind_mapper) and mapper.class_ in _TRACKED:
+    mapper = asked.bind_mapper  # which may be that of a subquery
+    if mapper and mapper.class_ in _TRACKED and mapper.local_table == statement.table:
         asked.session.flush()
         going = select(mapper.local_table)
         going = going if statement.whereclause is None else going.where(statement.whereclause)

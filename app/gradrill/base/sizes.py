@@ -1,11 +1,10 @@
 """How much room rows take, as the database can tell without handing them over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, FromClause, Integer, Select, String, func, literal
+from sqlalchemy import JSON, ColumnElement, FromClause, Integer, String, func, literal
 from sqlalchemy.ext.compiler import compiles
-from sqlalchemy.orm import Session
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
@@ -41,13 +40,14 @@ def total_size(table: FromClause) -> ColumnElement[int]:
     return func.coalesce(func.sum(row_size(table)), 0)
 
 
-def batches(session: Session, sized: Select[Any, int], most: int) -> Iterator[list[Any]]:
-    """The keys of a query of keys and sizes, in runs that end once they come to `most`."""
-    batch, total = [], 0
-    for key, size in session.execute(sized):
-        batch.append(key)
-        if (total := total + size) >= most:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
+def batches(sized: Iterable[Sequence[Any]], most: int) -> list[list[Any]]:
+    """The keys of these pairs of key and size, in runs that end once they come to `most`."""
+    runs: list[list[Any]] = []
+    total = most
+    for key, size in sized:
+        if total >= most:
+            runs.append([])
+            total = 0
+        runs[-1].append(key)
+        total += size
+    return runs

@@ -1,57 +1,106 @@
-"""Removes all that is kept about one person."""
+"""Removes all that is kept about one person, or enough of it to make room."""
 
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Session
+from datetime import timedelta
+from typing import Any
 
-from gradrill.accounts import login
-from gradrill.accounts.models import Account, Token
+from sqlalchemy import Column, ColumnElement, delete, func, select, update
+from sqlalchemy.orm import Session, load_only
+
+from gradrill.accounts import login, quota
+from gradrill.accounts.models import Account
+from gradrill.base.cascade import delete_with_dependants
 from gradrill.base.context import Context
+from gradrill.base.database import Base, Database, now
 from gradrill.base.errors import Conflict
-from gradrill.catalogue.models import Problem, Publication, PublishingCheck, Version
+from gradrill.base.sizes import MB, batches, row_size
+from gradrill.catalogue.models import Problem, PublishingCheck, Version
 from gradrill.courses import members
-from gradrill.courses.models import Invitation, Member, PracticeProblem
-from gradrill.reports.insight.models import FirstTry, Miss
-from gradrill.reports.planner.models import Goal, Review, Slip, Standing
+from gradrill.courses.models import Member, PracticeProblem
+from gradrill.reports.planner.models import Standing
+from gradrill.work.attempts.uploads import PAGE_SIZE
 from gradrill.work.enrolment.joining import has_marks
-from gradrill.work.models.assignments import Extension, SetProblem
-from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.marks import ledger
+from gradrill.work.models.assignments import SetProblem
+from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.exams import Exam
-from gradrill.work.models.marks import HandMark, Override, Result
-from gradrill.work.models.regrades import Proposal, Regrade
+from gradrill.work.models.regrades import Regrade
+from gradrill.work.models.uploads import UploadedPage
+from gradrill.work.rules.room import history_size
 from gradrill.work.rules.visibility import keep_versions
+
+_BATCH_BYTES = 2 * MB  # deleted in one transaction, during which others' writes must wait
 
 
 def delete_account(app: Context, account: Account, password: str, address: str) -> None:
     login.confirm(app, account, password, address)
+    with app.database.writing() as session, session.begin_nested() as trial:
+        _leave_courses(session, account)  # only to refuse now, if it is going to
+        trial.rollback()
+    _delete_work(app.database, account, Attempt.assignment_id.is_(None))
     with app.database.writing() as session:
         _erase(session, account)
+
+
+def make_room(app: Context, account: Account, days: int, password: str, address: str) -> None:
+    """Deletes practice, ended mocks and unused drafts of problems that are this many days old."""
+    login.confirm(app, account, password, address)
+    before = now() - timedelta(days)
+    mocks = select(Exam.id).filter_by(account_id=account.id, assignment_id=None, closed=True)
+    is_untimed = Attempt.exam_id.is_(None) & Attempt.assignment_id.is_(None)
+    in_old_mock = Attempt.exam_id.in_(mocks.where(Exam.started_at <= before))
+    _delete_work(app.database, account, in_old_mock | is_untimed & (Attempt.created_at <= before))
+    with app.database.writing() as session:
+        _delete(session, Version, _unused_versions(account) & (Version.created_at <= before))
+        # Where they stand on each problem is worked out again from what is left.
+        session.execute(delete(Standing).filter_by(account_id=account.id))
+        left = select(Attempt).filter_by(account_id=account.id).options(load_only(Attempt.kind))
+        ledger.recount(session, session.scalars(left).all())
+    quota.METER.forget(account.id)
+
+
+def _delete_work(database: Database, account: Account, which: ColumnElement[bool]) -> None:
+    """A few attempts at a time, though a sitting goes whole."""
+    unit = func.coalesce(Attempt.exam_id, Attempt.id)
+    pages = select(func.coalesce(func.sum(PAGE_SIZE), 0))
+    pages = pages.where(UploadedPage.attempt_id == Attempt.id)
+    size = row_size(Attempt.__table__) + history_size(Attempt.id) + pages.scalar_subquery()
+    sized = select(unit, func.sum(size)).where(Attempt.account_id == account.id, which)
+    with database.reading() as session:
+        runs = batches(session.execute(sized.group_by(unit)), _BATCH_BYTES)
+    for ids in runs:
+        with database.writing() as session:
+            _delete(session, Attempt, Attempt.id.in_(ids))
+            _delete(session, Exam, Exam.id.in_(ids))
+
+
+def _unused_versions(account: Account) -> ColumnElement[bool]:
+    """Those that were saved over, and that nothing but their own check refers to."""
+    newest = select(Problem.latest).filter_by(slug=Version.slug, owner_id=account.id)
+    unused = Version.number < newest.scalar_subquery()
+    for column in _columns_naming(Version):
+        if column.table is not PublishingCheck.__table__:
+            unused &= Version.id.not_in(select(column).where(column.is_not(None)))
+    return unused
 
 
 def _erase(session: Session, account: Account) -> None:
     """A problem that others have attempted is retired instead, since their work rests on it."""
     _leave_courses(session, account)
-    attempts = select(Attempt.id).filter_by(account_id=account.id)
-    submissions = select(Submission.id).where(Submission.attempt_id.in_(attempts))
-    session.execute(delete(Grading).where(Grading.submission_id.in_(submissions)))
-    for table in (Submission, Proposal, Result, HandMark, FirstTry, Miss):
-        session.execute(delete(table).where(table.attempt_id.in_(attempts)))
-    for own in (Slip, Review, Standing, Goal, Attempt, Exam, Token):
-        session.execute(delete(own).filter_by(account_id=account.id))
+    # By the schema, so that no table can be forgotten. A row that can do without them is kept.
+    for column in _columns_naming(Account):
+        if not column.nullable:
+            delete_with_dependants(session, column.table, column == account.id)
+        elif column.table is not Problem.__table__:
+            session.execute(update(column.table).where(column == account.id).values({column: None}))
 
     owned = select(Problem.slug).filter_by(owner_id=account.id)
     unused = owned.where(Problem.slug.not_in(select(Version.slug).join(Attempt)))
     unused = unused.where(Problem.slug.not_in(select(SetProblem.slug)))
     session.execute(delete(PracticeProblem).where(PracticeProblem.slug.in_(owned)))
     versions = select(Version.id).where(Version.slug.in_(owned))
-    regrades = select(Regrade.id).where(Regrade.version_id.in_(versions))
-    session.execute(delete(Proposal).where(Proposal.regrade_id.in_(regrades)))
     for work in (Regrade, PublishingCheck):
-        session.execute(delete(work).where(work.version_id.in_(versions)))
-    slugs = session.scalars(unused).all()
-    gone = select(Version.id).where(Version.slug.in_(slugs))
-    session.execute(delete(Publication).where(Publication.version_id.in_(gone)))
-    session.execute(delete(Version).where(Version.slug.in_(slugs)))
-    session.execute(delete(Problem).where(Problem.slug.in_(slugs)))
+        _delete(session, work, work.version_id.in_(versions))
+    _delete(session, Problem, Problem.slug.in_(session.scalars(unused).all()))
 
     if session.scalar(owned):
         session.execute(
@@ -81,8 +130,15 @@ def _leave_courses(session: Session, account: Account) -> None:
         if member.role == "student" and member.status == "enrolled":
             member.account_id = None  # the roster is the instructor's
         else:
-            for table in (Invitation, Extension, Override):
-                session.execute(delete(table).filter_by(member_id=member.id))
-            session.delete(member)
-    for made in (Override, HandMark):
-        session.execute(update(made).filter_by(by_id=account.id).values(by_id=None))
+            session.flush()
+            _delete(session, Member, Member.id == member.id)
+    session.flush()
+
+
+def _delete(session: Session, model: type[Base], which: ColumnElement[bool]) -> None:
+    delete_with_dependants(session, Base.metadata.tables[model.__tablename__], which)
+
+
+def _columns_naming(model: type[Base]) -> list[Column[Any]]:
+    keys = (key for table in Base.metadata.sorted_tables for key in table.foreign_keys)
+    return [key.parent for key in keys if key.column.table is model.__table__]

@@ -1,6 +1,8 @@
+from collections.abc import AsyncIterator, Iterator
 from datetime import datetime
 
 from fastapi import APIRouter, Response
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from gradrill.accounts import tokens
@@ -9,8 +11,13 @@ from gradrill.accounts.permissions import Role
 from gradrill.base.fields import Out
 from gradrill.reports.personal_data import PersonalData, gather
 from gradrill.web.dependencies import App, User
+from gradrill.web.lanes import Lane
 
 router = APIRouter(tags=["Accounts"])
+
+# One at a time, so that many downloads need hardly more memory or processor than one.
+_DOWNLOADS = Lane("downloads", 1, patience=0.2)
+_TURN_BYTES = 2**19
 
 
 class AccountOut(Out):
@@ -41,11 +48,22 @@ def get_own_account(account: User) -> AccountOut:
     return AccountOut.model_validate(account)
 
 
-@router.get("/me/data")
-def download_own_data(app: App, account: User, response: Response) -> PersonalData:
+@router.get("/me/data", response_model=PersonalData)
+def download_own_data(app: App, account: User) -> Response:
     """Everything that you have written, and every mark that you have been given."""
-    response.headers["Content-Disposition"] = 'attachment; filename="gradrill.json"'
-    return gather(app, account)
+    headers = {"Content-Disposition": 'attachment; filename="gradrill.json"'}
+    return StreamingResponse(_in_turns(gather(app, account)), 200, headers, "application/json")
+
+
+async def _in_turns(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+    def some() -> bytes:
+        taken = bytearray()
+        while len(taken) < _TURN_BYTES and (piece := next(pieces, None)) is not None:
+            taken += piece
+        return bytes(taken)
+
+    while chunk := await _DOWNLOADS.run(some):
+        yield chunk
 
 
 @router.get("/tokens")
