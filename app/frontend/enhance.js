@@ -16,8 +16,13 @@ async function typeset(maths) {
   const { default: katex } = await import("katex");
   for (const element of maths) {
     if (element.classList.contains("typeset")) continue;
-    const displayMode = element.tagName === "DIV";
-    katex.render(element.textContent, element, { displayMode, throwOnError: false });
+    const [source, displayMode] = [element.textContent, element.tagName === "DIV"];
+    // Students write maths too. None may cover the page, or stop the rest from being typeset.
+    try {
+      katex.render(source, element, { displayMode, throwOnError: false, maxSize: 20 });
+    } catch {
+      element.textContent = source;
+    }
     element.classList.add("typeset");
   }
 }

@@ -71,3 +71,12 @@ def test_so_do_real_pages_and_the_arrow_turns_at_the_end(phone):
     box = phone.locator("div.math[data-more]").first
     box.evaluate("(box) => box.scrollBy(9999, 0)")
     expect(box).to_have_attribute("data-more", "left")
+
+
+def test_extreme_maths_neither_fills_the_page_nor_stops_the_rest(page):
+    sources = ["{" * 9000 + "}" * 9000, r"\rule{1em}{9999em}", "x^2"]
+    page.goto("/login")
+    page.evaluate(SHOW, [["", f'<span class="math">{source}</span>'] for source in sources])
+    deep, tall, plain = page.locator(".math.typeset").all()
+    assert (deep.text_content(), plain.locator(".katex").count()) == (sources[0], 1)
+    assert tall.locator(".katex .rule, .katex .katex-rule").bounding_box()["height"] < 500
