@@ -10,9 +10,9 @@ export class Countdown {
   // Infinity while it waits for an answer and once the end is certain, or a class would swamp the server.
   #heard = performance.now();
 
-  /** `onTick` is told the seconds left, and `onNews` whatever the server says with them. */
-  constructor(url, seconds, onTick, onNews) {
-    Object.assign(this, { url, onNews });
+  /** `onTick` is told the seconds left, `onNews` what the server says with them, and `onTrouble` why it does not. */
+  constructor(url, seconds, onTick, onNews, onTrouble) {
+    Object.assign(this, { url, onNews, onTrouble });
     this.end = 1000 * seconds; // from when this page was asked for, which errs on the early side
     const tick = () => {
       const left = Math.max(this.end - performance.now(), 0) / 1000;
@@ -29,7 +29,7 @@ export class Countdown {
     const asked = performance.now();
     this.#heard = Infinity;
     const options = { signal: AbortSignal.timeout(PATIENCE) };
-    const news = await request("GET", this.url, undefined, options).then((reply) => reply.json()).catch(() => null);
+    const news = await request("GET", this.url, undefined, options).then((reply) => reply.json()).catch((error) => void this.onTrouble(error));
     if (news?.seconds_left !== 0) this.#heard = performance.now();
     if (!news) return;
     this.end = asked + 1000 * news.seconds_left;

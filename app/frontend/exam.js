@@ -2,6 +2,8 @@
 import { Countdown } from "./countdown.js";
 import { Desk } from "./desk.js";
 import { explain, isPassing, pause, request } from "./http.js";
+import { forget, keep, recall } from "./kept.js";
+import { isUnreadable } from "./unreadable.js";
 
 const LAST_SECONDS = 3; // in which every key press is saved at once
 const RETRY_DELAY = 2000;
@@ -15,9 +17,15 @@ const desks = []; // by place, with a gap for any that has not loaded
 
 let before = Number(seconds); // what was left at the last tick
 let leaving = false;
+let trouble = null; // the last time that the server was asked for the time
+let asked = 0; // times that Finish has been pressed
 
 const place = () => Math.min(Math.max(Number(location.hash.slice(2)) || 1, 1), sections.length) - 1;
-const isFlagged = (index) => sections[index].querySelector("[data-action=flag]").ariaPressed === "true";
+const flagButton = (index) => sections[index].querySelector("[data-action=flag]");
+const isFlagged = (index) => flagButton(index).ariaPressed === "true";
+const numbers = (test) => desks.flatMap((desk, index) => (test(desk, index) ? index + 1 : [])).join(", ");
+const unsaved = () => numbers((desk) => !["saved", "late"].includes(desk.state));
+const flush = () => Promise.all(desks.map((desk) => desk.draft.flush()));
 
 function showQuestion() {
   sections.forEach((section, index) => (section.hidden = index !== place()));
@@ -34,13 +42,13 @@ function showState() {
   const worst = ["conflict", "unsaved", "late", "saving"].flatMap((state) => desks.filter((desk) => desk.state === state))[0];
   const text = {
     conflict: `Question ${desks.indexOf(worst) + 1} is not saved`,
-    unsaved: before ? `Not saved yet. ${worst?.cause} Keep going.` : "Unsent text will be kept, unmarked",
+    unsaved: before ? `Not saved yet. ${worst?.cause} Keep going.` : "Unsent text is kept in this browser",
     late: "The exam has ended",
     saving: "Saving…",
   }[worst?.state] ?? "All answers saved";
   if ($("#save-state").textContent !== text) $("#save-state").textContent = text;
   $("#save-state").dataset.state = worst?.state ?? "saved";
-  if (worst?.state === "late") clock.synchronise();
+  if (worst?.state === "late" || (worst?.state === "unsaved" && !trouble) || (!worst && trouble)) clock.synchronise();
 }
 
 function tick(left) {
@@ -49,7 +57,8 @@ function tick(left) {
   $("#clock").textContent = units.slice(units[0] ? 0 : 1).map((n, i) => `${n}`.padStart(i ? 2 : 1, "0")).join(":");
   $("#clock").classList.toggle("low", left < WARNINGS[0]);
   const warning = WARNINGS.findLast((at) => before > at && left <= at);
-  const notice = left ? warning && `${warning / 60} min left.` : "Time is up. Your saved answers are being marked.";
+  const ending = trouble ? `${explain(trouble)} Keep this page open, and it will hand over what you typed.` : "Your saved answers are being handed in.";
+  const notice = left ? warning && `${warning / 60} min left.` : `Time is up. ${ending}`;
   if (notice && notice !== $("#time-notice").textContent) Object.assign($("#time-notice"), { textContent: notice, hidden: false });
   if (left && WARNINGS.every((at) => left > at || left < at - 15)) $("#time-notice").hidden = true;
   if (left < LAST_SECONDS && before) desks.forEach((desk) => desk.draft.hurry());
@@ -57,30 +66,48 @@ function tick(left) {
   before = left;
 }
 
-const clock = new Countdown(`/exams/${exam}/clock`, Number(seconds), tick, async ({ seconds_left, revisions }) => {
+async function onNews({ seconds_left, revisions }) {
+  trouble = null;
+  $("#logged-out").hidden = true;
   if (seconds_left) return Promise.allSettled(desks.map((desk) => desk.draft.follow(revisions[desk.attempt])));
   if (leaving) return;
   leaving = true;
-  await Promise.all(desks.map((desk) => desk.draft.flush()));
+  await flush();
   location.replace(location.pathname);
-});
+}
+
+function onTrouble(error) {
+  trouble = error;
+  $("#logged-out").hidden = error.status !== 401;
+  if (before || isPassing(error) || leaving) return;
+  leaving = true; // waiting would not help. The next page asks for a log-in, and then hands over
+  location.replace(location.pathname);
+}
+
+const clock = new Countdown(`/exams/${exam}/clock`, Number(seconds), tick, onNews, onTrouble);
 
 async function askToFinish() {
   await clock.synchronise(); // so that what is handed in is what this tab shows
-  const numbers = (test) => desks.flatMap((desk, index) => (test(desk, index) ? index + 1 : [])).join(", ");
   const [open, flagged] = [numbers((desk) => desk.form.progress !== "answered"), numbers((_, index) => isFlagged(index))];
-  const unread = numbers((desk) => desk.root.querySelector(".reading .fault"));
-  const lines = [unread && `Cannot be read, so would score zero in part: ${unread}.`, open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "You cannot come back to it."];
+  const lines = [open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "You cannot come back to it."];
   $("#unfinished").textContent = lines.filter(Boolean).join(" ");
   $("#finish .trouble").hidden = true;
   $("#finish").showModal();
+
+  const [turn, report] = [++asked, $("#unreadable")];
+  Object.assign(report, { textContent: "Checking that your answers can be read…", className: "muted" });
+  const found = await Promise.all(desks.map(isUnreadable));
+  if (turn !== asked) return;
+  const [unread, unchecked] = [true, null].map((outcome) => numbers((_, index) => found[index] === outcome));
+  const warnings = [unread && `Cannot be read, so would score zero in part: ${unread}.`, unchecked && `Could not be checked: ${unchecked}.`];
+  const warning = warnings.filter(Boolean).join(" ");
+  Object.assign(report, { textContent: warning || "All that you have written can be read.", className: warning ? "alert partial" : "muted" });
 }
 
 async function finish() {
   const say = (textContent) => Object.assign($("#finish .trouble"), { textContent, hidden: false });
-  await Promise.all(desks.map((desk) => desk.draft.flush()));
-  const unsaved = desks.findIndex((desk) => desk && !["saved", "late"].includes(desk.state));
-  if (unsaved >= 0) return say(`Question ${unsaved + 1} is not saved yet, so the exam has not been ended.`);
+  await flush();
+  if (unsaved()) return say(`Not saved yet: question ${unsaved()}. So the exam has not been ended.`);
   // When a whole class finishes at once, this takes some seconds.
   const wait = (ending) => {
     $("#unfinished").textContent = ending ? "Your answers are saved. Ending the exam…" : "";
@@ -96,16 +123,38 @@ async function finish() {
   }
 }
 
-async function flag(desk, button) {
-  button.ariaPressed = button.ariaPressed !== "true";
+async function leave(event) {
+  const { href } = event.currentTarget;
+  event.preventDefault();
+  await Promise.race([flush(), pause(RETRY_DELAY)]);
+  const warning = `Not saved yet: question ${unsaved()}. This browser keeps the text, and sends it from the next page of Gradrill that loads. It counts only if that is before time is up. Leave anyway?`;
+  if (unsaved() && !confirm(warning)) return;
+  leaving = true;
+  location.assign(href);
+}
+
+async function setFlag(index, flagged) {
+  const { attempt } = desks[index];
+  flagButton(index).ariaPressed = flagged;
+  keep(`flag:${attempt}`, { flagged });
   showState();
-  const send = () => request("PUT", `/api/v1/attempts/${desk.attempt}/flag`, { flagged: button.ariaPressed === "true" });
-  while (await send().then(() => false, isPassing)) await pause(RETRY_DELAY);
+  const send = () => request("PUT", `/api/v1/attempts/${attempt}/flag`, { flagged });
+  while (isFlagged(index) === flagged) {
+    const error = await send().then(() => null, (error) => error);
+    if (!error && isFlagged(index) === flagged) forget(`flag:${attempt}`);
+    if (!error || !isPassing(error)) return;
+    await pause(RETRY_DELAY);
+  }
 }
 
 async function load(root, index) {
   try {
-    desks[index] = await Desk.load(root, showState);
+    const desk = (desks[index] = await Desk.load(root, showState));
+    for (const [part, text] of JSON.parse(sections[index].dataset.late).flatMap(Object.entries)) {
+      desk.draft.offer(part, text, "This arrived after the end, so it is not part of your answer", { lasting: false });
+    }
+    const kept = recall(`flag:${desk.attempt}`);
+    if (kept) setFlag(index, kept.flagged);
     showState();
   } catch {
     const textContent = "This question's answer boxes did not load. Reload the page: your answers are kept.";
@@ -116,7 +165,7 @@ async function load(root, index) {
 const ACTIONS = {
   askToFinish,
   finish,
-  flag,
+  flag: () => setFlag(place(), !isFlagged(place())),
   run: (desk) => desk.act(() => desk.runExamples()),
   resolve: (desk, button) => desk.act(() => desk.draft.resolve(button.value)),
 };
@@ -129,6 +178,11 @@ addEventListener("hashchange", () => {
 });
 
 all(".workspace").forEach(load);
+$("#leave").addEventListener("click", leave);
+addEventListener("beforeunload", (event) => {
+  flush();
+  if (!leaving && desks.some(({ state }) => ["unsaved", "conflict"].includes(state))) event.preventDefault();
+});
 $("[data-action=askToFinish]").disabled = false;
 
 document.addEventListener("click", ({ target }) => {

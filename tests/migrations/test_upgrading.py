@@ -7,11 +7,12 @@ from datetime import datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import text, update
 
 from gradrill.base import database
 from gradrill.base.copying import copy_tables
 from gradrill.base.database import engine_for, migrate, new_id
+from gradrill.work.models.outages import Heartbeat
 from tests.classroom import SLOPE, Classroom, begin, ok, sitting, write
 from tests.support import ROOT, publish, submit
 
@@ -133,16 +134,21 @@ def test_code_is_graded_by_the_problem_as_it_was_stored(release, person):
 
 
 @with_courses
-def test_a_running_exam_is_carried_on_to_its_end(release, clock, person, url, points):
+def test_a_running_exam_is_carried_on_to_its_end(context, release, clock, person, url, points):
+    def serve_for(**delta):
+        with context.database.writing() as session:
+            clock.time += timedelta(**delta)
+            session.execute(update(Heartbeat).values(at=clock.time))
+
     ann, ben, cy, final = *map(person, ("ann", "ben", "cy")), url("final")
     ok(write(ann, second := begin(ann, final)[1], release.right[second]))
     finished = sitting(ann, final, "/finish", wait=60)
     assert (finished["status"], finished["score"]) == ("finished", None)
     assert len(begin(cy, final)) == 2
 
-    clock.time += timedelta(minutes=70)  # which only Ben's extra time allows
+    serve_for(minutes=70)  # which only Ben's extra time allows
     ok(write(ben, second := begin(ben, final)[1], release.right[second]))
-    clock.time += timedelta(hours=2)
+    serve_for(hours=2)
     scores = [sitting(student, final, wait=60)["score"] for student in (ann, ben, cy)]
     assert scores == pytest.approx([1, 2 / 3, 0])
     assert points("final") == pytest.approx({"ann": 20, "ben": 40 / 3, "cy": 0, "absent": None})

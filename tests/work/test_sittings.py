@@ -74,7 +74,9 @@ def test_a_sitting_whose_marks_were_ever_out_is_reopened_only_knowingly(course, 
     course.change(exam, closes_at=from_now(days=1))  # which withholds them again
     course.adjust(ann, extra_time=2)
     reopen = f"{exam}/scripts/{ann.member}/reopen"
-    assert course.teacher.post(reopen, json={"minutes": 5}).status_code == 409
+    refusal = course.teacher.post(reopen, json={"minutes": 5}).json()["detail"]
+    assert "have been released to them" in refusal
+    assert "whole class's marks and solutions" in refusal
     assert sitting(ann, exam)["status"] == "finished"
     ok(course.teacher.post(reopen, json={"minutes": 5, "even_if_seen": True}))
     assert sitting(ann, exam)["status"] == "running"

@@ -141,3 +141,36 @@ def test_a_private_problem_is_reached_only_as_the_course_allows(course, ann, pri
     exam = course.set("slope", time_limit_seconds=600)
     assert (reaches(ann), ok(ann.get(course.url))["practice"]) == (False, [])
     assert len(begin(ann, exam)) == 1
+
+
+@pytest.mark.parametrize("change", [{"removed": True}, {"extra_time": 1}])
+def test_no_change_to_the_roster_releases_anything(course, ann, private, later, change):
+    exam = course.set("slope", time_limit_seconds=3600, closes_at=from_now(hours=1))
+    course.adjust(ben := course.enrol("ben"), extra_time=2)
+    (attempt,) = begin(ann, exam)
+    later(minutes=70)
+    sitting(ann, exam, wait=60)
+    course.adjust(ben, **change)
+    course.change(exam, title="Renamed")
+    assert not SOLUTION.search(all_that_is_shown(ann, course, [attempt]))
+    later(hours=1)
+    assert SOLUTION.search(all_that_is_shown(ann, course, [attempt]))
+
+
+def test_a_removed_students_extension_holds_until_it_is_withdrawn(course, ann, private, later):
+    homework, ben = course.set("slope"), course.enrol("ben")
+    ok(course.teacher.put(extension := f"{homework}/extensions/{ben.member}", json={"days": 5}))
+    (attempt,) = begin(ann, homework)
+    course.adjust(ben, removed=True)
+    course.change(homework, closes_at=from_now(hours=1))
+    later(days=2)
+    assert ann.post(f"/api/v1/attempts/{attempt}/solution").status_code == 403
+    ok(course.teacher.delete(extension))
+    ok(ann.post(f"/api/v1/attempts/{attempt}/solution"))
+
+
+def test_being_removed_does_not_open_up_set_problems_for_practice(course, ann, public):
+    practice = start(ann, "slope")
+    course.set("slope")
+    course.adjust(ann, removed=True)
+    assert ann.post(f"/api/v1/attempts/{practice}/solution").status_code == 403

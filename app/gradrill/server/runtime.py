@@ -15,6 +15,7 @@ from gradrill.catalogue import publishing
 from gradrill.catalogue.versions import synchronise
 from gradrill.courses import invitations
 from gradrill.reports.summaries import summarise
+from gradrill.work.assignments import watching
 from gradrill.work.context import WorkContext
 from gradrill.work.exams import sittings
 from gradrill.work.grading.queue import GradingQueue
@@ -37,6 +38,9 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         tasks = stack.enter_context(closing(LongTasks(database, background)))
         preview_grader = stack.enter_context(Grader(background()))
         preview_threads = stack.enter_context(closing(FairThreads(_PREVIEW_THREADS)))
+        watch = stack.enter_context(closing(watching.Watch(database)))
+        watch.beat()  # so that an outage is known before the first request
+        stack.enter_context(every(watching.BEAT_SECONDS, watch.beat))
         stack.enter_context(every(1, partial(_end_exams, database, grading)))
         stack.enter_context(every(2, partial(summarise, database)))
         stack.enter_context(every(1, partial(invitations.send_due, database, settings)))

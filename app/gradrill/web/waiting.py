@@ -22,6 +22,7 @@ from gradrill.work.exams.sittings import Sitting, sitting_of
 
 MAX_WAIT_SECONDS = 300
 _GRACE_SECONDS = 15  # enough for any one submission
+_POLL_SECONDS = 0.25  # for a sitting whose end awaits the next heartbeat
 _WAIT = Query(ge=0, description=f"Seconds to wait for it. Over {MAX_WAIT_SECONDS} is cut short.")
 
 
@@ -58,15 +59,15 @@ async def graded(app: App, account: Account, sent: Sent, wait: float) -> Sent:
 
 
 async def finished(app: App, account: Account, exam_id: str, wait: float = 0) -> Sitting:
-    """The sitting as it stands once it is marked, or the time is up."""
+    """The sitting as it stands once it is marked or interrupted, or the time is up."""
     deadline = time.monotonic() + wait
     while (found := await SITTINGS.run(sitting_of, app, account, exam_id)).status != "finished":
-        if (left := deadline - time.monotonic()) <= 0:
+        if (left := deadline - time.monotonic()) <= 0 or found.exam.interrupted:
             break
         if found.pending:
             await _result(app.grading.watch(found.pending[-1].id), left)
         else:
-            await asyncio.sleep(min(left, found.exam.seconds_left, 2))
+            await asyncio.sleep(min(left, found.exam.seconds_left or _POLL_SECONDS, 2))
     return found
 
 

@@ -30,7 +30,7 @@ def list_exams(app: App, account: User, page: Paged) -> list[ExamSummary]:
     """Your own, newest first."""
     with app.database.reading() as session:
         exams = page.of(session, sittings.exams_of(account))
-        return list(map(ExamSummary.of, sittings.sittings(session, exams)))
+        return list(map(ExamSummary.of, sittings.sittings(session, exams, in_full=False)))
 
 
 @router.get("/exams/{id}")

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
@@ -13,7 +13,7 @@ from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import SITTINGS, STARTS, STOPS
 from gradrill.web.rendering import redirect
-from gradrill.web.visits import Visiting
+from gradrill.web.visits import Visit, Visiting
 from gradrill.web.waiting import Received, finished
 from gradrill.work.exams import sittings
 from gradrill.work.exams.papers import PAPERS
@@ -46,14 +46,17 @@ class Choices(BaseModel):
 
 
 @router.get("")
-def exams_page(visit: Visiting) -> Response:
-    mocks = sittings.exams_of(visit.account).filter_by(assignment_id=None)
+def exams_page(visit: Visiting, page: Annotated[int, Query(ge=1, le=10**6)] = 1) -> Response:
+    mocks = sittings.mocks_of(visit.account)
     with visit.database.reading() as session:
-        exams = session.scalars(mocks.limit(_LISTED)).all()
+        exams = session.scalars(mocks.offset(_LISTED * (page - 1)).limit(_LISTED + 1)).all()
+        listed = sittings.sittings(session, exams[:_LISTED], in_full=False)
         return visit.render(
             "exams/index.html",
             papers=PAPERS,
-            exams=list(map(ExamSummary.of, sittings.sittings(session, exams))),
+            exams=[(ExamSummary.of(sitting), sitting.withheld) for sitting in listed],
+            page=page,
+            has_older=len(exams) > _LISTED,
             topics=by_topic(session.scalars(published(visit.account))),
             choices=Choices(),
             key=new_id(),
@@ -80,10 +83,22 @@ async def exam_page(visit: Visiting, id: str) -> Response:
         return redirect(f"/exams/{id}/paper")
     if sitting.status == "grading" and not sitting.is_all_withheld:
         sitting = await finished(visit.app, visit.account, id, wait=3)
-    pages = {"running": "sitting", "grading": "grading", "finished": "review"}
-    summary = ExamSummary.of(sitting)
-    page = f"exams/{'review' if sitting.is_all_withheld else pages[summary.status]}.html"
-    return await SITTINGS.run(visit.render, page, sitting=sitting, summary=summary)
+    return await SITTINGS.run(_as_it_stands, visit, sitting)
+
+
+def _as_it_stands(visit: Visit, sitting: sittings.Sitting) -> Response:
+    shown = {"sitting": sitting, "summary": (summary := ExamSummary.of(sitting))}
+    if summary.interrupted:
+        return visit.render("exams/interrupted.html", **shown)
+    if summary.status == "running":
+        return visit.render("exams/sitting.html", **shown)
+    if summary.status == "grading" and not sitting.is_all_withheld:
+        return visit.render("exams/grading.html", **shown)
+    with visit.database.reading() as session:
+        can_mark_held = bool(sitting.with_late_text) and sittings.can_mark_held(
+            session, sitting.exam
+        )
+    return visit.render("exams/review.html", **shown, can_mark_held=can_mark_held)
 
 
 @router.get("/{id}/clock")
@@ -93,6 +108,7 @@ def clock(app: App, account: User, id: str) -> dict[str, object]:
         exam = sittings.own_exam(session, account, id)
         return {
             "seconds_left": exam.seconds_left,
+            "interrupted": exam.interrupted,
             "revisions": sittings.draft_revisions(session, exam),
         }
 
@@ -105,6 +121,18 @@ async def stop_clock(at: Received, app: App, account: User, id: str) -> None:
 @router.post("/{id}/finish")
 def finish_exam(app: App, account: User, id: str) -> Response:
     sittings.finish(app, account, id, now())
+    return redirect(f"/exams/{id}")
+
+
+@router.post("/{id}/handed-over", status_code=204)
+def note_handed_over(app: App, account: User, id: str) -> None:
+    """The browser of an interrupted sitting has sent all that it held."""
+    sittings.note_handed_over(app.database, account, id)
+
+
+@router.post("/{id}/late-text")
+def mark_late_text(app: App, account: User, id: str) -> Response:
+    sittings.mark_held(app, account, id)
     return redirect(f"/exams/{id}")
 
 

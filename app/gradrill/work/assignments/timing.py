@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 
-from sqlalchemy import Select, delete, select, update
+from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -14,9 +14,11 @@ from gradrill.base.times import in_utc
 from gradrill.courses.members import members
 from gradrill.courses.models import Member
 from gradrill.work.assignments.schemas import ExtensionIn, ReopeningIn
+from gradrill.work.exams import sittings
 from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment, Extension
-from gradrill.work.models.exams import Exam
+from gradrill.work.models.exams import NOT_ENDED, Exam
+from gradrill.work.models.outages import SERVED_UNTIL
 from gradrill.work.rules.disclosure import is_released
 from gradrill.work.rules.places import of_course, student_for
 from gradrill.work.rules.terms import Terms, terms_for_each
@@ -24,33 +26,46 @@ from gradrill.work.rules.terms import Terms, terms_for_each
 
 @contextmanager
 def retiming(
-    session: Session, assignments: Sequence[Assignment], account_ids: Collection[str] | None = None
+    session: Session,
+    assignments: Sequence[Assignment],
+    account_ids: Collection[str] | None = None,
+    *,
+    shortening: bool = False,
 ) -> Iterator[None]:
-    """Wrap the change in this, naming the accounts whose terms it affects unless that is all."""
+    """Wrap the change in this, naming the accounts whose terms it affects unless that is all.
+
+    A release comes forward only if the assignment's own times change, or the change is
+    `shortening` on purpose. So it never does as a side effect, as of a change to the roster.
+    """
+    before = list(map(_times, assignments))
     for assignment in assignments:
-        if is_released(assignment, assignment.show_marks):  # the change may withhold them again
-            ended = update(Exam).filter_by(assignment_id=assignment.id, closed=True, released=False)
-            session.execute(ended.values(released=True))
+        note_releases(session, assignment)
     yield
-    for assignment in assignments:
-        students = session.scalars(members(assignment.course_id, "student")).all()
-        terms = terms_for_each(session, assignment, students)
+    for assignment, times in zip(assignments, before, strict=True):
+        students = members(assignment.course_id, "student")
+        if account_ids is not None:  # the rest have the usual terms
+            extended = select(Extension.member_id).filter_by(assignment_id=assignment.id)
+            special = (Member.extra_time != 1) | Member.id.in_(extended)
+            students = students.where(special | Member.account_id.in_(account_ids))
+        terms = terms_for_each(session, assignment, session.scalars(students).all())
         affected = {
             member.account_id: own
             for member, own in terms.items()
             if member.account_id and (account_ids is None or member.account_id in account_ids)
         }
-        sittings = select(Exam).filter_by(assignment_id=assignment.id, closed=False)
-        running = session.scalars(sittings.where(Exam.ends_at > now())).all()
-        for exam in (exam for exam in running if exam.account_id in affected):
+        running = select(Exam).filter_by(assignment_id=assignment.id)
+        running = running.where(NOT_ENDED, Exam.ends_at > now())
+        for exam in session.scalars(running.where(Exam.account_id.in_(affected))).all():
             _move_end(exam, affected[exam.account_id])
-        assignment.over_at = max(
-            [
-                assignment.late_until or assignment.closes_at,
-                *(own.ends_at for member, own in terms.items() if not member.removed),
-                *(exam.ends_at for exam in running),
-            ]
-        )
+        usual = assignment.late_until or assignment.closes_at
+        last_sitting = session.scalar(running.with_only_columns(func.max(Exam.ends_at)))
+        over_at = max([usual, last_sitting or usual, *(own.ends_at for own in terms.values())])
+        if over_at >= assignment.over_at:
+            assignment.over_at = over_at
+        elif shortening or times != _times(assignment):
+            # A time that has only just passed need not wait for the next heartbeat.
+            served_until = session.scalar(select(SERVED_UNTIL)) or over_at
+            assignment.over_at = served_until if served_until < over_at <= now() else over_at
         ledger.mark_changed(session, assignment, affected.keys())
 
 
@@ -58,6 +73,17 @@ def retiming_course(
     session: Session, course_id: str, account_ids: Collection[str] | None = None
 ) -> AbstractContextManager[None]:
     return retiming(session, session.scalars(of_course(course_id)).all(), account_ids)
+
+
+def note_releases(session: Session, assignment: Assignment) -> None:
+    """Before anything that may withhold its marks again."""
+    if assignment.kind == "exam" and is_released(assignment, assignment.show_marks):
+        ended = update(Exam).filter_by(assignment_id=assignment.id, closed=True, released=False)
+        session.execute(ended.values(released=True))
+
+
+def _times(assignment: Assignment) -> object:
+    return assignment.closes_at, assignment.late_until, assignment.time_limit_seconds
 
 
 def _move_end(exam: Exam, terms: Terms) -> None:
@@ -80,11 +106,12 @@ def extend(
         until = in_utc(given.until, assignment.course.zone) if given and given.until else None
         if until and until <= assignment.closes_at:
             raise Invalid("An extension must end after the closing time.")
-        ended = select(Exam.id).filter_by(assignment_id=id, account_id=member.account_id)
-        if given and session.scalar(ended.where(Exam.ends_at <= now())):
+        exam = session.scalar(_sitting_of(assignment, member))
+        if given and exam and not exam.seconds_left:
             raise Conflict("Their sitting has ended, so an extension would do nothing. Reopen it.")
         whose = {"assignment_id": id, "member_id": member.id}
-        with retiming(session, [assignment], [member.account_id or ""]):
+        had_one = bool(session.scalar(select(Extension.member_id).filter_by(**whose)))
+        with retiming(session, [assignment], [member.account_id or ""], shortening=had_one):
             session.execute(delete(Extension).filter_by(**whose))
             if given:
                 session.add(Extension(**whose, days=given.days, until=until))
@@ -96,19 +123,42 @@ def reopen(
     """Gives a student whose sitting has ended more time, on the same paper, from now."""
     with database.writing() as session:
         assignment, member = student_for(session, account, id, member_id, "set work")
-        own = select(Exam).filter_by(assignment_id=id, account_id=member.account_id)
-        if not (exam := session.scalar(own)) or exam.seconds_left:
+        if not (exam := session.scalar(_sitting_of(assignment, member))) or exam.seconds_left:
             raise Conflict("Only a sitting that has ended can be reopened.")
-        was_seen = exam.released or is_released(assignment, assignment.show_marks)
-        if was_seen and not given.even_if_seen:
-            raise Conflict(
-                "Its marks have been released, so they may have seen their feedback or the "
-                "solutions. Confirm that you want it reopened even so."
-            )
+        if _may_have_seen(assignment, exam) and not given.even_if_seen:
+            raise Conflict(f"{reopening_notice(assignment, exam)} Confirm that you want this.")
         with retiming(session, [assignment], []):
-            exam.ends_at = now() + timedelta(minutes=given.minutes)
-            exam.closed, exam.reopened = False, True
-        ledger.mark_changed(session, assignment, [exam.account_id])
+            sittings.carry_on(session, {exam: now() + timedelta(minutes=given.minutes)})
+
+
+def reopening_notice(assignment: Assignment, exam: Exam) -> str:
+    """What the student has been shown, and what reopening their sitting would withhold."""
+    marks = is_released(assignment, assignment.show_marks)
+    solutions = marks and is_released(assignment, assignment.show_solutions)
+    if not _may_have_seen(assignment, exam):
+        shown = "They have been shown no marks or solutions."
+    elif solutions:
+        shown = "Their marks, their feedback and the solutions have been released to them."
+    elif marks and not exam.released:
+        shown = "Their marks and their feedback have been released to them."
+    else:
+        shown = "Their marks have been released to them, and the solutions may have been too."
+    if assignment.show_marks == "after_close":
+        waiting = "marks and solutions"
+    else:
+        waiting = "solutions" if assignment.show_solutions == "after_close" else ""
+    others = f" So are the whole class's {waiting}." if waiting else ""
+    return f"{shown} Until the reopened sitting ends, their own marks are withheld.{others}"
+
+
+def _may_have_seen(assignment: Assignment, exam: Exam) -> bool:
+    return exam.released or (
+        not exam.interrupted and is_released(assignment, assignment.show_marks)
+    )
+
+
+def _sitting_of(assignment: Assignment, member: Member) -> Select[Exam]:
+    return select(Exam).filter_by(assignment_id=assignment.id, account_id=member.account_id)
 
 
 def extensions_in(assignment: Assignment) -> Select[Member, Extension]:

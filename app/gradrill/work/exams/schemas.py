@@ -42,12 +42,22 @@ class ExamSummary(Out):
     seconds_left: float = Field(description="By the server's clock, which is the one that counts.")
     on_paper: bool
     assignment: str | None = Field(description="None for a mock.")
-    score: float | None = Field(description="From 0 to 1, once it is finished, unless withheld.")
+    interrupted: bool = Field(description="By an outage. It is `grading` until staff decide.")
+    awaits_marking: bool = Field(description="By a person: staff, or in a mock, you.")
+    score: float | None = Field(
+        description="From 0 to 1, once it is finished, unless it is withheld or awaits staff. "
+        "A mock's leaves out the parts that you have yet to mark."
+    )
 
     @classmethod
     def of(cls, sitting: Sitting) -> "ExamSummary":
-        exam, status, score = sitting.exam, sitting.status, sitting.score
-        return ExamSummary.taking(exam, status=status, assignment=exam.assignment_id, score=score)
+        return ExamSummary.taking(
+            sitting.exam,
+            status=sitting.status,
+            assignment=sitting.exam.assignment_id,
+            awaits_marking=sitting.awaits,
+            score=sitting.score,
+        )
 
 
 class QuestionOut(AttemptOut):

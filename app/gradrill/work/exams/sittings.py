@@ -1,24 +1,26 @@
 """A sitting as it stands, and how it ends."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, exists, select
 from sqlalchemy.orm import Session, defer, lazyload
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
-from gradrill.base.errors import Forbidden, NotFound
-from gradrill.work.attempts.drafts import hand_in
+from gradrill.base.errors import Conflict, Forbidden, NotFound
+from gradrill.work.attempts.drafts import hand_in, settle_held, with_held_text
 from gradrill.work.context import WorkContext
+from gradrill.work.exams.review import MarkedPart, marked_parts
 from gradrill.work.marks import ledger
 from gradrill.work.marks.standing import Mark, marks_of
 from gradrill.work.marks.tally import Tally, tallies
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.exams import Exam
+from gradrill.work.models.outages import SERVED_UNTIL
 from gradrill.work.rules.disclosure import Disclosure, Embargo
 from gradrill.work.rules.places import student_at
 from gradrill_graders.reports import Grade
@@ -27,6 +29,7 @@ Status = Literal["running", "grading", "finished"]
 
 _BATCH = 20  # exams closed in one transaction, during which others' writes must wait
 _RUNNING = Disclosure(*["There are no marks or solutions until the exam has ended."] * 2)
+_INTERRUPTED = Disclosure(*["An outage interrupted this sitting. Your instructor will decide."] * 2)
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,24 @@ class Question:
         return bool(self.tally.faulty) and not self.mark.overridden
 
     @property
-    def out_of(self) -> int:
-        """A fault of ours costs no marks, so its question is left out."""
-        return 0 if self.has_fault else self.attempt.marks or 0
+    def awaits(self) -> bool:
+        """A person, who has yet to mark some of it."""
+        is_shown = not self.disclosure.no_marks and not self.mark.overridden
+        return is_shown and self.tally.unsettled == "marking"
+
+    @property
+    def out_of(self) -> float:
+        """A fault of ours costs no marks, so its question is left out. So is a part that awaits."""
+        marks = 0 if self.has_fault else self.attempt.marks or 0
+        if not self.awaits or not self.grade:
+            return marks
+        worth = {part.id: part.marks for part in self.attempt.variant.parts}
+        marked = sum(worth[part.id] for part in self.grade.parts if part.verdict != "awaiting")
+        return marks * marked / sum(worth.values())
+
+    @property
+    def parts(self) -> list[MarkedPart]:
+        return marked_parts(self.attempt, None if self.has_fault else self.grade)
 
     @property
     def earned(self) -> float:
@@ -81,7 +99,12 @@ class Sitting:
         if self.override is not None:
             earned, out_of = self.override, sum(q.attempt.marks or 0 for q in self.questions)
         marked = self.status == "finished" and out_of and not self.exam.on_paper
-        return earned / out_of if marked and not self.withheld else None
+        awaits_staff = self.exam.assignment_id and self.awaits
+        return earned / out_of if marked and not self.withheld and not awaits_staff else None
+
+    @property
+    def awaits(self) -> bool:
+        return self.override is None and any(question.awaits for question in self.questions)
 
     @property
     def withheld(self) -> str:
@@ -93,25 +116,37 @@ class Sitting:
         """Then, once it has been handed in, there is no marking to wait for."""
         return self.exam.closed and all(q.disclosure.no_marks for q in self.questions)
 
+    @property
+    def with_late_text(self) -> list[int]:
+        """The numbers of the questions in which some answer came after the end."""
+        numbered = enumerate(self.questions, 1)
+        return [n for n, q in numbered if q.attempt.late_drafts and any(p.late for p in q.parts)]
+
     def require_solutions(self) -> None:
         if all(reasons := [question.disclosure.no_solutions for question in self.questions]):
             raise Forbidden(reasons[0])
 
     @property
-    def by_topic(self) -> dict[str, tuple[float, int]]:
+    def by_topic(self) -> dict[str, tuple[float, float]]:
         topics = defaultdict(list)
         for question in self.questions:
-            if not question.disclosure.no_marks:
+            if not question.disclosure.no_marks and question.out_of:
                 topics[question.attempt.version.info.topic].append(question)
         return {topic: _total(questions) for topic, questions in topics.items()}
 
 
-def _total(questions: Sequence[Question]) -> tuple[float, int]:
+def _total(questions: Sequence[Question]) -> tuple[float, float]:
     return sum(q.earned for q in questions), sum(q.out_of for q in questions)
 
 
 def exams_of(account: Account) -> Select[Exam]:
     return select(Exam).filter_by(account_id=account.id).order_by(Exam.started_at.desc())
+
+
+def mocks_of(account: Account) -> Select[Exam]:
+    return exams_of(account).where(
+        exists().where(Attempt.exam_id == Exam.id, Attempt.kind == "mock")
+    )
 
 
 def own_exam(session: Session, account: Account, id: str) -> Exam:
@@ -125,12 +160,14 @@ def draft_revisions(session: Session, exam: Exam) -> dict[str, int]:
     return dict(session.execute(query).all())
 
 
-def sittings(session: Session, exams: Sequence[Exam]) -> list[Sitting]:
+def sittings(session: Session, exams: Sequence[Exam], *, in_full: bool = True) -> list[Sitting]:
+    """Unless wanted `in_full`, questions and answers are read only when they are asked for."""
     papers = defaultdict(list)
-    for attempt in session.scalars(_questions_of(exams)):
+    texts = () if in_full else (Attempt.variant, Attempt.draft, Attempt.late_drafts)
+    for attempt in session.scalars(_questions_of(exams).options(*map(defer, texts))):
         papers[attempt.exam_id].append(attempt)
     ended = [attempt for exam in exams if exam.closed for attempt in papers[exam.id]]
-    found = tallies(session, ended, in_full=True)
+    found = tallies(session, ended, in_full=in_full)
     embargoes = {exam.account_id: Embargo(session, exam.account_id) for exam in exams}
     return [
         _sitting(session, exam, papers[exam.id], found, embargoes[exam.account_id])
@@ -146,7 +183,8 @@ def _sitting(
     embargo: Embargo,
 ) -> Sitting:
     if not exam.closed:
-        return Sitting(exam, [Question(attempt, Tally(), _RUNNING, Mark()) for attempt in paper])
+        why = _INTERRUPTED if exam.interrupted else _RUNNING
+        return Sitting(exam, [Question(attempt, Tally(), why, Mark()) for attempt in paper])
     disclosures = {attempt: embargo.on(attempt) for attempt in paper}
     shown = [attempt for attempt in paper if not disclosures[attempt].no_marks]
     marks = {a.place or 0: Mark(found[a].best * (a.marks or 0)) for a in shown}
@@ -162,12 +200,14 @@ def _sitting(
 
 
 def sitting_of(app: WorkContext, account: Account, id: str) -> Sitting:
-    """If its time is up, it is handed in now."""
+    """If it is due, it is handed in now."""
     with app.database.reading() as session:
-        (found,) = sittings(session, [own_exam(session, account, id)])
-    if found.exam.closed or found.exam.seconds_left:
-        return found
-    finish(app, account, id, now())
+        exam = own_exam(session, account, id)
+        if exam.closed or exam.seconds_left or not _is_due(session, exam):
+            return sittings(session, [exam])[0]
+    with app.database.writing(account.id) as session:
+        close(session, session.scalars(select(Exam).filter_by(id=id).where(_due())).all())
+    app.grading.grade_pending()
     return sitting_of(app, account, id)
 
 
@@ -177,21 +217,56 @@ def finish(app: WorkContext, account: Account, id: str, at: datetime) -> None:
         if (exam := own_exam(session, account, id)).closed:
             ledger.retry_faults(session, session.scalars(_questions_of([exam])).all())
         else:
-            close(session, [exam])
-            exam.ends_at = min(exam.ends_at, at)
+            _stop(exam, at)
+            close(session, [exam] if _is_due(session, exam) else [])
     app.grading.grade_pending()
 
 
 def stop_clock(database: Database, account: Account, id: str, at: datetime) -> None:
     """The least that ends it, for when a whole class does so at once. The rest soon follows."""
     with database.writing(account.id) as session:
+        _stop(own_exam(session, account, id), at)
+
+
+def note_handed_over(database: Database, account: Account, id: str) -> None:
+    with database.writing(account.id) as session:
         exam = own_exam(session, account, id)
-        exam.ends_at = min(exam.ends_at, at)
+        exam.handed_over = exam.interrupted
+
+
+def can_mark_held(session: Session, exam: Exam) -> bool:
+    """A mock counts for nothing, so its student decides whether text that came late is marked."""
+    is_mock = exam.closed and not exam.assignment_id and not exam.on_paper
+    return is_mock and bool(session.scalar(select(with_held_text([exam.id]).exists())))
+
+
+def mark_held(app: WorkContext, account: Account, id: str) -> None:
+    with app.database.writing(account.id) as session:
+        if not can_mark_held(session, exam := own_exam(session, account, id)):
+            raise Conflict("Only the late text of a mock exam that has ended can be marked.")
+        settle_held(session, [exam.id], counts=True)
+        close(session, [exam])
+    app.grading.grade_pending()
+
+
+def end_interruption(session: Session, exams: Sequence[Exam], *, with_held: bool) -> None:
+    settle_held(session, [exam.id for exam in exams], counts=with_held)
+    for exam in exams:
+        exam.interrupted_at, exam.stopped, exam.ends_at = None, True, min(exam.ends_at, now())
+
+
+def carry_on(session: Session, ends: Mapping[Exam, datetime]) -> None:
+    """Each runs until its new end. What an outage kept from the server becomes its draft."""
+    settle_held(session, [exam.id for exam in ends if exam.interrupted], counts=True)
+    settle_held(session, [exam.id for exam in ends], counts=False)
+    for exam, end in ends.items():
+        exam.ends_at, exam.reopened = end, True
+        exam.closed, exam.stopped, exam.interrupted_at = False, False, None
 
 
 def close_due(database: Database) -> bool:
     """Hands in every exam whose time is up, and says whether there was any."""
-    due = select(Exam).filter_by(closed=False).where(Exam.ends_at <= now()).limit(_BATCH)
+    due = select(Exam).where(_due()).limit(_BATCH)
     with database.reading() as session:
         if not session.scalar(due):
             return False
@@ -207,6 +282,22 @@ def close(session: Session, exams: Sequence[Exam]) -> None:
     hand_in(session, session.scalars(drafts).all())
     for exam in exams:
         exam.closed = True
+
+
+def _due() -> ColumnElement[bool]:
+    """For credit, it must be known that the server was serving when the time ran out."""
+    is_sure = Exam.assignment_id.is_(None) | (Exam.ends_at <= SERVED_UNTIL)
+    ran_out = (Exam.ends_at <= now()) & Exam.interrupted_at.is_(None) & is_sure
+    return ~Exam.closed & (Exam.stopped | ran_out)
+
+
+def _is_due(session: Session, exam: Exam) -> bool:
+    return bool(session.scalar(select(Exam.id).filter_by(id=exam.id).where(_due())))
+
+
+def _stop(exam: Exam, at: datetime) -> None:
+    if not exam.has_ended and at < exam.ends_at:
+        exam.stopped, exam.ends_at = True, at
 
 
 def _questions_of(exams: Sequence[Exam]) -> Select[Attempt]:

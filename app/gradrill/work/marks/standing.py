@@ -29,7 +29,7 @@ class Mark:
         return None if self.unsettled else self.points
 
 
-_RUNNING = Mark(0, "running")
+_RUNNING, _INTERRUPTED = Mark(0, "running"), Mark(None, "interrupted")
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ def column(session: Session, assignment: Assignment, students: Sequence[Member])
         account_id: Mark(round(points, _DIGITS), unsettled, bool(late))
         for account_id, points, unsettled, late in session.execute(sums.group_by(Result.account_id))
     }
-    sitting = set(session.scalars(_sitting(assignment)))
-    marks |= dict.fromkeys(sitting, _RUNNING)
+    sitting = _unclosed(session, assignment)
+    marks |= sitting
     overrides, results = defaultdict(list), defaultdict(list)
     for override in session.scalars(_overrides(assignment)):
         overrides[override.member_id].append(override)
@@ -72,7 +72,7 @@ def column(session: Session, assignment: Assignment, students: Sequence[Member])
         id = member.account_id or ""
         if member.id not in overrides:
             return marks.get(id) or Mark()
-        return _marks(assignment, _earned(results[id]), overrides[member.id], id in sitting).whole
+        return _marks(assignment, _earned(results[id]), overrides[member.id], sitting.get(id)).whole
 
     return list(map(whole, students))
 
@@ -86,9 +86,10 @@ def marks_of(
     """`instead` has points to put in place of those earned, by place, as a dry run does."""
     results = session.scalars(_results(assignment).filter_by(account_id=member.account_id)).all()
     overrides = session.scalars(_overrides(assignment).filter_by(member_id=member.id)).all()
-    is_sitting = session.scalar(_sitting(assignment).filter_by(account_id=member.account_id))
+    sitting = _unclosed(session, assignment, account_id=member.account_id)
     supposed = {place: Mark(round(points, _DIGITS)) for place, points in (instead or {}).items()}
-    return _marks(assignment, _earned(results) | supposed, overrides, bool(is_sitting))
+    earned = _earned(results) | supposed
+    return _marks(assignment, earned, overrides, sitting.get(member.account_id or ""))
 
 
 def total(marks: Sequence[Mark]) -> float | None:
@@ -100,8 +101,11 @@ def _earned(results: Iterable[Result]) -> dict[int, Mark]:
     return {r.place: Mark(round(r.points, _DIGITS), r.unsettled, r.late) for r in results}
 
 
-def _sitting(assignment: Assignment) -> Select[str]:
-    return select(Exam.account_id).filter_by(assignment_id=assignment.id, closed=False)
+def _unclosed(session: Session, assignment: Assignment, **whose: str | None) -> dict[str, Mark]:
+    """What stands in for the marks of a sitting that has not been handed in, by account."""
+    query = select(Exam.account_id, Exam.interrupted_at)
+    rows = session.execute(query.filter_by(assignment_id=assignment.id, closed=False, **whose))
+    return {id: _INTERRUPTED if interrupted else _RUNNING for id, interrupted in rows}
 
 
 def _results(assignment: Assignment) -> Select[Result]:
@@ -113,10 +117,13 @@ def _overrides(assignment: Assignment) -> Select[Override]:
 
 
 def _marks(
-    assignment: Assignment, earned: dict[int, Mark], overrides: Sequence[Override], is_sitting: bool
+    assignment: Assignment,
+    earned: dict[int, Mark],
+    overrides: Sequence[Override],
+    sitting: Mark | None,
 ) -> Marks:
     given = {override.place: override for override in overrides}
-    earned = earned | dict.fromkeys(assignment.marks if is_sitting else (), _RUNNING)
+    earned = dict.fromkeys(assignment.marks, sitting) if sitting else earned
 
     def overriding(place: int | None, out_of: int) -> Mark | None:
         if not (override := given.get(place)) or override.points is None:

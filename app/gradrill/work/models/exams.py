@@ -20,11 +20,28 @@ class Exam(Base):
     started_at: Mapped[datetime]
     ends_at: Mapped[datetime]  # brought forward if the student finishes early
     closed: Mapped[bool] = mapped_column(default=False, index=True)  # its drafts are handed in
+    stopped: Mapped[bool] = mapped_column(default=False)  # by a person, rather than by the clock
+    interrupted_at: Mapped[datetime | None]  # by an outage, until an instructor decides
+    handed_over: Mapped[bool] = mapped_column(default=False)  # since then, by its browser
     on_paper: Mapped[bool] = mapped_column(default=False)  # to be printed, and never marked
     reopened: Mapped[bool] = mapped_column(default=False)  # by an instructor
     released: Mapped[bool] = mapped_column(default=False)  # once, if no longer
     idempotency_key: Mapped[str | None]
 
     @property
+    def interrupted(self) -> bool:
+        return self.interrupted_at is not None
+
+    @property
+    def has_ended(self) -> bool:
+        """Whatever the clock says, since a clock can go back."""
+        return self.closed or self.stopped or self.interrupted
+
+    @property
     def seconds_left(self) -> float:
+        if self.has_ended:
+            return 0
         return max((self.ends_at - now()).total_seconds(), 0)
+
+
+NOT_ENDED = ~Exam.closed & ~Exam.stopped & Exam.interrupted_at.is_(None)

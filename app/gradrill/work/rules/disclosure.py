@@ -1,16 +1,17 @@
 """What marked work keeps from a student, for now. Whatever shows a mark or a key asks here."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
-from sqlalchemy import bindparam, select
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy.orm import Session, object_session
 
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
 from gradrill.work.models.assignments import Assignment, Release
 from gradrill.work.models.attempts import Attempt, Submission
-from gradrill.work.models.exams import Exam
+from gradrill.work.models.exams import NOT_ENDED, Exam
+from gradrill.work.models.outages import HOLDING, SERVED_UNTIL, Outage
 from gradrill.work.rules.places import places_of
 from gradrill.work.rules.terms import terms_for
 from gradrill_graders.verdicts import TAKEN
@@ -30,7 +31,18 @@ class Disclosure:
 
 FULL = Disclosure()
 _OPEN = (Assignment.opens_at <= bindparam("now")) & (Assignment.over_at > bindparam("now"))
-_UNDER_WAY = places_of(bindparam("account")).where(_OPEN).filter_by(role="student", removed=False)
+# It may yet go on, if it was interrupted or if no server is known to have seen its end.
+_BEING_SAT = Exam.interrupted_at.is_not(None) | (
+    NOT_ENDED & (Exam.ends_at > func.coalesce(SERVED_UNTIL, bindparam("now")))
+)
+_SAT = select(Exam.assignment_id).filter_by(account_id=bindparam("account")).where(_BEING_SAT)
+# Being removed from a course lifts nothing, since they may be put back.
+_UNDER_WAY = places_of(bindparam("account")).where(_OPEN | Assignment.id.in_(_SAT))
+_UNDER_WAY = _UNDER_WAY.filter_by(role="student")
+# In one statement, so that all three are of one instant.
+_SERVICE = select(
+    exists().where(Outage.assignment_id == Assignment.id, HOLDING), SERVED_UNTIL, Assignment.over_at
+).where(Assignment.id == bindparam("id"))
 
 
 class Embargo:
@@ -38,6 +50,7 @@ class Embargo:
 
     def __init__(self, session: Session, account_id: str) -> None:
         self._session, self._account_id = session, account_id
+        self._withheld = cache(_withheld)
 
     def on(self, attempt: Attempt) -> Disclosure:
         slug = attempt.version.slug
@@ -47,8 +60,7 @@ class Embargo:
         return Disclosure(because, because)
 
     def on_assignment(self, assignment: Assignment, slugs: set[str]) -> Disclosure:
-        marks = _until_released(assignment, assignment.show_marks, "Marks")
-        solutions = _until_released(assignment, assignment.show_solutions, "Solutions")
+        marks, solutions = self._withheld(assignment)
         if marks:
             return Disclosure(marks, solutions or marks)
         others = [other for other, held in self._open if other is not assignment and held & slugs]
@@ -71,7 +83,7 @@ class Embargo:
     def _being_sat(self, assignment: Assignment) -> set[str]:
         own = select(Version.slug).join(Attempt)
         own = own.filter_by(assignment_id=assignment.id, account_id=self._account_id)
-        return set(self._session.scalars(own.join(Exam).where(Exam.ends_at > now())))
+        return set(self._session.scalars(own.join(Exam).where(_BEING_SAT), {"now": now()}))
 
 
 def disclosure_of(session: Session, attempt: Attempt) -> Disclosure:
@@ -79,15 +91,40 @@ def disclosure_of(session: Session, attempt: Attempt) -> Disclosure:
 
 
 def is_released(assignment: Assignment, release: Release) -> bool:
-    return release == "immediately" or (release == "after_close" and now() >= assignment.over_at)
+    """To the class. An exam must be known to have ended while the server was serving."""
+    return release in (_releases(assignment) or ())
 
 
-def _until_released(assignment: Assignment, release: Release, what: str) -> str:
-    if is_released(assignment, release):
-        return ""
-    if release == "withheld":
-        return f"{what} are withheld until your instructor releases them."
-    return f"{what} are withheld until “{assignment.title}” has closed for everyone."
+def is_held(assignment: Assignment) -> bool:
+    """By an outage, whatever its settings say, until an instructor decides."""
+    return _releases(assignment) is None
+
+
+def _releases(assignment: Assignment) -> tuple[Release, ...] | None:
+    """The settings under which something is out by now. None if it is held."""
+    is_over = now() >= assignment.over_at
+    if assignment.kind == "exam" and (session := object_session(assignment)):
+        held, served_until, over_at = session.execute(_SERVICE, {"id": assignment.id}).one()
+        if held:
+            return None
+        is_over = is_over and (served_until or now()) >= over_at
+    return ("immediately", "after_close") if is_over else ("immediately",)
+
+
+def _withheld(assignment: Assignment) -> tuple[str, str]:
+    """Why its marks are, and why its solutions are."""
+    releases = _releases(assignment)
+
+    def why(release: Release, what: str) -> str:
+        if releases is None:
+            return f"{what} are withheld until your instructor has dealt with an outage."
+        if release in releases:
+            return ""
+        if release == "withheld":
+            return f"{what} are withheld until your instructor releases them."
+        return f"{what} are withheld until “{assignment.title}” has closed for everyone."
+
+    return why(assignment.show_marks, "Marks"), why(assignment.show_solutions, "Solutions")
 
 
 def _because(assignments: list[Assignment]) -> str:
