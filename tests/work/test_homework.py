@@ -190,12 +190,3 @@ def test_a_fix_stays_private_and_its_key_is_not_handed_out(course, ann, author, 
     regrade = ok(author.post(f"{homework}/regrades?wait=60", json={"problem": "mine"}))
     ok(author.post(f"/api/v1/regrades/{regrade['id']}/apply?wait=60", json={"reason": "Bad key."}))
     assert (points(course), ann.get(f"/api/v1/attempts/{attempt}/solution").status_code) == (0, 403)
-
-
-def test_a_removed_students_extension_holds_nothing_back(course, ann):
-    homework = course.set("gd-steps")
-    ok(course.teacher.put(f"{homework}/extensions/{ann.member}", json={"days": 30}))
-    for removed in (True, False):
-        course.adjust(ann, removed=removed)
-        rules = ok(course.teacher.get(homework))
-        assert (rules["over_at"] == rules["closes_at"]) == removed

@@ -22,7 +22,6 @@ from tests.classroom import SLOPE, Classroom, begin, from_now, ok, rows_of, sitt
 from tests.support import Server, eventually, keys_of, publish, start, submit
 from tests.work.test_withholding import SOLUTION, VERDICT, all_that_is_shown
 
-
 pytestmark = pytest.mark.database("sqlite")
 on_both = pytest.mark.database("sqlite", "postgresql")
 
@@ -110,6 +109,10 @@ def test_one_decision_settles_the_class(hall, jump, beat, decision, marks):
     jump(minutes=5)
     beat()
     write(hall.ann, hall.ann.attempt, hall.ann.right)
+    unasked = {"json": {"decision": decision}, "headers": {"Confirm": ""}}
+    assert (
+        "will see their marks" in hall.course.teacher.post(f"{hall.exam}/outages", **unasked).text
+    )
     assert not ok(hall.decide(decision))["held"]
     write(hall.ben, hall.ben.attempt, hall.ben.right)  # too late, now that the keys are out
     assert (hall.marks(), solution(hall.cy)) == (marks, 200)

@@ -165,6 +165,8 @@ def test_a_removed_students_extension_holds_until_it_is_withdrawn(course, ann, p
     course.change(homework, closes_at=from_now(hours=1))
     later(days=2)
     assert ann.post(f"/api/v1/attempts/{attempt}/solution").status_code == 403
+    asked = course.teacher.delete(extension, headers={"Confirm": ""})
+    assert (asked.status_code, "1 student will see the solutions" in asked.text) == (409, True)
     ok(course.teacher.delete(extension))
     ok(ann.post(f"/api/v1/attempts/{attempt}/solution"))
 

@@ -4,8 +4,7 @@ from fastapi import APIRouter, Form, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from gradrill.base.database import new_id, now
-from gradrill.base.digests import digest_of
+from gradrill.base.database import now
 from gradrill.base.errors import Invalid, Refusal
 from gradrill.base.fields import Slug
 from gradrill.catalogue.versions import by_topic
@@ -26,7 +25,6 @@ _LISTED = 20
 
 
 class Choices(BaseModel):
-    key: Slug = ""
     paper: Slug | None = None
     problems: list[Slug] = []
     minutes: str = Field(default="", pattern=r"^\d{0,6}$")
@@ -59,18 +57,13 @@ def exams_page(visit: Visiting, page: Annotated[int, Query(ge=1, le=10**6)] = 1)
             has_older=len(exams) > _LISTED,
             topics=by_topic(session.scalars(published(visit.account))),
             choices=Choices(),
-            key=new_id(),
         )
 
 
 @router.post("")
 async def start_exam(visit: Visiting, choices: Annotated[Choices, Form()]) -> Response:
-    # One showing of the page can start each of its papers, once.
-    key = choices.key and f"{choices.key} {digest_of(choices.model_dump_json())}"
     try:
-        id = await STARTS.run(
-            start_mock, visit.app, visit.account, choices.as_request(), key or None
-        )
+        id = await STARTS.run(start_mock, visit.app, visit.account, choices.as_request(), None)
     except Refusal as refusal:
         return await run_in_threadpool(exams_page, visit.showing(refusal, choices=choices))
     return redirect(f"/exams/{id}")

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.base import changes
 from gradrill.base.database import Database, now
 from gradrill.base.errors import Conflict, Invalid
 from gradrill.base.fields import Out, Slug
@@ -109,6 +110,8 @@ def decide(database: Database, account: Account, id: str, given: DecisionIn) -> 
             raise Conflict("No outage of this exam is waiting for a decision.")
         if given.outage not in (None, outages[-1].id):
             raise Conflict("There has been another outage. See whom it affects, and decide again.")
+        if not given.outage:  # then they may not have seen who is affected, and are asked
+            changes.touch(session, assignment)
         lost = losses(session, assignment, outages)
         with retiming(session, [assignment], []):
             if given.decision == "give_time":
