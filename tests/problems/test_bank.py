@@ -3,6 +3,7 @@
 import pytest
 
 from gradrill.web.drawing.page import svg
+from gradrill_graders.answers import Prose
 from gradrill_graders.answers.choice import NONE_OF_THESE
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code
@@ -49,8 +50,8 @@ def test_it_is_complete(slug):
     assert info.topic == BANK[slug].parent.name
     assert all([info.summary, info.source, info.related, variant.solution])
     assert set(info.related) <= BANK.keys() - {slug}
-    assert len(variant.hints) in (2, 3)
-    if info.kind == "concept":
+    assert len(variant.hints) in (2, 3) or list(variant.help) == [p.id for p in variant.parts]
+    if info.kind == "concept" and not answers(slug, Prose):
         pools = (pool for seed in range(12) for pool in answers(slug, Selection, seed))
         assert len({id for pool in pools for id in pool.options} - {NONE_OF_THESE.id}) >= 12
     for code in answers(slug, Code):

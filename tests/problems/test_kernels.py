@@ -143,6 +143,11 @@ def test_tripos_q4_agrees_with_autograd_and_scikit_learn(seed):
         ({"q4-b-ii": "L = ½‖w‖² + Σ_n #_n (1 − t_n wᵀx_n)"}, True),
         ({"q4-b-ii": "0.5 w'w - #'(t .* (X w) - 1)"}, True),
         ({"q4-b-ii": r"\frac12 \|w\|^2 - \sum_{i=1}^N #_i t_i x_i^T w + \sum_i #_i"}, True),
+        ({"q4-b-i": "g_n = t_n (x_n · w) - 1"}, True),
+        ({"q4-c-i-1": "t_n w'x_n"}, True),
+        ({"q4-c-i-1": "t_n w'x_n/‖w‖"}, True),
+        ({"q4-c-i-1": "-t_n w'x_n"}, False),
+        ({"q4-c-iii-1": "y(z) = Σ_m t_m c_m k(z, x_m)"}, True),
         ({"q4-b-iii-1": "w = X'(# ⊙ t)"}, True),
         ({"q4-b-iii-1": "X^T diag(t) #"}, True),
         ({"q4-c-ii-1": "X.T @ (c * t)"}, True),
@@ -161,7 +166,6 @@ def test_tripos_q4_takes_other_forms_and_follows_on(answers, right):
 
 def test_a_wrong_constraint_in_tripos_q4_costs_marks_once():
     variant = variant_of("tripos-q4", 1)
-    (option,) = (o.id for o in variant.parts[1].options if r"\ge 0" in o.text)
     lagrangian = f"w'w/2 - sum_n {variant.parameters['letter']}_n t_n w'x_n"
-    grades = marked("tripos-q4", 1, {"q4-b-i": option, "q4-b-ii": lagrangian})
+    grades = marked("tripos-q4", 1, {"q4-b-i": "t_n w'x_n", "q4-b-ii": lagrangian})
     assert [part.verdict for part in grades.values()] == ["incorrect", "correct"]

@@ -70,6 +70,16 @@ def ask(
             *(scalings if scaled else [unasked]),
             Mistake("factor-lost", e / np.log(base), r"Keep the factor $\ln <<base>>$ of $q$."),
         ],
+        hints=[
+            "Take the dot product of $q$ with each row of $K$, and leave it as a multiple of "
+            r"$\ln <<base>>$."
+        ],
+        solution=r"""
+            The dot products are $<<products>> \ln <<base>>$.<<halving>>
+
+            **Where marks are lost.** Read whether the question scales its scores. The CS189 review
+            does not, and a transformer does.
+        """,
     )
     weights = Part(
         "Find the three attention weights.",
@@ -82,6 +92,14 @@ def ask(
             Mistake("unnormalised", np.exp(e), "The weights must sum to 1."),
             Mistake("exponent-sign", softmax(-e), "A higher score earns a greater weight."),
         ],
+        hints=[r"Note that $e^{m \ln <<base>>} = <<base>>^m$."],
+        solution=r"""
+            The scores have the exponentials $<<exponentials>>$. Dividing by their sum gives
+            $\alpha = <<alpha>>$.
+
+            **Where marks are lost.** Exponentiate first, and then normalise. A score of 0 still
+            gets some weight.
+        """,
     )
     output = Part(
         "Find the output.",
@@ -105,6 +123,13 @@ def ask(
                 "averaged-twice", alpha @ V / 3, "The weights sum to 1, so do not divide by 3."
             ),
         ],
+        hints=["The output is a weighted average, so it has as many entries as one value."],
+        solution=r"""
+            The output is $V^\top \alpha = \sum_j \alpha_j v_j = <<output>>$.
+
+            **Where marks are lost.** It is the values that are averaged, and not the keys. The
+            weights already sum to 1.
+        """,
     )
     masking = Part(
         "Key <<masked>> is now masked, so that the query cannot attend to it. Find the output.",
@@ -124,6 +149,16 @@ def ask(
                 r"A score of 0 still earns weight, as $e^0 = 1$. A masked score is $-\infty$.",
             ),
         ],
+        hints=[
+            "Which score would give a key a weight of exactly 0? What of the other weights then?"
+        ],
+        solution=r"""
+            Score <<masked>> becomes $-\infty$, whose exponential is 0. The other two keys share all
+            the weight, as $<<remaining>>$, and the output is $<<masked_output>>$.
+
+            **Where marks are lost.** A score of 0 is not a mask. Zeroing a weight after the softmax
+            leaves the rest summing to less than 1.
+        """,
     )
     return Question(
         statement=r"""
@@ -136,22 +171,9 @@ def ask(
             vector, exactly or to three significant figures.
         """,
         parts=[scores, weights, output, masking],
-        hints=[
-            r"Leave the scores as multiples of $\ln <<base>>$, since "
-            r"$e^{m \ln <<base>>} = <<base>>^m$.",
-            "The output is a weighted average, so it has as many entries as one value.",
-            "Which score would give a key a weight of exactly 0? What of the other weights then?",
-        ],
-        solution=r"""
-            **(a)** The dot products are $<<products>> \ln <<base>>$.<<halving>>
-
-            **(b)** The scores have the exponentials $<<exponentials>>$. Dividing by their sum
-            gives $\alpha = <<alpha>>$.
-
-            **(c)** The output is $V^\top \alpha = \sum_j \alpha_j v_j = <<output>>$.
-
-            **(d)** Score <<masked>> becomes $-\infty$, whose exponential is 0. The other two keys
-            share all the weight, as $<<remaining>>$, and the output is $<<masked_output>>$.
+        hints=["Attention is a weighted average, whose weights are positive and sum to 1."],
+        solution="""
+            The keys decide how much weight each position gets, and the values are what is averaged.
         """,
         values={
             "K": K,

@@ -70,6 +70,14 @@ def ask(setting: int, T: int, S: int, d: int, d_k: int, d_v: int, h: int) -> Que
             Mistake("projection-lost", [S, d], "That is $Y$, before it is projected."),
             Mistake("weights-for-activations", [d, d_k], "That is $W_K$, which multiplies $Y$."),
         ],
+        hints=["Which sequence gives the keys? What must a key's width match?"],
+        solution=r"""
+            There is a key for each of the <<S>> rows of $Y$. It must be as wide as a query, so that
+            the two have a dot product. So $K$ is $<<S>> \times <<d_k>>$.
+
+            **Where marks are lost.** The keys come from what is attended to, and $W_K$ has changed
+            their width.
+        """,
     )
     weights = Part(
         "What is the shape of one head's matrix of attention weights, whose rows sum to 1?",
@@ -84,6 +92,14 @@ def ask(setting: int, T: int, S: int, d: int, d_k: int, d_v: int, h: int) -> Que
             Mistake("self-attention-assumed", [T, T], "Here the keys come from another sequence."),
             Mistake("features-compared", [d_k, d_k], "Attention compares positions, not features."),
         ],
+        hints=["Every query is scored against every key."],
+        solution=r"""
+            $Q$ is $<<T>> \times <<d_k>>$ and $K^\top$ is $<<d_k>> \times <<S>>$. So the scores
+            $QK^\top$ are $<<T>> \times <<S>>$, and the softmax keeps that shape.
+
+            **Where marks are lost.** A row sums to 1 over the keys, so it is the queries that index
+            the rows.
+        """,
     )
     output = Part(
         "What is the shape of one head's output?",
@@ -94,6 +110,14 @@ def ask(setting: int, T: int, S: int, d: int, d_k: int, d_v: int, h: int) -> Que
             Mistake("keys-for-queries", [S, d_v], per_query),
             Mistake("projection-lost", [T, d], "A head returns to width $d$ only through $W_O$."),
         ],
+        hints=["Each query takes an average of the values."],
+        solution=r"""
+            $V$ is $<<S>> \times <<d_v>>$, so the weights times $V$ are $<<T>> \times <<d_v>>$.
+            There is one row for each query.
+
+            **Where marks are lost.** The width is that of a value. The keys' width was summed away
+            in the scores.
+        """,
     )
     merging = Part(
         "What is the shape of $W_O$?",
@@ -105,6 +129,14 @@ def ask(setting: int, T: int, S: int, d: int, d_k: int, d_v: int, h: int) -> Que
             Mistake("heads-lost", [d_v, d], "$W_O$ acts on all the heads' outputs side by side."),
             Mistake("square-assumed", [d, d], "Here the heads' widths do not add up to $d$."),
         ],
+        hints=["How wide are all the heads' outputs, side by side?"],
+        solution=r"""
+            Side by side the heads have width $h d_v = <<width>>$, so $W_O$ is
+            $<<width>> \times <<d>>$.
+
+            **Where marks are lost.** Here the heads' widths do not add up to $d$, so $W_O$ is not
+            square.
+        """,
     )
     itself = Part(
         "The same layer is now used for **self**-attention over the <<sources>>. What is the shape "
@@ -114,6 +146,13 @@ def ask(setting: int, T: int, S: int, d: int, d_k: int, d_v: int, h: int) -> Que
             Mistake("queries-for-keys", [T, T], "The <<askers>> play no part now."),
             Mistake("output-for-weights", [S, d_v], "That is the head's output."),
         ],
+        hints=["Where do the queries come from now?"],
+        solution=r"""
+            Queries and keys now both come from $Y$, giving $<<S>> \times <<S>>$. The layer's
+            parameters still fit, because none of them depends on a sequence's length.
+
+            **Where marks are lost.** The length $T$ plays no part now.
+        """,
     )
     return Question(
         statement=r"""
@@ -128,24 +167,10 @@ def ask(setting: int, T: int, S: int, d: int, d_k: int, d_v: int, h: int) -> Que
             There is no batch axis. Give each shape as (rows, columns), in numbers or symbols.
         """,
         parts=[keys, weights, output, merging, itself],
-        hints=[
-            "Write down the shapes of $Q$, $K$ and $V$ first. Which two must share a width?",
-            "Every query is scored against every key, and then takes an average of the values.",
-        ],
-        solution=r"""
-            **(a)** A key must be as wide as a query, and there is one for each row of $Y$. So $Q$
-            is $<<T>> \times <<d_k>>$, $K$ is $<<S>> \times <<d_k>>$ and $V$ is
-            $<<S>> \times <<d_v>>$.
-
-            **(b)** $QK^\top$ is $<<T>> \times <<S>>$, and the softmax keeps that shape.
-
-            **(c)** The weights times $V$ give $<<T>> \times <<d_v>>$: one row for each query.
-
-            **(d)** Side by side the heads have width $h d_v = <<width>>$, so $W_O$ is
-            $<<width>> \times <<d>>$.
-
-            **(e)** Queries and keys now both come from $Y$, giving $<<S>> \times <<S>>$. The
-            layer's parameters still fit, because none of them depends on a sequence's length.
+        hints=["Write down the shapes of $Q$, $K$ and $V$ first. Which two must share a width?"],
+        solution="""
+            Queries and keys must share a width, and keys and values must share a length. Every
+            other size is free.
         """,
         values={"system": system, "askers": askers, "sources": sources, "width": h * d_v},
         figures=[head()],

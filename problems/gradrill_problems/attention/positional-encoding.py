@@ -104,6 +104,18 @@ def ask(d: int, base: int, t: int, gap: int) -> Question:
         r"List the frequencies $\omega_i$, in order of $i$.",
         Matrix(omega),
         mistakes=[Mistake(*slip) for slip in slips],
+        hints=[
+            "Each frequency fills two entries. How many frequencies are there, and which is first?"
+        ],
+        solution=r"""
+            The index runs from 0 to <<last>>, and each step divides by
+            $<<base>>^{2/<<d>>} = <<ratio>>$, so $\omega = <<omega>>$.
+
+            **Where marks are lost.** The exponent is $2i/d$, and there are only $d/2$ frequencies.
+
+            **The CS189 review** counts $i$ from 1. We count from 0, as is usual, so the first
+            frequency is 1.
+        """,
     )
     vector = Part(
         "Find $p(<<t>>)$.",
@@ -125,6 +137,18 @@ def ask(d: int, base: int, t: int, gap: int) -> Question:
             ),
             Mistake("degrees", interleaved(np.radians(t * omega)), "The angles are in radians."),
         ],
+        hints=[
+            "Multiply each frequency by the position. Each angle gives two entries, side by side."
+        ],
+        solution=r"""
+            The angles $\omega_i t$ are $<<angles>>$. Taking the sine and then the cosine of each
+            gives
+
+            $$p(<<t>>) = <<vector>>.$$
+
+            **Where marks are lost.** The sines and cosines alternate, and the angles are in
+            radians.
+        """,
     )
     similarity = Part(
         "Find the dot product of $p(<<t>>)$ and $p(<<later>>)$.",
@@ -141,10 +165,30 @@ def ask(d: int, base: int, t: int, gap: int) -> Question:
             ),
             Mistake("degrees", np.cos(np.radians(gap * omega)).sum(), "The angles are in radians."),
         ],
+        hints=[
+            r"For the dot product, take one pair at a time: what is $\sin A \sin B + \cos A \cos "
+            "B$?"
+        ],
+        solution=r"""
+            Each pair contributes $\sin A \sin B + \cos A \cos B = \cos(A - B)$, so the dot product
+            is $\sum_i \cos(<<gap>> \omega_i) = <<similarity>>$. It depends on the distance between
+            the positions, and not on where they are.
+
+            **Where marks are lost.** The identity has the difference of the angles, and not their
+            sum.
+        """,
     )
     purpose = Part(
         "The encoded tokens go into self-attention with no mask. Why is the encoding needed?",
         Choice(PURPOSE, show=4),
+        hints=["What happens to the outputs if the tokens are shuffled?"],
+        solution="""
+            Unmasked attention treats its input as a set: shuffle the tokens, and the outputs are
+            shuffled to match. Order has to be written into the vectors themselves.
+
+            **Where marks are lost.** Attention can already reach any token and take any length.
+            What it lacks is order.
+        """,
     )
     return Question(
         statement=r"""
@@ -159,25 +203,10 @@ def ask(d: int, base: int, t: int, gap: int) -> Question:
         """,
         parts=[frequencies, vector, similarity, purpose],
         hints=[
-            "Each frequency fills two entries. How many frequencies are there, and which is first?",
-            r"For the dot product, take one pair at a time: what is "
-            r"$\sin A \sin B + \cos A \cos B$?",
+            "Think of each pair of entries as the hand of a clock, which turns at its own speed."
         ],
-        solution=r"""
-            **(a)** The index runs from 0 to <<last>>, and each step divides by
-            $<<base>>^{2/<<d>>} = <<ratio>>$, so $\omega = <<omega>>$.
-
-            **(b)** The angles $\omega_i t$ are $<<angles>>$. Taking the sine and then the cosine of
-            each gives
-
-            $$p(<<t>>) = <<vector>>.$$
-
-            **(c)** Each pair contributes $\sin A \sin B + \cos A \cos B = \cos(A - B)$, so the dot
-            product is $\sum_i \cos(<<gap>> \omega_i) = <<similarity>>$. It depends on the distance
-            between the positions, and not on where they are.
-
-            **(d)** Unmasked attention treats its input as a set: shuffle the tokens, and the
-            outputs are shuffled to match. Order has to be written into the vectors themselves.
+        solution="""
+            Fast pairs tell neighbouring positions apart, and slow pairs tell distant ones apart.
         """,
         values={
             "later": t + gap,

@@ -118,6 +118,14 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
         formula(f"{g}^T", called="∂h_T/∂h_0"),
         marks=3,
         mistakes=slips,
+        hints=[r"Start with one step: what is $\partial h_t / \partial h_{t-1}$?"],
+        solution=r"""
+            Each step has $\partial h_t / \partial h_{t-1} = <<g>>$, and the chain rule multiplies
+            $T$ of these, giving $<<g>>^T$.
+
+            **Where marks are lost.** The factors multiply rather than add. Count the steps, and not
+            the states.
+        """,
     )
     to_input = Part(
         r"Find $\partial h_T / \partial x_<<position>>$<<proviso>>.",
@@ -142,12 +150,27 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
                 "That is the derivative in $h_<<position>>$. The chain has one more link.",
             )
         ],
+        hints=["Which state does that input enter first? How many steps follow?"],
+        solution=r"""
+            The input enters $h_<<position>>$ with slope $<<intake>>$, and $T - <<position>>$ steps
+            remain, giving $<<intake>> \, <<g>>^{T - <<position>>}$.
+
+            **Where marks are lost.** The step at which the input enters gives its own slope, and
+            not the state's.
+        """,
     )
     value = Part(
         r"Evaluate $\partial h_T / \partial h_0$ for <<setting>> and $T = <<steps>>$.",
         Number(float(factor**steps), called="∂h_T/∂h_0"),
         uses=[through_time],
         carry=evaluated,
+        hints=["Evaluate one step's factor first."],
+        solution=r"""
+            One step's factor is $<<factor>>$, and $\left(<<factor>>\right)^{<<steps>>} =
+            <<power>>$.
+
+            **Where marks are lost.** Keep the sign inside the power.
+        """,
     )
     fates = [
         (true if sign == size else false)(
@@ -163,6 +186,12 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
     fate = Part(
         r"With <<setting>>, what happens to $|\partial h_T / \partial h_0|$ as $T$ grows?",
         Choice([*fates, linear]),
+        hints=["Compare the magnitude of one step's factor with 1."],
+        solution="""
+            The factor's magnitude is <<where>>. <<fate>>
+
+            **Where marks are lost.** It is the whole factor that matters, and only its magnitude.
+        """,
     )
     with_tanh = Part(
         r"The update is changed to $h_t = \tanh\bigl(<<update>>\bigr)$. Find the factor for one "
@@ -183,6 +212,14 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
                 r"$h_t$ has been through the $\tanh$ already.",
             ),
         ],
+        hints=[r"Write the slope of $\tanh$ in terms of its output."],
+        solution=r"""
+            As $\tanh' = 1 - \tanh^2$, the factor becomes $<<g>> (1 - h_t^2)$. The new term is at
+            most 1, and near 0 if the unit is saturated, so it can only shrink the gradient.
+
+            **Where marks are lost.** The slope uses the new state $h_t$, and the chain rule still
+            needs the inner derivative.
+        """,
     )
     return Question(
         statement=r"""
@@ -195,24 +232,10 @@ def ask(form: str, gain: str, leak: str, steps: int, position: str) -> Question:
             symbols that its part lists.
         """,
         parts=[through_time, to_input, value, fate, with_tanh],
-        hints=[
-            r"Start with one step: what is $\partial h_t / \partial h_{t-1}$?",
-            "Follow the arrows from the variable to $h_T$. Each arrow gives one factor.",
-        ],
-        solution=r"""
-            **(a)** Each step has $\partial h_t / \partial h_{t-1} = <<g>>$, and the chain rule
-            multiplies $T$ of these, giving $<<g>>^T$.
-
-            **(b)** The input enters $h_<<position>>$ with slope $<<intake>>$, and
-            $T - <<position>>$ steps remain, giving $<<intake>> \, <<g>>^{T - <<position>>}$.
-
-            **(c)** One step's factor is $<<factor>>$, and
-            $\left(<<factor>>\right)^{<<steps>>} = <<power>>$.
-
-            **(d)** The factor's magnitude is <<where>>. <<fate>>
-
-            **(e)** As $\tanh' = 1 - \tanh^2$, the factor becomes $<<g>> (1 - h_t^2)$. The new term
-            is at most 1, and near 0 if the unit is saturated, so it can only shrink the gradient.
+        hints=["Follow the arrows from the variable to $h_T$. Each arrow gives one factor."],
+        solution="""
+            A gradient through time is a product with one factor for each step, so it tends to
+            vanish or explode geometrically.
         """,
         values={
             "update": update,

@@ -33,7 +33,12 @@ problem = Problem(
     kind="derive",
     source="Cambridge 4F10 Tripos 2019, question 2, with prompts reconstructed from the published "
     "solutions",
-    related=["code-birnn", "code-attention-pooling", "rnn-gradient", "code-softmax-ce"],
+    related=[
+        "code-birnn",
+        "code-attention-pooling",
+        "rnn-gradient",
+        "code-softmax-ce",
+    ],
 )
 
 CLASSIFIER = [
@@ -289,6 +294,17 @@ def criterion(tenths: list[list[int]], labels: list[int]) -> list[Part]:
         Mistake("all-classes", "-sum_i sum_k ln t_ik", every_class),
         Mistake("entropy", "-sum_i sum_k t_ik ln t_ik", "That entropy does not use the labels."),
         Mistake("mean-for-sum", "-(1/N) sum_i ln t_{i,y_i}", "Give the sum, not the mean."),
+        hints=["Write down the probability of all the labels, and take its logarithm."],
+        solution=r"""
+            Review $i$ gets its true label with probability $t_{i,y_i}$. The reviews are
+            independent, so the likelihood is $\prod_i t_{i,y_i}$. Maximising that is minimising its
+            negative logarithm, $-\sum_i \ln t_{i,y_i}$.
+
+            **Where marks are lost.** Only the true class's probability enters, and the sign must
+            make the loss positive.
+
+            **The official solution** omits the minus sign, and the class index on the output.
+        """,
     )
     return [
         part(
@@ -296,6 +312,19 @@ def criterion(tenths: list[list[int]], labels: list[int]) -> list[Part]:
             "Which are true of a network that classifies $h$, and of its training?",
             Choice(CLASSIFIER, many=True, show=4),
             8,
+            hints=[
+                "What must be true of $K$ outputs if they are to be the probabilities of "
+                "exclusive classes?"
+            ],
+            solution=r"""
+                Non-linear hidden layers act on $h$, and a linear layer then gives $K$ logits $z_k$.
+                The softmax $e^{z_k} / \sum_j e^{z_j}$ makes these positive with a sum of 1, and
+                keeps their order. Training needs a smooth criterion, whose gradient passes back
+                through $h$ to the summariser.
+
+                **Where marks are lost.** Separate sigmoids do not sum to 1, and a count of errors
+                has no useful gradient.
+            """,
         ),
         formula,
         part(
@@ -309,6 +338,14 @@ def criterion(tenths: list[list[int]], labels: list[int]) -> list[Part]:
             Mistake("log-base", loss / np.log(10), "Use natural logarithms."),
             uses=[formula],
             carry=evaluated,
+            hints=["Each label picks one entry from its row of $T$."],
+            solution="""
+                Entry $y_i$ of row $i$ gives the probabilities $<<chosen>>$. Their product is
+                $<<likelihood>>$, and minus its logarithm is $<<loss>>$.
+
+                **Where marks are lost.** The logarithms are natural, and are summed rather than
+                averaged.
+            """,
         ),
     ]
 
@@ -347,6 +384,14 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
                 f"phi({R} h_{{t-1}} + {F} x_t) + b",
                 "The bias is added before the activation.",
             ),
+            hints=["It is an ordinary layer with two inputs: the last state and the new word."],
+            solution=r"""
+                The last state contributes $<<R>> h_{t-1}$, and the word contributes $<<F>> x_t$.
+                Adding the bias and applying the activation gives
+                $h_t = \phi(<<R>> h_{t-1} + <<F>> x_t + b)$.
+
+                **Where marks are lost.** The bias goes inside $\phi$.
+            """,
         ),
         part(
             "(b)(i).2",
@@ -358,8 +403,30 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
             Mistake("bias-lost", count - H, "Count the bias too."),
             Mistake("two-biases", count + H, "This network has one bias vector, not two."),
             Mistake("recurrence-lost", count - H * H, "Count the recurrent weights too."),
+            hints=["Write down the shape of each parameter. Does a later step have any new ones?"],
+            solution=r"""
+                $<<R>>$ is $<<H>> \times <<H>>$, $<<F>>$ is $<<H>> \times <<d>>$ and $b$ has <<H>>
+                entries. That makes $<<H>> \times (<<H>> + <<d>> + 1) = <<count>>$.
+
+                **Where marks are lost.** Every step uses the same parameters, so the length of a
+                review does not enter.
+            """,
         ),
-        part("(b)(i).3", "Which is true of that RNN?", Choice(RECURRENT, show=4), 5),
+        part(
+            "(b)(i).3",
+            "Which is true of that RNN?",
+            Choice(RECURRENT, show=4),
+            5,
+            hints=["Unroll the RNN over three words. Which words has each state seen?"],
+            solution="""
+                $h_t$ depends on the first $t$ words, in their order, and on no others. So only
+                $h_L$ has seen them all. It has $H$ entries for any $L$, and serves as the summary.
+                A non-linear layer on each word, before the recurrence, may help.
+
+                **Where marks are lost.** Stacking all the states will not do, as their number
+                varies.
+            """,
+        ),
         part(
             "(b)(ii).1",
             r"A second RNN of the same form makes the model bidirectional. A tilde marks what "
@@ -377,6 +444,18 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
                 f"phi({R} htilde_{{t+1}} + {F} x_t + b)",
                 "Each direction has parameters of its own.",
             ),
+            hints=[
+                "The second RNN starts from the last word. Which state does it hold just before "
+                "$x_t$?"
+            ],
+            solution=r"""
+                Just before $x_t$ it has read $x_{t+1}$, so its last state is $\tilde h_{t+1}$. With
+                its own parameters, $\tilde h_t = \phi(\tilde <<R>> \tilde h_{t+1} + \tilde <<F>>
+                x_t + \tilde b)$.
+
+                **Where marks are lost.** The index is $t + 1$. The two networks share nothing but
+                the words.
+            """,
         ),
         part(
             "(b)(ii).2",
@@ -392,6 +471,13 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
             Mistake("first-state", "[h_1; htilde_1]", "$h_1$ has seen only the first word."),
             Mistake("first-state", "[h_1; htilde_L]", "Each of those has seen only one word."),
             Mistake("halves-swapped", "[htilde_1; h_L]", "Put the forward state first."),
+            hints=["At which position has each RNN seen every word?"],
+            solution=r"""
+                The forward RNN finishes at position $L$, and the backward one at position 1. So
+                $h = [h_L; \tilde h_1]$.
+
+                **Where marks are lost.** $\tilde h_L$ has seen only the last word.
+            """,
         ),
         part(
             "(b)(ii).3",
@@ -401,6 +487,13 @@ def recurrences(R: str, F: str, d: int, H: int, L: int) -> list[Part]:
             4,
             Mistake("one-direction", ["M", "H"], "The summary holds a state of each RNN."),
             Mistake("size-grows-with-length", ["M", "2 H L"], "Only two states are kept."),
+            hints=["How long is the summary? $G$ needs a column for each of its entries."],
+            solution=r"""
+                The summary holds two states, and so has $2H$ entries. $G$ has a row for each unit
+                and a column for each input, so it is $M \times 2H$.
+
+                **Where marks are lost.** Only two states are kept, so $L$ does not appear.
+            """,
         ),
     ]
 
@@ -415,6 +508,14 @@ def attention(words: list[list[int]], odds: list[int]) -> list[Part]:
         6,
         Mistake("no-softmax", e / e.sum(), "Exponentiate the scores before you normalise."),
         Mistake("unnormalised", odds, "The weights must sum to 1."),
+        hints=[r"Note that $e^{\ln r} = r$."],
+        solution=r"""
+            The exponentials of the scores are $<<exponentials>>$. Dividing each by their sum gives
+            $\alpha = <<alpha>>$.
+
+            **Where marks are lost.** The scores must be exponentiated before they are normalised. A
+            score of 0 still gets some weight.
+        """,
     )
     return [
         part(
@@ -423,6 +524,22 @@ def attention(words: list[list[int]], odds: list[int]) -> list[Part]:
             "hidden units. Put its steps in order, and leave out those that do not belong.",
             Order(POOLING, NOT_POOLING, show=3),
             9,
+            hints=[
+                "Attention takes a weighted average. What must be true of the weights of an "
+                "average?"
+            ],
+            solution=r"""
+                A hidden layer gives $u_j = \tanh(W x_j + a)$, and $e_j = v^\top u_j$ reduces that
+                to one number. Exponentiating makes the scores positive, and dividing by their sum
+                over the words gives weights $\alpha_j$ that sum to 1. The summary is
+                $h = \sum_j \alpha_j x_j$.
+
+                **Where marks are lost.** It is the words that compete for weight, and not the
+                features.
+
+                **The official solution** takes $\phi(W x_j + b)$ as the score. That is a vector
+                unless $W$ has one row.
+            """,
         ),
         part(
             "(c).2",
@@ -438,6 +555,13 @@ def attention(words: list[list[int]], odds: list[int]) -> list[Part]:
                 ["N", "L", "L"],
                 "Words are scored singly here, not against one another.",
             ),
+            hints=["How many weights does one word get?"],
+            solution=r"""
+                Each word gets one weight, so a review has $L$ and the array is $N \times L$.
+
+                **Where marks are lost.** The $m$ hidden units have been summed away, and words are
+                not scored in pairs.
+            """,
         ),
         weights,
         part(
@@ -450,6 +574,14 @@ def attention(words: list[list[int]], odds: list[int]) -> list[Part]:
             Mistake("averaged-twice", alpha @ X / 3, "The weights sum to 1: do not divide by 3."),
             uses=[weights],
             carry=lambda own: Matrix(own @ X) if np.count_nonzero(own) > 1 else None,
+            hints=["The summary is a weighted average of the three vectors."],
+            solution=r"""
+                With $\alpha = <<alpha>>$, the summary is $\alpha_1 <<x1>> + \alpha_2 <<x2>> +
+                \alpha_3 <<x3>> = <<summary>>$.
+
+                **Where marks are lost.** The weights already sum to 1, so there is no division by
+                3.
+            """,
         ),
     ]
 
@@ -485,6 +617,16 @@ def ask(
         "Compare the forward RNN, the bidirectional RNN and the attention of (c). Which are true?",
         Choice(COMPARISON, many=True, show=6),
         20,
+        hints=["Put the key word in the middle of a long review. Then shuffle the words."],
+        solution="""
+            The forward RNN favours the end of a review. The bidirectional one covers both ends,
+            with twice the parameters, but can still lose the middle. LSTM or GRU units help both.
+            Attention reaches every word directly, at a cost linear in $L$, but it scores words
+            singly and so ignores their order.
+
+            **Where marks are lost.** This is not a transformer's self-attention, which scores every
+            pair of words.
+        """,
     )
     return Question(
         statement=r"""
@@ -503,39 +645,16 @@ def ask(
             *attention(words, odds),
             comparison,
         ],
-        hints=[
-            "For the criterion, write down the probability of all the labels, and take its log.",
-            "Unroll each RNN over three words. Which words has each state seen?",
-            "Attention takes a weighted average. What must be true of the weights of an average?",
-        ],
-        solution=r"""
-            **(a)** Non-linear hidden layers lead to a softmax over $K$ outputs. Training minimises
-            $-\sum_i \ln t_{i,y_i}$. Here the true classes have the probabilities $<<chosen>>$,
-            which gives $<<loss>>$.
-
-            **(b)(i)** $h_t = \phi(<<R>> h_{t-1} + <<F>> x_t + b)$, and the summary is $h_L$. All
-            the steps share $H^2 + Hd + H = <<count>>$ parameters, whatever $L$ is. A non-linear
-            layer on each word, before the recurrence, may help.
-
-            **(b)(ii)** The second RNN runs from the end, with its own parameters:
-            $\tilde h_t = \phi(\tilde <<R>> \tilde h_{t+1} + \tilde <<F>> x_t + \tilde b)$. The
-            states that have seen every word are $h_L$ and $\tilde h_1$, so $h = [h_L; \tilde h_1]$.
-            Its length is $2H$, and $G$ is $M \times 2H$.
-
-            **(c)** Each word gets one number, $e_j = v^\top \tanh(W x_j + a)$. A softmax over the
-            words gives $\alpha$, and $h = \sum_j \alpha_j x_j$. So $N$ reviews have $N \times L$
-            weights. Here the exponentials are $<<exponentials>>$, so $\alpha = <<alpha>>$ and
-            $h = <<summary>>$.
-
-            **(d)** The forward RNN favours the end of a review. The bidirectional one covers both
-            ends, with twice the parameters, but can still lose the middle. LSTM or GRU units help
-            both. Attention reaches every word directly, at a cost linear in $L$, but it scores
-            words singly and so ignores their order.
+        hints=["For each design, check that the size of the summary does not depend on $L$."],
+        solution="""
+            All three summaries cope with any length by using the same parameters on every word.
+            They differ in how far a word is from the summary, and in whether its position matters.
         """,
         values={
             "T": T,
             "y": tuple(labels),
             "chosen": tuple(chosen),
+            "likelihood": chosen.prod(),
             "loss": -np.log(chosen).sum(),
             "count": rnn_parameter_count(d, H),
             "scores": tuple(rf"\ln {odd}" if odd > 1 else "0" for odd in odds),

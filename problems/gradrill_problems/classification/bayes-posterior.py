@@ -85,6 +85,12 @@ def ask(counts: list[int], means: list[int], variances: list[int], x: int, asked
             Mistake("unnormalised", counts, "Those are the counts. Priors add up to 1."),
             Mistake("equal-priors", np.full(3, 1 / 3), "The classes are not equally common."),
         ],
+        hints=["What share of the training points does each class have?"],
+        solution="""
+            The priors are the classes' shares of the <<total>> points: $<<priors>>$.
+
+            **Where marks are lost.** Priors must add up to 1, and need not be equal.
+        """,
     )
     density = Part(
         "Find the density of each class at $x = <<x>>$, in the same order.",
@@ -110,6 +116,14 @@ def ask(counts: list[int], means: list[int], variances: list[int], x: int, asked
                 "half-lost", heights * np.exp(exponents), r"The exponent has a factor of $\frac12$."
             ),
         ],
+        hints=["Start with how many standard deviations $x$ lies from each mean."],
+        solution=r"""
+            Each density is $e^{-z^2/2} / (\sigma\sqrt{2\pi})$, where $z = (x - \mu)/\sigma$. Here
+            $\sigma = <<deviations>>$ and $z = <<z>>$, which gives $<<heights>>$.
+
+            **Where marks are lost.** The table gives variances. The classes have different
+            normalisers, so those cannot be dropped.
+        """,
     )
     chance = Part(
         "Find the posterior probability of class <<name>> at that $x$, to three decimal places.",
@@ -134,12 +148,27 @@ def ask(counts: list[int], means: list[int], variances: list[int], x: int, asked
                 "The priors belong in the denominator too, or the posteriors do not add up to 1.",
             ),
         ],
+        hints=[r"The posterior is proportional to $p(x \mid k)\,p(k)$. What must it add up to?"],
+        solution="""
+            Prior times density is $<<joint>>$. These add up to $<<evidence>>$, and dividing by that
+            gives the posteriors $<<posterior>>$. That of class <<name>> is $<<chance>>$.
+
+            **Where marks are lost.** The divisor is the sum of the products, and not of the
+            densities alone.
+        """,
     )
     choice = Part(
         "Which prediction at that $x$ has the least chance of being wrong?",
         decision(priors, heights),
         uses=[prior, density],
         carry=lambda own, at_x: decision(own, at_x) if np.ptp(own * at_x) else None,
+        hints=["If you predict a class, how probable is it that you are wrong?"],
+        solution="""
+            A prediction is wrong with a probability of 1 less its posterior, so predict the class
+            with the largest, which is <<best>>.
+
+            **Where marks are lost.** Neither the highest density nor the commonest class need win.
+        """,
     )
 
     grid = np.linspace(min(means - 3 * deviations), max(means + 3 * deviations), 161)
@@ -174,22 +203,10 @@ def ask(counts: list[int], means: list[int], variances: list[int], x: int, asked
         parts=[prior, density, chance, choice],
         figures=[bells],
         solution_figures=[weighted],
-        hints=[
-            "Start with how many standard deviations $x$ lies from each mean.",
-            r"The posterior is proportional to $p(x \mid k)\,p(k)$. What must it add up to?",
-        ],
-        solution=r"""
-            **(a)** The priors are the classes' shares of the <<total>> points: $<<priors>>$.
-
-            **(b)** Each density is $e^{-z^2/2} / (\sigma\sqrt{2\pi})$, where
-            $z = (x - \mu)/\sigma$. Here $\sigma = <<deviations>>$ and $z = <<z>>$, which gives
-            $<<heights>>$.
-
-            **(c)** Prior times density is $<<joint>>$. These add up to $<<evidence>>$, and dividing
-            by that gives the posteriors $<<posterior>>$. That of class <<name>> is $<<chance>>$.
-
-            **(d)** A prediction is wrong with a probability of 1 less its posterior, so predict the
-            class with the largest, which is <<best>>.
+        hints=["Keep a table with a row for each class, and add a column in each part."],
+        solution="""
+            A generative classifier needs the priors as well as the densities. Bayes' rule
+            multiplies the two, and then normalises.
         """,
         values={
             "table": "\n".join("| {} | ${}$ | ${}$ | ${}$ |".format(*row) for row in rows),

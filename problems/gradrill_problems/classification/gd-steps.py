@@ -121,6 +121,14 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
             ),
             Mistake("rate-lost", descend(x0, rate=1), r"Multiply the gradient by $\eta$."),
         ],
+        hints=[r"Find $\nabla f$, using the symmetry of $A$."],
+        solution=r"""
+            $A$ is symmetric, so $\nabla f = Ax$. At the start that is $<<g0>>$, so
+            $x^{(1)} = x^{(0)} - \eta A x^{(0)} = <<x1>>$.
+
+            **Where marks are lost.** The $\frac12$ cancels the 2 from the square, and descent
+            subtracts the gradient.
+        """,
     )
     second = Part(
         "Find $x^{(2)}$.",
@@ -136,6 +144,13 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
             ),
             Mistake("ascent", descend(x0, 2, -rate), uphill),
         ],
+        hints=["The gradient changes from one point to the next."],
+        solution=r"""
+            The gradient is now $A x^{(1)} = <<g1>>$. Subtracting $\eta$ times that gives
+            $x^{(2)} = <<x2>>$.
+
+            **Where marks are lost.** The first gradient cannot be used again.
+        """,
     )
     limit = Part(
         r"The iterates converge from every start exactly when $0 < \eta < c$. Find $c$.",
@@ -158,12 +173,37 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
                 "The greatest curvature is an eigenvalue of $A$, not one of its entries.",
             ),
         ],
+        hints=[
+            "Each step multiplies $x$ by the same matrix. What does that do to an eigenvector "
+            "of $A$, and when does it shrink it?"
+        ],
+        solution=r"""
+            A step multiplies $x$ by $I - \eta A$, and so scales its part along an eigenvector by
+            $1 - \eta\lambda$. That shrinks when $0 < \eta < 2/\lambda$. The eigenvalues are
+            $<<smallest>>$ and $<<largest>>$, and the larger sets the limit: $c = <<limit>>$.
+
+            **Where marks are lost.** The limit comes from the largest eigenvalue, and not from the
+            diagonal. Overshooting is allowed, so there is a 2.
+        """,
     )
     facts = Part(
         "Gradient descent with a fixed step size is run on some smooth function $g$. Which of "
         "these are true in general?",
         Choice(GUARANTEES, many=True, show=4),
         marks=3,
+        hints=[
+            "The gradient knows only about the point where it is taken. Try a saddle, and a "
+            "long, thin bowl."
+        ],
+        solution="""
+            The gradient is local. It gives the steepest way down from here, which need not point at
+            a minimum, and it vanishes at saddles too. Convexity makes any stationary point a global
+            minimum, but does not promise that there is exactly one, and the step size must still
+            suit the curvature.
+
+            **Where marks are lost.** Convexity does not make every step size safe. On $x^2$, a step
+            size of 1.1 diverges.
+        """,
     )
 
     # The root of f has the same contours as f, and spaces them evenly.
@@ -192,26 +232,10 @@ def ask(A: list[list[int]], start: list[int], rate: float) -> Question:
         parts=[first, second, limit, facts],
         figures=[before],
         solution_figures=[after],
-        hints=[
-            r"Find $\nabla f$, using the symmetry of $A$. It changes from one point to the next.",
-            "Each step multiplies $x$ by the same matrix. What does that do to an eigenvector of "
-            "$A$, and when does it shrink it?",
-        ],
-        solution=r"""
-            **(a)** $A$ is symmetric, so $\nabla f = Ax$. At the start that is $<<g0>>$, so
-            $x^{(1)} = x^{(0)} - \eta A x^{(0)} = <<x1>>$.
-
-            **(b)** The gradient is now $<<g1>>$, so $x^{(2)} = <<x2>>$.
-
-            **(c)** A step multiplies $x$ by $I - \eta A$, and so scales its part along an
-            eigenvector by $1 - \eta\lambda$. That shrinks when $0 < \eta < 2/\lambda$. The
-            eigenvalues are $<<smallest>>$ and $<<largest>>$, and the larger sets the limit:
-            $c = <<limit>>$.
-
-            **(d)** The gradient is local. It gives the steepest way down from here, which need not
-            point at a minimum, and it vanishes at saddles too. Convexity makes any stationary point
-            a global minimum, but does not promise that there is exactly one, and the step size must
-            still suit the curvature.
+        hints=["Each step goes at right angles to the contour through its starting point."],
+        solution="""
+            The steepest direction limits the step size, and the shallowest then sets how many steps
+            are needed.
         """,
         values={
             "eta": Fraction(rate).limit_denominator(10),

@@ -80,6 +80,13 @@ def ask(
             Mistake("exponent-sign", 1 - p, "Those are for class 0. The sigmoid has $e^{-z}$."),
             Mistake("sigmoid-lost", z, "Those are the scores. Pass them through the sigmoid."),
         ],
+        hints=[r"Each score is a multiple of $\ln <<odds>>$, and $s(\ln r) = r/(1 + r)$."],
+        solution=r"""
+            The scores are $<<scores>>$. As $s(\ln r) = r/(1 + r)$, the probabilities are
+            $p = <<p>>$.
+
+            **Where marks are lost.** Each score includes the bias, and the sigmoid has $e^{-z}$.
+        """,
     )
     total = Part(
         "Find the loss $J$.",
@@ -95,6 +102,14 @@ def ask(
             Mistake("class-zero-lost", -y @ np.log(p), "The points of class 0 have a loss too."),
             Mistake("log-base", loss / np.log(10), "Use natural logarithms, not those to base 10."),
         ],
+        hints=["Each point costs minus the logarithm of the probability given to its own label."],
+        solution=r"""
+            The labels that were seen have the probabilities $<<likelihoods>>$. Their product is
+            $<<product>>$, so $J = -\ln <<product>> \approx <<loss>>$.
+
+            **Where marks are lost.** A point of class 0 contributes $-\ln(1 - p_i)$. The loss is a
+            sum, and is positive.
+        """,
     )
     slope = Part(
         r"Find the gradient $\nabla_\theta J$, a vector with two entries.",
@@ -103,6 +118,16 @@ def ask(
         uses=[probabilities],
         carry=lambda own: Matrix((own - y) @ X) if are_probabilities(own) else None,
         mistakes=[Mistake(id, wrong[:2], message) for id, wrong, message in slips],
+        hints=["Differentiate one point's loss with respect to its score. Most of it cancels."],
+        solution=r"""
+            One point's loss has the derivative $-y_i / p_i + (1 - y_i)/(1 - p_i)$ with respect to
+            $p_i$. The sigmoid's slope, $p_i(1 - p_i)$, clears both denominators.
+
+            The derivative of $J$ with respect to score $i$ is $p_i - y_i$, and
+            $p - y = <<errors>>$. So $\nabla_\theta J = X^\top (p - y) = <<gradient>>$.
+
+            **Where marks are lost.** That slope has cancelled, so it must not be applied again.
+        """,
     )
     offset = Part(
         r"Find $\partial J / \partial \theta_0$.",
@@ -110,6 +135,13 @@ def ask(
         uses=[probabilities],
         carry=lambda own: Number(np.sum(own - y)) if are_probabilities(own) else None,
         mistakes=[Mistake(id, wrong[2], message) for id, wrong, message in slips],
+        hints=["How does each score change with the bias?"],
+        solution=r"""
+            The bias is the weight of a feature that is always 1, so its derivative is
+            $\sum_i (p_i - y_i) = <<offset>>$.
+
+            **Where marks are lost.** The sign is that of $p - y$, because $J$ is a loss.
+        """,
     )
 
     names = np.array(["1", "2", "3"])
@@ -140,23 +172,10 @@ def ask(
         parts=[probabilities, total, slope, offset],
         figures=[data],
         solution_figures=[fitted],
-        hints=[
-            r"Each score is a multiple of $\ln <<odds>>$, and $s(\ln r) = r/(1 + r)$.",
-            "Each point costs minus the logarithm of the probability given to its own label.",
-            "Differentiate one point's loss with respect to its score. Most of it cancels.",
-        ],
-        solution=r"""
-            **(a)** The scores are $<<scores>>$. As $s(\ln r) = r/(1 + r)$, the probabilities are
-            $p = <<p>>$.
-
-            **(b)** The labels that were seen have the probabilities $<<likelihoods>>$. Their
-            product is $<<product>>$, so $J = -\ln <<product>> \approx <<loss>>$.
-
-            **(c)** The derivative of $J$ with respect to score $i$ is $p_i - y_i$, and
-            $p - y = <<errors>>$. So $\nabla_\theta J = X^\top (p - y) = <<gradient>>$.
-
-            **(d)** The bias is the weight of a feature that is always 1, so its derivative is
-            $\sum_i (p_i - y_i) = <<offset>>$.
+        hints=["Work with fractions throughout. No part needs a calculator until its last step."],
+        solution="""
+            The errors $p - y$ drive everything: each weight's derivative is their sum, weighted by
+            its feature.
         """,
         values={
             "X": X,

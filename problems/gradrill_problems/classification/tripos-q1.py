@@ -344,6 +344,22 @@ def ask(
             "sum_i (y_i - p_i) p_i (1 - p_i) x_i",
             "The sigmoid's slope cancels against the denominators that the logarithms give.",
         ),
+        hints=[
+            r"Differentiate each term by $p_i$, and multiply by $\nabla p_i$. Most of it "
+            "cancels."
+        ],
+        solution=r"""
+            By the chain rule,
+
+            $$\nabla L = \sum_i \Bigl( \frac{y_i}{p_i} - \frac{1 - y_i}{1 - p_i} \Bigr) p_i (1 -
+            p_i) x_i = \sum_i \bigl( y_i (1 - p_i) - (1 - y_i) p_i \bigr) x_i.$$
+
+            The two terms in $y_i p_i$ cancel, which leaves $\nabla L = \sum_i (y_i - p_i) x_i =
+            X^\top (y - p)$.
+
+            **Where marks are lost.** The derivative of $\ln(1 - p_i)$ has a minus sign. The
+            familiar $p_i - y_i$ belongs to the loss, $-L$.
+        """,
     )
     hessian = part(
         "(b)(ii).1",
@@ -365,6 +381,23 @@ def ask(
             "-sum_i p_i (1 - p_i) x_i^T x_i",
             r"$x_i^\top x_i$ is a number. The Hessian needs the outer product.",
         ),
+        hints=[
+            r"In $\nabla L$, only $p_i$ depends on the weights. Take one entry, and "
+            "differentiate it."
+        ],
+        solution=r"""
+            Entry $k$ of the gradient is $\sum_i (y_i - p_i) x_{ik}$. Only $p_i$ depends on the
+            weights, and $\partial p_i / \partial <<w>>_j = p_i (1 - p_i) x_{ij}$. So
+
+            $$H_{jk} = -\sum_i x_{ik} \frac{\partial p_i}{\partial <<w>>_j} = -\sum_i p_i (1 - p_i)
+            x_{ij} x_{ik}.$$
+
+            The product $x_{ij} x_{ik}$ is entry $(j, k)$ of $x_i x_i^\top$, so
+            $H = -\sum_i p_i(1 - p_i) x_i x_i^\top$.
+
+            **Where marks are lost.** The minus sign is easily dropped. Writing $x_i^\top x_i$ gives
+            a number, where a matrix is needed.
+        """,
     )
     penalty = part(
         "(c).1",
@@ -373,6 +406,13 @@ def ask(
         penalised(f"grad_L + 2 lambda {letter}", gradient_of=letter),
         5,
         Mistake("two-lost", f"grad_L + lambda {letter}", "Differentiating a square gives a 2."),
+        hints=[r"Write $<<w>>^\top <<w>>$ as a sum of squares."],
+        solution=r"""
+            The new term is $\lambda \sum_k <<w>>_k^2$, whose derivative by $<<w>>_k$ is
+            $2 \lambda <<w>>_k$. Gradients add, so the objective's is $\nabla L + 2\lambda <<w>>$.
+
+            **Where marks are lost.** There is no $\frac12$ in this penalty, so the 2 stays.
+        """,
     )
     parts = [
         part(
@@ -380,6 +420,15 @@ def ask(
             r"For $<<w>> \ne 0$, what is the decision boundary, where $p = \frac12$?",
             Choice(BOUNDARY, show=4),
             10,
+            hints=[r"For which score is the sigmoid equal to $\frac12$?"],
+            solution=r"""
+                $1/(1 + e^{-z}) = \frac12$ exactly when $e^{-z} = 1$, which is when $z = 0$. So the
+                boundary is $<<w>>^\top x = 0$. That is a hyperplane with normal $<<w>>$, and with
+                no bias it contains the origin.
+
+                **Where marks are lost.** The probability is S-shaped, but the boundary is one of
+                its level sets, and those are flat.
+            """,
         ),
         part(
             "(b)(i).1",
@@ -392,6 +441,19 @@ def ask(
                 r"The chain rule also needs the gradient of $<<w>>^\top x_i$.",
             ),
             Mistake("tanh-slope", "(1 - p_i^2) x_i", r"$1 - s^2$ is the slope of $\tanh$."),
+            hints=["Find $s'(z)$ and write it in terms of $s(z)$. Then use the chain rule."],
+            solution=r"""
+                Differentiate $s(z) = (1 + e^{-z})^{-1}$, and split the fraction:
+
+                $$s'(z) = \frac{e^{-z}}{(1 + e^{-z})^2} = \frac{1}{1 + e^{-z}} \cdot
+                \frac{e^{-z}}{1 + e^{-z}} = s(z) (1 - s(z)).$$
+
+                The gradient of the score $<<w>>^\top x_i$ is $x_i$, so
+                $\nabla p_i = p_i(1 - p_i) x_i$.
+
+                **Where marks are lost.** Without the factor $x_i$ the answer is a number, and a
+                gradient must be a vector.
+            """,
         ),
         gradient,
         part(
@@ -402,6 +464,13 @@ def ask(
             Mistake(
                 "descent", f"{letter} - eta grad_L", "$L$ is maximised, so go up its gradient."
             ),
+            hints=["Is $L$ to go up or down? Which way does a gradient point?"],
+            solution=r"""
+                A small step $u$ changes $L$ by about $u^\top \nabla L$. For a given length that is
+                greatest along $\nabla L$, so the new weights are $<<w>> + \eta \nabla L$.
+
+                **Where marks are lost.** A minus sign, from habit, would minimise the likelihood.
+            """,
         ),
         part(
             "(b)(i).4",
@@ -411,6 +480,15 @@ def ask(
             Mistake("descent", -g, "That is the gradient of the loss, $-L$."),
             uses=[gradient],
             carry=evaluated,
+            hints=[r"Find the three scores first. Note that $s(\ln r) = r / (1 + r)$."],
+            solution=r"""
+                The scores are $X <<w>> = <<scores>> \ln <<odds>>$. As $s(\ln r) = r/(1 + r)$,
+                $p = <<p>>$, and the errors are $y - p = <<errors>>$. Weighting each row of $X$ by
+                its error and adding gives $\nabla L = <<g>>$.
+
+                **Where marks are lost.** There is one entry for each feature, so combine the rows
+                of $X$ and not its columns.
+            """,
         ),
         hessian,
         part(
@@ -420,6 +498,18 @@ def ask(
             Shape(["n", "d"], symbols=["n", "d"]),
             3,
             Mistake("points-for-features", ["d", "n"], r"Then $S^\top R S$ would be $n \times n$."),
+            hints=["$H$ has a row and a column for each weight. What does the product sum over?"],
+            solution=r"""
+                Entry $(j, k)$ of $S^\top R S$ is $\sum_i S_{ij} R_{ii} S_{ik}$. To match the
+                Hessian, $i$ must run over the points and $S_{ij} = x_{ij}$. So $S = X$, which is
+                $n \times d$.
+
+                **Where marks are lost.** With the points in its columns, the product would be
+                $n \times n$.
+
+                **The official solution** has a surplus transpose on the last factor. That product
+                is not defined unless $n = d$.
+            """,
         ),
         part(
             "(b)(ii).3",
@@ -427,6 +517,13 @@ def ask(
             formula("p_i (1 - p_i)", called="R_ii"),
             4,
             Mistake("hessian-sign", "-p_i (1 - p_i)", "That is negative. The sign goes outside."),
+            hints=[r"Compare $\sum_i S_{ij} R_{ii} S_{ik}$ with entry $(j, k)$ of your Hessian."],
+            solution=r"""
+                In $H_{jk}$, the product $x_{ij} x_{ik}$ has the coefficient $-p_i(1 - p_i)$. $R$ is
+                to be positive, so $R_{ii} = p_i(1 - p_i)$ and $H = -S^\top R S$.
+
+                **Where marks are lost.** The sign goes outside the product, and not into $R$.
+            """,
         ),
         part(
             "(b)(ii).4",
@@ -436,6 +533,19 @@ def ask(
             Mistake("hessian-sign", -H, "The diagonal of $H$ cannot be positive."),
             uses=[hessian],
             carry=evaluated,
+            hints=[
+                "Find each point's weight from its $p_i$. The matrix is symmetric, so there are "
+                "three sums to do."
+            ],
+            solution=r"""
+                With $p = <<p>>$, the weights $p_i(1 - p_i)$ are $<<slopes>>$. Scaling each row of
+                $X$ by its weight gives $RX$, and then
+
+                $$H = -X^\top (RX) = -<<transposed>> <<scaled>> = <<H>>.$$
+
+                **Where marks are lost.** The labels play no part. As a check, the diagonal must be
+                negative.
+            """,
         ),
         part(
             "(b)(iii).1",
@@ -451,18 +561,54 @@ def ask(
             Mistake(
                 "not-inverted", f"{letter} - H grad_L", "Greater curvature means a shorter step."
             ),
+            hints=[
+                "Expand $L$ to second order about the current weights, and find where that is "
+                "stationary."
+            ],
+            solution=r"""
+                For a step $u$, the quadratic model of $L$ is
+                $L + u^\top \nabla L + \frac12 u^\top H u$. Its gradient is $\nabla L + Hu$, which
+                is zero at $u = -H^{-1} \nabla L$. So the new weights are $<<w>> - H^{-1} \nabla L$.
+
+                **Where marks are lost.** The minus sign stays when maximising. It is the sign of
+                $H$ that turns the step uphill.
+            """,
         ),
         part(
             "(b)(iii).2",
             "Which are true of Newton's method here?",
             Choice(NEWTON, many=True, show=4),
             8,
+            hints=[
+                "What does the method assume about $L$? How large is $H$, and what must be done "
+                "with it?"
+            ],
+            solution="""
+                The curvature sets the step, so there is no learning rate, and the method is exact
+                on a quadratic. $L$ is not one, so the step is repeated with a new $H$. It converges
+                fast near the maximum, but can overshoot far from it. $H$ takes order $nd^2$ to
+                form, $d^2$ to store and $d^3$ to solve with.
+
+                **Where marks are lost.** Fewer steps need not mean less time.
+            """,
         ),
         part(
             "(b)(iv)",
             "Which of these are true of $L$ and its Hessian?",
             Choice(IMPLICATIONS, many=True, show=5),
             10,
+            hints=[r"Look at the sign of $v^\top H v$ for any $v$. When is it zero?"],
+            solution=r"""
+                For any $v$, $v^\top H v = -\sum_i p_i(1 - p_i)(x_i^\top v)^2 \le 0$. So $L$ is
+                concave, and any local maximum is global. The sum is zero only if $Xv = 0$, so there
+                is at most one maximum if $X$ has full column rank. On separable data there is none,
+                as $L$ keeps rising while the weights grow.
+
+                **Where marks are lost.** $L$ is concave. It is the loss $-L$ that is convex.
+
+                **The official solution** calls $H$ negative definite and the maximum unique,
+                without those two conditions.
+            """,
         ),
         penalty,
         part(
@@ -478,12 +624,29 @@ def ask(
             ),
             uses=[penalty],
             carry=differentiated,
+            hints=["Which weights does entry $k$ of the new term's gradient depend on?"],
+            solution=r"""
+                The derivative of $2 \lambda <<w>>_k$ by $<<w>>_j$ is $2\lambda$ if $j = k$, and 0
+                otherwise. So the Hessian is $H + 2\lambda I$.
+
+                **Where marks are lost.** Without the $I$, the number would be added to every entry.
+            """,
         ),
         part(
             "(c).3",
             r"Which sign of $\lambda$ regularises the model, and how?",
             Choice(PENALTY, show=4),
             5,
+            hints=[r"If $\lambda > 0$, what happens to the objective as the weights grow?"],
+            solution=r"""
+                The objective is maximised, so large weights must lower it, which needs
+                $\lambda < 0$. The term is then the log of a zero-mean Gaussian prior. It pulls the
+                weights towards zero and makes the Hessian negative definite, so there is one finite
+                maximum even on separable data.
+
+                **Where marks are lost.** The familiar $\lambda > 0$ is for a penalty added to a
+                loss. The official solution's $\lambda < 0$ is not a misprint.
+            """,
         ),
     ]
     multiple = {1: rf"\ln {odds}", 0: "0", -1: rf"-\ln {odds}"}
@@ -504,34 +667,10 @@ def ask(
         parts=parts,
         figures=[diagram("θ" if letter == "theta" else letter)],
         solution_figures=[boundary(X, y, w)],
-        hints=[
-            "Write $s'(z)$ in terms of $s(z)$. Most of what follows then cancels.",
-            r"In $\nabla L$, only $p_i$ depends on the weights, and you have its gradient already.",
-            r"To see what $H$ implies, look at the sign of $v^\top H v$ for any $v$.",
-        ],
-        solution=r"""
-            **(a)** $p = \frac12$ where $<<w>>^\top x = 0$: a hyperplane through the origin.
-
-            **(b)(i)** As $s' = s(1 - s)$, $\nabla p_i = p_i(1 - p_i) x_i$. Then
-
-            $$\nabla L = \sum_i \Bigl( \frac{y_i}{p_i} - \frac{1 - y_i}{1 - p_i} \Bigr) \nabla p_i
-            = \sum_i (y_i - p_i) x_i,$$
-
-            and the step is to $<<w>> + \eta \nabla L$. For the data given, $p = <<p>>$, so
-            $\nabla L = <<g>>$.
-
-            **(b)(ii)** Differentiating again, $H = -\sum_i p_i(1 - p_i) x_i x_i^\top$. That is
-            $-S^\top R S$, with $S = X$, which is $n \times d$, and $R_{ii} = p_i(1 - p_i)$. Here
-            $H = <<H>>$.
-
-            **(b)(iii)** The quadratic model's gradient is zero at $<<w>> - H^{-1} \nabla L$. There
-            is no learning rate, but $H$ takes order $d^2$ to store and $d^3$ to solve with.
-
-            **(b)(iv)** $H$ is negative semidefinite, so $L$ is concave and any local maximum is
-            global. There is at most one if $X$ has full column rank, and none on separable data.
-
-            **(c)** The gradient is $\nabla L + 2\lambda <<w>>$ and the Hessian $H + 2\lambda I$.
-            The objective is maximised, so it is $\lambda < 0$ that pulls the weights towards zero.
+        hints=["Keep in mind throughout that $L$ is maximised. Several signs depend on it."],
+        solution="""
+            Everything follows from the sigmoid's slope. It cancels in the gradient and returns in
+            the Hessian, where its sign makes $L$ concave.
         """,
         values={
             "w": r"\theta" if letter == "theta" else letter,
@@ -539,7 +678,12 @@ def ask(
             "X": X,
             "y": y,
             "p": tuple(p),
+            "scores": tuple(X @ multiples),
+            "errors": tuple(y - p),
             "g": tuple(g),
+            "slopes": tuple(p * (1 - p)),
+            "transposed": X.T,
+            "scaled": (p * (1 - p))[:, None] * X,
             "H": H,
         },
     )

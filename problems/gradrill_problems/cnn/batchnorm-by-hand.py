@@ -155,6 +155,13 @@ def ask(
             Mistake("sigma-for-variance", np.sqrt(var), "Those are the standard deviations."),
             Mistake("epsilon-included", var + eps, r"Give $v$ itself, without $\varepsilon$."),
         ],
+        hints=["Treat each column on its own, and start with its mean."],
+        solution=r"""
+            The columns have the means $<<mean>>$, so the deviations are $<<centred>>$. Averaging
+            their squares down each column gives $v = <<var>>$.
+
+            **Where marks are lost.** Divide by 4 and not by 3. Do not add $\varepsilon$ yet.
+        """,
     )
     by_row = (batch.T - batch.mean(axis=1)) / np.sqrt(batch.var(axis=1) + eps)
     training = Part(
@@ -168,6 +175,20 @@ def ask(
             Mistake("n-minus-one", output(batch, mean, batch.var(axis=0, ddof=1)), unbiased),
             Mistake("wrong-axis", scale * by_row.T + shift, across),
         ],
+        hints=[
+            "Normalise, then scale, then shift. Every square root that you need is a whole number."
+        ],
+        solution=r"""
+            The roots $\sqrt{v + \varepsilon}$ are $<<roots>>$. Divide each column's deviations by
+            its root, multiply by its $\gamma$ and add its $\beta$:
+
+            $$<<centred>> \to <<normalised>> \to <<trained>>.$$
+
+            **Where marks are lost.** $\varepsilon$ goes under the root.
+
+            **The CS189 review** divides by $\sigma + \varepsilon$. We use $\sqrt{v + \varepsilon}$,
+            as torch does.
+        """,
     )
     evaluation = Part(
         r"""
@@ -192,11 +213,30 @@ def ask(
                 "average over many training batches.",
             ),
         ],
+        hints=["At test time a sample may arrive alone. Which mean and variance can be used then?"],
+        solution="""
+            Evaluation ignores the batch's own statistics. Subtract $<<means>>$, divide by
+            $<<kept_roots>>$, then scale and shift as before, to get
+
+            $$<<evaluated>>.$$
+
+            **Where marks are lost.** Neither this batch's statistics nor those of $X$ are used.
+        """,
     )
     claims = Part(
         "Which of these are true of batch normalisation in general?",
         Choice(STATEMENTS, many=True, show=4),
         marks=2,
+        hints=["Which quantities are learnt, and which are measured? Over which axis?"],
+        solution=r"""
+            The layer holds each feature at a steady scale, which keeps gradients healthy and allows
+            larger steps. It only shifts and scales features, one at a time. In training the
+            statistics depend on the whole batch; in evaluation they are constants. Only $\gamma$
+            and $\beta$ are learnt by gradient descent.
+
+            **Where marks are lost.** Normalising fixes a mean and a variance. It does not
+            decorrelate features or make them Gaussian.
+        """,
     )
     return Question(
         statement=r"""
@@ -212,28 +252,10 @@ def ask(
             $$X = <<X>>.$$
         """,
         parts=[variances, training, evaluation, claims],
-        hints=[
-            "Treat each column on its own. Every square root that you need is a whole number.",
-            "At test time a sample may arrive alone. Which mean and variance can be used then?",
-        ],
-        solution=r"""
-            **(a)** The columns have the means $<<mean>>$. Averaging the squared deviations gives
-            $v = <<var>>$.
-
-            **(b)** So $\sqrt{v + \varepsilon} = <<roots>>$. Divide each column's deviations by its
-            root, multiply by its $\gamma$ and add its $\beta$:
-
-            $$<<centred>> \to <<normalised>> \to <<trained>>.$$
-
-            **(c)** Evaluation ignores the batch's own statistics. Subtract $<<means>>$, divide by
-            $<<kept_roots>>$, then scale and shift as before, to get
-
-            $$<<evaluated>>.$$
-
-            **(d)** The layer holds each feature at a steady scale, which keeps gradients healthy
-            and allows larger steps. It only shifts and scales features, one at a time. In training
-            the statistics depend on the whole batch; in evaluation they are constants. Only
-            $\gamma$ and $\beta$ are learnt by gradient descent.
+        hints=["The layer treats each feature separately, so work one column at a time."],
+        solution="""
+            The formula is the same in both modes. Only the source of the mean and the variance
+            differs.
         """,
         values={
             "scales": tuple(gamma),

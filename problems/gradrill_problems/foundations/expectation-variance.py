@@ -80,12 +80,33 @@ def ask(
         r"Find $\mathbb E[Z]$.",
         exactly(mean, called="E[Z]"),
         mistakes=[Mistake("constant-lost", mean - c, "A constant shifts the mean.")],
+        hints=["Expectation is linear, whether or not the variables are independent."],
+        solution=r"""
+            Write $Z = aX + bY + c$. Expectation is linear, so
+            $\mathbb E[Z] = a\,\mathbb E[X] + b\,\mathbb E[Y] + c = <<ax>> <<+by>> <<+c>> =
+            <<mean>>$.
+
+            **Where marks are lost.** The constant moves the mean.
+        """,
     )
     second = Part(
         r"Find $\operatorname{Var}(Z)$.",
         exactly(variance, called="Var(Z)"),
         marks=3,
         mistakes=slips,
+        hints=[r"Write out $Z - \mathbb E[Z]$, square it, and take the expectation term by term."],
+        solution=r"""
+            The covariance, $\mathbb E[XY] - \mathbb E[X]\,\mathbb E[Y]$, is $<<covariance>>$. Write
+            $Z = aX + bY + c$.
+
+            The constant cancels in $Z - \mathbb E[Z]$, which leaves
+
+            $$a^2 \operatorname{Var}(X) + b^2 \operatorname{Var}(Y) + 2ab \operatorname{Cov}(X, Y) =
+            <<aax>> + <<bby>> <<+cross>> = <<variance>>.$$
+
+            **Where marks are lost.** The coefficients are squared, and the cross term keeps their
+            signs and has a 2.
+        """,
     )
     square = Part(
         r"Find $\mathbb E[Z^2]$.",
@@ -100,6 +121,13 @@ def ask(
                 r"Rearrange $\operatorname{Var}(Z) = \mathbb E[Z^2] - \mathbb E[Z]^2$ again.",
             ),
         ],
+        hints=[r"Write the variance in terms of $\mathbb E[Z^2]$, and rearrange."],
+        solution=r"""
+            $\mathbb E[Z^2] = \operatorname{Var}(Z) + \mathbb E[Z]^2 = <<variance>> +
+            <<mean_squared>> = <<square>>$.
+
+            **Where marks are lost.** The mean of a square is not the square of the mean.
+        """,
     )
     joint = Part(
         r"Find $\operatorname{Cov}(Z, X)$.",
@@ -113,6 +141,18 @@ def ask(
                 "Covariance is linear in each argument, and only one of them is scaled.",
             ),
         ],
+        hints=[
+            r"Covariance is linear in each argument, and $\operatorname{Cov}(X, X)$ is the "
+            "variance."
+        ],
+        solution=r"""
+            With $Z = aX + bY + c$, the constant varies with nothing, so
+            $\operatorname{Cov}(Z, X) = a \operatorname{Var}(X) + b \operatorname{Cov}(X, Y) =
+            <<own>> <<+shared>> = <<with_x>>$.
+
+            **Where marks are lost.** $Z$ appears only once here, so its coefficients are not
+            squared.
+        """,
     )
     return Question(
         statement=r"""
@@ -125,28 +165,11 @@ def ask(
         """,
         parts=[first, second, square, joint],
         hints=[
-            "Expectation is linear, whether or not the variables are independent.",
-            r"Write out $Z - \mathbb E[Z]$, square it, and take the expectation term by term.",
-            r"$\operatorname{Cov}(X, Y) = \mathbb E[XY] - \mathbb E[X]\,\mathbb E[Y]$, and "
-            r"$\operatorname{Cov}(X, X)$ is the variance.",
+            "$X$ and $Y$ are not independent. Work out their covariance first, if it is not given."
         ],
-        solution=r"""
-            Write $Z = aX + bY + c$. The covariance,
-            $\mathbb E[XY] - \mathbb E[X]\,\mathbb E[Y]$, is $<<covariance>>$.
-
-            **(a)** $\mathbb E[Z] = a\,\mathbb E[X] + b\,\mathbb E[Y] + c
-            = <<ax>> <<+by>> <<+c>> = <<mean>>$.
-
-            **(b)** The constant cancels in $Z - \mathbb E[Z]$, which leaves
-
-            $$a^2 \operatorname{Var}(X) + b^2 \operatorname{Var}(Y) + 2ab \operatorname{Cov}(X, Y)
-            = <<aax>> + <<bby>> <<+cross>> = <<variance>>.$$
-
-            **(c)** $\mathbb E[Z^2] = \operatorname{Var}(Z) + \mathbb E[Z]^2
-            = <<variance>> + <<mean_squared>> = <<square>>$.
-
-            **(d)** $\operatorname{Cov}(Z, X) = a \operatorname{Var}(X) +
-            b \operatorname{Cov}(X, Y) = <<own>> <<+shared>> = <<with_x>>$.
+        solution="""
+            A mean is linear in the coefficients, and a variance is quadratic in them. A shift
+            changes only the mean.
         """,
         values={
             "mean_x": mean_x,

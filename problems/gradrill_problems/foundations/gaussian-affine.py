@@ -70,6 +70,12 @@ def ask(
                     "transposed", M.T @ m + b, r"That uses $A^\top$. Each row of $A$ meets $\mu$."
                 ),
             ],
+            hints=["Expectation is linear."],
+            solution=r"""
+                Expectation is linear, so the mean is $A\mu + b = <<mapped_mean>>$.
+
+                **Where marks are lost.** Each row of $A$ meets $\mu$, and the shift is then added.
+            """,
         ),
         Part(
             "Find the covariance matrix of $y$.",
@@ -95,6 +101,18 @@ def ask(
                     "A shift changes no spread.",
                 ),
             ],
+            hints=[
+                r"Write $y - \mathbb E[y]$ in terms of $x - \mu$, then take the mean outer "
+                "product."
+            ],
+            solution=r"""
+                $y - \mathbb E[y] = A(x - \mu)$, so the covariance is
+
+                $$A \Sigma A^\top = <<half>> <<transpose>> = <<mapped_covariance>>.$$
+
+                **Where marks are lost.** The transpose is on the right, and $b$ plays no part. As a
+                check, the result is symmetric.
+            """,
         ),
         Part(
             "You observe $x_<<j>> = <<value>>$. Find the conditional mean of $x_<<i>>$.",
@@ -116,6 +134,19 @@ def ask(
                     "constant-lost", mean - mu[other], "That is the shift. Add it to the mean."
                 ),
             ],
+            hints=[
+                "Find the $k$ for which $x_<<i>> - k x_<<j>>$ is uncorrelated with $x_<<j>>$. "
+                "The observation then tells you nothing about it."
+            ],
+            solution=r"""
+                Regressing $x_<<i>>$ on $x_<<j>>$ gives the slope $k = \Sigma_{12} /
+                \Sigma_{<<j>><<j>>} = <<gain>>$. The observation differs from its mean by
+                $<<surprise>>$, so the conditional mean is $\mu_<<i>> + k (x_<<j>> - \mu_<<j>>) =
+                <<mean>>$.
+
+                **Where marks are lost.** Divide by the variance of what was observed, and subtract
+                its mean first.
+            """,
         ),
         Part(
             "Find the conditional variance of $x_<<i>>$, given the same observation.",
@@ -137,6 +168,21 @@ def ask(
                 ),
                 Mistake("wrong-variance", var_other - shared**2 / var_other, wrong_divisor),
             ],
+            hints=[
+                "Once $x_<<j>>$ is known, only $x_<<i>> - k x_<<j>>$ still varies, for the $k$ "
+                "of the last part."
+            ],
+            solution=r"""
+                With $k = \Sigma_{12} / \Sigma_{<<j>><<j>>}$, the remainder $x_<<i>> - k x_<<j>>$ is
+                independent of $x_<<j>>$. Its variance is $\Sigma_{<<i>><<i>>} - 2k \Sigma_{12} +
+                k^2 \Sigma_{<<j>><<j>>}$, and the last two terms combine.
+
+                The variance that is left is $\Sigma_{<<i>><<i>>} - \Sigma_{12}^2 /
+                \Sigma_{<<j>><<j>>} = <<variance>>$, whatever value was observed.
+
+                **Where marks are lost.** The covariance is squared, and observing can only lower
+                the variance.
+            """,
         ),
     ]
 
@@ -172,27 +218,10 @@ def ask(
         parts=parts,
         figures=[joint],
         solution_figures=[sliced],
-        hints=[
-            r"Write $y - \mathbb E[y]$ in terms of $x - \mu$, then take the mean outer product.",
-            "Find the $k$ for which $x_<<i>> - k x_<<j>>$ is uncorrelated with $x_<<j>>$. "
-            "It is then independent of $x_<<j>>$, so the observation changes neither its mean nor "
-            "its variance.",
-        ],
-        solution=r"""
-            **(a)** Expectation is linear, so the mean is $A\mu + b = <<mapped_mean>>$.
-
-            **(b)** $y - \mathbb E[y] = A(x - \mu)$, so the covariance is
-
-            $$A \Sigma A^\top = <<half>> <<transpose>> = <<mapped_covariance>>.$$
-
-            **(c)** Regressing $x_<<i>>$ on $x_<<j>>$ gives the slope
-            $k = \Sigma_{12} / \Sigma_{<<j>><<j>>} = <<gain>>$. The observation differs from its
-            mean by $<<surprise>>$, so the conditional mean is
-            $\mu_<<i>> + k (x_<<j>> - \mu_<<j>>) = <<mean>>$.
-
-            **(d)** The variance that is left is
-            $\Sigma_{<<i>><<i>>} - \Sigma_{12}^2 / \Sigma_{<<j>><<j>>} = <<variance>>$, whatever
-            value was observed.
+        hints=["For jointly Gaussian variables, uncorrelated means independent."],
+        solution="""
+            Mapping and conditioning both keep a distribution Gaussian, so a mean and a covariance
+            are all that need to be found.
         """,
         values={
             "i": other + 1,

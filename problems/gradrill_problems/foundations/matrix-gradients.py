@@ -142,6 +142,27 @@ OF_A_MATRIX = {
         {"two-lost": "a b^T + W"},
     ),
 }
+# By variable: the hint, how its solution begins, and the usual slip.
+HELP = {
+    "x": (
+        r"Replace $x$ by $x + \delta$, and keep the terms that are linear in $\delta$.",
+        r"Move $x$ by a small $\delta$, and write the change as $\delta^\top$ times a vector. That "
+        "vector is the gradient. A scalar is its own transpose, so to first order",
+        "The two terms combine into $2A$ only if $A$ is symmetric.",
+    ),
+    "w": (
+        r"If $w$ moves by $\delta$, how does the residual move?",
+        r"When $w$ moves by $\delta$, $Xw$ moves by $X\delta$. The gradient is the vector that "
+        r"multiplies $\delta^\top$ in the change. To first order,",
+        r"The chain rule brings $X^\top$, on the left, and the sign that $Xw$ has in the residual.",
+    ),
+    "W": (
+        "Differentiate by one entry, $W_{ij}$. Then check that your formula has the shape of $W$.",
+        r"When a matrix moves by $\Delta$, the change is $\operatorname{tr}(\Delta^\top G)$, where "
+        r"$G$ is the gradient. Since $u^\top \Delta v = \operatorname{tr}(\Delta^\top u v^\top)$,",
+        "The outer product is often the wrong way round. Its shape must be that of $W$.",
+    ),
+}
 
 
 @problem.draw
@@ -158,6 +179,7 @@ def draw(rng: Generator) -> Parameters:
 def gradient(
     name: str, variable: str, form: Form, symbols: dict[str, Declaration], where: str
 ) -> Part:
+    hint, method, warning = HELP[variable]
     slips = form.slips | {"transposed": f"({form.gradient})^T"}
     return Part(
         rf"Let ${name}({variable}) = {form.function}$, where {where}. "
@@ -170,6 +192,9 @@ def gradient(
         ),
         marks=3,
         mistakes=[Mistake(id, wrong, MESSAGES[id]) for id, wrong in slips.items()],
+        hints=[hint],
+        solution=f"{method} ${name}$ changes by\n\n$${form.working}.$$\n\n"
+        f"**Where marks are lost.** {warning}",
     )
 
 
@@ -200,6 +225,14 @@ def ask(quadratic: str, loss: str, of_a_matrix: str, n: int, d: int) -> Question
             Mistake("hessian-for-jacobian", [d, d], "That would be a Hessian, of a scalar."),
             Mistake("gradient-for-jacobian", [d], "Each entry of $Xw - y$ has its own gradient."),
         ],
+        hints=["How many outputs are there, and how many inputs?"],
+        solution=r"""
+            Entry $(i, j)$ is the derivative of output $i$ with respect to $w_j$. The Jacobian is
+            $X$ itself, which is $<<n>> \times <<d>>$.
+
+            **Where marks are lost.** Only a scalar has a gradient. A vector has one for each entry,
+            and those are the rows.
+        """,
     )
     return Question(
         statement=r"""
@@ -213,32 +246,10 @@ def ask(quadratic: str, loss: str, of_a_matrix: str, n: int, d: int) -> Question
             gradient("h", "W", h, layer, r"$W$ is $m \times d$"),
             jacobian,
         ],
-        hints=[
-            r"Replace $x$ by $x + \delta$, and keep the terms that are linear in $\delta$.",
-            r"A scalar is its own transpose, so $u^\top M v = v^\top M^\top u$.",
-            "For a matrix, find the derivative with respect to one entry, $W_{ij}$. Then check "
-            "that your formula has the shape of $W$.",
-        ],
-        solution=r"""
-            Move a vector by a small $\delta$. To first order, a scalar function of it changes by
-            $\delta^\top$ times the gradient, so arrange the change in that form and read it off.
-
-            **(a)** $f$ changes by
-
-            $$<<f>>.$$
-
-            **(b)** $g$ changes by
-
-            $$<<g>>.$$
-
-            **(c)** When a matrix moves by $\Delta$, the change is
-            $\operatorname{tr}(\Delta^\top G)$, where $G$ is the gradient. Since
-            $u^\top \Delta v = \operatorname{tr}(\Delta^\top u v^\top)$, $h$ changes by
-
-            $$<<h>>.$$
-
-            **(d)** Entry $(i, j)$ is the derivative of output $i$ with respect to $w_j$. The
-            Jacobian is $X$ itself, which is $<<n>> \times <<d>>$.
+        hints=[r"A scalar is its own transpose, so $u^\top M v = v^\top M^\top u$."],
+        solution="""
+            To first order, a scalar function changes by the inner product of its gradient with the
+            change in its variable. Arranging the change in that form gives any gradient, with the
+            right shape.
         """,
-        values={"f": f.working, "g": g.working, "h": h.working},
     )

@@ -48,6 +48,12 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
             Mistake("offset-outside", dot**2 + c, "The constant is added before squaring."),
             Mistake("power-lost", dot + c, "That has still to be squared."),
         ],
+        hints=["Find the inner product first."],
+        solution=r"""
+            $x^\top z = <<dot>>$, so $k(x, z) = (<<dot>> + <<c>>)^2 = <<kxz>>$.
+
+            **Where marks are lost.** The constant is added before squaring.
+        """,
     )
     slips = [
         (
@@ -83,6 +89,23 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
         Matrix(phi[order]),
         marks=3,
         mistakes=[Mistake(id, wrong[order], message) for id, wrong, message in slips],
+        hints=[
+            "Expand the square in letters. Write each term as a function of $x$ times the same "
+            "function of $z$."
+        ],
+        solution=r"""
+            In letters, the square is
+
+            $$x_1^2 z_1^2 + x_2^2 z_2^2 + 2 x_1 x_2 z_1 z_2 + <<twice>> x_1 z_1 + <<twice>> x_2
+            z_2 + <<square>>.$$
+
+            Each coefficient is shared equally by the two sides, which takes its square root:
+
+            $$\phi(x) = <<formulas>> \approx <<phi>>.$$
+
+            **Where marks are lost.** Each cross term occurs twice, which gives its feature a factor
+            of $\sqrt2$.
+        """,
     )
     separation = Part(
         r"Find the squared distance $\|\phi(x) - \phi(z)\|^2$.",
@@ -99,6 +122,15 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
                 "That is the squared distance between the inputs, not between their features.",
             ),
         ],
+        hints=[
+            "A squared distance expands into three inner products, and the kernel gives each one."
+        ],
+        solution=r"""
+            No features are needed, as the squared distance is $k(x, x) - 2k(x, z) + k(z, z) =
+            <<kxx>> - 2 \times <<kxz>> + <<kzz>> = <<distance>>$.
+
+            **Where marks are lost.** The distance between the inputs is a different number.
+        """,
     )
     size = Part(
         "The same kernel is now used on inputs of length $<<d>>$. How many entries has its map, "
@@ -109,6 +141,15 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
             Mistake("offset-lost", count - d - 1, "The kernel's constant brings in lower degrees."),
             Mistake("constant-lost", count - 1, "The constant feature counts too."),
         ],
+        hints=["Count the squares, the products of two different entries, and then what is left."],
+        solution=r"""
+            There are $<<d>>$ squares, $\binom{<<d>>}2 = <<pairs>>$ products, $<<d>>$ linear terms
+            and a constant: $<<count>>$ in all. The kernel still takes one inner product of length
+            $<<d>>$.
+
+            **Where marks are lost.** $x_i x_j$ and $x_j x_i$ are one monomial, and the constant is
+            a feature too.
+        """,
     )
     multiples = ["", "", r"\sqrt2 \,", *[rf"\sqrt{{{2 * c}}} \," if c != 2 else "2"] * 2]
     formulas = [f"{k} {monomial}" for k, monomial in zip(multiples, MONOMIALS, strict=False)]
@@ -129,29 +170,11 @@ def ask(x: list[int], z: list[int], c: int, order: list[int], d: int) -> Questio
             )
         ],
         hints=[
-            "Expand the square in letters. Write each term as a function of $x$ times the same "
-            "function of $z$.",
-            "A squared distance expands into three inner products, and the kernel gives each one.",
-            "Count the squares, the products of two different entries, and then what is left.",
+            "The kernel is an inner product of features, so you can check one against the other."
         ],
-        solution=r"""
-            **(a)** $x^\top z = <<dot>>$, so $k(x, z) = (<<dot>> + <<c>>)^2 = <<kxz>>$.
-
-            **(b)** In letters, the square is
-
-            $$x_1^2 z_1^2 + x_2^2 z_2^2 + 2 x_1 x_2 z_1 z_2 + <<twice>> x_1 z_1 +
-            <<twice>> x_2 z_2 + <<square>>.$$
-
-            Each coefficient is shared equally by the two sides, which takes its square root:
-
-            $$\phi(x) = <<formulas>> \approx <<phi>>.$$
-
-            **(c)** No features are needed, as the squared distance is
-            $k(x, x) - 2k(x, z) + k(z, z) = <<kxx>> - 2 \times <<kxz>> + <<kzz>> = <<distance>>$.
-
-            **(d)** There are $<<d>>$ squares, $\binom{<<d>>}2 = <<pairs>>$ products, $<<d>>$ linear
-            terms and a constant: $<<count>>$ in all. The kernel still takes one inner product of
-            length $<<d>>$.
+        solution="""
+            Anything that can be written with inner products can be found from the kernel, however
+            many features there are.
         """,
         values={
             "first": tuple(x),

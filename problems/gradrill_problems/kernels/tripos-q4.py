@@ -13,8 +13,6 @@ from gradrill_graders.answers import (
     Expression,
     Matrix,
     Mistake,
-    Order,
-    Step,
     Symbol,
     false,
     true,
@@ -42,7 +40,12 @@ problem = Problem(
     minutes=35,
     difficulty="hard",
     kind="derive",
-    related=["svm-by-hand", "perceptron-trace", "kernel-feature-map", "code-kernel-perceptron"],
+    related=[
+        "svm-by-hand",
+        "perceptron-trace",
+        "kernel-feature-map",
+        "code-kernel-perceptron",
+    ],
     source="Cambridge 4F10 Tripos 2019, question 4, with prompts reconstructed from the published "
     "solutions",
 )
@@ -112,38 +115,13 @@ TRICK = [
         "data-discarded",
     ),
 ]
-# Each constraint that is offered, with the term that it would put in the Lagrangian.
-CONSTRAINTS = {
-    true(
-        r"$t_n w^\top x_n \ge 1$ for all $n$.",
-        r"Each point is on its own side, and at least $1/\|w\|$ from the boundary.",
-    ): "t_n w^T x_n - 1",
-    false(
-        r"$t_n w^\top x_n \ge 0$ for all $n$.",
-        "$w = 0$ would meet those, and minimise the objective.",
-        "margin-lost",
-    ): "t_n w^T x_n",
-    false(
-        r"$w^\top x_n \ge 1$ for all $n$.",
-        "That puts both classes on the same side.",
-        "labels-lost",
-    ): "w^T x_n - 1",
-    false(
-        r"$t_n w^\top x_n \le 1$ for all $n$.",
-        "That allows points on the wrong side, and $w = 0$.",
-        "constraint-reversed",
-    ): "1 - t_n w^T x_n",
-    false(
-        r"$t_n w^\top x_n = 1$ for all $n$.",
-        "That puts every point on the margin, which is usually impossible.",
-        "all-on-margin",
-    ): "t_n w^T x_n - 1",
-    false(
-        r"$w^\top x_n \ge t_n$ for all $n$.",
-        "Multiplying by a negative label reverses an inequality.",
-        "inequality-not-flipped",
-    ): "w^T x_n - t_n",
-}
+# Wrong constraints, each as what would have to be at least 0.
+WRONG_CONSTRAINTS = [
+    ("margin-lost", "t_n w^T x_n", "$w = 0$ would meet those, and minimise the objective."),
+    ("labels-lost", "w^T x_n - 1", "That puts both classes on the same side."),
+    ("constraint-reversed", "1 - t_n w^T x_n", "That allows points on the wrong side."),
+    ("inequality-not-flipped", "w^T x_n - t_n", "A negative label reverses the inequality."),
+]
 FURTHER = [
     true(
         r"$\sum_n <<a>>_n = \|w\|^2$.",
@@ -163,32 +141,6 @@ FURTHER = [
         r"$\sum_n <<a>>_n x_n = 0$.",
         "The inputs are fixed data, so we do not differentiate by them.",
         "data-differentiated",
-    ),
-]
-STOPPING = [
-    true(
-        r"$t_n w^\top x_n > 0$ for all $n$.",
-        "Every point is strictly on its own side. Scaling $w$ up or down does not affect that.",
-    ),
-    false(
-        r"$t_n w^\top x_n \ge 0$ for all $n$.",
-        "The start, $w = 0$, meets those, so nothing would be learnt.",
-        "strict-inequality",
-    ),
-    false(
-        r"$t_n w^\top x_n > 1$ for all $n$.",
-        "The perceptron asks for the right sign, and for no margin.",
-        "margin",
-    ),
-    false(
-        r"$w^\top x_n = t_n$ for all $n$.",
-        "It is the sign of the score that must match the label, not its value.",
-        "score-for-sign",
-    ),
-    false(
-        r"$\sum_n t_n w^\top x_n > 0$.",
-        "A large score on one point would then hide a mistake on another.",
-        "summed-condition",
     ),
 ]
 CONTRAST = [
@@ -282,47 +234,6 @@ COEFFICIENTS = [
     ),
 ]
 
-ZERO = Step("Set every count $c_n$ to zero.", "Scores need the counts.", after=[])
-GRAM = Step("Compute $K_{mn} = k(x_m, x_n)$ for all pairs.", "Scores need $K$.", after=[])
-PASS = Step("Start a pass, taking each $n$ in turn.", "No point has been chosen.", after=[ZERO])
-ALGORITHM = Order(
-    [
-        ZERO,
-        GRAM,
-        PASS,
-        Step(
-            r"Compute $y_n = \sum_m c_m t_m K_{mn}$.",
-            "The test needs this point's score.",
-            after=[PASS, GRAM],
-        ),
-        Step(r"If $t_n y_n \le 0$, add 1 to $c_n$.", "The pass has not dealt with its points."),
-        Step("When the pass ends, start another if any count changed.", "Training must finish."),
-        Step(r"Classify a new $x$ by the sign of $\sum_m c_m t_m k(x_m, x)$."),
-    ],
-    [
-        Step(
-            r"Form $w = \sum_m c_m t_m \phi(x_m)$.",
-            "The features cannot be formed. Only their inner products are available.",
-            "explicit-features",
-        ),
-        Step(
-            r"Compute $y_n = \sum_m c_m K_{mn}$.",
-            "Each term needs its own point's label.",
-            "labels-lost-from-score",
-        ),
-        Step(
-            "If $t_n y_n < 0$, add 1 to $c_n$.",
-            "Every score starts at zero, so no count would ever change.",
-            "strict-inequality",
-        ),
-        Step(
-            r"Classify a new $x$ by the sign of $\sum_m c_m k(x_m, x)$.",
-            "Each term needs its own point's label.",
-            "labels-lost-from-score",
-        ),
-    ],
-)
-
 # On small whole numbers these are exact, so all right programs see the same ties.
 LINEAR = Callback("lambda x, z: float(np.dot(x, z))")
 QUADRATIC = Callback("lambda x, z: (1 + float(np.dot(x, z))) ** 2")
@@ -407,11 +318,19 @@ def ask(
     data: dict[str, Declaration] = {"X": ["N", "d"], "t": Symbol(["N"], "sign")}
     dual = data | {letter: Symbol(["N"], "positive")}
     with_weights = partial(Expression, symbols=dual | {"w": ["d"]})
+    of_a_point = partial(Expression, symbols=data | {"w": ["d"]}, called="g_n")
+    counted = data | {"c": Symbol(["N"], "count")}
     expansion = f"sum_n {letter}_n t_n x_n"
     unlabelled = f"sum_n {letter}_n x_n"
 
     def relaxed(term: str) -> str:
         return f"(1/2) w^T w - sum_n {letter}_n ({term})"
+
+    def constrained(own: str) -> Expression | None:
+        for _, term, _ in WRONG_CONSTRAINTS:
+            if of_a_point(term).check(own).score:
+                return with_weights(relaxed(term))
+        return None
 
     def differentiated(own: str) -> Expression | None:
         for term, weights in (("1 - t_n w^T x_n", f"-{expansion}"), ("w^T x_n", unlabelled)):
@@ -426,10 +345,25 @@ def ask(
 
     constraints = part(
         "(b)(i)",
-        r"A support vector machine finds the widest margin by minimising $\frac12 \|w\|^2$. Under "
-        "which constraints?",
-        Choice(list(CONSTRAINTS), show=5),
+        r"""
+        A support vector machine minimises $\frac12 \|w\|^2$, with $w$ scaled so that the margin is
+        $1 / \|w\|$. Each point gives a constraint $g_n \ge 0$. Write $g_n$, with no division.
+        """,
+        of_a_point("t_n w^T x_n - 1"),
         10,
+        *(Mistake(*slip) for slip in WRONG_CONSTRAINTS),
+        hints=[
+            r"A point's distance from the boundary is $|w^\top x_n| / \|w\|$. Use its label to "
+            "say which side it must be on."
+        ],
+        solution=r"""
+            Point $n$ is a distance $t_n w^\top x_n / \|w\|$ inside its own side. That must be at
+            least the margin, $1/\|w\|$, so $g_n = t_n w^\top x_n - 1$. Scaling $w$ does not move
+            the boundary, which is why we were free to fix the margin in this way.
+
+            **Where marks are lost.** Without the 1, $w = 0$ would win. Without $t_n$, both classes
+            would have to be on the same side.
+        """,
     )
     lagrangian = part(
         "(b)(ii)",
@@ -450,7 +384,17 @@ def ask(
             r"The objective has a $\frac12$ in it.",
         ),
         uses=[constraints],
-        carry=lambda chosen: with_weights(relaxed(CONSTRAINTS[chosen[0]])),
+        carry=constrained,
+        hints=["Breaking a constraint should raise the Lagrangian."],
+        solution=r"""
+            A broken constraint has $g_n < 0$, so subtracting $<<a>>_n g_n$ from the objective
+            penalises it. The Lagrangian is $\frac12 \|w\|^2 - \sum_n <<a>>_n (t_n w^\top x_n - 1)$.
+
+            **Where marks are lost.** A plus sign before the sum would reward a broken constraint.
+
+            **The official solution** does not state that $<<a>>_n \ge 0$, on which that sign
+            depends.
+        """,
     )
     stationary = part(
         "(b)(iii).1",
@@ -464,9 +408,35 @@ def ask(
         Mistake("half-lost", f"(1/2) {expansion}", r"The $\frac12$ cancels a 2 from the square."),
         uses=[lagrangian],
         carry=differentiated,
+        hints=[r"The gradient of $w^\top u$ is $u$, and that of $w^\top w$ is $2w$."],
+        solution=r"""
+            The first term has the gradient $w$, and term $n$ of the sum has $<<a>>_n t_n x_n$. So
+            the Lagrangian's is $w - \sum_n <<a>>_n t_n x_n$, which is zero at
+            $w = \sum_n <<a>>_n t_n x_n$.
+
+            **Where marks are lost.** The label multiplies $w$, so it stays in the gradient.
+        """,
     )
     parts = [
-        part("(a)", "Which are true of the kernel trick?", Choice(TRICK, many=True, show=5), 15),
+        part(
+            "(a)",
+            "Which are true of the kernel trick?",
+            Choice(TRICK, many=True, show=5),
+            15,
+            hints=[
+                "What must be true of an algorithm for the trick to apply, and what is never "
+                "computed?"
+            ],
+            solution=r"""
+                If an algorithm uses its inputs only through inner products, replacing each by
+                $k(x, z)$ runs it exactly on the features $\phi(x)$, without forming them. The work
+                then depends on the number of points, and not of features. A function can serve as
+                $k$ only if it is symmetric and positive semidefinite.
+
+                **Where marks are lost.** Mapping to more dimensions is not the trick. The trick is
+                to get the same result without doing so.
+            """,
+        ),
         constraints,
         lagrangian,
         stationary,
@@ -479,31 +449,76 @@ def ask(
             Mistake("labels-lost", a @ X, "Points of the negative class pull the other way."),
             uses=[stationary],
             carry=evaluated,
+            hints=["Find each point's coefficient first, with its sign."],
+            solution=r"""
+                The coefficients $<<a>>_n t_n$ are $<<signed>>$. Weighting the rows of $X$ by these
+                and adding gives $w = <<w>>$.
+
+                **Where marks are lost.** A point of the negative class is subtracted. As a check, a
+                point with a positive multiplier has a score of $\pm 1$.
+            """,
         ),
         part(
             "(b)(iii).3",
             "Which of these must also hold at the solution, whatever the data?",
             Choice(FURTHER, show=3, none=True),
             3,
+            hints=[
+                r"Multiply your formula for $w$ by $w^\top$. Which points have a positive "
+                "multiplier?"
+            ],
+            solution=r"""
+                A multiplier is positive only if its point has $t_n w^\top x_n = 1$. So $w^\top w =
+                \sum_n <<a>>_n t_n w^\top x_n = \sum_n <<a>>_n$.
+
+                **Where marks are lost.** The familiar $\sum_n <<a>>_n t_n = 0$ comes from
+                differentiating by a bias, and there is none.
+            """,
         ),
         part(
             "(c)(i).1",
-            "A perceptron starts from $w = 0$. It passes through the points in order, updating $w$ "
-            "on each mistake, until a pass has none. Which condition is it testing for?",
-            Choice(STOPPING),
+            r"""
+            A perceptron starts from $w = 0$, and passes through the points in order. It updates $w$
+            at once on each mistake, which is any point not strictly on its own side. It stops after
+            a pass with no mistakes, when $g_n > 0$ for every $n$. Write this $g_n$.
+            """,
+            of_a_point("t_n w^T x_n", up_to_factor=["X", "t"]),
             8,
+            Mistake("margin", "t_n w^T x_n - 1", "The perceptron asks for no margin."),
+            Mistake("labels-lost", "w^T x_n", "That puts both classes on the same side."),
+            hints=["A point is on its own side when its score and its label have the same sign."],
+            solution=r"""
+                The score and the label have the same sign exactly when their product is positive.
+                So it stops when $t_n w^\top x_n > 0$ for every $n$.
+
+                **Where marks are lost.** The perceptron asks for no margin, so there is no 1.
+
+                **The official solution** has $\ge 0$. The start, $w = 0$, meets that, so nothing
+                would be learnt.
+            """,
         ),
         part(
             "(c)(i).2",
             "Which are true of the perceptron and the SVM, on separable data?",
             Choice(CONTRAST, many=True, show=5),
             12,
+            hints=[
+                "Sketch two boundaries at which the perceptron would stop. Which would the SVM "
+                "choose?"
+            ],
+            solution="""
+                The perceptron's condition is free of scale, and many boundaries meet it. The order
+                of the points decides which is found. The SVM picks the one with the widest margin,
+                which depends only on the nearest points and often generalises better.
+
+                **Where marks are lost.** Neither has training errors, so that is no contrast.
+            """,
         ),
         part(
             "(c)(ii).1",
             "The perceptron's step size is 1, and so far it has made $c_n$ mistakes on point $n$. "
             "Write its $w$ in terms of the data.",
-            Expression("sum_n c_n t_n x_n", data | {"c": Symbol(["N"], "count")}, called="w"),
+            Expression("sum_n c_n t_n x_n", counted, called="w"),
             9,
             Mistake(
                 "labels-lost", "sum_n c_n x_n", "The direction of an update is set by a label."
@@ -512,31 +527,79 @@ def ask(
                 "counts-lost", "sum_n t_n x_n", "A point is added once for each mistake on it."
             ),
             Mistake("update-sign", "-sum_n c_n t_n x_n", "Those updates make each mistake worse."),
+            hints=["What does one update add to $w$? Add them all up."],
+            solution=r"""
+                The weights start at 0, and each mistake on point $n$ adds $t_n x_n$, which moves
+                that point's score towards its label. After $c_n$ such mistakes on each point,
+                $w = \sum_n c_n t_n x_n$.
+
+                **Where marks are lost.** A point can be added many times, and always with its
+                label.
+            """,
         ),
-        part("(c)(ii).2", "Which is true of the $c_n$?", Choice(COEFFICIENTS, show=4), 6),
+        part(
+            "(c)(ii).2",
+            "Which is true of the $c_n$?",
+            Choice(COEFFICIENTS, show=4),
+            6,
+            hints=["Follow the first few updates. What decides whether a point is a mistake?"],
+            solution=r"""
+                The form is the SVM's, but the $c_n$ are counts that record the course of training.
+                They depend only on the signs of the products $t_n w^\top x_n$ along the way, and
+                the first point is always a mistake.
+
+                **Where marks are lost.** They are not Lagrange multipliers, and need not vanish
+                away from the boundary.
+            """,
+        ),
         part(
             "(c)(iii).1",
-            r"The perceptron is now to work on features $\phi(x)$, too many to store. Put in order "
-            "the steps that train it and then predict. Leave out those that do not belong.",
-            ALGORITHM,
+            r"The perceptron is now to work on features $\phi(x)$, too many to store. Write the "
+            r"score $w^\top \phi(z)$ of a new input $z$, using the kernel $k$ and not $\phi$.",
+            Expression(
+                "sum_n c_n t_n k(x_n, z)", counted | {"z": ["d"]}, functions={"k": "kernel"}
+            ),
             6,
+            Mistake("labels-lost-from-score", "sum_n c_n k(x_n, z)", "Each term needs its label."),
+            Mistake("counts-lost", "sum_n t_n k(x_n, z)", "Each term needs its count."),
+            Mistake("kernel-ignored", "sum_n c_n t_n x_n^T z", "That has no features in it."),
+            hints=["Write $w$ with features in place of inputs, and substitute it into the score."],
+            solution=r"""
+                In feature space $w = \sum_n c_n t_n \phi(x_n)$. So the score is $\sum_n c_n t_n
+                \phi(x_n)^\top \phi(z) = \sum_n c_n t_n k(x_n, z)$.
+
+                **Where marks are lost.** Neither $w$ nor $\phi$ may be left in the answer.
+            """,
         ),
         part(
             "(c)(iii).2",
             r"""
-            Write `train_and_score(X, t, kernel, max_epochs, X_new)`. It trains as in (c)(iii).1,
-            and returns the **score** $w^\top \phi(x)$ of each row of `X_new`, in shape `(M,)`.
+            Write `train_and_score(X, t, kernel, max_epochs, X_new)`. It trains the perceptron of
+            (c)(i).1 on the features, using only the kernel. It returns the **score**
+            $w^\top \phi(x)$ of each row of `X_new`, in shape `(M,)`.
 
             - `X` and `X_new` are float64 arrays of shapes `(N, d)` and `(M, d)`, and `t` holds
               integers $\pm 1$. Any of the sizes can be 1, and rows may repeat.
             - `kernel(x, z)` takes **two vectors** and returns a float.
-            - A score of exactly zero is a mistake. Each update takes effect at once.
             - These data need not be separable, so stop after `max_epochs` passes at most. It is 1
               or more.
             - The result must be right to within $10^{-4}$ of its largest expected magnitude.
             """,
             code.with_examples(example),
             9,
+            hints=["Store the counts in place of $w$. What does an update do to them?"],
+            solution=r"""
+                Start with every count at 0. For each $n$ in turn, find the score
+                $y_n = \sum_m c_m t_m k(x_m, x_n)$, and add 1 to $c_n$ if $t_n y_n \le 0$. Stop
+                after a pass that changes nothing. In the example the counts end at $<<counts>>$,
+                and the new points score $<<scores>>$.
+
+                **Where marks are lost.** Each update must affect the very next point, and not wait
+                for the end of the pass.
+
+                **The official solution** updates when $t_n y_n < 0$. Every score starts at 0, so
+                that version never makes an update.
+            """,
         ),
     ]
     names = np.array(["x₁", "x₂", "x₃"])
@@ -565,43 +628,18 @@ def ask(
             )
         ],
         hints=[
-            r"A point's distance from the boundary is $|w^\top x_n| / \|w\|$. Scaling $w$ does not "
-            "move the boundary, so you are free to fix the smallest score.",
-            r"Write each constraint as $g_n(w) \ge 0$. Breaking it should raise the Lagrangian.",
-            r"Add up the perceptron's updates, and substitute the total into $w^\top \phi(x)$.",
+            "Sketch a few points and a boundary through the origin, and test each formula on them."
         ],
-        solution=r"""
-            **(a)** If an algorithm uses its inputs only through inner products, replacing each by
-            $k(x, z)$ runs it on the features $\phi(x)$ without forming them. A function can serve
-            as $k$ only if it is symmetric and positive semidefinite.
-
-            **(b)(i)** Scale $w$ so that the nearest points have $t_n w^\top x_n = 1$. The margin is
-            then $1/\|w\|$, so we minimise $\frac12 \|w\|^2$ subject to $t_n w^\top x_n \ge 1$.
-
-            **(b)(ii)** The Lagrangian is $\frac12 \|w\|^2 - \sum_n <<a>>_n (t_n w^\top x_n - 1)$.
-
-            **(b)(iii)** Its gradient is zero at $w = \sum_n <<a>>_n t_n x_n$, here $<<w>>$. Only
-            points with $t_n w^\top x_n = 1$ enter that sum, so $\|w\|^2 = \sum_n <<a>>_n$. The
-            familiar $\sum_n <<a>>_n t_n = 0$ comes from differentiating by a bias, and there is
-            none.
-
-            **(c)(i)** The perceptron stops once $t_n w^\top x_n > 0$ for all $n$. That is free of
-            scale, and many boundaries meet it: the order of the points decides which is found. The
-            SVM picks the one with the widest margin, which often generalises better.
-
-            **(c)(ii)** Each mistake adds $t_n x_n$, so $w = \sum_n c_n t_n x_n$. The form is the
-            SVM's, but the $c_n$ are counts, not Lagrange multipliers.
-
-            **(c)(iii)** In feature space the score is $y(x) = \sum_m c_m t_m k(x_m, x)$. From
-            $c = 0$, add 1 to $c_n$ whenever $t_n y(x_n) \le 0$, and stop after a pass with no
-            mistake. In the example the counts end at $<<counts>>$, and the new points score
-            $<<scores>>$.
+        solution="""
+            Both methods end with weights that are a combination of the training inputs. Their
+            scores therefore need only inner products, which is what lets each use a kernel.
         """,
         values={
             "a": "a" if letter == "a" else f"\\{letter}",
             "X": X,
             "t": tuple(t),
             "multipliers": exact(a),
+            "signed": exact(a * t),
             "w": exact(w),
             "counts": tuple(kernel_perceptron(X, t, QUADRATIC.function, 10)),
             "scores": tuple(example.expected),

@@ -190,6 +190,16 @@ def ask(name: str, value: float) -> Question:
             ),
             Mistake(*family.alpha_slip),
         ],
+        hints=[r"Write out $\ln p(x)$, and collect everything that multiplies $f(x)$."],
+        solution=r"""
+            We need $\ln p(x) = \alpha f(x) - \ln Z$. Here
+
+            $$\ln p(x) = <<log_density>>,$$
+
+            and the coefficient of $<<f>>$ is $\alpha = <<alpha>>$.
+
+            **Where marks are lost.** Collect every term that has $x$ in it, with its sign.
+        """,
     )
     normaliser = Part(
         r"Find $Z$ in terms of $\alpha$ alone.",
@@ -199,6 +209,15 @@ def ask(name: str, value: float) -> Question:
             Mistake("normaliser-inverted", f"1/({family.Z})", inverted),
             Mistake(*family.Z_slip),
         ],
+        hints=["$Z$ makes the total probability 1. Which values of $x$ does that total run over?"],
+        solution="""
+            The total probability is 1, so
+
+            $$Z = <<total>> = <<Z>>.$$
+
+            **Where marks are lost.** Check where the range of $x$ starts and ends. The total is
+            $Z$, and not $1/Z$.
+        """,
     )
     expectation = Part(
         r"Find $\mathbb E[f(x)]$ in terms of $\alpha$ alone.",
@@ -213,6 +232,16 @@ def ask(name: str, value: float) -> Question:
                 r"That is $dZ/d\alpha$, whose weights $e^{\alpha f(x)}$ are not yet normalised.",
             )
         ],
+        hints=[r"Differentiate the sum or integral that defines $Z$ with respect to $\alpha$."],
+        solution=r"""
+            Differentiating $Z$ brings down a factor $f(x)$, and dividing by $Z$ turns the weights
+            into probabilities:
+
+            $$\mathbb E[f(x)] = \frac{d \ln Z}{d\alpha} = <<mean>>.$$
+
+            **Where marks are lost.** It is $\ln Z$ that is differentiated. As a check, the mean
+            must lie in the range of $f$.
+        """,
     )
     number = Part(
         "Evaluate $Z$ for $<<theta>> = <<value>>$.",
@@ -220,6 +249,13 @@ def ask(name: str, value: float) -> Question:
         uses=[parameter, normaliser],
         carry=evaluated,
         mistakes=[Mistake("normaliser-inverted", 1 / Z_here, inverted)],
+        hints=[r"Find $\alpha$ first."],
+        solution=r"""
+            Substituting $<<theta>> = <<value>>$ in $\alpha = <<alpha>>$ gives $<<alpha_here>>$.
+            Then $Z = <<Z>> = <<Z_here>>$.
+
+            **Where marks are lost.** Your formula for $Z$ takes $\alpha$, and not $<<theta>>$.
+        """,
     )
 
     x = np.array(family.outcomes or np.linspace(*family.span, 81))
@@ -243,28 +279,10 @@ def ask(name: str, value: float) -> Question:
                 y="p(x)",
             )
         ],
-        hints=[
-            r"Write out $\ln p(x)$, and collect everything that multiplies $f(x)$.",
-            r"$Z$ makes the total probability 1. Which values of $x$ does that total run over?",
-            r"Differentiate the sum or integral that defines $Z$ with respect to $\alpha$.",
-        ],
+        hints=["Take logarithms, and separate what depends on $x$ from what does not."],
         solution=r"""
-            **(a)** We need $\ln p(x) = \alpha f(x) - \ln Z$. Here
-
-            $$\ln p(x) = <<log_density>>,$$
-
-            and the coefficient of $<<f>>$ is $\alpha = <<alpha>>$.
-
-            **(b)** The total probability is 1, so
-
-            $$Z = <<total>> = <<Z>>.$$
-
-            **(c)** Differentiating $Z$ brings down a factor $f(x)$, and dividing by $Z$ turns the
-            weights into probabilities:
-
-            $$\mathbb E[f(x)] = \frac{d \ln Z}{d\alpha} = <<mean>>.$$
-
-            **(d)** $<<theta>> = <<value>>$ gives $\alpha = <<alpha_here>>$ and $Z = <<Z_here>>$.
+            The normaliser is more than a constant: as a function of $\alpha$, it holds the moments
+            of the features.
         """,
         values={
             "law": family.law,

@@ -97,7 +97,22 @@ def ask(activation: str, **given: list[float] | list[list[float]]) -> Question:
         return found
 
     last = Part(
-        r"Find $\delta_2$.", Matrix(delta2, called="δ_2"), marks=2, mistakes=slips(z2, error)
+        r"Find $\delta_2$.",
+        Matrix(delta2, called="δ_2"),
+        marks=2,
+        mistakes=slips(z2, error),
+        hints=[
+            r"Start with $\partial\ell / \partial h_2$. Going back through $g$ scales each "
+            "entry."
+        ],
+        solution=r"""
+            The output is $h_2 = g(z_2) = <<h2>>$. The loss has the gradient $h_2 - y$ there, so
+
+            $$\delta_2 = g'(z_2) \odot (h_2 - y) = <<slope2>> \odot <<error>> = <<delta2>>.$$
+
+            **Where marks are lost.** The slope is taken at $z_2$, and the output layer has an
+            activation too.
+        """,
     )
     first = Part(
         r"Find $\delta_1$.",
@@ -113,6 +128,15 @@ def ask(activation: str, **given: list[float] | list[list[float]]) -> Question:
                 r"What goes back through $W_2$ is $\delta_2$, not the raw error $h_2 - y$.",
             ),
         ],
+        hints=["Going back through a matrix uses its transpose."],
+        solution=r"""
+            Pass $\delta_2$ back through $W_2$ and then $g$, as $g'(z_1) \odot (W_2^\top\delta_2)$:
+
+            $$\delta_1 = <<slope1>> \odot <<back>> = <<delta1>>.$$
+
+            **Where marks are lost.** What is passed back is $\delta_2$, and not the error
+            $h_2 - y$.
+        """,
     )
     second_weights = Part(
         r"Find $\partial\ell / \partial W_2$, which has the shape of $W_2$.",
@@ -132,6 +156,15 @@ def ask(activation: str, **given: list[float] | list[list[float]]) -> Question:
                 r"$W_2$ acts before $g$, so use $\delta_2$, not the raw error $h_2 - y$.",
             ),
         ],
+        hints=["Entry $(i, j)$ of a weight matrix joins input $j$ to $z_i$, and to nothing else."],
+        solution=r"""
+            A weight's gradient is the $\delta$ at its output times the value at its input, which
+            here is $h_1 = g(z_1) = <<h1>>$:
+
+            $$\frac{\partial\ell}{\partial W_2} = \delta_2 h_1^\top = <<dW2>>.$$
+
+            **Where marks are lost.** $W_2$ multiplies $h_1$, and not $z_1$.
+        """,
     )
     first_weights = Part(
         r"Find $\partial\ell / \partial W_1$, which has the shape of $W_1$.",
@@ -146,6 +179,17 @@ def ask(activation: str, **given: list[float] | list[list[float]]) -> Question:
                 r"That uses the gradient at $h_1$. The weights need the one at $z_1$.",
             )
         ],
+        hints=[r"What does $W_1$ multiply, and which $\delta$ belongs to its output?"],
+        solution=r"""
+            Entry $(i, j)$ of $W_1$ multiplies $x_j$ and adds to entry $i$ of $z_1$, so
+
+            $$\frac{\partial\ell}{\partial W_1} = \delta_1 x^\top = <<dW1>>.$$
+
+            **Where marks are lost.** The other order of the outer product gives the transpose.
+
+            **The CS189 review** gives such transposes in its exercise. Here a gradient has the
+            shape of its variable.
+        """,
     )
     return Question(
         statement=r"""
@@ -166,27 +210,10 @@ def ask(activation: str, **given: list[float] | list[list[float]]) -> Question:
         """,
         parts=[last, first, second_weights, first_weights],
         figures=[GRAPH],
-        hints=[
-            r"Start with $\partial\ell / \partial h_2$, and undo one arrow at a time.",
-            "Going back through $g$ scales each entry. Going back through a matrix uses its "
-            "transpose.",
-            "Entry $(i, j)$ of a weight matrix joins input $j$ to $z_i$, and to nothing else.",
-        ],
+        hints=["Work back from the loss, and undo one arrow at a time."],
         solution=r"""
-            The activations are $h_1 = <<h1>>$ and $h_2 = <<h2>>$. The loss has gradient $h_2 - y$
-            at the output, so
-
-            $$\delta_2 = g'(z_2) \odot (h_2 - y) = <<slope2>> \odot <<error>> = <<delta2>>.$$
-
-            Passing that back through $W_2$ and then $g$ gives $g'(z_1) \odot (W_2^\top\delta_2)$:
-
-            $$\delta_1 = <<slope1>> \odot <<back>> = <<delta1>>.$$
-
-            A weight's gradient is the $\delta$ at its output times the value at its input:
-
-            $$\frac{\partial\ell}{\partial W_2} = \delta_2 h_1^\top = <<dW2>>,$$
-
-            $$\frac{\partial\ell}{\partial W_1} = \delta_1 x^\top = <<dW1>>.$$
+            Each $\delta$ is found once and used twice: for its own layer's weights, and for the
+            $\delta$ before it.
         """,
         values={
             "formula": formula,

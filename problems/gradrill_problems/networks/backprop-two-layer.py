@@ -117,6 +117,18 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
             Mistake("pre-activation-for-input", "r z^T", "$W_2$ multiplies $h$, not $z$."),
             Mistake("half-lost", "2 r h^T", r"The $\frac12$ cancels the 2 from the square."),
         ],
+        hints=["What is the gradient at $r$? How does $r_i$ depend on entry $(i, j)$ of $W_2$?"],
+        solution=r"""
+            The gradient of $\frac12 \|r\|^2$ at $r$ is $r$ itself. Entry $(i, j)$ of $W_2$ affects
+            only $r_i$, where it multiplies $h_j$. So that entry's derivative is $r_i h_j$, and
+
+            $$\frac{\partial\ell}{\partial W_2} = rh^\top.$$
+
+            **Where marks are lost.** Check the shape against $W_2$.
+
+            **The CS189 review** prints the transposes of these gradients, against its own rule for
+            their shapes.
+        """,
     )
     bias = Part(
         r"Find $\partial\ell / \partial b$. Later parts call it $\delta$.",
@@ -133,6 +145,17 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
             Mistake("matrix-product-for-elementwise", f"{slope} {back}", elementwise),
             Mistake("matrix-product-for-elementwise", f"({slope})^T {back}", elementwise),
         ],
+        hints=["Find the gradient at $h$ first, and then take it through $g$."],
+        solution=r"""
+            Each $h_j$ affects every $r_i$, through entry $(i, j)$ of $W_2$. Adding those effects,
+            the gradient at $h$ is $W_2^\top r$. Each $h_j$ depends on $z_j$ alone, so going back
+            through $g$ multiplies entry by entry. As $b$ is simply added to $z$, both have the
+            gradient
+
+            $$\delta = <<slope>> \odot (W_2^\top r).$$
+
+            **Where marks are lost.** The product with the slope is not a matrix product.
+        """,
     )
     first = Part(
         r"Find $\partial\ell / \partial W_1$. You may use $\delta$.",
@@ -145,6 +168,15 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
             Mistake("slope-lost", f"{back} x^T{penalty}", no_slope),
             *[Mistake("penalty-lost", "delta x^T", "The penalty depends on $W_1$ too.")] * decay,
         ],
+        hints=["$W_1$ is to $z$ as $W_2$ is to $r$. Does it enter the loss anywhere else?"],
+        solution=r"""
+            Entry $(i, j)$ of $W_1$ affects $z_i$, where it multiplies $x_j$. That contributes
+            $\delta_i x_j$, and the gradient of any penalty on $W_1$ is added:
+
+            $$\frac{\partial\ell}{\partial W_1} = \delta x^\top<<penalty>>.$$
+
+            **Where marks are lost.** $\delta$ includes the slope of $g$ already.
+        """,
     )
     two_paths = "$x$ reaches $r$ along two paths, and their gradients add."
     inputs = Part(
@@ -157,6 +189,15 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
             Mistake("slope-lost", f"W_1^T {back}{shortcut}", no_slope),
             *[Mistake("skip-lost", "W_1^T delta", two_paths)] * skip,
         ],
+        hints=["Where two arrows leave a node, the gradients that come back along them add."],
+        solution=r"""
+            Each $x_j$ affects every $z_i$, through entry $(i, j)$ of $W_1$. Those effects add up to
+            $W_1^\top \delta$, and any other path from $x$ to $r$ adds its own gradient:
+
+            $$\frac{\partial\ell}{\partial x} = W_1^\top\delta<<shortcut>>.$$
+
+            **Where marks are lost.** Going back through a matrix uses its transpose.
+        """,
     )
     rows, columns = ({"x": "d", "b": "m", "h": "m", "r": k}[name] for name in jacobian)
     shape = Part(
@@ -172,6 +213,10 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
                 "There is a row for each entry of $<<of>>$, the vector that is differentiated.",
             )
         ],
+        hints=["How many entries has each of the two vectors?"],
+        solution="""
+            **Where marks are lost.** The rows belong to what is differentiated.
+        """,
     )
     return Question(
         statement=r"""
@@ -188,30 +233,10 @@ def ask(activation: str, extra: str, sizes: dict[str, int], jacobian: str) -> Qu
         """,
         parts=[second, bias, first, inputs, shape],
         figures=[graph(skip, decay)],
-        hints=[
-            "Work backwards through the graph: the gradient at $r$, then at $h$, then at $z$.",
-            "If $u = Av$, find how $u_i$ depends on $A_{ij}$ and on $v_j$, then check the shapes.",
-            "Where two arrows leave a node, the gradients that come back along them add.",
-        ],
+        hints=["Work backwards through the graph: the gradient at $r$, then at $h$, then at $z$."],
         solution=r"""
             If $u = Av$ and the gradient at $u$ is $e$, then the gradient at $A$ is $ev^\top$ and
-            that at $v$ is $A^\top e$. The gradient at $r$ is $r$ itself, so
-
-            $$\frac{\partial\ell}{\partial W_2} = rh^\top,$$
-
-            and the gradient at $h$ is $W_2^\top r$. Each $h_i$ depends on $z_i$ alone, so $g$ has
-            a diagonal Jacobian, and $z$ and $b$ both have the gradient
-
-            $$\delta = <<slope>> \odot (W_2^\top r).$$
-
-            The same two rules, used on $W_1x$, give
-
-            $$\frac{\partial\ell}{\partial W_1} = \delta x^\top<<penalty>>,$$
-
-            $$\frac{\partial\ell}{\partial x} = W_1^\top\delta<<shortcut>>.$$
-
-            <<remark>> The Jacobian has a row for each entry of $<<of>>$ and a column for each entry
-            of $<<by>>$, so it is $<<rows>> \times <<columns>>$.
+            that at $v$ is $A^\top e$. Those two rules serve for every layer. <<remark>>
         """,
         values={
             "k": k,

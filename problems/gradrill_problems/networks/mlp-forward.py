@@ -146,6 +146,15 @@ def ask(
             *[Mistake("leak-lost", leaky_relu(z), "This $g$ leaks: it halves a negative entry.")]
             * (leak > 0),
         ],
+        hints=["Multiply first, then add the bias. The activation comes last."],
+        solution=r"""
+            Take each row of $W_1$ times $x$, and add its bias. Then apply $g$, which changes only
+            the negative entries:
+
+            $$W_1x + b_1 = <<z>>, \qquad h = <<h>>.$$
+
+            **Where marks are lost.** The bias goes inside $g$.
+        """,
     )
     output = Part(
         r"Find $\hat y$.",
@@ -158,6 +167,13 @@ def ask(
             Mistake("activation-lost", second @ z + b2, "$W_2$ acts on $h$, after $g$."),
             Mistake("activation-on-output", g(y), "The output layer has no activation."),
         ],
+        hints=["The second layer acts on $h$. Does it have an activation?"],
+        solution=r"""
+            Each row of $W_2$ times $h$, plus its bias, gives
+            $\hat y = <<W2>> <<h>> + <<b2>> = <<y>>$.
+
+            **Where marks are lost.** The output layer has no activation, so a negative entry stays.
+        """,
     )
     size = Part(
         """
@@ -180,10 +196,25 @@ def ask(
             ),
             Mistake("output-bias-lost", count - widths[-1], "The output layer has biases too."),
         ],
+        hints=["Each unit has one weight for each unit in the layer before it, and one bias."],
+        solution=r"""
+            A layer has $(\text{inputs} + 1) \times \text{outputs}$ parameters, so the larger
+            network has $<<terms>> = <<count>>$.
+
+            **Where marks are lost.** The outputs have biases, and the inputs do not.
+        """,
     )
     collapse = Part(
         "Remove $g$ from a two-layer network, so that $h = W_1x + b_1$. Which is true in general?",
         Choice(WITHOUT_G, show=4),
+        hints=[r"Substitute $h$ into $\hat y$, and multiply out."],
+        solution=r"""
+            Without $g$, $\hat y = (W_2W_1)x + (W_2b_1 + b_2)$. That is a single affine map: it is
+            the activation that makes a second layer worth having.
+
+            **Where marks are lost.** The map is affine and not linear, and the first bias is
+            multiplied by $W_2$.
+        """,
     )
     return Question(
         statement=r"""
@@ -198,23 +229,10 @@ def ask(
         """,
         parts=[hidden, output, size, collapse],
         figures=[diagram([len(x), len(h), len(y)])],
-        hints=[
-            "In each layer, multiply first, then add the bias. Any activation comes last.",
-            "Each unit has one weight for each unit in the layer before it, and one bias.",
-            r"For the last part, substitute $h$ into $\hat y$ and multiply out.",
-        ],
-        solution=r"""
-            The hidden layer has
-
-            $$W_1x + b_1 = <<z>>, \qquad h = <<h>>,$$
-
-            and so $\hat y = W_2h + b_2 = <<y>>$.
-
-            A layer has $(\text{inputs} + 1) \times \text{outputs}$ parameters, so the larger
-            network has $<<terms>> = <<count>>$.
-
-            Without $g$, $\hat y = (W_2W_1)x + (W_2b_1 + b_2)$. That is a single affine map: it is
-            the activation that makes a second layer worth having.
+        hints=["Write down each layer's shapes before you multiply."],
+        solution="""
+            A network alternates affine maps, which hold the parameters, with activations, which
+            make it non-linear.
         """,
         values={
             "g": r"the leaky ReLU $g(z) = \max(z, z/2)$" if leak else r"$g(z) = \max(z, 0)$",

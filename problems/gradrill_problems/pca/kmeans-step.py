@@ -84,6 +84,15 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
                 "Those are the farthest centres. Each point goes to its nearest.",
             ),
         ],
+        hints=["Make a table of squared distances. You need no roots to see which is nearest."],
+        solution="""
+            <<before>>
+
+            The least entry of each column gives the assignment $<<labels>>$.
+
+            **Where marks are lost.** The centres are numbered from 1, and none moves until every
+            point is assigned.
+        """,
     )
     update = Part(
         r"Move the centres. Give them as a $<<k>> \times 2$ matrix, with centre $j$ in row $j$.",
@@ -104,6 +113,14 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
         ],
         uses=[assignment],
         carry=lambda own: Matrix(cluster_means(X, from_zero(own), k)),
+        hints=["Average each cluster's points, one coordinate at a time."],
+        solution="""
+            The assignment is $<<labels>>$. Adding each cluster's points and dividing by their
+            number gives the rows of $<<means>>$.
+
+            **Where marks are lost.** The old centre is not one of the points, and each cluster has
+            its own divisor.
+        """,
     )
     objective = Part(
         "What is $J$ now, with the centres moved but the points not yet reassigned?",
@@ -125,6 +142,14 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
         ],
         uses=[assignment, update],
         carry=lambda own, moved: Number(kmeans_cost(X, moved, from_zero(own))),
+        hints=["The centres have moved, so the old distances are out of date."],
+        solution="""
+            From each point to its own cluster's new centre, the squared distances add up to
+            $J = <<terms>> = <<cost>>$. Before the move the cost was $<<stale>>$.
+
+            **Where marks are lost.** Keep the old assignment, even where another centre is now
+            nearer.
+        """,
     )
     reassignment = Part(
         "The next iteration begins by assigning the points again. Give the new vector of numbers.",
@@ -144,6 +169,17 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
             if len(set(nearest_centres(X, own))) == k and not np.allclose(own, start)
             else None
         ),
+        hints=["Compare each point's distances to all the new centres."],
+        solution="""
+            With the same assignment, $J = <<terms>> = <<cost>>$. Point <<mover>> is now nearer to
+            another centre, so the next assignment is $<<again>>$ and the cost falls again, to
+            $<<next>>$. Neither step can raise $J$, which is why the algorithm stops.
+
+            Point <<mover>> is now nearer to another centre, so the assignment is $<<again>>$. The
+            cost falls again, to $<<next>>$.
+
+            **Where marks are lost.** Every point must be checked against every new centre.
+        """,
     )
 
     def table(corner: str, rows: dict[str, list[str]]) -> str:
@@ -189,22 +225,10 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
                 equal=True,
             )
         ],
-        hints=[
-            "Make a table of squared distances. You need no roots to see which is nearest.",
-            "Once the centres have moved, that table is out of date. One new table serves for both "
-            "of the last two parts.",
-        ],
-        solution=r"""
-            <<before>>
-
-            The least entry of each column gives the assignment $<<labels>>$, at a cost of
-            $<<stale>>$. The means of those clusters are the rows of $<<means>>$. From them:
-
-            <<after>>
-
-            With the same assignment, $J = <<terms>> = <<cost>>$. Point <<mover>> is now nearer to
-            another centre, so the next assignment is $<<again>>$ and the cost falls again, to
-            $<<next>>$. Neither step can raise $J$, which is why the algorithm stops.
+        hints=["Sketch the points and centres, and use the sketch to check each step."],
+        solution="""
+            Neither step can raise $J$, and there are finitely many assignments, which is why the
+            algorithm stops.
         """,
         values={
             "k": k,

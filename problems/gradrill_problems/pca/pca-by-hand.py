@@ -60,6 +60,17 @@ def ask(points: list[list[int]], row: int) -> Question:
             Mistake("n-minus-one", C * 4 / 3, "This question divides by $n$, not $n - 1$."),
             Mistake("not-averaged", C * 4, "That is the scatter matrix. Divide it by $n$."),
         ],
+        hints=["Start with the mean. The centred points are all whole numbers."],
+        solution=r"""
+            The mean is $<<mean>>$, so
+
+            $$\bar X = <<centred>>, \qquad C = <<C>>.$$
+
+            **Where marks are lost.** Centre the data first, and divide by $n$.
+
+            **The CS189 review** leaves the centring out of its algorithm, and has the covariance
+            both with and without $1/n$.
+        """,
     )
     direction = Part(
         "Find the first principal direction $q$, as a unit vector. Either sign will do.",
@@ -79,6 +90,18 @@ def ask(points: list[list[int]], row: int) -> Question:
                 "The direction is right, but its length is not 1.",
             ),
         ],
+        hints=[r"Solve $\det(C - \lambda I) = 0$. Which root is the greater variance?"],
+        solution=r"""
+            $C$ has trace $<<trace>>$ and determinant $<<determinant>>$, so its eigenvalues solve
+            $\lambda^2 - <<trace>> \lambda + <<determinant>> = 0$. They are $<<larger>>$ and
+            $<<smaller>>$. For the larger, $q$ must satisfy
+
+            $$(C - <<larger>> I) q = <<shifted>> q = 0.$$
+
+            Solving either row, and scaling to length 1, gives $q = <<q>>$.
+
+            **Where marks are lost.** Take the larger eigenvalue, and remember to normalise.
+        """,
     )
     score = Part(
         "What is the score of the point $<<chosen>>$, along your $q$?",
@@ -90,6 +113,13 @@ def ask(points: list[list[int]], row: int) -> Question:
         mistakes=[
             Mistake("score-uncentred", X[row] @ q, "Centre the point before you project it."),
         ],
+        hints=["Centre the point, and take a dot product."],
+        solution="""
+            The centred point is $<<point>>$. Its dot product with $q = <<q>>$ is $<<z>>$. With
+            $-q$, the score changes sign.
+
+            **Where marks are lost.** The mean must be subtracted from this point too.
+        """,
     )
     projection = Part(
         "Project that centred point onto the line along $q$. Do not add the mean back.",
@@ -106,6 +136,14 @@ def ask(points: list[list[int]], row: int) -> Question:
             Mistake("mean-restored", z * q + mean, "The mean was added back. Leave it centred."),
             Mistake("residual", point - z * q, "That is the part that the projection leaves out."),
         ],
+        hints=["A score is a number, and a projection is a vector that lies along $q$."],
+        solution=r"""
+            The projection is the score times $q$, which is $<<z>> \times <<q>> = <<projection>>$.
+            It is the same for either sign of $q$.
+
+            **Where marks are lost.** The answer is a vector along $q$. As a check, what is left of
+            the point is perpendicular to $q$.
+        """,
     )
     data = plot.points(X, "data")
     line = mean + np.outer([-1.1, 1.1], q) * np.abs(centred @ q).max()
@@ -137,20 +175,10 @@ def ask(points: list[list[int]], row: int) -> Question:
                 equal=True,
             )
         ],
-        hints=[
-            "Start with the mean. The centred points are all whole numbers.",
-            r"Solve $\det(C - \lambda I) = 0$. Which root is the greater variance?",
-            "A score is a number, and a projection is a vector that lies along $q$.",
-        ],
-        solution=r"""
-            The mean is $<<mean>>$, so
-
-            $$\bar X = <<centred>>, \qquad C = <<C>>.$$
-
-            The eigenvalues of $C$ are $<<larger>>$ and $<<smaller>>$. The larger has the unit
-            eigenvector $q = <<q>>$. The centred point is $<<point>>$, so its score is $<<z>>$ and
-            its projection is that times $q$, or $<<projection>>$. With $-q$ the score changes sign
-            and the projection stays the same.
+        hints=["Look at the figure, and guess the direction before you calculate it."],
+        solution="""
+            PCA moves the origin to the mean, and turns the axes to the eigenvectors of the
+            covariance. The eigenvalues of $C$ are the variances along those axes.
         """,
         values={
             "X": X,
@@ -158,6 +186,9 @@ def ask(points: list[list[int]], row: int) -> Question:
             "mean": tuple(mean),
             "centred": centred,
             "C": C,
+            "trace": np.trace(C),
+            "determinant": np.linalg.det(C),
+            "shifted": C - (q @ C @ q) * np.eye(2),
             "larger": q @ C @ q,
             "smaller": np.trace(C) - q @ C @ q,
             "q": tuple(q),

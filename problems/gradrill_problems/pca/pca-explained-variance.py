@@ -74,6 +74,14 @@ def ask(
         "What is the total variance, summed over all the features?",
         Number(total, called=["total", "total variance"]),
         mistakes=totals,
+        hints=["First write down the variance along each direction. Is that what you were given?"],
+        solution="""
+            The variance along a direction is its eigenvalue<<conversion>>. These are
+            $<<variances>>$, and their sum, the trace of $C$, is $<<total>>$.
+
+            **Where marks are lost.** Eigenvalues of $C$ are variances already. Singular values must
+            be squared, and divided by $n$.
+        """,
     )
     single = Part(
         "What share of it lies along direction $<<alone>>$ alone?",
@@ -84,6 +92,13 @@ def ask(
         ],
         uses=[whole],
         carry=lambda own: Number(variances[alone - 1] / own) if own > variances[0] else None,
+        hints=["Divide that direction's variance by the total."],
+        solution="""
+            The variances are $<<variances>>$. Direction $<<alone>>$ has a share of
+            $<<one>> / <<total>> = <<share>>$.
+
+            **Where marks are lost.** Leave out the earlier directions.
+        """,
     )
     kept = Part(
         "What share is explained by the first $<<together>>$ directions together?",
@@ -99,6 +114,16 @@ def ask(
         ],
         uses=[whole],
         carry=lambda own: Number(variances[:together].sum() / own) if own > variances[0] else None,
+        hints=[
+            "The directions are perpendicular, so their variances add, as in Pythagoras' theorem."
+        ],
+        solution="""
+            Adding the first $<<together>>$ of the variances $<<variances>>$, and dividing by
+            $<<total>>$, gives $<<kept>>$.
+
+            **Where marks are lost.** The divisor is the sum of all the variances, and not only of
+            those that are kept.
+        """,
     )
     least = Part(
         "What is the least number of directions that explain at least <<percent>>% of it?",
@@ -107,6 +132,12 @@ def ask(
             Mistake("one-short", k - 1, "Their running total falls short of the target."),
             *[Mistake(slip, directions_needed(wrong, percent / 100), why)] * singular,
         ],
+        hints=["Keep a running total of the shares."],
+        solution="""
+            The running shares are $<<running>>$. The first to reach <<percent>>% is number $<<k>>$.
+
+            **Where marks are lost.** A total that is just short of the target is not enough.
+        """,
     )
     lost = variances[together:].sum()
     error = Part(
@@ -120,6 +151,14 @@ def ask(
         ],
         uses=[whole, kept],
         carry=lambda own, share: Number(own * (1 - share)) if 0 < share < 1 else None,
+        hints=["Which of a point's coordinates does the projection remove?"],
+        solution="""
+            A projection removes the coordinates along the other directions. The mean squared
+            distance moved is the sum of their variances, $<<lost>>$.
+
+            **Where marks are lost.** The answer is a variance and not a share. It is a mean
+            already.
+        """,
     )
 
     name = "singular values" if singular else "eigenvalues"
@@ -151,20 +190,10 @@ def ask(
                 y="variance explained (%)",
             )
         ],
-        hints=[
-            "First write down the variance along each direction. Is that what you were given?",
-            "The directions are perpendicular, so their variances add, as in Pythagoras' theorem.",
-        ],
-        solution=r"""
-            The variance along a direction is its eigenvalue<<conversion>>. These are
-            $<<variances>>$, and their sum, the trace of $C$, is $<<total>>$.
-
-            Direction $<<alone>>$ has a share of $<<one>> / <<total>> = <<share>>$. The running
-            shares are $<<running>>$, so the first $<<together>>$ explain $<<kept>>$, and it takes
-            $<<k>>$ to reach <<percent>>%.
-
-            A projection removes the coordinates along the other directions. The mean squared
-            distance moved is the sum of their variances, $<<lost>>$.
+        hints=["Work with the variance along each direction throughout."],
+        solution="""
+            The total variance splits among perpendicular directions. What a projection does not
+            keep is its mean squared error.
         """,
         values={
             "d": len(given),

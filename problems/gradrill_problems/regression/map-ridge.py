@@ -57,6 +57,22 @@ def ask(
         Expression("alpha sigma^2" if by_precision else "sigma^2/tau^2", scalars, called="λ"),
         marks=2,
         mistakes=[Mistake(*slip) for slip in slips],
+        hints=[
+            "Take the negative log of likelihood times prior. Multiplying it by a positive "
+            "number does not move its minimiser."
+        ],
+        solution=r"""
+            Up to a constant, the negative log posterior is
+
+            $$\frac{\|y - Xw\|^2}{2\sigma^2} + \frac{\|w<<shift>>\|^2}{2<<variance>>}.$$
+
+            Multiplying by $2\sigma^2$ gives $\lambda = <<ratio>>$.
+
+            **Where marks are lost.** The ratio is of variances. More noise, or a narrower prior,
+            must mean a larger penalty.
+
+            **The CS189 review** uses one symbol for both variances, and never gives $\lambda$.
+        """,
     )
 
     symbols: dict[str, Declaration] = {"X": ["n", "d"], "y": ["n"], "lambda": "positive"}
@@ -88,6 +104,15 @@ def ask(
         Expression(solved, symbols, called="w"),
         marks=2,
         mistakes=wrong_weights,
+        hints=["The objective is a convex quadratic, so set its gradient to zero."],
+        solution=r"""
+            The gradient is $2X^\top(Xw - y) + 2\lambda <<offset>>$. Setting it to zero and
+            collecting the terms in $w$ gives $(X^\top X + \lambda I) w = <<right>>$. That matrix is
+            positive definite, so $\hat w = (X^\top X + \lambda I)^{-1} <<right>>$.
+
+            **Where marks are lost.** Both terms of the gradient have a 2, which cancels. Taking out
+            $w$ leaves $\lambda I$.
+        """,
     )
 
     value = Part(
@@ -101,6 +126,13 @@ def ask(
             Mistake("ratio-inverted", 1 / strength, slips[0][2]),
             Mistake("ratio-unsquared", strength**0.5, slips[1][2]),
         ],
+        hints=[r"Substitute the numbers into your formula for $\lambda$."],
+        solution=r"""
+            With $\sigma = <<sigma>>$ and $\<<spread>> = <<amount>>$,
+            $\lambda = <<ratio>> = <<strength>>$.
+
+            **Where marks are lost.** A standard deviation must be squared.
+        """,
     )
 
     def follows(own_weights: str | None, own_strength: float | None) -> Number | None:
@@ -122,6 +154,14 @@ def ask(
         uses=[weights, value],
         carry=follows,
         mistakes=wrong_fits,
+        hints=[r"With one feature, $X^\top X$ and $X^\top y$ are numbers."],
+        solution=r"""
+            Here $X^\top X = <<xx>>$, $X^\top y = <<xy>>$ and $\lambda = <<strength>>$. So $\hat w$
+            is $<<right>>$ divided by $<<xx>> + <<strength>>$, which is $<<estimate>>$.
+
+            **Where marks are lost.** As a check, the estimate lies between the least-squares slope
+            and the prior's mean.
+        """,
     )
     data, ends = plot.points(np.c_[x, y], "data"), np.array([min(0, *x) - 0.5, max(x) + 0.5])
     return Question(
@@ -133,19 +173,12 @@ def ask(
         """,
         parts=[formula, weights, value, fit],
         hints=[
-            "Take the negative log of likelihood times prior, and drop what has no $w$ in it.",
-            "Multiplying an objective by a positive number does not move its minimiser.",
-            "The objective is a convex quadratic, so set its gradient to zero.",
+            "The MAP estimate maximises the likelihood times the prior. Anything with no $w$ in "
+            "it can be dropped."
         ],
-        solution=r"""
-            Up to a constant, the negative log posterior is
-
-            $$\frac{\|y - Xw\|^2}{2\sigma^2} + \frac{\|w<<shift>>\|^2}{2<<variance>>}.$$
-
-            Multiplying by $2\sigma^2$ gives $\lambda = <<ratio>>$, which here is
-            $<<strength>>$. The gradient, $2X^\top(Xw - y) + 2\lambda <<offset>>$, is zero at
-            $\hat w = (X^\top X + \lambda I)^{-1} <<right>>$. With $X^\top X = <<xx>>$ and
-            $X^\top y = <<xy>>$, that is $<<estimate>>$.
+        solution="""
+            A Gaussian prior is a squared penalty, whose weight is the noise variance over the
+            prior's variance.
         """,
         values={
             "mean": "0" if centred else r"\mu",

@@ -110,7 +110,18 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
             ),
         ]
 
-    lower = Part(r"What is $\hat a$?", Number(low, called="a"), mistakes=slips(-1, low))
+    lower = Part(
+        r"What is $\hat a$?",
+        Number(low, called="a"),
+        mistakes=slips(-1, low),
+        hints=["Do not differentiate. What happens to the likelihood as $a$ rises?"],
+        solution=r"""
+            The likelihood is $(b - a)^{-<<n>>}$ if $[a, b]$ holds every point, and 0 otherwise. It
+            rises with $a$ until $a$ passes a point. So $\hat a = <<low>>$, the minimum.
+
+            **Where marks are lost.** The maximum is at an edge, where the derivative is not zero.
+        """,
+    )
     upper = Part(
         r"What is $\hat b$?",
         Number(high, called="b"),
@@ -123,6 +134,14 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
                 "maximise the likelihood.",
             ),
         ],
+        hints=["How far can $b$ fall before the likelihood becomes 0?"],
+        solution=r"""
+            The likelihood rises as $b$ falls, until a point is left outside. So
+            $\hat b = <<high>>$, the maximum.
+
+            **Where marks are lost.** Leaving room beyond the largest point may be sensible, but it
+            lowers the likelihood.
+        """,
     )
     height = Part(
         "What is the natural log of the sample's likelihood at those estimates?",
@@ -137,8 +156,25 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
                 "The densities of independent observations are multiplied, not added.",
             ),
         ],
+        hints=["Each point has the same density."],
+        solution=r"""
+            Each of the <<n>> points has the density $1/<<width>>$. These multiply, so the
+            log-likelihood is $-<<n>> \ln <<width>>$.
+
+            **Where marks are lost.** There is one factor for each point.
+        """,
     )
-    claim = Part("Which is true of these estimators in general?", Choice(STATEMENTS, show=4))
+    claim = Part(
+        "Which is true of these estimators in general?",
+        Choice(STATEMENTS, show=4),
+        hints=["Can an estimate ever lie outside the true interval?"],
+        solution="""
+            The estimates depend only on the two outermost points. Both lie inside the true
+            interval, so both are biased inwards, by equal amounts that shrink as the sample grows.
+
+            **Where marks are lost.** A maximum-likelihood estimate need not be unbiased.
+        """,
+    )
     amount = Part(
         r"""
         Other samples, each of $<<size>>$ points, are drawn with $[a, b] = [<<a>>, <<b>>]$.
@@ -162,6 +198,17 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
                 "That is the estimate's mean. Subtract the true value.",
             ),
         ],
+        hints=[
+            "Uniform points cut their interval into gaps, which all have the same expected length."
+        ],
+        solution=r"""
+            A sample of $<<size>>$ points cuts $[<<a>>, <<b>>]$ into $<<gaps>>$ gaps with the same
+            expected length. The error in $\hat <<end>>$ is the gap at that end, and it points
+            inwards. So $\mathbb E[\hat <<end>>] - <<end>> = <<bias>>$.
+
+            **Where marks are lost.** There is one more gap than there are points, and the bias has
+            a sign.
+        """,
     )
 
     ends = np.linspace(high, high + 0.6 * (high - low), 40)
@@ -173,21 +220,10 @@ def ask(sample: list[int], a: int, b: int, size: int, end: str) -> Question:
             are unknown, and their maximum-likelihood estimates are $\hat a$ and $\hat b$.
         """,
         parts=[lower, upper, height, claim, amount],
-        hints=[
-            "Write down the likelihood. What is it if some point lies outside $[a, b]$?",
-            "Do not differentiate. Ask what happens to the likelihood as the interval narrows.",
-            "Uniform points cut their interval into gaps, which all have the same expected length.",
-        ],
-        solution=r"""
-            The likelihood is $(b - a)^{-<<n>>}$ if $[a, b]$ holds every point, and 0 otherwise.
-            So the best interval is the narrowest that holds them all: $\hat a = <<low>>$, the
-            minimum, and $\hat b = <<high>>$, the maximum. The log-likelihood there is
-            $-<<n>> \ln <<width>>$.
-
-            Both estimates lie inside the true interval, so both are biased inwards. A sample of
-            $<<size>>$ points cuts $[<<a>>, <<b>>]$ into $<<gaps>>$ gaps with the same expected
-            length, and the error in $\hat <<end>>$ is the gap at that end. So
-            $\mathbb E[\hat <<end>>] - <<end>> = <<bias>>$, which shrinks as samples grow.
+        hints=["Write down the likelihood. What is it if some point lies outside $[a, b]$?"],
+        solution="""
+            The best interval is the narrowest that holds every point, so it is always a little too
+            narrow.
         """,
         values={
             "listed": tuple(sample),

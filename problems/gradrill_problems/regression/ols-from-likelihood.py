@@ -141,6 +141,18 @@ def ask(notation: list[str], by_precision: bool, offset: bool, noise: list[float
                 "That is the log-likelihood. The question asks for its negative.",
             ),
         ],
+        hints=[
+            "A diagonal covariance makes the targets independent: multiply $n$ scalar densities."
+        ],
+        solution=r"""
+            Each target has a Gaussian density with variance $<<variance>>$. The negative log of
+            their product is
+
+            $$<<scale>> \|<<y>><<minus>> - <<X>> <<w>>\|^2 + \frac n2 \ln(2\pi<<variance>>).$$
+
+            **Where marks are lost.** Each of the $n$ targets brings a normaliser, and the square
+            root in it gives the $\frac12$.
+        """,
     )
 
     solved = f"inv({X}^T {X}) {X}^T {target}"
@@ -169,6 +181,17 @@ def ask(notation: list[str], by_precision: bool, offset: bool, noise: list[float
         Expression(solved, data | {spread: "positive"}, called=w),
         marks=3,
         mistakes=wrong_weights,
+        hints=[r"The gradient of $\|u - Mv\|^2$ with respect to $v$ is $-2M^\top(u - Mv)$."],
+        solution=r"""
+            Only the squared error involves $<<w>>$. It is convex, and its gradient is zero when
+            $<<X>>^\top <<X>> <<w>> = <<X>>^\top <<target>>$. Independent columns make $<<X>>^\top
+            <<X>>$ invertible, so
+
+            $$\hat <<w>> = (<<X>>^\top <<X>>)^{-1} <<X>>^\top <<target>>.$$
+
+            **Where marks are lost.** $<<X>>$ is not square, so it has no inverse of its own. The
+            noise level cancels.
+        """,
     )
 
     residual = f"norm({y}{' - c' * offset} - {X} {w}hat)^2"
@@ -196,6 +219,16 @@ def ask(notation: list[str], by_precision: bool, offset: bool, noise: list[float
                 "That is the square root of the estimate that was asked for.",
             ),
         ],
+        hints=["Treat $<<level>>$ as one variable. Both terms of (a) depend on it."],
+        solution=r"""
+            Write $v$ for the variance, and $E$ for the squared error at $\hat <<w>>$. The
+            derivative of $E/(2v) + \frac n2 \ln(2\pi v)$ is $-E/(2v^2) + n/(2v)$, which is zero at
+            $v = E/n$. So $<<variance>> = \frac1n \|<<y>><<minus>> - <<X>> \hat <<w>>\|^2$, the mean
+            squared residual<<invert>>.
+
+            **Where marks are lost.** Dividing by $n - d$ removes the bias, but does not maximise
+            the likelihood.
+        """,
     )
     shown = {"Phi": r"\Phi", "theta": r"\theta"}
     return Question(
@@ -211,29 +244,24 @@ def ask(notation: list[str], by_precision: bool, offset: bool, noise: list[float
             loss,
             weights,
             noise_level,
-            Part("Which of these is true?", Choice(STATEMENTS, show=4)),
+            Part(
+                "Which of these is true?",
+                Choice(STATEMENTS, show=4),
+                hints=["Go back through the derivation. What did each step assume?"],
+                solution="""
+                    The fit projects the targets, less any offset, on to the columns of $<<X>>$, so
+                    the residual is perpendicular to each column. The derivation needs noise that is
+                    Gaussian, independent and of one variance. The inputs are only conditioned on.
+
+                    **Where marks are lost.** Nothing is assumed about the distribution of the
+                    inputs.
+                """,
+            ),
         ],
-        hints=[
-            "A diagonal covariance makes the targets independent: multiply $n$ scalar densities.",
-            r"The gradient of $\|u - Mv\|^2$ with respect to $v$ is $-2M^\top(u - Mv)$.",
-            "For the noise, treat $<<level>>$ as one variable. Both terms of (a) depend on it.",
-        ],
-        solution=r"""
-            Each target has a Gaussian density with variance $<<variance>>$. The negative log of
-            their product is
-
-            $$<<scale>> \|<<y>><<minus>> - <<X>> <<w>>\|^2 + \frac n2 \ln(2\pi<<variance>>).$$
-
-            Only the squared error involves $<<w>>$. It is convex, and its gradient is zero when
-            $<<X>>^\top <<X>> <<w>> = <<X>>^\top <<target>>$. Independent columns make
-            $<<X>>^\top <<X>>$ invertible, so
-
-            $$\hat <<w>> = (<<X>>^\top <<X>>)^{-1} <<X>>^\top <<target>>.$$
-
-            The noise level has cancelled, and the inputs were only conditioned on. Setting the
-            derivative with respect to $<<level>>$ to zero gives
-            $<<variance>> = \frac1n \|<<y>><<minus>> - <<X>> \hat <<w>>\|^2$, the mean squared
-            residual<<invert>>.
+        hints=["Maximising a likelihood is minimising its negative logarithm."],
+        solution="""
+            Least squares is maximum likelihood under Gaussian noise, whatever the level of that
+            noise.
         """,
         values={
             "X": shown.get(X, X),

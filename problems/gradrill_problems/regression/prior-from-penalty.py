@@ -86,6 +86,21 @@ def ask(
         Expression(f"exp(-{penalty}/{divisor})", symbols, up_to_factor=["w"], called="p(w)"),
         marks=3,
         mistakes=wrong_priors,
+        hints=[
+            "Rescale $J$ until its squared error matches the negative log-likelihood's. What "
+            "has become of the penalty?"
+        ],
+        solution=r"""
+            Up to a constant, the negative log posterior is $\|y - Xw\|^2 / (2\sigma^2)$ less the
+            log prior. Dividing $J$ by $<<divisor>>$ gives it the same first term, so the second
+            terms must match, and the prior is proportional to
+
+            $$\exp\left(-\frac{\lambda \sum_i |w_i|^{<<power>>}}{<<divisor>>}\right).$$
+
+            **Where marks are lost.** The squared error in $J$ is a multiple of the negative
+            log-likelihood, so the prior depends on $\sigma$. Give the density, and not its
+            logarithm.
+        """,
     )
 
     def own_odds(own: str) -> Number:
@@ -106,6 +121,13 @@ def ask(
             Mistake("noise-lost", strength * total, NOISE_LOST),
             Mistake("wrong-scale", float(strength * total / divisors[other]), WRONG_SCALE),
         ],
+        hints=["The normalising constant cancels in a difference of logarithms."],
+        solution="""
+            At $<<at>>$ the sum is $<<total>>$, and $<<divisor>> = <<scale>>$, so the log density is
+            $<<log_odds>>$ lower than at the origin.
+
+            **Where marks are lost.** Take the absolute values before the powers.
+        """,
     )
 
     scalars = scalars | {"b": "positive"}
@@ -121,6 +143,14 @@ def ask(
             Mistake("wrong-scale", f"{LOSSES[other][1]}/b", WRONG_SCALE),
             Mistake("ratio-inverted", f"b/{divisor}", "A wider prior should penalise less."),
         ],
+        hints=["Take the negative log of the prior, and rescale it as you would the likelihood."],
+        solution=r"""
+            The Laplace prior's negative log is $\sum_i |w_i| / b$, plus a constant. Multiplying the
+            negative log posterior by $<<divisor>>$ gives the squared error the factor that it has
+            in $J$. So $\lambda = \frac{<<divisor>>}{b}$.
+
+            **Where marks are lost.** A wider prior must penalise less, so $b$ is in the divisor.
+        """,
     )
     amount = divisors[loss] / Fraction(b)
     value = Part(
@@ -134,6 +164,13 @@ def ask(
             Mistake("noise-lost", 1 / b, NOISE_LOST),
             Mistake("wrong-scale", float(divisors[other] / b), WRONG_SCALE),
         ],
+        hints=["Substitute the numbers into your formula."],
+        solution=r"""
+            Here $<<divisor>> = <<scale>>$, and dividing by $b = <<b>>$ gives
+            $\lambda = <<amount>>$.
+
+            **Where marks are lost.** $\sigma$ is a standard deviation, so it is squared.
+        """,
     )
 
     angle = np.linspace(0, 2 * np.pi, 121)
@@ -146,24 +183,10 @@ def ask(
             $$J(w) = <<factor>> \|y - Xw\|^2 + \lambda \sum_{i=1}^d |w_i|^p, \qquad \lambda > 0.$$
         """,
         parts=[prior, odds, lasso, value],
-        hints=[
-            "Write the negative log of likelihood times prior, with the prior left unknown.",
-            "Rescale $J$ until its squared error matches the negative log-likelihood's. What has "
-            "become of the penalty?",
-        ],
-        solution=r"""
-            Up to a constant, the negative log posterior is $\|y - Xw\|^2 / (2\sigma^2)$ less the
-            log prior. Dividing $J$ by $<<divisor>>$ gives it the same first term, so the second
-            terms must match, and the prior is proportional to
-
-            $$\exp\left(-\frac{\lambda \sum_i |w_i|^{<<power>>}}{<<divisor>>}\right).$$
-
-            At $<<at>>$ the sum is $<<total>>$, and $<<divisor>> = <<scale>>$, so the log density
-            is $<<log_odds>>$ lower than at the origin.
-
-            The Laplace prior's negative log is $\sum_i |w_i| / b$, plus a constant. Multiplying by
-            $<<divisor>>$ turns it into the penalty, so $\lambda = \frac{<<divisor>>}{b}$, which
-            here is $<<amount>>$.
+        hints=["Write the negative log of likelihood times prior, with the prior left unknown."],
+        solution="""
+            A penalty is a negative log prior, once it is put on the same scale as the negative
+            log-likelihood.
         """,
         values={
             "factor": factor,

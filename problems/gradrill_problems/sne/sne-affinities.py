@@ -97,6 +97,18 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int], base: float)
                 "Nearer points should weigh more, not less.",
             ),
         ],
+        hints=[
+            r"List the squared distances first. Since $e^{-a \ln b} = b^{-a}$, each weight is a "
+            "power of <<base>>. A factor that a row's weights share will cancel."
+        ],
+        solution="""
+            The squared distances from $x_<<first>>$ to the others are $<<distances>>$. Each weight
+            is $<<base>>^{-d^2<<over>>}$, and only their ratios matter. Relative to the greatest
+            they are $<<weights>>$, and dividing by their sum gives $<<row>>$.
+
+            **Where marks are lost.** A point is not its own neighbour, so its weight of 1 stays out
+            of the sum.
+        """,
     )
     spread = Part(
         "What is the perplexity of that distribution?",
@@ -116,6 +128,17 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int], base: float)
                 for mixed in (2**entropy, np.exp(entropy / np.log(2)))
             ),
         ],
+        hints=["A perplexity is an effective number of neighbours. Is yours between 1 and 3?"],
+        solution=r"""
+            The distribution is $<<row>>$.
+
+            The entropy is $H = -\sum_j p_j \ln p_j \approx <<entropy>>$, so the perplexity is
+            $e^H \approx <<perplexity>>$.
+
+            **Where marks are lost.** The logarithm and the power must have the same base.
+
+            **The CS189 review** leaves the minus sign out of the entropy.
+        """,
     )
     reverse = Part(
         r"Find $p_{<<first>> \mid <<second>>}$.",
@@ -134,6 +157,15 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int], base: float)
             ),
             Mistake("self-included", back * back_weights.sum() / (1 + back_weights.sum()), itself),
         ],
+        hints=["Start again from the other point, with its own width and its own sum."],
+        solution=r"""
+            From $x_<<second>>$ the squared distances are $<<back_distances>>$, and its own width
+            gives the relative weights $<<back_weights>>$. So
+            $p_{<<first>> \mid <<second>>} = <<back>>$.
+
+            **Where marks are lost.** The distance is symmetric, but the widths and the normalisers
+            are not.
+        """,
     )
 
     def own_joint(own_row: Array | None, own_back: float | None) -> Number:
@@ -153,6 +185,15 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int], base: float)
             ),
             Mistake("unnormalised", 8 * joint, "That is the sum of the two. Now normalise it."),
         ],
+        hints=[r"What does $p_{j \mid i} + p_{i \mid j}$ add up to over all ordered pairs?"],
+        solution=r"""
+            Each of the $n$ rows sums to 1, so the symmetrised entries sum to $2n = 8$, and
+
+            $$P_{<<first>><<second>>} = \frac18 \left(<<forward>> + <<back>>\right) \approx
+            <<joint>>.$$
+
+            **Where marks are lost.** Dividing by 2 leaves a total of $n$, and not 1.
+        """,
     )
     return Question(
         statement=r"""
@@ -170,28 +211,10 @@ def ask(points: list[list[int]], i: int, j: int, widths: list[int], base: float)
             significant figures.
         """,
         parts=[neighbours, spread, reverse, entry],
-        hints=[
-            r"List the squared distances first. Since $e^{-a \ln b} = b^{-a}$, each weight is a "
-            "power of <<base>>. A factor that a row's weights share will cancel.",
-            "A perplexity is an effective number of neighbours. Is yours between 1 and 3?",
-            r"What does $p_{j \mid i} + p_{i \mid j}$ add up to over all ordered pairs?",
-        ],
-        solution=r"""
-            The squared distances from $x_<<first>>$ to the others are $<<distances>>$. Each weight
-            is $<<base>>^{-d^2<<over>>}$, and only their ratios matter. Relative to the greatest
-            they are $<<weights>>$, and dividing by their sum gives $<<row>>$.
-
-            The entropy is $H = -\sum_j p_j \ln p_j \approx <<entropy>>$, so the perplexity is
-            $e^H \approx <<perplexity>>$.
-
-            From $x_<<second>>$ the squared distances are $<<back_distances>>$, and its own width
-            gives the relative weights $<<back_weights>>$. So
-            $p_{<<first>> \mid <<second>>} = <<back>>$.
-
-            Each of the $n$ rows sums to 1, so the symmetrised entries sum to $2n = 8$, and
-
-            $$P_{<<first>><<second>>} = \frac18 \left(<<forward>> + <<back>>\right)
-            \approx <<joint>>.$$
+        hints=["Each point has its own distribution over the other three."],
+        solution="""
+            A point's width sets its effective number of neighbours. Symmetrising then gives every
+            point a share of the joint distribution, however isolated it is.
         """,
         values={
             "listed": "$, $".join(f"x_{k} = {tuple(p)}" for k, p in enumerate(points, 1)),
