@@ -17,9 +17,11 @@ async function typeset(maths) {
   for (const element of maths) {
     if (element.classList.contains("typeset")) continue;
     const [source, displayMode] = [element.textContent, element.tagName === "DIV"];
+    // Or fractions in one row of a matrix run into the next.
+    const macros = /matrix\}/.test(source) && /\\[dt]?frac/.test(source) ? { "\\arraystretch": "1.5" } : {};
     // Students write maths too. None may cover the page, or stop the rest from being typeset.
     try {
-      katex.render(source, element, { displayMode, throwOnError: false, maxSize: 20 });
+      katex.render(source, element, { displayMode, macros, throwOnError: false, maxSize: 20 });
     } catch {
       element.textContent = source;
     }

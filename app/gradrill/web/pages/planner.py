@@ -14,7 +14,7 @@ from gradrill.web.dependencies import App, Box, User
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.work.exams.sittings import exams_of
-from gradrill.work.models.exams import Exam
+from gradrill.work.models.exams import NOT_ENDED, Exam
 from gradrill.work.rules.visibility import published
 
 router = APIRouter()
@@ -26,12 +26,13 @@ _ZONE_COOKIE = "zone"  # which zone.js sets
 def today_page(visit: Visiting) -> Response:
     assume_zone(visit.database, visit.account, visit.request.cookies.get(_ZONE_COOKIE))
     plan = today(visit.database, visit.account)
+    running = exams_of(visit.account).where(NOT_ENDED, Exam.ends_at > now())
     with visit.database.reading() as session:
         return visit.render(
             "today.html",
             today=plan,
             topics=by_topic(session.scalars(published(visit.account))),
-            running=session.scalar(exams_of(visit.account).where(Exam.ends_at > now()).limit(1)),
+            running=session.scalar(running.limit(1)),
         )
 
 
