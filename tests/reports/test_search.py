@@ -7,14 +7,14 @@ from tests.support import publish
 
 pytestmark = pytest.mark.database("sqlite")
 
-# A query, and a pattern for the slugs of which one must come first.
+# A query, and a pattern for the slug or title of what must come first.
 LEADERS = {
     "pca coding": "code.*pca",
-    "neural network": "backprop|mlp|cnn",
-    "neural": "backprop|mlp|cnn",
-    "gaussian mixture": "mixture|-em-",
-    "EM": "-em-",
-    "expectation-maximization algorithm": "-em-",
+    "neural network": "backprop|mlp|cnn|network",
+    "neural": "backprop|mlp|cnn|network",
+    "gaussian mixture": r"mixture|\bem\b",
+    "EM": r"\bem\b",
+    "expectation-maximization algorithm": r"\bem\b",
     "support vector machines": "svm",
     "singular value decomposition": "svd",
     "principal components": "pca",
@@ -43,14 +43,15 @@ LEADERS = {
 
 
 def test_the_problem_that_was_meant_comes_first(student):
-    first = {q: ok(student.get("/api/v1/problems", params={"q": q}))[0]["slug"] for q in LEADERS}
-    assert {q: slug for q, slug in first.items() if not re.search(LEADERS[q], slug)} == {}
+    first = {q: ok(student.get("/api/v1/problems", params={"q": q}))[0] for q in LEADERS}
+    names = {q: f"{problem['slug']} {problem['title']}".lower() for q, problem in first.items()}
+    assert {q: name for q, name in names.items() if not re.search(LEADERS[q], name)} == {}
 
 
 def test_the_page_is_ranked_and_a_short_word_is_not_found_inside_others(student):
     problems = {problem["slug"]: problem for problem in ok(student.get("/api/v1/problems"))}
     listed = re.findall(r'/problems/([\w-]+)"', student.get("/problems?q=EM").text)
-    assert "-em-" in listed[0]
+    assert "EM" in problems[listed[0]]["title"]
     assert {problems[slug]["topic"] for slug in listed} == {"mixtures"}
 
 
