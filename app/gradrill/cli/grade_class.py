@@ -10,7 +10,7 @@ from gradrill.cli.common import open_grader
 from gradrill.cli.pipeline.classes import mark_all
 from gradrill.cli.pipeline.layouts import students_in
 from gradrill.cli.pipeline.markbook import Markbook
-from gradrill_graders.verdicts import MARKED, Unreadable
+from gradrill_graders.verdicts import TAKEN, Unreadable
 
 
 @click.command("grade-class")
@@ -24,7 +24,7 @@ def grade_class(problem: str, submissions: Path, out: Path, seed: int | None) ->
     It has one file, folder or zip for each student. The new folder --out gets marks.csv and a
     feedback file for each. The exit status is 0 whatever the marks, unless there is a fault.
     """
-    unmarked, faults = [], 0
+    unmarked, faults, awaiting = [], 0, 0
     with open_grader() as grader:
         markers = markers_for(grader, problem, seed)
         try:
@@ -41,11 +41,14 @@ def grade_class(problem: str, submissions: Path, out: Path, seed: int | None) ->
             for done, (student, results) in enumerate(mark_all(markers, students), 1):
                 markbook.add(student, results)
                 progress(done, len(students))
-                for result in (r for r in results if r.grade.verdict not in MARKED):
+                awaiting += any(result.grade.verdict == "awaiting" for result in results)
+                for result in (r for r in results if r.grade.verdict not in TAKEN):
                     faults += result.grade.verdict == "fault"
                     cause = result.grade.message.partition("\n")[0]
                     unmarked.append(f"No mark for {student} on {result.problem}: {cause}")
     for line in [*(f"Passed over {name}, which is no work." for name in strays), *unmarked]:
         click.echo(printable(line.replace("\n", " ")))
+    if awaiting:
+        click.echo(f"Written answers are not marked, so {awaiting} of the totals are left blank.")
     click.echo(f"Graded {len(students)} students with seed {results[0].seed}: {out / 'marks.csv'}")
     raise SystemExit(3 if faults else 0)

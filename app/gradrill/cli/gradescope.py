@@ -3,8 +3,10 @@ from pathlib import Path
 import click
 
 from gradrill.cli.arguments import problems_set
+from gradrill.cli.common import Fault, open_grader
 from gradrill.cli.pipeline.autograder import build
-from gradrill.cli.pipeline.manifest import MANIFEST
+from gradrill.cli.pipeline.manifest import MANIFEST, Entry
+from gradrill_graders.jobs import ProblemError
 
 
 @click.command()
@@ -13,9 +15,24 @@ from gradrill.cli.pipeline.manifest import MANIFEST
 def gradescope(problem: str, out: Path) -> None:
     """Build a Gradescope autograder for PROBLEM: a slug, a problem file or a manifest."""
     problems = problems_set(problem)
+    written = sum(_written_marks(entry, source) for entry, source in problems)
     try:
         build(out, problems)
     except OSError as error:
         raise click.BadParameter(f"{out}: {error.strerror}.", param_hint="--out") from None
-    marks = sum(entry.marks for entry, _ in problems)
+    marks = round(sum(entry.marks for entry, _ in problems) - written, 6)
     click.echo(f"Wrote {out}. On Gradescope, set the autograder's points to {marks:g}.")
+    if written:
+        click.echo(f"Written answers are worth {written:g} more. Add them as manual grading.")
+
+
+def _written_marks(entry: Entry, source: str) -> float:
+    if "Prose" not in source:  # then there is no need to run it
+        return 0
+    with open_grader() as grader:
+        try:
+            parts = grader.draw(source, entry.variant or 0).parts
+        except ProblemError as error:
+            raise Fault(f"{entry.name} does not load: {error}") from None
+    written = sum(part.marks for part in parts if part.kind == "prose")
+    return entry.marks * written / sum(part.marks for part in parts)

@@ -1,6 +1,7 @@
 import secrets
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 import msgspec
@@ -15,6 +16,8 @@ from gradrill.web.drawing.page import svg
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.reports import ShownPart
 
+_TYPED = click.core.ParameterSource.COMMANDLINE
+
 
 @click.command()
 @click.argument("problem")
@@ -22,11 +25,32 @@ from gradrill_graders.reports import ShownPart
 @click.option(
     "--marks", type=click.FloatRange(0, 1e6, min_open=True), default=1, help="Its weight."
 )
-@click.option("--server", help="Start an attempt there, for `submit`. It needs GRADRILL_TOKEN.")
-def start(problem: str, seed: int | None, marks: float, server: str | None) -> None:
+@click.option(
+    "--server",
+    envvar="GRADRILL_URL",
+    show_envvar=True,
+    help="Start an attempt there, for `submit`. It needs GRADRILL_TOKEN.",
+)
+@click.option("--attempt", help="Carry on with this attempt on the server, such as homework.")
+@click.option("--local", is_flag=True, help="Use no server, even if GRADRILL_URL is set.")
+def start(
+    problem: str,
+    seed: int | None,
+    marks: float,
+    server: str | None,
+    attempt: str | None,
+    local: bool,
+) -> None:
     """Write PROBLEM's statement and a file to answer in, here, and add it to gradrill.toml."""
-    if server and seed is not None:
-        raise click.UsageError("A server picks its own variant, so leave out --seed.")
+    if local or seed is not None or problem.endswith(".py"):
+        if click.get_current_context().get_parameter_source("server") is _TYPED:
+            raise click.UsageError(
+                "A server picks its own variant of its own problem, so give a slug, and leave out "
+                "--seed and --local."
+            )
+        server = None
+    if attempt and not server:
+        raise click.UsageError("--attempt needs a server. Give --server, or set GRADRILL_URL.")
     manifest = Path(MANIFEST)
     listed = {entry.name: entry for entry in entries_in(manifest)} if manifest.exists() else {}
     entry = listed.get(problem) or Entry.named(problem)
@@ -34,7 +58,9 @@ def start(problem: str, seed: int | None, marks: float, server: str | None) -> N
         raise click.UsageError(f"{MANIFEST} sets variant {entry.variant}, so leave out --seed.")
     stem = entry.file.removesuffix(Path(entry.file).suffix)
     seed = entry.variant if seed is None else seed
-    files = _from_server(problem, server, stem) if server else _from_here(problem, seed, stem)
+    files = (
+        _from_server(problem, server, attempt, stem) if server else _from_here(problem, seed, stem)
+    )
     if taken := [name for name in files if Path(name).exists()]:
         raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
     answer_file = next(iter(files))
@@ -65,9 +91,12 @@ def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
     return handout(file.stem, title, variant.statement, variant.parts, figures, stamp, stem)
 
 
-def _from_server(slug: str, server: str, stem: str) -> dict[str, str]:
+def _from_server(slug: str, server: str, id: str | None, stem: str) -> dict[str, str]:
     with connect(server) as api:
-        attempt = api.post("attempts", json={"problem": slug}).json()
+        if not id:
+            attempt = api.post("attempts", json={"problem": slug}).json()
+        elif (attempt := api.get(f"attempts/{quote(id, safe='')}").json())["problem"] != slug:
+            raise click.UsageError(f"That attempt is at {attempt['problem']}, and not {slug}.")
         figures = [
             (figure["alt"], api.get(f"attempts/{attempt['id']}/figures/{number}").text)
             for number, figure in enumerate(attempt["figures"], 1)

@@ -1,6 +1,8 @@
 import json
 import secrets
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -79,18 +81,18 @@ def _submit(api: httpx2.Client, entry: Entry, find: Finder) -> Result:
         graded = _graded(api, attempt["id"], answers, secrets.token_hex())
     if graded["withheld"]:
         message = f"The submission is stored, but there is no mark to report. {graded['message']}"
-        return result(work.file, grade=Grade("fault", message=message))
-    grade, notes = msgspec.convert(graded, Grade), work.notes
-    if grade.verdict != "correct" and not work.stamp("attempt"):
+        return result(work.file, grade=Grade("awaiting", message=message))
+    marked, notes = result(work.file, grade=msgspec.convert(graded, Grade), parts=parts), work.notes
+    if not marked.is_right and not work.stamp("attempt"):
         notes.append(
             f"This has no `# gradrill attempt` line, so it went to attempt {attempt['id']}. "
             "If the question varies, check that this is the one that you answered."
         )
-    return result(work.file, grade=grade, parts=parts, notes=notes)
+    return replace(marked, notes=notes)
 
 
 def _attempt(api: httpx2.Client, slug: str, work: Work) -> Any:
-    """The one that the work names; or else the latest outside an exam, or a new one."""
+    """The one that the work names, or else one in practice. Nothing uses a try by accident."""
     if id := work.any_stamp("attempt"):
         if (attempt := api.get(f"attempts/{id}").json())["problem"] != slug:
             raise Unreadable(f"This answers {attempt['problem']}, and not {slug}.")
@@ -98,11 +100,25 @@ def _attempt(api: httpx2.Client, slug: str, work: Work) -> Any:
     if work.any_stamp("variant"):
         raise Unreadable(_NOT_ITS_QUESTION)
     earlier = api.get("attempts", params={"problem": slug}).json()
+    # Sent to practice, it would look as if it had been handed in.
+    if homework := next((a["id"] for a in earlier if _is_open_homework(api, a)), None):
+        raise Unreadable(
+            "This problem is in your homework, and this work names no attempt, so it was not "
+            f"sent. To hand it in, add the line `# gradrill attempt {homework}`."
+        )
     version = api.get(f"problems/{quote(slug, safe='')}").json()["version"]
     for attempt in earlier:
-        if not attempt["exam"] and attempt["version"] == version:
+        if attempt["kind"] == "practice" and attempt["version"] == version:
             return api.get(f"attempts/{attempt['id']}").json()
     return api.post("attempts", json={"problem": slug}).json()
+
+
+def _is_open_homework(api: httpx2.Client, attempt: Any) -> bool:
+    if attempt["kind"] == "homework" and attempt["assignment"]:
+        with suppress(Refused):  # as it is once they have left the course
+            work = api.get(f"assignments/{attempt['assignment']}/work").json()
+            return bool(work["status"] == "started")
+    return False
 
 
 def _graded(api: httpx2.Client, attempt: str, answers: dict[str, str], key: str) -> Any:

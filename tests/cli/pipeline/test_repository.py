@@ -214,20 +214,20 @@ def test_a_submission_outlasts_a_restart_and_is_recorded_once(server, here, line
 def test_a_servers_own_problem_is_started_and_submitted(server, gradrill, lines, tmp_path):
     with server.client("author@example.org", "instructor") as author:
         publish(author, "layer", starters.source("matrix"))
-    gradrill("start", "layer", "--server", server.url, env=server.environment)
+    gradrill("start", "layer", env=server.environment)
     attempt = re.search(r"attempt (\w+)", (tmp_path / "layer.txt").read_text())[1]
     fill(tmp_path / "layer.txt", keys_of(server.data, attempt))
     assert lines("submit", env=server.environment)[0] == 0
     (tmp_path / "layer.txt").write_text((tmp_path / "layer.txt").read_text().partition("\n")[2])
     assert lines("submit", env=server.environment)[0] == 0  # the statement names the attempt
 
-    gradrill("start", "conv-shape")
+    gradrill("start", "conv-shape", "--local", env=server.environment)
     _, (_, local) = lines("submit", env=server.environment)
     assert "sets its own variant" in local["message"]
 
 
 @pytest.mark.long
-def test_a_withheld_mark_is_reported_as_no_mark_until_it_is_released(server, here, lines):
+def test_a_withheld_mark_is_reported_as_no_mark_until_it_is_released(server, here, gradrill, lines):
     with server.client("teacher@example.org", "instructor") as teacher, server.client() as student:
         course = teacher.post("/api/v1/courses", json={"title": "ML", "time_zone": "UTC"}).json()
         base = f"/api/v1/courses/{course['id']}"
@@ -237,17 +237,24 @@ def test_a_withheld_mark_is_reported_as_no_mark_until_it_is_released(server, her
         given = {"title": "PCA", "questions": ["code-pca"], "tries": 1} | rules
         id = teacher.post(f"{base}/assignments", json=given).json()["id"]
         student.post(f"/api/v1/assignments/{id}/start").raise_for_status()
-        here({"pca.py": UNCENTRED_PCA})
+        (attempt,) = student.get("/api/v1/attempts").json()
+        folder = here({"pca.py": UNCENTRED_PCA})
+
+        # Work that names no attempt must not use the only try.
+        status, (line,) = lines("submit", "code-pca", "pca.py", env=server.environment)
+        assert (status, f"# gradrill attempt {attempt['id']}" in line["message"]) == (1, True)
+        gradrill("start", "code-pca", "--attempt", attempt["id"], env=server.environment)
+        here({"pca.py": (folder / "code-pca.py").read_text().split("\n")[0] + "\n" + UNCENTRED_PCA})
 
         status, (line,) = lines("submit", "code-pca", "pca.py", env=server.environment)
-        assert (status, line["verdict"], line["mistakes"], line["tests"]) == (3, "fault", [], [])
+        assert (status, line["verdict"], line["mistakes"], line["tests"]) == (0, "awaiting", [], [])
         assert line["message"] == (
             "The submission is stored, but there is no mark to report. "
             "Marks are withheld until your instructor releases them."
         )
 
+        teacher.headers["Confirm"] = "true"
         teacher.patch(f"/api/v1/assignments/{id}", json={"show_marks": "immediately"})
         status, (line,) = lines("submit", "code-pca", "pca.py", env=server.environment)
         assert (status, bool(line["mistakes"])) == (1, True)
-        (attempt,) = student.get("/api/v1/attempts").json()
         assert len(student.get(f"/api/v1/attempts/{attempt['id']}/submissions").json()) == 1

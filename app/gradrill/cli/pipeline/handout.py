@@ -11,6 +11,8 @@ _HOW = {
     "expression": "a formula",
     "matrix": "a vector or a matrix, as in 1 2; 3 4",
     "number": "a number",
+    "prose": "your answer in words, on as many lines as you like",
+    "working": "your working, with one step on each line",
     "shape": "a shape, as in (2, 3)",
 }
 

@@ -20,6 +20,7 @@ class Markbook:
     ) -> None:
         self._students = students
         self._from_canvas = any(student.late is not None for student in students.values())
+        self._has_prose = any(marker.has_prose for marker in markers)
         self._feedback = folder / "feedback"
         self._feedback.mkdir(parents=True)
         # With a byte-order mark, or Excel garbles accents.
@@ -27,23 +28,41 @@ class Markbook:
         self._rows = csv.writer(self._file)
         names = (_as_text(marker.slug) for marker in markers)
         headings = ["student", "total", "out_of", *names, "mistakes", "notes", "seed"]
-        self._rows.writerow(headings + ["canvas_id", "late"] * self._from_canvas)
+        headings += ["canvas_id", "late"] * self._from_canvas
+        self._rows.writerow(headings + ["so_far", "to_mark"] * self._has_prose)
 
     def add(self, student: str, results: Sequence[Result]) -> None:
-        """A cell is blank where there is no mark, and so is a total that a fault leaves open."""
+        """A cell is blank where there is no mark, and so is a total that is still open."""
         marks = (number_cell(r.earned) if r.grade.verdict in MARKED else "" for r in results)
-        is_open = any(result.grade.verdict == "fault" for result in results)
-        total = "" if is_open else number_cell(sum(result.earned for result in results))
+        is_open = any(result.grade.verdict in ("fault", "awaiting") for result in results)
+        earned = number_cell(sum(result.earned for result in results))
         mistakes = dict.fromkeys(found.id for r in results for found in r.grade.mistakes)
         causes = (
             f"{r.problem}: {r.grade.message.splitlines()[0]}" for r in results if r.grade.message
         )
         notes = (f"{r.problem}: {note}" for r in results for note in r.notes)
+        awaited = (
+            f"{r.problem}: Not marked yet, with {number_cell(r.to_mark)} to mark by hand"
+            + f" and {number_cell(r.earned)} earned in its other parts" * bool(r.out_of)
+            + "."
+            for r in results
+            if r.grade.verdict == "awaiting"
+        )
         out_of = number_cell(sum(result.marks for result in results))
-        words = map(_as_text, [" ".join(mistakes), " ".join([*causes, *notes])])
-        row = [_as_text(student), total, out_of, *marks, *words, results[0].seed]
+        words = map(_as_text, [" ".join(mistakes), " ".join([*causes, *awaited, *notes])])
+        row = [
+            _as_text(student),
+            "" if is_open else earned,
+            out_of,
+            *marks,
+            *words,
+            results[0].seed,
+        ]
         about = self._students[student]
-        self._rows.writerow(row + [about.canvas_id, "LATE" * bool(about.late)] * self._from_canvas)
+        row += [about.canvas_id, "LATE" * bool(about.late)] * self._from_canvas
+        so_far = earned if any(result.out_of for result in results) else ""
+        to_mark = number_cell(sum(result.to_mark for result in results))
+        self._rows.writerow(row + [so_far, to_mark] * self._has_prose)
         self._unused(student).write_text(as_text(results), "utf-8")
 
     def close(self) -> None:

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.reports import Grade, ShownPart, Variant
 from gradrill_graders.sandbox import SandboxError
-from gradrill_graders.verdicts import Unreadable
+from gradrill_graders.verdicts import TAKEN, Unreadable
 
 _SEEDS_COMPARED = 12
 
@@ -37,12 +38,42 @@ class Result:
         return self.marks * self.grade.score
 
     @property
+    def left_out(self) -> set[str]:
+        """The written parts, answered or not. No program marks those."""
+        written = {part.id for part in self.parts if part.kind == "prose"}
+        return {part.id for part in self.grade.parts if part.id in written and not part.by_hand}
+
+    @property
+    def out_of(self) -> float:
+        """The marks that were decided here."""
+        if self.grade.verdict == "awaiting" and not self.grade.parts:  # a server withholds them
+            return 0
+        kept = {part.id for part in self.parts} - self.left_out
+        return self._worth(kept) if self.left_out else self.marks
+
+    @property
+    def to_mark(self) -> float:
+        """The marks that await a person."""
+        return self._worth({part.id for part in self.grade.parts if part.verdict == "awaiting"})
+
+    @property
+    def is_right(self) -> bool:
+        """In all that was marked."""
+        return self.grade.verdict in TAKEN and overall([self]) == 1
+
+    @property
     def notices(self) -> list[str]:
         return [*self.notes, *(notice for part in self.grade.parts for notice in part.notices)]
 
+    def _worth(self, ids: set[str]) -> float:
+        own = sum(part.marks for part in self.parts if part.id in ids)
+        return own and self.marks * (own / sum(part.marks for part in self.parts))
+
 
 def overall(results: Sequence[Result]) -> float:
-    return sum(result.earned for result in results) / sum(result.marks for result in results)
+    """The share earned of what was marked. It is rounded, so that all of it is exactly 1."""
+    out_of = sum(result.out_of for result in results)
+    return round(sum(result.earned for result in results) / out_of, 9) if out_of else 1
 
 
 class Marker:
@@ -67,6 +98,12 @@ class Marker:
         )
 
     @property
+    def has_prose(self) -> bool:
+        with suppress(ProblemError, SandboxError):  # each result will say so
+            return any(part.kind == "prose" for part in self._parts)
+        return False
+
+    @property
     def _parts(self) -> Sequence[ShownPart]:
         return self._draw(self._seed).parts
 
@@ -85,13 +122,14 @@ class Marker:
             grade = self._grader.mark(
                 self._source, variant, found.answers(variant.parts), self._seed
             )
+            marked = result(file, grade=grade, variant=seed, parts=variant.parts)
             notes = found.notes
-            if assumed and grade.verdict != "correct" and self._varies:
+            if assumed and not marked.is_right and self._varies:
                 notes.append(
                     f"This has no `# gradrill variant` line, so it was marked against variant "
                     f"{seed}, {assumed}. If it answers another, put that line back."
                 )
-            return result(file, grade=grade, variant=seed, parts=variant.parts, notes=notes)
+            return replace(marked, notes=notes)
         except Unreadable as error:
             return result(file, grade=Grade("unreadable", message=error.message))
         except ProblemError as error:

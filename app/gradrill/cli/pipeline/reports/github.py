@@ -20,7 +20,7 @@ _MAX_ANNOTATIONS = 10  # GitHub drops any more of one level from one step
 def as_markdown(results: Sequence[Result]) -> str:
     sections = [f"## {total(results)}"]
     for result in results:
-        sign = "✅" if result.grade.verdict == "correct" else "❌"
+        sign = "❌" if not result.is_right else "⏳" if _awaits(result) else "✅"
         sections.append(f"### {sign} {_literal(result.file)}: {standing(result)}")
         sections.append(_literal(provenance(result)))
         if text := feedback(result):
@@ -30,21 +30,25 @@ def as_markdown(results: Sequence[Result]) -> str:
 
 
 def as_annotations(results: Sequence[Result]) -> str:
-    wrong = [result for result in results if result.grade.verdict != "correct"]
-    summarised = [
-        result for result in results if result.grade.verdict == "correct" and result.notices
-    ]
+    wrong = [result for result in results if not result.is_right]
+    summarised = [r for r in results if r.is_right and (r.notices or _awaits(r))]
     return "".join([*_annotations("error", wrong), *_annotations("notice", summarised)])
+
+
+def _awaits(result: Result) -> bool:
+    return result.out_of < result.marks
 
 
 def _annotations(level: str, results: Sequence[Result]) -> Iterator[str]:
     """If there are too many, the last one that GitHub shows lists all the rest."""
     shown = len(results) if len(results) <= _MAX_ANNOTATIONS else _MAX_ANNOTATIONS - 1
     for result in results[:shown]:
-        line = next((part.line for part in result.grade.parts if part.line), 1)
+        # A working's line is counted within its answer, which is not in the code's file.
+        line = next((part.line for part in result.grade.parts if part.line and not part.lines), 1)
         place = {"file": one_line(result.file), "line": line if result.file.endswith(".py") else 1}
         title = one_line(f"{result.problem}: {standing(result)}")
-        text = feedback(result) if level == "error" else "\n".join(as_notes(result.notices))
+        is_brief = level == "notice" and not _awaits(result)
+        text = "\n".join(as_notes(result.notices)) if is_brief else feedback(result)
         yield _command(level, text, **place, title=title)
     if rest := results[shown:]:
         lines = (

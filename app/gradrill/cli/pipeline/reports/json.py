@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from gradrill.base.printable import printable
 from gradrill.cli.pipeline.marking import Result
-from gradrill.cli.pipeline.reports.text import as_text, describe, feedback
+from gradrill.cli.pipeline.reports.text import as_text, describe, feedback, in_words
 from gradrill_graders.reports import PartGrade
-from gradrill_graders.verdicts import MARKED
+from gradrill_graders.verdicts import TAKEN
 
 Test = dict[str, object]
 
@@ -49,25 +49,38 @@ def _line(result: Result) -> dict[str, object]:
         "verdict": grade.verdict,
         "score": grade.score,
         "marks": result.marks,
+        "not_marked": round(result.marks - result.out_of, 6),
         "message": grade.message or "\n".join(p.message for p in grade.parts if p.message),
         "mistakes": [asdict(mistake) for mistake in grade.mistakes],
         "notices": result.notices,
         "printed": "".join(part.printed for part in grade.parts),
-        "parts": [{"id": p.id, "verdict": p.verdict, "score": p.score} for p in grade.parts],
+        "parts": [
+            {
+                "id": p.id,
+                "verdict": p.verdict,
+                "score": None if p.verdict == "awaiting" else p.score,
+            }
+            for p in grade.parts
+        ],
         "tests": [asdict(test) for part in grade.parts for test in part.tests],
     }
 
 
 def _tests(result: Result) -> Iterator[Test]:
     """One for each typed part, and for each group of cases."""
-    if result.grade.verdict not in MARKED:
+    if result.grade.verdict not in TAKEN:
         yield _test(result.problem, 0, result.marks, feedback(result))
+        return
+    if not result.grade.parts:
+        yield _unscored(result.problem, feedback(result))
         return
     share = result.marks / sum(part.marks for part in result.parts)
     for part, shown in zip(result.grade.parts, result.parts, strict=True):
         name, marks = f"{result.problem} {shown.label}".strip(), share * shown.marks
-        if not part.groups:
-            yield _test(name, part.score, marks, "\n".join(describe(part)))
+        if part.id in result.left_out:
+            yield _unscored(name, f"This written part is {in_words(part)}.")
+        elif not part.groups:
+            yield _test(name, part.score, marks, "\n".join(describe(part)) or in_words(part))
         for group in part.groups:
             score, cases = group.passed == group.cases, _cases(part, group.name)
             yield _test(f"{name}: {group.name}", score, marks * group.share, cases)
@@ -86,6 +99,11 @@ def _test(name: str, score: float, marks: float, output: str) -> Test:
         "status": "passed" if score == 1 else "failed",
         "output": printable(output),
     }
+
+
+def _unscored(name: str, output: str) -> Test:
+    """With no score and no status, it has neither passed nor failed."""
+    return {"name": printable(name), "output": printable(output)}
 
 
 def _dumped(value: object) -> str:

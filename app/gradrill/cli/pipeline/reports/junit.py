@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gradrill.base.printable import printable
 from gradrill.cli.pipeline.marking import Result
-from gradrill.cli.pipeline.reports.text import as_notes, describe, feedback, one_line
-from gradrill_graders.verdicts import MARKED
+from gradrill.cli.pipeline.reports.text import as_notes, describe, feedback, in_words, one_line
+from gradrill_graders.verdicts import TAKEN
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 _OUTCOMES = {"passed": None, "failed": "failure", "skipped": "skipped"}
@@ -41,15 +41,17 @@ def as_junit(results: Sequence[Result]) -> str:
 
 def _cases(result: Result) -> Iterator[Case]:
     grade = result.grade
-    if grade.verdict not in MARKED:
-        outcome = "error" if grade.verdict == "fault" else "failure"
+    if grade.verdict not in TAKEN or not grade.parts:
+        outcome = {"fault": "error", "awaiting": "skipped"}.get(grade.verdict, "failure")
         yield "The answer can be marked", outcome, grade.message, feedback(result)
         return
     for part in grade.parts:
         told, lead = "\n".join(describe(part)), f"{part.id}: " * (len(grade.parts) > 1)
+        if part.id in result.left_out:
+            yield f"Part {part.id}", "skipped", in_words(part), ""
         # If a file stops as it loads, every case is skipped and none has failed.
-        if not any(test.status != "skipped" for test in part.tests):
+        elif not any(test.status != "skipped" for test in part.tests):
             failure = None if part.score == 1 else "failure"
-            yield f"Part {part.id}", failure, told or part.verdict, told
+            yield f"Part {part.id}", failure, told or in_words(part), told
         for test in part.tests:
             yield lead + test.name, _OUTCOMES[test.status], test.message, told * bool(test.detail)

@@ -8,9 +8,11 @@ import click
 from gradrill.base.printable import printable
 from gradrill.cli.pipeline.marking import Result, overall
 from gradrill_graders.reports import CaseResult, PartGrade
-from gradrill_graders.verdicts import MARKED, percent
+from gradrill_graders.verdicts import TAKEN, percent, verdict_of
 
 _COLOURS = {"correct": "green", "partial": "yellow", "incorrect": "red"}
+_IN_WORDS = {"awaiting": "not marked", "unanswered": "not answered"}
+_SIGNS = {"true": "ok  ", "false": "FAIL", "unreadable": "??  ", "follows": "... "}
 
 
 def as_text(results: Sequence[Result]) -> str:
@@ -30,13 +32,23 @@ def is_assignment(results: Sequence[Result]) -> bool:
 
 
 def total(results: Sequence[Result]) -> str:
-    earned, marks = sum(r.earned for r in results), sum(r.marks for r in results)
-    return f"Total: {round(earned, 2):g} of {marks:g} marks ({percent(overall(results))})"
+    earned, out_of = sum(r.earned for r in results), sum(r.out_of for r in results)
+    left_out = round(sum(r.marks - r.out_of for r in results), 2)
+    if not out_of:
+        return f"Total: not marked ({left_out:g} marks)"
+    share = f"{round(earned, 2):g} of {round(out_of, 2):g} marks ({percent(overall(results))})"
+    return f"Total: {share}" + f", with {left_out:g} more not marked" * bool(left_out)
 
 
 def standing(result: Result) -> str:
-    grade = result.grade
-    return f"{grade.verdict}, {percent(grade.score)}" if grade.verdict in MARKED else grade.verdict
+    if result.grade.verdict not in TAKEN:
+        return result.grade.verdict
+    if not result.out_of:
+        return "not marked"
+    if result.left_out:
+        share = overall([result])
+        return f"{verdict_of(share)}, {percent(share)}, with written parts not marked"
+    return f"{result.grade.verdict}, {percent(result.grade.score)}"
 
 
 def provenance(result: Result) -> str:
@@ -52,10 +64,15 @@ def feedback(result: Result) -> str:
     lines = as_notes(result.notes)
     for part in result.grade.parts:
         if len(result.grade.parts) > 1 or not part.tests:
-            lines += [f"Part {part.id}: {part.verdict}", *(indent(x, "  ") for x in describe(part))]
+            lines.append(f"Part {part.id}: {in_words(part)}")
+            lines += (indent(told, "  ") for told in describe(part))
         else:
             lines += describe(part)
     return printable("\n".join(lines))
+
+
+def in_words(part: PartGrade) -> str:
+    return _IN_WORDS.get(part.verdict, part.verdict)
 
 
 def as_notes(notices: Sequence[str]) -> list[str]:
@@ -69,6 +86,9 @@ def one_line(text: str) -> str:
 def describe(part: PartGrade) -> Iterator[str]:
     yield from (f"Mistake ({mistake.id}): {mistake.message}" for mistake in part.mistakes)
     yield from as_notes(part.notices)
+    for line in part.lines:
+        why = f"  ({line.message})" * bool(line.message)
+        yield f"{_SIGNS.get(line.status, '    ')}  {line.number:>2} | {line.text}{why}"
     for group in part.groups:
         status = "ok  " if group.passed == group.cases else "FAIL"
         yield f"{status}  {group.name} ({group.passed} of {group.cases} passed)"
