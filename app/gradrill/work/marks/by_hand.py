@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from gradrill.base.digests import digest_of
+from gradrill.work.marks.schemes import score_of
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.marks import HandMark
 from gradrill_graders.reports import Grade, PartGrade, Variant
@@ -16,8 +17,9 @@ _MARKS = select(HandMark).filter_by(attempt_id=bindparam("id"))
 
 
 def answer_digest(text: str) -> str:
-    """Answers that differ only in their spacing are the same answer."""
-    return digest_of(" ".join(text.split()))
+    """Other spacing makes another answer: it may be just what mends some code or a working."""
+    lines = [line.rstrip() for line in text.rstrip().splitlines()]
+    return digest_of("\n".join(lines) if len(lines) > 1 else text.strip())
 
 
 def hand_marks(session: Session, attempt: Attempt) -> Sequence[HandMark]:
@@ -34,10 +36,12 @@ def with_hand_marks(
     }
     if not given or grade.verdict not in TAKEN:
         return grade
-    parts = [_marked(part, given[part.id]) if part.id in given else part for part in grade.parts]
+    parts = [_marked(p, given[p.id], variant) if p.id in given else p for p in grade.parts]
     return Grade.of(parts, [part.marks for part in variant.parts])
 
 
-def _marked(part: PartGrade, mark: HandMark) -> PartGrade:
-    verdict = verdict_of(mark.score)
-    return replace(part, verdict=verdict, score=mark.score, message="", by_hand=mark.how)
+def _marked(part: PartGrade, mark: HandMark, variant: Variant) -> PartGrade:
+    score = mark.score
+    if mark.basis and part.id in variant.schemes:
+        score = score_of(variant, part.id, mark.how.ticked, mark.basis)
+    return replace(part, verdict=verdict_of(score), score=score, message="", by_hand=mark.how)

@@ -80,7 +80,7 @@ def add_grade(
     grade = connection.scalar(_EARLIER_GRADE, which | {"digest": submission.digest}) or grade
     # Being graded again never takes a mark away.
     if not before or grade.verdict in TAKEN or before.verdict not in (*TAKEN, grade.verdict):
-        if before or any(part.verdict in ("awaiting", "unreadable") for part in grade.parts):
+        if attempt.for_credit or grade.verdict == "awaiting":
             marks = hand_marks(session, attempt)
             grade = with_hand_marks(grade, attempt.variant, submission, marks)
         row = _grading(attempt, submission, grade)
@@ -103,7 +103,18 @@ def regrade(session: Session, attempt: Attempt, by: Regrade, marking: Marking) -
     recount(session, [attempt])
 
 
-def add_hand_marks(session: Session, marks: Sequence[HandMark]) -> None:
+def take_unreadable(
+    session: Session, attempt: Attempt, submission: Submission, grade: Grade
+) -> None:
+    """Gives homework that was turned back a grade on which staff can lay a mark. It uses no try."""
+    row = _grading(attempt, submission, grade) | {"reason": "Marked by hand."}
+    submission.gradings.append(Grading(**row))
+    recount(session, [attempt])
+
+
+def add_hand_marks(
+    session: Session, marks: Sequence[HandMark], reason: str = "Marked by hand."
+) -> None:
     """Each replaces any earlier mark for the same answer, and holds wherever that was sent."""
     for mark in marks:
         mark.at = now()
@@ -116,7 +127,7 @@ def add_hand_marks(session: Session, marks: Sequence[HandMark]) -> None:
             before = submission.grade
             grade = before and with_hand_marks(before, attempt.variant, submission, own)
             if grade and grade != before:
-                row = _grading(attempt, submission, grade) | {"reason": "Marked by hand."}
+                row = _grading(attempt, submission, grade) | {"reason": reason}
                 submission.gradings.append(Grading(**row))
     recount(session, attempts)
 

@@ -57,6 +57,25 @@ class Override(Base):
     by: Mapped[Account | None] = relationship()
 
 
+@dataclass(frozen=True)
+class Amendment:
+    """A course's change to one point of a scheme. Empty words or no marks leave the author's."""
+
+    id: str
+    text: str = ""
+    marks: float = 0
+    dropped: bool = False
+    added: bool = False
+
+
+@dataclass(frozen=True)
+class Basis:
+    """With its ticks and the variant's scheme, all that a written answer's score comes from."""
+
+    amendments: tuple[Amendment, ...] = ()
+    adjustment: float = 0  # in the part's marks
+
+
 class HandMark(Base):
     """A person's mark for one answer to one part. The ledger lays it over every grade of that."""
 
@@ -65,7 +84,8 @@ class HandMark(Base):
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
     part: Mapped[str] = mapped_column(primary_key=True)
     digest: Mapped[str] = mapped_column(primary_key=True)  # `answer_digest` of the part's text
-    score: Mapped[float]  # from 0 to 1
+    score: Mapped[float]  # from 0 to 1. With a basis, it is worked out again as the scheme changes.
+    basis: Mapped[Basis | None] = mapped_column(Document(Basis))
     how: Mapped[ByHand] = mapped_column(Document(ByHand))
     by_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
     at: Mapped[datetime] = mapped_column(default=now)

@@ -11,6 +11,7 @@ from gradrill.base.tasks import ReportProgress
 from gradrill.catalogue.models import Version
 from gradrill.work.marks import ledger
 from gradrill.work.marks.by_hand import hand_marks, with_hand_marks
+from gradrill.work.marks.schemes import keeping_ids
 from gradrill.work.marks.tally import histories, points, tally
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Submission
@@ -76,12 +77,13 @@ def _propose(
     history: Sequence[Submission],
     marks: Sequence[HandMark],
 ) -> None:
-    old, final = attempt.variant, attempt.is_timed
-    new = grader.restate(source, old)
+    old = attempt.variant
+    new = keeping_ids(old, grader.restate(source, old))
     by_answers: dict[str, Grade] = {}
     grades, changes = {}, []
     for submission in (s for s in reversed(history) if s.grade):
         if submission.digest not in by_answers:
+            final = attempt.is_timed or _is_marked_by_staff(submission)
             grade = grader.mark(source, new, submission.answers, submission.seed, final)
             by_answers[submission.digest] = with_hand_marks(grade, new, submission, marks)
         grades[submission.id] = grade = by_answers[submission.digest]
@@ -100,6 +102,12 @@ def _propose(
     proposal.outcome = "changed" if changes else "unchanged"
     proposal.changes, proposal.reworded = changes, _words(old) != _words(new)
     proposal.marking = Marking(shown, grades)
+
+
+def _is_marked_by_staff(submission: Submission) -> bool:
+    """Then it is not turned back, even if some of it cannot be read."""
+    parts = submission.grade.parts if submission.grade else ()
+    return any(part.by_hand and part.by_hand.marker == "staff" for part in parts)
 
 
 def _points(

@@ -1,0 +1,174 @@
+"""The marking desk, its queue of queries, and the panel under a student's own answer."""
+
+from fastapi import APIRouter, Response
+from sqlalchemy.orm import Session
+from starlette.datastructures import FormData
+
+from gradrill.base.errors import Invalid, Refusal
+from gradrill.base.fields import validated
+from gradrill.courses.members import place_in
+from gradrill.web.dependencies import App, Posted, User, filled
+from gradrill.web.rendering import redirect
+from gradrill.web.visits import Visiting
+from gradrill.work.marking import amending, giving, holding, own_marks, piles, queries, sheets
+from gradrill.work.marking.schemas import MarkIn, PointIn, ReplyIn, RewordingIn, SchemeIn
+from gradrill.work.models.marking import Query, Sheet
+from gradrill.work.rules.places import assignment_for
+
+router = APIRouter()
+
+_LISTED = 200
+
+
+@router.get("/submissions/{id}/parts/{part}")
+def own_part_panel(visit: Visiting, id: str, part: str) -> Response:
+    with visit.database.reading() as session:
+        own = own_marks.own_part(session, visit.account, id, part)
+    return visit.render("marking/own.html", own=own)
+
+
+@router.get("/assignments/{id}/work/queries")
+def own_queries_panel(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        asked = queries.own_queries(session, visit.account, id)
+    return visit.render("marking/own_queries.html", queries=asked)
+
+
+@router.get("/courses/{id}/marking")
+def course_marking_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        viewer = place_in(session, visit.account, id, "mark")
+        waiting = piles.waiting_in(session, id)
+        return visit.render("marking/course.html", viewer=viewer, waiting=waiting)
+
+
+@router.get("/assignments/{id}/marking")
+def piles_page(visit: Visiting, id: str) -> Response:
+    found = piles.piles_of(visit.database, visit.account, id)
+    with visit.database.reading() as session:
+        assignment = assignment_for(session, visit.account, id, "mark")
+        asked = session.scalars(queries.queue(assignment).limit(_LISTED)).all()
+        return visit.render("marking/piles.html", assignment=assignment, piles=found, queries=asked)
+
+
+@router.get("/piles/{id}")
+def pile_page(visit: Visiting, id: str) -> Response:
+    piles.sort_pile(visit.database, visit.account, id)
+    with visit.database.reading() as session:
+        pile = piles.pile_for(session, visit.account, id)
+        distinct = session.scalars(piles.distinct_sheets(pile)).all()
+        return visit.render(
+            "marking/pile.html",
+            assignment=pile.assignment,
+            pile=piles.progress(session, pile),
+            sheets=piles.summaries(session, pile, distinct),
+            comments=piles.reusable_comments(session, pile),
+        )
+
+
+@router.post("/piles/{id}/next")
+def go_to_next_sheet(app: App, account: User, id: str, after: str | None = None) -> Response:
+    sheet = holding.next_sheet(app.database, account, id, after)
+    return redirect(f"/sheets/{sheet}" if sheet else f"/piles/{id}")
+
+
+@router.post("/piles/{id}/comments")
+def reword_comment(visit: Visiting, id: str, form: Posted) -> Response:
+    try:
+        given = validated(RewordingIn, {"new": "", **filled(form)})
+        giving.reword(visit.database, visit.account, id, given)
+    except Refusal as refusal:
+        return pile_page(visit.showing(refusal), id)
+    return redirect(f"/piles/{id}")
+
+
+@router.get("/sheets/{id}")
+def sheet_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        return _at_the_desk(visit, session, piles.sheet_for(session, visit.account, id))
+
+
+@router.post("/sheets/{id}")
+def mark_sheet(visit: Visiting, id: str, form: Posted) -> Response:
+    try:
+        pile = giving.give_mark(visit.app, visit.account, id, _mark_in(form))
+    except Refusal as refusal:
+        return sheet_page(visit.showing(refusal), id)
+    return go_to_next_sheet(visit.app, visit.account, pile, id)
+
+
+@router.get("/sheets/{id}/scheme")
+def scheme_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        sheet = piles.sheet_for(session, visit.account, id)
+        return visit.render(
+            "marking/scheme.html",
+            assignment=sheet.pile.assignment,
+            sheet=sheets.shown(session, visit.account, sheet),
+            authors=amending.authors_scheme(sheet),
+        )
+
+
+@router.post("/sheets/{id}/scheme")
+def change_scheme(visit: Visiting, id: str, form: Posted) -> Response:
+    try:
+        given = _scheme_in(form)
+        rescoring = amending.change_scheme(visit.database, visit.account, id, given)
+    except Refusal as refusal:
+        return scheme_page(visit.showing(refusal), id)
+    if rescoring.applied:
+        return redirect(f"/sheets/{id}")
+    return scheme_page(visit.showing(rescoring=rescoring, proposed=given), id)
+
+
+@router.get("/queries/{id}")
+def query_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        query = queries.query_for(session, visit.account, id)
+        return _at_the_desk(visit, session, query.sheet, query if query.reply is None else None)
+
+
+@router.post("/queries/{id}")
+def reply_to_query(visit: Visiting, id: str, form: Posted) -> Response:
+    try:
+        given = validated(ReplyIn, {"reply": form.get("reply", ""), "mark": _mark_in(form)})
+        queries.reply(visit.app, visit.account, id, given)
+    except Refusal as refusal:
+        return query_page(visit.showing(refusal), id)
+    with visit.database.reading() as session:
+        assignment = queries.query_for(session, visit.account, id).sheet.pile.assignment
+        first = session.scalar(queries.queue(assignment).where(Query.reply.is_(None)).limit(1))
+        return redirect(
+            f"/queries/{first.id}" if first else f"/assignments/{assignment.id}/marking"
+        )
+
+
+def _at_the_desk(
+    visit: Visiting, session: Session, sheet: Sheet, query: Query | None = None
+) -> Response:
+    return visit.render(
+        "marking/sheet.html",
+        sheet=sheets.shown(session, visit.account, sheet),
+        assignment=sheet.pile.assignment,
+        attempt=sheet.attempt,
+        answers=sheet.submission.answers,
+        query=query,
+        is_overridden=query and queries.is_overridden(session, sheet),
+    )
+
+
+def _mark_in(form: FormData) -> MarkIn:
+    """A zero is always chosen, so that a second press of Enter cannot give one to the next."""
+    if not filled(form).keys() & {"ticked", "none", "marks", "adjustment"}:
+        raise Invalid("Give this answer its mark, even if that is 0.")
+    return validated(MarkIn, {**filled(form), "ticked": form.getlist("ticked")})
+
+
+def _scheme_in(form: FormData) -> SchemeIn:
+    rows = zip(*map(form.getlist, ("id", "text", "marks")), strict=False)
+    points = [
+        validated(PointIn, {"id": id or None, "text": text, "marks": marks})
+        for id, text, marks in rows
+        if (id in form.getlist("kept") if id else str(text).strip())
+    ]
+    return validated(SchemeIn, {**filled(form), "points": points})

@@ -1,0 +1,1 @@
+"""Marking by people: students of their own practice, and staff at the desk."""
