@@ -1,5 +1,4 @@
 // The problem page: submitting, hints, the solution and earlier submissions.
-import { SetAside } from "./aside.js";
 import { Desk } from "./desk.js";
 import { outcome, showFirst, swap } from "./feedback.js";
 import { explain, isPassing, pause, request } from "./http.js";
@@ -14,7 +13,6 @@ const desk = await Desk.load($(".workspace"), ({ state, cause }) => {
   $("#save-state").dataset.state = state;
 });
 const { attempt, form, draft } = desk;
-const aside = new SetAside($("#set-aside"), attempt);
 
 /** For requests that are safe to repeat, which should outlast a restart or a busy spell. */
 async function persistently(send) {
@@ -75,21 +73,17 @@ async function show(submission, button) {
   panel.hidden = !panel.hidden;
 }
 
-function replaceAnswers(answers) {
-  const before = form.answers;
-  if (JSON.stringify(answers) === JSON.stringify(before)) return;
-  aside.add(before);
-  form.answers = answers;
-  for (const part of form.fields.keys()) {
-    if (answers[part] !== before[part]) outcome(desk.root, part)?.classList.add("stale");
-  }
-  draft.changed();
-}
-
+/** What it replaces stays under each part, to be swapped back. */
 async function restore(submission) {
   const { answers } = await (await request("GET", `/api/v1/submissions/${submission}`)).json();
-  const given = Object.entries(answers).filter(([, text]) => text.trim());
-  replaceAnswers({ ...form.answers, ...Object.fromEntries(given) });
+  for (const [part, field] of form.fields) {
+    const before = field.value;
+    if (!answers[part]?.trim() || answers[part] === before) continue;
+    field.value = answers[part];
+    draft.offer(part, before, "Before you restored");
+    outcome(desk.root, part)?.classList.add("stale");
+  }
+  draft.changed();
 }
 
 async function showHelp() {
@@ -124,7 +118,6 @@ const ACTIONS = {
   submit: () => submit(),
   check: submit,
   restore,
-  undoRestore: (text) => replaceAnswers(aside.take(text)),
   show,
   resolve: (winner) => draft.resolve(winner),
   hint: help,

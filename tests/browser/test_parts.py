@@ -82,7 +82,7 @@ def test_an_old_submission_shows_its_own_answers_and_restoring_it_can_be_undone(
     expect(box(student, "c")).to_have_value("12345")
     expect(student.locator("#save-state")).to_have_text("Draft saved")
     student.reload()
-    student.get_by_role("button", name="Undo restore").click()
+    student.get_by_label("Before you restored").get_by_role("button", name="Use this text").click()
     expect(box(student, "a")).to_have_value("1 + 0")
 
 
@@ -98,7 +98,11 @@ def test_homework_says_what_was_earned_and_never_passes_its_worth_off_as_a_mark(
         page.goto(work.removeprefix("/api/v1"))
         expect(mark).to_contain_text(words)
     page.get_by_role("button", name="Start").click()
+    box(page, "a").click()
+    box(page, "a").fill("1")
+    expect(page.locator("#save-state")).to_have_text("Draft saved")
     page.get_by_role("link", name="All questions").click()
+    expect(page.get_by_text("Typed, not submitted")).to_be_visible()
     expect(mark).to_have_text("Marks are withheld until your instructor releases them.")
 
     page.goto(late.removeprefix("/api/v1"))

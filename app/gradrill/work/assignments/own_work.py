@@ -13,6 +13,7 @@ from gradrill.base.fields import Out
 from gradrill.courses.models import Member
 from gradrill.work.attempts.finding import attempts_in, trial_attempts
 from gradrill.work.attempts.homework import mark_for, trial_terms
+from gradrill.work.attempts.parts import has_unsent_answer
 from gradrill.work.marks.standing import Mark, Marks, marks_of, total
 from gradrill.work.marks.tally import tallies
 from gradrill.work.models.assignments import Assignment, Kind
@@ -30,6 +31,7 @@ class WorkQuestion(BaseModel):
     out_of: int
     mark: Mark | None
     tries_used: int | None = Field(description="In homework.")
+    unsent: bool = Field(description="In open homework: something is typed but not submitted.")
 
 
 class Adjustment(Out):
@@ -97,6 +99,7 @@ class WorkOut(Out):
     ) -> "WorkOut":
         exam = attempts[0].exam if attempts else None
         found = tallies(session, [] if exam else attempts)
+        is_open_homework = not exam and now() < terms.ends_at
         return cls.taking(
             assignment,
             status=_status(assignment, terms, exam, is_started=bool(attempts)),
@@ -114,6 +117,7 @@ class WorkOut(Out):
                     out_of=attempt.marks or 0,
                     mark=marks.questions[place] if marks else None,
                     tries_used=None if exam else found[attempt].tries,
+                    unsent=is_open_homework and has_unsent_answer(attempt, found[attempt].last),
                 )
                 for place, attempt in enumerate(attempts, 1)
             ],

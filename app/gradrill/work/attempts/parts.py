@@ -52,3 +52,13 @@ def _is_blank(part: ShownPart, answers: Answers) -> bool:
 
 def _text(part: ShownPart, answers: Answers) -> str:
     return "" if _is_blank(part, answers) else answers[part.id].strip()
+
+
+def has_unsent_answer(attempt: Attempt, last: Submission | None) -> bool:
+    """Whether its draft has an answer to some part that is not the one last sent."""
+    if not attempt.draft:
+        return False
+    sent = last.answers if last else {}
+    return any(
+        _text(part, attempt.draft) not in ("", _text(part, sent)) for part in attempt.variant.parts
+    )
