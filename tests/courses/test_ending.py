@@ -8,6 +8,7 @@ from gradrill.base.database import Base
 from tests.classroom import MISKEYED, Classroom, begin, ok, sitting, slope, write
 from tests.pages import form_on
 from tests.support import publish, start, submit
+from tests.work.test_outages import beat, hall, no_timer  # noqa: F401
 
 TABLES = Base.metadata.tables
 
@@ -79,6 +80,19 @@ def test_regrading_a_problem_leaves_an_archived_course_alone(course, author, pri
     publish(author, "slope", MISKEYED, audience="courses")
     regrade = ok(author.post("/api/v1/problems/slope/regrades?wait=60"))
     assert sum(regrade["attempts"].values()) == 0
+
+
+def test_an_outage_is_shown_and_must_be_decided_first(course, hall, jump, beat):  # noqa: F811
+    jump(days=1)
+    beat()
+    for path in ("/courses", f"/courses/{course.id}"):
+        assert "An outage interrupted" in course.teacher.get(path).text
+        assert "An outage interrupted" not in hall.ann.get(path).text
+    assert "Decide what to do" in course.teacher.post(f"{course.url}/archive").text
+    assert delete(course).status_code == 409
+    ok(hall.decide("let_stand"))
+    hall.marks()
+    ok(delete(course))
 
 
 def test_only_the_owner_deletes_a_course_and_only_by_its_title(course):

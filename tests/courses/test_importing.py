@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.classroom import begin, ok, rows_of, write
+from tests.classroom import begin, from_now, ok, rows_of, write
 from tests.courses.test_reading import read, refused, students
 from tests.courses.test_rosters import TWO, counts
 
@@ -40,6 +40,20 @@ def test_an_import_removes_nobody_from_an_exam_that_they_are_sitting(course):
     assert "ann in the middle of an exam" in course.upload(TWO, keep_others=False).text
     ok(write(ann, attempt, "1"))
     assert list(course.marks()) == ["ann"]
+
+
+@pytest.mark.parametrize("how", ["file", "one by one"])
+def test_removing_the_student_with_an_extension_releases_nothing(course, private, later, how):
+    ann, bob = course.enrol("ann"), course.enrol("bob")
+    homework = course.set("slope", closes_at=from_now(hours=1))
+    (attempt,) = begin(ann, homework)
+    ok(course.teacher.put(f"{homework}/extensions/{bob.member}", json={"days": 7}))
+    later(hours=2)
+    if how == "file":
+        ok(course.upload("name,email\nann,ann@example.org", keep_others=False))
+    else:
+        course.adjust(bob, removed=True)
+    assert ann.post(f"/api/v1/attempts/{attempt}/solution").status_code == 403
 
 
 def test_staff_in_a_file_get_a_place_but_no_way_to_claim_it(course):

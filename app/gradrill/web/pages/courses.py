@@ -8,6 +8,7 @@ from gradrill.courses.schemas import CourseChange, CourseIn
 from gradrill.web.dependencies import Box, Posted, Tick, filled
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
+from gradrill.work.assignments.deciding import awaiting_decision
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.setting import count_started
 from gradrill.work.enrolment import ending
@@ -21,7 +22,11 @@ router = APIRouter(prefix="/courses")
 def courses_page(visit: Visiting) -> Response:
     with visit.database.reading() as session:
         places = session.scalars(members.memberships(visit.account.id)).all()
-        return visit.render("courses/index.html", places=places, typed={}, zones=time_zones())
+        taught = [place.course_id for place in places if place.can("set work")]
+        outages = [awaiting_decision(visit.database, id) for id in taught]
+        return visit.render(
+            "courses/index.html", places=places, outages=outages, zones=time_zones()
+        )
 
 
 @router.post("")
@@ -29,7 +34,7 @@ def create_course(visit: Visiting, form: Posted) -> Response:
     try:
         id = members.create_course(visit.app, visit.account, validated(CourseIn, filled(form)))
     except Refusal as refusal:
-        return courses_page(visit.showing(refusal, typed=filled(form)))
+        return courses_page(visit.showing(refusal))
     return redirect(f"/courses/{id}")
 
 
@@ -43,6 +48,7 @@ def course_page(visit: Visiting, id: str) -> Response:
                 "courses/teaching.html",
                 course=course,
                 viewer=member,
+                outages=awaiting_decision(visit.database, id),
                 now=now(),
                 students=len(members.students(session, id)),
                 started={a: count_started(session, a) for a in work},

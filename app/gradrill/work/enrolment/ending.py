@@ -13,6 +13,7 @@ from gradrill.courses import members
 from gradrill.courses.models import Course
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
+from gradrill.work.models.outages import Outage
 from gradrill.work.rules.places import of_course
 
 
@@ -64,3 +65,6 @@ def _require_over(session: Session, course: Course) -> None:
         raise Conflict(
             f"“{unfinished.title}” has not closed for everyone. Wait for it, or close or delete it."
         )
+    undecided = of_course(course.id).join(Outage).where(Outage.holds, Outage.decision.is_(None))
+    if held := session.scalar(undecided):
+        raise Conflict(f"An outage interrupted “{held.title}”. Decide what to do about it first.")
