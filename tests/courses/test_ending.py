@@ -34,9 +34,10 @@ def delete(course, client=None, title="ML"):
     return (client or course.teacher).delete(course.url, params={"title": title})
 
 
-def everything(context):
+def tables_with(context, id):
     with context.database.reading() as session:
-        return str([session.execute(select(table)).all() for table in TABLES.values()])
+        rows = {name: session.execute(select(table)).all() for name, table in TABLES.items()}
+    return {name for name in rows if any(id in str(tuple(row)) for row in rows[name])}
 
 
 def test_a_course_with_work_still_to_do_is_neither_archived_nor_deleted(course):
@@ -112,6 +113,7 @@ def test_the_form_that_deletes_a_course_may_be_sent_twice(course, private, later
     assert [form.send(typed_title="ML").headers["location"] for _ in range(2)] == ["/courses"] * 2
 
 
+@pytest.mark.long
 def test_deleting_a_course_leaves_nothing_of_it_and_all_else(
     context, course, author, client_for, private, later
 ):
@@ -119,23 +121,30 @@ def test_deleting_a_course_leaves_nothing_of_it_and_all_else(
     other = Classroom(author, client_for)
     taught(other, "bob")
     practice = start(ann, "gd-steps")
+    ok(submit(ann, practice, "1"))
+    (same_problem,) = begin(ann, course.set("gd-steps", title="Steps"))
+    ok(submit(ann, same_problem, "1"))
+    for assignment in (homework, exam):
+        ok(author.post(f"{assignment}/trial"))
     publish(author, "slope", MISKEYED, audience="courses")
     regrade = ok(author.post(f"{homework}/regrades?wait=60", json={"problem": "slope"}))
     ok(author.get(f"{course.url}/insight"))
     ids = [course.id, ann.member, attempt, regrade["id"], sitting(ann, exam)["id"]]
     ids += [url.rpartition("/")[2] for url in (homework, exam)]
     later(days=3)
-    marks, before = other.export(), everything(context)
-    assert all(id in before for id in ids)
+    ids.append(same_problem)
+    ann.get("/today")  # which brings her standings up to date
+    marks = other.export()
+    assert all(tables_with(context, id) for id in ids)
 
     ok(delete(course))
-    after = everything(context)
-    assert [id for id in ids if id in after] == []
+    assert [tables_with(context, id) for id in ids] == [set()] * len(ids)
     assert (other.export(), ok(ann.get("/api/v1/courses"))) == (marks, [])
     ok(ann.get(f"/api/v1/attempts/{practice}"))
     ok(author.get("/api/v1/problems/slope/source"))
     assert ann.post("/api/v1/attempts", json={"problem": "slope"}).status_code == 404
     assert {ann.get(path).status_code for path in ("/today", "/progress")} == {200}
+    assert "standings" in tables_with(context, practice)
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -27,6 +27,7 @@ def names(course):
     return [(row["First name"], row["Last name"]) for row in rows_of(course.export("moodle"))]
 
 
+@pytest.mark.long
 def test_an_unsettled_mark_is_no_zero_no_total_and_no_blank_for_moodle(course, context, private):
     ann, bob = course.enrol("ann"), course.enrol("bob")
     one, two = course.set("slope", title="One"), course.set("slope", title="Two")

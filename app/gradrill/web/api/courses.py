@@ -4,6 +4,7 @@ from fastapi import APIRouter, Query
 
 from gradrill.courses import members
 from gradrill.courses.schemas import CourseChange, CourseIn, CourseOut
+from gradrill.reports import deleting
 from gradrill.web.dependencies import App, Paged, Site, User
 from gradrill.work.enrolment import ending
 from gradrill.work.enrolment.settings import change_settings, described
@@ -60,4 +61,4 @@ def delete_course(
     title: Annotated[str, Query(description="The course's, to show that you mean it.")] = "",
 ) -> None:
     """For its owner. Its roster, assignments, work and marks are destroyed for good."""
-    ending.delete_course(app.database, account, id, title)
+    deleting.delete_course(app.database, account, id, title)

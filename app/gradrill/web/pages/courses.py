@@ -5,6 +5,7 @@ from gradrill.base.errors import Refusal
 from gradrill.base.fields import time_zones, validated
 from gradrill.courses import members
 from gradrill.courses.schemas import CourseChange, CourseIn
+from gradrill.reports import deleting
 from gradrill.web.dependencies import Box, Posted, Tick, filled
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
@@ -103,7 +104,7 @@ def archive_course(visit: Visiting, id: str, archived: Tick = False) -> Response
 @router.post("/{id}/delete")
 def delete_course(visit: Visiting, id: str, typed_title: Box = "") -> Response:
     try:
-        ending.delete_course(visit.database, visit.account, id, typed_title)
+        deleting.delete_course(visit.database, visit.account, id, typed_title)
     except Refusal as refusal:
         return settings_page(visit.showing(refusal), id)
     return redirect("/courses")

@@ -1,4 +1,4 @@
-"""Archiving a course, which keeps everything as it is, and deleting one, which keeps nothing."""
+"""When a course may end, and archiving it, which keeps everything as it is."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
-from gradrill.base.cascade import delete_with_dependants
 from gradrill.base.database import Database, now
 from gradrill.base.errors import Conflict
 from gradrill.courses import members
@@ -29,26 +28,8 @@ def set_archived(database: Database, account: Account, id: str, *, archived: boo
     with database.writing() as session:
         place = members.place_in(session, account, id, "change the course", even_if_archived=True)
         if archived and not place.course.archived:
-            _require_over(session, place.course)
+            require_over(session, place.course)
         place.course.archived = archived
-
-
-def delete_course(database: Database, account: Account, id: str, title: str) -> None:
-    """The owner says that they mean it by giving its title. Problems and practice are kept."""
-    with database.writing() as session:
-        owner = members.place_in(session, account, id, "delete the course", even_if_archived=True)
-        course = owner.course
-        _require_over(session, course)
-        if title.split() != course.title.split():
-            held = contents(session, course)
-            raise Conflict(
-                "Nothing was deleted. To destroy this course and every mark in it for good, "
-                f"give its title, “{course.title}”.",
-                assignments=held.assignments,
-                students=held.students,
-            )
-        courses = Course.metadata.tables[Course.__tablename__]
-        delete_with_dependants(session, courses, courses.c.id == id)
 
 
 def contents(session: Session, course: Course) -> Contents:
@@ -58,7 +39,7 @@ def contents(session: Session, course: Course) -> Contents:
     return Contents(len(assignments), count or 0)
 
 
-def _require_over(session: Session, course: Course) -> None:
+def require_over(session: Session, course: Course) -> None:
     """Else students would be cut off from work that they may still do, or shown its answers."""
     unfinished = session.scalar(of_course(course.id).where(Assignment.over_at > now()))
     if unfinished and members.students(session, course.id):
