@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gradrill_graders.answers import Answer, Check
+from gradrill_graders.answers import Answer, Check, Working
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
 from gradrill_graders.code.execution import RunStudent
@@ -71,7 +71,7 @@ def mark(
         if id in blank | untouched:
             grades.append(PartGrade(id, "unanswered"))
         elif isinstance(answer, Answer):
-            grades.append(typed.mark(id, part, answer, given))
+            grades.append(typed.mark(id, part, answer, given, final=final))
         else:
             groups = _cases(answer, seed, place)
             try:
@@ -101,7 +101,10 @@ def read(question: Question, dealt: Dealt, answers: Mapping[str, str]) -> dict[s
     for id, typed in answers.items():
         if isinstance(answer := question.answer(id, dealt), Answer):
             try:
-                readings[id] = Reading(latex=answer.preview(typed))
+                if isinstance(answer, Working):
+                    readings[id] = Reading(lines=answer.lines(typed))
+                else:
+                    readings[id] = Reading(latex=answer.preview(typed))
             except Unreadable as error:
                 readings[id] = Reading(message=error.message, position=error.position)
     return readings
@@ -120,8 +123,10 @@ class TypedAnswers:
         other._given, other._right = dict(self._given), set(self._right)
         return other
 
-    def mark(self, id: str, part: Part, answer: Answer, typed: str) -> PartGrade:
-        check = answer.check(typed, part.mistakes)
+    def mark(
+        self, id: str, part: Part, answer: Answer, typed: str, *, final: bool = False
+    ) -> PartGrade:
+        check = (answer.check_finally if final else answer.check)(typed, part.mistakes)
         if check.verdict == "fault":
             raise Flaw("runs", f"Part {id}: {check.message}", part.line)
         if check.verdict != "unreadable":
@@ -137,6 +142,7 @@ class TypedAnswers:
             check.verdict,
             float(check.score),
             check.message,
+            line=check.first_false or check.first_unreadable,
             position=check.position,
             mistakes=tuple(replace(found, message=text(found.message)) for found in check.mistakes),
             notes=tuple(map(text, check.notes)),

@@ -9,6 +9,7 @@ from gradrill_graders.answers.order import Order, Step
 from gradrill_graders.answers.prose import Point, Prose
 from gradrill_graders.answers.shape import Shape
 from gradrill_graders.answers.symbols import Declaration, Symbol
+from gradrill_graders.answers.working import Milestone, Working
 
 __all__ = [
     "Answer",
@@ -17,6 +18,7 @@ __all__ = [
     "Declaration",
     "Expression",
     "Matrix",
+    "Milestone",
     "Mistake",
     "Number",
     "Order",
@@ -26,6 +28,7 @@ __all__ = [
     "Statement",
     "Step",
     "Symbol",
+    "Working",
     "false",
     "true",
 ]

@@ -44,6 +44,10 @@ class Check:
     def first_false(self) -> int | None:
         return next((line.number for line in self.lines if line.status == "false"), None)
 
+    @property
+    def first_unreadable(self) -> int | None:
+        return next((line.number for line in self.lines if line.status == "unreadable"), None)
+
 
 class Answer(ABC):
     """A key, and the rules by which typed text is compared with it."""
@@ -79,6 +83,14 @@ class Answer(ABC):
     @abstractmethod
     def wrong_text(self, mistake: Mistake) -> str:
         """The mistake as a student could type it. Raises ValueError if it is not a valid key."""
+
+    def check_finally(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:
+        """As `check`, when the text cannot be sent back, so that what can be read must count."""
+        return self.check(typed, mistakes)
+
+    def out_of(self, marks: float) -> Self:
+        """This key, for a part that has so many marks."""
+        return self
 
     def read_as(self, other: "Answer") -> Self:
         """This key, for text that was typed as an answer to the other."""

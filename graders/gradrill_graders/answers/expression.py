@@ -124,6 +124,15 @@ class Expression(MathsAnswer[Formula]):
     def symbols_shown(self) -> tuple[ShownSymbol, ...]:
         return self._declared.shown()
 
+    @property
+    def declared(self) -> Declarations:
+        return self._declared
+
+    @property
+    def formula(self) -> Formula:
+        """The key, with sample points that suit it."""
+        return self._key
+
     def at(self, **values: ArrayLike) -> Array:
         """The key's value, flat if it is a column. With this a number can follow from a formula."""
         node = self._key.node
@@ -154,8 +163,11 @@ class Expression(MathsAnswer[Formula]):
         return self.key
 
     def wrong_text(self, mistake: Mistake) -> str:
-        read_key(mistake.wrong, self._vocabulary, f"The mistake {mistake.id}")
+        self.reading_of(mistake)
         return str(mistake.wrong)
+
+    def reading_of(self, mistake: Mistake) -> Node:
+        return read_key(mistake.wrong, self._vocabulary, f"The mistake {mistake.id}")
 
     def _formula(self, text: str, node: Node) -> Formula:
         return Formula(text, node, self._key.samples, self._key.points)

@@ -22,7 +22,7 @@ from gradrill_graders.answers.tolerance import Tolerance, is_multiple, is_rounde
 from gradrill_graders.verdicts import Unreadable
 
 _NO_SYMBOLS, _COUNTS = Vocabulary(), Vocabulary(counts=True)
-_NUMPY = re.compile(r"@|\.dot\(|\b(?:np|numpy|torch)\.")
+NUMPY = re.compile(r"@|\.dot\(|\b(?:np|numpy|torch)\.")
 _PLUS_OR_MINUS = re.compile(r"\A± *(?=.)")
 _LAST_AND = re.compile(r",? and ")
 _IN_BRACKETS = re.compile(r"(?s)(.*[\d)%] +)\(([^()=≈~]+)\)[. ]*")
@@ -39,7 +39,7 @@ def read_expression(
     *,
     implied_identity: bool = False,
 ) -> Conclusion:
-    dialect = Dialect(numpy=bool(_NUMPY.search(typed)), implied_identity=implied_identity)
+    dialect = Dialect(numpy=bool(NUMPY.search(typed)), implied_identity=implied_identity)
     notation = Notation(
         partial(read_formula, dialect=dialect),
         symbolic=True,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gradrill_graders.answers.maths import derivatives
+from gradrill_graders.answers.maths import derivatives, indices
 from gradrill_graders.answers.maths.evaluate import Sample, evaluate
 from gradrill_graders.answers.maths.functions import (
     ENTRIES,
@@ -174,8 +174,9 @@ class Declarations:
 
     def _define(self, name: str, text: str) -> None:
         node = read_key(text, self.vocabulary, f"The definition of {name}")
+        node = indices.as_array(node)
         if node.misfit or node.indices or node.extent == FITTING:
-            cause = node.misfit or "It has a free index, or an I of no fixed size."
+            cause = node.misfit or "It has too many free indices, or an I of no fixed size."
             raise ValueError(f"The definition of {name} has no value. {cause}")
         self.definitions[name] = node
         self.vocabulary.derived.add(name)

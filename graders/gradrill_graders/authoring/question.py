@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from numpy.random import Generator
 
-from gradrill_graders.answers import Answer, Choice, Expression, Mistake, Prose, Shape
+from gradrill_graders.answers import Answer, Choice, Expression, Mistake, Prose, Shape, Working
 from gradrill_graders.answers.base import MathsAnswer
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.text import fill
@@ -69,6 +69,8 @@ class Part:
             raise ValueError("A part is worth from 0 to 1,000 marks.")
         if isinstance(self.answer, Prose) and sum(p.marks for p in self.answer.scheme) < self.marks:
             raise ValueError("The points of a scheme must add up to at least the part's marks.")
+        if isinstance(self.answer, Answer):
+            object.__setattr__(self, "answer", self.answer.out_of(self.marks))
         if not re.fullmatch(r"[\w.-]{0,100}", self.id):
             raise ValueError("An id has up to 100 letters, digits, dots and hyphens.")
 
@@ -118,8 +120,9 @@ class Question:
                 raise ValueError("A part can use only the parts that come before it.")
             if bool(part.uses) != bool(part.carry or part.joint):
                 raise ValueError("`uses` goes together with `carry` or `joint`.")
-            if part.uses and any(isinstance(p.answer, Code | Prose) for p in (part, *part.uses)):
-                raise ValueError("Nothing can be carried to or from code or prose.")
+            linked = (part, *part.uses) if part.uses else ()
+            if any(isinstance(p.answer, Code | Prose | Working) for p in linked):
+                raise ValueError("Nothing can be carried to or from code, prose or a working.")
 
     def text(self, template: str) -> str:
         return fill(cleandoc(template), self.values)
@@ -149,7 +152,7 @@ class Question:
                 id: self.text(answer.model) if isinstance(answer, Prose) else answer.key_text
                 for id, answer in answers.items()
             },
-            {id: a.key_latex for id, a in answers.items() if isinstance(a, MathsAnswer)},
+            {id: a.key_latex for id, a in answers.items() if isinstance(a, MathsAnswer | Working)},
             {
                 id: tuple(map(self.text, answer.check(answer.key_text).notes))
                 for id, answer in answers.items()
@@ -167,6 +170,7 @@ class Question:
                 for id, answer in answers.items()
                 if isinstance(answer, Prose)
             },
+            {id: a.lines(a.key_text) for id, a in answers.items() if isinstance(a, Working)},
         )
 
     def _described(self, figure: Figure) -> Figure:
@@ -194,6 +198,8 @@ class Question:
                 return replace(shown, options=tuple(options), many=many)
             case Expression() | Shape():
                 return replace(shown, symbols=answer.symbols_shown)
+            case Working():
+                return replace(shown, symbols=answer.symbols_shown, find=answer.find)
         return shown
 
 

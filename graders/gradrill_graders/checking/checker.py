@@ -104,6 +104,8 @@ def _sameness(variants: Sequence[Inspection], distinct: int) -> Iterator[Finding
             )
             yield Finding("error", "varied", message, variant.seed, line)
             return
+    if all(variant.written for variant in variants):
+        return  # a derivation or an explanation is worth doing again as it is
     answers = {(variant.keys, variant.cases) for variant in variants}
     if distinct == len(answers) == 1:
         message = (

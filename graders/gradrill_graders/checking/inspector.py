@@ -46,7 +46,7 @@ def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
         job,
         _unrepeatable(job, variant, exercises),
         text.flaws(question, variant.parameters),
-        written.flaws(question, variant),
+        written.flaws(question, variant, job.seed),
         *(exercise.flaws(run) for exercise in exercises),
     )
     # Shuffling the same options makes no new question.
@@ -61,6 +61,7 @@ def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
         question=_digest(variant.statement, variant.figures, parts),
         keys=_digest(keys),
         cases=_digest([exercise.cases for exercise in exercises]) if exercises else "",
+        written=any(part.kind in ("working", "prose") for part in variant.parts),
         seed=job.seed,
         wrong_solutions=sum(len(exercise.wrong_solutions) for exercise in exercises),
         mutants=sum(len(exercise.mutants) for exercise in exercises),

@@ -32,6 +32,7 @@ class Inspection:
     question: str = ""  # a digest of what the student sees
     keys: str = ""  # a digest of what they must type or pick
     cases: str = ""  # a digest of the hidden cases, if it has any
+    written: bool = False  # it has a working or prose
     seed: int = 0
     wrong_solutions: int = 0
     mutants: int = 0

@@ -4,19 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gradrill_graders.answers import Answer, Matrix, Mistake, Number, Prose
+from gradrill_graders.answers import Answer, Matrix, Mistake, Number, Prose, Working
 from gradrill_graders.authoring import Part, Question
+from gradrill_graders.checking import derived
 from gradrill_graders.flaws import Doubt, Flaw
 from gradrill_graders.marking import TypedAnswers
 from gradrill_graders.reports import PartGrade, Variant
 
 
-def flaws(question: Question, variant: Variant) -> Iterator[Flaw]:
+def flaws(question: Question, variant: Variant, seed: int) -> Iterator[Flaw]:
     """Parts are answered in order, each after the keys of those before it, as a student's are."""
     keys = TypedAnswers(question)
     for id, part in question.parts.items():
         answer, key = question.answer(id, variant.dealt), variant.keys[id]
         if not isinstance(answer, Answer) or isinstance(answer, Prose):
+            continue
+        if isinstance(answer, Working):
+            yield from derived.flaws(id, part, answer, seed)
             continue
         if part.carry and (flaw := _unfit_carry(id, part, key, keys)):
             yield flaw

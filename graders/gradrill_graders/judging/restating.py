@@ -1,6 +1,6 @@
 """Moves a variant that a student was set to another version of its problem."""
 
-from gradrill_graders.answers import Answer
+from gradrill_graders.answers import Answer, Prose
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Question
 from gradrill_graders.flaws import Flaw
@@ -24,7 +24,13 @@ def restate(question: Question, old: Variant) -> Variant:
         if lost := {s.text for s in before.symbols} - {s.text for s in after.symbols}:
             raise Flaw("key", f"Part {after.id} no longer has the symbol {min(lost)}.")
         answer = question.answer(after.id, old.dealt)
-        unanswerable = isinstance(answer, Answer) and answer.check(answer.key_text).score < 1
+        unanswerable = (
+            isinstance(answer, Answer)
+            and not isinstance(answer, Prose)  # which only a person can mark
+            and answer.check(answer.key_text).score < 1
+        )
+        if before.find != after.find:
+            raise Flaw("key", f"Part {after.id} asks for something else to be derived now.")
         if unanswerable or before.many != after.many:
             raise Flaw("key", f"Part {after.id} has no right answer as it was shown.")
     return new

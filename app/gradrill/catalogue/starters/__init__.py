@@ -8,6 +8,8 @@ KINDS = {
     "matrix": "A vector or matrix",
     "shape": "A shape",
     "expression": "A formula",
+    "working": "A derivation",
+    "prose": "A written explanation",
     "choice": "Multiple choice",
     "order": "Steps to put in order",
     "code": "A coding exercise",

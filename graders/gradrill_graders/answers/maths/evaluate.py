@@ -9,7 +9,7 @@ whatever the cancellation or conditioning. An overflow becomes NaN, never a misl
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 
@@ -22,7 +22,7 @@ from gradrill_graders.answers.maths.tree import Length, Node
 from gradrill_graders.verdicts import Unreadable
 
 AXES = 4 + limits.MAX_INDICES
-_FIRST_INDEX = 2
+FIRST_INDEX = 2
 _CONSTANTS = {"e": np.e, "pi": np.pi, "I": 1.0}
 
 _DISTURBANCES = default_rng(0).uniform(-2e-12, 2e-12, (3, 8 * limits.MAX_ENTRIES))
@@ -48,9 +48,12 @@ def stacked(matrix: Array | float) -> Array:
 
 def evaluate(node: Node, sample: Sample) -> Array:
     """The three copies of a node's value. Free indices take their axes in alphabetical order."""
-    axes = {index: _FIRST_INDEX + place for place, index in enumerate(sorted(node.indices))}
     with np.errstate(all="ignore"):
-        return _Sampled(sample).value(node, axes)
+        return Sampled(sample).value(node, axes_of(node.indices))
+
+
+def axes_of(indices: Iterable[str]) -> dict[str, int]:
+    return {index: FIRST_INDEX + place for place, index in enumerate(sorted(indices))}
 
 
 def constant_value(node: Node) -> Array:
@@ -82,7 +85,7 @@ class _Evaluator(ABC):
             case "negate":
                 return -args[0]
             case "pick":
-                return _pick(*args)
+                return pick(*args)
             case "row" | "grid":
                 return _join(args, axis=-1 if node.op == "row" else -2)
         return self.settle(node, self.compute(node, args))
@@ -122,7 +125,7 @@ class _Evaluator(ABC):
     def series(self, node: Node, axes: Mapping[str, int]) -> Array:
         body, counter = node.args
         taken = {axes[index] for index in node.indices}
-        axis = min(set(range(_FIRST_INDEX, AXES - 2)) - taken)
+        axis = min(set(range(FIRST_INDEX, AXES - 2)) - taken)
         inside = {**axes, counter.text: axis}
         terms = self.value(body, inside) * np.ones_like(self.value(counter, inside))
         if node.op == "vector":
@@ -130,7 +133,7 @@ class _Evaluator(ABC):
         return np.asarray((np.sum if node.op == "sum" else np.prod)(terms, axis, keepdims=True))
 
 
-class _Sampled(_Evaluator):
+class Sampled(_Evaluator):
     used = 0  # so that no two operations are disturbed alike
 
     def settle(self, node: Node, value: Array) -> Array:
@@ -185,7 +188,7 @@ def _diagonal(value: Array) -> Array:
     return value * np.eye(max(rows, columns))
 
 
-def _pick(value: Array, *places: Array) -> Array:
+def pick(value: Array, *places: Array) -> Array:
     """Takes a row and stands it up as a column, once for each subscript."""
     if value.shape[-2] == 1:
         value = value.mT

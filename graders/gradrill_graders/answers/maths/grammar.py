@@ -22,10 +22,11 @@ fence: FENCE row CLOSE
 row: sum (COMMA sum)*
 ?sum: term (SIGN term)*
 ?term: SIGN* factor (OPERATOR SIGN* factor | factor)*
-?factor: postfix | head | series
+?factor: postfix | head | series | by
 
 head: FUNCTION SUBSCRIPT? (POWER exponent)?
 series: SERIES SUBSCRIPT? (POWER exponent)? SIGN?
+by: BY group
 
 ?postfix: atom
     | postfix POWER exponent -> power
@@ -44,7 +45,7 @@ series: SERIES SUBSCRIPT? (POWER exponent)? SIGN?
 ?simple: NUMBER | NAME | CONSTANT | DERIVATIVE | ELLIPSIS | group
 
 %declare NUMBER NAME CONSTANT FUNCTION SERIES FRACTION METHOD SIGN OPERATOR POWER MARK SUBSCRIPT
-%declare DERIVATIVE ELLIPSIS OPEN FENCE CLOSE COMMA SEMICOLON
+%declare DERIVATIVE BY ELLIPSIS OPEN FENCE CLOSE COMMA SEMICOLON
 """
 _PUNCTUATION = ("OPEN", "FENCE", "CLOSE", "COMMA", "SEMICOLON")
 

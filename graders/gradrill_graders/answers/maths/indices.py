@@ -25,6 +25,7 @@ from gradrill_graders.verdicts import Unreadable
 
 _SUBSCRIPT = re.compile(r"([a-zA-Z])_(?:([a-z])|\{([a-z])\})|([a-z])|([0-9]{1,3})")
 _SMALLEST_SIZE = 2
+OUTCOME = "°"  # the index, never written, of a random variable
 
 
 def pick(base: Node, subscript: Syntax, vocabulary: Vocabulary) -> Node:
@@ -44,6 +45,13 @@ def pick(base: Node, subscript: Syntax, vocabulary: Vocabulary) -> Node:
     ]
     left = SCALAR if len(places) == len(lengths) else Extent(extent.columns, ONE)
     return make("pick", base.position, base, *places, extent=left)
+
+
+def at(base: Node, index: str) -> Node:
+    """The entry of a column, or the row of a matrix, at an index."""
+    rows, columns = base.extent
+    place = make("index", base.position, text=index, indices={index: rows}, variable=True)
+    return make("pick", base.position, base, place, extent=Extent(columns, ONE))
 
 
 def _place(match: re.Match[str], length: Length, position: int, vocabulary: Vocabulary) -> Node:
@@ -132,6 +140,12 @@ def table(node: Node, letters: str) -> Node:
         row = algebra.transpose(node) if node.extent.is_column else node
         node = bind("vector", index, node.indices[index], row, node.position)
     return node
+
+
+def as_array(node: Node, letters: str = "") -> Node:
+    """With its free indices run over rows and columns, if there is room for them."""
+    letters = letters or "".join(sorted(node.indices))
+    return table(node, letters) if lists(node, letters) else node
 
 
 def extend(node: Node, term: Node) -> Node | None:

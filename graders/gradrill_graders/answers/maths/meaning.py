@@ -2,12 +2,20 @@
 
 from collections import defaultdict
 
-from gradrill_graders.answers.maths import algebra, calls, derivatives, ellipses, indices, limits
+from gradrill_graders.answers.maths import (
+    algebra,
+    calculus,
+    calls,
+    derivatives,
+    ellipses,
+    indices,
+    limits,
+)
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.scope import Dialect, Scope
 from gradrill_graders.answers.maths.terms import Term, ambiguous, core
 from gradrill_graders.answers.maths.tokens import CONSTANTS
-from gradrill_graders.answers.maths.tree import FITTING, ONE, Length, Node, Syntax, make
+from gradrill_graders.answers.maths.tree import FITTING, ONE, Extent, Length, Node, Syntax, make
 from gradrill_graders.verdicts import Unreadable
 
 
@@ -36,7 +44,7 @@ class _Reader:
             case "NUMBER":
                 return make("number", position, text=syntax.text)
             case "NAME":
-                return self.scope.name(syntax.text, position)
+                return self.name(syntax)
             case "DERIVATIVE":
                 return self.read(derivatives.named(syntax, self.vocabulary))
             case "CONSTANT":
@@ -83,7 +91,24 @@ class _Reader:
             self.scope, self.read, [syntax]
         ).read()  # a function or a sum with nothing after it
 
+    def name(self, syntax: Syntax) -> Node:
+        name, vocabulary = syntax.text, self.vocabulary
+        if not self.scope.random:
+            return self.scope.name(name, syntax.position)
+        node = self.scope.name(vocabulary.rows.get(name, name), syntax.position)
+        varies = name in vocabulary.rows or node.extent.is_column
+        if varies and node.extent.rows == vocabulary.outcomes:
+            return indices.at(node, indices.OUTCOME)
+        return self.scope.name(name, syntax.position)
+
+    def ones(self, position: int) -> Node:
+        """A vector of them, whose length is left to the reader of a working."""
+        size = self.scope.choose("length", position, self.vocabulary.sizes)
+        return make("filled", position, text="ones", extent=Extent((size,), ONE), variable=True)
+
     def constant(self, syntax: Syntax) -> Node:
+        if syntax.text == "ones" and self.vocabulary.working and self.vocabulary.sizes:
+            return self.ones(syntax.position)
         if syntax.text == "I":
             return make("constant", syntax.position, text="I", extent=FITTING)
         if syntax.text == "delta":
@@ -163,12 +188,23 @@ class _Reader:
             if matrix.extent.is_square:
                 return make("pick", position, matrix, column, row)
             raise Unreadable("Write an entry of a transpose as (A^T)_ij.", position=position)
+        if self.vocabulary.working and node.extent.is_scalar:
+            if algebra.whole_number(node) == 1 and self.vocabulary.sizes:
+                return algebra.transpose(self.ones(position))
+            if mark.text == "⊤" and self.is_differentiable(node):
+                by = self.scope.name(self.vocabulary.variable, position)
+                return calculus.differentiate(self.scope, mark, node, by)
         if node.op in ("number", "constant", "name") and node.extent.is_scalar:
             hint = " A vector of ones is ones(n)." * (node.text == "1")
             raise Unreadable(
                 f"{node.text} is a scalar, so it has no transpose.{hint}", position=position
             )
         return algebra.transpose(algebra.invert(node, position) if "-" in mark.text else node)
+
+    def is_differentiable(self, scalar: Node) -> bool:
+        """Whether a prime on it is a derivative, there being nothing in it to transpose."""
+        products = any(part.op in ("matmul", "transpose") for part in calculus.within(scalar))
+        return bool(self.vocabulary.variable) and not products and scalar.op != "pick"
 
     def subscript(self, base: Syntax, subscript: Syntax) -> Node:
         position, vocabulary = base.position, self.vocabulary
@@ -190,7 +226,8 @@ class _Reader:
             return indices.pick(
                 self.scope.name(vocabulary.rows[base.text], position), subscript, vocabulary
             )
-        node, letters = self.read(base), subscript.text.replace(",", "")
+        with self.scope.averaging(False):
+            node, letters = self.read(base), subscript.text.replace(",", "")
         if base.kind == "group" and node.extent.rows == ONE and indices.lists(node, letters):
             return indices.table(node, letters)
         node = indices.pick(node, subscript, vocabulary)
@@ -207,12 +244,20 @@ class _Reader:
             return algebra.number(1, position)
         first, second = (self.ranges[letter] for letter in letters)
         lengths = first & second or first | second
+        lengths = lengths or {size for i, size in self.scope.dialect.ranges.items() if i in letters}
         if len(lengths) != 1:
             cause = f"It is not clear what {' and '.join(letters)} run over. Write this with I."
             raise Unreadable(cause, position=position)
         return indices.pick(algebra.identity(min(lengths), position), subscript, self.vocabulary)
 
     def call(self, head: Syntax, group: Syntax) -> Node:
+        vocabulary, inside = self.vocabulary, group.parts[0].parts if group.parts else ()
+        if head.text in calculus.MOMENTS and head.text not in vocabulary.functions:
+            return calculus.moment(self.scope, self.read, head, inside)
+        valued = vocabulary.working and head.text in vocabulary.extents and len(head.parts) == 1
+        doubtful = valued and inside and inside[0].kind != "NAME"  # s(1 + e^-z) may be a product
+        if doubtful and self.scope.choose("call", head.position, [False, True]):
+            return algebra.multiply(self.name(head), self.read(group))
         if head.text in ("sum", "prod", "mean", "diag"):
             with self.scope.binding(None):
                 return calls.headed(self.scope, self.read, head, self.arguments(head.text, group))

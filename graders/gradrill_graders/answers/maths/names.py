@@ -119,9 +119,16 @@ class Vocabulary:
     local: dict[str, Node] = field(default_factory=dict)
     local_functions: dict[str, LocalFunction] = field(default_factory=dict)
 
+    # Only in a working, where derivatives and means have values.
+    working: bool = False
+    variable: str = ""  # by which a prime or a bare ∇ differentiates
+    outcomes: Length = ()  # what E averages over
+    weights: str = ""  # the distribution over them, unless it is uniform
+
     def copy(self) -> "Vocabulary":
         """One to which an answer can add, as the question's own is shared."""
-        changed = ("extents", "functions", "rows", "latex", "spellings", "local", "local_functions")
+        changed = ["extents", "functions", "rows", "latex", "spellings", "derived", "local"]
+        changed.append("local_functions")
         return replace(self, **{name: getattr(self, name).copy() for name in changed})
 
     def learn(self, name: str, aliases: Iterable[str] = (), latex: str | None = None) -> None:

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from enum import IntEnum
 
+from gradrill_graders.answers.maths.indices import OUTCOME
 from gradrill_graders.answers.maths.names import Vocabulary, name_of
 from gradrill_graders.answers.maths.tree import ONE, Length, Node, show_length
 
@@ -122,6 +123,8 @@ class _Plain(_Printer):
                 return f"[{'; '.join(', '.join(row) for row in self.rows(node))}]", Binding.ATOM
             case "filled":
                 return f"{node.text}({', '.join(map(show_length, node.extent))})", Binding.ATOM
+            case "derivative" | "differential" | "tensor" | "laid" | "shown" | "optimum":
+                return f"{node.op} {node.text}({', '.join(map(show, args))})", Binding.ATOM
             case "constant" if node.text != "I":
                 # Not by name, which the question that this is spliced into may have declared.
                 return "exp(1)" if node.text == "e" else "arccos(-1)", Binding.ATOM
@@ -181,7 +184,31 @@ class _Latex(_Printer):
                 ]
                 size = r" \times ".join(map(length_latex, lengths))
                 return f"{letter}_{{{size}}}", Binding.ATOM
+            case "derivative" | "tensor":
+                return self.derivative(*args)
+            case "differential":
+                return rf"\mathrm{{d}}{show(args[0], Binding.ATOM)}", Binding.POWER
+            case "laid":
+                return self.printed(args[0])
+            case "optimum":
+                head = rf"\operatorname*{{arg\,{node.text}}}_{{{show(args[1])}}}"
+                return f"{head} {show(args[0], Binding.SIGNED)}", Binding.SUM
+            case "shown" if node.text == "by formula":
+                return self.derivative(*args[1:])
+            case "shown":
+                name = r"\mathbb{E}" if node.text == "E" else rf"\operatorname{{{node.text}}}"
+                return rf"{name}\left[{', '.join(map(show, args[1:]))}\right]", Binding.POWER
         return r"\pi" if node.text == "pi" else node.text, Binding.ATOM
+
+    def derivative(self, body: Node, by: Node) -> Printed:
+        top, bottom = r"\partial", rf"\partial {self.show(by, Binding.ATOM)}"
+        inner = body.args[0] if body.op == "laid" else body
+        if inner.op == "derivative":
+            body, first = inner.args[0], rf"\partial {self.show(inner.args[1], Binding.ATOM)}"
+            top, bottom = top + "^{2}", f"{{{bottom}}}^{{2}}" if first == bottom else bottom + first
+        if body.op in ("name", "pick"):
+            return rf"\frac{{{top} {self.show(body)}}}{{{bottom}}}", Binding.POWER
+        return rf"\frac{{{top}}}{{{bottom}}}\left[{self.show(body)}\right]", Binding.POWER
 
     def base(self, node: Node) -> str:
         text = self.show(node, Binding.ATOM)
@@ -208,6 +235,8 @@ class _Latex(_Printer):
         if base.op == "name" and len(places) == 1:
             rows = (name for name, matrix in self.vocabulary.rows.items() if matrix == base.text)
             text = self.vocabulary.latex[next(rows, base.text)]
+        if places[0].text == OUTCOME:
+            return text
         if "_" in text or text.endswith("'"):
             text = (
                 text

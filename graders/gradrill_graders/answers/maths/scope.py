@@ -1,16 +1,19 @@
 """Where in a formula the reader is: what `meaning` shares with `terms` and `calls`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from gradrill_graders.answers.maths import limits
 from gradrill_graders.answers.maths.names import Vocabulary
-from gradrill_graders.answers.maths.tree import Node, Syntax, make
+from gradrill_graders.answers.maths.tree import Length, Node, Syntax, make
 from gradrill_graders.verdicts import Unreadable
 
 Read = Callable[[Syntax], Node]
+Doubt = tuple[str, int]  # what could be read in several ways, and where
+Option = TypeVar("Option")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,10 @@ class Dialect:
     flat_rows: bool = False  # X_i is a row, though x_i is still a column
     blocks: bool = False  # [A B] is two blocks side by side
     implied_identity: bool = False  # A + λ is A + λI
+    # For a working, whose steps are given the benefit of the doubt.
+    chosen: Mapping[Doubt, int] = field(default_factory=dict)  # if it is not the first option
+    doubts: dict[Doubt, int] = field(default_factory=dict)  # is told how many options each has
+    ranges: Mapping[str, Length] = field(default_factory=dict)  # of the indices of other sides
 
 
 class Scope:
@@ -31,6 +38,17 @@ class Scope:
         self.bound: list[str] = []  # the indices of the sums around what is being read
         self.entrywise = False  # inside diag or sum, where p(1-p) of a vector is entry by entry
         self.arguments: dict[str, Node] = {}  # inside a function that the answer defines
+        self.random = False  # inside E or Var
+
+    def choose(self, what: str, position: int, options: Sequence[Option]) -> Option:
+        self.dialect.doubts[what, position] = len(options)
+        return options[self.dialect.chosen.get((what, position), 0) % len(options)]
+
+    @contextmanager
+    def averaging(self, random: bool = True) -> Iterator[None]:
+        before, self.random = self.random, random
+        yield
+        self.random = before
 
     @contextmanager
     def deeper(self, syntax: Syntax) -> Iterator[None]:

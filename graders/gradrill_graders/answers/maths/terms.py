@@ -8,13 +8,13 @@ of the term. Where readers disagree, as with `1/2n` or `e^2x`, brackets are aske
 from collections import deque
 from collections.abc import Sequence
 
-from gradrill_graders.answers.maths import algebra, calls, indices
+from gradrill_graders.answers.maths import algebra, calculus, calls, indices
 from gradrill_graders.answers.maths.functions import BRACKETLESS, FUNCTIONS
 from gradrill_graders.answers.maths.scope import Read, Scope
 from gradrill_graders.answers.maths.tree import Node, Syntax
 from gradrill_graders.verdicts import Unreadable
 
-_FUNCTIONS = ("head", "call", "series")
+_FUNCTIONS = ("head", "call", "series", "by")
 _COEFFICIENTS = ("alpha", "beta", "eta", "lambda")
 
 
@@ -71,10 +71,12 @@ class Term:
             if item.kind == "SIGN":
                 node = self.factor()
                 return algebra.negate(node, item.position) if item.text == "-" else node
-            if item.kind not in ("head", "series"):
+            if item.kind not in ("head", "series", "by"):
                 return self.read_factor(item)
             if not self.beside:
                 raise Unreadable(f"Say what {item.text} applies to.", position=item.position)
+            if item.kind == "by":
+                return self.derivative(item)
             return self.function(item) if item.kind == "head" else self.series(item)
 
     def next_factor(self) -> Node:
@@ -160,9 +162,24 @@ class Term:
         if not (item := self.beside):
             return node
         factor = self.next_factor()
-        if not (bottom.extent.is_scalar and _ends_divisor(written, item, factor)):
+        if bottom.extent.is_scalar and _ends_divisor(written, item, factor):
+            return self.run([node, factor])
+        if not self.scope.vocabulary.working:
             raise ambiguous(item, "1/(2n)", "(1/2)n")
+        under = [False, True] if item.gap else [True, False]
+        if factor.extent.is_scalar and self.scope.choose("divisor", item.position, under):
+            while not item.gap and self.beside and not self.beside.gap:
+                factor = algebra.multiply(factor, self.next_factor())
+            return self.run([algebra.divide(top, algebra.multiply(bottom, factor), position)])
         return self.run([node, factor])
+
+    def derivative(self, head: Syntax) -> Node:
+        """It takes the rest of its term, or perhaps only the next factor, as in a product rule."""
+        sign, variable = head.parts
+        by = self.read_factor(variable) if variable.parts else None
+        first = self.items[0].kind not in ("head", "series", "by") and len(self.items) > 1
+        tight = first and self.scope.choose("reach", head.position, [False, True])
+        return calculus.differentiate(self.scope, sign, self.factor() if tight else self.read(), by)
 
     def function(self, head: Syntax) -> Node:
         name = head.text
@@ -198,13 +215,9 @@ def _complementary(left: Node, right: Node) -> bool:
     return any(
         first.op == "add"
         and any(term.constant for term in first.args)
-        and _names(first) == _names(second)
+        and calculus.names(first) == calculus.names(second)
         for first, second in ((left, right), (right, left))
     )
-
-
-def _names(node: Node) -> set[str]:
-    return {node.text} if node.op == "name" else set().union(*map(_names, node.args))
 
 
 def _looks_applied(name: str, item: Syntax) -> bool:

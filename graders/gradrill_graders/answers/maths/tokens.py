@@ -78,6 +78,8 @@ _MAGNITUDE = re.compile(r" ?(thousand|million|billion)s?\b| ?([kKM])\b")
 _EXPONENTS = {"thousand": 3, "k": 3, "K": 3, "million": 6, "M": 6, "billion": 9}
 _DOT = re.compile(r"\.(?= ?[^\W\d_]| ?\()")
 _LISTED_PLACE = re.compile(r"\d+|[a-zA-Z](?![a-zA-Z])")
+_BY = re.compile(r"[∂∇](?=\()")
+_MOMENT = re.compile(rf"(E|[Vv]ar|[Cc]ov)(?:_(?:\{{[^{{}}]*\}}|\w))?[ {BREAK}]*(?=[(\[])")
 _INDEX_LETTERS = "ijklmn"
 _BUILT_IN = {*FUNCTION_WORDS, *CONSTANTS, *GREEK}
 _LONGEST_WORD = max(map(len, _BUILT_IN))
@@ -132,6 +134,9 @@ class _Scanner:
         return self.tokens[-1] if self.tokens else Syntax("", "", 0)
 
     def derivative(self, position: int) -> Syntax | None:
+        if self.vocabulary.working:  # whose notations have all been spelt one way, as ∂(w) L
+            sign = self.take(_BY)
+            return sign and Syntax("BY", sign[0], position)
         found = derivatives.scan(self.chars, self.at, position)
         if not found or len(self.longest_word(self.at)) > 1:  # dk/dv may be d_k/d_v
             return None
@@ -325,6 +330,10 @@ class _Scanner:
         word, vocabulary = self.longest_word(self.at), self.vocabulary
         end = self.at + len(word)
         name = vocabulary.spellings.get(word)
+        moment = vocabulary.working and _MOMENT.match(self.chars, self.at)
+        if moment and (name is None or len(word) < len(moment[1])):
+            self.at = moment.end()
+            return "FUNCTION", moment[1].capitalize()
         if name is None:
             found = self.built_in(word, space)
             end = max(end, self.at + 1)
@@ -345,6 +354,8 @@ class _Scanner:
         """The question's own name for a function's derivative, as s' is for σ'."""
         vocabulary = self.vocabulary
         apply = FUNCTIONS[name].apply if name in FUNCTIONS else None
+        if name + "'" in vocabulary.functions:
+            return name + "'"
         for own, function in vocabulary.functions.items():
             if own + "'" in vocabulary.functions and function.apply is apply:
                 return own + "'"
@@ -352,13 +363,14 @@ class _Scanner:
 
     def applied(self, word: str, end: int) -> bool:
         """For a name that is both a function and its value: s(z) is a call and s(1-s) a product."""
-        inside = re.match(r" ?\(([^()]*[()])", self.chars[end : end + 60])
+        inside = re.match(r"(?:\^\{?\d\}?(?=\(\w\)))? ?\(([^()]*[()])", self.chars[end : end + 60])
         return bool(inside and not re.search(rf"(?<!\w){re.escape(word)}(?![\w(])", inside[1]))
 
     def built_in(self, word: str, space: str) -> tuple[str, str]:
         char = self.chars[self.at]
         following = self.chars[self.at + (len(word) or 1) :][:24].lstrip()
-        if word == "ones" and following.startswith("_"):
+        sizeless = self.vocabulary.working and not following.startswith("(")
+        if word == "ones" and (following.startswith("_") or sizeless):
             return "CONSTANT", word
         if name := FUNCTION_WORDS.get(word):
             series = name in ("sum", "prod") and not following.startswith("(")

@@ -277,25 +277,25 @@ class _Reader:
         declared = self.declared
         answer = definition_in(main[0], declared)
         found = [
-            d
+            (d, chain)
             for chain in earlier
             if (d := definition_in(chain, declared))
             and not self.is_given(d.name)
             and not _sets_to_zero(chain)
             and not (answer and d.name == answer.name)
         ]
-        found += [d for chain in asides if (d := definition_in(chain, declared))]
+        found += [(d, chain) for chain in asides if (d := definition_in(chain, declared))]
         if len(found) > limits.MAX_DEFINITIONS:
-            raise Unreadable(limits.TOO_LONG, position=found[-1].chain.sides[0].joint)
-        for definition in definitions.in_order(found, declared):
-            self.learn(definition)
+            raise Unreadable(limits.TOO_LONG, position=found[-1][1].sides[0].joint)
+        for definition, chain in definitions.in_order(found, declared):
+            self.learn(definition, chain)
 
     def is_given(self, name: str) -> bool:
         return name in self.declared.extents.keys() - self.declared.derived - {FREE_CONSTANT}
 
-    def learn(self, definition: Definition) -> None:
+    def learn(self, definition: Definition, chain: Chain) -> None:
         name, outer = definition.name, self.vocabulary
-        label, *sides = definition.chain.sides
+        label, *sides = chain.sides
         if definition.parameter:
             self.vocabulary = definitions.with_parameter(outer, definition.parameter)
         read: list[_Read] = []

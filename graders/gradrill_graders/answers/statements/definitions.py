@@ -25,7 +25,6 @@ _UNUSED = Function(lambda x: x, "")  # marks a name as a function's; its body is
 
 @dataclass(frozen=True)
 class Definition:
-    chain: Chain
     name: str  # the question's own, if it has one that is spelt this way
     places: str = ""  # the indices of R_ij = …
     parameter: str = ""  # of s(z) = …
@@ -43,12 +42,12 @@ def definition_in(chain: Chain, vocabulary: Vocabulary) -> Definition | None:
         elif function := _FUNCTION.fullmatch(label):
             label, parameter = function.groups()
     name = vocabulary.spellings.get(label, label)
-    if not all(map(_can_be_name, filter(None, [name, parameter]))) or not name:
+    if not all(map(can_be_name, filter(None, [name, parameter]))) or not name:
         return None
-    return Definition(chain, name, places, parameter)
+    return Definition(name, places, parameter)
 
 
-def _can_be_name(name: str) -> bool:
+def can_be_name(name: str) -> bool:
     try:
         return len(name) < 30 and bool(name_of(name))
     except ValueError:
@@ -71,27 +70,30 @@ def uses(chain: Chain, vocabulary: Vocabulary) -> set[str]:
     return set().union(*(names_in(side.formula, vocabulary) for side in sides))
 
 
-def in_order(definitions: Sequence[Definition], vocabulary: Vocabulary) -> Iterator[Definition]:
+def in_order(
+    definitions: Sequence[tuple[Definition, Chain]], vocabulary: Vocabulary
+) -> Iterator[tuple[Definition, Chain]]:
     """Each after those that it uses. In a circle, a name has the question's meaning at first."""
-    spelling = knowing(vocabulary, [definition.name for definition in definitions])
-    pending = [(d, uses(d.chain, spelling) - {d.name}) for d in definitions]
+    spelling = knowing(vocabulary, [definition.name for definition, _ in definitions])
+    pending = [(d, chain, uses(chain, spelling) - {d.name}) for d, chain in definitions]
     while pending:
-        names = {definition.name for definition, _ in pending}
-        ready = next((n for n, (_, used) in enumerate(pending) if not used & names), 0)
-        yield pending.pop(ready)[0]
+        names = {definition.name for definition, *_ in pending}
+        ready = next((n for n, (*_, used) in enumerate(pending) if not used & names), 0)
+        yield pending.pop(ready)[:2]
+
+
+def whole(entry: Node, places: str) -> Node:
+    """The array that is defined by a formula for its entry at these indices."""
+    letters = "".join(dict.fromkeys(places))
+    if not indices.lists(entry, letters):
+        cause = f"This must have the {'index' if len(letters) == 1 else 'indices'} of its label."
+        raise Unreadable(cause, position=entry.position)
+    node = indices.table(entry, letters)
+    return node if letters == places else algebra.diagonal(node, node.position)  # as with R_ii
 
 
 def with_value(vocabulary: Vocabulary, name: str, node: Node, places: str = "") -> Vocabulary:
-    if places:
-        letters = "".join(dict.fromkeys(places))
-        if not indices.lists(node, letters):
-            cause = (
-                f"This must have the {'index' if len(letters) == 1 else 'indices'} of its label."
-            )
-            raise Unreadable(cause, position=node.position)
-        node = indices.table(node, letters)
-        if letters != places:  # R_ii = … says that R is diagonal
-            node = algebra.diagonal(node, node.position)
+    node = whole(node, places) if places else node
     copy = knowing(vocabulary, [name])
     copy.local[name], copy.extents[name] = node, node.extent
     copy.rows.pop(name, None)

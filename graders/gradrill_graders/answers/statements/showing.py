@@ -45,6 +45,10 @@ def typeset(chars: str, formulas: Mapping[tuple[int, int], str]) -> str:
     return " ".join(filter(None, [*pieces, _grey(chars[done:])]))
 
 
+def written(chars: str, *, grey: bool = False) -> str:
+    return _grey(chars) if grey else _as_written(chars, 0)
+
+
 def _grey(chars: str) -> str:
     if not chars.strip():
         return ""

@@ -9,7 +9,7 @@ from gradrill_graders.answers.maths.tokens import is_maths
 from gradrill_graders.verdicts import Unreadable
 
 LONGEST_PROSE = 120  # characters
-_PLAIN = frozenset(
+PLAIN = frozenset(
     """a an the it its it's this that there they them we i my our you of in to at on by all just
     simply exactly precisely only get got obtain find need needs needed required think believe
     answer ans result value values final finally total altogether overall here now new again
@@ -84,13 +84,13 @@ def is_word(word: str, vocabulary: Vocabulary) -> bool:
 def starts_plainly(chars: str, vocabulary: Vocabulary) -> bool:
     """Whether the first word is one that can be passed over."""
     first = _FIRST.match(chars)
-    if not first or first[1].lower() not in _PLAIN:
+    if not first or first[1].lower() not in PLAIN:
         return False
     if is_word(first[1], vocabulary):
         return True
     rest = chars[first.end() :]
     second = _FIRST.match(rest)
-    if second and second[1].lower() in _PLAIN and is_word(second[1], vocabulary):
+    if second and second[1].lower() in PLAIN and is_word(second[1], vocabulary):
         return True  # as in "a vector" or "I get"
     return first[1] in "aA" and first[1] not in vocabulary.spellings and rest[:1].isalnum()
 
@@ -125,7 +125,7 @@ def explains(chars: str, vocabulary: Vocabulary) -> bool:
     if _OTHER_NUMBER.fullmatch(chars):
         return True
     found = re.findall(r"(?<=\d) ([A-Za-z]{3,})", chars)
-    return any(word.lower() in _PLAIN and is_word(word, vocabulary) for word in found)
+    return any(word.lower() in PLAIN and is_word(word, vocabulary) for word in found)
 
 
 def could_be_value(chars: str, vocabulary: Vocabulary) -> bool:
@@ -143,7 +143,7 @@ def formula_in(text: Text, vocabulary: Vocabulary) -> tuple[int, int]:
     ):
         start = first.end()
     while last := _LAST.search(chars, max(start, end - 22), end):
-        if last[1].lower() not in _PLAIN or not is_word(last[1], vocabulary):
+        if last[1].lower() not in PLAIN or not is_word(last[1], vocabulary):
             break
         end = len(chars[: last.start()].rstrip(" \t\n" + BREAK))
     return start, max(start, end)

@@ -1,0 +1,115 @@
+"""What can be seen in a formula's tree, without its values."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from gradrill_graders.answers.maths import algebra, calculus, printing
+from gradrill_graders.answers.maths.tree import Node
+
+_MAX_TERMS = 12
+_LINEAR = {
+    "negate": 1,
+    "transpose": 1,
+    "sum": 1,
+    "divide": 1,
+    "scale": 2,
+    "matmul": 2,
+    "hadamard": 2,
+}
+
+
+def rewritten(node: Node, new: Callable[[Node], Node | None]) -> Node:
+    """Replaces each outermost part for which there is a new one, of the same shape."""
+    if found := new(node):
+        return found
+    args = tuple(rewritten(arg, new) for arg in node.args)
+    if all(one is two for one, two in zip(args, node.args, strict=True)):
+        return node
+    work = node.work + sum(arg.work for arg in args) - sum(arg.work for arg in node.args)
+    return replace(node, args=args, work=work, size=1 + sum(arg.size for arg in args))
+
+
+def terms(node: Node) -> list[Node]:
+    """Whose sum it is, with brackets multiplied out while they stay few."""
+    if node.op == "add" and all(arg.extent == node.extent for arg in node.args):
+        found = [term for arg in node.args for term in terms(arg)]
+        return found if len(found) <= _MAX_TERMS else list(node.args)
+    for place in range(_LINEAR.get(node.op, 0)):
+        if len(inner := terms(node.args[place])) > 1:
+            before, after = node.args[:place], node.args[place + 1 :]
+            return [replace(node, args=(*before, term, *after)) for term in inner]
+    return [node]
+
+
+def bare(node: Node) -> Node:
+    """Without what only lays it out."""
+    while node.op in ("laid", "transpose", "pick"):
+        node = node.args[0]
+    return node
+
+
+def is_derivative(node: Node) -> bool:
+    node = bare(node)
+    return node.op == "derivative" or (node.op, node.text) == ("shown", "by formula")
+
+
+def is_chain_rule(node: Node) -> bool:
+    """Whether it is a product such as ∂L/∂a ∂a/∂z, of arrays, in which the names cancel."""
+    if node.op not in ("matmul", "beside", "scale", "hadamard"):
+        return False
+    factors, pending = [], [node]
+    while pending:
+        part = bare(pending.pop())
+        if part.op in ("matmul", "beside", "scale", "hadamard"):
+            pending += part.args
+        elif part.op in calculus.DERIVATIVES and len(part.args) == 2:
+            factors.append(part)
+        else:
+            return False
+    return len(ends(factors)) == 2 and not all(f.extent.is_scalar for f in factors)
+
+
+def ends(factors: list[Node]) -> set[str]:
+    tops, bottoms = ({calculus.name_in(factor.args[n]) for factor in factors} for n in (0, 1))
+    return tops ^ bottoms
+
+
+def leaves(node: Node, *, powers: bool = False) -> Counter[str]:
+    """How often it uses each name, but for padding such as + w - w. With `powers`, x² is x x."""
+    args = node.args
+    if node.op == "name":
+        return Counter([node.text])
+    if _is_idle(node):
+        return Counter()
+    if node.op == "add":
+        texts = {printing.plain(arg) for arg in args}
+        args = tuple(arg for arg in args if printing.plain(_negated(arg)) not in texts)
+    elif node.op == "shown":
+        args = args[1:]
+    found = sum((leaves(arg, powers=powers) for arg in args), Counter())
+    if powers and node.op.endswith("power") and algebra.whole_number(args[1]) == 2:
+        return found + found
+    return found
+
+
+def _negated(node: Node) -> Node:
+    return node.args[0] if node.op == "negate" else algebra.negate(node, node.position)
+
+
+def _is_idle(node: Node) -> bool:
+    """Whether it is like x/x or 0 x."""
+    if node.op == "divide":
+        return printing.plain(node.args[0]) == printing.plain(node.args[1])
+    while node.op in ("scale", "matmul") and algebra.whole_number(node.args[1]) != 0:
+        node = node.args[0]
+    return node.op == "scale" or algebra.whole_number(node) == 0
+
+
+def rearranges(one: Node, two: Node, sizes: list[str]) -> bool:
+    """Whether they are made of the same names, as often."""
+
+    def counted(node: Node, powers: bool) -> dict[str, int]:
+        return {name: n for name, n in leaves(node, powers=powers).items() if name not in sizes}
+
+    return any(counted(one, powers) == counted(two, powers) for powers in (False, True))

@@ -1,0 +1,93 @@
+"""Goes through a working that has been read, and says what it found of each line."""
+
+from dataclasses import replace
+
+from gradrill_graders.answers.maths.tree import Node
+from gradrill_graders.answers.working import slips
+from gradrill_graders.answers.working.judging import CITED, Judge, Link
+from gradrill_graders.answers.working.progress import Progress
+from gradrill_graders.answers.working.reading import EQUALITIES, Reading
+from gradrill_graders.answers.working.scenes import Scenes
+from gradrill_graders.reports import LineStatus, WorkedLine
+from gradrill_graders.verdicts import Diagnosis
+
+_WORST_FIRST = ("false", "undecided", "follows", "aside", "true")
+
+
+class Review:
+    def __init__(self, reading: Reading, in_terms_of: set[str] | None):
+        self.reading = reading
+        self.scenes = Scenes(reading.task, reading.glossary.definitions)
+        self.judge, self.progress = Judge(self.scenes), Progress(self.scenes, in_terms_of)
+        self.links: list[Link] = []
+        for claim in reading.claims:
+            links = list(self.judge.links(claim))
+            self.progress.note(claim, links)
+            self.judge.finished = self.progress.finished
+            self.links += links
+        self.links.sort(key=lambda link: link.line)
+        self.undecided = [link for link in self.links if link.finding == "undecided"]
+        self.first_false = next((link for link in self.links if link.finding == "false"), None)
+        self.slip: Diagnosis | None = None
+        if self.first_false:
+            self._follow_through(self.first_false)
+
+    def _follow_through(self, first: Link) -> None:
+        """Only the first slip is pointed at."""
+        task, scenes = self.reading.task, self.scenes
+        solved = task.solution and self.judge.may_be_solved(first)
+        if first.relation in EQUALITIES or first.before is first.after:
+            scene = scenes.solved if solved else scenes.free
+            self.slip = slips.slip(scene, first.before.node, first.after.node)
+        answer = self._own_answer()
+        false = {first.claim: first}
+        for place, link in enumerate(self.links):
+            if link is first:
+                unequal = "The two sides are not equal" + " at the solution" * bool(solved) + "."
+                said = unequal if link.relation in EQUALITIES else "This does not hold."
+                link = replace(link, message=self.slip.message if self.slip else said)
+            elif link.finding == "true" and link.claim in false and link.line > first.line:
+                link = replace(link, finding="follows")
+            elif link.finding == "false":
+                if self.judge.follows(link, list(false.values())[-4:], answer):
+                    link = replace(link, finding="follows")
+                else:
+                    link = link.aside(f"This is not judged until line {first.line} is right.")
+                false.setdefault(link.claim, link)
+            self.links[place] = link
+
+    def _own_answer(self) -> Node | None:
+        task = self.reading.task
+        if not task.solution or task.find.op != "name":
+            return None
+        usable = (end for end in reversed(self.progress.ends) if not (end.misfit or end.indices))
+        return next((end for end in usable if end.extent == task.find.extent), None)
+
+    def lines(
+        self, *, undecided: LineStatus = "unchecked", judged: bool = True
+    ) -> tuple[WorkedLine, ...]:
+        """Unless they are `judged`, they tell no more than a preview, and what is undecided."""
+        worst: dict[int, Link] = {}
+        for link in sorted(
+            self.links, key=lambda k: (_WORST_FIRST.index(k.finding), not k.message)
+        ):
+            worst.setdefault(link.line, link)
+        statuses: dict[str, LineStatus] = {"true": "true", "false": "false", "follows": "follows"}
+        statuses |= {"aside": "unchecked", "undecided": undecided}
+        lines: list[WorkedLine] = []
+        for line in self.reading.lines():
+            found = worst.get(line.number)
+            if line.status == "unreadable" and found and found.finding == "false":
+                line = replace(line, message=f"{line.message} What can be read of it is false.")
+            elif line.status != "read" or not (judged or (found and found.finding == "undecided")):
+                pass
+            elif found and (found.finding != "true" or line.number not in self.reading.passed_over):
+                line = replace(line, status=statuses[found.finding], message=found.message)
+            elif line.number in self.reading.passed_over:
+                line = replace(line, status="unchecked", message=CITED)
+            elif not line.latex and lines and lines[-1].status != "true":
+                line = replace(line, status="unchecked")  # it carries on the line above
+            else:
+                line = replace(line, status="true")  # a definition
+            lines.append(line)
+        return tuple(lines)
