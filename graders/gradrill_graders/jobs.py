@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from gradrill_graders.reports import Variant
+from gradrill_graders.reports import Grade, Variant
 
 MAX_SUBMISSION_SECONDS = 12.0
 Seconds = Annotated[float, Meta(gt=0, le=MAX_SUBMISSION_SECONDS)]
@@ -41,6 +41,18 @@ class MarkAnswers(Struct, tag=True):
     final: bool = False  # there is no second chance, so what cannot be read scores zero
 
 
+class Explain(Struct, tag=True):
+    """Why the code in these answers got this grade, from the hidden cases of the same seed."""
+
+    source: str
+    variant: Variant
+    answers: dict[str, str]
+    seed: int
+    grade: Grade
+    pointing: bool = True  # search for the faulty lines too
+    background: bool = True  # give way to all marking
+
+
 class Read(Struct, tag=True):
     source: str
     variant: Variant
@@ -63,7 +75,7 @@ class Inspect(Struct, tag=True):
     number: int = 0
 
 
-Job = Describe | Draw | MarkAnswers | Read | Restate | Inspect
+Job = Describe | Draw | MarkAnswers | Explain | Read | Restate | Inspect
 
 
 class Prepare(Struct, tag=True):

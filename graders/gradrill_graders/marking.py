@@ -11,11 +11,13 @@ from gradrill_graders.answers import Answer, Check, Working
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
 from gradrill_graders.code.execution import RunStudent
+from gradrill_graders.code.explaining import explain_code
 from gradrill_graders.code.marking import Cases, draw_cases, mark_code
 from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.task import Code, Group
 from gradrill_graders.flaws import Flaw
-from gradrill_graders.reports import Grade, PartGrade, Reading
+from gradrill_graders.jobs import Explain
+from gradrill_graders.reports import Explanation, Grade, PartGrade, Reading
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
 _KEPT_DRAWS = 4
@@ -88,6 +90,17 @@ def mark(
             "unreadable", message=f"{label} {unreadable[0].message}".strip(), parts=unreadable
         )
     return Grade.of(grades, [1 if seed is None else part.marks for part in parts.values()])
+
+
+def explain(question: Question, job: Explain, run: RunStudent) -> dict[str, Explanation]:
+    """For each part whose code failed a hidden case."""
+    failed = {grade.id: grade for grade in job.grade.parts if grade.failed_tests}
+    found = {}
+    for place, (id, part) in enumerate(question.parts.items()):
+        if id in failed and isinstance(code := part.answer, Code):
+            groups = [group.calls for group in _cases(code, job.seed, place)]
+            found[id] = explain_code(code, job.answers[id], groups, failed[id], run)
+    return found
 
 
 def _is_starter(part: Part, given: str) -> bool:

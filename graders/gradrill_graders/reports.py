@@ -1,7 +1,7 @@
 """What a judge reports: plain data that is stored, and sent to users as it is."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Annotated, Any, Literal
 
@@ -20,6 +20,7 @@ Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Line = Annotated[str, Meta(max_length=300)]
 Names = Annotated[tuple[Line, ...], Meta(max_length=100)]
 Score = Annotated[float, Meta(ge=0, le=1)]
+MAX_POINTERS = 3
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,34 @@ class ByHand:
 
 
 @dataclass(frozen=True)
+class Pointer:
+    """A line of the student's code to look at. `id` and the Markdown `message` say for what.
+
+    `line` counts from 1 through all of a notebook's code cells. `place` is for a person to read:
+    "line 4", or "cell 2, line 1".
+    """
+
+    line: int
+    place: str
+    id: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why some code is wrong. It is found after the mark, which never depends on it.
+
+    `pattern` is Markdown that says which results are wrong, and on which inputs. `astray` is plain
+    text that goes with the failing case that is shown.
+    """
+
+    mistakes: tuple[Diagnosis, ...] = ()
+    pointers: Annotated[tuple[Pointer, ...], Meta(max_length=MAX_POINTERS)] = ()
+    pattern: str = ""
+    astray: str = ""
+
+
+@dataclass(frozen=True)
 class PartGrade:
     """`score` runs from 0 to 1. Mistakes and `notes` are Markdown, and all else plain text."""
 
@@ -189,6 +218,21 @@ class PartGrade:
     printed: str = ""
     by_hand: ByHand | None = None
     lines: tuple[WorkedLine, ...] = ()  # of a working
+    pointers: tuple[Pointer, ...] = ()
+    pattern: str = ""
+
+    @property
+    def failed_tests(self) -> bool:
+        return any(test.status == "failed" for test in self.tests)
+
+    def explained(self, why: Explanation) -> "PartGrade":
+        tests = tuple(
+            replace(test, detail=replace(test.detail, astray=why.astray)) if test.detail else test
+            for test in self.tests
+        )
+        return replace(
+            self, mistakes=why.mistakes, pointers=why.pointers, pattern=why.pattern, tests=tests
+        )
 
     @property
     def unread(self) -> bool:
@@ -219,3 +263,17 @@ class Grade:
     @property
     def mistakes(self) -> list[Diagnosis]:
         return [mistake for part in self.parts for mistake in part.mistakes]
+
+    @property
+    def pointed_lines(self) -> list[int]:
+        lines = dict.fromkeys(pointer.line for part in self.parts for pointer in part.pointers)
+        return sorted(list(lines)[:MAX_POINTERS])
+
+    @property
+    def can_be_explained(self) -> bool:
+        return any(part.failed_tests for part in self.parts)
+
+    def explained(self, by_part: Mapping[str, Explanation]) -> "Grade":
+        """The same marks. A later explanation of a part replaces an earlier one."""
+        parts = (p.explained(by_part[p.id]) if p.id in by_part else p for p in self.parts)
+        return replace(self, parts=tuple(parts))

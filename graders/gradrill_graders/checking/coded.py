@@ -129,7 +129,7 @@ class Exercise:
         self, source: str, groups: list[Cases], run: RunStudent, code: Code | None = None
     ) -> PartGrade:
         try:
-            return mark_code(self._id, code or self._code, source, groups, run, strict=True)
+            return mark_code(self._id, code or self._code, source, groups, run, naming=True)
         except Unreadable as error:
             return PartGrade(self._id, "unreadable", message=error.message, line=error.line)
         except CannotRun as error:

@@ -25,6 +25,7 @@ from gradrill_graders.verdicts import Unreadable
 # Also takes work to do while the student's process is busy.
 RunStudent = Callable[[Run, Callable[[], object]], list[Reply]]
 
+AT_THE_TIME_LIMIT = "at the time limit"
 # Full marks are gone after one timeout, so the student need not wait as long for the next.
 _SHARE_AFTER_TIMEOUT = 0.25
 _MAX_STOPPED = 8  # statements that end their process, each of which costs a new one
@@ -186,7 +187,7 @@ class Execution:
             case "memory":
                 message = f"Your code passed the memory limit of {MEMORY_LIMIT_MIB} MiB{where}."
             case "time":
-                message = f"Your code was still running{where} at the time limit of {limit}."
+                message = f"Your code was still running{where} {AT_THE_TIME_LIMIT} of {limit}."
             case _:
                 return None
         traceback = "\n".join(

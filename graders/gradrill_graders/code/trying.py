@@ -40,9 +40,14 @@ class Results:
 
 
 def try_answer(
-    listing: Listing, code: Code, groups: Sequence[Sequence[Call]], run: RunStudent
+    listing: Listing,
+    code: Code,
+    groups: Sequence[Sequence[Call]],
+    run: RunStudent,
+    seconds_in_all: float = MAX_SUBMISSION_SECONDS,
 ) -> Results:
     lean = Execution(listing, code, run, code.seconds)
+    lean.seconds_left = seconds_in_all
     try:
         results = _results(lean, code, groups)
     except (Unreadable, HarnessFailed):

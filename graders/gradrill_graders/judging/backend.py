@@ -4,16 +4,25 @@ import os
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
-from gradrill_graders.jobs import Describe, Inspect, Job, MarkAnswers, Prepare, ProblemError
+from gradrill_graders.jobs import (
+    Describe,
+    Explain,
+    Inspect,
+    Job,
+    MarkAnswers,
+    Prepare,
+    ProblemError,
+)
 from gradrill_graders.judging.ahead import CasesAhead
 from gradrill_graders.judging.conversation import converse
 from gradrill_graders.judging.judges import IdleJudges, Judge
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError
 from gradrill_graders.sandbox.child import Child
+from gradrill_graders.sandbox.clock import give_way
 from gradrill_graders.sandbox.libraries import is_installed
 from gradrill_graders.sandbox.supervisor import ForkServer
 
@@ -21,6 +30,7 @@ __all__ = ["LOW_PRIORITY", "LocalBackend"]
 
 WARM_JUDGES = 32  # two for each problem of a long exam, and a few more
 _WARM_INSPECTORS = 4
+_WARM_EXPLAINERS = 8
 _CORES = os.cpu_count() or 1
 _JUDGE = "gradrill_graders.judging.judge"
 _INSPECTOR = "gradrill_graders.checking.inspector"
@@ -36,6 +46,8 @@ class LocalBackend:
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._starting: dict[tuple[str, ...], threading.Lock] = defaultdict(threading.Lock)
         self._idle = {_JUDGE: IdleJudges(WARM_JUDGES), _INSPECTOR: IdleJudges(_WARM_INSPECTORS)}
+        self._explainers = IdleJudges(_WARM_EXPLAINERS)  # apart, as a priority cannot be raised
+        self._explaining = threading.Semaphore(max(_CORES // 2, 1))
         self._ahead = CasesAhead(self._draw_ahead, self._idle[_JUDGE].put_back)
         self._working: set[Judge] = set()
         self._lock = threading.Lock()
@@ -49,7 +61,7 @@ class LocalBackend:
 
     def close(self) -> None:
         self._ahead.close()
-        for idle in self._idle.values():
+        for idle in (*self._idle.values(), self._explainers):
             idle.close()
         while self._servers:
             self._servers.popitem()[1].close()
@@ -65,6 +77,8 @@ class LocalBackend:
         return self._ahead.seed_for(source)
 
     def _do(self, job: Job) -> bytes:
+        if isinstance(job, Explain) and job.background:
+            return self._in_background(job)
         entry = _INSPECTOR if isinstance(job, Inspect) else _JUDGE
         judge = (
             self._ahead.judge_for(job.seed) if isinstance(job, MarkAnswers) and job.seed else None
@@ -81,6 +95,26 @@ class LocalBackend:
         if isinstance(job, MarkAnswers) and judge.has_run_code and len(self._working) < _CORES:
             self._ahead.draw_next(job.source)
         return answer
+
+    def _in_background(self, job: Explain) -> bytes:
+        """On half of the cores at most, and there only when marking leaves them free."""
+
+        @contextmanager
+        def students(libraries: Sequence[str]) -> Iterator[Child]:
+            with self._server(_STUDENT, filter(is_installed, libraries)).child() as student:
+                give_way(student.pid)
+                yield student
+
+        with self._explaining:
+            judge = self._explainers.take(job.source) or self._spawn(_JUDGE, job.source)
+            give_way(judge.child.pid)
+            try:
+                answer = converse(judge.child, job, students)
+            except BaseException:
+                judge.child.stop()
+                raise
+            self._explainers.put_back(judge)
+            return answer
 
     def _draw_ahead(self, source: str, seed: int) -> Judge | None:
         idle = self._idle[_JUDGE]

@@ -6,10 +6,19 @@ from typing import Protocol, Self, TypeVar, runtime_checkable
 
 import msgspec
 
-from gradrill_graders.jobs import Describe, Draw, Job, MarkAnswers, ProblemError, Read, Restate
+from gradrill_graders.jobs import (
+    Describe,
+    Draw,
+    Explain,
+    Job,
+    MarkAnswers,
+    ProblemError,
+    Read,
+    Restate,
+)
 from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.judges import random_seed
-from gradrill_graders.reports import Grade, ProblemInfo, Reading, Variant
+from gradrill_graders.reports import Explanation, Grade, ProblemInfo, Reading, Variant
 from gradrill_graders.sandbox import SandboxError
 
 _MAX_VARIANT_BYTES = 500_000
@@ -73,7 +82,7 @@ class Grader:
     def read(self, source: str, variant: Variant, answers: Mapping[str, str]) -> dict[str, Reading]:
         return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
 
-    def mark(
+    def verdict(
         self,
         source: str,
         variant: Variant,
@@ -81,8 +90,51 @@ class Grader:
         seed: int | None,
         final: bool = False,
     ) -> Grade:
-        """Mark on the hidden cases of `seed`, or with no seed, on the statement's examples."""
+        """Marks on the hidden cases of `seed`, or with no seed, on the statement's examples.
+
+        Code that fails a hidden case is shown that case, and is not explained.
+        """
         return self._do(MarkAnswers(source, variant, dict(answers), seed, final), Grade)
+
+    def explain(
+        self,
+        source: str,
+        variant: Variant,
+        answers: Mapping[str, str],
+        seed: int,
+        grade: Grade,
+        *,
+        pointing: bool = True,
+        background: bool = True,
+    ) -> dict[str, Explanation]:
+        """For `grade.explained`, given the `verdict` of the same arguments. Raises as that does."""
+        if not grade.can_be_explained:
+            return {}
+        job = Explain(source, variant, dict(answers), seed, grade, pointing, background)
+        return self._do(job, dict[str, Explanation])
+
+    def mark(
+        self,
+        source: str,
+        variant: Variant,
+        answers: Mapping[str, str],
+        seed: int | None,
+        final: bool = False,
+        *,
+        pointing: bool = False,
+    ) -> Grade:
+        """The verdict and its explanation, for a caller who waits for both."""
+        grade = self.verdict(source, variant, answers, seed, final)
+        if seed is None:
+            return grade
+        try:
+            why = self.explain(
+                source, variant, answers, seed, grade, pointing=pointing, background=False
+            )
+        except (ProblemError, SandboxError):  # the mark is settled, and nothing may take it away
+            log.exception("An answer could not be explained")
+            return grade
+        return grade.explained(why)
 
     def grade(
         self,
@@ -91,10 +143,12 @@ class Grader:
         answers: Mapping[str, str],
         seed: int | None,
         final: bool = False,
+        *,
+        pointing: bool = True,
     ) -> Grade:
         """As `mark`, but for a student: a failure of ours is a verdict, and quotes no source."""
         try:
-            return self.mark(source, variant, answers, seed, final)
+            return self.mark(source, variant, answers, seed, final, pointing=pointing)
         except (ProblemError, SandboxError) as error:
             return fault_for(error)
 

@@ -25,6 +25,7 @@ from gradrill_graders.jobs import (
     Describe,
     Done,
     Draw,
+    Explain,
     Job,
     MarkAnswers,
     Prepare,
@@ -34,7 +35,7 @@ from gradrill_graders.jobs import (
     Run,
 )
 from gradrill_graders.judging.restating import restate
-from gradrill_graders.marking import mark, prepare, read
+from gradrill_graders.marking import explain, mark, prepare, read
 from gradrill_graders.sandbox.wire import Channel
 
 _JOBS: msgspec.json.Decoder[Job | Prepare] = msgspec.json.Decoder(Job | Prepare)
@@ -60,6 +61,8 @@ def _do(job: Job | Prepare, run: RunStudent) -> object:
             return mark(
                 _question(job), job.variant.dealt, job.answers, job.seed, run, final=job.final
             )
+        case Explain():
+            return explain(_question(job), job, run)
         case Prepare():
             for place, code in (exercises := _fixed_exercises(problem)):
                 prepare(code, job.seed, place)
@@ -79,7 +82,7 @@ def _fixed_exercises(problem: Problem) -> list[tuple[int, Code]]:
     ]
 
 
-def _question(job: Read | MarkAnswers) -> Question:
+def _question(job: Read | MarkAnswers | Explain) -> Question:
     return _asked(job.source, json.dumps(job.variant.parameters))
 
 

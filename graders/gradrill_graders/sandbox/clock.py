@@ -55,9 +55,7 @@ class Clock:
             self._charge(_sample(self._pid), late=now - self._ticked > _LATE_SECONDS)
             if self._ran >= self._favoured:
                 self._favoured = math.inf
-                with suppress(OSError):  # it has gone, or is lower still
-                    if os.getpriority(os.PRIO_PROCESS, self._pid) < LOW_PRIORITY:
-                        os.setpriority(os.PRIO_PROCESS, self._pid, LOW_PRIORITY)
+                give_way(self._pid)
         self._ticked = now
         since, used = self._progress
         if self._used - used >= _LEAST_SHARE * STARVED_SECONDS:
@@ -78,6 +76,12 @@ class Clock:
         self._ran += ran
         self._slept = max(self._slept + (slept if by_choice else min(slept, 0)), 0)
         self._last = sample
+
+
+def give_way(pid: int) -> None:
+    with suppress(OSError):  # it has gone
+        if os.getpriority(os.PRIO_PROCESS, pid) < LOW_PRIORITY:
+            os.setpriority(os.PRIO_PROCESS, pid, LOW_PRIORITY)
 
 
 def has_ended(pid: int) -> bool:

@@ -1,0 +1,104 @@
+"""Explains code that has been marked wrong. It is a job of its own, which no mark waits for."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
+from gradrill_graders.code.comparison import fault_in
+from gradrill_graders.code.diagnosis import Evidence, diagnose, same_results
+from gradrill_graders.code.display import show_expected, show_result
+from gradrill_graders.code.execution import AT_THE_TIME_LIMIT, Execution, RunStudent
+from gradrill_graders.code.listing import Listing
+from gradrill_graders.code.task import Code
+from gradrill_graders.code.trying import Results, try_answer
+from gradrill_graders.reports import CaseResult, Explanation, PartGrade
+from gradrill_graders.verdicts import Diagnosis
+
+_SECONDS_TO_REPEAT = 2.0
+_UNREPEATABLE = Diagnosis(
+    "unrepeatable",
+    "The same input gives a different result when it is run again on its own. Your code depends on "
+    "random numbers, or keeps something from one call to the next.",
+)
+
+
+def explain_code(
+    code: Code, answer: str, groups: Sequence[Sequence[Call]], grade: PartGrade, run: RunStudent
+) -> Explanation:
+    """`grade` is what the answer got on these cases."""
+    with suppress(Exception):  # an author's hook may fail on a wrong result
+        tests = dict(zip((call for group in groups for call in group), grade.tests, strict=True))
+        results = _repeated(Listing(answer), code, groups, tests, run)
+        mistakes = named_mistakes(code, results, run)
+        shown = next(call for call, test in tests.items() if test.detail)
+        why = remarks(code, results, shown, named=bool(mistakes))
+        return Explanation(mistakes or why.mistakes, astray=why.astray)
+    return Explanation()
+
+
+def _repeated(
+    listing: Listing,
+    code: Code,
+    groups: Sequence[Sequence[Call]],
+    tests: dict[Call, CaseResult],
+    run: RunStudent,
+) -> Results:
+    """The results that were marked. A case that ran out of time is not waited for again."""
+    late = {call: t.message for call, t in tests.items() if AT_THE_TIME_LIMIT in t.message}
+    ran = [[c for c in group if tests[c].status != "skipped" and c not in late] for group in groups]
+    results = try_answer(listing, code, list(filter(None, ran)), run, _SECONDS_TO_REPEAT)
+    outcomes = results.outcomes | {c: Outcome(Failure("time", text)) for c, text in late.items()}
+    faults = sorted((results.faults | late).items(), key=lambda fault: fault[0].size)
+    return Results(results.execution, outcomes, dict(faults))
+
+
+def remarks(code: Code, results: Results, shown: Call, *, named: bool = False) -> Explanation:
+    """What can be said from running one or two calls again."""
+    largest = list(results.faults)[-1]
+    if not named and _is_unrepeatable(code, largest, results.outcomes[largest], results.execution):
+        return Explanation((_UNREPEATABLE,))
+    if isinstance(results.outcomes[shown].result, Failure):
+        return Explanation()
+    return Explanation(astray=_first_wrong_stage(code, shown, results.execution))
+
+
+def _is_unrepeatable(code: Code, call: Call, outcome: Outcome, execution: Execution) -> bool:
+    """Does the call give something else when it is the first in its process?"""
+    if stopped_the_program(outcome.result):
+        return False
+    again = execution.outcomes([[call]]).get(call)
+    if not again or isinstance(again.result, Failure):
+        return False
+    if isinstance(outcome.result, Failure):
+        return True
+    if code.compare and not code.canonical:
+        return False  # right answers may differ from run to run too, for all that we can tell
+    return not same_results(code, call, again.result, outcome.result)
+
+
+def _first_wrong_stage(code: Code, call: Call, execution: Execution) -> str:
+    stages = list(code.stages(*call.arguments)) if code.stages else []
+    outcomes = execution.outcomes([[stage for _, stage in stages]])
+    for name, stage in stages:
+        if stage not in outcomes or isinstance(result := outcomes[stage].result, Failure):
+            break
+        if fault_in(stage, result, code.compare):
+            expected, actual = show_expected(stage), show_result(stage, result)
+            lead = f"Your run first goes wrong in {name}. After it we expect"
+            if "\n" in expected + actual:
+                return f"{lead}\n{expected}\nand you have\n{actual}"
+            return f"{lead} {expected}, and you have {actual}."
+    return ""
+
+
+def named_mistakes(code: Code, results: Results, run: RunStudent) -> tuple[Diagnosis, ...]:
+    found = []
+    for function in code.functions:
+        evidence = [
+            Evidence(call, outcome.result, passed=call not in results.faults)
+            for call, outcome in results.outcomes.items()
+            if call.reference is function
+        ]
+        if not all(case.passed for case in evidence):
+            found.append(diagnose(code, evidence, run))
+    return tuple(dict.fromkeys(filter(None, found)))
