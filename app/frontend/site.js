@@ -28,5 +28,23 @@ for (const button of document.querySelectorAll("[data-confirm]")) {
   button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
 }
 
+// Offline, the browser would put its own error page in place of what was typed.
+document.addEventListener("submit", (event) => {
+  event.target.querySelector(".offline")?.remove();
+  if (navigator.onLine || event.defaultPrevented || event.target.method !== "post") return;
+  event.preventDefault();
+  const notice = Object.assign(document.createElement("p"), { className: "alert offline", role: "alert" });
+  notice.textContent = "You are offline, so this was not sent. Send it again once you are back online.";
+  event.target.append(notice);
+});
+
+// A link to something folded opens it.
+function unfold() {
+  const target = document.querySelector("details:target");
+  if (target) target.open = true;
+}
+addEventListener("load", unfold);
+addEventListener("hashchange", unfold);
+
 document.querySelector("#print")?.addEventListener("click", () => print());
 document.querySelectorAll("#search").forEach(liveSearch);

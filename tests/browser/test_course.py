@@ -105,6 +105,9 @@ def test_a_term_from_roster_to_exported_marks(page, browser, server):
     expect(page.get_by_text("Applied.")).to_be_visible()
     follow(page, "faulty")
     press(page, "Release marks")
+    expect(page.get_by_text("2 students will see their marks")).to_be_visible()
+    press(page, "Go ahead")
+    expect(page.get_by_role("button", name="Withhold marks")).to_be_visible()
     student.reload()
     expect(student.get_by_text("10 / 10").first).to_be_visible()
 

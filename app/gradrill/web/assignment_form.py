@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from starlette.datastructures import FormData
 
 from gradrill.base.errors import Invalid
-from gradrill.base.fields import validated
+from gradrill.base.fields import Shown, validated
 from gradrill.web.dependencies import filled
 from gradrill.work.assignments.schemas import AssignmentIn
 
@@ -20,6 +20,16 @@ _SCALED = [
 ]
 _TIMES = ("opens_at", "closes_at", "late_until")
 _AS_THEY_ARE = ("kind", "title", "tries", "show_marks", "show_solutions")
+_SHOWN = {
+    "opens_at": Shown("the opening time"),
+    "closes_at": Shown("the closing time"),
+    "late_until": Shown("the end of late work"),
+    "time_limit_seconds": Shown("the time limit", 60, " minutes"),
+    "retry_penalty": Shown("what each later try loses", 0.01, "%"),
+    "late_credit": Shown("what late work is worth", 0.01, "%"),
+    "marks": Shown("a question's marks"),
+    "problems": Shown("the problems in a pool"),
+}
 
 
 @dataclass
@@ -40,9 +50,10 @@ class Typed:
         for name, value in form.multi_items():
             if name == "marks":
                 pools.append(TypedPool(str(value).strip()))
-            elif name == "problem" and value and pools:
+            elif name == "problem":
+                pools = pools or [TypedPool()]
                 pools[-1].problems.append(str(value))
-        return cls(filled(form), [pool for pool in pools if pool.problems])
+        return cls(filled(form), pools)
 
     @classmethod
     def showing(cls, given: AssignmentIn, zone: ZoneInfo) -> "Typed":
@@ -54,7 +65,13 @@ class Typed:
         return cls(fields, [TypedPool(str(pool.marks), pool.problems) for pool in given.pools])
 
     def as_given(self) -> AssignmentIn:
-        if not self.pools:
+        for place, pool in enumerate(self.pools, 1):
+            if pool.marks and not any(pool.problems):
+                raise Invalid(
+                    f"Question {place} has marks but no problem. Choose one, or clear its marks "
+                    "to leave it out."
+                )
+        if not (pools := [pool for pool in self.pools if any(pool.problems)]):
             raise Invalid("Pick a problem for at least one question.")
         given: dict[str, object] = {
             name: self.fields[name] for name in (*_AS_THEY_ARE, *_TIMES) if name in self.fields
@@ -62,10 +79,14 @@ class Typed:
         for shown, name, unit in _SCALED:
             if shown in self.fields:
                 given[name] = _scaled(self.fields[shown], unit)
+        if isinstance(seconds := given.get("time_limit_seconds"), float):
+            if seconds < 1:
+                raise Invalid("The time limit must be more than 0 minutes.")
+            given["time_limit_seconds"] = round(seconds, 0)
         given["questions"] = [
-            {"problems": p.problems, "marks": p.marks or None} for p in self.pools
+            {"problems": [*filter(None, p.problems)], "marks": p.marks or None} for p in pools
         ]
-        return validated(AssignmentIn, given)
+        return validated(AssignmentIn, given, _SHOWN)
 
 
 def _local(moment: datetime, zone: ZoneInfo) -> str:

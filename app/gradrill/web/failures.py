@@ -14,7 +14,8 @@ from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 from starlette.exceptions import HTTPException
 
 from gradrill.base.errors import Conflict, Invalid, Refusal, Unauthenticated, Unavailable
-from gradrill.web.rendering import ERROR_PAGE, redirect, render
+from gradrill.base.fields import Shown, plainly
+from gradrill.web.rendering import ERROR_PAGE, came_from, redirect, render
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.sandbox import SandboxError
 
@@ -55,7 +56,8 @@ def refuse(request: Request, refusal: Refusal) -> Response:
         )
     sent = getattr(request.state, "sent", None)
     if isinstance(refusal, Unauthenticated) and not (sent and sent.typed):
-        return redirect(f"/login?{urlencode({'next': path if request.method == 'GET' else '/'})}")
+        then = path if request.method == "GET" else came_from(request) or "/"
+        return redirect(f"/login?{urlencode({'next': then})}")
     if isinstance(refusal, Unauthenticated):
         refusal = Unauthenticated("Nothing was saved, but what you typed is below.")
     return render(request, ERROR_PAGE, refusal)
@@ -74,7 +76,15 @@ def handle_failures(app: FastAPI) -> None:
         UnicodeEncodeError,
         Exception,
     ):
-        app.add_exception_handler(kind, lambda request, error: refuse(request, refusal_for(error)))
+        app.add_exception_handler(kind, _handle)
+
+
+def _handle(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError) and wants_page(request):
+        fault = error.errors()[0]
+        name = [name for name in fault["loc"] if isinstance(name, str)][-1]
+        return refuse(request, Invalid(plainly(fault, Shown(name))))
+    return refuse(request, refusal_for(error))
 
 
 def refusal_for(error: Exception) -> Refusal:

@@ -63,9 +63,9 @@ def render(
     if sent and sent.key:  # what was typed is as old as the page on which it was typed
         seen = refusal.details["seen"] if isinstance(refusal, Outdated) else sent.seen
     if isinstance(refusal, Declined) and template == ERROR_PAGE:
-        return HTMLResponse("", 303, {"Location": _back(request, sent) or "/"})
+        return HTMLResponse("", 303, {"Location": came_from(request) or "/"})
     if isinstance(refusal, Unconfirmed):
-        values = refusal.details | {"sent": sent or Sent([]), "back": _back(request, sent)}
+        values = refusal.details | {"sent": sent or Sent([]), "back": came_from(request)}
         html = _html(request, "confirm.html", refusal, values)
     elif template == ERROR_PAGE:
         html = _error_page(request, refusal, sent)
@@ -93,13 +93,14 @@ def _error_page(request: Request, refusal: Refusal, sent: Sent | None) -> str:
         "title": "That is already done" if is_done else _TITLES.get(status, usual),
         "sent": sent if sent and (sent.typed or may_pass) and not is_done else None,
         "is_logged_out": status == 401,
-        "back": _back(request, sent),
+        "back": came_from(request),
     }
     return _html(request, ERROR_PAGE, refusal, values)
 
 
-def _back(request: Request, sent: Sent | None) -> str:
+def came_from(request: Request) -> str:
     """The page of ours that they came from, if the browser says."""
+    sent: Sent | None = getattr(request.state, "sent", None)
     if sent and sent.back:
         return sent.back
     path = request.headers.get("referer", "").removeprefix(str(request.base_url).rstrip("/"))

@@ -5,7 +5,7 @@ from gradrill.base.database import now
 from gradrill.base.errors import Refusal
 from gradrill.catalogue.versions import by_topic
 from gradrill.courses import members
-from gradrill.courses.models import Course
+from gradrill.courses.models import Course, Member
 from gradrill.web.assignment_form import Typed
 from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.lanes import STARTS
@@ -13,7 +13,8 @@ from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visit, Visiting
 from gradrill.work.assignments import marking, setting, starting, timing
 from gradrill.work.assignments.own_work import WorkOut
-from gradrill.work.assignments.schemas import AssignmentIn, AssignmentOut
+from gradrill.work.assignments.schemas import AssignmentIn
+from gradrill.work.assignments.warnings import BUILT_IN, PUBLIC, warnings_about
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.regrading.scope import count_behind
 from gradrill.work.rules.disclosure import is_released
@@ -45,8 +46,8 @@ def set_assignment(visit: Visiting, id: str, form: Posted) -> Response:
 def assignment_page(visit: Visiting, id: str) -> Response:
     with visit.database.reading() as session:
         assignment, member = place_for(session, visit.account, id, "see the course")
-        if member.can("set work"):
-            return _overview(visit, session, assignment)
+        if member.can("mark"):
+            return _overview(visit, session, assignment, member)
         work = WorkOut.of(session, assignment, member)
         return visit.render("assignments/work.html", course=assignment.course, work=work, now=now())
 
@@ -99,13 +100,15 @@ def delete_assignment(app: App, account: User, id: str) -> Response:
     return redirect(f"/courses/{assignment.course_id}")
 
 
-def _overview(visit: Visit, session: Session, assignment: Assignment) -> Response:
+def _overview(visit: Visit, session: Session, assignment: Assignment, viewer: Member) -> Response:
     versions = versions_in(session, assignment)
     return visit.render(
         "assignments/overview.html",
         course=assignment.course,
         assignment=assignment,
-        warnings=AssignmentOut.in_full(session, assignment).warnings,
+        may_set=viewer.can("set work") and not assignment.course.archived,
+        is_fixed=setting.is_fixed(session, assignment),
+        warnings=warnings_about(session, assignment),
         versions=versions,
         behind={slug: count_behind(session, slug, assignment) for slug in versions},
         started=setting.count_started(session, assignment),
@@ -129,6 +132,7 @@ def _form(
         course=course,
         assignment=assignment,
         typed=typed,
+        exposures={"built-in": BUILT_IN, "public": PUBLIC},
         is_fixed=bool(assignment and setting.is_fixed(session, assignment)),
         written=[version for slug, version in versions.items() if slug not in built_in],
         topics=by_topic(version for slug, version in versions.items() if slug in built_in),

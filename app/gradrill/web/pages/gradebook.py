@@ -1,7 +1,7 @@
 from fastapi import APIRouter, Response
 
 from gradrill.base.errors import Refusal
-from gradrill.base.fields import validated
+from gradrill.base.fields import Shown, validated
 from gradrill.base.spreadsheets import BOM
 from gradrill.reports.exports import Format, doubles, export
 from gradrill.reports.gradebook import gradebook
@@ -37,23 +37,26 @@ def script_page(visit: Visiting, id: str, member: str) -> Response:
     with visit.database.reading() as session:
         script = marking.script_of(session, visit.account, id, member)
         course = script.assignment.course
-        return visit.render("assignments/script.html", course=course, script=script, typed={})
+        return visit.render("assignments/script.html", course=course, script=script)
 
 
 @router.post("/assignments/{id}/scripts/{member}/overrides")
 def override_mark(visit: Visiting, id: str, member: str, form: Posted) -> Response:
     try:
-        given = validated(OverrideIn, {"points": None, **filled(form)})
+        given = validated(
+            OverrideIn, {"points": None, **filled(form)}, {"points": Shown("the mark")}
+        )
         marking.override(visit.database, visit.account, id, member, given)
     except Refusal as refusal:
-        return script_page(visit.showing(refusal, typed=filled(form)), id, member)
+        return script_page(visit.showing(refusal), id, member)
     return redirect(f"/assignments/{id}/scripts/{member}")
 
 
 @router.post("/assignments/{id}/scripts/{member}/extension")
 def grant_extension(visit: Visiting, id: str, member: str, form: Posted) -> Response:
     try:
-        given = validated(ExtensionIn, typed) if (typed := filled(form)) else None
+        is_kept = (typed := filled(form)) and "withdraw" not in typed
+        given = validated(ExtensionIn, typed) if is_kept else None
         timing.extend(visit.database, visit.account, id, member, given)
     except Refusal as refusal:
         return script_page(visit.showing(refusal), id, member)

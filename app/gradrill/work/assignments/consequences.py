@@ -4,10 +4,12 @@ It compares the assignment as the transaction has it with the assignment as ever
 sees it. So it needs no list of the actions that can do harm.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -15,18 +17,21 @@ from gradrill.base.changes import Change, track
 from gradrill.base.database import Database, now
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Unconfirmed
+from gradrill.base.times import with_zone
 from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.work.marks.standing import Mark, column
-from gradrill.work.models.assignments import Assignment, SetProblem
+from gradrill.work.models.assignments import Assignment, Extension, SetProblem
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.marks import HandMark, Result
 from gradrill.work.rules.disclosure import is_released
 from gradrill.work.rules.terms import terms_for_each
 
-track(Assignment, SetProblem, Result, HandMark)
+track(Assignment, Extension, SetProblem, Result, HandMark)
 
 _ROUNDING = 1e-6
+_ABOUT_TO_BE_SAT = timedelta(hours=1)  # of time to spare, in an exam that opens now
+_SOLUTIONS = "the solutions"
 _TO_BE_REPLACED = ("running", "interrupted", "grading")
 
 
@@ -40,7 +45,7 @@ class Affected:
 
 @dataclass(frozen=True)
 class Effect:
-    assignment: str
+    assignment: str = field(repr=False)  # a new one gets another id at each try
     title: str
     what: str  # ends a sentence that begins "3 students will"
     students: list[Affected]
@@ -84,22 +89,32 @@ def _effects(
 ) -> Iterator[Effect]:
     if any(change.model is HandMark for change in changes):
         return  # marking is anonymous, and says for itself how many answers it reaches
-    changed = {change.row["id"] for change in changes if change.model is Assignment}
     remarked = {change.row["assignment_id"] for change in changes if _may_lower_marks(change)}
     remarked |= {change.row["id"] for change in changes if change.is_touched}
-    if not changed and not remarked:
+    extended = defaultdict(set)
+    for change in (change for change in changes if change.model is Extension):
+        extended[change.row["assignment_id"]].add(change.row["member_id"])
+    changed = {change.row["id"] for change in changes if change.model is Assignment}
+    if not (ids := changed | remarked | extended.keys()):
         return
     # What students' own doings lead to is nobody's to confirm, nor theirs to be told.
     theirs = Assignment.course_id.in_(members.courses_where(by.id, "mark"))
-    asked = select(Assignment).where(Assignment.id.in_(changed | remarked), theirs)
+    asked = select(Assignment).where(Assignment.id.in_(ids), theirs).order_by(Assignment.id)
     with database.reading() as committed:
-        for old in committed.scalars(asked.order_by(Assignment.id)).all():
-            if not (new := session.get(Assignment, old.id)):
+        before = {old.id: old for old in committed.scalars(asked)}
+        for new in session.scalars(asked).all():
+            yield from _opened(session, old := before.get(new.id), new)
+            if not old:
                 continue
             yield from _shown(session, old, new)
-            yield from _shut_out(committed, session, old, new)
-            if old.id in remarked:
+            if new.id in remarked:
                 yield from _lowered(committed, session, old, new)
+            if extended[new.id] or _deadlines(old) != _deadlines(new):
+                yield from _retimed(committed, session, old, new, extended[new.id])
+
+
+def _deadlines(assignment: Assignment) -> object:
+    return assignment.closes_at, assignment.late_until
 
 
 def _may_lower_marks(change: Change) -> bool:
@@ -112,7 +127,7 @@ def _may_lower_marks(change: Change) -> bool:
 def _out(assignment: Assignment) -> list[str]:
     if not is_released(assignment, assignment.show_marks):
         return []
-    solutions = ["the solutions"] * is_released(assignment, assignment.show_solutions)
+    solutions = [_SOLUTIONS] * is_released(assignment, assignment.show_solutions)
     return ["their marks and feedback", *solutions]
 
 
@@ -132,22 +147,37 @@ def _shown(session: Session, old: Assignment, new: Assignment) -> Iterator[Effec
         yield _effect(new, what, later, is_harmful=False)
 
 
-def _shut_out(
-    committed: Session, session: Session, old: Assignment, new: Assignment
+def _opened(session: Session, old: Assignment | None, new: Assignment) -> Iterator[Effect]:
+    """An exam opens at once unless it is told otherwise, and its closing time may be weeks away."""
+    if not new.time_limit_seconds or new.opens_at > now() or (old and old.opens_at <= now()):
+        return
+    spare = new.closes_at - now() - timedelta(seconds=new.time_limit_seconds)
+    if spare > _ABOUT_TO_BE_SAT and (students := members.students(session, new.course_id)):
+        closes = with_zone(new.closes_at, new.course.zone)
+        what = f"be able to start it, and read its questions, at any time from now until {closes}"
+        yield _effect(new, what, students, is_harmful=False)
+
+
+def _retimed(
+    committed: Session, session: Session, old: Assignment, new: Assignment, extended: set[str]
 ) -> Iterator[Effect]:
-    moment = now()
-    if (new.late_until or new.closes_at) > moment or old.over_at <= moment:
-        return
-    if new.over_at >= old.over_at and (old.closes_at, old.late_until) == (
-        new.closes_at,
-        new.late_until,
-    ):
-        return
-    before = terms_for_each(committed, old, members.students(committed, old.course_id))
-    had_time = {student.id for student, terms in before.items() if terms.ends_at > moment}
-    after = terms_for_each(session, new, members.students(session, new.course_id))
-    if shut := [s for s, terms in after.items() if s.id in had_time and terms.ends_at <= moment]:
+    """`extended` has the members whose extensions have changed."""
+    students = members.members(new.course_id, "student").filter_by(removed=False)
+    if _deadlines(old) == _deadlines(new):
+        students = students.where(Member.id.in_(extended))
+    had, has = _with_time(committed, old, students), _with_time(session, new, students)
+    if shut := [student for id, student in had.items() if id not in has]:
         yield _effect(new, "find it closed, as their deadline has passed", shut, is_harmful=False)
+    let_in = [student for id, student in has.items() if id not in had]
+    if let_in and (out := _out(old)) and (new.kind == "exam" or _SOLUTIONS in out):
+        seen = "solutions" if _SOLUTIONS in out else "marks and feedback"
+        what = f"be able to hand in work, although the class has been shown its {seen}"
+        yield _effect(new, what, let_in, is_harmful=False)
+
+
+def _with_time(session: Session, work: Assignment, students: Select[Member]) -> dict[str, Member]:
+    each = terms_for_each(session, work, members.by_name(session.scalars(students)))
+    return {student.id: student for student, terms in each.items() if terms.ends_at > now()}
 
 
 def _lowered(

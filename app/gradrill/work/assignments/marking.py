@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database
 from gradrill.base.errors import Conflict, Invalid
+from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.work.assignments.schemas import OverrideIn
 from gradrill.work.attempts.finding import attempts_in
@@ -26,6 +27,7 @@ _AFTER_A_FAULT = "A fault of ours had left it unmarked."
 
 @dataclass(frozen=True)
 class Script:
+    viewer: Member
     assignment: Assignment
     member: Member
     terms: Terms
@@ -33,11 +35,17 @@ class Script:
     marks: Marks
     work: dict[Attempt, list[Submission]]  # oldest first
 
+    def latest(self, attempt: Attempt) -> set[Submission]:
+        """The last submission of each part."""
+        every = [part.id for part in attempt.variant.parts]
+        return set({id: sent for sent in self.work[attempt] for id in sent.parts or every}.values())
+
 
 def script_of(session: Session, account: Account, id: str, member_id: str) -> Script:
     assignment, member = student_for(session, account, id, member_id, "mark")
     attempts = session.scalars(attempts_in(assignment, member.account_id)).all()
     return Script(
+        members.place_in(session, account, assignment.course_id, "mark"),
         assignment,
         member,
         terms_for(session, assignment, member),

@@ -9,8 +9,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.base.fields import Out, Slug, Title
 from gradrill.base.times import Moment
-from gradrill.catalogue.models import Problem
-from gradrill.courses.models import PracticeProblem
+from gradrill.work.assignments.warnings import warnings_about
 from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS
 from gradrill.work.models.assignments import Assignment, Extension, Kind, Release
 
@@ -97,32 +96,8 @@ class AssignmentOut(AssignmentIn, Out):
             questions=AssignmentIn.of(assignment).questions,
             course=assignment.course_id,
             extensions={e.member_id: ExtensionIn.model_validate(e) for e in granted},
-            warnings=_warnings(session, assignment),
+            warnings=warnings_about(session, assignment),
         )
-
-
-def _warnings(session: Session, assignment: Assignment) -> list[str]:
-    slugs = {problem.slug for problem in assignment.problems}
-    used = session.scalars(select(Problem).where(Problem.slug.in_(slugs)).order_by(Problem.slug))
-    offered = set(
-        session.scalars(select(PracticeProblem.slug).where(PracticeProblem.slug.in_(slugs)))
-    )
-    built_in, public, practised = [], [], []
-    for problem in used:
-        if not problem.owner_id:
-            built_in.append(problem.slug)
-        elif problem.audience == "everyone":
-            public.append(problem.slug)
-        elif problem.slug in offered:
-            practised.append(problem.slug)
-    warnings = {
-        "a built-in problem's solution ships in the Gradrill package, where any student can read "
-        "it. For marks that matter, set a private problem of your own": built_in,
-        "this is published to everyone, so anyone outside the course can see its solution": public,
-        "this has been offered for practice, so students may have its solution, and may notice "
-        "that it has gone from their list": practised,
-    }
-    return [f"About {', '.join(slugs)}: {why}." for why, slugs in warnings.items() if slugs]
 
 
 class OverrideIn(BaseModel, extra="forbid"):

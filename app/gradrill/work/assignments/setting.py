@@ -16,6 +16,7 @@ from gradrill.base.times import in_utc, with_zone
 from gradrill.catalogue.models import Version
 from gradrill.catalogue.versions import find
 from gradrill.courses import members
+from gradrill.courses.models import Member
 from gradrill.work.assignments.schemas import RULES, AssignmentIn, Pool
 from gradrill.work.assignments.timing import retiming
 from gradrill.work.attempts.dealing import draw
@@ -29,17 +30,23 @@ from gradrill.work.rules.visibility import settable, version_in
 from gradrill_graders.reports import Variant
 
 MAX_ASSIGNMENTS = 200
+_RELEASED_AS_USUAL = {"show_marks": None, "show_solutions": "after_close"}
 
 
 def count_started(session: Session, assignment: Assignment) -> int:
+    """Of the students who are still in the course."""
+    students = members.members(assignment.course_id, "student").filter_by(removed=False)
     query = select(func.count(Attempt.id)).filter_by(assignment_id=assignment.id, place=1)
-    return session.scalar(query) or 0
+    present = Attempt.account_id.in_(students.with_only_columns(Member.account_id))
+    return session.scalar(query.where(present)) or 0
 
 
 def is_fixed(session: Session, assignment: Assignment) -> bool:
-    """Whether any work or mark rests on its questions."""
-    overridden = session.scalar(select(Override.id).filter_by(assignment_id=assignment.id))
-    return bool(overridden or count_started(session, assignment))
+    """Whether any work or mark rests on its questions, even a removed student's."""
+    resting = (
+        select(table.id).filter_by(assignment_id=assignment.id) for table in (Override, Attempt)
+    )
+    return any(session.scalar(query.limit(1)) for query in resting)
 
 
 def set_assignment(
@@ -66,7 +73,9 @@ def change_assignment(
     with database.writing() as session:
         assignment = assignment_for(session, account, id, "set work")
         old = AssignmentIn.of(assignment)
-        given = validated(AssignmentIn, {**dict(old), **changes})
+        # Homework that becomes an exam must not go on showing marks as homework does.
+        afresh = {} if changes.get("kind", old.kind) == old.kind else _RELEASED_AS_USUAL
+        given = validated(AssignmentIn, {**dict(old), **afresh, **changes})
         if is_fixed(session, assignment) and _paper(old) != _paper(given):
             raise Conflict(
                 "Students have started, so its kind and its problems are fixed. To drop a "
@@ -117,11 +126,13 @@ def _set_problems(
     versions = {old.slug: session.get_one(Version, old.version_id) for old in before}
     for slug in {slug for pool in pools for slug in pool.problems} - versions.keys():
         versions[slug] = find(session, settable(account), slug)
-    old_marks = {(old.place, old.slug): old.marks for old in before}
+    old_marks = {old.slug: old.marks for old in before}
     kept, problems = {(old.place, old.slug): old for old in before}, []
     for place, pool in enumerate(pools, 1):
         slugs = sorted(set(pool.problems))
-        usual = old_marks.get((place, slugs[0]), max(versions[s].info.minutes for s in slugs))
+        minutes = max(versions[slug].info.minutes for slug in slugs)
+        same = kept.get((place, slugs[0]))
+        usual = same.marks if same else old_marks.get(slugs[0], minutes)
         marks = usual if pool.marks is None else pool.marks
         for slug in slugs:
             problem = kept.get((place, slug)) or SetProblem(place=place, slug=slug)

@@ -1,0 +1,84 @@
+"""What an instructor should know about work that they have set, and may well have meant."""
+
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from gradrill.base.database import now
+from gradrill.catalogue.models import Problem, Publication, Version
+from gradrill.courses.models import PracticeProblem
+from gradrill.work.models.assignments import Assignment, SetProblem
+from gradrill.work.rules.visibility import versions_in
+
+BUILT_IN = (
+    "your own students can practise a built-in problem and read its solution, which also "
+    "ships in the Gradrill package. For marks that matter, set a private problem of your own"
+)
+PUBLIC = (
+    "this is published to everyone, so your own students can find it and may have read its "
+    "solution already. For marks that matter, set a private problem of your own"
+)
+
+
+def warnings_about(session: Session, assignment: Assignment) -> list[str]:
+    problems = _exposed(session, assignment) | _guessable(session, assignment)
+    about = [
+        f"About {', '.join(sorted(slugs))}: {why}." for why, slugs in problems.items() if slugs
+    ]
+    return [*about, *_timing(assignment)]
+
+
+def _exposed(session: Session, assignment: Assignment) -> dict[str, Collection[str]]:
+    """Each problem has only the first reason that holds for it."""
+    problems = select(Problem.slug)
+    published = select(Version.slug).join(Publication)
+    earlier = select(SetProblem.slug).join(Assignment).where(Assignment.id != assignment.id)
+    earlier = earlier.where(
+        Assignment.course_id == assignment.course_id,
+        Assignment.opens_at < assignment.over_at,
+        Assignment.closes_at <= assignment.closes_at,
+    )
+    reasons: dict[str, Select[str]] = {
+        BUILT_IN: problems.filter_by(owner_id=None),
+        PUBLIC: problems.filter_by(audience="everyone"),
+        "an earlier version was published to everyone, so students may have its solution": (
+            published.filter_by(audience="everyone")
+        ),
+        "this has been offered for practice, so students may have its solution, and may notice "
+        "that it has gone from their list": select(PracticeProblem.slug),
+        "this is also in earlier work of this course, where students may see its solution": earlier,
+    }
+    left, found = {problem.slug for problem in assignment.problems}, dict[str, Collection[str]]()
+    for why, query in reasons.items():
+        found[why] = set(session.scalars(query.where(query.selected_columns[0].in_(left))))
+        left.difference_update(found[why])
+    return found
+
+
+def _guessable(session: Session, assignment: Assignment) -> dict[str, Collection[str]]:
+    is_free = assignment.kind == "homework" and not (assignment.tries or assignment.retry_penalty)
+    if not is_free or assignment.show_marks != "immediately":
+        return {}
+    versions = versions_in(session, assignment).items()
+    why = (
+        "tries are free and each is marked at once, so a choice of options can be guessed. "
+        "Limit the tries, or make later ones worth less"
+    )
+    return {why: [slug for slug, version in versions if version.info.kind == "concept"]}
+
+
+def _timing(assignment: Assignment) -> Iterator[str]:
+    if not (limit := assignment.time_limit_seconds) or assignment.over_at <= now():
+        return
+    if (window := (assignment.closes_at - assignment.opens_at).total_seconds()) < limit:
+        yield (
+            f"The time limit is {_minutes(limit)}, but it is open for only {_minutes(window)}, "
+            "so nobody can have the whole time. Close it later, or shorten the limit."
+        )
+    if assignment.show_marks == "immediately":
+        yield "Students see their feedback as each finishes, and can pass it to those still to start."
+
+
+def _minutes(seconds: float) -> str:
+    return f"{round(seconds / 60, 1):g} minute{'s' * (seconds != 60)}"
