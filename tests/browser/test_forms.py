@@ -57,7 +57,7 @@ def course(page, server):
 
 def test_a_double_click_signs_up_or_joins_once(page, course):
     link = ok(course.teacher.patch(course.url, json={"join_link": "new"}))["join_link"]
-    for path, button, boxes in [("/signup", "Create", {}), (link, "Create", {"name": "A"})]:
+    for path, button, boxes in [("/signup", "Sign up", {}), (link, "Create", {"name": "A"})]:
         page.context.clear_cookies()
         page.goto(path)
         fill(page, email=address(), password=PASSWORD, **boxes)

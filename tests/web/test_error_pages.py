@@ -59,6 +59,18 @@ def test_a_form_outlasts_the_database_being_down(context, author, monkeypatch, b
     assert titles(author) == [COURSE["title"]]
 
 
+def test_an_error_after_the_form_was_acted_on_does_not_invite_a_second(author, monkeypatch):
+    def down(*_):
+        raise OperationalError("", None, sqlite3.OperationalError("disk I/O error"))
+
+    form = form_on(author, "/courses", "Create")
+    with monkeypatch.context() as patch:
+        patch.setattr("gradrill.web.pages.courses.redirect", down)
+        refused = form.send(**COURSE)
+    assert "already been acted on" in said(form_on(author, refused, "Send it again").send())
+    assert titles(author) == [COURSE["title"]]
+
+
 def test_a_form_that_is_too_large_is_shown_whole(author):
     long = "word " * 300_000
     refused = form_on(author, "/courses", "Create").send(title=long, time_zone="UTC")

@@ -72,8 +72,8 @@ def _flushed(was: bool, stays: bool, mapper: Mapper[Any], _: Connection, row: Ba
     if not _CHECK.get() or not state.session:
         return
     after = {column.name: state.dict.get(column.name) for column in mapper.columns}
-    before = after | {name: old for name in after for old in state.attrs[name].history.deleted}
-    _note(state.session, mapper, before if was else {}, after if stays else {})
+    history = {name: old for name in after if was for old in state.attrs[name].history.deleted}
+    _note(state.session, mapper, after | history if was else {}, after if stays else {})
 
 
 @event.listens_for(Session, "do_orm_execute")

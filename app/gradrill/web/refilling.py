@@ -65,9 +65,11 @@ def is_local(path: str) -> bool:
     return bool(re.fullmatch(r"(/[\w-]+)+", path))
 
 
-def with_keys(html: str, seen: int | None) -> str:
+def with_keys(html: str, seen: int | None, same: str = "") -> str:
+    """Each form gets a new key, unless it is to have the `same` as before."""
+
     def keyed(opening: re.Match[str]) -> str:
-        key = secrets.token_urlsafe(16) + ("" if seen is None else f".{seen}")
+        key = same or secrets.token_urlsafe(16) + ("" if seen is None else f".{seen}")
         return f'{opening[0]}<input type="hidden" name="{KEY}" value="{key}">'
 
     return _OPENING.sub(keyed, html)

@@ -60,8 +60,10 @@ def render(
     if not refusal:
         return HTMLResponse(with_keys(_html(request, template, None, values), seen))
     sent: Sent | None = getattr(request.state, "sent", None)
-    if sent and sent.key:  # what was typed is as old as the page on which it was typed
-        seen = refusal.details["seen"] if isinstance(refusal, Outdated) else sent.seen
+    # It is still the same form: as old as it was, and not to be acted on if it has been already.
+    key = sent.key if sent else ""
+    if isinstance(refusal, Outdated):
+        key, seen = "", refusal.details["seen"]
     if isinstance(refusal, Declined) and template == ERROR_PAGE:
         return HTMLResponse("", 303, {"Location": came_from(request) or "/"})
     if isinstance(refusal, Unconfirmed):
@@ -73,7 +75,7 @@ def render(
         html = _html(request, template, refusal, values)
         if sent and sent.typed:  # the page may no longer have that form
             html = refilled(html, request.url.path, sent) or _error_page(request, refusal, sent)
-    return HTMLResponse(with_keys(html, seen), refusal.status, refusal.headers)
+    return HTMLResponse(with_keys(html, seen, key), refusal.status, refusal.headers)
 
 
 def _html(
@@ -87,7 +89,7 @@ def _html(
 
 def _error_page(request: Request, refusal: Refusal, sent: Sent | None) -> str:
     status, is_done = refusal.status, isinstance(refusal, AlreadySent)
-    may_pass = status in (401, 429) or status >= 500 or isinstance(refusal, Outdated)
+    may_pass = status in (401, 413, 429) or status >= 500 or isinstance(refusal, Outdated)
     usual = "That could not be done" if status < 500 else "Something went wrong on our side"
     values = {
         "title": "That is already done" if is_done else _TITLES.get(status, usual),

@@ -77,7 +77,7 @@ def _timing(assignment: Assignment) -> Iterator[str]:
             "so nobody can have the whole time. Close it later, or shorten the limit."
         )
     if assignment.show_marks == "immediately":
-        yield "Students see their feedback as each finishes, and can pass it to those still to start."
+        yield "Students see feedback as each finishes, and can pass it to those still to start."
 
 
 def _minutes(seconds: float) -> str:
