@@ -5,6 +5,9 @@ import "./uploads.js";
 
 enhance(document);
 
+// Answers that could not be saved before their page was left.
+import("./kept.js").then(({ sendKept }) => sendKept());
+
 document.querySelector("#theme").addEventListener("click", () => {
   const root = document.documentElement;
   const dark = root.dataset.theme

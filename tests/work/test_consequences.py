@@ -54,6 +54,10 @@ def test_a_deadline_in_the_past_waits_for_confirmation(course, sat):
     assert ok(course.a.get(f"{sat}/work"))["mark"]["points"] == 10
 
 
+def test_closing_an_exam_this_very_moment_asks_too(course, sat):
+    assert harm(course.teacher.patch(sat, json={"closes_at": from_now()}))
+
+
 def test_a_confirmation_holds_only_for_those_whom_it_named(course, sat):
     change = {"show_marks": "immediately"}
     confirm = {"Confirm": course.teacher.patch(sat, json=change).json()["confirmation"]}

@@ -11,13 +11,13 @@ from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.lanes import STARTS
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visit, Visiting
-from gradrill.work.assignments import marking, setting, starting, timing
+from gradrill.work.assignments import deciding, marking, setting, starting, timing
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.schemas import AssignmentIn
 from gradrill.work.assignments.warnings import BUILT_IN, PUBLIC, warnings_about
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.regrading.scope import count_behind
-from gradrill.work.rules.disclosure import is_released
+from gradrill.work.rules.disclosure import is_held, is_released
 from gradrill.work.rules.places import assignment_for, place_for
 from gradrill.work.rules.visibility import settable, versions_in
 
@@ -116,6 +116,8 @@ def _overview(visit: Visit, session: Session, assignment: Assignment, viewer: Me
         extensions=session.execute(timing.extensions_in(assignment)).all(),
         faults=marking.count_faults(session, assignment),
         is_open=now() < assignment.over_at,
+        outages=deciding.awaiting_decision(visit.database, assignment.course_id),
+        is_held=is_held(assignment),
         marks_are_out=is_released(assignment, assignment.show_marks),
         solutions_are_out=is_released(assignment, assignment.show_solutions),
     )

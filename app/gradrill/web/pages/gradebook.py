@@ -9,7 +9,7 @@ from gradrill.reports.moodle import matching
 from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.rendering import csv_file, redirect
 from gradrill.web.visits import Visiting
-from gradrill.work.assignments import marking, timing
+from gradrill.work.assignments import deciding, marking, timing
 from gradrill.work.assignments.schemas import ExtensionIn, OverrideIn, ReopeningIn
 
 router = APIRouter()
@@ -29,6 +29,7 @@ def gradebook_page(
         book=book,
         doubles=doubles(book),
         moodle=matching(book),
+        outages=deciding.awaiting_decision(visit.database, id),
     )
 
 

@@ -21,10 +21,10 @@ from gradrill.base.times import with_zone
 from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.work.marks.standing import Mark, column
-from gradrill.work.models.assignments import Assignment, Extension, SetProblem
+from gradrill.work.models.assignments import Assignment, Extension, Release, SetProblem
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.marks import HandMark, Result
-from gradrill.work.rules.disclosure import is_released
+from gradrill.work.rules.disclosure import is_held, is_released
 from gradrill.work.rules.terms import terms_for_each
 
 track(Assignment, Extension, SetProblem, Result, HandMark)
@@ -124,18 +124,24 @@ def _may_lower_marks(change: Change) -> bool:
     return change.model is SetProblem and change.before.get("marks") != change.after.get("marks")
 
 
+def _is_out(assignment: Assignment, release: Release) -> bool:
+    """Or is about to be: an exam that has just ended waits a moment, in case of an outage."""
+    is_over = now() >= assignment.over_at and not is_held(assignment)
+    return is_released(assignment, release) or (release == "after_close" and is_over)
+
+
 def _out(assignment: Assignment) -> list[str]:
-    if not is_released(assignment, assignment.show_marks):
+    if not _is_out(assignment, assignment.show_marks):
         return []
-    solutions = [_SOLUTIONS] * is_released(assignment, assignment.show_solutions)
+    solutions = [_SOLUTIONS] * _is_out(assignment, assignment.show_solutions)
     return ["their marks and feedback", *solutions]
 
 
 def _shown(session: Session, old: Assignment, new: Assignment) -> Iterator[Effect]:
     if not (newly := ", and ".join(what for what in _out(new) if what not in _out(old))):
         return
-    is_open = not is_released(new, "after_close")
-    is_early = is_open or not is_released(old, "after_close")
+    is_open = not _is_out(new, "after_close")
+    is_early = is_open or not _is_out(old, "after_close")
     started = set(session.scalars(select(Attempt.account_id).filter_by(assignment_id=new.id)))
     students = members.students(session, new.course_id)
     if seeing := [student for student in students if student.account_id in started]:

@@ -11,6 +11,7 @@ from gradrill.base.errors import Conflict, Invalid
 from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.work.assignments.schemas import OverrideIn
+from gradrill.work.assignments.timing import reopening_notice
 from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.context import WorkContext
 from gradrill.work.marks import ledger
@@ -18,6 +19,7 @@ from gradrill.work.marks.standing import Marks, marks_of
 from gradrill.work.marks.tally import histories
 from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.exams import Exam
 from gradrill.work.models.marks import Override, Result
 from gradrill.work.rules.places import assignment_for, student_for
 from gradrill.work.rules.terms import Terms, terms_for
@@ -34,6 +36,14 @@ class Script:
     extension: Extension | None
     marks: Marks
     work: dict[Attempt, list[Submission]]  # oldest first
+
+    @property
+    def exam(self) -> Exam | None:
+        return next((attempt.exam for attempt in self.work), None)
+
+    @property
+    def reopening_notice(self) -> str:
+        return reopening_notice(self.assignment, self.exam) if self.exam else ""
 
     def latest(self, attempt: Attempt) -> set[Submission]:
         """The last submission of each part."""
