@@ -89,7 +89,7 @@ def test_a_double_click_or_a_reload_acts_once(page, course):
 
 
 def test_a_stale_form_and_a_past_deadline_with_no_javascript(browser, server, page, course):
-    work = course.set("gd-steps", opens_at="2020-01-01T09:00", closes_at="2099-01-01T09:00")
+    work = course.set("gd-steps", opens_at="2020-01-01T09:00", closes_at="2099-01-01T09:00:30")
     begin(course.enrol(name := secrets.token_hex(4)), work)
     options = {"storage_state": page.context.storage_state(), "java_script_enabled": False}
     with browser.new_context(base_url=server.url, **options) as context:

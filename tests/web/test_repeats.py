@@ -40,7 +40,7 @@ def test_every_form_in_every_template_gets_a_key():
     tags = [tag for path in templates for tag in re.findall(r"<form\b.*", path.read_text())]
     posted = [tag for tag in tags if "post" in tag.lower()]
     assert len(posted) > 30
-    assert [tag for tag in posted if 'name="_key"' not in with_keys(tag, 0)] == []
+    assert [tag for tag in posted if 'name="_key"' not in with_keys(f"{tag}</form>", 0)] == []
 
 
 @pytest.mark.long

@@ -14,6 +14,7 @@ ADDED = KEY, CONFIRMATION, BACK = "_key", "_confirm", "_back"
 DECLINED = "no"  # in place of a confirmation
 
 _OPENING = re.compile(r"""<form\b[^<>]*\smethod=["']?post\b[^>]*>""", re.IGNORECASE)
+_UP_TO_ITS_END = re.compile(rf"{_OPENING.pattern}.*?(?=</form>)", re.IGNORECASE | re.DOTALL)
 _KEY = re.compile(r"[\w-]{22}(?:\.(\d{1,9}))?", re.ASCII)
 _PASSWORD = re.compile(r"password|^current$")
 _NOT_TYPED = ("hidden", "password", "file", "submit", "button")
@@ -68,11 +69,11 @@ def is_local(path: str) -> bool:
 def with_keys(html: str, seen: int | None, same: str = "") -> str:
     """Each form gets a new key, unless it is to have the `same` as before."""
 
-    def keyed(opening: re.Match[str]) -> str:
+    def keyed(form: re.Match[str]) -> str:
         key = same or secrets.token_urlsafe(16) + ("" if seen is None else f".{seen}")
-        return f'{opening[0]}<input type="hidden" name="{KEY}" value="{key}">'
+        return f'{form[0]}<input type="hidden" name="{KEY}" value="{key}">'  # last, for the styles
 
-    return _OPENING.sub(keyed, html)
+    return _UP_TO_ITS_END.sub(keyed, html)
 
 
 def refilled(html: str, path: str, sent: Sent) -> str | None:
