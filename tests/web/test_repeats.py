@@ -38,7 +38,7 @@ def browser(visitor):
 def test_every_form_in_every_template_gets_a_key():
     templates = (Path(gradrill.web.__file__).parent / "templates").rglob("*.html")
     tags = [tag for path in templates for tag in re.findall(r"<form\b.*", path.read_text())]
-    posted = [tag for tag in tags if "post" in tag.lower()]
+    posted = [tag for tag in tags if re.search(r"method\W+post", tag, re.IGNORECASE)]
     assert len(posted) > 30
     assert [tag for tag in posted if 'name="_key"' not in with_keys(f"{tag}</form>", 0)] == []
 
