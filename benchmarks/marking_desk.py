@@ -73,8 +73,14 @@ def mark(client: TestClient, assignment: str, students: int) -> None:
     piles = partial(client.get, f"/api/v1/assignments/{assignment}/piles")
     first, again = timed(piles), timed(piles)
     print(f"  sorting into piles, once: {first[0]:.0f} ms; listing them after: {again[0]:.0f} ms")
-    page, times = client.post(f"/piles/{first[1].json()[0]['id']}/next"), []
-    sheet = f"/api/v1{page.url.path}"
+    start = f"/piles/{first[1].json()[0]['id']}/next"
+    page, times = client.post(start), []
+    sheet, skips = f"/api/v1{page.url.path}", []
+    for _ in range(100):
+        skip = f"{start}?after={page.url.path.rpartition('/')[2]}"
+        taken, page = timed(partial(client.post, skip))
+        skips.append(taken)
+    report("show the next", skips)
     for number in range(students):
         (revision,) = re.findall(r'name="revision" value="(\w+)"', page.text)
         hidden = dict(re.findall(r'name="(_\w+)" value="([^"]*)"', page.text)[::-1])
@@ -82,8 +88,7 @@ def mark(client: TestClient, assignment: str, students: int) -> None:
         taken, page = timed(partial(client.post, page.url.path, data=form | hidden))
         times.append(taken)
     assert piles().json()[0]["marked"] == students
-    median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
-    print(f"  save and show the next: median {median:.0f} ms, 99th percentile {p99:.0f} ms")
+    report("save and show the next", times)
 
     shown = client.get(sheet).json()
     points = [point | {"marks": 2} for point in shown["scheme"]]
@@ -92,6 +97,11 @@ def mark(client: TestClient, assignment: str, students: int) -> None:
     body["confirmation"] = said.json()["confirmation"]
     applied, _ = timed(partial(client.post, f"{sheet}/scheme", json=body))
     print(f"  changing the scheme: dry run {dry:.0f} ms, rescoring everyone {applied:.0f} ms")
+
+
+def report(what: str, times: list[float]) -> None:
+    median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
+    print(f"  {what}: median {median:.0f} ms, 99th percentile {p99:.0f} ms")
 
 
 def timed(request: Callable[[], Any]) -> tuple[float, Any]:

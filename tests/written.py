@@ -36,6 +36,14 @@ SAME_FOR_ALL = edited(
     *('{"n": int', '{"n": 5000, "m": int', "def ask(n)", "def ask(n, m)"),
     *("scheme), 6)]", 'scheme), 6), Part("Type <<m>>.", Number(m), 0)]'),
 )
+DERIVED = edited(
+    WRITTEN,
+    *("Point, Prose", "Point, Prose, Working"),
+    '"How many?", Number(n)',
+    """"Differentiate $L = (w - 1)^2$.", Working(
+        find="dL/dw", key="2 w - 2", symbols={"w": "real"}, where={"L": "(w - 1)^2"},
+        model="dL/dw = 2 (w - 1)\\n= 2 w - 2")""",
+)
 
 
 def sit(student, exam, b, a="0"):

@@ -11,8 +11,8 @@ from gradrill.work.marks.schemes import keeping_ids
 from gradrill.work.models.marking import Query, Sheet
 from gradrill_graders.reports import SchemePoint, Variant
 from tests.classroom import begin, ok, rows_of
-from tests.support import publish, start, submit
-from tests.written import SAME_FOR_ALL, WRITTEN, give, piles_in, sit, take
+from tests.support import edited, publish, start, submit
+from tests.written import DERIVED, SAME_FOR_ALL, WRITTEN, give, piles_in, sit, take
 
 pytestmark = pytest.mark.usefixtures("few_seeds")
 one_database = pytest.mark.database("sqlite")
@@ -201,7 +201,9 @@ def test_homework_is_marked_on_its_last_answer_and_removed_students_not_at_all(
 @pytest.mark.long
 @one_database
 @pytest.mark.parametrize("kind", ["exam", "homework"])
-def test_what_could_not_be_read_is_marked_by_hand(request, course, author, kind):
+def test_what_could_not_be_read_is_marked_by_hand_and_outlasts_a_regrade(
+    request, course, author, kind
+):
     work, ann = request.getfixturevalue(kind), course.enrol("ann")
     (sit if kind == "exam" else hand_in)(ann, work, "It shrinks.", a="five (thousand")
     sheet = take(author, work, "a")
@@ -211,6 +213,51 @@ def test_what_could_not_be_read_is_marked_by_hand(request, course, author, kind)
     ok(give(author, take(author, work), 2))
     assert course.marks()["ann"] == [5]
     assert [(p["answers"], p["marked"]) for p in piles_in(author, work).values()] == [(1, 1)] * 2
+
+    publish(author, "ridge", edited(SAME_FOR_ALL, 'falls.", 2', 'falls.", 4'))
+    regrade(author, work)
+    assert course.marks()["ann"] == [7]
+
+
+@pytest.mark.long
+@one_database
+@pytest.mark.parametrize("rules", [{}, {"time_limit_seconds": 600}])
+def test_a_working_with_an_unreadable_line_is_marked_by_hand(course, author, rules):
+    publish(author, "ridge", DERIVED)
+    work, ann = course.set("ridge", show_marks="immediately", **rules), course.enrol("ann")
+    working = "dL/dw = 2 (w - 1) + 0\n= 2 w - (2"
+    (sit if rules else hand_in)(ann, work, "It shrinks.", a=working)
+    sheet = take(author, work, "a")
+    assert sheet["grade"]["lines"][1]["status"] == "unreadable"
+    assert "= 2 w - (2" in author.get(f"/sheets/{sheet['id']}").text
+    ok(give(author, sheet, marks=3.5))
+    ok(give(author, take(author, work), 3))
+    assert course.marks()["ann"] == [4.5]
+    if not rules:  # mending it makes another answer, which no hand mark covers
+        hand_in(ann, work, "It shrinks.", a=f"{working})")
+        assert course.marks()["ann"] == [5]
+
+
+def regrade(author, work):
+    """Gives what its dry run said."""
+    url = ok(author.post(f"{work}/regrades?wait=60", json={"problem": "ridge"}))["id"]
+    said = ok(author.get(f"/api/v1/regrades/{url}/marks"))
+    ok(author.post(f"/api/v1/regrades/{url}/apply?wait=60", json={"reason": "A new scheme."}))
+    return [(change["student"], change["before"], change["after"]) for change in said]
+
+
+@pytest.mark.long
+@one_database
+def test_a_new_version_rescores_the_points_that_were_ticked(course, author, exam):
+    sit(course.enrol("ann"), exam, "It shrinks, with bias.")
+    ok(give(author, sheet := take(author, exam), 1, 3))
+    old = 'Point("It shrinks the weights.", 3),'
+    new = 'Point("It is convex.", 2), Point("It shrinks all the weights.", 1),'
+    publish(author, "ridge", edited(SAME_FOR_ALL, old, new))
+    assert regrade(author, exam) == [("ann", 4, 2)]
+    sheet = again(author, sheet)
+    ticked = [p["text"] for p in sheet["scheme"] if p["id"] in sheet["given"]["ticked"]]
+    assert ticked == ["It shrinks all the weights.", "The bias rises."]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ async function send(event) {
   busy = true;
   try {
     const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { Accept: "text/html" } });
-    await arrive(response, new DOMParser().parseFromString(await response.text(), "text/html"));
+    arrive(response, new DOMParser().parseFromString(await response.text(), "text/html"));
   } catch (error) {
     say($("#mark"), `${explain(error)} What you entered is still here, so try again.`);
   } finally {
@@ -60,7 +60,7 @@ async function send(event) {
   }
 }
 
-async function arrive(response, page) {
+function arrive(response, page) {
   const next = page.querySelector(".marking-desk");
   if (new URL(response.url).pathname === "/login") return say($("#mark"), "You have been logged out. Log in from another tab, and then save again.");
   if (!next && !response.ok) return say($("#mark"), page.querySelector("main p")?.textContent ?? `The server answered ${response.status}.`);
@@ -74,8 +74,8 @@ async function arrive(response, page) {
   }
   next.focus({ preventScroll: true });
   refresh();
-  await enhance(next);
-  (response.ok ? $("#answer") : $("[role=alert]"))?.scrollIntoView({ block: "nearest" });
+  // The keys work at once, and do not wait for the maths.
+  enhance(next).then(() => $(response.ok ? "#answer" : "[role=alert]")?.scrollIntoView({ block: "nearest" }));
 }
 
 function press(event) {

@@ -10,7 +10,7 @@ from gradrill.cli.pipeline.marking import Result, overall
 from gradrill.cli.pipeline.reports import FORMATS
 from gradrill_graders.reports import Grade, PartGrade, ShownPart
 from gradrill_graders.verdicts import Unreadable
-from tests.written import SAME_FOR_ALL
+from tests.written import DERIVED, SAME_FOR_ALL
 
 KINDS = {"a": "prose", "b": "working", "c": "number"}
 PARTS = [ShownPart(id, kind, "", 2, f"({id})") for id, kind in KINDS.items()]
@@ -73,3 +73,15 @@ def test_a_written_answer_passes_a_pipeline_and_is_no_zero_in_a_class(here, grad
         ("", "", "0", "0.6"),
     ]
     assert "points to 0.4." in gradrill("gradescope", "ridge.py").stdout
+
+
+@pytest.mark.long
+def test_a_working_is_started_and_graded_line_by_line(here, gradrill):
+    folder = here({"problems/ridge.py": DERIVED})
+    assert gradrill("start", "problems/ridge.py").returncode == 0
+    starter = (folder / "ridge.txt").read_text()
+    for last, status in (("2 w - 2", 0), ("2 w + 2", 1)):
+        here({"ridge.txt": starter.replace("\nb:", f"dL/dw = 2 (w - 1)\n= {last}\nb:")})
+        graded = gradrill("grade")
+        assert graded.returncode == status, graded.stdout
+    assert "FAIL   2 | = 2 w + 2" in graded.stdout

@@ -59,7 +59,7 @@ def own_part(session: Session, account: Account, id: str, part: str) -> OwnPart:
     scheme = scheme_of(variant, part, mark.basis.amendments if mark and mark.basis else ())
     may_mark = not _why_not_to_mark(session, own)
     # In homework, the scheme would be the answer to their next try.
-    is_open = may_mark or bool(scheme and own.grade.by_hand and is_revealed(session, attempt))
+    is_open = may_mark or (part in variant.schemes and is_revealed(session, attempt))
     is_asking = any(query.reply is None for query in queries)
     return OwnPart(
         submission=id,
@@ -68,7 +68,8 @@ def own_part(session: Session, account: Account, id: str, part: str) -> OwnPart:
         awaiting=own.grade.verdict == "awaiting",
         given=sheets.given(variant, own.grade, mark),
         model=variant.keys[part] if is_open else None,
-        scheme=scheme if is_open else None,
+        # Until it is marked, the course may still amend the scheme.
+        scheme=scheme if may_mark or (is_open and own.grade.by_hand) else None,
         may_mark=may_mark,
         may_query=not is_asking and not why_not_to_query(session, own, queries),
         queries=list(map(QueryOut.model_validate, queries)),

@@ -116,13 +116,16 @@ def add_hand_marks(
     session: Session, marks: Sequence[HandMark], reason: str = "Marked by hand."
 ) -> None:
     """Each replaces any earlier mark for the same answer, and holds wherever that was sent."""
-    for mark in marks:
-        mark.at = now()
-        session.merge(mark)
-    changed = select(Attempt).where(Attempt.id.in_({mark.attempt_id for mark in marks}))
-    attempts = session.scalars(changed).all()
+    ids, theirs = {mark.attempt_id for mark in marks}, defaultdict(list)
+    with session.no_autoflush:  # or a class's marks would be written one by one
+        for mark in marks:
+            mark.at = now()
+            session.merge(mark)
+    for mark in session.scalars(select(HandMark).where(HandMark.attempt_id.in_(ids))):
+        theirs[mark.attempt_id].append(mark)
+    attempts = session.scalars(select(Attempt).where(Attempt.id.in_(ids))).all()
     for attempt, history in histories(session, attempts, in_full=True).items():
-        own = hand_marks(session, attempt)
+        own = theirs[attempt.id]
         for submission in history:
             before = submission.grade
             grade = before and with_hand_marks(before, attempt.variant, submission, own)
