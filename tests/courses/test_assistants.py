@@ -1,5 +1,7 @@
 """An assistant marks, and changes nothing else."""
 
+import re
+
 import pytest
 
 from tests.classroom import MISKEYED, begin, ok
@@ -38,6 +40,18 @@ def test_an_assistant_does_not_regrade(course, author):
     tia, homework = course.enrol("tia", "assistant"), course.set("slope")
     publish(author, "slope", MISKEYED, audience="courses")
     assert tia.post(f"{homework}/regrades", json={"problem": "slope"}).status_code == 403
+
+
+def test_an_assistant_is_shown_no_link_that_they_cannot_follow(course):
+    ann, tia = course.enrol("ann"), course.enrol("tia", "assistant")
+    begin(ann, course.set("slope"))
+    seen, waiting = set(), {f"/courses/{course.id}"}
+    while waiting:
+        seen.add(path := waiting.pop())
+        page = tia.get(path, follow_redirects=True)
+        assert page.status_code == 200, path
+        waiting |= set(re.findall(r'href="(/(?:courses|assignments)/[^"#&]+)', page.text)) - seen
+    assert any("/scripts/" in path for path in seen)
 
 
 def test_a_new_role_voids_the_invitation_to_the_old_one(course, student):
