@@ -1,6 +1,8 @@
 """A form that is sent twice acts once."""
 
+import inspect
 import re
+import secrets
 import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
+from httpx2 import Cookies
 from sqlalchemy import func, select, update
 
 import gradrill.web
@@ -18,7 +21,9 @@ from gradrill.server.application import create_app
 from gradrill.web.refilling import with_keys
 from tests.classroom import begin, from_now, ok, sitting
 from tests.pages import HTML, form_on, forms_in, page_of, parsed, said
+from tests.web import test_roles as roles
 
+world = roles.world  # a fixture
 NEWCOMER = {"email": "new@example.org", "password": "correct horse"}
 COURSE = {"title": "ML", "time_zone": "UTC"}
 
@@ -35,6 +40,20 @@ def browser(visitor):
     return client
 
 
+@pytest.fixture
+def writes(context, monkeypatch):
+    """The write transactions that requests open, as against timers and grading."""
+    opened, writing = [], context.database.writing
+
+    def noting(*account):
+        if "AnyIO" in threading.current_thread().name:
+            opened.append(account)
+        return writing(*account)
+
+    monkeypatch.setattr(context.database, "writing", noting)
+    return opened
+
+
 def test_every_form_in_every_template_gets_a_key():
     templates = (Path(gradrill.web.__file__).parent / "templates").rglob("*.html")
     tags = [tag for path in templates for tag in re.findall(r"<form\b.*", path.read_text())]
@@ -45,7 +64,7 @@ def test_every_form_in_every_template_gets_a_key():
 
 @pytest.mark.long
 @pytest.mark.database("sqlite")
-def test_every_form_that_can_be_reached_acts_once(context, course, visitor, monkeypatch):
+def test_every_form_that_can_be_reached_acts_once(course, visitor, writes):
     student = course.enrol("a")
     begin(student, course.set("gd-steps"))
     exam = course.set("conv-shape", time_limit_seconds=60)
@@ -69,13 +88,6 @@ def test_every_form_that_can_be_reached_acts_once(context, course, visitor, monk
                         waiting.append(link["href"])
 
     forms = [*walk(visitor(), link, "/login"), *walk(student, "/"), *walk(course.teacher, "/")]
-    writes, writing = [], context.database.writing
-
-    def noting(*account):
-        writes.append(threading.current_thread().name)
-        return writing(*account)
-
-    monkeypatch.setattr(context.database, "writing", noting)
     acted = set()
     final = ["That is someone else", "Remove", "Delete", "Archive", "Revoke"]
     forms.sort(key=lambda found: [found[0].startswith(words) for words in reversed(final)])
@@ -89,12 +101,40 @@ def test_every_form_that_can_be_reached_acts_once(context, course, visitor, monk
             writes.clear()
             form.client.cookies = cookies  # a second click does not wait for the first's cookie
             second = form.send(**typed)
-            assert not any("AnyIO" in thread for thread in writes), label
+            assert not writes, label
             assert (second.status_code, second.content) == (first.status_code, first.content), label
             assert second.headers.get("location") == first.headers.get("location"), label
             acted.add(re.sub(r"[0-9a-f]{20}", "", form.action))
         form.client.cookies = cookies
     assert len(acted) >= 20
+
+
+@pytest.mark.long
+@pytest.mark.database("sqlite")
+def test_every_route_that_takes_a_form_acts_once(request, few_seeds, writes, monkeypatch):
+    """It goes through the table of all routes, and sends each form twice."""
+    send, repeated = TestClient.request, set()
+
+    def twice(client, method, url, **sent):
+        if method != "POST" or str(url).startswith("/api/") or sent.get("json") is not None:
+            return send(client, method, url, **sent)
+        added = {"_key": secrets.token_urlsafe(16), "_confirm": "true"}
+        sent["data"], cookies = (sent.get("data") or {}) | added, Cookies(client.cookies)
+        if (first := send(client, method, url, **sent)).status_code < 400:
+            assert writes, url
+            writes.clear()
+            client.cookies = cookies
+            second = send(client, method, url, **sent)
+            assert (writes, second.status_code) == ([], first.status_code), url
+            assert second.content == first.content, url
+            assert second.headers.get("set-cookie") == first.headers.get("set-cookie"), url
+            repeated.add(url)
+        return first
+
+    monkeypatch.setattr(TestClient, "request", twice)
+    walk = roles.test_each_route_admits_whom_it_should_and_tells_nothing_early
+    walk(**{name: request.getfixturevalue(name) for name in inspect.signature(walk).parameters})
+    assert len(repeated) > 30
 
 
 def test_copies_that_reach_several_servers_at_once_act_once(context, author):
