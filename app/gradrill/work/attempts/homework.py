@@ -9,7 +9,7 @@ from gradrill.base.database import now
 from gradrill.base.errors import Conflict, NotFound
 from gradrill.base.times import with_zone
 from gradrill.work.marks.standing import Mark, marks_of
-from gradrill.work.marks.tally import Tries, count_tries, points, tally_of
+from gradrill.work.marks.tally import Tries, points, tally_of
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.rules.places import student_at
@@ -28,20 +28,20 @@ class Allowance:
 
     @property
     def is_by_parts(self) -> bool:
-        return any(self.tried.values())
+        return self.tried.are_by_parts
 
     def tries_left(self, parts: list[str] | None = None) -> int | None:
         limit = self.assignment.tries
-        return None if limit is None else max(limit - count_tries(self.tried, parts), 0)
+        return None if limit is None else max(limit - self.tried.count(parts), 0)
 
     def next_try_worth(self, parts: list[str] | None = None) -> float:
-        worth = self.assignment.worth_of_try(count_tries(self.tried, parts) + 1)
+        worth = self.assignment.worth_of_try(self.tried.count(parts) + 1)
         return worth * self.assignment.late_credit if self.is_late else worth
 
     def admit(self, submission: Submission) -> None:
         if self.shut:
             raise Conflict(self.shut)
-        if self.tries_left(submission.parts) == 0 and submission.digest not in self.tried:
+        if self.tries_left(submission.parts) == 0 and submission.digest not in self.tried.digests:
             at = "a part that you have changed" if submission.parts else "this question"
             raise Conflict(f"You have no tries left at {at}, of {self.assignment.tries}.")
 
@@ -58,7 +58,7 @@ def allowance(session: Session, attempt: Attempt, at: datetime) -> Allowance:
     elif at >= terms.ends_at:
         shut = f"This homework closed on {with_zone(terms.ends_at, zone)}."
     found = tally_of(session, attempt)
-    return Allowance(assignment, terms, found.pending | found.tried, shut, at >= terms.closes_at)
+    return Allowance(assignment, terms, found.spent, shut, at >= terms.closes_at)
 
 
 def terms_of(session: Session, attempt: Attempt) -> tuple[Assignment, Terms]:

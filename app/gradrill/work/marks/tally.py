@@ -26,7 +26,27 @@ from gradrill.work.rules.terms import Terms
 from gradrill_graders.reports import Grade, PartGrade
 from gradrill_graders.verdicts import TAKEN
 
-Tries = dict[str, list[str] | None]  # by the answers' digest, the parts checked, or None for all
+
+class Tries:
+    """Different answers, counted against the parts that they were a try at."""
+
+    def __init__(self) -> None:
+        self.digests: set[str] = set()
+        self._at_all, self._at_some = 0, Counter[str]()
+
+    def add(self, submission: Submission) -> None:
+        if submission.digest not in self.digests:
+            self.digests.add(submission.digest)
+            self._at_all += submission.parts is None
+            self._at_some.update(submission.parts or ())
+
+    def count(self, parts: Sequence[str] | None = None) -> int:
+        """At whichever of these parts, or of all, has had most."""
+        return self._at_all + max((self._at_some[p] for p in parts or self._at_some), default=0)
+
+    @property
+    def are_by_parts(self) -> bool:
+        return bool(self._at_some)
 
 
 @dataclass(frozen=True)
@@ -58,13 +78,14 @@ class PartStanding:
 class Tally:
     last: Submission | None = None
     marked: list[Marked] = field(default_factory=list)
-    tried: Tries = field(default_factory=dict)  # the answers that used a try
-    pending: Tries = field(default_factory=dict)  # and those that yet may
+    tried: Tries = field(default_factory=Tries)  # the answers that used a try
+    spent: Tries = field(default_factory=Tries)  # with those that yet may
+    pending: bool = False
     faulty: list[Submission] = field(default_factory=list)
 
     @property
     def tries(self) -> int:
-        return count_tries(self.tried)
+        return self.tried.count()
 
     @property
     def best(self) -> float:
@@ -104,13 +125,6 @@ def _standing(answers: Sequence[tuple[datetime, PartGrade]]) -> PartStanding:
     )
 
 
-def count_tries(tries: Tries, parts: Sequence[str] | None = None) -> int:
-    """At whichever of these parts, or of all, has had most."""
-    each = Counter(part for checked in tries.values() for part in checked or ())
-    at_all = sum(checked is None for checked in tries.values())
-    return at_all + max((each[part] for part in parts or each), default=0)
-
-
 def tally(
     attempt: Attempt, history: Sequence[Submission], regraded: Mapping[str, Grade] | None = None
 ) -> Tally:
@@ -126,13 +140,15 @@ def tally(
         marked = with_marks.get(submission.digest) if verdict == "fault" else submission
         if marked in grades and grades[marked].verdict in TAKEN:
             at, score = submission.received_at, grades[marked].score
-            number = count_tries(found.tried, submission.parts) + 1
+            number = found.tried.count(submission.parts) + 1
             awaits = grades[marked].verdict == "awaiting"
             found.marked.append(Marked(marked, at, number, score, awaits))
         if any(g.verdict in TAKEN and g.reason is None for g in submission.gradings):
-            found.tried.setdefault(submission.digest, submission.parts)
+            found.tried.add(submission)
+            found.spent.add(submission)
         if submission.pending:
-            found.pending.setdefault(submission.digest, submission.parts)
+            found.pending = True
+            found.spent.add(submission)
         elif not marked:
             found.faulty.append(submission)
     return found
