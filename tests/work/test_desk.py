@@ -11,6 +11,7 @@ from gradrill.work.marks.schemes import keeping_ids
 from gradrill.work.models.marking import Query, Sheet
 from gradrill_graders.reports import SchemePoint, Variant
 from tests.classroom import begin, ok, rows_of
+from tests.pages import form_on, said
 from tests.support import edited, publish, start, submit
 from tests.written import DERIVED, SAME_FOR_ALL, WRITTEN, give, piles_in, sit, take
 
@@ -241,9 +242,9 @@ def test_a_working_with_an_unreadable_line_is_marked_by_hand(course, author, rul
 def regrade(author, work):
     """Gives what its dry run said."""
     url = ok(author.post(f"{work}/regrades?wait=60", json={"problem": "ridge"}))["id"]
-    said = ok(author.get(f"/api/v1/regrades/{url}/marks"))
+    told = ok(author.get(f"/api/v1/regrades/{url}/marks"))
     ok(author.post(f"/api/v1/regrades/{url}/apply?wait=60", json={"reason": "A new scheme."}))
-    return [(change["student"], change["before"], change["after"]) for change in said]
+    return [(change["student"], change["before"], change["after"]) for change in told]
 
 
 @pytest.mark.long
@@ -297,17 +298,17 @@ def test_changing_the_scheme_says_who_loses_and_then_rescores(course, author):
 
     assert "add up to 5" in change().json()["detail"]
     added = {"text": "It is convex.", "marks": 1}
-    said = ok(change(added))
-    assert [tuple(c.values()) for c in said["changes"]] == [
+    told = ok(change(added))
+    assert [tuple(c.values()) for c in told["changes"]] == [
         (loser["id"], 4, 2),
         (gainer["id"], 2, 3),
     ]
     assert again(author, loser)["given"]["marks"] == 4
     last = ok(give(author, take(author, exam), 3))
-    assert change(added, confirmation=said["confirmation"]).status_code == 409
-    said = ok(change(added))
+    assert change(added, confirmation=told["confirmation"]).status_code == 409
+    told = ok(change(added))
     for _ in range(2):
-        assert ok(change(added, confirmation=said["confirmation"]))["applied"]
+        assert ok(change(added, confirmation=told["confirmation"]))["applied"]
     assert sorted(course.marks().values()) == [[0], [2], [3]]
     assert give(author, last, 1).status_code == 409
 
@@ -371,3 +372,37 @@ def test_every_page_of_the_desk_opens_and_a_zero_must_be_chosen(course, author, 
     assert author.post(here, data=form).status_code == 422
     assert author.post(here, data=form | {"none": "on"}).headers["location"] == pile
     assert course.marks() == {"ann": [0]}
+
+
+@pytest.mark.long
+@one_database
+def test_a_point_is_dropped_and_restored_on_the_schemes_page(course, author, exam):
+    sit(course.enrol("ann"), exam, "It shrinks, with bias.")
+    sheet = ok(give(author, take(author, exam), 1, 3))
+    page = f"/sheets/{sheet['id']}/scheme"
+
+    def propose(**typed):
+        return form_on(author, page, "See what").send(**typed)
+
+    refused = propose(kept=["1", "2"], marks=["3", "2.5", "1", "1"])
+    assert "add up to 5.5" in said(refused)
+    assert form_on(author, refused, "See what").values["marks"] == ["3", "2.5", "1", "1"]
+    asked = propose(kept=["1", "2"], marks=["3", "3", "1", "1"])
+    assert "1 answer would lose marks" in asked.text
+    assert course.marks() == {"ann": [4]}
+    assert form_on(author, asked, "Change the scheme").send().status_code == 303
+    assert course.marks() == {"ann": [3]}
+    form_on(author, propose(kept=["1", "2", "3"]), "Change the scheme").send()
+    assert course.marks() == {"ann": [4]}
+
+
+@one_database
+def test_an_archived_course_can_be_read_at_the_desk_but_not_marked(course, author, exam, later):
+    ann = course.enrol("ann")
+    sent = sit(ann, exam, "It shrinks.")
+    sheet = ok(give(author, take(author, exam), 1))
+    later(days=2)
+    ok(author.post(f"{course.url}/archive"))
+    assert piles_in(author, exam)["b"]["marked"] == 1
+    assert give(author, again(author, sheet), 2).status_code == 409
+    assert ann.post(f"{sent}/parts/b/queries", json={"text": "Why?"}).status_code == 409

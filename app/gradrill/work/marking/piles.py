@@ -9,7 +9,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database
 from gradrill.base.errors import NotFound
-from gradrill.courses.members import courses_where
+from gradrill.courses.members import courses_where, guard_archive
 from gradrill.courses.models import Member
 from gradrill.work.marking.schemas import DeskSummary, PileOut, SheetSummary
 from gradrill.work.marking.sorting import catch_up
@@ -30,6 +30,7 @@ def markable(account: Account) -> ColumnElement[bool]:
 def pile_for(session: Session, account: Account, id: str) -> Pile:
     if not (pile := session.scalar(select(Pile).filter_by(id=id).where(markable(account)))):
         raise NotFound("You mark no pile with that id.")
+    guard_archive(session, pile.assignment.course)
     return pile
 
 
@@ -37,6 +38,7 @@ def sheet_for(session: Session, account: Account, id: str) -> Sheet:
     query = select(Sheet).filter_by(id=id).join(Pile).where(markable(account))
     if not (sheet := session.scalar(query)):
         raise NotFound("You mark no answer with that id.")
+    guard_archive(session, sheet.pile.assignment.course)
     return sheet
 
 

@@ -7,6 +7,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.context import Context
 from gradrill.base.database import now
 from gradrill.base.errors import Conflict, NotFound
+from gradrill.courses.members import guard_archive
 from gradrill.work.marking import giving, own_marks, piles, sorting
 from gradrill.work.marking.schemas import MarkIn, OwnQuery, QueuedQuery, ReplyIn
 from gradrill.work.marks.schemes import part_of
@@ -29,6 +30,7 @@ def ask(app: Context, account: Account, id: str, part: str, text: str) -> None:
             raise Conflict("Your last query about this part is still waiting for a reply.")
         if refusal := own_marks.why_not_to_query(session, own, earlier):
             raise refusal
+        guard_archive(session, student_at(session, own.attempt).course)
         sheet = sorting.queried_sheet(session, own.attempt, own.submission, own.grade)
         session.add(Query(attempt_id=own.attempt.id, part=part, sheet=sheet, text=text))
 
@@ -60,6 +62,7 @@ def query_for(session: Session, account: Account, id: str) -> Query:
     query = select(Query).filter_by(id=id).join(Sheet).join(Pile).where(piles.markable(account))
     if not (found := session.scalar(query)):
         raise NotFound("You mark no answer that has a query with that id.")
+    guard_archive(session, found.sheet.pile.assignment.course)
     return found
 
 

@@ -175,5 +175,6 @@ def _marks_of_twins(session: Session, ids: Sequence[str]) -> Iterator[HandMark]:
     marked = select(twin.id).where(same, twin.score.is_not(None)).limit(1).scalar_subquery()
     unmarked = select(Sheet, marked).where(Sheet.attempt_id.in_(ids), Sheet.wanted)
     for sheet, id in session.execute(unmarked.where(Sheet.score.is_(None))).all():
-        if id and (mark := mark_on(session, session.get_one(Sheet, id))):
+        is_due = id and not sheet.pile.assignment.course.archived
+        if is_due and (mark := mark_on(session, session.get_one(Sheet, id))):
             yield copy_for(sheet, mark)
