@@ -3,7 +3,8 @@
 import pytest
 
 from gradrill.web.drawing.page import svg
-from gradrill_graders.answers import Prose
+from gradrill.work.exams.papers import PAPERS
+from gradrill_graders.answers import Prose, Working
 from gradrill_graders.answers.choice import NONE_OF_THESE
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code
@@ -28,10 +29,32 @@ def test_the_bank_is_whole():
     assert sum(bool(variant_of(slug).figures) for slug in BANK) >= 20
 
 
-def test_the_tripos_questions_have_their_23_parts_and_weights():
-    weights = {}
+@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("kind", [Prose, Working])
+def test_every_topic_has_a_short_explanation_and_a_short_derivation(topic, kind):
+    slugs = (slug for slug, file in BANK.items() if file.parent.name == topic)
+    assert any(answers(s, kind) and load(source_of(s)).info.minutes <= 10 for s in slugs)
+
+
+def test_the_guided_and_written_questions_link_to_each_other():
     for slug in TRIPOS:
-        assert "reconstructed" in variant_of(slug).statement
+        assert f"{slug}-written" in load(source_of(slug)).info.related
+        assert slug in load(source_of(f"{slug}-written")).info.related
+
+
+@pytest.mark.parametrize("paper", ["tripos-4f10-2019-written", "second-written"])
+def test_a_written_paper_has_four_questions_of_100_marks_and_no_options(paper):
+    questions = [variant_of(slug).parts for slug in PAPERS[paper].pools]
+    assert [sum(part.marks for part in parts) for parts in questions] == [100] * 4
+    kinds = {part.kind for parts in questions for part in parts}
+    assert kinds - {"expression"} == {"working", "prose"}
+
+
+@pytest.mark.parametrize("paper", ["tripos-4f10-2019", "tripos-4f10-2019-written"])
+def test_the_tripos_questions_have_their_23_parts_and_weights(paper):
+    weights = {}
+    for slug in PAPERS[paper].pools:
+        assert "reconstructed" in " ".join(variant_of(slug).statement.split())
         for part in variant_of(slug).parts:
             section = weights.setdefault(slug, {})
             label = part.label.partition(".")[0]
@@ -50,7 +73,13 @@ def test_it_is_complete(slug):
     assert info.topic == BANK[slug].parent.name
     assert all([info.summary, info.source, info.related, variant.solution])
     assert set(info.related) <= BANK.keys() - {slug}
-    assert len(variant.hints) in (2, 3) or list(variant.help) == [p.id for p in variant.parts]
+    if len(variant.parts) >= 4:
+        assert variant.hints
+        assert list(variant.help) == [part.id for part in variant.parts]
+        assert all(help.hints and help.solution for help in variant.help.values())
+    else:
+        assert len(variant.hints) in (2, 3)
+        assert info.minutes < 15 or len(variant.parts) == 1
     if info.kind == "concept" and not answers(slug, Prose):
         pools = (pool for seed in range(12) for pool in answers(slug, Selection, seed))
         assert len({id for pool in pools for id in pool.options} - {NONE_OF_THESE.id}) >= 12

@@ -34,6 +34,7 @@ problem = Problem(
     source="Cambridge 4F10 Tripos 2019, question 2, with prompts reconstructed from the published "
     "solutions",
     related=[
+        "tripos-q2-written",
         "code-birnn",
         "code-attention-pooling",
         "rnn-gradient",

@@ -32,7 +32,7 @@ problem = Problem(
     difficulty="hard",
     source="Cambridge 4F10 Tripos 2019, question 1",
     kind="derive",
-    related=["sigmoid-derivative", "logistic-by-hand", "code-newton-logistic"],
+    related=["tripos-q1-written", "sigmoid-derivative", "logistic-by-hand", "code-newton-logistic"],
 )
 
 BOUNDARY = [

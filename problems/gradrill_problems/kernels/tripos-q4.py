@@ -41,6 +41,7 @@ problem = Problem(
     difficulty="hard",
     kind="derive",
     related=[
+        "tripos-q4-written",
         "svm-by-hand",
         "perceptron-trace",
         "kernel-feature-map",

@@ -10,9 +10,11 @@ from gradrill_graders.answers import (
     Declaration,
     Expression,
     Matrix,
+    Milestone,
     Mistake,
     Number,
     Symbol,
+    Working,
     false,
     true,
 )
@@ -33,7 +35,13 @@ problem = Problem(
     difficulty="hard",
     source="Cambridge 4F10 Tripos 2019, question 3",
     kind="derive",
-    related=["expfam-natural", "mixture-responsibilities", "code-em-statistics", "code-em-step"],
+    related=[
+        "tripos-q3-written",
+        "expfam-natural",
+        "mixture-responsibilities",
+        "code-em-statistics",
+        "code-em-step",
+    ],
 )
 
 
@@ -77,32 +85,6 @@ FAMILIES = {
         ("power-not-raised", "1/#", "Integrating a power of $x$ raises that power by 1."),
     ),
 }
-NORMALISER = [
-    true(
-        r"$\int \exp(<<a>>^\top f(x)) \, dx$",
-        r"Dividing by it gives $p$ a mass of 1. It depends on $<<a>>$ but not on $x$.",
-    ),
-    false(
-        r"$1 \big/ \int \exp(<<a>>^\top f(x)) \, dx$",
-        "The density is divided by $Z$, not multiplied by it.",
-        "normaliser-inverted",
-    ),
-    false(
-        r"$\int \exp(<<a>>^\top f(x)) \, d<<a>>$",
-        "The density is over $x$. The parameter is held fixed.",
-        "integrated-over-parameter",
-    ),
-    false(
-        r"$\exp\bigl(\int <<a>>^\top f(x) \, dx\bigr)$",
-        "The exponential does not commute with the integral.",
-        "exp-outside",
-    ),
-    false(
-        r"$\int f(x) \exp(<<a>>^\top f(x)) \, dx$",
-        "That is a vector, and weights each point by its features.",
-        "moment-for-mass",
-    ),
-]
 DISTRIBUTION = [
     true(
         "They are independent, and each is exponential.",
@@ -127,89 +109,6 @@ DISTRIBUTION = [
         "They are dependent, and jointly multinomial.",
         "The $x_i$ are not counts, and nothing fixes their total.",
         "taken-as-discrete",
-    ),
-]
-TERM = r"\exp(<<a>>_m^\top f(x_i))"
-LIKELIHOOD = [
-    true(
-        rf"$\sum_i \ln \sum_m \frac{{c_m}}{{Z_m}} {TERM}$",
-        "The points are independent, and each one's density is a sum over components.",
-    ),
-    false(
-        rf"$\sum_i \sum_m c_m \ln \bigl( \frac{{1}}{{Z_m}} {TERM} \bigr)$",
-        "The logarithm cannot be taken inside the sum over components.",
-        "log-inside-sum",
-    ),
-    false(
-        rf"$\sum_i \ln \frac{{\sum_m c_m {TERM}}}{{\sum_m c_m Z_m}}$",
-        "Each component has a normaliser of its own.",
-        "shared-normaliser",
-    ),
-    false(
-        rf"$\ln \sum_i \sum_m \frac{{c_m}}{{Z_m}} {TERM}$",
-        "The densities of independent points multiply. It is their logarithms that add.",
-        "densities-summed",
-    ),
-    false(
-        rf"$\sum_m \ln \sum_i \frac{{c_m}}{{Z_m}} {TERM}$",
-        "The sums are the wrong way round. Each point has one logarithm.",
-        "sums-swapped",
-    ),
-]
-AUXILIARY = [
-    true(
-        "New parameters that raise $Q$ above its value at the old ones also raise the likelihood.",
-        "The gain in log-likelihood is at least the gain in $Q$.",
-    ),
-    true(
-        r"The $\gamma_{im}$ stay fixed while $Q$ is being maximised.",
-        "They are computed from the old parameters.",
-    ),
-    true(
-        r"Each component's $\hat<<a>>_m$ can be optimised without regard to the others.",
-        "$Q$ is a sum of terms, one for each component.",
-    ),
-    true(
-        "The number of statistics needed to maximise $Q$ does not grow with $n$.",
-        "Each component needs one number, and one vector as long as $f$.",
-    ),
-    true(
-        "The counts $N_m$ add up to $n$.",
-        "Each point's responsibilities add up to 1.",
-    ),
-    true(
-        "The statistics have to be gathered afresh in each iteration.",
-        "They depend on the responsibilities, which change with the parameters.",
-    ),
-    false(
-        "At the old parameters, $Q$ equals the log-likelihood.",
-        "It falls short by the entropy of the responsibilities.",
-        "q-is-likelihood",
-    ),
-    false(
-        r"The vector $s_m$ is the only statistic that the best $\hat<<a>>_m$ depends on.",
-        r"The count $N_m$ matters too, as it multiplies $\ln \hat Z_m$.",
-        "count-omitted",
-    ),
-    false(
-        "The sufficient statistics are the old parameters, which the E-step passes to the M-step.",
-        "The old parameters only set the responsibilities. The statistics summarise the data.",
-        "em-recited",
-    ),
-    false(
-        "Every component has the same $s_m$, since they all share the features $f$.",
-        "Each weights the points by its own responsibilities.",
-        "sums-shared",
-    ),
-    false(
-        "$N_m$ is the number of points for which component $m$ is the most probable.",
-        "Points are shared out in fractions, not given whole to one component.",
-        "hard-assignments",
-    ),
-    false(
-        "Maximising $Q$ exactly in every iteration leads to the likelihood's global maximum.",
-        "The likelihood never falls, but it can settle at a local maximum.",
-        "global-maximum",
     ),
 ]
 MAXIMISING = [
@@ -333,11 +232,25 @@ def ask(
             "-sum_i 1/(ln mu_i)",
             "The integral of a product of separate factors is the product of their integrals.",
         ),
+        hints=["Each factor has one variable, so integrate one coordinate at a time."],
+        solution=r"""
+            The integral of the product is a product of integrals. As $\ln \mu_i < 0$, each is
+
+            $$\int_0^\infty e^{x \ln \mu_i} \, dx = \Bigl[ \frac{e^{x \ln \mu_i}}{\ln \mu_i}
+            \Bigr]_0^\infty = \frac{-1}{\ln \mu_i}.$$
+
+            So $Z = 1 / \prod_i (-\ln \mu_i)$.
+
+            **Where marks are lost.** Each $x_i$ is real, so integrate rather than sum.
+
+            **The official solution** has $\mu_d$ in every factor, where $\mu_i$ is meant, and does
+            not state the domain.
+        """,
     )
     shares = part(
         "(c)(ii).2",
         r"With the mixture and points of (c)(i).2 as the old model and the data, find "
-        r"$(\gamma_{11}, \gamma_{21}, \gamma_{31})$, the first component's responsibilities.",
+        r"$(\gamma_1, \gamma_2, \gamma_3)$, the first component's responsibilities.",
         Matrix(gamma),
         8,
         Mistake(
@@ -351,6 +264,15 @@ def ask(
         Mistake("unnormalised", c[0] * densities[:, 0], "Divide by the mixture's density there."),
         uses=[normaliser],
         carry=lambda own: Matrix(first_share(mixture_Z(own))),
+        hints=["Use Bayes' rule on your table of $c_m p_m(x_i)$."],
+        solution=r"""
+            By Bayes' rule, $\gamma_i = c_1 p_1(x_i) / (c_1 p_1(x_i) + c_2 p_2(x_i))$. That is the
+            first entry's share of its row in $<<joint>>$, as the factor $\ln 2$ cancels. The shares
+            are $<<gamma>>$.
+
+            **Where marks are lost.** The weights and the normalisers differ between the components,
+            so neither cancels.
+        """,
     )
     step: dict[str, Declaration] = {
         "s_m": ["p"],
@@ -378,17 +300,81 @@ def ask(
             latex=r"\mathbb{E}[f]",
         ),
     }
+    total, term = f"sum_k exp({letter}^T f_k)", f"exp({letter}_m^T f_i)"
+    mixture: dict[str, Declaration] = {
+        "F": ["n", "d"],
+        "A": Symbol(["M", "d"], rows=letter),
+        "c": Symbol(["M"], "distribution"),
+        "Z": Symbol(["M"], "positive"),
+    }
+    regrouped = Working(
+        find="Q",
+        key=f"{letter}^T s - N ln(Z)",
+        symbols={
+            "F": ["n", "d"],
+            "gamma": Symbol(["n"], "probability"),
+            letter: ["d"],
+            "Z": "positive",
+        },
+        where={
+            "N": "sum_i gamma_i",
+            "s": "sum_i gamma_i f_i",
+            "Q": f"sum_i gamma_i ({letter}^T f_i - ln(Z))",
+        },
+        in_terms_of=["N", "s", letter, "Z"],
+        model=f"""
+            Q = sum_i gamma_i ({letter}^T f_i - ln(Z))
+            = {letter}^T (sum_i gamma_i f_i) - (sum_i gamma_i) ln(Z)
+            N = sum_i gamma_i
+            s = sum_i gamma_i f_i
+            Q = {letter}^T s - N ln(Z)
+        """,
+        milestones=[
+            Milestone("N", marks=3, name="the number $N$"),
+            Milestone("s", marks=3, name="the vector $s$"),
+        ],
+    )
     parts = [
-        part("(a).1", "Which of these is $Z$?", Choice(NORMALISER, show=4), 4),
+        part(
+            "(a).1",
+            "Suppose that $x$ takes just $K$ values, whose features are $f_k$. Write $Z$.",
+            Expression(total, {"F": ["K", "d"], letter: ["d"]}, called="Z"),
+            4,
+            Mistake(
+                "normaliser-inverted", f"1/({total})", "That is $1/Z$. Here $p$ divides by $Z$."
+            ),
+            Mistake(
+                "exp-outside",
+                f"exp(sum_k {letter}^T f_k)",
+                "The exponential does not commute with the sum.",
+            ),
+            hints=["The probabilities of the $K$ values must add up to 1."],
+            solution=r"""
+                Adding the probabilities gives $\frac1Z \sum_k \exp(<<a>>^\top f_k) = 1$, so
+                $Z = \sum_k \exp(<<a>>^\top f_k)$. It depends on $<<a>>$, but not on $x$. For a real
+                $x$, the sum becomes an integral.
+
+                **Where marks are lost.** The sum is $Z$ itself, and not $1/Z$.
+            """,
+        ),
         part(
             "(a).2",
-            f"Find $Z$ in terms of the scalar $<<a>>$, for {case.setting}.",
+            f"Now $x$ is real. Find $Z$ in terms of the scalar $<<a>>$, for {case.setting}.",
             Expression(case_Z, {letter: case.domain}, called="Z"),
             6,
             Mistake(
                 "normaliser-inverted", f"1/({case_Z})", "That is $1/Z$. The density divides by $Z$."
             ),
             Mistake(slip, wrong.replace("#", letter), why),
+            hints=[r"Integrate $\exp(<<a>> f(x))$ over the whole range of $x$."],
+            solution=r"""
+                The density must integrate to 1, so $Z = \int \exp(<<a>> f(x)) \, dx$. Here,
+
+                $$Z = <<integral>>.$$
+
+                **Where marks are lost.** Check both limits, and check that $Z$ is positive for the
+                sign that $<<a>>$ has.
+            """,
         ),
         part(
             "(b).1",
@@ -409,6 +395,15 @@ def ask(
                 "ln(mu_i/(1 - mu_i))",
                 r"That is for a Bernoulli. There is no factor $(1 - \mu_i)^{1 - x_i}$ here.",
             ),
+            hints=[r"Write $\mu^x$ as a power of $e$."],
+            solution=r"""
+                Since $\mu_i^{x_i} = \exp(x_i \ln \mu_i)$, the product is
+                $\exp(\sum_i x_i \ln \mu_i)$. The exponent must be $\sum_i <<a>>_i x_i$, so
+                $<<a>>_i = \ln \mu_i$.
+
+                **Where marks are lost.** This is not a Bernoulli, whose factor
+                $(1 - \mu_i)^{1 - x_i}$ would give the log odds.
+            """,
         ),
         normaliser,
         part(
@@ -424,17 +419,67 @@ def ask(
             ),
             uses=[normaliser],
             carry=lambda own: Number(normalisers(own, np.exp(-np.array(exponents)))[0]),
+            hints=[r"Note that $\ln e^{-k} = -k$."],
+            solution=r"""
+                The values of $-\ln \mu_i$ are $<<rates>>$. $Z$ is one over their product, which is
+                $<<product_Z>>$.
+
+                **Where marks are lost.** Each factor has its own $\mu_i$.
+            """,
         ),
-        part("(b).4", "How are the $x_i$ distributed?", Choice(DISTRIBUTION, show=4), 6),
+        part(
+            "(b).4",
+            "How are the $x_i$ distributed?",
+            Choice(DISTRIBUTION, show=4),
+            6,
+            hints=[
+                "Does the density split into a factor for each coordinate? What shape is one "
+                "factor?"
+            ],
+            solution=r"""
+                With $\lambda_i = -\ln \mu_i$, the density is
+                $\prod_i \lambda_i e^{-\lambda_i x_i}$. So the $x_i$ are independent exponentials,
+                with the rates $\lambda_i$.
+
+                **Where marks are lost.** Sharing one $Z$ does not couple them, since $Z$ factorises
+                too.
+            """,
+        ),
         part(
             "(c)(i).1",
             r"""
             A mixture has $M$ components from the general family, sharing $f$. Component $m$ has
             the density $p_m$, with parameter $<<a>>_m$ and normaliser $Z_m$, and the weight $c_m$.
-            From here on, $x_1, \dots, x_n$ are independent points. What is their log-likelihood?
+            From here on, $x_1, \dots, x_n$ are independent points. Write their log-likelihood,
+            typing `f_i` for $f(x_i)$.
             """,
-            Choice(LIKELIHOOD, show=4),
+            Expression(f"sum_i ln(sum_m c_m {term}/Z_m)", mixture),
             7,
+            Mistake(
+                "log-inside-sum",
+                f"sum_i sum_m c_m ln({term}/Z_m)",
+                "The logarithm cannot be taken inside the sum over components.",
+            ),
+            Mistake(
+                "normalisers-omitted",
+                f"sum_i ln(sum_m c_m {term})",
+                "Divide each component by its own $Z_m$.",
+            ),
+            Mistake(
+                "densities-summed",
+                f"ln(sum_i sum_m c_m {term}/Z_m)",
+                "The densities of independent points multiply. It is their logarithms that add.",
+            ),
+            hints=["Write the density of one point first."],
+            solution=r"""
+                One point has the density $\sum_m c_m \exp(<<a>>_m^\top f(x_i)) / Z_m$. Independent
+                densities multiply, so their logarithms add:
+
+                $$\sum_i \ln \sum_m \frac{c_m}{Z_m} \exp(<<a>>_m^\top f(x_i)).$$
+
+                **Where marks are lost.** The logarithm stays outside the sum over $m$, and each
+                component has its own $Z_m$.
+            """,
         ),
         part(
             "(c)(i).2",
@@ -459,27 +504,55 @@ def ask(
             Mistake("mean-for-sum", likelihood(Z) / 3, "Sum over the points. Do not average."),
             uses=[normaliser],
             carry=lambda own: Number(likelihood(mixture_Z(own))),
+            hints=["Make a table of $c_m p_m(x_i)$, leaving any common factor outside."],
+            solution=r"""
+                With $d = 1$, a component has the density $-\mu^x \ln \mu$. With a row for each
+                point, the terms $c_m p_m(x_i)$ are
+
+                $$\ln 2 \times <<joint>>.$$
+
+                Adding along each row gives the points' densities, $<<evidence>>$. Their logarithms
+                add up to $<<L>>$.
+
+                **Where marks are lost.** Add along a row before you take the logarithm.
+            """,
         ),
         part(
             "(c)(ii).1",
             r"""
-            Back in the general family, EM finds new parameters, marked with hats, by maximising
-            $Q = \sum_{i,m} \gamma_{im} \ln \bigl( \hat c_m \hat p_m(x_i) \bigr)$. Here
-            $\gamma_{im}$ is the posterior probability that component $m$ produced $x_i$. For
-            suitable statistics $N_m$ and $s_m$, this is
+            Back in the general family, EM finds new parameters by maximising a function with one
+            term for each component. Leaving out the index $m$ and the weight, that term is
+            $Q = \sum_i \gamma_i \ln p(x_i)$. Here $p$ has the new parameter $<<a>>$ and its
+            normaliser $Z$. The responsibility $\gamma_i$ is the posterior probability, under the
+            old parameters, that the component produced $x_i$.
 
-            $$Q = \sum_m \bigl( \hat<<a>>_m^\top s_m - N_m \ln \hat Z_m + N_m \ln \hat c_m \bigr).$$
-
-            Which of these are true?
+            The data enter $Q$ only through two sums over the points: a number $N$ and a vector $s$.
+            Find them, and derive $Q$ in terms of $N$, $s$, $<<a>>$ and $Z$. Type `f_i` for
+            $f(x_i)$.
             """,
-            Choice(AUXILIARY, many=True, show=5),
+            regrouped,
             9,
+            hints=[
+                r"Substitute the density. What multiplies $<<a>>$, and what multiplies $\ln Z$?"
+            ],
+            solution=r"""
+                The logarithm undoes the exponential, so $\ln p(x_i) = <<a>>^\top f(x_i) - \ln Z$.
+                Neither $<<a>>$ nor $Z$ depends on $i$, so both come outside the sum. What is left
+                inside are $N$ and $s$, the sufficient statistics. They are all that the M-step
+                needs of the data.
+
+                **Where marks are lost.** $N$ is easily missed, but $Z$ depends on $<<a>>$, so its
+                coefficient matters. Reciting the steps of EM does not answer the question.
+
+                **The official solution** has $f(x)$ for $f(x_i)$ in the regrouped sum. It also
+                drops the term $N \ln c$ for the weight without saying so, and later restores it.
+            """,
         ),
         shares,
         part(
             "(c)(ii).3",
             r"Find that example's statistics, as a $2 \times 2$ matrix whose row $m$ is "
-            "$(N_m, s_m)$.",
+            "$(N_m, s_m)$, the two sums for component $m$.",
             Matrix(np.c_[counts, sums]),
             8,
             Mistake(
@@ -499,11 +572,24 @@ def ask(
             ),
             uses=[shares],
             carry=lambda own: Matrix(statistics(own)) if np.ptp(own) and all(own % 1) else None,
+            hints=[
+                "Here $f(x) = x$. The second component has whatever responsibility the first "
+                "does not."
+            ],
+            solution="""
+                The first component's responsibilities are $<<gamma>>$, and the second's are 1 less
+                each of these. Adding each set gives $N = <<counts>>$. Multiplying them by the
+                points $<<listed>>$ before adding gives $s = <<sums>>$.
+
+                **Where marks are lost.** $s_m$ is a sum and not a mean. As a check, the $N_m$ add
+                up to 3.
+            """,
         ),
         part(
             "(c)(iii).1",
             r"""
-            For the general family, find the gradient of $Q$ with respect to $\hat<<a>>_m$. Write
+            For the general family, let a hat mark what is new, and restore the index $m$. Find the
+            gradient of $Q$ with respect to $\hat<<a>>_m$. Write
             it with $\nabla \hat Z_m$ itself, or with $\mathbb{E}[f]$, the mean of $f(x)$ under
             $\hat p_m$.
             """,
@@ -516,12 +602,44 @@ def ask(
                 "s_m - N_m grad_Zhat_m",
                 r"It is $\ln \hat Z_m$ that is differentiated, not $\hat Z_m$.",
             ),
+            hints=[
+                r"$\hat Z_m$ is a function of $\hat<<a>>_m$. Use the chain rule on its "
+                "logarithm."
+            ],
+            solution=r"""
+                The terms with $\hat<<a>>_m$ are $\hat<<a>>_m^\top s_m - N_m \ln \hat Z_m$, whose
+                gradient is $s_m - N_m \nabla \hat Z_m / \hat Z_m$. Differentiating under the
+                integral,
+
+                $$\frac{\nabla \hat Z_m}{\hat Z_m} = \int f(x) \frac{\exp(\hat<<a>>_m^\top
+                f(x))}{\hat Z_m} \, dx = \mathbb{E}[f].$$
+
+                So the gradient is also $s_m - N_m \mathbb{E}[f]$.
+
+                **Where marks are lost.** Holding $\hat Z_m$ constant leaves a gradient that is
+                never zero.
+
+                **The official solution** writes the old normaliser in the derivative, and labels
+                this part (ii) as well.
+            """,
         ),
         part(
             "(c)(iii).2",
             r"Which way of finding $\hat<<a>>_m$ works for the family in general?",
             Choice(MAXIMISING, show=4),
             8,
+            hints=[r"Set the gradient to zero. Can you make $\hat<<a>>_m$ the subject?"],
+            solution=r"""
+                The gradient is zero when $\mathbb{E}[f] = s_m / N_m$. The left side is a non-linear
+                function of $\hat<<a>>_m$, so in general this is solved by iteration, with
+                $\hat Z_m$ recomputed at each step.
+
+                **Where marks are lost.** It is the expected features that equal the weighted mean,
+                and not the parameter.
+
+                **The official solution** says that iteration is needed. Some families do have a
+                closed form: for (b) it is $\hat<<a>>_m = -N_m / s_m$, entry by entry.
+            """,
         ),
     ]
 
@@ -551,50 +669,23 @@ def ask(
                 y="density",
             )
         ],
-        hints=[
-            r"A density integrates to 1. In (b), write $\mu^x$ as a power of $e$ and take the "
-            "coordinates one at a time.",
-            r"Make a table of $c_m p_m(x_i)$, leaving any common factor outside. It serves for the "
-            "log-likelihood and for the responsibilities.",
-            r"Substitute $\ln \hat p_m(x_i)$ into the first form of $Q$. Collect what multiplies "
-            r"$\hat<<a>>_m$ and what multiplies $\ln \hat Z_m$.",
-        ],
-        solution=r"""
-            **(a)** For $p$ to have mass 1, $Z = \int \exp(<<a>>^\top f(x)) \, dx$. In the case
-            given, $Z = WORKING$.
-
-            **(b)** As $\prod_i \mu_i^{x_i} = \exp(\sum_i x_i \ln \mu_i)$, $<<a>>_i = \ln \mu_i$.
-            The integral factorises, and $\int_0^\infty \mu_i^{x} \, dx = -1 / \ln \mu_i$, so
-            $Z = 1 / \prod_i (-\ln \mu_i)$, which here is $<<product_Z>>$. The $x_i$ are
-            independent exponentials with rates $-\ln \mu_i$.
-
-            **(c)(i)** The log-likelihood is $\sum_i \ln \sum_m c_m p_m(x_i)$. In the example
-            $p_m(x) = -\mu^x \ln \mu$. With a row for each point, the terms $c_m p_m(x_i)$ are
-
-            $$\ln 2 \times <<joint>>.$$
-
-            Adding along each row, and then adding the logarithms, gives $<<L>>$.
-
-            **(c)(ii)** By Bayes' rule, $\gamma_{im}$ is an entry's share of its row, so the first
-            component's are $<<gamma>>$. Substituting
-            $\ln \hat p_m(x_i) = \hat<<a>>_m^\top f(x_i) - \ln \hat Z_m$ into $Q$ shows that
-            $N_m = \sum_i \gamma_{im}$ and $s_m = \sum_i \gamma_{im} f(x_i)$. Here $N = <<counts>>$
-            and $s = <<sums>>$. These are all that the M-step needs of the data.
-
-            **(c)(iii)** The gradient is $s_m - N_m \nabla \hat Z_m / \hat Z_m$. Differentiating
-            under the integral gives $\nabla \hat Z_m / \hat Z_m = \mathbb{E}[f]$, so at the maximum
-            $\mathbb{E}[f] = s_m / N_m$. In general that is solved by iteration, though some
-            families have a closed form: for (b) it is $\hat<<a>>_m = -N_m / s_m$, entry by entry.
-        """.replace("WORKING", case.working),
+        hints=["Remember throughout that $Z$ is a function of $<<a>>$."],
+        solution="""
+            The family's log density is linear in the features, apart from the normaliser. The
+            linear part gives the sufficient statistics, and the normaliser makes the M-step hard.
+        """,
         values={
             "a": f"\\{letter}",
+            "integral": case.working.replace("<<a>>", f"\\{letter}"),
             "powers": tuple(f"e^{{-{power}}}" for power in exponents),
             "first": Fraction(bases[0]),
             "second": Fraction(bases[1]),
             "weights": weights,
             "listed": ", ".join(map(str, points)),
+            "rates": tuple(exponents),
             "product_Z": Fraction(1, int(np.prod(exponents))),
             "joint": [fractions(row) for row in c * densities / np.log(2)],
+            "evidence": tuple(densities @ c),
             "L": likelihood(Z),
             "gamma": tuple(fractions(gamma)),
             "counts": tuple(counts),

@@ -41,8 +41,27 @@ PAPERS = {
     ),
     "tripos-4f10-2019": Paper(
         "Tripos 4F10, 2019",
-        "All four questions, reconstructed from the solutions. About two hours.",
+        "All four questions, in guided steps that are marked automatically. About two hours.",
         ["tripos-q1", "tripos-q2", "tripos-q3", "tripos-q4"],
+        marks=100,
+    ),
+    "tripos-4f10-2019-written": Paper(
+        "Tripos 4F10, 2019, written",
+        "The same four questions, as derivations and explanations. You mark the explanations "
+        "yourself afterwards. About two hours.",
+        ["tripos-q1-written", "tripos-q2-written", "tripos-q3-written", "tripos-q4-written"],
+        marks=100,
+    ),
+    "second-written": Paper(
+        "A second written paper",
+        "Four new questions in the same style, on regression, deep networks, PCA and mixtures. "
+        "About two hours.",
+        [
+            "written-noisy-sensors",
+            "written-deep-network",
+            "written-two-views-of-pca",
+            "written-mixture-of-counts",
+        ],
         marks=100,
     ),
     WEAK_TOPICS: Paper(
