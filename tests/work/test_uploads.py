@@ -1,6 +1,7 @@
 import hashlib
 import io
 import struct
+import sys
 import zlib
 from base64 import b64decode
 
@@ -15,7 +16,7 @@ from gradrill.work.attempts import uploads
 from gradrill.work.attempts.attachments import line_for
 from tests.classroom import begin, ok, sitting, write
 from tests.photographs import ESSAY, PLACE, dark_corners, pdf, photograph, saved, sheet
-from tests.support import publish, start, submit
+from tests.support import publish, run, start, submit
 
 
 @pytest.fixture
@@ -71,17 +72,25 @@ def test_a_photograph_is_upright_and_does_not_say_where_it_was(
 
 
 @pytest.mark.long
-def test_ink_shows_whatever_the_colours_are_kept_as(read):
+def test_ink_shows_however_the_picture_is_kept(read):
     on_nothing = Image.new("RGBA", (400, 300))
     on_nothing.putalpha(sheet(mode="L").point(lambda level: 255 - level))
     deep = sheet(mode="I").point(lambda level: level * 200 + 5000).convert("I;16")
     files = [saved(image, "PNG") for image in (on_nothing, deep, sheet(mode="P"), sheet(mode="1"))]
-    for content in (*files, saved(sheet(mode="CMYK"))):
+    files += [saved(sheet(mode="CMYK")), saved(sheet(), "PNG", exif=b"Exif\0\0nonsense")]
+    for content in files:
         assert dark_corners(read(content)[0].jpeg) == ["top left"]
 
 
 def test_a_pdf_becomes_pictures_of_its_pages(read):
     assert [dark_corners(page.jpeg) for page in read(pdf(2))] == [["top left"]] * 2
+
+
+@pytest.mark.long
+def test_an_endless_page_is_cut_into_legible_ones(read):
+    pages = read(saved(sheet((100, 1200)), "PDF"))
+    assert ["top left" in dark_corners(page.jpeg) for page in pages] == [True, False, False, False]
+    assert min(page.width for page in pages) > 1000
 
 
 @pytest.mark.long
@@ -98,6 +107,30 @@ def test_bad_files_are_refused_in_words(read):
     ]:
         with pytest.raises(Invalid, match=words):
             read(content)
+
+
+def test_the_decoder_can_open_no_file_and_has_bounded_memory():
+    script = f"""if True:
+        from gradrill.base.pictures.decoder import _confine
+        _confine()
+        for act in (lambda: open({__file__!r}), lambda: bytearray(2**30)):
+            try:
+                act()
+            except (OSError, MemoryError) as error:
+                print(type(error).__name__)
+    """
+    assert run("-c", script, command=sys.executable).stdout.split() == ["OSError", "MemoryError"]
+
+
+@pytest.mark.long
+@pytest.mark.database("sqlite")
+def test_a_draft_is_saved_while_a_file_is_decoded(essay, student, monkeypatch):
+    def decode(_):
+        ok(write(student, attempt, "meanwhile"))
+        return [Picture(1, 1, b"")]
+
+    monkeypatch.setattr(uploads, "pictures_in", decode)
+    ok(upload(student, attempt := start(student, "essay"), b"a"))
 
 
 @pytest.mark.long
@@ -132,6 +165,7 @@ def test_a_file_is_seen_by_its_owner_and_their_markers_alone(course, essay, clie
 
 
 @pytest.mark.long
+@pytest.mark.database("sqlite")
 def test_a_file_that_was_named_in_time_may_follow_the_end_of_an_exam(course, essay):
     ann, exam = course.enrol("ann"), course.set("essay", time_limit_seconds=600)
     (attempt,), content = begin(ann, exam), photograph()
@@ -143,6 +177,7 @@ def test_a_file_that_was_named_in_time_may_follow_the_end_of_an_exam(course, ess
 
 
 @pytest.mark.long
+@pytest.mark.database("sqlite")
 def test_a_body_may_pass_a_mebibyte_but_not_the_limit(essay, student):
     attempt = start(student, "essay")
     ok(upload(student, attempt, photograph() + bytes(2**21)))

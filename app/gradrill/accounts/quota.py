@@ -73,8 +73,10 @@ def admit(session: Session, account_id: str, size: int) -> None:
 
 def used(session: Session, account_id: str) -> int:
     # By name, since the folders that have these models lie above this one, and both ask here.
-    names = ("attempts", "submissions", "gradings", "problems", "versions")
-    attempts, submissions, gradings, problems, versions = (Base.metadata.tables[n] for n in names)
+    attempts, states, submissions, gradings, problems, versions = (
+        Base.metadata.tables[name]
+        for name in ("attempts", "draft_states", "submissions", "gradings", "problems", "versions")
+    )
     own = (attempts.c.account_id == account_id) & attempts.c.assignment_id.is_(None)
     sent = submissions.c.attempt_id == attempts.c.id
     written = (versions.c.slug == problems.c.slug) & (problems.c.owner_id == account_id)
@@ -82,6 +84,7 @@ def used(session: Session, account_id: str) -> int:
         session.scalar(select(func.sum(row_size(table))).where(belongs)) or 0
         for table, belongs in (
             (attempts, own),
+            (states, own & (states.c.attempt_id == attempts.c.id)),
             (submissions, own & sent),
             (gradings, own & sent & (gradings.c.submission_id == submissions.c.id)),
             (versions, written),

@@ -36,6 +36,7 @@ from gradrill.work.exams.sittings import exams_of, sittings
 from gradrill.work.marks.tally import tallies
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill.work.models.exams import Exam
+from gradrill.work.models.marking import Query
 from gradrill.work.models.uploads import UploadedPage
 from gradrill.work.rules.disclosure import Disclosure, Embargo
 from gradrill.work.rules.room import history_size
@@ -65,6 +66,14 @@ class OwnPage(Out):
     jpeg: str = Field(description="In base 64.")
 
 
+class OwnQuery(Out):
+    attempt: str
+    part: str
+    text: str
+    asked_at: datetime
+    reply: str | None = Field(description="None until there is one, or while marks are withheld.")
+
+
 class Particulars(Out):
     email: str
     role: Role
@@ -78,6 +87,7 @@ class PersonalData(Particulars):
     exams: list[ExamSummary]
     attempts: list[OwnAttempt]
     problems: list[OwnVersion]
+    queries: list[OwnQuery]
     uploaded_pages: list[OwnPage]
 
 
@@ -99,6 +109,7 @@ def gather(app: Context, account: Account) -> Iterator[bytes]:
         exams=_exams(database, account),
         attempts=_attempts(database, account),
         problems=_versions(database, account),
+        queries=_queries(database, account),
         uploaded_pages=_pages(database, account),
     )
 
@@ -106,7 +117,8 @@ def gather(app: Context, account: Account) -> Iterator[bytes]:
 def _exams(database: Database, account: Account) -> Iterator[Json]:
     def load(session: Session, ids: list[str]) -> dict[str, BaseModel]:
         exams = session.scalars(select(Exam).where(Exam.id.in_(ids))).all()
-        return {found.exam.id: ExamSummary.of(found) for found in sittings(session, exams)}
+        found = sittings(session, exams, in_full=False)
+        return {sitting.exam.id: ExamSummary.of(sitting) for sitting in found}
 
     paper = select(func.sum(row_size(Attempt.__table__))).where(Attempt.exam_id == Exam.id)
     sized = exams_of(account).with_only_columns(Exam.id, func.coalesce(paper.scalar_subquery(), 0))
@@ -157,6 +169,19 @@ def _versions(database: Database, account: Account) -> Iterator[Json]:
 
     sized = select(Version.id, row_size(Version.__table__)).join(Problem).order_by(Version.id)
     return _each(database, sized.filter_by(owner_id=account.id), load)
+
+
+def _queries(database: Database, account: Account) -> Iterator[Json]:
+    def load(session: Session, ids: list[str]) -> dict[str, BaseModel]:
+        embargo, found = Embargo(session, account.id), dict[str, BaseModel]()
+        for query in session.scalars(select(Query).where(Query.id.in_(ids))).all():
+            attempt = session.get_one(Attempt, query.attempt_id)
+            reply = None if embargo.on(attempt).no_marks else query.reply
+            found[query.id] = OwnQuery.taking(query, attempt=attempt.id, reply=reply)
+        return found
+
+    sized = select(Query.id, row_size(Query.__table__)).join(Attempt).order_by(Query.asked_at)
+    return _each(database, sized.filter_by(account_id=account.id), load)
 
 
 def _pages(database: Database, account: Account) -> Iterator[Json]:

@@ -7,6 +7,7 @@ import os
 import resource
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 import pillow_heif
@@ -23,6 +24,7 @@ MAX_PIXELS = 65_000_000  # as decoded. A JPEG is decoded at a fraction of its si
 
 _PAGE_PIXELS = 4_000_000  # A4 at 200 dots an inch
 _LONGEST_SIDE = 16_000
+_TALLEST = 3  # times its width
 _FORMATS = ("JPEG", "HEIF", "PNG", "WEBP", "AVIF")
 _MEMORY_BYTES = 2**30
 _PROCESSOR_SECONDS = 40
@@ -84,7 +86,8 @@ def _photograph(content: bytes) -> Image.Image:
     sheet = Image.new("RGB", size, "white")
     sheet.paste(image, mask=image if mode == "RGBA" else None)
     turned = ExifTags.Base.Orientation
-    sheet.getexif()[turned] = opened.getexif().get(turned, 1)
+    with suppress(SyntaxError):  # metadata that makes no sense is no reason to refuse the picture
+        sheet.getexif()[turned] = opened.getexif().get(turned, 1)
     return ImageOps.exif_transpose(sheet)
 
 
@@ -95,16 +98,25 @@ def _pages(content: bytes) -> Iterator[Image.Image]:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise Invalid("That PDF needs a password. Save a copy that has none.") from None
         raise
-    if len(document) > MAX_PAGES:
-        raise Invalid(f"That PDF has {len(document)} pages. The limit is {MAX_PAGES}.")
+    count = sum(_pieces(*document.get_page_size(index)) for index in range(len(document)))
+    if count > MAX_PAGES:
+        raise Invalid(f"That PDF comes to {count} pages. The limit is {MAX_PAGES} to a file.")
     document.init_forms()  # or what was typed into a form would not be drawn
     for page in document:
-        yield page.render(scale=_scale(*page.get_size())).to_pil()
+        width, height = page.get_size()
+        step = height / (pieces := _pieces(width, height))
+        for piece in range(pieces):
+            crop = (0, step * (pieces - 1 - piece), 0, step * piece)  # left, bottom, right, top
+            yield page.render(scale=_scale(width, step), crop=crop).to_pil()
         page.close()
 
 
+def _pieces(width: float, height: float) -> int:
+    """A tablet's one endless page is cut up, or it would be too narrow to read."""
+    return math.ceil(height / (_TALLEST * width))
+
+
 def _scale(width: float, height: float) -> float:
-    """By area, so that a tablet's one long page stays legible."""
     return min(math.sqrt(_PAGE_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height))
 
 
