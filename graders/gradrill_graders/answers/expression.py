@@ -17,12 +17,12 @@ from gradrill_graders.answers.base import (
 )
 from gradrill_graders.answers.comparison import TIGHT, Values
 from gradrill_graders.answers.formula import Formula
-from gradrill_graders.answers.maths import algebra, printing
+from gradrill_graders.answers.maths import algebra, calculus, printing
 from gradrill_graders.answers.maths.evaluate import evaluate
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.maths.names import FREE_CONSTANT
 from gradrill_graders.answers.maths.tree import FITTING, ONE, Extent, Node
-from gradrill_graders.answers.notations import read_expression
+from gradrill_graders.answers.notations import Implied, read_expression
 from gradrill_graders.answers.sampling import (
     USUAL_DRAWS,
     Order,
@@ -48,6 +48,10 @@ _ROUNDED = 5e-3
 MISSING_IDENTITY = Diagnosis(
     "missing-identity",
     "A scalar is added to every entry of a matrix. To add it to the diagonal, multiply it by $I$.",
+)
+MISSING_BRACKETS = Diagnosis(
+    "missing-brackets",
+    "Brackets are missing. A term after a fraction or a sum is not part of it: see the preview.",
 )
 FALSE_STEP = Diagnosis(
     "false-step", "The last formula is right, but two formulas that you say are equal are not."
@@ -172,10 +176,8 @@ class Expression(MathsAnswer[Formula]):
     def _formula(self, text: str, node: Node) -> Formula:
         return Formula(text, node, self._key.samples, self._key.points)
 
-    def _conclude(self, typed: str, *, implied_identity: bool = False) -> Conclusion:
-        return read_expression(
-            typed, self._vocabulary, self._called, implied_identity=implied_identity
-        )
+    def _conclude(self, typed: str, implied: Implied = "") -> Conclusion:
+        return read_expression(typed, self._vocabulary, self._called, implied=implied)
 
     def _read(self, typed: str) -> Formula:
         return self._formula(typed, self._conclude(typed).node)
@@ -225,8 +227,10 @@ class Expression(MathsAnswer[Formula]):
     def _diagnose(self, reading: Formula) -> Diagnosis | None:
         if self._equal(reading, self._key):
             return FALSE_STEP
-        if self._lacks_identity(reading):
+        if _adds_scalar_to_matrix(reading.node) and self._lacks(reading, "identity"):
             return MISSING_IDENTITY
+        if _has_loose_end(reading.node) and self._lacks(reading, "brackets"):
+            return MISSING_BRACKETS
         if reading.node.misfit:
             return wrong_shape(reading.node.misfit)
         free, (reading, key) = reading.node.indices, reading.aligned_with(self._key)
@@ -255,11 +259,9 @@ class Expression(MathsAnswer[Formula]):
             return CONSTANT_FACTOR
         return None
 
-    def _lacks_identity(self, reading: Formula) -> bool:
-        if not _adds_scalar_to_matrix(reading.node):
-            return False
+    def _lacks(self, reading: Formula, implied: Implied) -> bool:
         try:
-            node = self._conclude(reading.text, implied_identity=True).node
+            node = self._conclude(reading.text, implied).node
         except Unreadable:
             return False
         return self._equal(self._formula(reading.text, node), self._key)
@@ -307,6 +309,14 @@ def _adds_scalar_to_matrix(node: Node) -> bool:
     ):
         return True
     return any(map(_adds_scalar_to_matrix, node.args))
+
+
+def _has_loose_end(node: Node) -> bool:
+    """Whether a term follows a fraction or a sum, and so may have been meant as part of it."""
+    ends = (
+        part for total in calculus.within(node) if total.op == "add" for part in total.args[:-1]
+    )
+    return any(each.op in ("divide", "sum") for end in ends for each in calculus.within(end))
 
 
 def _describe(extent: Extent) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import Literal
 
 import numpy as np
 
@@ -16,10 +17,12 @@ from gradrill_graders.answers.maths.text import Text
 from gradrill_graders.answers.maths.tokens import ONE_ANSWER
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.statements import Conclusion, Link, Notation, conclude
-from gradrill_graders.answers.statements.conclusion import TWO_VALUES
 from gradrill_graders.answers.statements.entries import as_matrix
+from gradrill_graders.answers.statements.steps import TWO_VALUES
 from gradrill_graders.answers.tolerance import Tolerance, is_multiple, is_rounded
 from gradrill_graders.verdicts import Unreadable
+
+Implied = Literal["", "identity", "brackets"]  # what a wrong answer may have left out
 
 _NO_SYMBOLS, _COUNTS = Vocabulary(), Vocabulary(counts=True)
 NUMPY = re.compile(r"@|\.dot\(|\b(?:np|numpy|torch)\.")
@@ -37,9 +40,13 @@ def read_expression(
     vocabulary: Vocabulary,
     called: tuple[str, ...] = (),
     *,
-    implied_identity: bool = False,
+    implied: Implied = "",
 ) -> Conclusion:
-    dialect = Dialect(numpy=bool(NUMPY.search(typed)), implied_identity=implied_identity)
+    dialect = Dialect(
+        numpy=bool(NUMPY.search(typed)),
+        implied_identity=implied == "identity",
+        implied_brackets=implied == "brackets",
+    )
     notation = Notation(
         partial(read_formula, dialect=dialect),
         symbolic=True,

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 from numpy.typing import ArrayLike
 
-from gradrill_graders.answers.maths import limits
+from gradrill_graders.answers.maths import calculus, limits
 from gradrill_graders.answers.maths.evaluate import Sample, evaluate, stacked
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.symbols import ARRAY_POINTS, SCALAR_POINTS, Declarations
@@ -109,7 +109,8 @@ def sample_at(declared: Declarations, given: Mapping[str, ArrayLike]) -> Sample:
     values |= {name: stacked(size) for name, size in sizes.items()}
     sample = Sample(values, sizes, vocabulary.functions)
     for name, node in declared.definitions.items():
-        sample.values[name] = evaluate(node, sample)
+        if calculus.names(node) <= values.keys():
+            values[name] = evaluate(node, sample)
     return sample
 
 

@@ -16,7 +16,7 @@ def cases(*files):
             yield pytest.param(task, case, id=f"{case['task']}-{number}")
 
 
-@pytest.mark.parametrize(("task", "case"), [*cases("workings.json")])
+@pytest.mark.parametrize(("task", "case"), [*cases("workings.json", "more-workings.json")])
 def test_a_working_gets_its_verdict_and_its_first_false_line(task, case):
     check = Working(**task).check(case["text"])
     verdict = "not correct" if check.verdict in ("partial", "incorrect") else check.verdict

@@ -9,7 +9,8 @@ Reading is a pipeline, and every stage keeps positions in the text as typed:
     meaning   shapes settle what the syntax leaves open
 
 `meaning` hands each term to `terms`, each call to `calls` and each subscript to `indices`, and all
-of them build nodes with `algebra`. They share a `Scope`, and none of them imports `meaning`.
+of them build nodes with `algebra`. They share a `Scope`, and none of them imports `meaning`. In a
+working, `calculus` adds derivatives and means, and doubtful notation is read in each possible way.
 
 The result is a tree of `Node`s, which `printing` shows and `evaluate` computes. Nothing in this
 package sees a key, so neither a refusal nor a preview can reveal one. Whatever joins formulas, such

@@ -1,4 +1,4 @@
-"""What only a working may leave to be worked out: derivatives, means and variances."""
+"""What only a working may leave undone: derivatives, values at a point, means and variances."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +9,7 @@ from gradrill_graders.verdicts import Unreadable
 
 MOMENTS = ("E", "Var", "Cov")
 DERIVATIVES = ("derivative", "differential", "tensor")
+UNWORKED = (*DERIVATIVES, "optimum")
 
 
 def within(node: Node) -> Iterator[Node]:
@@ -25,7 +26,7 @@ def names(node: Node) -> set[str]:
 
 def has_derivative(node: Node) -> bool:
     """Or an argmin, which is as far from being worked out."""
-    return any(part.op in (*DERIVATIVES, "optimum") for part in within(node))
+    return any(part.op in UNWORKED for part in within(node))
 
 
 def name_in(node: Node) -> str:
@@ -67,6 +68,16 @@ def _by_formula(body: Node, by: Node, position: int) -> Node:
     return shown_as("by formula", algebra.divide(top, bottom, position), body, by)
 
 
+def differential(body: Node) -> Node:
+    extent = algebra.sized(body).extent
+    return make("differential", body.position, body, extent=extent, variable=True)
+
+
+def at(body: Node, point: Node) -> Node:
+    """With the variable at this point, as in L(w + h)."""
+    return make("at", body.position, body, point, extent=body.extent, variable=True)
+
+
 def shown_as(text: str, value: Node, *parts: Node) -> Node:
     """A node that has this value, but is printed from its parts."""
     extent, free = value.extent, value.indices
@@ -77,9 +88,7 @@ def differentiate(scope: Scope, sign: Syntax, body: Node, by: Node | None) -> No
     """With no variable it is a differential. Writers lay a derivative out in several ways."""
     position = sign.position
     if by is None:
-        return make(
-            "differential", position, body, extent=algebra.sized(body).extent, variable=True
-        )
+        return differential(body)
     node = derivative(body, by, position)
     if node.op != "derivative" or node.extent.is_scalar or node.args[1].extent.is_scalar:
         return node

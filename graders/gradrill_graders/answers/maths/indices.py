@@ -50,13 +50,25 @@ def pick(base: Node, subscript: Syntax, vocabulary: Vocabulary) -> Node:
 def at(base: Node, index: str) -> Node:
     """The entry of a column, or the row of a matrix, at an index."""
     rows, columns = base.extent
-    place = make("index", base.position, text=index, indices={index: rows}, variable=True)
+    place = _counter(index, rows, base.position)
     return make("pick", base.position, base, place, extent=Extent(columns, ONE))
+
+
+def unless_equal(index: str, other: str, body: Node) -> Node:
+    """1 - δ, for an index of the body and another."""
+    position, length = body.position, body.indices[index]
+    places = (_counter(letter, length, position) for letter in (index, other))
+    delta = make("pick", position, algebra.identity(length, position), *places)
+    return algebra.add([algebra.number(1, position), algebra.negate(delta, position)])
+
+
+def _counter(index: str, length: Length, position: int) -> Node:
+    return make("index", position, text=index, indices={index: length}, variable=True)
 
 
 def _place(match: re.Match[str], length: Length, position: int, vocabulary: Vocabulary) -> Node:
     if match[4]:
-        return make("index", position, text=match[4], indices={match[4]: length}, variable=True)
+        return _counter(match[4], length, position)
     if match[5]:
         ones = length.count("1")
         if not 1 <= int(match[5]) <= ones + _SMALLEST_SIZE * (len(length) - ones):
@@ -111,7 +123,7 @@ def _are_scalars(*nodes: Node) -> bool:
 
 def bind(op: str, index: str, length: Length, body: Node, position: int) -> Node:
     """Runs an index over its range: to a "sum", a "prod", or a "vector" of rows."""
-    counter = make("index", position, text=index, indices={index: length}, variable=True)
+    counter = _counter(index, length, position)
     whole = make(op, position, body, counter, extent=body.extent)  # checks the cost of the terms
     others = {name: size for name, size in whole.indices.items() if name != index}
     extent = Extent(length, body.extent.columns) if op == "vector" else body.extent
@@ -155,7 +167,7 @@ def extend(node: Node, term: Node) -> Node | None:
     """
     if node.op == "sum":
         body, counter = node.args
-        if counter.text not in term.indices:
+        if term.indices and counter.text not in term.indices:
             inner = extend(body, term)
         else:
             inner = algebra.add([body, term])

@@ -118,6 +118,8 @@ class _Reader:
         return make("constant", syntax.position, text=syntax.text)
 
     def sum(self, syntax: Syntax) -> Node:
+        if self.scope.dialect.implied_brackets and (wider := _with_wide_divisor(syntax)):
+            return self.read(wider)
         terms: list[Node] = []
         open_series = False
         for before, sign, after in zip(*(syntax.parts[n::2] for n in (0, 1, 2)), strict=False):
@@ -130,7 +132,8 @@ class _Reader:
             loose = open_series and set(term.indices) - set(self.scope.bound) - set(
                 terms[-1].indices
             )
-            if loose and (extended := indices.extend(terms[-1], term)):
+            inside = loose or (open_series and self.scope.dialect.implied_brackets)
+            if inside and (extended := indices.extend(terms[-1], term)):
                 terms[-1] = extended
             else:
                 terms.append(term)
@@ -272,6 +275,16 @@ class _Reader:
         if name == "norm" and len(parts) == 2 and parts[1].kind == "CONSTANT":
             return [self.read(parts[0]), _order(parts[1]) or self.read(parts[1])]
         return [self.read(part) for part in parts]
+
+
+def _with_wide_divisor(total: Syntax) -> Syntax | None:
+    """With the last term put under the line of the fraction before it, if there is one."""
+    *earlier, before, sign, last = total.parts
+    if before.kind != "term" or len(before.parts) < 3 or before.parts[-2].text != "/":
+        return None
+    divisor = total._replace(parts=(before.parts[-1], sign, last))
+    fraction = before._replace(parts=(*before.parts[:-1], divisor))
+    return total._replace(parts=(*earlier, fraction)) if earlier else fraction
 
 
 def _blocks(entry: Syntax) -> tuple[Syntax, ...]:

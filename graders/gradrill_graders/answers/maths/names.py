@@ -122,6 +122,8 @@ class Vocabulary:
     # Only in a working, where derivatives and means have values.
     working: bool = False
     variable: str = ""  # by which a prime or a bare ∇ differentiates
+    objective: str = ""  # a name that can be applied to a value of the variable
+    unlisted: frozenset[str] = frozenset()  # understood, though the question does not have them
     outcomes: Length = ()  # what E averages over
     weights: str = ""  # the distribution over them, unless it is uniform
 
@@ -152,6 +154,11 @@ class Vocabulary:
 
     def function(self, name: str) -> Function:
         return self.functions.get(name) or FUNCTIONS[name]
+
+    def listed(self) -> list[str]:
+        """The names that a student has been told of, or has defined."""
+        names = (name.partition("#")[0] for name in (*self.extents, *self.functions))
+        return [name for name in dict.fromkeys(names) if name and name not in self.unlisted]
 
     def is_array(self, name: str) -> bool:
         return name in self.rows or (name in self.extents and not self.extents[name].is_scalar)

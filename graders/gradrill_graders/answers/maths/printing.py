@@ -123,7 +123,7 @@ class _Plain(_Printer):
                 return f"[{'; '.join(', '.join(row) for row in self.rows(node))}]", Binding.ATOM
             case "filled":
                 return f"{node.text}({', '.join(map(show_length, node.extent))})", Binding.ATOM
-            case "derivative" | "differential" | "tensor" | "laid" | "shown" | "optimum":
+            case "derivative" | "differential" | "tensor" | "laid" | "shown" | "optimum" | "at":
                 return f"{node.op} {node.text}({', '.join(map(show, args))})", Binding.ATOM
             case "constant" if node.text != "I":
                 # Not by name, which the question that this is spliced into may have declared.
@@ -190,6 +190,12 @@ class _Latex(_Printer):
                 return rf"\mathrm{{d}}{show(args[0], Binding.ATOM)}", Binding.POWER
             case "laid":
                 return self.printed(args[0])
+            case "at":
+                variable = self.vocabulary.latex[self.vocabulary.variable]
+                return (
+                    rf"\left.{show(args[0])}\right|_{{{variable} = {show(args[1])}}}",
+                    Binding.POWER,
+                )
             case "optimum":
                 head = rf"\operatorname*{{arg\,{node.text}}}_{{{show(args[1])}}}"
                 return f"{head} {show(args[0], Binding.SIGNED)}", Binding.SUM

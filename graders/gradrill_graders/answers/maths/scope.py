@@ -25,6 +25,7 @@ class Dialect:
     flat_rows: bool = False  # X_i is a row, though x_i is still a column
     blocks: bool = False  # [A B] is two blocks side by side
     implied_identity: bool = False  # A + λ is A + λI
+    implied_brackets: bool = False  # 1/a + 1 is 1/(a + 1), and a sum takes all later terms
     # For a working, whose steps are given the benefit of the doubt.
     chosen: Mapping[Doubt, int] = field(default_factory=dict)  # if it is not the first option
     doubts: dict[Doubt, int] = field(default_factory=dict)  # is told how many options each has

@@ -5,6 +5,7 @@ function without brackets takes the factors that touch: `ln 2π` is ln(2π). A s
 of the term. Where readers disagree, as with `1/2n` or `e^2x`, brackets are asked for.
 """
 
+import re
 from collections import deque
 from collections.abc import Sequence
 
@@ -15,6 +16,7 @@ from gradrill_graders.answers.maths.tree import Node, Syntax
 from gradrill_graders.verdicts import Unreadable
 
 _FUNCTIONS = ("head", "call", "series", "by")
+_ALL_BUT = re.compile(r"([a-z])(?:!=|=\u0338)([a-z])")
 _COEFFICIENTS = ("alpha", "beta", "eta", "lambda")
 
 
@@ -72,12 +74,29 @@ class Term:
                 node = self.factor()
                 return algebra.negate(node, item.position) if item.text == "-" else node
             if item.kind not in ("head", "series", "by"):
-                return self.read_factor(item)
+                node = self.read_factor(item)
+                return self.applied(item, node) if self.scope.vocabulary.objective else node
             if not self.beside:
                 raise Unreadable(f"Say what {item.text} applies to.", position=item.position)
             if item.kind == "by":
                 return self.derivative(item)
             return self.function(item) if item.kind == "head" else self.series(item)
+
+    def applied(self, item: Syntax, node: Node) -> Node:
+        """In a working, L(w + h) or L'(0) is a value at a point, though it may be a product."""
+        vocabulary, group = self.scope.vocabulary, self.beside
+        named = item.kind in ("NAME", "mark") and vocabulary.objective in calculus.names(node)
+        if not (named and core(item).kind == "NAME" and group and not group.gap):
+            return node
+        if group.kind != "group" or group.text != "(":
+            return node
+        point = self.read_factor(group)
+        fits = point.extent == vocabulary.extents[vocabulary.variable] and not point.indices
+        itself = vocabulary.objective in calculus.names(point)
+        if fits and not itself and self.scope.choose("point", group.position, [True, False]):
+            self.take()
+            return calculus.at(node, point)
+        return node
 
     def next_factor(self) -> Node:
         """The factor beside the last one, if the two are plainly a product."""
@@ -199,6 +218,9 @@ class Term:
     def series(self, head: Syntax) -> Node:
         subscript, top = calls.scripts(head)
         limit = self.read_factor(top) if top else None
+        but = subscript and self.scope.vocabulary.working and _ALL_BUT.fullmatch(subscript.text)
+        if subscript and but and head.text == "sum":
+            subscript = subscript._replace(text=but[1])
         with self.scope.binding(subscript.text.partition("=")[0] if subscript else None):
             self.divisor = None
             body = self.read()
@@ -206,6 +228,8 @@ class Term:
             body = algebra.negate(body, sign.position)
         if head.text == "prod" and self.divisor and not self.divisor.indices:
             raise ambiguous(head, "prod_i (a_i/b)", "(prod_i a_i)/b")
+        if but and but[1] in body.indices and head.text == "sum":
+            body = algebra.multiply(indices.unless_equal(but[1], but[2], body), body)
         text = subscript.text if subscript else ""
         return indices.series(head.text, text, limit, body, head.position, self.scope.vocabulary)
 

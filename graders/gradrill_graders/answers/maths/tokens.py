@@ -324,7 +324,8 @@ class _Scanner:
             two_pi = word == "pi" and re.search(rf"2[ *·{BREAK}]*\Z", self.chars[: end - 2][-8:])
             if word[1] in known or (indexed and (summed or not two_pi)):
                 return False
-        return not name or name in BRACKETLESS or bool(_APPLIED.match(self.chars, end))
+        bare = name in BRACKETLESS or (name == "ones" and self.vocabulary.working)
+        return not name or bare or bool(_APPLIED.match(self.chars, end))
 
     def word(self, space: str) -> tuple[str, str]:
         word, vocabulary = self.longest_word(self.at), self.vocabulary
@@ -407,7 +408,7 @@ class _Scanner:
         if not word[0].isalpha():
             shown = f"“{word}”" if word.isprintable() else f"The character U+{ord(word):04X}"
             return f"{shown} cannot be used here."
-        if names := ", ".join({**self.vocabulary.extents, **self.vocabulary.functions}):
+        if names := ", ".join(self.vocabulary.listed()):
             return f"“{word}” is not made of this question's symbols: {names}."
         return f"“{word}” is not a number or a known function."
 

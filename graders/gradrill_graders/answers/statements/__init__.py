@@ -11,6 +11,8 @@ sides are still text, as a side such as P(A|x) need not be made of the question'
 `conclusion` then finds the one formula that is marked. It is the last side of the last step's main
 chain, and never depends on the key, so offering several answers cannot help. On the way,
 
+    reader        reads the sides of each chain
+    steps         checks those before the last, and refuses a rival answer
     asked         knows the quantity that is asked for from others that are given values
     definitions   gives the answer's own names, such as r, their values
     titles        knows a label from a formula, and which indices a label runs over
@@ -19,9 +21,12 @@ chain, and never depends on the key, so offering several answers cannot help. On
 
 Each side is read by the package `maths`. Two sides that are both read make a `Link`, which the kind
 of answer must check. The rest is not marked, and `showing` puts it in grey in the preview.
+A derivation of many lines belongs to the package `working`, which uses `definitions`, `words` and
+`showing`.
 """
 
 from gradrill_graders.answers.statements.asked import Called
-from gradrill_graders.answers.statements.conclusion import Conclusion, Link, Notation, conclude
+from gradrill_graders.answers.statements.conclusion import Conclusion, conclude
+from gradrill_graders.answers.statements.reader import Link, Notation
 
 __all__ = ["Called", "Conclusion", "Link", "Notation", "conclude"]

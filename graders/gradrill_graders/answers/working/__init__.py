@@ -5,7 +5,7 @@
     reading    `maths` reads each of the `sides`, and the student's names go in the `glossary`
     worlds     formulas get values at sample points, with derivatives by central differences
     agreement  values are compared, in one of the `scenes`: everywhere, or at the solution
-    judging    each link between two formulas is found true, false or undecided
+    judging    each of the `links` is found true or false, allowing for `constants` and `asides`
     slips      a false link's mistake is named
     progress   the true links may reach milestones, and the end
 

@@ -98,6 +98,10 @@ def equal(scene: Scene, left: Node, right: Node, case: Case | None = None) -> bo
     return best(agree(pairs(scene, *pair, case)) for pair in aligned(left, right))
 
 
+def vanishes(scene: Scene, node: Node) -> bool | None:
+    return equal(scene, node, algebra.number(0, 0))
+
+
 def best(outcomes: Iterator[bool | None]) -> bool | None:
     """True if any is, and False only if all are."""
     found: bool | None = False

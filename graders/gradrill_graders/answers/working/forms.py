@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
+from math import prod
 
 from gradrill_graders.answers.maths import algebra, calculus, printing
 from gradrill_graders.answers.maths.tree import Node
@@ -35,11 +37,11 @@ def terms(node: Node) -> list[Node]:
     if node.op == "add" and all(arg.extent == node.extent for arg in node.args):
         found = [term for arg in node.args for term in terms(arg)]
         return found if len(found) <= _MAX_TERMS else list(node.args)
-    for place in range(_LINEAR.get(node.op, 0)):
-        if len(inner := terms(node.args[place])) > 1:
-            before, after = node.args[:place], node.args[place + 1 :]
-            return [replace(node, args=(*before, term, *after)) for term in inner]
-    return [node]
+    linear = _LINEAR.get(node.op, 0)  # in how many of its first arguments
+    options = [*map(terms, node.args[:linear]), *([arg] for arg in node.args[linear:])]
+    if not 1 < prod(map(len, options)) <= _MAX_TERMS:
+        return [node]
+    return [replace(node, args=args) for args in product(*options)]
 
 
 def bare(node: Node) -> Node:
@@ -104,6 +106,12 @@ def _is_idle(node: Node) -> bool:
     while node.op in ("scale", "matmul") and algebra.whole_number(node.args[1]) != 0:
         node = node.args[0]
     return node.op == "scale" or algebra.whole_number(node) == 0
+
+
+def outline(node: Node) -> tuple[Counter[str], set[str]]:
+    """Its names, and what it does to them besides adding and multiplying."""
+    done = {part.op for part in calculus.within(node) if not part.constant}
+    return leaves(node), done & {"sum", "prod", "power", "call", "shown"}
 
 
 def rearranges(one: Node, two: Node, sizes: list[str]) -> bool:

@@ -99,12 +99,13 @@ class Glossary:
                 spellings[word] = name
         spellings[written] = name
 
-    def with_dummy(self, letter: str) -> "Glossary":
-        """One in which this letter is any scalar."""
+    def with_dummy(self, letter: str, dummy: str) -> "Glossary":
+        """One in which this letter is any scalar, or any value of the variable's shape."""
         other = Glossary(self.task)
         other.vocabulary = vocabulary = self.vocabulary.copy()
-        vocabulary.extents[DUMMY], vocabulary.latex[DUMMY] = SCALAR, _latex(letter)
-        other.spell(letter, DUMMY)
+        extent = SCALAR if dummy == DUMMY else vocabulary.extents[self.task.variable]
+        vocabulary.extents[dummy], vocabulary.latex[dummy] = extent, _latex(letter)
+        other.spell(letter, dummy)
         return other
 
     def usual_meaning(self, label: Label) -> Node | None:

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.text import BREAK, Text, outside_brackets, tidy
 from gradrill_graders.answers.statements import definitions
-from gradrill_graders.answers.working import prose
+from gradrill_graders.answers.working import notation, prose
 from gradrill_graders.verdicts import Unreadable
 
 MAX_CHARACTERS = 6000
@@ -29,6 +29,7 @@ _IDLE = re.compile(
     r"|\\(?:begin|end) *\{(?:align|aligned|equation|gather|gathered|split|eqnarray|multline)\*?\}"
     r"|\\(?:nonumber|notag|qed|square|blacksquare|checkmark)\b|[✓✔∎□■]|\\\\(?:\[\w+\])? *\Z"
     r"|(?:(?<=  )|(?<=\t)|(?<=quad)|(?<=\.\.\.))(?:\(\d\d?\)|\(\*+\))[ \\]*\Z"
+    r"|(?<=\^2)_(?:MLE?|MAP)\b"
     r"|\A[ \t]*+(?:(?i:step) \d+[.:)]?|\d\d?[.):](?= )|\((?:\d\d?|[ivx]+)\)(?= +[^-+=/*^ ])"
     r"|(?:[a-h]|[ivx]+)\)|[•*>]+(?= ))"
 )
@@ -46,7 +47,9 @@ _MEANINGS |= {"propto": "∝", "proportional to": "∝"}
 _ORDERS = {"succeq": "≥", "succ": ">", "preceq": "≤", "prec": "<", "lt": "<", "gt": ">"}
 _ORDERS |= {"Longleftrightarrow": "⇒", "because": "∵", "geqslant": "≥", "leqslant": "≤"}
 _COMMAND = re.compile(rf"\\({'|'.join(_ORDERS)})\b|\\(?:overset|stackrel) *\{{[^{{}}]*\}} *\{{=\}}")
-_RANGE = re.compile(r"(?<![\w{(])[a-z](?:, ?[a-z])? ?= ?[01] ?(?:to|(?:, ?2)?[,. ]{2,9}) ?\w\b")
+_RANGE = re.compile(
+    r"(?<![\w{(])[a-z](?:, ?[a-z])? ?= ?[01] ?(?:to|(?:, ?2)?[, ]*\.{2,3}[, ]*) ?\w\b"
+)
 _CASE = re.compile(
     r"(?<![\w^'}/*+-])([a-z]) *(==?|!=|/=|≠|=\u0338) *([a-z])(?= *(?:[,;:.)]|\Z|[a-z]{2}))"
 )
@@ -91,7 +94,8 @@ class Piece:
     line: int
     passage: int  # the number of its first line
     cases: tuple[Case, ...] = ()
-    hedged: bool = False  # its line has a word such as "if"
+    hedged: bool = False  # its line has a word such as "for" or "check"
+    conditional: bool = False  # it has one as plain as "if"
 
 
 @dataclass
@@ -99,6 +103,7 @@ class Chain:
     pieces: list[Piece]
     mood: Mood = "plain"  # one that is "guessed" has no relation sign, but may give the answer
     worded: bool = False
+    stationary: bool = False  # something has been said of a gradient being 0
     headless: bool = False  # it starts with a relation, and nothing came before
 
 
@@ -160,6 +165,7 @@ class _Splitter:
         self.script = Script()
         self.open: Chain | None = None  # which a line that starts with = carries on
         self.cases: tuple[Case, ...] = ()
+        self.stationary = False
 
     def add(self, line: Line, text: Text) -> None:
         passages = self.script.passages
@@ -175,7 +181,8 @@ class _Splitter:
         """Whether a formula was too long for its line."""
         if not chars or not _RELATED.search(before):
             return False
-        if before.endswith("=") and not chars.startswith("="):
+        listing = before.count(r"\begin{cases}") > before.count(r"\end{cases}")
+        if listing or (before.endswith("=") and not chars.startswith("=")):
             return True
         if _RELATED.search(outside_brackets(chars)) or prose.has_words(chars[:12], self.vocabulary):
             return False
@@ -185,6 +192,7 @@ class _Splitter:
 
     def split(self) -> Script:
         passages = self.script.passages
+        passages[:] = [replace(each, text=notation.without_cases(each.text)) for each in passages]
         for passage, after in zip(passages, [*passages[1:], None], strict=False):
             self.passage(passage, heads=bool(after and after.text.chars.startswith("=")))
         return self.script
@@ -198,13 +206,14 @@ class _Splitter:
         if cases or (worded and not chars.lstrip().startswith("=")):
             otherwise = self.cases and _OTHERWISE.search(everything)
             self.cases = cases or ((self.cases[0]._replace(equal=False),) if otherwise else ())
-        hedged = bool(prose.SUPPOSING.search(everything))
+        hedges = [bool(each.search(everything)) for each in (prose.SUPPOSING, prose.CONDITIONAL)]
+        self.stationary |= bool(prose.STATIONARY.search(everything))
 
         def piece(relation: str, start: int, end: int) -> Piece:
             cut = text.cut(start, end)
             line = max(n.number for n in passage.lines if n.start <= cut.positions[0])
             first = passage.lines[0].number
-            return Piece(relation, cut, (start, end), line, first, self.cases, hedged)
+            return Piece(relation, cut, (start, end), line, first, self.cases, *hedges)
 
         mood: Mood = "plain"
         said, earlier = "", None
@@ -225,7 +234,9 @@ class _Splitter:
             mood = _mood(said, mood)
             if mood == "or" and earlier and earlier.mood == "plain":
                 earlier.mood = "or"
-            earlier = self.chain(pieces, said, Chain([], mood, worded), first=not earlier)
+            earlier = self.chain(
+                pieces, said, Chain([], mood, worded, self.stationary), first=not earlier
+            )
             said = ""
 
     def chain(self, pieces: list[Piece], said: str, chain: Chain, *, first: bool) -> Chain:

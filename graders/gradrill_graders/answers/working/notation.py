@@ -42,7 +42,7 @@ _BY = rf"(?:{NAME}|{GROUP})"
 _TURNED = r"(?:\^\{?[T⊤]\}?|⊤|')?"
 _BOTTOM = (
     rf"{_D}(?P<by>{_BY}(?(second)|(?:{_POWER})?))"
-    rf"(?(second)(?:{_TURNED}{_GAP}(?:∂|d){_GAP}(?P<then>{_BY}){_TURNED}|{_TWO}))"
+    rf"(?(second)(?:{_TURNED}{_GAP}(?:∂|d){_GAP}(?P<then>{_BY}){_TURNED}|{_TWO}|2))"
 )
 _FRACTIONS = [
     re.compile(pattern)
@@ -63,6 +63,13 @@ _CALL = re.compile(
     rf"(?<![\w^\\])\d*(?P<name>{NAME})(?P<primes>'{{0,2}}){BREAK}?\((?P<arguments>[^()]{{1,40}})\)"
 )
 _DIFFERENTIAL = re.compile(rf"(?:(?<![^\W\d_])|(?<=[A-Z]))d{BREAK}?(?=[^\W\d_]|\()")
+_WHEN = rf"[ ,{BREAK}]++(?:(?:if|for|when)[ {BREAK}]++)?"
+_CASES = re.compile(
+    rf"\\begin\{{cases\}}(.{{1,200}}?){_WHEN}([a-z]) *(=|!=|=\u0338) *([a-z])\b"
+    rf"[ ,;]*+(.{{1,200}}?){_WHEN}"
+    rf"(?:otherwise|else|[a-z] *(?!\3[^\u0338])(?:=|!=|=\u0338) *[a-z])"
+    rf"[ .,;{BREAK}]*\\end\{{cases\}}"
+)
 _BEST = r"(?i:mle?|map|ols|ls|opt|ridge|new|star|min|max|best)"
 
 
@@ -76,6 +83,17 @@ def spelt(text: Text, vocabulary: Vocabulary, *, differentials: bool = False) ->
         text = text.sub(_BRACKETED, [" ", 1])
     text = _each(text, _NABLA, lambda match: _nabla(match, vocabulary))
     return _differentials(text, vocabulary) if differentials else text
+
+
+def without_cases(text: Text) -> Text:
+    """Writes a choice between i = j and i ≠ j as one formula, with δ."""
+
+    def joined(match: re.Match[str]) -> Pieces:
+        on, off = (1, 5) if match[3] == "=" else (5, 1)
+        delta = f"δ_{{{match[2]}{match[4]}}}"
+        return [f"({delta} (", on, f") + (1 - {delta}) (", off, "))"]
+
+    return text.sub(_CASES, joined)
 
 
 def _each(
@@ -177,7 +195,7 @@ def _without_stars(text: Text, vocabulary: Vocabulary) -> Text:
 def _starred(variable: str) -> re.Pattern[str]:
     """The variable with any mark which says that it is the best, such as a hat or a star."""
     spellings = sorted(name_of(variable).spellings, key=len, reverse=True)
-    hat = r"(?:\u0302|_?hat(?![a-z]))"
+    hat = r"(?:\u0302|_?hat(?![a-z])|\^\Z)"
     best = rf"(?:[_^](?:\{{{BREAK}?{_BEST}{BREAK}?\}}|\({_BEST}\)|{_BEST}(?![a-z])))"
     star = r"(?:\^\*|\^\{\*\}|\*(?= *(?:[=),^'/|‖\]}]|\Z)| [-+*] ))"
     mark = f"(?:{hat}|{best}|{star})"

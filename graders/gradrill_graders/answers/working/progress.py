@@ -7,7 +7,7 @@ from gradrill_graders.answers.maths import algebra, calculus, printing
 from gradrill_graders.answers.maths.text import outside_brackets
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.working import agreement, forms
-from gradrill_graders.answers.working.judging import SCHEMATIC, Link
+from gradrill_graders.answers.working.links import SCHEMATIC, Link
 from gradrill_graders.answers.working.reading import EQUALITIES, Claim
 from gradrill_graders.answers.working.scenes import Scenes
 from gradrill_graders.answers.working.sides import Side
@@ -84,8 +84,6 @@ class Progress:
     # The end
 
     def conclude(self, claim: Claim, sides: list[Side], links: Sequence[Link]) -> None:
-        if claim.at:
-            return
         if not any(self.is_find(side) for side in sides):
             self.conclude_by_cases(sides, links)
             return
@@ -183,7 +181,7 @@ class Progress:
 
     def is_slope(self, node: Node) -> bool:
         called = node.op == "call" and node.text in self.task.unworked
-        return called or node.op in (*calculus.DERIVATIVES, "optimum")
+        return called or node.op in calculus.UNWORKED
 
     def has_derivative(self, node: Node) -> bool:
         return any(map(self.is_slope, calculus.within(node)))
@@ -199,10 +197,14 @@ class Progress:
         stated = task.definitions[calculus.name_in(task.find)]
         if printing.plain(node) == printing.plain(stated):
             return False
-        if forms.leaves(node) == forms.leaves(stated) != forms.leaves(task.key):
+        # Here it is the form that is asked for, so it must be about as simple as the key.
+        mine, keys, givens = (len(forms.terms(each)) for each in (node, task.key, stated))
+        if forms.rearranges(node, stated, sizes):
+            return forms.rearranges(node, task.key, sizes) and (mine == keys or keys == givens)
+        if mine > keys and calculus.names(stated) <= {*(self.allowed or ()), *sizes}:
             return False
-        lengths = (forms.leaves(each, powers=True).total() for each in (node, task.key))
-        return next(lengths) <= _LONGER * next(lengths) + 1
+        length, shortest = (forms.leaves(each, powers=True).total() for each in (node, task.key))
+        return length <= _LONGER * shortest + 1
 
     # The way there
 
@@ -216,6 +218,8 @@ class Progress:
         wanted = [way[0], algebra.transpose(way[0])]
         if (whole := next(agreement.arrays(way[0]), None)) and whole.extent.is_vector:
             wanted.append(algebra.diagonal(whole, 0))
+        if way[0].op == "derivative" and calculus.name_in(way[0].args[1]) == self.task.variable:
+            wanted.append(calculus.differential(way[0].args[0]))
         zeroed = [[link.before] for link in self.equations if agreement.is_zero(link.after.node)]
         for run in [*self.runs, *zeroed]:
             if self.has_derivative(way[0]):
@@ -223,7 +227,9 @@ class Progress:
                 worked = [s for s in run if fitting and not self.is_unworked(s.node)]
             else:
                 # A milestone that is only a name is for writing out what it stands for.
-                fresh = self.new_forms(run, defining=way[0].op == "name")
+                fresh = self.new_forms(
+                    run, defining=way[0].op == "name" or not self.scenes.is_defined(run[0].node)
+                )
                 worked = [side for side in fresh if not self.is_answer(side.node)]
             if worked and any(agreement.same(free, worked[-1].node, each) for each in wanted):
                 return True
@@ -248,11 +254,16 @@ class Progress:
         """Those that are more than the first side written again. Unless it is `defining`, putting
         in the question's definitions is no more than that."""
         sizes, head = self.task.vocabulary.sizes, self.written_out(run[0].node)
+        stated = self.task.definitions.get(calculus.name_in(head), head)
         for side in run[1:]:
             node = self.written_out(side.node)
-            again = forms.rearranges(node, head, sizes)
-            if not (again or defining):
-                again = forms.rearranges(self.unfolded(node), self.unfolded(head), sizes)
+            if not self.task.variable:  # all that there is to do is to rearrange
+                again = forms.outline(node) in map(
+                    forms.outline, (head, *[stated] * (not defining))
+                )
+            else:
+                pairs = [(node, head), *[map(self.unfolded, (node, head))] * (not defining)]
+                again = any(forms.rearranges(one, two, sizes) for one, two in pairs)
             if not (again or self.is_unworked(node)):
                 yield side
 
@@ -293,7 +304,9 @@ class Progress:
     def is_answer(self, node: Node) -> bool:
         """Whether it is no more than the key, rearranged or padded."""
         key, sizes = self.task.key, self.task.vocabulary.sizes
-        alike = forms.rearranges(self.written_out(node), key, sizes)
+        written = self.written_out(node)
+        alike = forms.rearranges(written, key, sizes)
+        alike = alike and bool(self.task.variable or forms.outline(written) == forms.outline(key))
         return alike and agreement.same(self.scenes.free, node, key)
 
     def written_out(self, node: Node) -> Node:

@@ -34,10 +34,15 @@ CITING = re.compile(
     r"(?i)\b(?:since|because|as|use[sd]?|using|recall\w*|remember|note|know|by|from|rules?"
     r"|identit\w+|formula|facts?|results?|general|any|appl\w+)\b|∵"
 )
-SUPPOSING = re.compile(
-    r"(?i)\b(?:if|when|whenever|assum\w+|suppos\w+|subject|constraints?|provided|given|case|check"
-    r"|example|e\.g|s\.t|such that|at|for|not|unless|limit|symmetric)\b|→ ?(?:0|∞|inf)"
+CONDITIONAL = re.compile(
+    r"(?i)\b(?:if|when|whenever|assum\w+|suppos\w+|provided|case|not|unless|limit|symmetric)\b"
+    r"|→ ?(?:0|∞|inf)"
 )
+SUPPOSING = re.compile(
+    rf"{CONDITIONAL.pattern}"
+    r"|\b(?:subject|constraints?|given|check|example|e\.g|s\.t|such that|at|for)\b"
+)
+STATIONARY = re.compile(r"(?i)\b(?:zero|0\b|vanish|stationar|optim|m(?:in|ax)im)")
 CONCLUDING = re.compile(r"(?i)\b(?:so|then|hence|thus|therefore|gives?|giving|get|have)\b|=>|[⇒∴]")
 PRONOUN = re.compile(r"(?i)\b(?:this|that|which|it|and|is|so)\W*\Z")
 ANSWERING = re.compile(

@@ -1,29 +1,30 @@
 """Reads each chain as a claim, learning the student's names on the way. It uses no values."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from gradrill_graders.answers.maths import algebra, calculus, printing
 from gradrill_graders.answers.maths.indices import as_array
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.text import BREAK
 from gradrill_graders.answers.maths.tokens import names_in
-from gradrill_graders.answers.maths.tree import Node
+from gradrill_graders.answers.maths.tree import Length, Node
 from gradrill_graders.answers.notations import NUMPY
 from gradrill_graders.answers.statements import definitions, showing
 from gradrill_graders.answers.working import lines, notation
 from gradrill_graders.answers.working.glossary import Glossary, Label, label_in
 from gradrill_graders.answers.working.lines import Chain, Piece
 from gradrill_graders.answers.working.sides import Side, Style, read_side
-from gradrill_graders.answers.working.task import Task
+from gradrill_graders.answers.working.task import DIRECTION, DUMMY, Task
 from gradrill_graders.reports import WorkedLine
 from gradrill_graders.verdicts import Unreadable
 
 EQUALITIES = ("=", ":=")
 _EINSTEIN = re.compile(r"(?i)einstein|summation convention|repeated ind")
-_AT = re.compile(r"(?s)(.*?)[ \u2063.]*\|_\{[^{}=]*=([^=]+)\}|(\w+'{0,2})\((.+)\)")
-_DUMMY = re.compile(r"(?:∂|[^\W\d]'?)\((-?)([^\W\d_])\)")
+_ARGUMENT = re.compile(r"(?:∂|[^\W\d]'?)\(-?([^\W\d_])\)")
+_ANY_VECTOR = "vuhaδε"
 
 
 @dataclass(eq=False)
@@ -36,8 +37,11 @@ class Claim:
     errors: list[tuple[Piece, Unreadable]] = field(default_factory=list)
     label: Label | None = None  # the new name that it starts with
     named: Node | None = None  # that name, once it is defined
-    at: Node | None = None  # the value of the variable, as in L'(0)
     general: bool = False  # it starts with nothing that the question defines, so may be any rule
+
+    @property
+    def head(self) -> Node:
+        return self.sides[0].node
 
 
 class Reading:
@@ -90,28 +94,31 @@ class Reading:
     def _claim(self, place: int, chain: Chain) -> Claim:
         claim = self._attempt(place, chain, self.glossary)
         if claim.errors or (claim.label and claim.label.arguments):
-            head = notation.spelt(chain.pieces[0].text, claim.vocabulary).chars
-            found = (match[2] for match in _DUMMY.finditer(head))
-            known = claim.vocabulary
-            if letter := next(
-                (c for c in found if known.spellings.get(c) not in known.extents), ""
-            ):
-                other = self._attempt(place, chain, self.glossary.with_dummy(letter))
-                return claim if other.errors else other
+            for letter, dummy in islice(self._dummies(claim), 2):
+                other = self._attempt(place, chain, self.glossary.with_dummy(letter, dummy))
+                fits = not (other.errors or any(side.node.misfit for side in other.sides))
+                if fits and (dummy == DUMMY or not other.label):
+                    return other
         return claim
+
+    def _dummies(self, claim: Claim) -> Iterator[tuple[str, str]]:
+        """Letters that may stand for anything: u in d/du ln u, or v on both sides of vᵀHv = …"""
+        known, (head, *rest) = claim.vocabulary, (piece.text for piece in claim.chain.pieces)
+        found = [(letter, DUMMY) for letter in _ARGUMENT.findall(notation.spelt(head, known).chars)]
+        for letter in _ANY_VECTOR if self.task.variable else "":
+            alone = re.compile(rf"(?<![a-z]){letter}(?![a-z])")
+            if alone.search(head.chars) and any(alone.search(text.chars) for text in rest):
+                found.append((letter, DIRECTION))
+        return (each for each in found if known.spellings.get(each[0]) not in known.extents)
 
     def _attempt(self, place: int, chain: Chain, glossary: Glossary) -> Claim:
         vocabulary, (head, *rest) = glossary.vocabulary, chain.pieces
         claim = Claim(chain, vocabulary)
         claim.general = not names_in(head.text, vocabulary) & vocabulary.derived
-        first = self._first(claim, head)
+        first = self._side(claim, head, None)
         ranges = first.node.indices if first else None
-        for piece in rest:
-            try:
-                claim.sides.append(read_side(piece, vocabulary, self.style, ranges))
-            except Unreadable as error:
-                claim.errors.append((piece, error))
-        label = None if chain.headless or claim.at else label_in(head.text)
+        claim.sides = [side for piece in rest if (side := self._side(claim, piece, ranges))]
+        label = None if chain.headless else label_in(head.text)
         relation = rest[0].relation if rest else ""
         if label and relation in EQUALITIES and self._is_new(label, first, claim):
             claim.label, claim.errors = label, [e for e in claim.errors if e[0] is not head]
@@ -122,28 +129,11 @@ class Reading:
                 self._head_with_find(claim)
         return claim
 
-    def _first(self, claim: Claim, head: Piece) -> Side | None:
-        vocabulary, task = claim.vocabulary, self.task
-        at = _AT.fullmatch(head.text.chars) if task.objective else None
-        if at and (at[1] or vocabulary.spellings.get(at[3].rstrip("'")) == task.objective):
-            called = at[3] and (at[3] in vocabulary.spellings and vocabulary.spellings[at[3]])
-            parts = (head.text.cut(*at.span(n)) for n in ((1, 2) if at[1] else (3, 4)))
-            try:
-                side, value = (
-                    read_side(replace(head, text=part), vocabulary, self.style) for part in parts
-                )
-            except Unreadable:
-                pass
-            else:
-                fits = value.node.extent == vocabulary.extents[task.variable]
-                elsewhere = task.variable not in calculus.names(value.node)
-                if called not in vocabulary.functions and (at[1] or (fits and elsewhere)):
-                    claim.at = value.node if fits and elsewhere else None
-                    return side
+    def _side(self, claim: Claim, piece: Piece, ranges: Mapping[str, Length] | None) -> Side | None:
         try:
-            return read_side(head, vocabulary, self.style)
+            return read_side(piece, claim.vocabulary, self.style, ranges)
         except Unreadable as error:
-            claim.errors.append((head, error))
+            claim.errors.append((piece, error))
             return None
 
     def _is_new(self, label: Label, first: Side | None, claim: Claim) -> bool:
@@ -151,6 +141,8 @@ class Reading:
         vocabulary, stated = claim.vocabulary, claim.chain.mood in ("let", "where")
         if first is None:
             return vocabulary.spellings.get(label.stem) not in vocabulary.functions
+        if vocabulary.spellings.get(label.whole) in self.task.usual:
+            return not any(algebra.whole_number(side.node) == 0 for side in claim.sides)
         node, name = first.node, calculus.name_in(first.node)
         known = label.whole in vocabulary.spellings or label.stem in vocabulary.spellings
         if not known:  # it has been read as a product or a constant, as dz or e would be
@@ -215,8 +207,6 @@ class Reading:
                 self.unreadable.setdefault(self._line_of(piece, problem), problem)
         for side in claim.sides:
             latex = printing.latex(side.node, claim.vocabulary)
-            if claim.at and side is claim.sides[0]:
-                latex = rf"\left.{latex}\right|_{{{printing.latex(claim.at, claim.vocabulary)}}}"
             self._show(side.piece, latex + r" + \mathrm{const}" * side.constant)
         return claim
 

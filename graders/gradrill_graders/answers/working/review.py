@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+from gradrill_graders.answers.maths import printing
 from gradrill_graders.answers.maths.tree import Node
-from gradrill_graders.answers.working import slips
-from gradrill_graders.answers.working.judging import CITED, Judge, Link
+from gradrill_graders.answers.working import agreement, forms, slips
+from gradrill_graders.answers.working.judging import Judge
+from gradrill_graders.answers.working.links import CITED, Link
 from gradrill_graders.answers.working.progress import Progress
 from gradrill_graders.answers.working.reading import EQUALITIES, Reading
 from gradrill_graders.answers.working.scenes import Scenes
+from gradrill_graders.answers.working.worlds import Undecided
 from gradrill_graders.reports import LineStatus, WorkedLine
 from gradrill_graders.verdicts import Diagnosis
 
@@ -23,7 +26,7 @@ class Review:
         for claim in reading.claims:
             links = list(self.judge.links(claim))
             self.progress.note(claim, links)
-            self.judge.finished = self.progress.finished
+            self.judge.asides.finished = self.progress.finished
             self.links += links
         self.links.sort(key=lambda link: link.line)
         self.undecided = [link for link in self.links if link.finding == "undecided"]
@@ -35,7 +38,7 @@ class Review:
     def _follow_through(self, first: Link) -> None:
         """Only the first slip is pointed at."""
         task, scenes = self.reading.task, self.scenes
-        solved = task.solution and self.judge.may_be_solved(first)
+        solved = task.solution and first.before is not first.after and self._is_solving(first)
         if first.relation in EQUALITIES or first.before is first.after:
             scene = scenes.solved if solved else scenes.free
             self.slip = slips.slip(scene, first.before.node, first.after.node)
@@ -49,12 +52,41 @@ class Review:
             elif link.finding == "true" and link.claim in false and link.line > first.line:
                 link = replace(link, finding="follows")
             elif link.finding == "false":
-                if self.judge.follows(link, list(false.values())[-4:], answer):
+                if self._follows(link, list(false.values())[-4:], answer):
                     link = replace(link, finding="follows")
                 else:
                     link = link.aside(f"This is not judged until line {first.line} is right.")
                 false.setdefault(link.claim, link)
             self.links[place] = link
+
+    def _is_solving(self, link: Link) -> bool:
+        self.judge.asides.finished = False
+        try:
+            return self.judge.may_be_solved(link)
+        except Undecided:
+            return False
+
+    def _follows(self, link: Link, false: list[Link], answer: Node | None) -> bool:
+        """Whether it holds if the false lines are believed, or at the student's own answer."""
+        beliefs = {}
+        for claim in (each.claim for each in false):
+            given = (side.node for side in reversed(claim.sides) if side.line < link.line)
+            value = next((node for node in given if not agreement.is_zero(node)), claim.head)
+            alike = value.extent == claim.head.extent and not value.misfit
+            if alike and value.indices.keys() <= claim.head.indices.keys():
+                beliefs[printing.plain(claim.head)] = value
+
+        def believed(node: Node) -> Node | None:
+            named = node.op in ("name", "pick", "derivative")
+            return beliefs.get(printing.plain(node)) if named else None
+
+        scenes = self.scenes
+        before, after = (forms.rewritten(node, believed) for node in link.nodes)
+        try:
+            own = [scenes.given(scenes.free, scenes.task.variable, answer)] if answer else []
+            return any(agreement.equal(scene, before, after) for scene in (scenes.free, *own))
+        except Undecided:
+            return False
 
     def _own_answer(self) -> Node | None:
         task = self.reading.task

@@ -45,10 +45,33 @@ class Scenes:
 
     def given(self, scene: Scene, name: str, value: Node) -> Scene:
         zero = agreement.is_zero(value)
-        return [w.moving(name, w.named(name) * 0 if zero else w.of(value)) for w in scene]
+        return [w.moving(name, w.named(name) * 0 + (0 if zero else w.of(value))) for w in scene]
 
     def moves(self, node: Node) -> bool:
         return self.task.variable in self.laws.under(node)
+
+    def is_defined(self, node: Node) -> bool:
+        return calculus.name_in(node) in self.laws.definitions
+
+    def is_own(self, name: str) -> bool:
+        return name in self.laws.definitions and name not in self.task.definitions
+
+    def is_unworked(self, node: Node) -> bool:
+        """Whether it has a derivative, even behind a name."""
+        definitions = self.laws.definitions
+        behind = (definitions[name] for name in self.laws.under(node) if name in definitions)
+        return any(map(calculus.has_derivative, (node, *behind)))
+
+    def learn(self, named: Node, form: Node) -> None:
+        """Notes that a name, or its entry, has been equated with a formula."""
+        if not self.is_defined(named) or named.op == "transpose" or calculus.has_derivative(form):
+            return
+        whole = named.args[0] if named.op == "pick" else named
+        form = indices.as_array(form, "".join(named.indices))
+        if form.indices or whole.op != "name" or whole.text in self.laws.under(form):
+            return
+        if agreement.same(self.free, whole, form):
+            self.forms.setdefault(whole.text, []).append(form)
 
     def in_terms_of(self, body: Node, name: str) -> Node:
         """For ∂L/∂r, where L is not defined by r: the latest true line that gives L by r, or else

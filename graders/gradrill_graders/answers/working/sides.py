@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
-from gradrill_graders.answers.maths import algebra, indices
+from gradrill_graders.answers.maths import algebra, calculus, indices
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.reading import read_formula
 from gradrill_graders.answers.maths.scope import Dialect
@@ -21,6 +21,7 @@ _READINGS = 72  # of one side
 _REREAD = 8000  # characters, in a whole working
 _GAP = rf"[ {BREAK}]*"
 _CONSTANT = re.compile(rf"(?:\A|[-+]){_GAP}(const(?:ant)?s?\.?|[CcK](?:_?\d|')?){_GAP}(?=[-+]|\Z)")
+_AT = re.compile(rf"{_GAP}\|_\{{(?:[^{{}}=]*=)?([^=]+)\}}\Z")
 _OPTIMUM = re.compile(
     rf"(?:\\?arg{_GAP}(min|max)|\\underset\{{[^{{}}]*\}}\{{{_GAP}\\?arg{_GAP}(min|max){_GAP}\}})"
     rf"{_GAP}(?:_(?:{notation.GROUP}|[^\W_]+))?"
@@ -66,6 +67,10 @@ def read_side(
 ) -> Side:
     """`ranges` are those of the free indices on the first side."""
     text, constant = _without_constant(words.in_signs(piece.text), vocabulary)
+    point = None
+    if vocabulary.variable and text.chars.count("|") % 2 and (bar := _AT.search(text.chars)):
+        value = notation.spelt(text.cut(*bar.span(1)), vocabulary)
+        point, text = read_formula(value, vocabulary, Dialect()), text.cut(0, bar.start())
     if optimum := _OPTIMUM.match(text.chars):
         text = text.cut(optimum.end(), len(text.chars))
     text = notation.spelt(text, vocabulary, differentials=style.differentials).strip()
@@ -75,6 +80,8 @@ def read_side(
 
     def read(dialect: Dialect) -> Node:
         node = read_formula(text, vocabulary, dialect)
+        if point and point.extent == vocabulary.extents[vocabulary.variable] and not point.indices:
+            node = calculus.at(node, point)
         if optimum:
             return _optimum(optimum[1] or optimum[2], node, vocabulary)
         return _summed(node, ranges) if style.einstein and ranges is not None else node

@@ -83,6 +83,10 @@ class Task:
         self._add_slopes()
         self._add_values_of_functions()
         self._add_outcomes(drawn[0])
+        self._add_usual_names()
+        vocabulary.unlisted = frozenset({*self.unworked, *self.usual})
+        if self.objective not in vocabulary.functions:
+            vocabulary.objective = self.objective
         self.samples = [self._sample(sample, number) for number, sample in enumerate(drawn)]
 
     def read(self, text: str, what: str) -> Node:
@@ -161,6 +165,23 @@ class Task:
         counts = [(size,) for size in vocabulary.sizes if size in ("n", "N")]
         rows = [extent.rows for extent in vocabulary.extents.values() if extent.rows != ONE]
         vocabulary.outcomes = vocabulary.outcomes or next(iter([*counts, *rows]), ())
+
+    def _add_usual_names(self) -> None:
+        """x̄ is the mean of the x_i and ℓ the objective, until the student says otherwise."""
+        vocabulary = self.vocabulary
+        usual = {"l": symbol(self.objective, vocabulary)} if self.objective == "L" else {}
+        for name in [*vocabulary.extents, *vocabulary.rows]:
+            extent = vocabulary.extents[vocabulary.rows.get(name, name)]
+            varies = name in vocabulary.rows or extent.is_column
+            data = extent.rows == vocabulary.outcomes and not vocabulary.weights
+            if len(name) == 1 and varies and data and "E" not in vocabulary.spellings:
+                usual[name + "bar"] = self.read(f"E[{name}]", "A mean")
+        self.usual = [name for name in usual if name not in vocabulary.spellings]
+        for name in self.usual:
+            vocabulary.local[name], vocabulary.extents[name] = usual[name], usual[name].extent
+            vocabulary.derived.add(name)
+            for word in name_of(name).spellings:
+                vocabulary.spellings.setdefault(word, name)
 
     def _sample(self, drawn: Sample, number: int) -> Sample:
         """Only moderate points, as differences cannot be trusted at extreme ones."""

@@ -121,6 +121,9 @@ class World(Sampled):
                 return np.asarray(
                     (slopes * self.named(DIRECTION)[..., None, None, :, :]).sum(ENTRIES)
                 )
+            case "at":
+                moved = self.moving(self.laws.task.variable, self.value(node.args[1], axes))
+                return moved.whole(node.args[0], axes)
             case "optimum":
                 return self.optimum(node)
             case "tensor":
