@@ -73,7 +73,7 @@ def test_from_a_first_visit_to_a_reviewed_mock_exam(page, server):
 
     expect(page.get_by_role("heading", level=1)).to_have_text("My own paper: 69%")
     page.get_by_text("1. PCA by hand").click()
-    expect(page.locator("#q1")).to_contain_text("The eigenvalues of")
+    expect(page.locator("#q1")).to_contain_text("its eigenvalues solve")
     page.locator("#q1").get_by_role("button", name="Practise this again").click()
     expect(page.get_by_role("button", name="Submit")).to_be_visible()
     page.get_by_role("link", name="Exams").click()

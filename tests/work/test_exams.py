@@ -72,7 +72,7 @@ def test_nothing_is_given_away_before_the_end(student, keys):
     assert {response.status_code for response in refused} == {403}
     assert submit(student, written, keys(written)).status_code == 409
     for page in (f"/attempts/{written}/help", f"/exams/{exam}", f"/exams/{exam}/paper"):
-        assert "The eigenvalues of" not in student.get(page).text
+        assert "its eigenvalues solve" not in student.get(page).text
     state = student.get(f"/api/v1/exams/{exam}").json()
     assert (state["status"], state["score"]) == ("running", None)
     assert student.get("/api/v1/progress").json()["readiness"]["tried"] == 0
@@ -193,8 +193,8 @@ def test_a_paper_is_drawn_from_weak_topics(student, keys):
 
 def test_a_printed_paper_has_solutions_and_no_mark(student):
     exam, _ = sit(student, "pca-by-hand", on_paper=True)
-    assert "The eigenvalues of" in student.get(f"/exams/{exam}/solutions").text
-    assert "The eigenvalues of" not in student.get(f"/exams/{exam}/paper").text
+    assert "its eigenvalues solve" in student.get(f"/exams/{exam}/solutions").text
+    assert "its eigenvalues solve" not in student.get(f"/exams/{exam}/paper").text
     assert student.get(f"/api/v1/exams/{exam}").json()["score"] is None
 
 
