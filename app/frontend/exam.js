@@ -46,9 +46,11 @@ function showState() {
     late: "The exam has ended",
     saving: "Saving…",
   }[worst?.state] ?? "All answers saved";
-  if ($("#save-state").textContent !== text) $("#save-state").textContent = text;
+  const isNews = $("#save-state").textContent !== text;
+  if (isNews) $("#save-state").textContent = text;
   $("#save-state").dataset.state = worst?.state ?? "saved";
-  if (worst?.state === "late" || (worst?.state === "unsaved" && !trouble) || (!worst && trouble)) clock.synchronise();
+  // The clock says whether the exam has ended, and whether this tab is logged in.
+  if (worst?.state === "late" || (isNews && (trouble ? !worst : worst?.state === "unsaved"))) clock.synchronise();
 }
 
 function tick(left) {

@@ -19,5 +19,6 @@ export function showOtherText(field, title, text, actions) {
   const panel = element("div", { className: "other-text", role: "group", ariaLabel: title });
   panel.append(element("strong", {}, title), readable(field, text), element("p", {}, ...buttons));
   field.after(panel);
+  if (field.contains(document.activeElement)) panel.scrollIntoView({ block: "nearest" });
   return panel;
 }
