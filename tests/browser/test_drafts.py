@@ -10,7 +10,7 @@ from tests.browser.test_outages import page_for  # noqa: F401
 from tests.browser.test_revision import answer, sit, write
 from tests.classroom import Classroom, begin, ok, sitting
 from tests.classroom import write as save
-from tests.support import eventually
+from tests.support import PCA, eventually
 
 pytestmark = pytest.mark.long
 
@@ -101,6 +101,14 @@ def test_finish_warns_of_a_syntax_error_and_of_unreadable_text_typed_offline(stu
     student.context.set_offline(False)
     student.get_by_role("button", name="Finish", exact=True).click()
     expect(student.get_by_role("dialog")).to_contain_text("would score zero in part: 1, 2.")
+
+
+def test_the_examples_in_an_exam_speak_of_no_submit_button(student):
+    sit(student, "code-pca")
+    write(student, PCA)
+    student.get_by_role("button", name="Run examples").click()
+    expect(student.locator(".result")).to_contain_text("The examples pass")
+    expect(student.locator(".result")).not_to_contain_text("Submit")
 
 
 def test_a_tab_that_is_logged_out_says_so_and_does_not_wait_for_ever(student):
