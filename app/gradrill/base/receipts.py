@@ -9,6 +9,7 @@ import secrets
 import zlib
 from datetime import datetime, timedelta
 
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Mapped, Session, mapped_column
@@ -19,7 +20,7 @@ from gradrill.base.digests import digest_of
 LIFETIME = timedelta(days=1)
 MAX_RECEIPTS = 50_000
 _MAX_REPLY_BYTES = 2**20  # once compressed
-_NONCE_BYTES = 16
+_NONCE_BYTES = 12
 
 
 class Receipt(Base):
@@ -34,7 +35,7 @@ class Receipt(Base):
         if not self.sealed:
             return b""
         nonce, text = self.sealed[:_NONCE_BYTES], self.sealed[_NONCE_BYTES:]
-        return zlib.decompress(_masked(text, secret, nonce))
+        return zlib.decompress(_cipher(secret).decrypt(nonce, text, None))
 
 
 class Repeated(Exception):
@@ -58,7 +59,7 @@ def claim(session: Session, secret: str) -> None:
 def keep(database: Database, secret: str, reply: bytes, *, is_claimed: bool) -> None:
     nonce, text = secrets.token_bytes(_NONCE_BYTES), zlib.compress(reply)
     is_kept = reply and len(text) <= _MAX_REPLY_BYTES
-    sealed = nonce + _masked(text, secret, nonce) if is_kept else b""
+    sealed = nonce + _cipher(secret).encrypt(nonce, text, None) if is_kept else b""
     with database.writing(digest := digest_of(secret)) as session:  # it needs nobody else's lock
         if not is_claimed:
             claim(session, secret)
@@ -74,7 +75,6 @@ def forget(database: Database, secret: str) -> None:
         session.execute(delete(Receipt).filter_by(digest=digest))
 
 
-def _masked(text: bytes, secret: str, nonce: bytes) -> bytes:
-    """SHAKE256 as a stream cipher. Masking twice gives the text back."""
-    mask = hashlib.shake_256(nonce + secret.encode()).digest(len(text))
-    return (int.from_bytes(text) ^ int.from_bytes(mask)).to_bytes(len(text))
+def _cipher(secret: str) -> AESGCM:
+    """Its key is not the digest by which the receipt is found."""
+    return AESGCM(hashlib.sha256(f"seal {secret}".encode()).digest())
