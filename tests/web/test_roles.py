@@ -14,6 +14,7 @@ from gradrill.server.application import create_app
 from gradrill.work.models.attempts import Submission
 from tests.classroom import Classroom, ok, sitting
 from tests.support import edited, publish, start, submit
+from tests.web.test_course_roles import COURSE_ROUTES
 
 pytestmark = pytest.mark.usefixtures("few_seeds")
 
@@ -64,6 +65,8 @@ ROUTES = {
     "GET /api/v1/attempts/{id}": (STUDENT, {}),
     "GET /api/v1/attempts/{id}/figures/{number}": (STUDENT, {}),
     "PUT /api/v1/attempts/{id}/draft": (STUDENT, ANSWERS),
+    "PATCH /api/v1/attempts/{id}/draft": (STUDENT, {"json": {"parts": {}}}),
+    "GET /submissions/{id}": (STUDENT, {}),
     "POST /api/v1/attempts/{id}/preview": (STUDENT, ANSWERS),
     "POST /api/v1/attempts/{id}/examples": (STUDENT, ANSWERS),
     "POST /api/v1/attempts/{id}/submissions": (STUDENT, ANSWERS),
@@ -186,6 +189,8 @@ ROUTES = {
     "POST /api/v1/problems/{slug}/retire": (AUTHOR, {}),
     # From here on the student has asked to be told.
     "POST /api/v1/attempts/{id}/hints/{number}": (STUDENT, {}),
+    "POST /api/v1/attempts/{id}/parts/{part}/solution": (STUDENT, {}),
+    "GET /api/v1/attempts/{id}/parts/{part}/solution": (STUDENT, {}),
     "POST /api/v1/attempts/{id}/solution": (STUDENT, {}),
     "GET /api/v1/attempts/{id}/solution": (STUDENT, {}),
     "GET /api/v1/attempts/{id}/solution/figures/{number}": (STUDENT, {}),
@@ -195,6 +200,8 @@ ROUTES = {
     "GET /exams/{id}/solutions": (STUDENT, {}),
     "GET /account/changed": (USERS, {}),
     "GET /account": (USERS, {}),
+    "GET /account/storage": (USERS, {}),
+    "POST /account/storage": (set(), {"data": {"days": 30, "current": "guessed"}}),
     "POST /account/tokens": (USERS, {"data": {"label": "laptop"}}),
     "POST /account/tokens/{id}/revoke": (STUDENT, {}),
     "POST /account/instructors": (INSTRUCTORS, {"data": {"email": "author@example.org"}}),
@@ -236,7 +243,7 @@ def world(author, student, client_for):
 def test_every_route_is_known(context):
     routes = iter_route_contexts(create_app(context).routes)
     served = {f"{m} {route.path}" for route in routes for m in route.methods or () if m != "HEAD"}
-    assert served == set(ROUTES)
+    assert served == {*ROUTES, *COURSE_ROUTES}
 
 
 def test_each_route_admits_whom_it_should_and_tells_nothing_early(
@@ -251,7 +258,7 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
     }
     elsewhere = Classroom(clients["other instructor"], client_for)
     outsider = admit(elsewhere, clients["other student"])
-    values = {"slug": "mine", "name": "authoring", "topic": "pca", "number": 1}
+    values = {"slug": "mine", "name": "authoring", "topic": "pca", "number": 1, "part": "a"}
     values |= {"member": world.member, "code": "guessed"}
     trusted = set(AUTHOR)
     for route, (admitted, sent) in ROUTES.items():
