@@ -16,7 +16,7 @@ STUDENT, TEACHER = {"student"}, {"teacher"}
 STAFF = {"teacher", "assistant"}
 MEMBERS = STAFF | STUDENT | {"classmate"}
 PROBLEM = {"params": {"problem": "written"}}
-MARK = {"revision": 0, "ticked": []}
+MARK = {"revision": "old", "ticked": []}
 
 COURSE_ROUTES = {
     "POST /api/v1/attempts/{id}/uploads": (STUDENT, {"content": b"no picture"}),
@@ -51,17 +51,17 @@ COURSE_ROUTES = {
     "GET /sheets/{id}": (STAFF, {}),
     "POST /api/v1/sheets/{id}/hold": (STAFF, {}),
     "PUT /api/v1/sheets/{id}/mark": (STAFF, {"json": MARK}),
-    "POST /sheets/{id}": (STAFF, {"data": {"revision": 0, "none": "on"}}),
+    "POST /sheets/{id}": (STAFF, {"data": {"revision": "old", "none": "on"}}),
     "GET /sheets/{id}/scheme": (STAFF, {}),
     "POST /api/v1/sheets/{id}/scheme": (
         STAFF,
-        {"json": {"revision": 0, "points": [{"text": "Any.", "marks": 6}]}},
+        {"json": {"revision": "old", "points": [{"text": "Any.", "marks": 6}]}},
     ),
-    "POST /sheets/{id}/scheme": (STAFF, {"data": {"revision": 0}}),
+    "POST /sheets/{id}/scheme": (STAFF, {"data": {"revision": "old"}}),
     "GET /api/v1/assignments/{id}/queries": (STAFF, {}),
     "GET /queries/{id}": (STAFF, {}),
     "PUT /api/v1/queries/{id}/reply": (STAFF, {"json": {"reply": "It stands."}}),
-    "POST /queries/{id}": (STAFF, {"data": {"revision": 0, "none": "on", "reply": "No."}}),
+    "POST /queries/{id}": (STAFF, {"data": {"revision": "old", "none": "on", "reply": "No."}}),
     "GET /api/v1/assignments/{id}/outages": (STAFF, {}),
     "GET /assignments/{id}/outages": (STAFF, {}),
     "POST /api/v1/assignments/{id}/outages": (TEACHER, {"json": {"decision": "let_stand"}}),

@@ -4,11 +4,11 @@ import inspect
 import re
 import secrets
 import threading
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from cryptography.exceptions import InvalidTag
 from fastapi.testclient import TestClient
 from httpx2 import Cookies
 from sqlalchemy import func, select, update
@@ -236,5 +236,5 @@ def test_a_reply_can_be_read_only_with_its_secret(context):
     receipts.keep(context.database, "secret", b"reply", is_claimed=False)
     receipt = receipts.find(context.database, "secret")
     assert receipt.reply("secret") == b"reply"
-    with pytest.raises(zlib.error):
+    with pytest.raises(InvalidTag):
         receipt.reply("another")

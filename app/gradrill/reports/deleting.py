@@ -1,6 +1,6 @@
 """Deletes a course, with all that hangs from it and all that was worked out from it."""
 
-from sqlalchemy import ColumnElement, delete, select, tuple_, update
+from sqlalchemy import ColumnElement, delete, select, tuple_
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -12,6 +12,7 @@ from gradrill.courses import members
 from gradrill.courses.models import Course
 from gradrill.reports.planner.models import Standing
 from gradrill.work.enrolment import ending
+from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.exams import Exam
@@ -46,12 +47,9 @@ def _forget_standings(session: Session, going: ColumnElement[bool]) -> None:
     session.execute(
         delete(Standing).where(tuple_(Standing.account_id, Standing.slug).in_(worked_on))
     )
-    alike = select(Attempt.id).join(Version).filter(Attempt.trial_of.is_(None)).correlate(None)
+    alike = select(Attempt.id).join(Version).correlate(None)
     alike = alike.where(tuple_(Attempt.account_id, Version.slug).in_(worked_on))
-    session.execute(
-        update(Attempt).where(Attempt.id.in_(alike)).values(summarised=False),
-        execution_options={"synchronize_session": False},
-    )
+    ledger.summarise_again(session, alike)
 
 
 def _delete(session: Session, model: type[Base], which: ColumnElement[bool]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -17,6 +17,7 @@ from gradrill.reports.planner.planning import Pick
 from gradrill.reports.planner.progress import readiness
 from gradrill.reports.planner.records import Student
 from gradrill.reports.planner.schemas import GoalIn, Item, State, Today
+from gradrill.work.marks import ledger
 from gradrill.work.models.attempts import Attempt
 
 _MORE_MINUTES = 15
@@ -85,7 +86,7 @@ def _move(session: Session, goal: Goal, zone: str) -> None:
         goal.time_zone = zone
         recent = select(Review.attempt_id).filter_by(account_id=goal.account_id)
         recent = recent.where(Review.at > now() - _REDATED)
-        session.execute(update(Attempt).where(Attempt.id.in_(recent)).values(summarised=False))
+        ledger.summarise_again(session, recent)
 
 
 def _begun(database: Database, student: Student) -> dict[str, Work]:

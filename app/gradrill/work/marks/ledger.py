@@ -7,7 +7,7 @@ transaction commits. Each also tells the planner and insight to read the attempt
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import BindParameter, bindparam, exists, insert, select, update
+from sqlalchemy import BindParameter, Select, bindparam, exists, insert, select, update
 from sqlalchemy.orm import Session, defer
 
 from gradrill.base.database import Database, now
@@ -183,6 +183,12 @@ def recount(session: Session, attempts: Sequence[Attempt]) -> None:
         changed[attempt.assignment_id].add(attempt.account_id)
     for assignment_id, account_ids in changed.items():
         mark_changed(session, session.get_one(Assignment, assignment_id), account_ids)
+
+
+def summarise_again(session: Session, ids: Select[str]) -> None:
+    """No mark has changed, but the planner must read these attempts again."""
+    again = update(Attempt).where(Attempt.id.in_(ids), Attempt.trial_of.is_(None))
+    session.connection().execute(again.values(summarised=False))
 
 
 def recount_unsummarised(database: Database) -> None:
