@@ -22,6 +22,7 @@ from gradrill.base.database import new_id, now
 from gradrill.base.sizes import MB
 from gradrill.work.attempts import uploads
 from gradrill.work.models.attempts import Attempt, Grading, Submission
+from gradrill.work.models.drafts import DraftState
 from gradrill.work.models.exams import Exam
 from gradrill.work.models.uploads import UploadedPage
 from gradrill.work.rules import room
@@ -48,7 +49,9 @@ def history(session: Session, first: Attempt, answers: dict[str, str], count: in
 
 def drafts(session: Session, first: Attempt) -> None:
     for _ in range(10):
-        attempt_like(session, first, draft=_LONGEST)
+        id = attempt_like(session, first, draft=_LONGEST)
+        session.flush()
+        session.add(DraftState(attempt_id=id, edits={}))
 
 
 def long_answers(session: Session, first: Attempt) -> None:

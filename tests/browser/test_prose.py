@@ -75,3 +75,16 @@ def test_a_file_that_could_not_be_sent_goes_from_the_next_page(page, draft):
     with page.expect_response(lambda response: response.url.endswith("/uploads")) as sent:
         page.reload()
     assert sent.value.json()["line"] == draft()
+
+
+def test_only_a_touch_screen_offers_the_camera(browser, server, page, draft):
+    expect(page.get_by_role("button", name="Take a photograph")).to_be_hidden()
+    client = server.client("phone@example.org")
+    headers = {"Authorization": client.headers["Authorization"]}
+    with browser.new_context(has_touch=True, is_mobile=True, extra_http_headers=headers) as context:
+        (phone := context.new_page()).goto(f"{server.url}/attempts/{start(client, 'essay')}")
+        with phone.expect_file_chooser() as chooser:
+            phone.get_by_role("button", name="Take a photograph").tap()
+        assert chooser.value.element.get_attribute("capture") == "environment"
+        chooser.value.set_files({"name": "image.jpg", "mimeType": "", "buffer": photograph()})
+        expect(phone.locator(".attachments img")).to_be_visible()
