@@ -3,6 +3,7 @@ import { Draft } from "./draft.js";
 import { outcome, present, showFirst } from "./feedback.js";
 import { Form } from "./form.js";
 import { explain, request } from "./http.js";
+import { OwnInput } from "./own_input.js";
 
 export class Desk {
   state = "saved";
@@ -24,8 +25,17 @@ export class Desk {
       onChange(desk);
     });
     desk.draft.recover();
+    for (const panel of root.querySelectorAll(".own-input")) desk.#offerOwnInput(panel);
     root.querySelector(".work").inert = false;
     return desk;
+  }
+
+  #offerOwnInput(panel) {
+    const { part } = panel.dataset;
+    const own = new OwnInput(panel, this.form.fields.get(part), `/api/v1/attempts/${this.attempt}`);
+    this.root.addEventListener("click", ({ target }) => {
+      if (target.matches(".rerun button") && target.closest("section").dataset.part === part) own.take(target.value);
+    });
   }
 
   async runExamples() {

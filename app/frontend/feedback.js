@@ -1,4 +1,5 @@
 import { enhance } from "./enhance.js";
+import { awaitExplanations } from "./explanation.js";
 
 export const outcome = (root, part) => root.querySelector(`.outcome[data-part="${CSS.escape(part)}"]`);
 
@@ -17,10 +18,24 @@ export async function present(root, form, response) {
     const section = $(`.result [data-part="${CSS.escape(part)}"]`);
     if (!section && !isWhole && !outcome(root, part)?.querySelector(".unreadable")) continue;
     const isStale = (section?.dataset.given ?? field.value).trim() !== field.value.trim();
+    pointTo(field, section);
     field.flag?.(isStale ? 0 : Number(section?.dataset.line), section?.dataset.message);
     field.checked?.(section);
     outcome(root, part)?.replaceChildren(section ?? "");
     outcome(root, part)?.classList.toggle("stale", isStale);
+  }
+  awaitExplanations(root, (section) => section.closest(".result, .outcome") && pointTo(form.fields.get(section.dataset.part), section));
+}
+
+/** Marks in the editor the lines that this feedback points to, if it still has the same code. */
+function pointTo(field, section) {
+  if (!field?.point) return;
+  const lines = (code) => code.replaceAll(/\r\n?/g, "\n").trimEnd();
+  const isSame = lines(section?.dataset.given ?? field.value) === lines(field.value);
+  const pointers = isSame ? [...(section?.querySelectorAll(".pointer:not([data-line=''])") ?? [])] : [];
+  field.point(pointers.map((found) => ({ line: Number(found.dataset.line), message: found.querySelector(".message").textContent })));
+  for (const found of pointers) {
+    Object.assign(found.querySelector(".reveal"), { hidden: false, onclick: () => field.reveal(Number(found.dataset.line)) });
   }
 }
 

@@ -1,5 +1,6 @@
 // The problem page: submitting, hints, the solution and earlier submissions.
 import { Desk } from "./desk.js";
+import { awaitExplanations } from "./explanation.js";
 import { outcome, showFirst, swap } from "./feedback.js";
 import { explain, isPassing, pause, request } from "./http.js";
 
@@ -69,6 +70,7 @@ async function showHistory() {
 async function show(submission, button) {
   const panel = button.parentElement.querySelector(".earlier");
   if (panel.hidden) await swap(panel, await request("GET", `/submissions/${submission}`));
+  if (panel.hidden) awaitExplanations(panel);
   button.ariaExpanded = panel.hidden;
   panel.hidden = !panel.hidden;
 }

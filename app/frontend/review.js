@@ -1,4 +1,5 @@
 // A sitting that has ended or been interrupted. What this browser could not send in time goes now.
+import { awaitExplanations } from "./explanation.js";
 import { isPassing, pause, request } from "./http.js";
 import { sendKept } from "./kept.js";
 
@@ -39,4 +40,5 @@ if (interrupted) {
   // The next page sends whatever is left.
   addEventListener("delivered", ({ detail }) => questions.some(({ dataset }) => dataset.attempt === detail) && location.reload());
   sendKept();
+  awaitExplanations(document);
 }

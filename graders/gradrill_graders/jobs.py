@@ -53,6 +53,16 @@ class Explain(Struct, tag=True):
     background: bool = True  # give way to all marking
 
 
+class RunInput(Struct, tag=True):
+    """Run the `code` for one part, and then an `input` that calls it."""
+
+    source: str
+    variant: Variant
+    part: str
+    code: str
+    input: str
+
+
 class Read(Struct, tag=True):
     source: str
     variant: Variant
@@ -75,7 +85,7 @@ class Inspect(Struct, tag=True):
     number: int = 0
 
 
-Job = Describe | Draw | MarkAnswers | Explain | Read | Restate | Inspect
+Job = Describe | Draw | MarkAnswers | Explain | RunInput | Read | Restate | Inspect
 
 
 class Prepare(Struct, tag=True):

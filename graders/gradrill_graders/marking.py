@@ -12,15 +12,17 @@ from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.code.explaining import explain_code
+from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.marking import Cases, draw_cases, mark_code
 from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.task import Code, Group
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.jobs import Explain
-from gradrill_graders.reports import Explanation, Grade, PartGrade, Reading
+from gradrill_graders.reports import Explanation, Grade, PartGrade, Reading, WorkedLine
 from gradrill_graders.verdicts import Diagnosis, Unreadable
 
 _KEPT_DRAWS = 4
+_MAX_TYPOS = 10
 
 _drawn: dict[tuple[tuple[Group, ...], int, int], list[Cases]] = {}
 
@@ -120,7 +122,20 @@ def read(question: Question, dealt: Dealt, answers: Mapping[str, str]) -> dict[s
                     readings[id] = Reading(latex=answer.preview(typed))
             except Unreadable as error:
                 readings[id] = Reading(message=error.message, position=error.position)
+        else:
+            readings[id] = _syntax_of(typed)
     return readings
+
+
+def _syntax_of(code: str) -> Reading:
+    """The first few lines that have a syntax error. None of the code is run."""
+    try:
+        listing = Listing(code)
+    except Unreadable as error:
+        return Reading(message=error.message)
+    typos = [statement.typo for statement in listing.statements if statement.typo][:_MAX_TYPOS]
+    lines = (WorkedLine(t.line, "unreadable", listing.text(t.line), "", t.message) for t in typos)
+    return Reading(lines=tuple(lines))
 
 
 class TypedAnswers:

@@ -127,7 +127,7 @@ class Reading:
     latex: str = ""
     message: str = ""
     position: int | None = None
-    lines: tuple[WorkedLine, ...] = ()  # of a working
+    lines: tuple[WorkedLine, ...] = ()  # of a working; of code, those with a syntax error
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,11 @@ class CaseDetail:
     traceback: str = ""
     printed: str = ""
     astray: str = ""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether `call` can be run, and was not shortened for showing."""
+        return "..." not in self.call and not self.call.startswith("#")
 
 
 @dataclass(frozen=True)
@@ -161,6 +166,16 @@ class GroupResult:
     share: float
     passed: int
     cases: int
+
+
+@dataclass(frozen=True)
+class OwnRun:
+    """What some code did with an `input` of its author's own, in plain text. It has no verdict."""
+
+    input: str
+    printed: str = ""
+    error: str = ""
+    line: int | None = None  # of the code, where the error arose
 
 
 @dataclass(frozen=True)

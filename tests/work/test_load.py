@@ -78,7 +78,7 @@ def test_a_live_submission_goes_ahead_of_an_exams_backlog(context, client_for, s
 @pytest.mark.usefixtures("unclaimed_at_once")
 @pytest.mark.parametrize(("failures", "verdict"), [(1, "correct"), (2, "fault")])
 def test_a_failing_sandbox_is_tried_again(context, student, monkeypatch, failures, verdict):
-    attempt, mark, left = start(student), context.grader.mark, iter(range(failures))
+    attempt, mark, left = start(student), context.grader.verdict, iter(range(failures))
 
     def failing(*arguments):
         if next(left, None) is not None:
@@ -86,7 +86,7 @@ def test_a_failing_sandbox_is_tried_again(context, student, monkeypatch, failure
         return mark(*arguments)
 
     monkeypatch.setattr(claims, "MAX_SETBACKS", 2)
-    monkeypatch.setattr(context.grader, "mark", failing)
+    monkeypatch.setattr(context.grader, "verdict", failing)
     assert [g["verdict"] for g in submit(student, attempt, PCA).json()["history"]] == [verdict]
 
 

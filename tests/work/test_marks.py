@@ -39,7 +39,7 @@ def test_a_fault_is_never_a_final_zero_whatever_follows_it(
 ):
     (attempt,) = begin(ann, homework := course.set("slope", title="Week 1", retry_penalty=0.5))
     with monkeypatch.context() as broken:
-        broken.setattr(context.grader, "mark", fail)
+        broken.setattr(context.grader, "verdict", fail)
         right = ok(submit(ann, attempt, slope(ann, attempt)))
     assert right["verdict"] == "fault"
     ok(submit(ann, attempt, later))
@@ -58,7 +58,7 @@ def test_an_answer_that_met_a_fault_in_time_is_not_late(
     homework = course.set("slope", title="Week 1", late_until=from_now(days=9))
     (attempt,) = begin(ann, homework)
     with monkeypatch.context() as broken:
-        broken.setattr(context.grader, "mark", fail)
+        broken.setattr(context.grader, "verdict", fail)
         first = ok(submit(ann, attempt, slope(ann, attempt)))
     later(days=2)
     assert ok(submit(ann, attempt, retyped.format(slope(ann, attempt))))["verdict"] == "correct"

@@ -84,7 +84,7 @@ class Term:
 
     def fault(self, work, name, paper):
         work, paper = self.work[0], self.work[0].papers[name]
-        with patch.object(self.context.grader, "mark", side_effect=ProblemError("It broke.")):
+        with patch.object(self.context.grader, "verdict", side_effect=ProblemError("It broke.")):
             return self.answer(work, name, paper, paper.faulty)
 
     def mark_again(self, *_):

@@ -112,9 +112,9 @@ def test_a_grade_by_the_old_version_is_not_recorded_after_a_regrade(
         session.add(Submission(id="s", attempt_id=attempt, answers=given, digest="", seed=1))
 
     class Overtaken:
-        def mark(self, *arguments):
+        def verdict(self, *arguments):
             apply(author, regrade)
-            return context.grader.mark(*arguments)
+            return context.grader.verdict(*arguments)
 
     grade_submission(context.database, Overtaken(), "s")
     assert [g["score"] for g in fetch(student, {"id": "s"})["history"]] == [1]

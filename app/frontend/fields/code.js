@@ -1,12 +1,14 @@
 import { indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import { HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";
-import { setDiagnostics } from "@codemirror/lint";
 import { Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
 import { opener } from "./opener.js";
+import { completion } from "./python/completion.js";
+import { errors, reportError } from "./python/errors.js";
+import { point, pointing } from "./python/pointing.js";
 
 // Pygments' class names, so that one style sheet colours both the editor and the statement.
 const highlighting = HighlightStyle.define([
@@ -17,7 +19,7 @@ const highlighting = HighlightStyle.define([
   { tag: tags.function(tags.definition(tags.variableName)), class: "nf" },
 ]);
 
-export function codeField(root, onChange) {
+export function codeField(root, onChange, readUrl) {
   const view = new EditorView({
     doc: root.dataset.answer,
     parent: root,
@@ -27,6 +29,9 @@ export function codeField(root, onChange) {
       basicSetup,
       keymap.of([indentWithTab]),
       python(),
+      completion,
+      errors(readUrl, root.dataset.part, root.dataset.starter),
+      pointing,
       indentUnit.of("    "),
       syntaxHighlighting(highlighting),
       EditorView.cspNonce.of(document.querySelector("script[nonce]").nonce),
@@ -49,9 +54,15 @@ export function codeField(root, onChange) {
     flag(number, message, { reveal = false } = {}) {
       const { doc } = view.state;
       const line = number && number <= doc.lines && doc.line(number);
-      const marks = line ? [{ from: line.from, to: line.to, severity: "error", message }] : [];
-      view.dispatch(setDiagnostics(view.state, marks));
-      if (!line || !reveal) return;
+      reportError(view, line, message);
+      if (line && reveal) field.reveal(number);
+    },
+    /** Marks these lines, each `{ line, message }`, and no others. */
+    point(pointers) {
+      view.dispatch({ effects: point.of(pointers) });
+    },
+    reveal(number) {
+      const line = view.state.doc.line(Math.min(number, view.state.doc.lines));
       view.dispatch({ selection: { anchor: line.from }, effects: EditorView.scrollIntoView(line.from, { y: "center" }) });
       view.focus();
     },

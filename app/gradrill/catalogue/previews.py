@@ -35,7 +35,8 @@ class Preview:
 
     async def mark(self, answers: Answers) -> Grade:
         check_parts(variant := await self.variant(), answers)
-        return await self._do(lambda: self.grader.mark(self.source, variant, answers, self.seed))
+        mark = partial(self.grader.mark, self.source, variant, answers, self.seed, pointing=True)
+        return await self._do(mark)
 
     async def _do(self, job: Callable[[], Result]) -> Result:
         with explained():

@@ -122,7 +122,7 @@ def _is_open_homework(api: httpx2.Client, attempt: Any) -> bool:
 
 
 def _graded(api: httpx2.Client, attempt: str, answers: dict[str, str], key: str) -> Any:
-    path, headers = f"attempts/{attempt}/submissions?wait=60", {"Idempotency-Key": key}
+    path, headers = f"attempts/{attempt}/submissions?wait=60&until=lines", {"Idempotency-Key": key}
     for _ in range(_POLLS):
         send = partial(api.post, path, json={"answers": answers}, headers=headers)
         if (submission := persistently(send).json())["status"] == "graded":

@@ -18,6 +18,7 @@ from gradrill.reports.summaries import summarise
 from gradrill.work.assignments import watching
 from gradrill.work.context import WorkContext
 from gradrill.work.exams import sittings
+from gradrill.work.grading.explaining import Explainer
 from gradrill.work.grading.queue import GradingQueue
 from gradrill.work.marks import ledger
 from gradrill.work.regrading import requests
@@ -35,6 +36,8 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
     background = partial(backend_for, settings, background=True)
     with ExitStack() as stack:
         grading = stack.enter_context(closing(GradingQueue(database, grader, settings.workers)))
+        explainer = Explainer(database, grader, grading, settings.workers)
+        stack.callback(explainer.close)
         tasks = stack.enter_context(closing(LongTasks(database, background)))
         preview_grader = stack.enter_context(Grader(background()))
         preview_threads = stack.enter_context(closing(FairThreads(_PREVIEW_THREADS)))
@@ -47,7 +50,15 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         stack.enter_context(every(30, partial(_resume_tasks, database, tasks)))
         throttle = Throttle(str(settings.broker_url) if settings.broker_url else None)
         yield WorkContext(
-            settings, database, throttle, grader, preview_grader, preview_threads, tasks, grading
+            settings,
+            database,
+            throttle,
+            grader,
+            preview_grader,
+            preview_threads,
+            tasks,
+            grading,
+            explainer,
         )
 
 

@@ -19,7 +19,7 @@ _SCALED = [
     ("late_percent", "late_credit", Decimal("0.01")),
 ]
 _TIMES = ("opens_at", "closes_at", "late_until")
-_AS_THEY_ARE = ("kind", "title", "tries", "show_marks", "show_solutions")
+_AS_THEY_ARE = ("kind", "title", "tries", "show_marks", "show_solutions", "point_to_lines")
 _SHOWN = {
     "opens_at": Shown("the opening time"),
     "closes_at": Shown("the closing time"),

@@ -11,6 +11,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from gradrill.work.attempts.attachments import named_in, without_attachments
+from gradrill_graders.code.cells import cells_of
 from gradrill_graders.markdown import parser
 
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
@@ -18,6 +19,12 @@ _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
 def python(code: str) -> Markup:
     return Markup(highlight(code, _LEXER, _FORMATTER).rstrip("\n"))
+
+
+def line_in(code: str, number: int) -> str:
+    """Counting from 1, through all of a notebook's code cells."""
+    lines = [line for cell in cells_of(code) for line in cell.lines]
+    return lines[number - 1].strip()[:200] if 1 <= number <= len(lines) else ""
 
 
 def _fenced(code: str, language: str, _: str) -> str:

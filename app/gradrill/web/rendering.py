@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 
 from gradrill.base.errors import AlreadySent, Declined, Outdated, Refusal, Unconfirmed
 from gradrill.base.times import with_zone
-from gradrill.web.markup import manual, markdown, python, written
+from gradrill.web.markup import line_in, manual, markdown, python, written
 from gradrill.web.refilling import Sent, is_local, refilled, with_keys
 from gradrill.web.svg import data_url
 from gradrill_graders.verdicts import percent
@@ -43,6 +43,7 @@ _TEMPLATES.filters.update(
     markdown=markdown,
     manual=manual,
     python=python,
+    line_in=line_in,
     written=written,
     percent=percent,
     data_url=data_url,

@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from datetime import datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from fastapi import Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -19,9 +19,12 @@ from gradrill.web.dependencies import App
 from gradrill.web.lanes import SITTINGS
 from gradrill.work.attempts.answering import Sent, find_submission
 from gradrill.work.exams.sittings import Sitting, sitting_of
+from gradrill.work.models.attempts import owed_on
 
 MAX_WAIT_SECONDS = 300
 _GRACE_SECONDS = 15  # enough for any one submission
+# Whoever is told that code is wrong may read its `mistakes`, even if they did not ask to wait.
+_NAMING_SECONDS = 2
 _POLL_SECONDS = 0.25  # for a sitting whose end awaits the next heartbeat
 _WAIT = Query(ge=0, description=f"Seconds to wait for it. Over {MAX_WAIT_SECONDS} is cut short.")
 
@@ -33,6 +36,8 @@ async def _wait(request: Request, wait: Annotated[float, _WAIT] = 0) -> AsyncIte
 
 
 Wait = Annotated[float, Depends(_wait, scope="function")]
+_UNTIL = "What to wait for if code is wrong: the mark alone, its `mistakes`, or its `lines` too."
+Until = Annotated[Literal["verdict", "mistakes", "lines"], Query(description=_UNTIL)]
 
 
 async def _now() -> datetime:
@@ -55,7 +60,24 @@ async def graded(app: App, account: Account, sent: Sent, wait: float) -> Sent:
     if not grading or not sent.awaited:
         return await run_in_threadpool(find_submission, app.database, account, submission.id)
     submission.gradings.append(grading)
+    submission.owed = owed_on(grading.grade)
     return sent
+
+
+async def explained(app: App, account: Account, sent: Sent, wait: float, until: Until) -> Sent:
+    """The submission with its grade and that much of its explanation, if they come in time."""
+    deadline, id = time.monotonic() + wait, sent.submission.id
+    sent = await graded(app, account, sent, wait)
+    left = deadline - time.monotonic()
+    if sent.owed and until == "lines" and sent.disclosure.pointing:
+        work = app.explainer.find_lines(account.id, id)
+    elif sent.owed == "mistakes" and until != "verdict":
+        work, left = app.explainer.name_mistakes(account.id, id), max(left, _NAMING_SECONDS)
+    else:
+        return sent
+    if work:
+        await _result(work, left)
+    return await run_in_threadpool(find_submission, app.database, account, id)
 
 
 async def finished(app: App, account: Account, exam_id: str, wait: float = 0) -> Sitting:
@@ -68,7 +90,16 @@ async def finished(app: App, account: Account, exam_id: str, wait: float = 0) ->
             await _result(app.grading.watch(found.pending[-1].id), left)
         else:
             await asyncio.sleep(min(left, found.exam.seconds_left or _POLL_SECONDS, 2))
-    return found
+    unnamed = [
+        question.submission.id
+        for question in found.questions
+        if question.submission and question.disclosure.owed_on(question.submission) == "mistakes"
+    ]
+    deadline = max(deadline, time.monotonic() + _NAMING_SECONDS)
+    for work in [app.explainer.name_mistakes(account.id, id) for id in unnamed]:
+        if work:
+            await _result(work, deadline - time.monotonic())
+    return await SITTINGS.run(sitting_of, app, account, exam_id) if unnamed else found
 
 
 async def settled(look: Callable[[], tuple[State, Future[None] | None]], wait: float) -> State:

@@ -15,10 +15,11 @@ from gradrill_graders.jobs import (
     ProblemError,
     Read,
     Restate,
+    RunInput,
 )
 from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.judges import random_seed
-from gradrill_graders.reports import Explanation, Grade, ProblemInfo, Reading, Variant
+from gradrill_graders.reports import Explanation, Grade, OwnRun, ProblemInfo, Reading, Variant
 from gradrill_graders.sandbox import SandboxError
 
 _MAX_VARIANT_BYTES = 500_000
@@ -81,6 +82,14 @@ class Grader:
 
     def read(self, source: str, variant: Variant, answers: Mapping[str, str]) -> dict[str, Reading]:
         return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
+
+    def run_input(self, source: str, variant: Variant, part: str, code: str, input: str) -> OwnRun:
+        """For a student, as `grade` is."""
+        try:
+            return self._do(RunInput(source, variant, part, code, input), OwnRun)
+        except (ProblemError, SandboxError):
+            log.exception("An input could not be run")
+            return OwnRun(input, error="We could not run this, through no fault of yours.")
 
     def verdict(
         self,

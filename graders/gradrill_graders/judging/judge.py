@@ -19,6 +19,7 @@ import numpy as np
 from gradrill_graders import references
 from gradrill_graders.authoring import Code, Problem, Question
 from gradrill_graders.code.execution import RunStudent
+from gradrill_graders.code.own_input import run_input
 from gradrill_graders.flaws import FILENAME, as_flaw, current_line
 from gradrill_graders.jobs import (
     Broken,
@@ -33,6 +34,7 @@ from gradrill_graders.jobs import (
     Reply,
     Restate,
     Run,
+    RunInput,
 )
 from gradrill_graders.judging.restating import restate
 from gradrill_graders.marking import explain, mark, prepare, read
@@ -63,6 +65,8 @@ def _do(job: Job | Prepare, run: RunStudent) -> object:
             )
         case Explain():
             return explain(_question(job), job, run)
+        case RunInput() if isinstance(exercise := _question(job).parts[job.part].answer, Code):
+            return run_input(exercise, job.code, job.input, run)
         case Prepare():
             for place, code in (exercises := _fixed_exercises(problem)):
                 prepare(code, job.seed, place)
@@ -82,7 +86,7 @@ def _fixed_exercises(problem: Problem) -> list[tuple[int, Code]]:
     ]
 
 
-def _question(job: Read | MarkAnswers | Explain) -> Question:
+def _question(job: Read | MarkAnswers | Explain | RunInput) -> Question:
     return _asked(job.source, json.dumps(job.variant.parameters))
 
 

@@ -12,7 +12,7 @@ from redis import RedisError
 
 from gradrill.base.cluster import broker
 from gradrill.base.cluster.broker import KEEP_SECONDS
-from gradrill_graders.jobs import Broken, Done, Job, MarkAnswers, ProblemError
+from gradrill_graders.jobs import Broken, Done, Explain, Job, MarkAnswers, ProblemError, RunInput
 from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.sandbox.wire import MAX_MESSAGE_BYTES
 
@@ -50,8 +50,7 @@ class CeleryBackend:
         self._redis.close()
 
     def do(self, job: Job) -> bytes:
-        live = broker.MARKING if isinstance(job, MarkAnswers) else broker.QUICK
-        queue, text = broker.BACKGROUND if self._background else live, msgspec.json.encode(job)
+        queue, text = self._queue_for(job), msgspec.json.encode(job)
         for _ in range(_MAX_SENDS):  # a job changes nothing, so it can be repeated
             self._wait_for_a_worker()
             try:
@@ -62,6 +61,12 @@ class CeleryBackend:
             except Exception:  # a lost connection and a garbled result each raise many kinds
                 log.warning("A job's result could not be read", exc_info=True)
         raise SandboxError("No worker finished the job.")
+
+    def _queue_for(self, job: Job) -> str:
+        if self._background or (isinstance(job, Explain) and job.background):
+            return broker.BACKGROUND
+        runs_code = isinstance(job, MarkAnswers | Explain | RunInput)
+        return broker.MARKING if runs_code else broker.QUICK
 
     def _send(self, queue: str, job: str) -> Any:
         """The reply, or None if the job was lost with its worker or by Redis."""

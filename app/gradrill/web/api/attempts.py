@@ -4,7 +4,7 @@ from fastapi.concurrency import run_in_threadpool
 from gradrill.web.dependencies import App, IdempotencyKey, Paged, User
 from gradrill.web.lanes import SAVES
 from gradrill.web.svg import Svg
-from gradrill.web.waiting import Received, Wait, graded
+from gradrill.web.waiting import Received, Until, Wait, explained
 from gradrill.work.attempts import answering, assistance, dealing, drafts, finding
 from gradrill.work.attempts.schemas import (
     AnswersIn,
@@ -15,13 +15,14 @@ from gradrill.work.attempts.schemas import (
     DraftOut,
     FlagIn,
     PartSolutionOut,
+    RunIn,
     SolutionOut,
     SubmissionIn,
     SubmissionOut,
 )
 from gradrill.work.marks.tally import Tally, tally_of
 from gradrill.work.rules.disclosure import disclosure_of
-from gradrill_graders.reports import Grade, Reading
+from gradrill_graders.reports import Grade, OwnRun, Reading
 
 router = APIRouter(tags=["Attempts"])
 
@@ -134,6 +135,12 @@ async def run_examples(app: App, account: User, id: str, body: AnswersIn) -> Gra
     return await answering.run_examples(app, account, id, body.answers)
 
 
+@router.post("/attempts/{id}/parts/{part}/run")
+async def run_input(app: App, account: User, id: str, part: str, body: RunIn) -> OwnRun:
+    """Run code on an input of your own. Nothing is stored, and no expected value is given."""
+    return await answering.run_input(app, account, id, part, body.code, body.input)
+
+
 @router.post("/attempts/{id}/submissions", status_code=201)
 async def submit(
     at: Received,
@@ -142,13 +149,14 @@ async def submit(
     id: str,
     body: SubmissionIn,
     wait: Wait = 0,
+    until: Until = "mistakes",
     idempotency_key: IdempotencyKey = None,
 ) -> SubmissionOut:
     """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
     sent = await run_in_threadpool(
         answering.submit, app, account, id, body.answers, idempotency_key or None, at, body.parts
     )
-    sent = await graded(app, account, sent, wait)
+    sent = await explained(app, account, sent, wait, until)
     return SubmissionOut.of(sent.submission, sent.disclosure)
 
 
@@ -162,7 +170,11 @@ def list_submissions(app: App, account: User, id: str, page: Paged) -> list[Subm
 
 
 @router.get("/submissions/{id}")
-async def get_submission(app: App, account: User, id: str, wait: Wait = 0) -> SubmissionOut:
+async def get_submission(
+    app: App, account: User, id: str, wait: Wait = 0, until: Until = "mistakes"
+) -> SubmissionOut:
     sent = await run_in_threadpool(answering.find_submission, app.database, account, id)
-    sent = await graded(app, account, sent, wait)
+    sent = await explained(app, account, sent, wait, until)
+    if sent.owed and sent.disclosure.pointing:  # they may well ask again
+        app.explainer.find_lines(account.id, id)
     return SubmissionOut.of(sent.submission, sent.disclosure)

@@ -11,8 +11,9 @@ from gradrill.catalogue.models import Version
 from gradrill.web.dependencies import App, User
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
-from gradrill.web.waiting import graded
+from gradrill.web.waiting import explained, graded
 from gradrill.work.attempts import answering, assistance, dealing, finding
+from gradrill.work.attempts.answering import Sent
 from gradrill.work.attempts.homework import allowance, mark_for
 from gradrill.work.attempts.parts import standing_submission
 from gradrill.work.attempts.schemas import AnswersIn
@@ -24,6 +25,8 @@ from gradrill.work.rules.visibility import published
 router = APIRouter()
 
 _LISTED = 50
+_WAIT_SECONDS = 20
+_SECONDS_BEFORE_NAMING = 1
 
 
 @router.get("/problems/{slug}")
@@ -86,7 +89,20 @@ def submission_panel(visit: Visiting, id: str) -> Response:
 async def feedback(visit: Visiting, id: str) -> Response:
     """204 means that it is still pending: ask again."""
     sent = await run_in_threadpool(answering.find_submission, visit.database, visit.account, id)
-    sent = await graded(visit.app, visit.account, sent, wait=20)
+    return _feedback(visit, await graded(visit.app, visit.account, sent, _WAIT_SECONDS))
+
+
+@router.get("/submissions/{id}/explanation")
+async def explanation(visit: Visiting, id: str) -> Response:
+    """The feedback again, once there is more of it. If the lines are slow, mistakes come first."""
+    app, account = visit.app, visit.account
+    sent = await run_in_threadpool(answering.find_submission, visit.database, account, id)
+    wait = _SECONDS_BEFORE_NAMING if sent.owed == "mistakes" else _WAIT_SECONDS
+    sent = await explained(app, account, sent, wait, "lines")
+    return _feedback(visit, await explained(app, account, sent, 0, "mistakes"))
+
+
+def _feedback(visit: Visiting, sent: Sent) -> Response:
     submission, disclosure = sent.submission, sent.disclosure
     if not submission.grade:
         return Response(status_code=204)
@@ -94,7 +110,8 @@ async def feedback(visit: Visiting, id: str) -> Response:
         return visit.render("fragments/withheld.html", reason=disclosure.no_marks)
     return visit.render(
         "fragments/feedback.html",
-        grade=submission.grade,
+        grade=disclosure.grade_of(submission),
+        owed=sent.owed,
         submission=submission,
         for_credit=sent.for_credit,
     )

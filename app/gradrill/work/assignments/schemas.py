@@ -33,6 +33,9 @@ class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean 
         default=None, description="By default `immediately`, or for an exam, `after_close`."
     )
     show_solutions: Release = "after_close"
+    point_to_lines: bool = Field(
+        default=True, description="Whether students are shown which lines of wrong code to look at."
+    )
     time_limit_seconds: int | None = Field(default=None, ge=1, le=MAX_SECONDS)
     tries: int | None = Field(default=None, ge=1, le=1000, description="At each question.")
     retry_penalty: Share = Field(default=0, description="How much less each try is worth.")

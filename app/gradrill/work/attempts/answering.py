@@ -19,12 +19,12 @@ from gradrill.work.attempts.parts import as_checked
 from gradrill.work.context import WorkContext
 from gradrill.work.grading.queue import Awaited
 from gradrill.work.marks import ledger
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.attempts import Attempt, Owed, Submission
 from gradrill.work.rules import room
 from gradrill.work.rules.disclosure import Disclosure, disclosure_of
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.judging.judges import random_seed
-from gradrill_graders.reports import Grade, Reading, Variant
+from gradrill_graders.reports import Grade, OwnRun, Reading, Variant
 
 _SEED = select(Submission.seed).filter_by(attempt_id=bindparam("id"), digest=bindparam("digest"))
 
@@ -35,6 +35,10 @@ class Sent:
     disclosure: Disclosure
     for_credit: bool
     awaited: Awaited | None = None  # if it is new, and this process is grading it
+
+    @property
+    def owed(self) -> Owed | None:
+        return self.disclosure.owed_on(self.submission)
 
 
 def submit(
@@ -89,6 +93,21 @@ async def run_examples(app: WorkContext, account: Account, id: str, answers: Ans
     return await app.grading.run(
         account.id, lambda: app.grader.grade(*_as_set(app, account, id, answers), answers, None)
     )
+
+
+async def run_input(
+    app: WorkContext, account: Account, id: str, part: str, code: str, input: str
+) -> OwnRun:
+    """It says nothing of what is right, so it is allowed wherever the examples are."""
+
+    def run() -> OwnRun:
+        source, variant = _as_set(app, account, id, {part: code})
+        if not any(shown.id == part and shown.kind == "code" for shown in variant.parts):
+            raise Invalid("Only code can be run.")
+        return app.grader.run_input(source, variant, part, code, input)
+
+    app.count("example runs", account.id)
+    return await app.grading.run(account.id, run)
 
 
 def preview(app: Context, account: Account, id: str, answers: Answers) -> dict[str, Reading]:

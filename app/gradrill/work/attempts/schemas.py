@@ -47,6 +47,17 @@ class SubmissionIn(AnswersIn):
     )
 
 
+class RunIn(BaseModel):
+    code: Text
+    input: str = Field(
+        "",
+        max_length=50_000,
+        description="Python that calls the code. The value of its last line is printed. "
+        "By default, the statement's example.",
+        examples=["X = np.array([[1.0, 2.0], [3.0, 5.0]])\npca(X, 1)"],
+    )
+
+
 class DraftIn(AnswersIn):
     revision: int | None = Field(
         None,
@@ -179,6 +190,8 @@ class SubmissionOut(BaseModel):
     message: str = Field(default="", description="Why there is no mark, if there is none.")
     withheld: bool = Field(default=False, description="It has a mark that you may not see yet.")
     mistakes: list[Diagnosis] = []
+    lines: list[int] = Field(default=[], description="Up to three lines of the code to look at.")
+    explaining: bool = Field(default=False, description="More about why it is wrong is to come.")
     parts: tuple[PartGrade, ...] = ()
     history: list[GradingOut] = Field(description="Every grade that it has had, oldest first.")
 
@@ -195,10 +208,11 @@ class SubmissionOut(BaseModel):
         if disclosure.hides(submission):
             out.status, out.withheld, out.message = "graded", True, disclosure.no_marks
             out.history = []
-        elif grade := submission.grade:
+        elif grade := disclosure.grade_of(submission):
             out.status, out.verdict = "graded", grade.verdict
             out.score = None if grade.verdict == "awaiting" else grade.score
             out.message, out.mistakes, out.parts = grade.message, grade.mistakes, grade.parts
+            out.lines, out.explaining = grade.pointed_lines, bool(disclosure.owed_on(submission))
         return out
 
 

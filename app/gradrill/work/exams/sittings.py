@@ -46,7 +46,8 @@ class Question:
     @property
     def grade(self) -> Grade | None:
         """None while it is withheld."""
-        return self.submission.grade if self.submission and not self.disclosure.no_marks else None
+        sent, disclosure = self.submission, self.disclosure
+        return disclosure.grade_of(sent) if sent and not disclosure.no_marks else None
 
     @property
     def has_fault(self) -> bool:

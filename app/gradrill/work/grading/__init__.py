@@ -1,1 +1,1 @@
-"""Gets each stored submission its grade."""
+"""Gets each stored submission its grade, and then its explanation."""

@@ -44,7 +44,7 @@ def _pending(database: Database, id: str) -> Work | None:
 def _grade(database: Database, grader: Grader, submission: Submission, attempt: Attempt) -> Grade:
     source, answers = attempt.version.source, submission.answers
     try:
-        return grader.mark(source, attempt.variant, answers, submission.seed, attempt.is_timed)
+        return grader.verdict(source, attempt.variant, answers, submission.seed, attempt.is_timed)
     except ProblemError as error:
         return fault_for(error)
     except SandboxError as error:

@@ -5,7 +5,9 @@ transaction commits. Each also tells the planner and insight to read the attempt
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import BindParameter, Select, bindparam, exists, insert, select, update
 from sqlalchemy.orm import Session, defer
@@ -16,14 +18,16 @@ from gradrill.courses.models import Member
 from gradrill.work.marks.by_hand import hand_marks, with_hand_marks
 from gradrill.work.marks.tally import histories, points, tallies
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Grading, Helped, Submission
+from gradrill.work.models.attempts import Attempt, Grading, Helped, Owed, Submission, owed_on
 from gradrill.work.models.marks import HandMark, Override, Result
 from gradrill.work.models.regrades import Marking, Regrade
 from gradrill.work.rules.terms import terms_for_each
-from gradrill_graders.reports import Grade
+from gradrill_graders.reports import Explanation, Grade
 from gradrill_graders.verdicts import TAKEN
 
 _BATCH = 200  # attempts in one transaction
+# Whoever is waiting for an explanation asks for it by then, and it is not found twice.
+_TIME_TO_ASK = timedelta(seconds=5)
 _ATTEMPT, _VERSION = BindParameter[str]("attempt"), BindParameter[int]("version")
 _SETTLE = update(Submission).filter_by(id=bindparam("sent"), pending=True).values(pending=False)
 _SETTLE = _SETTLE.where(exists().where(Attempt.id == _ATTEMPT, Attempt.version_id == _VERSION))
@@ -74,10 +78,10 @@ def add_grade(
     """
     which = {"sent": submission.id, "attempt": attempt.id, "version": attempt.version_id}
     connection, grading, before = session.connection(), None, submission.grade
-    if not connection.execute(_SETTLE, which).rowcount:
-        return None
     # Answers keep the grade that they have had, even if their code behaves at random.
     grade = connection.scalar(_EARLIER_GRADE, which | {"digest": submission.digest}) or grade
+    if not connection.execute(_SETTLE, which | _owing(grade)).rowcount:
+        return None
     # Being graded again never takes a mark away.
     if not before or grade.verdict in TAKEN or before.verdict not in (*TAKEN, grade.verdict):
         if attempt.for_credit or grade.verdict == "awaiting":
@@ -90,6 +94,24 @@ def add_grade(
     return grading
 
 
+def add_explanation(
+    session: Session, attempt: Attempt, id: str, what: Owed, why: Mapping[str, Explanation]
+) -> None:
+    """No mark moves. Does nothing if that is no longer owed, or the attempt has been regraded."""
+    query = select(Submission).filter_by(id=id).where(Submission.owed.in_(["mistakes", what]))
+    query = query.join(Attempt).filter_by(version_id=attempt.version_id)
+    if not (submission := session.scalars(query).unique().one_or_none()):
+        return
+    grading = submission.gradings[-1]
+    before, grading.grade = grading.grade, grading.grade.explained(why)
+    if what == "lines":
+        submission.owed = submission.explain_at = None
+    else:
+        submission.owed, submission.explain_at = "lines", now() + _TIME_TO_ASK
+    if grading.grade.mistakes != before.mistakes and not attempt.trial_of:
+        session.connection().execute(_UNSUMMARISE, {"ids": [attempt.id], "summarised": False})
+
+
 def regrade(session: Session, attempt: Attempt, by: Regrade, marking: Marking) -> None:
     attempt.version_id, attempt.variant = by.version_id, marking.variant
     attempt.regrade_reason = by.reason
@@ -100,6 +122,7 @@ def regrade(session: Session, attempt: Attempt, by: Regrade, marking: Marking) -
             submission.gradings.append(Grading(**_grading(attempt, submission, grade)))
         # One with no grade here came after the dry run.
         submission.pending, submission.claimed_until = not grade, None
+        submission.owed, submission.explain_at = _owing(grade).values()
     recount(session, [attempt])
 
 
@@ -109,6 +132,7 @@ def take_unreadable(
     """Gives homework that was turned back a grade on which staff can lay a mark. It uses no try."""
     row = _grading(attempt, submission, grade) | {"reason": "Marked by hand."}
     submission.gradings.append(Grading(**row))
+    submission.owed, submission.explain_at = _owing(grade).values()
     recount(session, [attempt])
 
 
@@ -200,6 +224,11 @@ def recount_unsummarised(database: Database) -> None:
         batch = select(Attempt).where(Attempt.id.in_(ids[start : start + _BATCH]))
         with database.writing() as session:
             recount(session, session.scalars(batch.options(defer(Attempt.variant))).all())
+
+
+def _owing(grade: Grade | None) -> dict[str, Any]:
+    owed = owed_on(grade) if grade else None
+    return {"owed": owed, "explain_at": now() + _TIME_TO_ASK if owed else None}
 
 
 def _grading(attempt: Attempt, submission: Submission, grade: Grade) -> dict[str, object]:

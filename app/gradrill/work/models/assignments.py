@@ -37,6 +37,7 @@ class Assignment(Base):
     over_at: Mapped[datetime]  # for everyone, with extensions, extra time and late work
     show_marks: Mapped[Release] = mapped_column(String)
     show_solutions: Mapped[Release] = mapped_column(String)
+    point_to_lines: Mapped[bool] = mapped_column(default=True)
 
     time_limit_seconds: Mapped[int | None]  # of an exam
 

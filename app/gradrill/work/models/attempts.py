@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 from sqlalchemy.orm.interfaces import ORMOption
 
@@ -15,6 +15,10 @@ from gradrill_graders.reports import Grade, PartHelp, Variant
 from gradrill_graders.verdicts import Verdict
 
 AttemptKind = Literal["practice", "mock", "homework", "exam"]
+# What is to be found next about wrong code. Its mistakes are named first, and then its lines.
+Owed = Literal["mistakes", "lines"]
+
+_QUEUED = text("explain_at IS NOT NULL")
 
 
 @dataclass(frozen=True)
@@ -82,12 +86,13 @@ class Attempt(Base):
 
 
 class Submission(Base):
-    """This table is the truth about what remains to be graded."""
+    """This table is the truth about what remains to be graded, and to be explained."""
 
     __tablename__ = "submissions"
     __table_args__ = (
         UniqueConstraint("attempt_id", "idempotency_key"),
         Index(None, "attempt_id", "digest"),
+        Index(None, "explain_at", sqlite_where=_QUEUED, postgresql_where=_QUEUED),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
@@ -102,6 +107,8 @@ class Submission(Base):
     pending: Mapped[bool] = mapped_column(default=True, index=True)
     claimed_until: Mapped[datetime | None]  # by a process that means to grade it
     setbacks: Mapped[int] = mapped_column(default=0)  # times that the sandbox has failed on it
+    owed: Mapped[Owed | None] = mapped_column(String)
+    explain_at: Mapped[datetime | None]  # from when that may be found without being asked for
 
     gradings: Mapped[list["Grading"]] = relationship(order_by="Grading.id", lazy="joined")
 
@@ -124,7 +131,7 @@ class Submission(Base):
 
 
 class Grading(Base):
-    """Appended, never overwritten. A submission's last one is its grade."""
+    """Appended, and changed only to add its explanation. A submission's last one is its grade."""
 
     __tablename__ = "gradings"
 
@@ -136,6 +143,13 @@ class Grading(Base):
     graded_at: Mapped[datetime] = mapped_column(default=now)
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     reason: Mapped[str | None]  # for a regrade
+
+
+def owed_on(grade: Grade) -> Owed | None:
+    """A grade that is new to a submission may have come with some of its explanation."""
+    if not grade.can_be_explained or grade.pointed_lines:
+        return None
+    return "lines" if any(p.mistakes for p in grade.parts if p.failed_tests) else "mistakes"
 
 
 def with_source() -> ORMOption:

@@ -1,6 +1,6 @@
 """What marked work keeps from a student, for now. Whatever shows a mark or a key asks here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from sqlalchemy import bindparam, exists, func, select
@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session, object_session
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
 from gradrill.work.models.assignments import Assignment, Release
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.work.models.attempts import Attempt, Owed, Submission
 from gradrill.work.models.exams import NOT_ENDED, Exam
 from gradrill.work.models.outages import HOLDING, SERVED_UNTIL, Outage
 from gradrill.work.rules.places import places_of
 from gradrill.work.rules.terms import terms_for
+from gradrill_graders.reports import Grade
 from gradrill_graders.verdicts import TAKEN
 
 
@@ -23,10 +24,23 @@ class Disclosure:
 
     no_marks: str = ""
     no_solutions: str = ""
+    pointing: bool = field(default=True, kw_only=True)  # to the lines of wrong code
 
     def hides(self, submission: Submission) -> bool:
         """That an answer could not be read, or not be marked, gives nothing away."""
         return bool(self.no_marks and submission.grade and submission.grade.verdict in TAKEN)
+
+    def grade_of(self, submission: Submission) -> Grade | None:
+        """As much of it as may be shown."""
+        grade = None if self.hides(submission) else submission.grade
+        if not grade or self.pointing:
+            return grade
+        return replace(grade, parts=tuple(replace(part, pointers=()) for part in grade.parts))
+
+    def owed_on(self, submission: Submission) -> Owed | None:
+        """What is still to be explained, of that. To wait for any more would give a mark away."""
+        is_shown = not self.no_marks and (self.pointing or submission.owed == "mistakes")
+        return submission.owed if is_shown else None
 
 
 FULL = Disclosure()
@@ -61,12 +75,13 @@ class Embargo:
 
     def on_assignment(self, assignment: Assignment, slugs: set[str]) -> Disclosure:
         marks, solutions = self._withheld(assignment)
+        pointing = assignment.point_to_lines
         if marks:
-            return Disclosure(marks, solutions or marks)
+            return Disclosure(marks, solutions or marks, pointing=pointing)
         others = [other for other, held in self._open if other is not assignment and held & slugs]
         # Two pieces of homework may share a problem, but neither may be of help in an exam.
         exams = [other for other in others if other.kind == "exam"]
-        return Disclosure(_because(exams), solutions or _because(others))
+        return Disclosure(_because(exams), solutions or _because(others), pointing=pointing)
 
     @cached_property
     def _open(self) -> list[tuple[Assignment, set[str]]]:

@@ -1,0 +1,128 @@
+"""Adds to a stored grade why its code is wrong. No mark waits for this, or depends on it.
+
+An explanation that somebody has asked for goes straight to these threads. The rest, such as a whole
+exam's, wait in the backlog and are taken only when threads are idle.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from functools import partial
+
+from sqlalchemy import select
+
+from gradrill.base.database import Database
+from gradrill.base.threads import FairThreads
+from gradrill.base.timers import every
+from gradrill.work.grading import backlog
+from gradrill.work.grading.queue import GradingQueue
+from gradrill.work.marks import ledger
+from gradrill.work.models.attempts import Attempt, Owed, Submission, with_source
+from gradrill_graders.jobs import ProblemError
+from gradrill_graders.judging.grader import Grader
+from gradrill_graders.sandbox import SandboxError
+
+MAX_ASKED = 200
+MAX_ASKED_BY_ONE = 3  # beyond those that are running
+
+Submit = Callable[[str, Callable[[], None]], Future[None]]
+
+log = logging.getLogger(__name__)
+
+
+class Explainer:
+    """It may be lost at any moment, since the database says what is owed."""
+
+    def __init__(
+        self, database: Database, grader: Grader, grading: GradingQueue, workers: int
+    ) -> None:
+        self._database, self._grader, self._grading = database, grader, grading
+        threads = max(workers // 4, 2)
+        self._room_for_backlog = threads // 2
+        self._under_way: dict[tuple[str, Owed, bool], Future[None]] = {}
+        self._changed, self._closed = threading.Condition(), False
+        backlog.release_claims(database)
+        self._stack = stack = ExitStack()
+        self._threads = stack.enter_context(closing(FairThreads(threads)))
+        stack.enter_context(every(1, self._take_backlog))
+        stack.enter_context(every(10, partial(backlog.trim, database)))
+
+    def name_mistakes(self, account_id: str, id: str) -> Future[None] | None:
+        """This is quick, so it takes the account's turn at grading. None if there is no room."""
+        if self._grading.refusal(account_id):
+            return None
+        return self._start(self._grading.in_turn, account_id, id, "mistakes", background=False)
+
+    def find_lines(self, account_id: str, id: str) -> Future[None] | None:
+        """The whole explanation, ahead of the backlog. None if there is no room."""
+        with self._changed:
+            own = self._threads.backlog(account_id)
+            if own >= MAX_ASKED_BY_ONE or len(self._under_way) >= MAX_ASKED:
+                return self._under_way.get((id, "lines", True))
+            return self._start(self._threads.submit, account_id, id, "lines")
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._stack.close()
+
+    def _take_backlog(self) -> None:
+        while self._wait_for_room() and (batch := backlog.claim(self._database)):
+            for account_id, id, owed in batch:
+                if owed and self._wait_for_room():
+                    self._start(self._threads.submit, account_id, id, owed)
+
+    def _wait_for_room(self) -> bool:
+        with self._changed:
+            while len(self._under_way) >= self._room_for_backlog and not self._closed:
+                self._changed.wait()
+            return not self._closed
+
+    def _start(
+        self, submit: Submit, account_id: str, id: str, what: Owed, *, background: bool = True
+    ) -> Future[None]:
+        key = id, what, background
+
+        def job() -> None:
+            try:
+                explain_submission(self._database, self._grader, id, what, background=background)
+            except Exception:
+                log.exception("Submission %s is still owed an explanation", id)
+            finally:
+                with self._changed:
+                    del self._under_way[key]
+                    self._changed.notify_all()
+
+        with self._changed:
+            if key not in self._under_way:
+                self._under_way[key] = submit(account_id, job)
+            return self._under_way[key]
+
+
+def explain_submission(
+    database: Database, grader: Grader, id: str, what: Owed, *, background: bool = True
+) -> None:
+    """Finds its mistakes, or its lines too. It is safe to do twice at once, and to be killed."""
+    query = select(Submission, Attempt).join(Attempt).where(Submission.id == id)
+    query = query.where(Submission.owed.in_(["mistakes", what]))
+    with database.reading() as session:
+        row = session.execute(query.options(with_source())).unique().first()
+    if not row:
+        return
+    submission, attempt = row
+    marked = attempt.version.source, attempt.variant, submission.answers, submission.seed
+    grade = submission.gradings[-1].grade
+    try:
+        why = grader.explain(*marked, grade, pointing=what == "lines", background=background)
+    except ProblemError:
+        log.exception("A problem failed while explaining submission %s", id)
+        why, what = {}, "lines"  # it would fail again
+    except SandboxError as error:
+        log.warning("Submission %s is still owed an explanation. %s", id, error)
+        backlog.put_back(database, attempt.account_id, id)
+        return
+    with database.writing(attempt.account_id) as session:
+        ledger.add_explanation(session, attempt, id, what, why)
