@@ -95,7 +95,7 @@ def _(c, v):
 @oracle("derive-filter-gradient")
 def _(x, t):
     def loss(filter):
-        outputs = functional.conv1d(torch.tensor([x]).double(), filter[None, None])
+        outputs = functional.conv1d(torch.tensor([[*x, 0]]).double(), filter[None, None])
         return (outputs - torch.tensor(t)).square().sum() / 2
 
     (filter,) = normal(2)

@@ -119,6 +119,14 @@ def test_it_takes_other_forms(family, id, typed):
     assert all_right(SLUG, seed, {id: typed.replace("#", letter)})
 
 
+def test_no_formula_is_offered_and_the_regrouped_sum_is_not_printed():
+    parts = {part.id: part for part in variant_of(SLUG).parts}
+    assert not parts["q3-a-1"].options
+    assert not parts["q3-c-i-1"].options
+    assert parts["q3-c-ii-1"].kind == "working"
+    assert not [id for id, part in parts.items() if r"\top s" in part.prompt]
+
+
 def test_an_inverted_normaliser_costs_marks_once():
     x, weights, rates = example(0)
     answers = {

@@ -1,4 +1,4 @@
-from gradrill_graders.answers import Symbol, Working
+from gradrill_graders.answers import Milestone, Symbol, Working
 from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
 
 problem = Problem(
@@ -37,7 +37,6 @@ def ask(c: int, margin: int) -> Question:
             "w": f"(1/{2 * c}) sum_n a_n t_n x_n",
             "L": f"{c} norm(w)^2 - sum_n a_n (t_n w^T x_n - {margin})",
         },
-        show_that=True,
         in_terms_of=["a", "t", "K"],
         model=f"""
             sum_n a_n t_n w^T x_n = w^T (sum_n a_n t_n x_n) = {2 * c} w^T w
@@ -46,12 +45,11 @@ def ask(c: int, margin: int) -> Question:
             w^T w = (1/{4 * c**2}) sum_m sum_n a_m a_n t_m t_n x_m^T x_n
             L = {margin} (sum_n a_n) - (1/{4 * c}) {double}
         """,
+        milestones=[
+            Milestone("w^T w", f"{c} w^T w", f"{2 * c} w^T w", marks=2, name="substituting for $w$")
+        ],
     )
-    prompt = r"""
-        Show that at this $w$,
-
-        $$L = <<margin>> \sum_n a_n - \frac{1}{<<fourfold>>} \sum_m \sum_n a_m a_n t_m t_n K_{mn}.$$
-    """
+    prompt = "Derive the value of $L$ at that $w$, in terms of $a$, $t$ and $K$ alone."
     return Question(
         statement,
         [Part(prompt, working, marks=4)],
@@ -67,5 +65,5 @@ def ask(c: int, margin: int) -> Question:
             **Where marks are lost.** Using $n$ for both sums drops every term with $m \ne n$. The
             factor $1/<<twice>>$ is squared in $\|w\|^2$.
         """,
-        values={"twice": 2 * c, "fourfold": 4 * c},
+        values={"twice": 2 * c},
     )

@@ -348,7 +348,8 @@ def ask(
         "(b)(i)",
         r"""
         A support vector machine minimises $\frac12 \|w\|^2$, with $w$ scaled so that the margin is
-        $1 / \|w\|$. Each point gives a constraint $g_n \ge 0$. Write $g_n$, with no division.
+        $1 / \|w\|$. Each point gives a constraint $g_n \ge 0$. Write just $g_n$, as a formula
+        with no division.
         """,
         of_a_point("t_n w^T x_n - 1"),
         10,
@@ -481,7 +482,7 @@ def ask(
             r"""
             A perceptron starts from $w = 0$, and passes through the points in order. It updates $w$
             at once on each mistake, which is any point not strictly on its own side. It stops after
-            a pass with no mistakes, when $g_n > 0$ for every $n$. Write this $g_n$.
+            a pass with no mistakes, when $g_n > 0$ for every $n$. Write just this $g_n$.
             """,
             of_a_point("t_n w^T x_n", up_to_factor=["X", "t"]),
             8,

@@ -45,6 +45,7 @@ def ask(letter: str, M: int) -> Question:
         "s": "sum_i gamma_i f_i",
         "Q": f"sum_i gamma_i ({a}^T f_i - ln(Z))",
     }
+    mean = Symbol(equals="U^T p", aliases=["E[f]", "E[f(x)]"], latex=r"\mathbb{E}[f]")
     mixture: dict[str, Declaration] = {
         "F": ["n", "d"],
         "A": Symbol(["M", "d"], rows=a),
@@ -134,7 +135,7 @@ def ask(letter: str, M: int) -> Question:
         ),
         Part(
             r"""
-            A mixture has $M = <<M>>$ components from the general family, sharing $f$. Component $m$
+            A mixture has $M$ components from the general family, sharing $f$. Component $m$
             has the weight $c_m$, the parameter $<<a>>_m$ and the normaliser $Z_m$. Write the
             log-likelihood of the independent points $x_1, \dots, x_n$. Type `f_i` for $f(x_i)$,
             and `sum_m` for a sum over the components.
@@ -214,7 +215,7 @@ def ask(letter: str, M: int) -> Question:
         Part(
             """
             How are the responsibilities found? Explain what is meant by calling your two sums
-            sufficient statistics, and why that is useful.
+            sufficient statistics. How much must be stored if there are <<M>> components?
             """,
             Prose(
                 r"""
@@ -245,19 +246,21 @@ def ask(letter: str, M: int) -> Question:
             Derive the gradient of $Q$ with respect to $<<a>>$. So that the integral is a sum, let
             $x$ take finitely many values, whose features are $u_k$. Then
             $Z = \sum_k \exp(<<a>>^\top u_k)$, and value $k$ has the probability
-            $p_k = \exp(<<a>>^\top u_k) / Z$. You may use $N$ and $s$.
+            $p_k = \exp(<<a>>^\top u_k) / Z$. You may use $N$ and $s$, and `E[f]` for
+            the mean of the features.
             """,
             Working(
                 find=f"dQ/d{a}",
-                key="s - N sum_k p_k u_k",
+                key="s - N Ef",
                 symbols=data | {"U": ["K", "d"], a: ["d"]},
-                where={"Z": f"sum_k exp({a}^T u_k)", "p": f"exp(U {a})/Z"} | sums,
+                where={"Z": f"sum_k exp({a}^T u_k)", "p": f"exp(U {a})/Z", "Ef": mean, **sums},
                 model=f"""
                     Q = {a}^T s - N ln(Z)
                     dZ/d{a} = sum_k exp({a}^T u_k) u_k
                     dQ/d{a} = s - (N/Z) dZ/d{a}
                     = s - (N/Z) sum_k exp({a}^T u_k) u_k
                     = s - N sum_k p_k u_k
+                    = s - N E[f]
                 """,
                 milestones=[
                     Milestone(

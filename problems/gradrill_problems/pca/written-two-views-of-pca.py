@@ -93,7 +93,10 @@ def ask(largest: list[int], z: str) -> Question:
                 """,
                 milestones=[
                     Milestone(z, f"norm(x_i - {z}_i w)^2", marks=4, name="the best scores"),
-                    Milestone(f"norm(x_i - {z}_i w)^2", marks=7, name="one point's error"),
+                    Milestone("tr(C)", "n tr(C)", marks=4, name="the points' squared lengths"),
+                    Milestone(
+                        "w^T C w", "n w^T C w", "V", marks=5, name="the projections' lengths"
+                    ),
                 ],
             ),
             marks=20,
