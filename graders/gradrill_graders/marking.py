@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from gradrill_graders.answers import Answer, Check, Working
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
+from gradrill_graders.code.calls import Call
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.code.explaining import explain_code
 from gradrill_graders.code.listing import Listing
@@ -101,8 +103,15 @@ def explain(question: Question, job: Explain, run: RunStudent) -> dict[str, Expl
     for place, (id, part) in enumerate(question.parts.items()):
         if id in failed and isinstance(code := part.answer, Code):
             groups = [group.calls for group in _cases(code, job.seed, place)]
-            found[id] = explain_code(code, job.answers[id], groups, failed[id], run)
+            fresh = partial(_fresh, code, job.seed, place) if job.pointing else None
+            found[id] = explain_code(code, job.answers[id], groups, failed[id], run, fresh)
     return found
+
+
+def _fresh(code: Code, seed: int, place: int) -> list[Call]:
+    """Other cases than were marked, less the largest of each group."""
+    groups = draw_cases(code, seed + 1, place)
+    return [call for group in groups for call in group.calls[:-1] or group.calls]
 
 
 def _is_starter(part: Part, given: str) -> bool:

@@ -83,11 +83,11 @@ def problems_set(name: str) -> list[tuple[Entry, str]]:
 
 
 def markers_for(
-    grader: Grader, name: str, seed: int | None, *, is_variant: bool = False
+    grader: Grader, name: str, seed: int | None, *, is_variant: bool = False, pointing: bool = False
 ) -> list[Marker]:
     """If the seed `is_variant`, it picks the question for work that does not say which it had."""
     chosen = secrets.randbits(48) if seed is None else seed  # small enough for any JSON reader
     return [
-        Marker(grader, entry, source, chosen, seed_is_variant=is_variant)
+        Marker(grader, entry, source, chosen, seed_is_variant=is_variant, pointing=pointing)
         for entry, source in problems_set(name)
     ]

@@ -38,7 +38,9 @@ def grade(
     """
     paths = given_files(problem, files)
     with open_grader() as grader:
-        markers = markers_for(grader, problem, seed, is_variant=bool(paths) and seed is not None)
+        markers = markers_for(
+            grader, problem, seed, is_variant=bool(paths) and seed is not None, pointing=True
+        )
         with suppress(SandboxError):  # each result will say so
             grader.start()
         results: Iterator[Result]

@@ -1,7 +1,8 @@
 """Chooses the one failing case to show: the smallest that shows the fault as it mostly appears."""
 
-from collections import Counter
-from collections.abc import Hashable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable
+from itertools import filterfalse
 
 import numpy as np
 
@@ -19,7 +20,21 @@ def clearest_failure(failed: dict[Call, Plain | Failure]) -> Call:
     ((usual, _),) = Counter(symptoms.values()).most_common(1)
     typical = [call for call in symptoms if symptoms[call] == usual]
     room = max(_BY_HAND, 2 * typical[0].size[0])
-    return min((call for call in typical if call.size[0] <= room), key=_degeneracy)
+    small = [call for call in typical if call.size[0] <= room]
+    return next(filterfalse(_degeneracy, small), None) or min(small, key=_degeneracy)
+
+
+def sample_of(calls: list[Call], failed: Collection[Call]) -> list[Call]:
+    """A few of the smaller cases of each function, of those that failed and those that passed."""
+    kinds: dict[tuple[str, bool], list[Call]] = defaultdict(list)
+    for call in sorted(calls, key=lambda call: call.size):
+        kinds[call.name, call in failed].append(call)
+    chosen = (
+        alike[int(share * len(alike))]
+        for (_, has_failed), alike in kinds.items()
+        for share in ((0, 0.2, 0.4, 0.6, 0.8) if has_failed else (0.3, 0.7))
+    )
+    return list(dict.fromkeys(chosen))
 
 
 def _symptom(call: Call, result: Plain | Failure) -> Hashable:

@@ -5,7 +5,7 @@ was run. The problem's own mistakes are tried first, by running each wrong solut
 cases. Then come general slips, each found by a repair that would make every result right.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -103,6 +103,14 @@ def diagnose(code: Code, evidence: Sequence[Evidence], run: RunStudent) -> Diagn
     return _general_slip(code, observed)
 
 
+def gives_the_same(
+    code: Code, evidence: Sequence[Evidence], results: Sequence[Plain | Failure]
+) -> bool:
+    """Does a program that gave these `results` behave as the student's does?"""
+    observed = [_Observed(c.call, _read(code, c.call, c.result), c.passed) for c in evidence]
+    return _behaves_like(code, None, observed, results)
+
+
 def same_results(code: Code, call: Call, first: Plain, second: Plain) -> bool:
     """Malformed results count as the same, having no values to differ in."""
     ours, theirs = _read(code, call, first), _read(code, call, second)
@@ -141,7 +149,8 @@ def _explains(code: Code, bug: Bug, observed: list[_Observed], run: RunStudent) 
         return all(_fits(fits, case) for case in observed)
     if any(stopped_the_program(case.result) for case in observed):
         return False
-    return any(_behaves_like(code, Program(code, text, run), observed) for text in bug.sources)
+    programs, calls = [Program(code, text, run) for text in bug.sources], [c.call for c in observed]
+    return any(_behaves_like(code, one, observed, one.results(calls)) for one in programs)
 
 
 def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
@@ -153,9 +162,14 @@ def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
     return fits(as_expected(call, result.arrays), call.expected, *call.fresh_arguments())
 
 
-def _behaves_like(code: Code, program: Program, observed: list[_Observed]) -> bool:
+def _behaves_like(
+    code: Code,
+    program: Program | None,
+    observed: list[_Observed],
+    results: Iterable[Plain | Failure],
+) -> bool:
     same_wrong_values = False
-    for case, result in zip(observed, program.results([c.call for c in observed]), strict=True):
+    for case, result in zip(observed, results, strict=True):
         if stopped_the_program(result):
             return False
         modelled = _read(code, case.call, result)
@@ -169,7 +183,7 @@ def _behaves_like(code: Code, program: Program, observed: list[_Observed]) -> bo
         else:
             fits = case.result.is_like(modelled)
             same_wrong_values |= fits and not case.passed
-        if not fits and not _is_free(code, program, case, modelled):
+        if not fits and not (program and _is_free(code, program, case, modelled)):
             return False
     # Any two programs can fail on the same cases. Agreeing on a wrong answer means something.
     return same_wrong_values

@@ -1,17 +1,25 @@
 """Explains code that has been marked wrong. It is a job of its own, which no mark waits for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
+from gradrill_graders.code.bench import Budget
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
+from gradrill_graders.code.choosing import clearest_failure
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.diagnosis import Evidence, diagnose, same_results
 from gradrill_graders.code.display import show_expected, show_result
+from gradrill_graders.code.edits import COMMON, PLAUSIBLE, RARE
 from gradrill_graders.code.execution import AT_THE_TIME_LIMIT, Execution, RunStudent
 from gradrill_graders.code.listing import Listing
+from gradrill_graders.code.lookalikes import Lookalikes
+from gradrill_graders.code.patterns import pattern_in
+from gradrill_graders.code.repair import Repair
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.trying import Results, try_answer
-from gradrill_graders.reports import CaseResult, Explanation, PartGrade
+from gradrill_graders.reports import CaseResult, Explanation, PartGrade, Pointer
 from gradrill_graders.verdicts import Diagnosis
 
 _SECONDS_TO_REPEAT = 2.0
@@ -23,17 +31,50 @@ _UNREPEATABLE = Diagnosis(
 
 
 def explain_code(
-    code: Code, answer: str, groups: Sequence[Sequence[Call]], grade: PartGrade, run: RunStudent
+    code: Code,
+    answer: str,
+    groups: Sequence[Sequence[Call]],
+    grade: PartGrade,
+    run: RunStudent,
+    fresh: Callable[[], list[Call]] | None,
 ) -> Explanation:
-    """`grade` is what the answer got on these cases."""
-    with suppress(Exception):  # an author's hook may fail on a wrong result
+    """`grade` is what the answer got on these cases. Pointing to a line takes `fresh` ones too."""
+    why, budget = Explanation(), Budget(run)
+    with suppress(Exception):  # the budget may run out, or an author's hook fail on a wrong result
         tests = dict(zip((call for group in groups for call in group), grade.tests, strict=True))
-        results = _repeated(Listing(answer), code, groups, tests, run)
-        mistakes = named_mistakes(code, results, run)
+        results = _repeated(Listing(answer), code, groups, tests, budget.run)
+        patterns = (pattern_in(code, evidence) for evidence in _by_function(code, results))
+        why = replace(why, pattern=" ".join(filter(None, patterns)))
+        why = replace(why, mistakes=named_mistakes(code, results, budget.run))
         shown = next(call for call, test in tests.items() if test.detail)
-        why = remarks(code, results, shown, named=bool(mistakes))
-        return Explanation(mistakes or why.mistakes, astray=why.astray)
-    return Explanation()
+        told = remarks(code, results, shown, named=bool(why.mistakes))
+        why = replace(why, mistakes=why.mistakes or told.mistakes, astray=told.astray)
+        evidence = next(_by_function(code, results))  # later functions tend to build on the first
+        failed = sorted((case for case in evidence if not case.passed), key=lambda c: c.call.size)
+        probe = clearest_failure({case.call: case.result for case in failed})
+        alike = Lookalikes(code, evidence, probe, budget)
+        why = replace(why, mistakes=why.mistakes or alike.free(0.15))
+        is_one_slip = bool(why.mistakes)
+        why = replace(why, mistakes=why.mistakes or alike.in_part(0.25) or alike.pair(0.25))
+        if fresh:
+            repair = Repair(code, results, probe, budget, fresh)
+            known = partial(alike.known, () if is_one_slip else why.mistakes)
+            why = replace(why, pointers=tuple(_pointers(repair, known, is_one_slip=is_one_slip)))
+    return why
+
+
+def _pointers(
+    repair: Repair, known: Callable[[float], Mapping[Hashable, float]], *, is_one_slip: bool
+) -> list[Pointer]:
+    """The likeliest searches come first, and each stops at its own share of the budget."""
+    return (
+        repair.with_one_edit(COMMON, 0.6)
+        or repair.with_one_edit(PLAUSIBLE, 0.65)
+        or (is_one_slip and repair.with_one_edit(RARE, 0.75))
+        or repair.with_two_edits(known(0.8), 0.85)
+        or repair.with_one_edit(RARE, 0.85)
+        or repair.in_part(1)
+    )
 
 
 def _repeated(
@@ -47,9 +88,13 @@ def _repeated(
     late = {call: t.message for call, t in tests.items() if AT_THE_TIME_LIMIT in t.message}
     ran = [[c for c in group if tests[c].status != "skipped" and c not in late] for group in groups]
     results = try_answer(listing, code, list(filter(None, ran)), run, _SECONDS_TO_REPEAT)
-    outcomes = results.outcomes | {c: Outcome(Failure("time", text)) for c, text in late.items()}
-    faults = sorted((results.faults | late).items(), key=lambda fault: fault[0].size)
-    return Results(results.execution, outcomes, dict(faults))
+    # What runs out of time now was cut short by our own limit, and shows nothing.
+    cut = {call for call, fault in results.faults.items() if AT_THE_TIME_LIMIT in fault}
+    outcomes = {call: found for call, found in results.outcomes.items() if call not in cut}
+    outcomes |= {call: Outcome(Failure("time", text)) for call, text in late.items()}
+    faults = [fault for fault in (results.faults | late).items() if fault[0] in outcomes]
+    faults.sort(key=lambda fault: fault[0].size)
+    return Results(results.execution, outcomes, dict(faults), results.seconds)
 
 
 def remarks(code: Code, results: Results, shown: Call, *, named: bool = False) -> Explanation:
@@ -92,7 +137,12 @@ def _first_wrong_stage(code: Code, call: Call, execution: Execution) -> str:
 
 
 def named_mistakes(code: Code, results: Results, run: RunStudent) -> tuple[Diagnosis, ...]:
-    found = []
+    found = (diagnose(code, evidence, run) for evidence in _by_function(code, results))
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def _by_function(code: Code, results: Results) -> Iterator[list[Evidence]]:
+    """The cases of each function that failed any."""
     for function in code.functions:
         evidence = [
             Evidence(call, outcome.result, passed=call not in results.faults)
@@ -100,5 +150,4 @@ def named_mistakes(code: Code, results: Results, run: RunStudent) -> tuple[Diagn
             if call.reference is function
         ]
         if not all(case.passed for case in evidence):
-            found.append(diagnose(code, evidence, run))
-    return tuple(dict.fromkeys(filter(None, found)))
+            yield evidence

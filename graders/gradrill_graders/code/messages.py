@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from gradrill_graders.code.values import Value
 
@@ -10,6 +10,8 @@ FILENAME = "<submission>"
 PLOTTING = frozenset({"matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn"})
 # These can be imported, and do nothing. "google" is for Colab's `drive.mount` and the like.
 INERT = PLOTTING | {"IPython", "fastprogress", "google", "ipywidgets", "numba", "rich", "tqdm"}
+
+Sort = Literal["whole", "real", "wholes", "array", "function", "other"]
 
 
 class Restrict(Struct, tag=True):
@@ -38,6 +40,37 @@ class Invoke(Struct, tag=True):
     arguments: list[Value]
 
 
+class SetUp(Struct, tag=True):
+    """A program, as statements with their first lines, and the calls that trials will make."""
+
+    statements: list[tuple[str, int]]
+    defines: list[str]
+    harness: str
+    calls: list[Invoke]
+
+
+class Trial(Struct, tag=True):
+    """Run the program afresh with some of its statements edited. Both are known by their places."""
+
+    edited: dict[int, str]
+    calls: list[int]
+    seconds: float
+    traced: bool = False
+
+
+class Tried(Struct):
+    """Each result is a `Value`, and is null for a call that raised. Those never reached are absent.
+
+    If it was traced, it has the lines that ran, and what sort of thing each variable held.
+    """
+
+    results: list[Raw]
+    seconds: float = 0
+    too_slow: bool = False
+    lines: set[int] = set()
+    sorts: dict[str, Sort] = {}
+
+
 class Returned(Struct, tag=True):
     value: Value
 
@@ -63,5 +96,5 @@ class Failed(Struct, tag=True):
     missing: str = ""  # the name that a NameError is about
 
 
-Request = Restrict | Execute | Bind | Invoke
+Request = Restrict | Execute | Bind | Invoke | SetUp | Trial
 Report = Returned | Failed

@@ -37,8 +37,12 @@ from gradrill_graders.code.messages import (
     Request,
     Restrict,
     Returned,
+    SetUp,
+    Trial,
+    Tried,
 )
 from gradrill_graders.code.printing import Printer
+from gradrill_graders.code.trials import Trials
 from gradrill_graders.code.values import decode_argument, encode, plain
 from gradrill_graders.sandbox.wire import Channel
 
@@ -67,7 +71,7 @@ class Submission:
         self.imports = Imports()
         self._names = self._functions = vars(self.module)
 
-    def answer(self, request: Request) -> Report:
+    def answer(self, request: Request) -> Report | Tried:
         match request:
             case Invoke(function, arguments):
                 result = self._functions[function](*map(decode_argument, arguments))
@@ -78,6 +82,10 @@ class Submission:
                 self._execute(request)
             case Bind():
                 return self._bind(request)
+            case SetUp():
+                self._trials = Trials(request, self._names)
+            case Trial():
+                return self._trials.run(request)
         return Returned(None)
 
     def _execute(self, statement: Execute) -> None:
@@ -128,7 +136,7 @@ def serve(channel: Channel) -> None:
     printer, submission = Printer(), Submission()
     reserve = mmap.mmap(-1, 8 * 2**20)  # room to report in, once memory has run out
 
-    def report(outcome: Report) -> None:
+    def report(outcome: Report | Tried) -> None:
         printer.finish_call()
         channel.send(msgspec.json.encode(outcome))
 

@@ -31,6 +31,7 @@ class Results:
     execution: Execution
     outcomes: dict[Call, Outcome]
     faults: dict[Call, str]  # why each call that failed did, smallest first
+    seconds: float = 0  # that the calls took
 
     @property
     def merit(self) -> tuple[int, int]:
@@ -104,6 +105,7 @@ def _differs(code: Code, call: Call, before: Outcome, after: Outcome) -> bool:
 
 
 def _results(execution: Execution, code: Code, groups: Sequence[Sequence[Call]]) -> Results:
+    had = execution.seconds_left
     outcomes, faults = execution.outcomes(groups), {}
     for call, outcome in outcomes.items():
         result = outcome.result
@@ -112,4 +114,5 @@ def _results(execution: Execution, code: Code, groups: Sequence[Sequence[Call]])
         )
         if fault:
             faults[call] = fault
-    return Results(execution, outcomes, dict(sorted(faults.items(), key=lambda f: f[0].size)))
+    faults = dict(sorted(faults.items(), key=lambda fault: fault[0].size))
+    return Results(execution, outcomes, faults, had - execution.seconds_left)

@@ -80,11 +80,19 @@ class Marker:
     """Of one problem, with one seed for everyone. Safe to share between threads."""
 
     def __init__(
-        self, grader: Grader, entry: Entry, source: str, seed: int, *, seed_is_variant: bool
+        self,
+        grader: Grader,
+        entry: Entry,
+        source: str,
+        seed: int,
+        *,
+        seed_is_variant: bool,
+        pointing: bool,
     ) -> None:
         self.entry, self.slug = entry, entry.slug
         self._grader, self._source = grader, source
         self._seed, self._seed_is_variant = seed, seed_is_variant
+        self._pointing = pointing  # which can take seconds for each wrong program
         self._draw = lru_cache(maxsize=2 * _SEEDS_COMPARED)(partial(grader.draw, source))
 
     def mark_path(self, path: Path) -> Result:
@@ -120,7 +128,11 @@ class Marker:
             seed, assumed = self._variant_of(found)
             variant = self._draw(seed)
             grade = self._grader.mark(
-                self._source, variant, found.answers(variant.parts), self._seed
+                self._source,
+                variant,
+                found.answers(variant.parts),
+                self._seed,
+                pointing=self._pointing,
             )
             marked = result(file, grade=grade, variant=seed, parts=variant.parts)
             notes = found.notes

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from gradrill.cli.pipeline.marking import Result
 from gradrill.cli.pipeline.reports.text import (
@@ -32,7 +33,17 @@ def as_markdown(results: Sequence[Result]) -> str:
 def as_annotations(results: Sequence[Result]) -> str:
     wrong = [result for result in results if not result.is_right]
     summarised = [r for r in results if r.is_right and (r.notices or _awaits(r))]
-    return "".join([*_annotations("error", wrong), *_annotations("notice", summarised)])
+    pointers = islice(_pointers(wrong), _MAX_ANNOTATIONS)
+    return "".join([*_annotations("error", wrong), *pointers, *_annotations("notice", summarised)])
+
+
+def _pointers(results: Sequence[Result]) -> Iterator[str]:
+    """As warnings, to leave room for each file's error. GitHub cannot mark a notebook's line."""
+    for result in results:
+        for part in result.grade.parts if result.file.endswith(".py") else ():
+            for pointer in part.pointers:
+                place = {"file": one_line(result.file), "line": pointer.line}
+                yield _command("warning", pointer.message, **place, title="Look at this line")
 
 
 def _awaits(result: Result) -> bool:
@@ -44,7 +55,8 @@ def _annotations(level: str, results: Sequence[Result]) -> Iterator[str]:
     shown = len(results) if len(results) <= _MAX_ANNOTATIONS else _MAX_ANNOTATIONS - 1
     for result in results[:shown]:
         # A working's line is counted within its answer, which is not in the code's file.
-        line = next((part.line for part in result.grade.parts if part.line and not part.lines), 1)
+        failed_on = (part.line for part in result.grade.parts if part.line and not part.lines)
+        line = next(failed_on, None) or min(result.grade.pointed_lines, default=1)
         place = {"file": one_line(result.file), "line": line if result.file.endswith(".py") else 1}
         title = one_line(f"{result.problem}: {standing(result)}")
         is_brief = level == "notice" and not _awaits(result)

@@ -52,6 +52,9 @@ def _line(result: Result) -> dict[str, object]:
         "not_marked": round(result.marks - result.out_of, 6),
         "message": grade.message or "\n".join(p.message for p in grade.parts if p.message),
         "mistakes": [asdict(mistake) for mistake in grade.mistakes],
+        "lines": grade.pointed_lines,
+        "pointers": [asdict(pointer) for part in grade.parts for pointer in part.pointers],
+        "pattern": " ".join(part.pattern for part in grade.parts if part.pattern),
         "notices": result.notices,
         "printed": "".join(part.printed for part in grade.parts),
         "parts": [

@@ -85,6 +85,9 @@ def one_line(text: str) -> str:
 
 def describe(part: PartGrade) -> Iterator[str]:
     yield from (f"Mistake ({mistake.id}): {mistake.message}" for mistake in part.mistakes)
+    yield from (f"Look at {pointer.place}: {pointer.message}" for pointer in part.pointers)
+    if part.pattern:
+        yield part.pattern
     yield from as_notes(part.notices)
     for line in part.lines:
         why = f"  ({line.message})" * bool(line.message)

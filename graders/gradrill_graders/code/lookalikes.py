@@ -1,0 +1,162 @@
+"""Names mistakes that no wrong solution of the problem's shows by itself.
+
+These are free mistakes, which are edits of the model solution; two mistakes in one program; and a
+mistake in one result, where another result is wrong for some other reason.
+"""
+
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, islice
+
+import numpy as np
+
+from gradrill_graders.code.bench import Bench, Budget, Finding, decoded
+from gradrill_graders.code.calls import Call, stopped_the_program
+from gradrill_graders.code.comparison import close
+from gradrill_graders.code.diagnosis import Evidence, gives_the_same
+from gradrill_graders.code.edits import BASIC, COMMON, Edit, difference, edits_of
+from gradrill_graders.code.listing import imports_of
+from gradrill_graders.code.nearness import Gauge, arrays_in, right_outputs
+from gradrill_graders.code.task import Code
+from gradrill_graders.verdicts import Diagnosis
+
+_MAX_PAIRS = 1500
+_MAX_CONFIRMED = 6  # programs that match on the first case, and are then run on the rest
+_SECONDS_A_CASE = 0.05
+_SECONDS_FOR_ALL = 0.5
+_GRACE = 0.1  # of the budget
+
+
+@dataclass(frozen=True)
+class _Suspect:
+    mistakes: tuple[Diagnosis, ...]
+    source: str
+    edit: Edit | None = None
+
+
+class Lookalikes:
+    """`evidence` is of one function, and `probe` is a case of it that failed."""
+
+    def __init__(self, code: Code, evidence: list[Evidence], probe: Call, budget: Budget) -> None:
+        self._code, self._evidence, self._probe, self._budget = code, evidence, probe, budget
+        self._bench = Bench(code, [(code.solution, 1)], imports_of(code.solution), budget)
+        self._gauge = Gauge(code)
+        self._theirs = {case.call: arrays_in(case.call, case.result) for case in evidence}
+        self._prints = self._gauge.prints(self._theirs[probe])
+        self._seen: dict[_Suspect, list[Hashable]] = {}
+        # Many slips give nothing but NaN, or never end, so that tells none from another.
+        self._is_telling = any(np.isfinite(a).any() for a in self._theirs[probe] or ()) and not any(
+            stopped_the_program(case.result) for case in evidence
+        )
+
+    @cached_property
+    def _listed(self) -> list[_Suspect]:
+        code = self._code
+        return [
+            _Suspect((bug.diagnosis,), source, difference(code.solution, source, bug.diagnosis))
+            for bug in code.bugs
+            for source in bug.sources
+            if not bug.fits and not bug.only_when
+        ]
+
+    def known(self, named: Collection[Diagnosis], until: float) -> dict[Hashable, float]:
+        """The prints of results that are one slip from right, by how much it says to reach one."""
+        self._screen(self._listed, until)
+        weights: dict[Hashable, float] = {
+            tuple(prints): 0.08 for s, prints in self._seen.items() if len(s.mistakes) == 1
+        }
+        for suspect in sorted(self._listed, key=lambda suspect: suspect.mistakes[0] in named):
+            weights[tuple(self._seen.get(suspect, ()))] = (
+                0.5 if suspect.mistakes[0] in named else 0.2
+            )
+        return weights
+
+    def free(self, until: float) -> tuple[Diagnosis, ...]:
+        """The kind of slip in the model solution that would give these very results."""
+        if not self._is_telling:
+            return ()
+        solution, model = self._code.solution, [{0: self._code.solution}]
+        traces = self._bench.run(model, [self._probe], _SECONDS_FOR_ALL, until, traced=True)
+        suspects = [
+            _Suspect((edit.kind,), edit.made_to(solution) or "", edit)
+            for edit in edits_of(solution, next(traces, Finding()).sorts, COMMON)
+        ]
+        kinds = list(dict.fromkeys(s.mistakes[0] for s in self._matching(suspects, until)))
+        advice = " ".join(kind.message for kind in kinds[:2])  # results cannot tell them apart
+        lead = "A right solution with one slip gives the same results as yours."
+        return tuple(Diagnosis(kind.id, f"{lead} {advice}") for kind in kinds[:1])
+
+    def pair(self, until: float) -> tuple[Diagnosis, ...]:
+        if not self._is_telling:
+            return ()
+        self._screen(self._listed, until)
+        pairs = list(islice(self._pairs(), _MAX_PAIRS))
+        return next((suspect.mistakes for suspect in self._matching(pairs, until)), ())
+
+    def in_part(self, until: float) -> tuple[Diagnosis, ...]:
+        """Listed mistakes that account for every result that they would make wrong."""
+        if not self._is_telling or not self._probe.has_fields:
+            return ()
+        self._screen(self._listed, until)
+        right = self._gauge.prints(list(self._probe.outputs.values()))
+        suspects = []
+        for suspect in self._listed:
+            triples = list(zip(self._seen.get(suspect, ()), self._prints, right, strict=False))
+            wrong = [made == theirs for made, theirs, expected in triples if made != expected]
+            suspects += [suspect] * (0 < len(wrong) < len(triples) and all(wrong))
+        named: dict[frozenset[str], Diagnosis] = {}
+        for suspect, found in self._on_every_case(suspects, until):
+            if outputs := self._accounted_for(found):
+                named.setdefault(outputs, suspect.mistakes[0])
+        return tuple(dict.fromkeys(named.values()))
+
+    def _accounted_for(self, found: Finding) -> frozenset[str]:
+        made = {call: self._gauge.arrays(call, found) for call in self._theirs}
+        wrong = {name for c in made for name in c.outputs.keys() - right_outputs(c, made[c])}
+        for call, theirs in self._theirs.items():
+            if not theirs or not (ours := made[call]):
+                return frozenset()
+            for name, a, b in zip(call.outputs, theirs, ours, strict=True):
+                if name in wrong and not close(a, b):
+                    return frozenset()
+        return frozenset(wrong)
+
+    def _pairs(self) -> Iterator[_Suspect]:
+        """Of those that run on their own, one for each different result, the listed ones first."""
+        singles: dict[Hashable, _Suspect] = {}
+        basic = [s for s in self._seen if s.edit and s.edit.rank == BASIC]
+        for suspect in (*self._listed, *basic):
+            if prints := self._seen.get(suspect):
+                right = prints == self._gauge.prints(list(self._probe.outputs.values()))
+                if not right or suspect in self._listed:
+                    singles.setdefault(suspect if right else tuple(prints), suspect)
+        places = sorted(combinations(enumerate(singles.values()), 2), key=lambda two: two[1][0])
+        for (_, first), (_, second) in places:
+            assert first.edit
+            assert second.edit
+            source = first.edit.made_to(self._code.solution, second.edit)
+            if source and first.mistakes != second.mistakes:
+                yield _Suspect(first.mistakes + second.mistakes, source)
+
+    def _screen(self, suspects: list[_Suspect], until: float) -> None:
+        waiting = [suspect for suspect in suspects if suspect not in self._seen]
+        programs = [{0: suspect.source} for suspect in waiting]
+        findings = self._bench.run(programs, [self._probe], _SECONDS_A_CASE, until)
+        for suspect, found in zip(waiting, findings, strict=False):
+            self._seen[suspect] = self._gauge.prints(self._gauge.arrays(self._probe, found))
+
+    def _matching(self, suspects: list[_Suspect], until: float) -> Iterator[_Suspect]:
+        self._screen(suspects, until)
+        alike = [suspect for suspect in suspects if self._seen.get(suspect) == self._prints]
+        for suspect, found in self._on_every_case(alike, until + _GRACE):
+            results = [decoded(found.results.get(case.call)) for case in self._evidence]
+            if not found.too_slow and gives_the_same(self._code, self._evidence, results):
+                yield suspect
+
+    def _on_every_case(
+        self, suspects: list[_Suspect], until: float
+    ) -> Iterator[tuple[_Suspect, Finding]]:
+        programs = [{0: suspect.source} for suspect in suspects[:_MAX_CONFIRMED]]
+        findings = self._bench.run(programs, list(self._theirs), _SECONDS_FOR_ALL, until)
+        return zip(suspects, findings, strict=False)
