@@ -8,7 +8,9 @@ from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.working import agreement, forms
 from gradrill_graders.answers.working.agreement import Scene, is_zero
 from gradrill_graders.answers.working.links import ASSUMED, CITED, SCHEMATIC, Link
+from gradrill_graders.answers.working.reading import Claim
 from gradrill_graders.answers.working.scenes import Scenes
+from gradrill_graders.answers.working.task import DIRECTION, DUMMY
 
 _ROOTS = {"positive": (0,), "probability": (0, 1)}  # at the edge of a domain
 
@@ -62,19 +64,23 @@ class Asides:
             return not scenes.is_unworked(before)
         if piece.passage != claim.chain.pieces[0].passage:
             return False
-        if self.finished and mood != "or" and (piece.hedged or piece.passage in self._assuming):
-            return not (self._is_find(claim.head) and mood == "plain" and not piece.conditional)
         unworked = scenes.is_unworked(before) or scenes.is_unworked(after)
+        if self.finished and mood != "or":
+            if unworked or self._is_a_result(claim):
+                if piece.conditional and not self.special_case(link):
+                    return True  # it rests on a condition that was given in words
+            elif piece.hedged or piece.passage in self._assuming:
+                return True
         solving = self.task.solution and not unworked and any(map(scenes.moves, link.nodes))
         if mood == "cited":  # in symbols that are the question's only by chance
             return claim.general and not (solving or any(agreement.aligned(before, after)))
         return mood == "supposed" and not (unworked or solving or scenes.is_defined(before))
 
-    def _is_find(self, node: Node) -> bool:
-        return (
-            forms.is_derivative(node)
-            or calculus.name_in(node) == calculus.name_in(self.task.find) != ""
-        )
+    def _is_a_result(self, claim: Claim) -> bool:
+        """Whether it is about a quantity that the working can evaluate, rather than a premise."""
+        unknown = calculus.name_in(claim.head) == self.task.variable != ""
+        identity = not claim.vocabulary.extents.keys().isdisjoint((DUMMY, DIRECTION))
+        return unknown or identity or self.scenes.is_defined(claim.head)
 
     def _sets_to_zero(self, link: Link) -> bool:
         """Whether it looks for a stationary point that the question does not solve for."""

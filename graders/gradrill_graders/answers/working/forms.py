@@ -114,6 +114,14 @@ def outline(node: Node) -> tuple[Counter[str], set[str]]:
     return leaves(node), done & {"sum", "prod", "power", "call", "shown"}
 
 
+def expand_alike(one: Node, two: Node) -> bool:
+    """Whether, multiplied out, their terms are made of the same names."""
+    made = (
+        {frozenset(leaves(term, powers=True).items()) for term in terms(node)} for node in (one, two)
+    )
+    return next(made) == next(made)
+
+
 def rearranges(one: Node, two: Node, sizes: list[str]) -> bool:
     """Whether they are made of the same names, as often."""
 

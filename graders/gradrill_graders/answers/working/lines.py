@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from gradrill_graders.answers.maths.limits import MAX_LENGTH
 from gradrill_graders.answers.maths.names import Vocabulary
 from gradrill_graders.answers.maths.text import BREAK, Text, outside_brackets, tidy
 from gradrill_graders.answers.statements import definitions
@@ -29,11 +30,12 @@ _IDLE = re.compile(
     r"|\\(?:begin|end) *\{(?:align|aligned|equation|gather|gathered|split|eqnarray|multline)\*?\}"
     r"|\\(?:nonumber|notag|qed|square|blacksquare|checkmark)\b|[✓✔∎□■]|\\\\(?:\[\w+\])? *\Z"
     r"|(?:(?<=  )|(?<=\t)|(?<=quad)|(?<=\.\.\.))(?:\(\d\d?\)|\(\*+\))[ \\]*\Z"
-    r"|(?<=\^2)_(?:MLE?|MAP)\b"
+    r"|\\left\.|\\right\.|(?<=\^2)_(?:MLE?|MAP)\b"
     r"|\A[ \t]*+(?:(?i:step) \d+[.:)]?|\d\d?[.):](?= )|\((?:\d\d?|[ivx]+)\)(?= +[^-+=/*^ ])"
     r"|(?:[a-h]|[ivx]+)\)|[•*>]+(?= ))"
 )
 _DASH = re.compile(r"\A[ \t]*- ")
+_BRACE = re.compile(rf"\\(?:under|over)brace *({notation.GROUP})(?:[_^]{notation.GROUP})?")
 _BOXED = re.compile(r"\\boxed *\{((?=[^=]*=).*)\}")
 _RELATION = r":=|=:|[!/]=|=\u0338|≠|[<>]=|==?|[≈∝<>≤≥⪯⪰≺≻≼≽←]|\b(?:propto|proportional to)\b"
 _ARROW = r"<?==?>|<?--?>|[⇒⟹⇔⟺→⟶∴∵∀]"
@@ -119,6 +121,10 @@ def split(typed: str, vocabulary: Vocabulary) -> Script:
     lines = [line for line in _lines(typed) if line.typed.strip()]
     if len(lines) > MAX_LINES:
         raise Unreadable(f"A working can have {MAX_LINES} lines.")
+    if long := next((line for line in lines if len(line.typed) > MAX_LENGTH), None):
+        raise Unreadable(
+            f"Line {long.number} is too long: a line can have {MAX_LENGTH:,} characters."
+        )
     bullets = sum(bool(_DASH.match(line.typed)) for line in lines) > max(len(lines) / 2, 1)
     texts = [_tidied(line, bullets) for line in lines]
     labels = {name for text in texts for name in _LABEL.findall(text.chars)}
@@ -146,6 +152,7 @@ def _tidied(line: Line, bullets: bool) -> Text:
 
     chars = _IDLE.sub(blank, _DASH.sub(blank, line.typed) if bullets else line.typed)
     chars = _BOXED.sub(lambda m: (m[1] + " ").rjust(len(m[0])), _COMMAND.sub(sign, chars))
+    chars = _BRACE.sub(lambda m: m[1].rjust(m.end(1) - m.start()).ljust(len(m[0])), chars)
     if "matrix" not in chars:  # an & only aligns, unless a remark follows it
         chars = re.sub(r"(?<!&)&(?!&)", " ", chars)
     text = tidy(chars)
@@ -179,7 +186,7 @@ class _Splitter:
 
     def carries_on(self, before: str, chars: str) -> bool:
         """Whether a formula was too long for its line."""
-        if not chars or not _RELATED.search(before):
+        if not chars or len(before) > MAX_LENGTH or not _RELATED.search(before):
             return False
         listing = before.count(r"\begin{cases}") > before.count(r"\end{cases}")
         if listing or (before.endswith("=") and not chars.startswith("=")):
@@ -206,7 +213,7 @@ class _Splitter:
         if cases or (worded and not chars.lstrip().startswith("=")):
             otherwise = self.cases and _OTHERWISE.search(everything)
             self.cases = cases or ((self.cases[0]._replace(equal=False),) if otherwise else ())
-        hedges = [bool(each.search(everything)) for each in (prose.SUPPOSING, prose.CONDITIONAL)]
+        hedges = bool(prose.SUPPOSING.search(everything)), prose.is_conditional(everything, chars)
         self.stationary |= bool(prose.STATIONARY.search(everything))
 
         def piece(relation: str, start: int, end: int) -> Piece:

@@ -305,8 +305,10 @@ class Progress:
         """Whether it is no more than the key, rearranged or padded."""
         key, sizes = self.task.key, self.task.vocabulary.sizes
         written = self.written_out(node)
-        alike = forms.rearranges(written, key, sizes)
-        alike = alike and bool(self.task.variable or forms.outline(written) == forms.outline(key))
+        if self.task.variable:
+            alike = forms.rearranges(written, key, sizes) or forms.expand_alike(written, key)
+        else:
+            alike = forms.outline(written) == forms.outline(key)
         return alike and agreement.same(self.scenes.free, node, key)
 
     def written_out(self, node: Node) -> Node:

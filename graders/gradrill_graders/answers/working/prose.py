@@ -34,13 +34,13 @@ CITING = re.compile(
     r"(?i)\b(?:since|because|as|use[sd]?|using|recall\w*|remember|note|know|by|from|rules?"
     r"|identit\w+|formula|facts?|results?|general|any|appl\w+)\b|∵"
 )
-CONDITIONAL = re.compile(
+_CONDITIONAL = re.compile(
     r"(?i)\b(?:if|when|whenever|assum\w+|suppos\w+|provided|case|not|unless|limit|symmetric)\b"
     r"|→ ?(?:0|∞|inf)"
 )
 SUPPOSING = re.compile(
-    rf"{CONDITIONAL.pattern}"
-    r"|\b(?:subject|constraints?|given|check|example|e\.g|s\.t|such that|at|for)\b"
+    rf"{_CONDITIONAL.pattern}"
+    r"|\b(?:subject|constraints?|slackness|feasib\w+|given|check|example|e\.g|s\.t|such that|at|for)\b"
 )
 STATIONARY = re.compile(r"(?i)\b(?:zero|0\b|vanish|stationar|optim|m(?:in|ax)im)")
 CONCLUDING = re.compile(r"(?i)\b(?:so|then|hence|thus|therefore|gives?|giving|get|have)\b|=>|[⇒∴]")
@@ -55,6 +55,11 @@ class _Word(NamedTuple):
     start: int
     end: int
     sure: bool  # it is listed, and not merely like English
+
+
+def is_conditional(said: str, line: str) -> bool:
+    """Whether a line has a condition that may change a result, unlike "if XᵀX is invertible"."""
+    return bool(_CONDITIONAL.search(said) and not re.search("rank|invertib|singular|exist", line))
 
 
 def is_english(word: str, vocabulary: Vocabulary) -> bool:
@@ -86,7 +91,7 @@ def runs(chars: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
             if plain and not (operand or (operation and (len(run) < 3 or after))):
                 if _VARIABLE.search(chars, start, end) and (name := _NAME.match(chars, end)):
                     end = name.end()
-                yield chars.rindex("-", 0, start) if dash else start, end
+                yield len(chars[:start].rstrip(_BLANK + "-")) if dash else start, end
             run = []
         run += [word] if word else []
 

@@ -1,7 +1,7 @@
 """Reads each chain as a claim, learning the student's names on the way. It uses no values."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -24,6 +24,7 @@ from gradrill_graders.verdicts import Unreadable
 EQUALITIES = ("=", ":=")
 _EINSTEIN = re.compile(r"(?i)einstein|summation convention|repeated ind")
 _ARGUMENT = re.compile(r"(?:∂|[^\W\d]'?)\(-?([^\W\d_])\)")
+_PROBABILITY = re.compile(r"(?<![a-z])(?:[pPN]|Pr)(?:_\w)?\((?:[^()|;]|\([^()]*\))+[|;][^|]*?\)")
 _ANY_VECTOR = "vuhaδε"
 
 
@@ -52,18 +53,33 @@ class Reading:
             bool(NUMPY.search(typed)), self._has_differentials(), bool(_EINSTEIN.search(typed))
         )
         self.unreadable: dict[int, Unreadable] = {}
-        self.passed_over: set[int] = set()  # lines that cite a rule in symbols of its own
+        self.passed_over: set[int] = (
+            set()
+        )  # lines that cite a rule, or probabilities, in other symbols
         self._formulas: dict[int, dict[tuple[int, int], str]] = {}
 
-        chains, claims = self.script.chains, {}
+        self._claims: dict[int, Claim] = {}
+        chains = self.script.chains
         for place, chain in enumerate(chains):
-            for later in _serving(chains, place):
-                claim = None if later in claims else self._claim(later, chains[later])
-                if claim and claim.label and not claim.errors:
-                    claims[later] = self._accept(claim)
-            if place not in claims:
-                claims[place] = self._accept(self._claim(place, chain))
-        self.claims = [claim for _, claim in sorted(claims.items()) if claim.sides]
+            self._define_early(_serving(chains, place))
+            if place not in self._claims:
+                claim = self._claim(place, chain)
+                # A name may be defined just after it is used, even without a "where".
+                if claim.errors and self._define_early(range(len(chains))[place + 1 : place + 3]):
+                    claim = self._claim(place, chain)
+                self._claims[place] = self._accept(claim)
+        claims = (claim for _, claim in sorted(self._claims.items()))
+        self.claims = [claim for claim in claims if len(claim.sides) > 1 or claim.named]
+
+    def _define_early(self, places: Iterable[int]) -> bool:
+        """Takes those of these chains that define a name and can be read already."""
+        known = len(self._claims)
+        for place in (place for place in places if place not in self._claims):
+            chain = self.script.chains[place]
+            claim = self._claim(place, chain) if label_in(chain.pieces[0].text) else None
+            if claim and claim.label and not claim.errors:
+                self._claims[place] = self._accept(claim)
+        return len(self._claims) > known
 
     def lines(self) -> tuple[WorkedLine, ...]:
         """How each line was read."""
@@ -117,7 +133,12 @@ class Reading:
         claim.general = not names_in(head.text, vocabulary) & vocabulary.derived
         first = self._side(claim, head, None)
         ranges = first.node.indices if first else None
-        claim.sides = [side for piece in rest if (side := self._side(claim, piece, ranges))]
+        loosest = ""  # of the relations since the last side that was read
+        for piece in rest:
+            loosest = loosest if piece.relation in EQUALITIES else piece.relation
+            if side := self._side(claim, piece, ranges):
+                side.piece, loosest = replace(piece, relation=loosest or piece.relation), ""
+                claim.sides.append(side)
         label = None if chain.headless else label_in(head.text)
         relation = rest[0].relation if rest else ""
         if label and relation in EQUALITIES and self._is_new(label, first, claim):
@@ -246,6 +267,8 @@ class Reading:
         pieces = claim.chain.pieces
         if not any(each.relation in (*EQUALITIES, "∝") for each in pieces):
             return True
+        if _PROBABILITY.search(piece.text.chars):
+            return True  # the question gives its terms no values
         aside = claim.chain.mood in ("cited", "supposed") or (claim.chain.worded and piece.hedged)
         return aside and claim.general and piece.passage == pieces[0].passage
 

@@ -148,7 +148,18 @@ class World(Sampled):
     def slopes(self, body: Node, name: str, axes: Mapping[str, int]) -> Array:
         """Of each entry of the body, with two more axes for the entries of the name."""
         if name in self.laws.definitions:
-            body = self.laws.in_terms_of(body, name)
+            try:
+                body = self.laws.in_terms_of(body, name)
+            except Undecided:  # but a scalar that is one variable's alone can be followed back
+                definition, variable = self.laws.definitions[name], self.laws.task.variable
+                alone = self.laws.rests[name] - self.laws.definitions.keys() == {variable}
+                if not (
+                    alone
+                    and definition.extent.is_scalar
+                    and self.named(variable).shape[-2:] == (1, 1)
+                ):
+                    raise
+                return self.slopes(body, variable, axes) / self.slopes(definition, variable, {})
         key = (printing.plain(body), name, *((index, axes[index]) for index in body.indices))
         if key not in self._slopes:
             values, step = self.shifted(body, name, axes)
