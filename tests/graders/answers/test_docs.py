@@ -63,6 +63,6 @@ def test_each_listed_function_is_known():
 
 def test_the_example_for_authors_runs():
     page = (DOCS / "answer-kinds.md").read_text(encoding="utf-8")
-    [code] = re.findall(r"(?s)```python\n(.*?)```", page)
+    code = "".join(re.findall(r"(?s)```python\n(.*?)```", page))
     assert "assert" in code
     exec(code, {})

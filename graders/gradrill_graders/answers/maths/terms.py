@@ -196,8 +196,10 @@ class Term:
         """It takes the rest of its term, or perhaps only the next factor, as in a product rule."""
         sign, variable = head.parts
         by = self.read_factor(variable) if variable.parts else None
-        first = self.items[0].kind not in ("head", "series", "by") and len(self.items) > 1
-        tight = first and self.scope.choose("reach", head.position, [False, True])
+        first = next((i for i in self.items if (i.kind, i.position) != ("by", head.position)), head)
+        named = sign.text == "∇" and first.text in self.scope.vocabulary.derived  # as in ∇Z/Z
+        doubtful = first.kind not in ("head", "series", "by") and first is not self.items[-1]
+        tight = doubtful and self.scope.choose("reach", head.position, [named, not named])
         return calculus.differentiate(self.scope, sign, self.factor() if tight else self.read(), by)
 
     def function(self, head: Syntax) -> Node:

@@ -324,7 +324,8 @@ class _Scanner:
             two_pi = word == "pi" and re.search(rf"2[ *·{BREAK}]*\Z", self.chars[: end - 2][-8:])
             if word[1] in known or (indexed and (summed or not two_pi)):
                 return False
-        bare = name in BRACKETLESS or (name == "ones" and self.vocabulary.working)
+        primed = self.chars.startswith("'(", end)
+        bare = name in BRACKETLESS or (self.vocabulary.working and (name == "ones" or primed))
         return not name or bare or bool(_APPLIED.match(self.chars, end))
 
     def word(self, space: str) -> tuple[str, str]:

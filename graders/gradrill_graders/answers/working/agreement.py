@@ -10,7 +10,7 @@ from gradrill_graders.answers.maths.evaluate import FIRST_INDEX
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.maths.indices import as_array
 from gradrill_graders.answers.maths.tree import FITTING, Node
-from gradrill_graders.answers.working.lines import Case
+from gradrill_graders.answers.working.chains import Case
 from gradrill_graders.answers.working.worlds import Undecided, World
 
 Scene = Sequence[World]  # one for each draw of the sizes

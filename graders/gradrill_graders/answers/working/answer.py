@@ -14,7 +14,7 @@ from gradrill_graders.answers.maths import calculus, printing
 from gradrill_graders.answers.maths.functions import Array
 from gradrill_graders.answers.symbols import Declaration, Symbol
 from gradrill_graders.answers.working import agreement
-from gradrill_graders.answers.working.progress import Milestone, read_way
+from gradrill_graders.answers.working.method import Milestone, read_way
 from gradrill_graders.answers.working.reading import Reading
 from gradrill_graders.answers.working.review import Review
 from gradrill_graders.answers.working.task import task_for
@@ -123,7 +123,7 @@ class Working(Answer):
 
     def _reached(self, review: Review) -> list[Milestone]:
         each = zip(self.milestones, self._ways, strict=True)
-        return [milestone for milestone, ways in each if any(map(review.progress.reaches, ways))]
+        return [milestone for milestone, ways in each if any(map(review.method.reaches, ways))]
 
     def _check(self, typed: str, mistakes: Sequence[Mistake], *, final: bool) -> Check:
         try:
@@ -141,10 +141,12 @@ class Working(Answer):
             return Check("fault", message=f"Marking failed with {type(error).__name__}.")
 
     def _marked(self, review: Review, mistakes: Sequence[Mistake], final: bool) -> Check:
-        progress, false, lines = review.progress, review.first_false, review.lines()
+        ending, false, lines = review.ending, review.first_false, review.lines()
         reached = self._reached(review)
-        shown = not (self.milestones or self.show_that) or bool(reached) or progress.has_stepped()
-        sound = progress.finished and not false
+        shown = (
+            not (self.milestones or self.show_that) or bool(reached) or review.method.has_stepped()
+        )
+        sound = ending.reached and not false
         if sound and review.undecided:  # it cannot pass as it is, and it may not be wrong
             lines = review.lines(undecided="unreadable", judged=final)
             if not final:
@@ -154,7 +156,7 @@ class Working(Answer):
 
         method = sum(Fraction(milestone.marks) for milestone in self.milestones)
         earned = sum((Fraction(milestone.marks) for milestone in reached), Fraction(0))
-        if progress.finished and not self.show_that:
+        if ending.reached and not self.show_that:
             earned += (self._marks - method) / (1 if sound and not review.undecided else 2)
         score = earned / self._marks
         named = self._named(review, mistakes)
@@ -166,8 +168,8 @@ class Working(Answer):
 
     def _named(self, review: Review, mistakes: Sequence[Mistake]) -> list[Diagnosis]:
         """The author's mistakes that the last form given for the answer makes."""
-        ends, found = review.progress.ends[-1:], []
-        for mistake in mistakes if not review.progress.finished else ():
+        ends, found = review.ending.offers[-1:], []
+        for mistake in mistakes if not review.ending.reached else ():
             wrong = self.task.expression.reading_of(mistake)
             if any(
                 printing.plain(end) == printing.plain(wrong)
@@ -178,16 +180,16 @@ class Working(Answer):
         return found
 
     def _summary(self, review: Review) -> str:
-        progress = review.progress
+        ending = review.ending
         if review.first_false:
-            end = ", though the end is right" if progress.finished else ""
+            end = ", though the end is right" if ending.reached else ""
             return f"Line {review.first_false.line} is false{end}."
-        if progress.finished and review.undecided:
+        if ending.reached and review.undecided:
             return f"The end is right, but line {review.undecided[0].line} could not be checked."
-        if progress.finished:
+        if ending.reached:
             given = "This was given in the question" if self.show_that else "The end is right"
             return f"{given}. Show the steps that lead to it."
-        if progress.unwanted and self._allowed:
+        if ending.unwanted and self._allowed:
             names = ", ".join(sorted(self._allowed))
             return f"Nothing is false, but there is more to do. Simplify it, in terms of {names}."
         return f"Nothing is false, but there is more to do. End with {self.find} worked out."

@@ -3,7 +3,7 @@
 None of them can help a working to pass, since its end is always compared with the key.
 """
 
-from gradrill_graders.answers.maths import algebra, calculus
+from gradrill_graders.answers.maths import algebra, calculus, printing
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.working import agreement, forms
 from gradrill_graders.answers.working.agreement import Scene, is_zero
@@ -26,7 +26,7 @@ class Asides:
     def special_case(self, link: Link) -> Scene | None:
         """Where symbols have the values that they were given, as in "at z = 0"."""
         scene = None
-        for name, (passage, value) in self._supposed.items():
+        for name, (passage, value) in [*self._supposed.items()] * 2:  # for a = b = 1
             if self.finished or passage == link.after.piece.passage:
                 scene = self.scenes.given(scene or self.scenes.free, name, value)
         return scene
@@ -69,11 +69,11 @@ class Asides:
             if unworked or self._is_a_result(claim):
                 if piece.conditional and not self.special_case(link):
                     return True  # it rests on a condition that was given in words
-            elif piece.hedged or piece.passage in self._assuming:
+            elif piece.hedged or mood == "cited" or piece.passage in self._assuming:
                 return True
         solving = self.task.solution and not unworked and any(map(scenes.moves, link.nodes))
         if mood == "cited":  # in symbols that are the question's only by chance
-            return claim.general and not (solving or any(agreement.aligned(before, after)))
+            return claim.general and bool(claim.head.misfit) and not solving
         return mood == "supposed" and not (unworked or solving or scenes.is_defined(before))
 
     def _is_a_result(self, claim: Claim) -> bool:
@@ -140,8 +140,25 @@ class Asides:
 
 
 def _is_schematic(rule: Node, other: Node) -> bool:
-    """Whether it is the chain rule, with factors in an order that cannot be multiplied."""
-    if not (forms.is_chain_rule(rule) and forms.is_derivative(other)):
+    """Whether it is the chain rule, with factors in an order that cannot be multiplied, or with a
+    first term in which ∂ holds the other names still."""
+    if not forms.is_derivative(other):
         return False
-    factors = [part for part in calculus.within(rule) if part.op in calculus.DERIVATIVES]
-    return forms.ends(factors) == forms.ends([forms.bare(other)])
+    if rule.op == "add":
+        paths = [term for term in rule.args if printing.plain(term) != printing.plain(other)]
+        return len(paths) == len(rule.args) - 1 and all(_is_path(path, other) for path in paths)
+    scalars = all(factor.extent.is_scalar for factor in forms.factors(rule))
+    return not scalars and _is_path(rule, other)
+
+
+def _is_path(product: Node, derivative: Node) -> bool:
+    """Whether it is like ∂L/∂a ∂a/∂z, whose names cancel to give the derivative's."""
+    factors = forms.factors(product)
+    if len(factors) < 2 or not all(factor.op in ("derivative", "tensor") for factor in factors):
+        return False
+    return _ends(factors) == _ends([forms.bare(derivative)])
+
+
+def _ends(factors: list[Node]) -> set[str]:
+    tops, bottoms = ({calculus.name_in(factor.args[n]) for factor in factors} for n in (0, 1))
+    return tops ^ bottoms

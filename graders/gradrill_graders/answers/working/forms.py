@@ -56,25 +56,11 @@ def is_derivative(node: Node) -> bool:
     return node.op == "derivative" or (node.op, node.text) == ("shown", "by formula")
 
 
-def is_chain_rule(node: Node) -> bool:
-    """Whether it is a product such as ∂L/∂a ∂a/∂z, of arrays, in which the names cancel."""
-    if node.op not in ("matmul", "beside", "scale", "hadamard"):
-        return False
-    factors, pending = [], [node]
-    while pending:
-        part = bare(pending.pop())
-        if part.op in ("matmul", "beside", "scale", "hadamard"):
-            pending += part.args
-        elif part.op in calculus.DERIVATIVES and len(part.args) == 2:
-            factors.append(part)
-        else:
-            return False
-    return len(ends(factors)) == 2 and not all(f.extent.is_scalar for f in factors)
-
-
-def ends(factors: list[Node]) -> set[str]:
-    tops, bottoms = ({calculus.name_in(factor.args[n]) for factor in factors} for n in (0, 1))
-    return tops ^ bottoms
+def factors(node: Node) -> list[Node]:
+    node = bare(node)
+    if node.op in ("matmul", "beside", "scale", "hadamard"):
+        return [factor for arg in node.args for factor in factors(arg)]
+    return [node]
 
 
 def leaves(node: Node, *, powers: bool = False) -> Counter[str]:
@@ -117,7 +103,8 @@ def outline(node: Node) -> tuple[Counter[str], set[str]]:
 def expand_alike(one: Node, two: Node) -> bool:
     """Whether, multiplied out, their terms are made of the same names."""
     made = (
-        {frozenset(leaves(term, powers=True).items()) for term in terms(node)} for node in (one, two)
+        {frozenset(leaves(term, powers=True).items()) for term in terms(node)}
+        for node in (one, two)
     )
     return next(made) == next(made)
 

@@ -9,7 +9,7 @@ from gradrill_graders.answers.maths import calculus
 from gradrill_graders.answers.working import agreement, constants, forms
 from gradrill_graders.answers.working.agreement import Scene, is_zero
 from gradrill_graders.answers.working.asides import Asides
-from gradrill_graders.answers.working.lines import Case
+from gradrill_graders.answers.working.chains import Case
 from gradrill_graders.answers.working.links import SCHEMATIC, Holds, Link
 from gradrill_graders.answers.working.reading import EQUALITIES, Claim
 from gradrill_graders.answers.working.scenes import Scenes
@@ -33,7 +33,9 @@ class Judge:
             if (link.finding, link.holds) == ("true", "always") and link.relation in EQUALITIES:
                 self.scenes.learn(claim.named or claim.head, after.node)
                 self.scenes.learn(after.node, before.node)
-            if link.message != SCHEMATIC or _has_tensor(before) or forms.is_chain_rule(before.node):
+            if link.message != SCHEMATIC or (
+                not forms.is_derivative(before.node) and not _has_tensor(after)
+            ):
                 before = after
 
     def _judged(self, link: Link) -> Link:

@@ -7,7 +7,7 @@ from typing import Literal
 from gradrill_graders.answers.maths import algebra
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.working import agreement
-from gradrill_graders.answers.working.lines import Case
+from gradrill_graders.answers.working.chains import Case
 from gradrill_graders.answers.working.reading import Claim
 from gradrill_graders.answers.working.sides import Side
 

@@ -63,6 +63,7 @@ _CALL = re.compile(
     rf"(?<![\w^\\])\d*(?P<name>{NAME})(?P<primes>'{{0,2}}){BREAK}?\((?P<arguments>[^()]{{1,40}})\)"
 )
 _DIFFERENTIAL = re.compile(rf"(?:(?<![^\W\d_])|(?<=[A-Z]))d{BREAK}?(?=[^\W\d_]|\()")
+_POSITIVE = re.compile(rf"(?:(?:1|ones|I){BREAK}?_?)?[(\[{{] *({NAME}) *> *0 *[)\]}}]")
 _WHEN = rf"[ ,{BREAK}]++(?:(?:if|for|when)[ {BREAK}]++)?"
 _CASES = re.compile(
     rf"\\begin\{{cases\}}(.{{1,200}}?){_WHEN}([a-z]) *(=|!=|=\u0338) *([a-z])\b"
@@ -76,7 +77,9 @@ _BEST = r"(?i:mle?|map|ols|ls|opt|ridge|new|star|min|max|best)"
 def spelt(text: Text, vocabulary: Vocabulary, *, differentials: bool = False) -> Text:
     if vocabulary.variable:
         text = _without_stars(text, vocabulary)
-    text = text.sub(_CALL, lambda match: _call(match, vocabulary))
+    text = text.sub(_POSITIVE, [" step(", 1, ")"]).sub(
+        _CALL, lambda match: _call(match, vocabulary)
+    )
     if re.search("[∂d]", text.chars) and re.search(r"/|\\frac", text.chars):
         for pattern in _FRACTIONS:
             text = text.sub(pattern, lambda match: _fraction(match, vocabulary))

@@ -40,7 +40,8 @@ _CONDITIONAL = re.compile(
 )
 SUPPOSING = re.compile(
     rf"{_CONDITIONAL.pattern}"
-    r"|\b(?:subject|constraints?|slackness|feasib\w+|given|check|example|e\.g|s\.t|such that|at|for)\b"
+    r"|\b(?:subject|constraints?|slackness|feasib\w+|given|check"
+    r"|example|e\.g|s\.t|such that|at|for)\b"
 )
 STATIONARY = re.compile(r"(?i)\b(?:zero|0\b|vanish|stationar|optim|m(?:in|ax)im)")
 CONCLUDING = re.compile(r"(?i)\b(?:so|then|hence|thus|therefore|gives?|giving|get|have)\b|=>|[⇒∴]")
@@ -69,6 +70,12 @@ def is_english(word: str, vocabulary: Vocabulary) -> bool:
         return word[1:].islower() or not is_maths(word, vocabulary)
     shaped = re.fullmatch(r"(?=.*[aeiouyAEIOU])[A-Za-z][a-z]{2,}|[LR]HS|MLE?|MAP|OLS|KKT|NLL", word)
     return bool(shaped) and not is_maths(word, vocabulary)
+
+
+def is_worded(chars: str, vocabulary: Vocabulary) -> bool:
+    """Whether it has letters, and they are all English."""
+    found = re.findall(r"[^\W\d_]+", chars)
+    return bool(found) and all(is_english(word, vocabulary) for word in found)
 
 
 def has_words(chars: str, vocabulary: Vocabulary) -> bool:

@@ -13,9 +13,9 @@ from gradrill_graders.answers.maths.tokens import names_in
 from gradrill_graders.answers.maths.tree import Length, Node
 from gradrill_graders.answers.notations import NUMPY
 from gradrill_graders.answers.statements import definitions, showing
-from gradrill_graders.answers.working import lines, notation
+from gradrill_graders.answers.working import notation, prose
+from gradrill_graders.answers.working.chains import Chain, Piece, split
 from gradrill_graders.answers.working.glossary import Glossary, Label, label_in
-from gradrill_graders.answers.working.lines import Chain, Piece
 from gradrill_graders.answers.working.sides import Side, Style, read_side
 from gradrill_graders.answers.working.task import DIRECTION, DUMMY, Task
 from gradrill_graders.reports import WorkedLine
@@ -48,14 +48,12 @@ class Claim:
 class Reading:
     def __init__(self, typed: str, task: Task):
         self.task, self.glossary = task, Glossary(task)
-        self.script = lines.split(typed, task.vocabulary)
+        self.script = split(typed, task.vocabulary)
         self.style = Style(
             bool(NUMPY.search(typed)), self._has_differentials(), bool(_EINSTEIN.search(typed))
         )
         self.unreadable: dict[int, Unreadable] = {}
-        self.passed_over: set[int] = (
-            set()
-        )  # lines that cite a rule, or probabilities, in other symbols
+        self.passed_over: set[int] = set()  # lines in symbols that the question lacks
         self._formulas: dict[int, dict[tuple[int, int], str]] = {}
 
         self._claims: dict[int, Claim] = {}
@@ -248,6 +246,12 @@ class Reading:
     def _names_the_value(self, claim: Claim, piece: Piece) -> bool:
         """Whether this is a title at either end of a chain, as E[f(x)] is in … = Fᵀp = E[f(x)]."""
         label, pieces = label_in(piece.text), claim.chain.pieces
+        if (
+            piece is pieces[-1]
+            and len(claim.sides) > 1
+            and prose.is_worded(piece.text.chars, claim.vocabulary)
+        ):
+            return True  # as in "= variance + bias²"
         if not label or not claim.sides:
             return False
         if piece is pieces[0]:  # as in p(w|D) ∝ …

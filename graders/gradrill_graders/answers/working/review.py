@@ -5,9 +5,10 @@ from dataclasses import replace
 from gradrill_graders.answers.maths import printing
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.working import agreement, forms, slips
+from gradrill_graders.answers.working.ending import Ending
 from gradrill_graders.answers.working.judging import Judge
 from gradrill_graders.answers.working.links import CITED, Link
-from gradrill_graders.answers.working.progress import Progress
+from gradrill_graders.answers.working.method import Method
 from gradrill_graders.answers.working.reading import EQUALITIES, Reading
 from gradrill_graders.answers.working.scenes import Scenes
 from gradrill_graders.answers.working.worlds import Undecided
@@ -21,13 +22,14 @@ class Review:
     def __init__(self, reading: Reading, in_terms_of: set[str] | None):
         self.reading = reading
         self.scenes = Scenes(reading.task, reading.glossary.definitions)
-        self.judge, self.progress = Judge(self.scenes), Progress(self.scenes, in_terms_of)
+        self.judge, self.ending = Judge(self.scenes), Ending(self.scenes, in_terms_of)
         self.links: list[Link] = []
         for claim in reading.claims:
             links = list(self.judge.links(claim))
-            self.progress.note(claim, links)
-            self.judge.asides.finished = self.progress.finished
+            self.ending.note(claim, links)
+            self.judge.asides.finished = self.ending.reached
             self.links += links
+        self.method = Method(self.ending, self.links)
         self.links.sort(key=lambda link: link.line)
         self.undecided = [link for link in self.links if link.finding == "undecided"]
         self.first_false = next((link for link in self.links if link.finding == "false"), None)
@@ -92,7 +94,7 @@ class Review:
         task = self.reading.task
         if not task.solution or task.find.op != "name":
             return None
-        usable = (end for end in reversed(self.progress.ends) if not (end.misfit or end.indices))
+        usable = (end for end in reversed(self.ending.offers) if not (end.misfit or end.indices))
         return next((end for end in usable if end.extent == task.find.extent), None)
 
     def lines(

@@ -13,7 +13,7 @@ from gradrill_graders.answers.maths.text import BREAK, Text
 from gradrill_graders.answers.maths.tree import Length, Node, make
 from gradrill_graders.answers.statements import words
 from gradrill_graders.answers.working import notation
-from gradrill_graders.answers.working.lines import Piece
+from gradrill_graders.answers.working.chains import Piece
 from gradrill_graders.answers.working.task import symbol
 from gradrill_graders.verdicts import Unreadable
 
