@@ -34,6 +34,9 @@ PADDING = [
     f"z = X b\np = s(z) = s(Xb)\nL = sum_i (y_i ln p_i + (1 - y_i) ln(1 - p_i))\n{END}",
     f"1 + 1 = 2\nX^T X = X^T X\ndb/db = I\ndL/db = dL/db\ndL/dz = dL/dz\n{END}",
     f"y - p = y - p\nlet r = y - p\nr = y - p\ndL/db = X^T r\n{END}",
+    f"dL/db = X^T (y - s(Xb))\n{END}",
+    "dL/db = d/db L = d/db sum_i (y_i ln p_i + (1 - y_i) ln(1 - p_i))\n= X^T (y - p)",
+    "dL/db = sum_i (y_i/p_i - (1 - y_i)/(1 - p_i)) p_i (1 - p_i) x_i",  # one leap to the end
     f"by the chain rule, and since the sigmoid is smooth,\n{END}",
     f"p + p = 2p\n(y - p)^T (y - p) = y^T y - 2 y^T p + p^T p\n{END}",
 ]
@@ -56,6 +59,9 @@ def test_neither_a_bare_answer_nor_padding_earns_marks_for_method(text):
     [
         (f"dL/dz = y - p\n{END}", 4),
         (f"L = y^T z - sum_i ln(1 + e^(z_i))\n{END}", 4),  # by a route that has no milestone
+        ("dL/db = sum_i (y_i/p_i - (1 - y_i)/(1 - p_i)) dp_i/db\n= X^T (y - p)", 4),
+        (f"dL = (y - p)^T X db\n{END}", 4),
+        ("dL = (y - p)^T dz\ndp_i = p_i (1 - p_i) x_i^T db", 3),
         ("dL/dz_k = y_k - p_k", 3),
         ("dp/db = diag(p(1 - p)) X", 3),
         ("dL/dz = y - p\ndp_i/db = p_i (1 - p_i) x_i\ndL/dz = y - p", 3),  # it counts once

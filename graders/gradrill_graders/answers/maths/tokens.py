@@ -62,6 +62,7 @@ _METHOD = re.compile(r"\.([a-z_]+)(?=\()")
 _SUBSCRIPT = re.compile(r"_(?:\{((?:[^{}]|\{[^{}]*\})+)\}|\(([^()]+)\)|(\d+|inf|[^\W_]|∞))")
 _SQUARE_INDEX = re.compile(r"\[([a-z](?:, ?[a-z])?|\d+(?:, ?\d+)?)(?:, ?:)?\]")
 _ROUND_INDEX = re.compile(r"\(([i-n](?:, ?[i-n])?)(?:, ?:)?\)")  # as MATLAB writes it
+_OF_A_POINT = re.compile(r"\(([a-z])_\{?([a-z])\}?\)")  # f(x_i) for the row f_i
 _RAISED_INDEX = re.compile(r"\^(?=\{?\(([i-n])\))(?:\{...\}|\(..)")  # x^{(i)} for x_i
 _SERIES_INDEX = re.compile(r"_(?:[a-z](?![i-n])|\{[a-z](?:\}|=))")
 _NO_SUM = re.compile(r" *(?:\^[{(]?(?:-|[T⊤])|[)}|'+*@]|\Z)")
@@ -238,6 +239,10 @@ class _Scanner:
         if (match := _ROUND_INDEX.match(self.chars, self.at)) and match[1] not in known:
             self.at = match.end()
             return "SUBSCRIPT", match[1].replace(" ", "")
+        match = _OF_A_POINT.match(self.chars, self.at)
+        if match and match[1] not in known and self.last.text in self.vocabulary.rows:
+            self.at = match.end()
+            return "SUBSCRIPT", match[2]
         match = _SQUARE_INDEX.match(self.chars, self.at)
         if match and (match[1] not in known or match[1] in self.vocabulary.sizes):
             if match[1][0].isdigit():

@@ -27,7 +27,8 @@ _RANGE = re.compile(
     r"(?<![\w{(])[a-z](?:, ?[a-z])? ?= ?[01] ?(?:to|(?:, ?2)?[, ]*\.{2,3}[, ]*) ?\w\b"
 )
 _CASE = re.compile(
-    r"(?<![\w^'}/*+-])([a-z]) *(==?|!=|/=|≠|=\u0338) *([a-z])(?= *(?:[,;:.)]|\Z|[a-z]{2}))"
+    r"(?<![\w^'}/*+-])([ci-n]) *(==?|!=|/=|≠|=\u0338) *([ci-n])"
+    r"(?= *(?:[,;:.)]|\Z)| +(?:and|or|then|so|we|the|this|it|gives|only|case|terms?|otherwise)\b)"
 )
 _OTHERWISE = re.compile(r"(?i)\b(?:otherwise|else|off[- ]diagonal)\b")
 _BRACKETS = re.compile(r"(?<![^\s,&])(?:\(#*\)|\[#*\])")
@@ -97,8 +98,7 @@ class _Splitter:
         self.stationary = False
 
     def passage(self, passage: Passage, *, heads: bool) -> None:
-        text = passage.text
-        chars, cases = self.conditions(self.opened(text.chars))
+        chars, cases = self.conditions(self.opened(passage.text.chars))
         fragments, said = self.fragments(chars)
         everything = " ".join([*(fragment.said for fragment in fragments), said])
         worded = bool(re.search("[A-Za-z]{2}", everything))
@@ -109,7 +109,7 @@ class _Splitter:
         self.stationary |= bool(prose.STATIONARY.search(everything))
 
         def piece(relation: str, start: int, end: int) -> Piece:
-            cut = text.cut(start, end)
+            cut = Text(chars, passage.text.positions).cut(start, end)
             line = max(n.number for n in passage.lines if n.start <= cut.positions[0])
             first = passage.lines[0].number
             return Piece(relation, cut, (start, end), line, first, self.cases, *hedges)
@@ -186,7 +186,10 @@ class _Splitter:
         chars = _RANGE.sub(lambda match: ";".ljust(len(match[0])), chars)
         cases = []
         for match in _CASE.finditer(outside_brackets(chars)):
-            symbols = self.vocabulary.extents.keys() - set(self.vocabulary.sizes)
+            symbols = self.vocabulary.extents.keys() - {
+                *self.vocabulary.sizes,
+                *self.vocabulary.unlisted,
+            }
             before = chars[: match.start()].rstrip(_BLANK)[-1:]
             if symbols.isdisjoint(match.group(1, 3)) and not (before and before in "=+-*/"):
                 cases.append(Case(match[1], match[3], match[2] in ("=", "==")))

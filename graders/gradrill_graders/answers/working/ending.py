@@ -78,6 +78,8 @@ class Ending:
         return begun and agreement.same(free, node, task.find)
 
     def is_slope(self, node: Node) -> bool:
+        if node.op == "differential":  # that of the variable is as simple as can be
+            return calculus.name_in(node.args[0]) != self.task.variable
         called = node.op == "call" and node.text in self.task.unworked
         return called or node.op in calculus.UNWORKED
 

@@ -100,6 +100,13 @@ def outline(node: Node) -> tuple[Counter[str], set[str]]:
     return leaves(node), done & {"sum", "prod", "power", "call", "shown"}
 
 
+def calls(node: Node) -> set[str]:
+    """The functions that it applies to each entry."""
+    parts = [part for part in calculus.within(node) if not part.constant]
+    raised = {"exp" for part in parts if part.op == "power" and not part.args[1].constant}
+    return raised | {p.text for p in parts if p.op == "call" and p.extent == p.args[0].extent}
+
+
 def expand_alike(one: Node, two: Node) -> bool:
     """Whether, multiplied out, their terms are made of the same names."""
     made = (

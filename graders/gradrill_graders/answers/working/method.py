@@ -102,15 +102,28 @@ class Method:
 
     def _is_step(self, run: Run) -> bool:
         task, laws, ending, head = self.task, self.scenes.laws, self.ending, run[0]
-        if slope := next(filter(ending.is_slope, calculus.within(head)), None):
-            body = slope.args[0]
-            idle = slope.op != "call" and calculus.name_in(body) not in ("", *laws.definitions)
-            relevant = not idle and laws.under(body) & {task.variable, DUMMY}
+        run = [node for node in run if not any(node is end for end in ending.offers[-1:])]
+        if body := self._differentiated(head):
             worked = (node for node in run if not ending.has_slope(node))
-            return bool(relevant) and not all(map(self._is_answer, worked))
+            others = filter(None, map(self._differentiated, run[1:]))
+            return not all(map(self._is_answer, worked)) or not all(
+                self._is_like(other, body) or self._restates(other, body) for other in others
+            )
+        if ending.has_slope(head) or len(run) < 2:
+            return False
         sought = task.objective or calculus.name_in(task.find)
         needed = calculus.name_in(head) in {sought, *laws.rests.get(sought, ())} - {""}
         return (needed or ending.is_find(head)) and any(self._new_forms(run))
+
+    def _differentiated(self, node: Node) -> Node | None:
+        """What its first derivative is of, unless that is a symbol or beside the point."""
+        slopes = [part for part in calculus.within(node) if self.ending.is_slope(part)]
+        body = slopes[0] if slopes else None
+        while body and forms.bare(body).op in calculus.UNWORKED:
+            body = forms.bare(body).args[0]
+        if not body or (calculus.name_in(body) and not self.scenes.is_defined(body)):
+            return None
+        return body if self.scenes.laws.under(body) & {self.task.variable, DUMMY} else None
 
     def _is_on_the_way(self, link: Link) -> bool:
         """Whether an equation in the unknown is other than the answer."""
@@ -136,23 +149,29 @@ class Method:
         return forms.outline(one) == forms.outline(two)  # here, to rearrange is the whole task
 
     def _restates(self, node: Node, head: Node) -> bool:
-        definitions = self.task.definitions
-
-        def unfolded(part: Node) -> Node | None:
-            found = definitions.get(part.text) if part.op == "name" else None
-            return found and forms.rewritten(found, unfolded)
-
         if self.task.variable:
-            return self._is_like(forms.rewritten(node, unfolded), forms.rewritten(head, unfolded))
-        return self._is_like(node, definitions.get(calculus.name_in(head), head))
+            return self._is_like(self._unfolded(node), self._unfolded(head))
+        return self._is_like(node, self.task.definitions.get(calculus.name_in(head), head))
 
     def _is_answer(self, node: Node) -> bool:
-        """Whether it is no more than the key, rearranged or padded."""
-        key, written = self.task.key, self._written_out(node)
-        expanded = bool(self.task.variable) and forms.expand_alike(written, key)
-        return (expanded or self._is_like(written, key)) and agreement.same(
-            self.scenes.free, node, key
-        )
+        """Whether it is no more than the key, rearranged, padded or with definitions put in."""
+        task, written = self.task, self._written_out(node)
+        mine, key = self._unfolded(written), self._unfolded(task.key)
+        alike = self._is_like(written, task.key) and forms.calls(written) == forms.calls(task.key)
+        if task.variable:
+            alike = alike or forms.expand_alike(mine, key)
+        elif not forms.rearranges(mine, self._unfolded(task.find), task.vocabulary.sizes):
+            alike = alike or forms.outline(mine) == forms.outline(key)
+        return alike and agreement.same(self.scenes.free, node, task.key)
+
+    def _unfolded(self, node: Node) -> Node:
+        """With all the question's definitions put in."""
+
+        def given(part: Node) -> Node | None:
+            found = self.task.definitions.get(part.text) if part.op == "name" else None
+            return found and self._unfolded(found)
+
+        return forms.rewritten(node, given)
 
     def _written_out(self, node: Node) -> Node:
         """With the student's names put in, once."""

@@ -25,6 +25,7 @@ EQUALITIES = ("=", ":=")
 _EINSTEIN = re.compile(r"(?i)einstein|summation convention|repeated ind")
 _ARGUMENT = re.compile(r"(?:∂|[^\W\d]'?)\(-?([^\W\d_])\)")
 _PROBABILITY = re.compile(r"(?<![a-z])(?:[pPN]|Pr)(?:_\w)?\((?:[^()|;]|\([^()]*\))+[|;][^|]*?\)")
+_DENSITY = re.compile(r"(?<![a-z])p\(")
 _ANY_VECTOR = "vuhaδε"
 
 
@@ -271,7 +272,8 @@ class Reading:
         pieces = claim.chain.pieces
         if not any(each.relation in (*EQUALITIES, "∝") for each in pieces):
             return True
-        if _PROBABILITY.search(piece.text.chars):
+        density = "p" not in claim.vocabulary.spellings and _DENSITY.search(piece.text.chars)
+        if density or _PROBABILITY.search(piece.text.chars):
             return True  # the question gives its terms no values
         aside = claim.chain.mood in ("cited", "supposed") or (claim.chain.worded and piece.hedged)
         return aside and claim.general and piece.passage == pieces[0].passage
