@@ -121,6 +121,11 @@ def test_without_pointing_there_is_still_a_free_mistake_and_a_pattern(graded):
     )
 
 
+def test_a_term_dropped_from_the_model_solution_is_called_missing(graded):
+    grade = graded(RIGHT.replace("(n - lost)", "n"), pointing=False)
+    assert [mistake.id for mistake in grade.mistakes] == ["missing-term"]
+
+
 def test_a_notebook_is_pointed_to_by_cell(graded):
     cells = [
         {"cell_type": "markdown", "source": "# My work"},

@@ -52,6 +52,9 @@ _OPTIONS = {
     "Linear": ["bias=False"],
     "MaxPool2d": ["stride=1", "stride=2"],
 }
+_KINDS_OF_OPTION = {"dtype": kinds.NUMBER_TYPE} | dict.fromkeys(
+    ["axis", "dim", "keepdim", "keepdims"], kinds.AXIS
+)
 _MAKERS = ["array", "asarray", "copy", "zeros_like", "ones_like", "empty_like", "full", "full_like"]
 
 
@@ -97,7 +100,7 @@ def calls(site: Site) -> Iterator[Change]:
             rank = (
                 COMMON if isinstance(argument, ast.keyword) or name == "Sequential" else PLAUSIBLE
             )
-            kind = kinds.NUMBER_TYPE if given[place].startswith("dtype") else kinds.OPTION
+            kind = _KINDS_OF_OPTION.get(getattr(argument, "arg", ""), kinds.OPTION)
             yield from site.become(kind, rank, having(without=place), habit=f"no {given[place]}")
     options = [(kinds.OPTION, COMMON, option) for option in _OPTIONS.get(name, ())]
     if name in _MAKERS and "dtype" not in named:

@@ -45,7 +45,8 @@ def operators(site: Site) -> Iterator[Change]:
                 yield from _between(site, pair[0], comparison, pair[1])
         case ast.UnaryOp(ast.USub()):
             start, _ = site.text.span(site.node)
-            yield Change(kinds.SIGN, BASIC, start, start + 1, "", "-")
+            kind = kinds.INDEX if isinstance(site.parent, ast.Slice | ast.Subscript) else kinds.SIGN
+            yield Change(kind, BASIC, start, start + 1, "", "-")
         case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
             yield from site.become(kinds.CONDITION, COMMON, site.bracketed(operand))
         case ast.Attribute(_, "T" | "mT" as name):
@@ -126,7 +127,8 @@ def _sign(node: ast.BinOp) -> str:
 def constants(site: Site) -> Iterator[Change]:
     match site.node:
         case ast.Constant(bool(flag)):
-            yield from site.become(kinds.OPTION, BASIC, str(not flag))
+            keeps_axis = str(getattr(site.parent, "arg", "")).startswith("keepdim")
+            yield from site.become(kinds.AXIS if keeps_axis else kinds.OPTION, BASIC, str(not flag))
         case ast.Constant(int(number)):
             kind = kinds.CONSTANT
             if isinstance(site.parent, ast.Subscript):

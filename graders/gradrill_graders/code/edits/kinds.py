@@ -1,4 +1,4 @@
-"""The kinds of slip that an edit mends or makes. Each says what to look at, and not the fix."""
+"""The kinds of slip that an edit mends. Each says what to look at, and not the fix."""
 
 from gradrill_graders.verdicts import Diagnosis
 
@@ -23,3 +23,14 @@ MISSING_TERM = Diagnosis("missing-term", "Check the formula for a missing term o
 EXTRA_STEP = Diagnosis("extra-step", "Check that every step is one that the question asks for.")
 MISSING_STEP = Diagnosis("missing-step", "Check whether a step has been left out.")
 PLACE = Diagnosis("check-place", "Check when each statement runs: its order and its indentation.")
+
+
+def made_by(mended: Diagnosis) -> Diagnosis:
+    """The slip that an edit makes in a right program. Dropping a term there leaves one missing."""
+    opposites = {EXTRA_TERM: MISSING_TERM, EXTRA_STEP: MISSING_STEP}
+    return (opposites | {b: a for a, b in opposites.items()}).get(mended, mended)
+
+
+def strangeness(slip: Diagnosis) -> int:
+    """Moving a step or a bracket often has the effect of leaving it out, which is far likelier."""
+    return {MISSING_TERM: 0, MISSING_STEP: 0, BRACKETS: 2, PLACE: 2}.get(slip, 1)
