@@ -81,10 +81,14 @@ def question_of(slug, seed=0):
     return load(source_of(slug)).question(variant_of(slug, seed).parameters)
 
 
-def grade(grader, answer, slug="code-pca", seed=1, *, examples=False):
+def grade(grader, answer, slug="code-pca", seed=1, *, examples=False, pointing=False):
     answers = answer if isinstance(answer, dict) else {"a": answer}
     return grader.grade(
-        source_of(slug), variant_of(slug, seed), answers, None if examples else seed
+        source_of(slug),
+        variant_of(slug, seed),
+        answers,
+        None if examples else seed,
+        pointing=pointing,
     )
 
 

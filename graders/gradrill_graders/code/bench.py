@@ -26,6 +26,7 @@ _SECONDS_A_RUN = 0.02  # which a process's clock misses
 _GRACE_SECONDS = 0.15  # for a trial that its own process cannot stop
 _WARMING_SECONDS = 0.1
 _MAX_TRIALS_A_RUN = 1000
+_MAX_CHARACTERS_A_RUN = 1_000_000
 _TRIED = msgspec.json.Decoder(Tried)
 _VALUES: msgspec.json.Decoder[Value] = msgspec.json.Decoder(Value)
 
@@ -114,9 +115,11 @@ class Bench:
             encode(SetUp(self.statements, list(code.defines), code.harness, invoked)),
             encode(Trial({}, places[:1], _WARMING_SECONDS)),  # a first call is far slower
         ]
-        done = 0
+        longest = max((len(text) for edited in programs for text in edited.values()), default=1)
+        count = min(_MAX_TRIALS_A_RUN, _MAX_CHARACTERS_A_RUN // longest + 1)
+        done, seconds = 0, min(seconds, BUDGET_SECONDS)
         while done < len(programs) and (left := self._budget.left_of(until)):
-            batch = programs[done : done + _MAX_TRIALS_A_RUN]
+            batch = programs[done : done + count]
             messages = [(message, left) for message in preparing] + [
                 (
                     encode(Trial(edited, places, seconds, traced and not place)),
@@ -140,4 +143,4 @@ def _finding(reply: Reply, calls: Sequence[Call]) -> Finding:
     except (RecursionError, msgspec.DecodeError):
         return Finding(too_slow=reply.ending == "time")
     results = dict(zip(calls, map(bytes, tried.results), strict=False))
-    return Finding(results, tried.seconds, tried.too_slow, tried.lines, tried.sorts)
+    return Finding(results, max(tried.seconds, 0), tried.too_slow, tried.lines, tried.sorts)

@@ -22,6 +22,7 @@ from gradrill_graders.reports import MAX_POINTERS, Pointer
 _LEAST_SECONDS = 0.01  # for an edit on one case
 _SLOWER = 5  # times than the student's own program, beyond which an edit is taken to loop
 _TRACING_SECONDS = 0.15
+_MAX_CHARACTERS = 20_000_000  # of the edited programs that one search keeps
 _SAMPLED = 30  # edits of each search that are looked at as first steps
 # How far to search for a second edit, and after how many of the first steps.
 _FOLLOWED = ((COMMON, 2), (PLAUSIBLE, 1), (COMMON, 5), (PLAUSIBLE, 3))
@@ -208,19 +209,24 @@ class _Search:
         if not trace.lines or self._gauge.passes(self._probe, self._own):
             return []  # it does not fail in the same way here, so nothing could be shown
         repair, steps = self._repair, []
+        length = sum(len(statement.code) for statement in repair.statements)
         for place, statement in enumerate(repair.statements):
             source, above = self._program.get(place, statement.code), statement.first - 1
             ran = {line - above for line in trace.lines if above < line <= statement.last}
             if not ran or (self._own.too_slow and "while" not in source):
                 continue
             edits = edits_of(source, trace.sorts, rank, lambda: bool(repair.budget.left_of(until)))
-            for edit in edits:
-                if edit.kind is kinds.PLACE or not ran.isdisjoint((edit.statement, *edit.lines)):
-                    text = edit.made_to(source) or ""
-                    lines = tuple(min(above + line, statement.last) for line in edit.lines)
-                    keeps_lines = _numbering(text, edit) == _numbering(source, edit)
-                    program = self._program | {place: text}
-                    steps.append(_Step(edit, max(edit.rank, COMMON), lines, program, keeps_lines))
+            edits = [
+                edit
+                for edit in edits
+                if edit.kind is kinds.PLACE or not ran.isdisjoint((edit.statement, *edit.lines))
+            ]
+            for edit in edits[: _MAX_CHARACTERS // length]:
+                text = edit.made_to(source) or ""
+                lines = tuple(min(above + line, statement.last) for line in edit.lines)
+                keeps_lines = _numbering(text, edit) == _numbering(source, edit)
+                program = self._program | {place: text}
+                steps.append(_Step(edit, max(edit.rank, COMMON), lines, program, keeps_lines))
         if self._own.too_slow:  # most edits will not end either
             steps.sort(key=lambda step: step.edit.kind is not kinds.MISSING_STEP)
         return steps

@@ -1,10 +1,17 @@
 """A problem that lists no mistakes still has its wrong programs explained."""
 
+import base64
 import json
+import os
 
+import numpy as np
 import pytest
 
 from gradrill_graders.code.edits import edits_of
+from gradrill_graders.code.marking import draw_cases
+from gradrill_graders.judging import conversation
+from gradrill_graders.judging.judge import load_afresh
+from gradrill_graders.sandbox import LOW_PRIORITY
 
 PROBLEM = '''
 from typing import NamedTuple
@@ -124,6 +131,36 @@ def test_without_pointing_there_is_still_a_free_mistake_and_a_pattern(graded):
 def test_a_term_dropped_from_the_model_solution_is_called_missing(graded):
     grade = graded(RIGHT.replace("(n - lost)", "n"), pointing=False)
     assert [mistake.id for mistake in grade.mistakes] == ["missing-term"]
+
+
+def test_the_search_gives_way_and_tells_the_students_code_no_answer(grader, variant, monkeypatch):
+    answers, runs = {"a": RIGHT.replace("n - lost", "n + lost")}, []
+    verdict, run = grader.verdict(PROBLEM, variant, answers, 1), conversation._run
+
+    def overheard(student, request, favoured):
+        said = b"".join(message for message, _ in request.messages)
+        runs.append((os.getpriority(os.PRIO_PROCESS, student.pid), said))
+        return run(student, request, favoured)
+
+    monkeypatch.setattr(conversation, "_run", overheard)
+    assert grader.explain(PROBLEM, variant, answers, 1, verdict)["a"].pointers
+    assert min(niceness for niceness, _ in runs) >= LOW_PRIORITY
+
+    def as_sent(array):
+        return base64.b64encode(np.asarray(array).tobytes())
+
+    calls = draw_cases(load_afresh(PROBLEM).question({}).parts["a"].answer, 1, 0)[0].calls
+    theirs = b"".join(said for _, said in runs if b"centre" in said)
+    assert all(as_sent(call.arguments[0]) in theirs for call in calls)
+    assert not any(as_sent(array) in theirs for call in calls for array in call.expected)
+    assert b"X - mean" not in theirs
+
+
+@pytest.mark.long
+def test_a_very_long_function_still_gets_its_named_mistake(graded):
+    padding = "".join(f"    unused{number} = n * 2 + {number}\n" for number in range(3000))
+    answer = RIGHT.replace("    return", f"{padding}    return").replace("n - lost", "n + lost")
+    assert [mistake.id for mistake in graded(answer).mistakes] == ["check-sign"]
 
 
 def test_a_notebook_is_pointed_to_by_cell(graded):
