@@ -1,7 +1,7 @@
 """A problem with a written part, and a marker who works through the API."""
 
 from tests.classroom import begin, ok, sitting, write
-from tests.support import edited
+from tests.support import edited, submit
 
 # It is worth 10, as a question of `Classroom` is. Its key is in the statement.
 WRITTEN = """\
@@ -54,6 +54,19 @@ def sit(student, exam, b, a="0"):
     sent = ok(student.get(f"/api/v1/attempts/{attempt}/submissions"))[0]
     ok(student.get(f"/api/v1/submissions/{sent['id']}?wait=60"))
     return f"/api/v1/submissions/{sent['id']}"
+
+
+def hand_in(student, homework, b, a="5000"):
+    (attempt,) = begin(student, homework)
+    return ok(submit(student, attempt, {"a": a, "b": b}))
+
+
+def part_b(student, sent):
+    return ok(student.get(f"/api/v1/submissions/{sent['id']}/parts/b"))
+
+
+def again(marker, sheet):
+    return ok(marker.get(f"/api/v1/sheets/{sheet['id']}"))
 
 
 def piles_in(marker, assignment):

@@ -101,7 +101,7 @@ class AttachedFile extends HTMLElement {
   async #show() {
     clearTimeout(this.#timer);
     await resumed;
-    const address = addressOf(this.getAttribute("attempt"), this.getAttribute("digest"));
+    const address = this.getAttribute("src") ?? addressOf(this.getAttribute("attempt"), this.getAttribute("digest"));
     const entry = waiting.get(address);
     if (entry) return this.#say(entry.trouble ? `Not sent yet. ${entry.trouble} Trying again…` : "Sending…");
     try {

@@ -179,12 +179,22 @@ class OwnRun:
 
 
 @dataclass(frozen=True)
+class Beneath:
+    """What a part had before a person marked it, and has again if they take that back."""
+
+    verdict: PartVerdict
+    score: Score = 0
+    message: str = ""
+
+
+@dataclass(frozen=True)
 class ByHand:
     """Who marked a part, the points of its scheme that they ticked, and their plain text."""
 
     marker: Literal["student", "staff"]
     ticked: tuple[str, ...] = ()
     comment: str = ""
+    beneath: Beneath | None = None  # unless it was only awaiting them
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,11 @@ COURSE_ROUTES = {
     "POST /api/v1/sheets/{id}/hold": (STAFF, {}),
     "PUT /api/v1/sheets/{id}/mark": (STAFF, {"json": MARK}),
     "POST /sheets/{id}": (STAFF, {"data": {"revision": "old", "none": "on"}}),
+    "POST /api/v1/sheets/{id}/take-back": (STAFF, {"json": {"revision": "old"}}),
+    "POST /sheets/{id}/take-back": (STAFF, {"data": {"revision": "old"}}),
+    "GET /api/v1/sheets/{id}/uploads/{digest}": (STAFF, {}),
+    "GET /api/v1/sheets/{id}/uploads/{digest}/pages/{number}": (STAFF, {}),
+    "GET /api/v1/sheets/{id}/figures/{number}": (STAFF, {}),
     "GET /sheets/{id}/scheme": (STAFF, {}),
     "POST /api/v1/sheets/{id}/scheme": (
         STAFF,
@@ -93,6 +98,8 @@ def test_each_route_admits_whom_it_should(course, client_for, visitor, few_seeds
         "teacher": teacher,
     }
     source = edited(WRITTEN, "scheme), 6)]", 'scheme), 6, hints=["Think."])]')
+    figure = 'figures=[plot.figure("An arrow.", plot.arrows([0, 0], [1, 1]))], solution='
+    source = edited(source, "Problem, Question", "Problem, Question, plot", "solution=", figure)
     publish(teacher, "written", source, audience="courses")
     (attempt,) = begin(student, homework := course.set("written"))
     upload = ok(student.post(f"/api/v1/attempts/{attempt}/uploads", content=photograph()))

@@ -10,10 +10,21 @@ from gradrill.reports.erasing import _erase
 from gradrill.work.marks.schemes import keeping_ids
 from gradrill.work.models.marking import Query, Sheet
 from gradrill_graders.reports import SchemePoint, Variant
-from tests.classroom import begin, ok, rows_of
+from tests.classroom import ok, rows_of
 from tests.pages import form_on, said
 from tests.support import edited, publish, start, submit
-from tests.written import DERIVED, SAME_FOR_ALL, WRITTEN, give, piles_in, sit, take
+from tests.written import (
+    DERIVED,
+    SAME_FOR_ALL,
+    WRITTEN,
+    again,
+    give,
+    hand_in,
+    part_b,
+    piles_in,
+    sit,
+    take,
+)
 
 pytestmark = pytest.mark.usefixtures("few_seeds")
 one_database = pytest.mark.database("sqlite")
@@ -33,19 +44,6 @@ def exam(course, same):
 @pytest.fixture
 def homework(course, same):
     return course.set("ridge", show_marks="immediately", show_solutions="immediately")
-
-
-def hand_in(student, homework, b, a="5000"):
-    (attempt,) = begin(student, homework)
-    return ok(submit(student, attempt, {"a": a, "b": b}))
-
-
-def part_b(student, sent):
-    return ok(student.get(f"/api/v1/submissions/{sent['id']}/parts/b"))
-
-
-def again(marker, sheet):
-    return ok(marker.get(f"/api/v1/sheets/{sheet['id']}"))
 
 
 @one_database
@@ -146,7 +144,7 @@ def test_identical_answers_are_marked_once(course, author, homework):
     assert ok(done) == {"answers": 3}
     assert part_b(cat, late)["given"]["comment"] == "What of the bias?"
     assert ok(give(author, again(author, sheet), 1, 2, alone=True))["identical"] == 1
-    assert sum(points or 0 for (points,) in course.marks().values()) == 7 + 3 + 7 + 4 + 2
+    assert sum(points or 0 for (points,) in course.marks().values()) == 7 + 3 + 7 + 2
 
 
 @one_database

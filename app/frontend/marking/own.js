@@ -21,6 +21,7 @@ customElements.define("hand-mark", class extends HTMLElement {
     this.addEventListener("input", ({ target }) => showSum(target.form));
     this.addEventListener("submit", (event) => {
       event.preventDefault();
+      event.stopPropagation(); // it may be inside another
       this.#send(event.target);
     });
     // The page's own shortcuts would submit the question, or start another.

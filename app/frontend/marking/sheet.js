@@ -49,6 +49,7 @@ async function send(event) {
   event.preventDefault();
   const form = event.target;
   if (busy || (form.id === "skip" && unsaved && !confirm("Leave this answer without saving?"))) return;
+  if (form.id === "take-back" && !confirm("Take back this mark and its comment, here and on any identical answers?")) return;
   busy = true;
   try {
     const response = await fetch(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { Accept: "text/html" } });

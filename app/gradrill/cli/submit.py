@@ -20,7 +20,7 @@ from gradrill.cli.pipeline.marking import Result
 from gradrill.cli.pipeline.work import Work, among, at
 from gradrill.cli.remote import Refused, connect, persistently, server_option
 from gradrill.cli.reporting import reported
-from gradrill_graders.reports import Grade, ShownPart
+from gradrill_graders.reports import Grade, PartGrade, ShownPart
 from gradrill_graders.verdicts import Unreadable
 
 Finder = Callable[[Any], Work | None]  # given the parts, or None before they are known
@@ -82,7 +82,7 @@ def _submit(api: httpx2.Client, entry: Entry, find: Finder) -> Result:
     if graded["withheld"]:
         message = f"The submission is stored, but there is no mark to report. {graded['message']}"
         return result(work.file, grade=Grade("awaiting", message=message))
-    marked, notes = result(work.file, grade=msgspec.convert(graded, Grade), parts=parts), work.notes
+    marked, notes = result(work.file, grade=_grade(graded, parts), parts=parts), work.notes
     if not marked.is_right and not work.stamp("attempt"):
         notes.append(
             f"This has no `# gradrill attempt` line, so it went to attempt {attempt['id']}. "
@@ -119,6 +119,14 @@ def _is_open_homework(api: httpx2.Client, attempt: Any) -> bool:
             work = api.get(f"assignments/{attempt['assignment']}/work").json()
             return bool(work["status"] == "started")
     return False
+
+
+def _grade(graded: Any, parts: list[ShownPart]) -> Grade:
+    """The server gives no score for what awaits a person, but a pipeline needs the others' sum."""
+    if graded["verdict"] != "awaiting":
+        return msgspec.convert(graded, Grade)
+    scored = [part | {"score": part["score"] or 0} for part in graded["parts"]]
+    return Grade.of(msgspec.convert(scored, list[PartGrade]), [part.marks for part in parts])
 
 
 def _graded(api: httpx2.Client, attempt: str, answers: dict[str, str], key: str) -> Any:

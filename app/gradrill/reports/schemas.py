@@ -7,7 +7,7 @@ from gradrill.courses.schemas import MemberOut
 from gradrill.work.assignments.marking import Script
 from gradrill.work.assignments.own_work import Adjustment
 from gradrill.work.attempts.schemas import OwnAttempt
-from gradrill.work.marks.standing import Mark
+from gradrill.work.marks.standing import MarkOut
 from gradrill.work.marks.tally import PartStanding, tally
 from gradrill.work.rules.disclosure import FULL
 
@@ -24,7 +24,7 @@ class Column(Out):
 
 class RowOut(Out):
     member: MemberOut
-    marks: list[Mark] = Field(description="One for each assignment.")
+    marks: list[MarkOut] = Field(description="One for each assignment.")
     total: float | None
 
 
@@ -34,7 +34,7 @@ class GradebookOut(Out):
 
 
 class ScriptQuestion(OwnAttempt):
-    mark: Mark
+    mark: MarkOut
     keys: dict[str, str]
     part_scores: dict[str, PartStanding]
 
@@ -42,7 +42,7 @@ class ScriptQuestion(OwnAttempt):
 class ScriptOut(BaseModel):
     member: MemberOut
     closes_at: datetime = Field(description="For this student.")
-    mark: Mark
+    mark: MarkOut
     overrides: list[OverrideOut] = Field(description="Oldest first.")
     questions: list[ScriptQuestion]
 

@@ -20,6 +20,7 @@ from gradrill.work.context import WorkContext
 from gradrill.work.exams import sittings
 from gradrill.work.grading.explaining import Explainer
 from gradrill.work.grading.queue import GradingQueue
+from gradrill.work.marking.sorting import Sweep
 from gradrill.work.marks import ledger
 from gradrill.work.regrading import requests
 from gradrill_graders.judging.grader import Grader
@@ -46,6 +47,7 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         stack.enter_context(every(watching.BEAT_SECONDS, watch.beat))
         stack.enter_context(every(1, partial(_end_exams, database, grading)))
         stack.enter_context(every(2, partial(summarise, database)))
+        stack.enter_context(every(2, Sweep(database)))
         stack.enter_context(every(1, partial(invitations.send_due, database, settings)))
         stack.enter_context(every(30, partial(_resume_tasks, database, tasks)))
         throttle = Throttle(str(settings.broker_url) if settings.broker_url else None)

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +11,7 @@ from gradrill.cli.pipeline.marking import Result, overall
 from gradrill.cli.pipeline.reports import FORMATS
 from gradrill_graders.reports import Grade, PartGrade, ShownPart
 from gradrill_graders.verdicts import Unreadable
+from tests.support import Server, publish, start
 from tests.written import DERIVED, SAME_FOR_ALL
 
 KINDS = {"a": "prose", "b": "working", "c": "number"}
@@ -73,6 +75,18 @@ def test_a_written_answer_passes_a_pipeline_and_is_no_zero_in_a_class(here, grad
         ("", "", "0", "0.6"),
     ]
     assert "points to 0.4." in gradrill("gradescope", "ridge.py").stdout
+
+
+@pytest.mark.long
+def test_a_server_takes_a_written_answer_from_a_pipeline(here, lines, data):
+    with Server(data) as server:
+        publish(server.client("author@example.org", "instructor"), "ridge", SAME_FOR_ALL)
+        attempt = start(server.client(), "ridge")
+        here({"ridge.txt": f"# gradrill attempt {attempt}\na: 5000\nb: It shrinks."})
+        given = {"GRADRILL_URL": server.url, "GRADRILL_TOKEN": server.token("student@example.org")}
+        status, (line,) = lines("submit", "ridge", "ridge.txt", env=os.environ | given)
+    assert (status, line["verdict"], line["score"]) == (0, "awaiting", 0.4)
+    assert [part["score"] for part in line["parts"]] == [1, None, 0]
 
 
 @pytest.mark.long

@@ -1,7 +1,11 @@
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
 
 from gradrill.courses.members import course_for
+from gradrill.web.api.uploads import Jpeg
 from gradrill.web.dependencies import App, Paged, User
+from gradrill.web.svg import Svg
+from gradrill.work.attempts import uploads
+from gradrill.work.attempts.uploads import UploadOut
 from gradrill.work.marking import amending, giving, holding, own_marks, piles, queries, sheets
 from gradrill.work.marking.schemas import (
     DeskSummary,
@@ -19,6 +23,7 @@ from gradrill.work.marking.schemas import (
     SelfMarkIn,
     SheetOut,
     SheetSummary,
+    TakingBackIn,
 )
 from gradrill.work.rules.places import assignment_for
 
@@ -97,6 +102,30 @@ def get_sheet(app: App, account: User, id: str) -> SheetOut:
         return sheets.shown(session, account, piles.sheet_for(session, account, id))
 
 
+@router.get("/sheets/{id}/figures/{number}", response_class=Svg)
+def get_sheets_figure(request: Request, app: App, account: User, id: str, number: int) -> Response:
+    """One of its question's figures, counting from 1."""
+    with app.database.reading() as session:
+        figures = piles.sheet_for(session, account, id).attempt.variant.figures
+    return Svg.of(request, figures, number)
+
+
+@router.get("/sheets/{id}/uploads/{digest}")
+def get_sheets_upload(app: App, account: User, id: str, digest: str) -> UploadOut:
+    """A file that the answer names."""
+    with app.database.reading() as session:
+        attempt = piles.sheet_for(session, account, id).attempt_id
+        return UploadOut.of(uploads.find(session, account, attempt, digest), id)
+
+
+@router.get("/sheets/{id}/uploads/{digest}/pages/{number}", response_class=Jpeg)
+def get_sheets_page(app: App, account: User, id: str, digest: str, number: int) -> Response:
+    """Counting from 1."""
+    with app.database.reading() as session:
+        attempt = piles.sheet_for(session, account, id).attempt_id
+        return Jpeg.of(uploads.picture(session, account, attempt, digest, number))
+
+
 @router.post("/sheets/{id}/hold", status_code=204)
 def hold_sheet(app: App, account: User, id: str) -> None:
     """Keep it from other markers for ten minutes more."""
@@ -107,6 +136,13 @@ def hold_sheet(app: App, account: User, id: str) -> None:
 def mark_sheet(app: App, account: User, id: str, body: MarkIn) -> SheetOut:
     """Identical answers to the same question get the same mark, unless you say `alone`."""
     giving.give_mark(app, account, id, body)
+    return get_sheet(app, account, id)
+
+
+@router.post("/sheets/{id}/take-back")
+def take_mark_back(app: App, account: User, id: str, body: TakingBackIn) -> SheetOut:
+    """Make it unmarked again, with identical answers unless you say `alone`."""
+    giving.take_back(app.database, account, id, body)
     return get_sheet(app, account, id)
 
 

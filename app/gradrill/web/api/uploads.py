@@ -27,6 +27,10 @@ _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "bi
 class Jpeg(Response):
     media_type = "image/jpeg"
 
+    @classmethod
+    def of(cls, picture: bytes) -> "Jpeg":
+        return cls(picture, headers={"Content-Security-Policy": "default-src 'none'; sandbox"})
+
 
 @router.post(
     "/attempts/{id}/uploads",
@@ -53,8 +57,7 @@ def get_upload(app: App, account: User, id: str, digest: str) -> UploadOut:
 def get_uploaded_page(app: App, account: User, id: str, digest: str, number: int) -> Response:
     """Counting from 1. It is upright, and has none of the file's metadata."""
     with app.database.reading() as session:
-        jpeg = uploads.picture(session, account, id, digest, number)
-    return Jpeg(jpeg, headers={"Content-Security-Policy": "default-src 'none'; sandbox"})
+        return Jpeg.of(uploads.picture(session, account, id, digest, number))
 
 
 @contextmanager

@@ -11,7 +11,14 @@ from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.work.marking import amending, giving, holding, own_marks, piles, queries, sheets
-from gradrill.work.marking.schemas import MarkIn, PointIn, ReplyIn, RewordingIn, SchemeIn
+from gradrill.work.marking.schemas import (
+    MarkIn,
+    PointIn,
+    ReplyIn,
+    RewordingIn,
+    SchemeIn,
+    TakingBackIn,
+)
 from gradrill.work.models.marking import Query, Sheet
 from gradrill.work.rules.places import assignment_for
 
@@ -31,7 +38,8 @@ def own_part_panel(visit: Visiting, id: str, part: str) -> Response:
 def own_queries_panel(visit: Visiting, id: str) -> Response:
     with visit.database.reading() as session:
         asked = queries.own_queries(session, visit.account, id)
-    return visit.render("marking/own_queries.html", queries=asked)
+        blanks = list(queries.own_blanks(session, visit.account, id))
+        return visit.render("marking/own_queries.html", queries=asked, blanks=blanks)
 
 
 @router.get("/courses/{id}/marking")
@@ -95,6 +103,15 @@ def mark_sheet(visit: Visiting, id: str, form: Posted) -> Response:
     except Refusal as refusal:
         return sheet_page(visit.showing(refusal), id)
     return go_to_next_sheet(visit.app, visit.account, pile, id)
+
+
+@router.post("/sheets/{id}/take-back")
+def take_mark_back(visit: Visiting, id: str, form: Posted) -> Response:
+    try:
+        giving.take_back(visit.database, visit.account, id, validated(TakingBackIn, filled(form)))
+    except Refusal as refusal:
+        return sheet_page(visit.showing(refusal), id)
+    return redirect(f"/sheets/{id}")
 
 
 @router.get("/sheets/{id}/scheme")

@@ -1,5 +1,6 @@
 """All that one student did in one assignment, and what their instructors can do about its marks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Select, select
@@ -15,12 +16,14 @@ from gradrill.work.assignments.timing import reopening_notice
 from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.context import WorkContext
 from gradrill.work.marks import ledger
+from gradrill.work.marks.by_hand import hand_marks
+from gradrill.work.marks.schemes import Scheme, scheme_of
 from gradrill.work.marks.standing import Marks, marks_of
 from gradrill.work.marks.tally import histories
 from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.exams import Exam
-from gradrill.work.models.marks import Override, Result
+from gradrill.work.models.marks import HandMark, Override, Result
 from gradrill.work.rules.places import assignment_for, student_for
 from gradrill.work.rules.terms import Terms, terms_for
 
@@ -36,6 +39,7 @@ class Script:
     extension: Extension | None
     marks: Marks
     work: dict[Attempt, list[Submission]]  # oldest first
+    hand_marks: dict[Attempt, Sequence[HandMark]]
 
     @property
     def exam(self) -> Exam | None:
@@ -44,6 +48,13 @@ class Script:
     @property
     def reopening_notice(self) -> str:
         return reopening_notice(self.assignment, self.exam) if self.exam else ""
+
+    def scheme(self, attempt: Attempt, part: str) -> Scheme:
+        """As the course had amended it for the answers that it marked."""
+        bases = [
+            mark.basis for mark in self.hand_marks[attempt] if mark.part == part and mark.basis
+        ]
+        return scheme_of(attempt.variant, part, bases[0].amendments if bases else ())
 
     def latest(self, attempt: Attempt) -> set[Submission]:
         """The last submission of each part."""
@@ -62,6 +73,7 @@ def script_of(session: Session, account: Account, id: str, member_id: str) -> Sc
         session.get(Extension, (assignment.id, member.id)),
         marks_of(session, assignment, member),
         histories(session, attempts, in_full=True),
+        {attempt: hand_marks(session, attempt) for attempt in attempts},
     )
 
 

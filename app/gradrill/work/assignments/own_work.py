@@ -14,7 +14,7 @@ from gradrill.courses.models import Member
 from gradrill.work.attempts.finding import attempts_in, trial_attempts
 from gradrill.work.attempts.homework import mark_for, trial_terms
 from gradrill.work.attempts.parts import has_unsent_answer
-from gradrill.work.marks.standing import Mark, Marks, marks_of, total
+from gradrill.work.marks.standing import Mark, MarkOut, Marks, marks_of, total
 from gradrill.work.marks.tally import tallies
 from gradrill.work.models.assignments import Assignment, Kind
 from gradrill.work.models.attempts import Attempt
@@ -29,7 +29,7 @@ class WorkQuestion(BaseModel):
     attempt: str
     title: str
     out_of: int
-    mark: Mark | None
+    mark: MarkOut | None
     tries_used: int | None = Field(description="In homework.")
     unsent: bool = Field(description="In open homework: something is typed but not submitted.")
 
@@ -57,7 +57,7 @@ class WorkOut(Out):
     tries: int | None
     retry_penalty: float
     out_of: int
-    mark: Mark | None = Field(description="None while it is withheld.")
+    mark: MarkOut | None = Field(description="None while it is withheld.")
     withheld: str = Field(description="Why, if it is.")
     overrides: list[Adjustment]
     exam: str | None = Field(description="Your sitting, once you have started.")

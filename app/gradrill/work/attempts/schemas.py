@@ -1,5 +1,6 @@
 """Attempts and submissions as the API gives them: no key, no seed and no source."""
 
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -178,6 +179,18 @@ class GradingOut(Out):
         return cls.taking(grading, score=None if grading.verdict == "awaiting" else grading.score)
 
 
+@dataclass(frozen=True)
+class PartOut(PartGrade):
+    """Its score is null while it awaits a person."""
+
+    score: float | None = None  # type: ignore[assignment]
+
+    @classmethod
+    def of(cls, part: PartGrade) -> "PartOut":
+        whole = cls(**vars(part))
+        return replace(whole, score=None) if part.verdict == "awaiting" else whole
+
+
 class SubmissionOut(BaseModel):
     id: str
     attempt: str
@@ -192,7 +205,7 @@ class SubmissionOut(BaseModel):
     mistakes: list[Diagnosis] = []
     lines: list[int] = Field(default=[], description="Up to three lines of the code to look at.")
     explaining: bool = Field(default=False, description="More about why it is wrong is to come.")
-    parts: tuple[PartGrade, ...] = ()
+    parts: tuple[PartOut, ...] = ()
     history: list[GradingOut] = Field(description="Every grade that it has had, oldest first.")
 
     @classmethod
@@ -203,7 +216,7 @@ class SubmissionOut(BaseModel):
             received_at=submission.received_at,
             answers=submission.answers,
             checked=submission.parts,
-            history=[GradingOut.of(grading) for grading in submission.gradings],
+            history=[GradingOut.of(grading) for grading in submission.history],
         )
         if disclosure.hides(submission):
             out.status, out.withheld, out.message = "graded", True, disclosure.no_marks
@@ -211,7 +224,8 @@ class SubmissionOut(BaseModel):
         elif grade := disclosure.grade_of(submission):
             out.status, out.verdict = "graded", grade.verdict
             out.score = None if grade.verdict == "awaiting" else grade.score
-            out.message, out.mistakes, out.parts = grade.message, grade.mistakes, grade.parts
+            out.message, out.mistakes = grade.message, grade.mistakes
+            out.parts = tuple(map(PartOut.of, grade.parts))
             out.lines, out.explaining = grade.pointed_lines, bool(disclosure.owed_on(submission))
         return out
 

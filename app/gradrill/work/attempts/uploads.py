@@ -42,9 +42,11 @@ class UploadOut(BaseModel):
     pages: list[PageOut]
 
     @classmethod
-    def of(cls, pages: Sequence[UploadedPage]) -> "UploadOut":
+    def of(cls, pages: Sequence[UploadedPage], sheet_id: str = "") -> "UploadOut":
+        """At the desk, its addresses say nothing of whose it is."""
         first = pages[0]
-        path = f"/api/v1/attempts/{first.attempt_id}/uploads/{first.digest}/pages"
+        within = f"sheets/{sheet_id}" if sheet_id else f"attempts/{first.attempt_id}"
+        path = f"/api/v1/{within}/uploads/{first.digest}/pages"
         return cls(
             digest=first.digest,
             line=line_for(first.digest),

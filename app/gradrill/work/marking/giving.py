@@ -1,5 +1,6 @@
 """Staff give an answer its mark, and with it every identical one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import select, update
@@ -7,14 +8,23 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.base.context import Context
-from gradrill.base.database import Database
+from gradrill.base.database import Database, now
 from gradrill.base.errors import Conflict, Invalid, Unavailable
 from gradrill.work.marking import holding, piles, sheets
-from gradrill.work.marking.schemas import MarkIn, RewordingIn
-from gradrill.work.marking.sorting import add_marks, copy_for, is_taken, mark_on
+from gradrill.work.marking.schemas import MarkIn, RewordingIn, TakingBackIn
+from gradrill.work.marking.sorting import (
+    BATCH,
+    add_marks,
+    amendments_on,
+    copy_for,
+    is_taken,
+    mark_on,
+    marks_on,
+    sort,
+)
 from gradrill.work.marks import ledger
 from gradrill.work.marks.schemes import part_of, score_of
-from gradrill.work.models.marking import Pile, Sheet
+from gradrill.work.models.marking import Sheet
 from gradrill.work.models.marks import Basis, HandMark
 from gradrill_graders.reports import ByHand, Grade
 from gradrill_graders.verdicts import TAKEN
@@ -65,12 +75,33 @@ def record(session: Session, by: Account, sheet: Sheet, given: MarkIn, rest: Res
         if not rest or (rest.submission_id, rest.version_id) != which:
             raise Conflict("This answer has just been graded again. Look at it once more.")
         ledger.take_unreadable(session, sheet.attempt, sheet.submission, rest.grade)
-    if given.alone:
+    twins = _twins(session, sheet, alone=given.alone)
+    add_marks(session, [copy_for(twin, mark) for twin in twins])
+
+
+def take_back(database: Database, by: Account, id: str, given: TakingBackIn) -> None:
+    """The answer, and every identical one, is then as if nobody had marked it."""
+    with database.writing() as session:
+        sheet = piles.sheet_for(session, by, id)
+        if not mark_on(session, sheet):  # it has been sent twice
+            return
+        sheets.refuse_if_stale(session, sheet, given.revision)
+        holding.take(session, by, sheet)
+        twins = _twins(session, sheet, alone=given.alone)
+        ledger.remove_hand_marks(session, [m for twin in twins if (m := mark_on(session, twin))])
+        for twin in twins:
+            twin.score, twin.comment = None, ""
+        sheet.held_until = now() + holding.HOLD
+        sort(session, {twin.attempt_id for twin in twins})
+
+
+def _twins(session: Session, sheet: Sheet, *, alone: bool) -> Sequence[Sheet]:
+    """Those that are dealt with along with this sheet, and itself. Nobody then holds them."""
+    if alone:
         sheet.apart, sheet.likeness = True, sheet.id
     alike = {"pile_id": sheet.pile_id, "likeness": sheet.likeness}
     session.execute(update(Sheet).filter_by(**alike).values(held_until=None))
-    twins = session.scalars(select(Sheet).filter_by(**alike)).all()
-    add_marks(session, [copy_for(twin, mark) for twin in twins])
+    return session.scalars(select(Sheet).filter_by(**alike)).all()
 
 
 def hand_mark(by: Account, sheet: Sheet, given: MarkIn) -> HandMark:
@@ -82,7 +113,7 @@ def hand_mark(by: Account, sheet: Sheet, given: MarkIn) -> HandMark:
             raise Invalid("This part has a scheme. Tick its points, and adjust the sum if need be.")
         if abs(given.adjustment) > worth:
             raise Invalid(f"Give an adjustment from -{worth:g} to {worth:g}.")
-        basis = Basis(tuple(sheet.pile.amendments), given.adjustment)
+        basis = Basis(amendments_on(sheet), given.adjustment)
         score = score_of(variant, part, ticked, basis)
     elif given.marks is None or given.adjustment or not 0 <= given.marks <= worth:
         raise Invalid(f"Give a mark from 0 to {worth:g}.")
@@ -103,22 +134,19 @@ def _is_repeat(stored: HandMark | None, by: Account, given: MarkIn, sheet: Sheet
     return (mark.score, mark.how, mark.basis) == (stored.score, stored.how, stored.basis)
 
 
-def marks_in(session: Session, pile: Pile) -> list[tuple[Sheet, HandMark]]:
-    """With those of answers since replaced, which may still be a student's best."""
-    own = (HandMark.attempt_id == Sheet.attempt_id) & (HandMark.digest == Sheet.digest)
-    query = select(Sheet, HandMark).join(HandMark, own & (HandMark.part == pile.part))
-    return [(s, mark) for s, mark in session.execute(query.where(Sheet.pile_id == pile.id))]
-
-
 def reword(database: Database, by: Account, id: str, given: RewordingIn) -> int:
     """Changes one line of comment wherever the pile has it, and says on how many answers."""
-    with database.writing() as session:
-        changed = []
-        for sheet, mark in marks_in(session, piles.pile_for(session, by, id)):
-            if given.old in (lines := mark.how.comment.split("\n")):
+    with database.reading() as session:
+        marks = marks_on(session, Sheet.pile_id == piles.pile_for(session, by, id).id)
+        ids = [sheet.id for sheet, mark in marks if given.old in mark.how.comment.split("\n")]
+    for start in range(0, len(ids), BATCH):
+        with database.writing() as session:
+            piles.pile_for(session, by, id)
+            marks = marks_on(session, Sheet.id.in_(ids[start : start + BATCH]))
+            for sheet, mark in marks:
+                lines = mark.how.comment.split("\n")
                 lines = [given.new if line == given.old else line for line in lines]
                 sheet.comment = "\n".join(filter(None, lines))
                 mark.how = replace(mark.how, comment=sheet.comment)
-                changed.append(mark)
-        add_marks(session, changed)
-        return len(changed)
+            add_marks(session, [mark for _, mark in marks])
+    return len(ids)

@@ -1,5 +1,7 @@
 """A student queries a mark, and staff reply from a queue."""
 
+from collections.abc import Iterator
+
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, contains_eager
 
@@ -8,11 +10,15 @@ from gradrill.base.context import Context
 from gradrill.base.database import now
 from gradrill.base.errors import Conflict, NotFound
 from gradrill.courses.members import guard_archive
+from gradrill.work.attempts.finding import attempts_in
+from gradrill.work.attempts.homework import allowance
 from gradrill.work.marking import giving, own_marks, piles, sorting
 from gradrill.work.marking.schemas import MarkIn, OwnQuery, QueuedQuery, ReplyIn
 from gradrill.work.marks.schemes import part_of
 from gradrill.work.marks.standing import marks_of
+from gradrill.work.marks.tally import tally_of
 from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.attempts import Submission
 from gradrill.work.models.marking import Pile, Query, Sheet
 from gradrill.work.rules.disclosure import Embargo
 from gradrill.work.rules.places import assignment_for, student_at
@@ -44,6 +50,22 @@ def own_queries(session: Session, account: Account, assignment_id: str) -> list[
         for query in session.scalars(queue(assignment).where(Sheet.account_id == account.id))
         if not embargo.on(query.sheet.attempt).no_marks
     ]
+
+
+def own_blanks(
+    session: Session, account: Account, assignment_id: str
+) -> Iterator[tuple[str, Submission, str]]:
+    """Each part of their homework that it is too late to answer: its title, submission and id."""
+    assignment = assignment_for(session, account, assignment_id, "see the course")
+    embargo = Embargo(session, account.id)
+    for attempt in session.scalars(attempts_in(assignment, account.id)).all():
+        if attempt.is_timed or embargo.on(attempt).no_marks:
+            continue
+        found = tally_of(session, attempt)
+        if found.marked and allowance(session, attempt, now()).shut:
+            for part in attempt.variant.parts:
+                if part.id not in found.parts:
+                    yield sorting.title_of(attempt, part), found.marked[-1].submission, part.id
 
 
 def queue(assignment: Assignment) -> Select[Query]:
@@ -90,7 +112,8 @@ def reply(app: Context, by: Account, id: str, given: ReplyIn) -> None:
 
 def _is_change(session: Session, sheet: Sheet, given: MarkIn) -> bool:
     """A form sends the mark whether or not it was touched, rounded as it was shown."""
-    if not (grade := sorting.part_grade(sheet.submission, sheet.pile.part)):
+    grade = sorting.part_grade(sheet.submission, sheet.pile.part)
+    if not grade or grade.verdict == "awaiting":
         return True
     mark = sorting.mark_on(session, sheet)
     how, basis = grade.by_hand, mark and mark.basis

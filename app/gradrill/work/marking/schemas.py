@@ -46,6 +46,11 @@ class MarkIn(BaseModel):
     alone: bool = Field(False, description="Leave out identical answers, now and from now on.")
 
 
+class TakingBackIn(BaseModel):
+    revision: Revision
+    alone: bool = Field(False, description="Leave out identical answers, now and from now on.")
+
+
 class NextIn(BaseModel):
     after: PartId | None = Field(None, description="The sheet that you are leaving.")
 

@@ -8,7 +8,7 @@ from gradrill.base.errors import Conflict, Invalid
 from gradrill.work.attempts.schemas import FigureOut
 from gradrill.work.marking import holding, piles
 from gradrill.work.marking.schemas import Given, QueryOut, SheetOut
-from gradrill.work.marking.sorting import fingerprint, mark_on, part_grade
+from gradrill.work.marking.sorting import amendments_on, fingerprint, mark_on, part_grade
 from gradrill.work.marks.schemes import Scheme, part_of, scheme_of
 from gradrill.work.models.marking import Query, Sheet
 from gradrill.work.models.marks import HandMark
@@ -25,7 +25,10 @@ def shown(session: Session, by: Account, sheet: Sheet) -> SheetOut:
         pile=piles.progress(session, pile),
         revision=revision_of(session, sheet),
         statement=variant.statement,
-        figures=FigureOut.all(variant.figures, f"{sheet.attempt_id}/figures"),
+        figures=[
+            FigureOut(alt=figure.alt, url=f"/api/v1/sheets/{sheet.id}/figures/{number}")
+            for number, figure in enumerate(variant.figures, 1)
+        ],
         parameters=variant.parameters,
         part=part_of(variant, pile.part),
         answer=sheet.submission.answers.get(pile.part, ""),
@@ -45,7 +48,7 @@ def shown(session: Session, by: Account, sheet: Sheet) -> SheetOut:
 
 
 def scheme_on(sheet: Sheet) -> Scheme:
-    return scheme_of(sheet.attempt.variant, sheet.pile.part, sheet.pile.amendments)
+    return scheme_of(sheet.attempt.variant, sheet.pile.part, amendments_on(sheet))
 
 
 def given(variant: Variant, grade: PartGrade | None, mark: HandMark | None) -> Given | None:

@@ -1,13 +1,15 @@
-"""Sorts a class's graded answers into piles, when a marker comes to the desk.
+"""Sorts a class's graded answers into piles, from the time that a marker first comes to the desk.
 
 Grading knows nothing of the desk. Each attempt notes the last grading that its sheets have seen,
-so only those that have been graded or marked since are read again.
+so only those that have been graded or marked since are read again. Sorting an answer also gives it
+any mark that is due: that of its twin, or its own under a scheme that has changed.
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import msgspec
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, Select, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from gradrill.base.database import Database, new_id
@@ -15,30 +17,79 @@ from gradrill.base.digests import digest_of
 from gradrill.work.attempts.attachments import named_in
 from gradrill.work.marks import ledger
 from gradrill.work.marks.by_hand import answer_digest
-from gradrill.work.marks.schemes import part_of
+from gradrill.work.marks.schemes import amendments_for, part_of, scheme_of
 from gradrill.work.marks.tally import histories
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill.work.models.marking import Pile, Sheet, Sorting
-from gradrill.work.models.marks import HandMark, Result
-from gradrill_graders.reports import PartGrade
+from gradrill.work.models.marks import Amendment, HandMark, Result
+from gradrill_graders.reports import PartGrade, ShownPart
 from gradrill_graders.verdicts import TAKEN
 
-_BATCH = 100  # attempts in one transaction, during which students' writes must wait
+BATCH = 25  # attempts in one transaction, during which students' writes must wait
+
+
+class Sweep:
+    """Keeps the piles up to date while nobody is at the desk."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        # The last grading at each of the last two sweeps, since they may commit out of order.
+        self._seen = [0, 0]
+
+    def __call__(self) -> None:
+        due = select(Pile.assignment_id).distinct()
+        if since := self._seen[0]:
+            graded = select(Attempt.assignment_id).join(Submission).join(Grading)
+            due = due.where(Pile.assignment_id.in_(graded.where(Grading.id > since)))
+        with self._database.reading() as session:
+            last = session.scalar(select(func.max(Grading.id))) or 0
+            ids = session.scalars(due).all()
+        for id in ids:
+            catch_up(self._database, id)
+        self._seen = [self._seen[1], last]
 
 
 def catch_up(database: Database, assignment_id: str, place: int | None = None) -> None:
-    with database.reading() as session:
-        ids = session.scalars(_unsorted(assignment_id, place)).all()
-    for start in range(0, len(ids), _BATCH):
+    while True:
+        with database.reading() as session:  # which lets other writers in between batches
+            ids = session.scalars(_unsorted(assignment_id, place).limit(BATCH)).all()
+        if not ids:
+            return
         with database.writing() as session:
-            _sort(session, batch := ids[start : start + _BATCH])
-            if marks := list(_marks_of_twins(session, batch)):
-                add_marks(session, marks)
+            sort(session, ids)
 
 
-def add_marks(session: Session, marks: Sequence[HandMark], reason: str = "Marked by hand.") -> None:
-    ledger.add_hand_marks(session, marks, reason)
-    _sort(session, {mark.attempt_id for mark in marks})
+def unsort(session: Session, pile: Pile) -> None:
+    """Its marks must be scored again. That is on disk, so a crash only puts it off."""
+    theirs = Sorting.attempt_id.in_(select(Sheet.attempt_id).filter_by(pile_id=pile.id))
+    session.execute(update(Sorting).where(theirs).values(grading_id=0))
+
+
+def sort(session: Session, ids: Collection[str]) -> None:
+    _file(session, ids)
+    if marks := list(_marks_of_twins(session, ids)):
+        ledger.add_hand_marks(session, marks)
+        _file(session, ids)
+    if marks := list(_marks_under_old_schemes(session, ids)):
+        ledger.add_hand_marks(session, marks, "The marking scheme was changed.")
+        _file(session, ids)
+
+
+def add_marks(session: Session, marks: Sequence[HandMark]) -> None:
+    ledger.add_hand_marks(session, marks)
+    sort(session, {mark.attempt_id for mark in marks})
+
+
+def amendments_on(sheet: Sheet) -> tuple[Amendment, ...]:
+    return amendments_for(scheme_of(sheet.attempt.variant, sheet.pile.part), sheet.pile.amendments)
+
+
+def marks_on(session: Session, which: ColumnElement[bool]) -> list[tuple[Sheet, HandMark]]:
+    """With those of answers since replaced, which may still be a student's best."""
+    own = (HandMark.attempt_id == Sheet.attempt_id) & (HandMark.digest == Sheet.digest)
+    query = select(Sheet, HandMark).select_from(Sheet).join(Pile)
+    query = query.join(HandMark, own & (HandMark.part == Pile.part))
+    return [(sheet, mark) for sheet, mark in session.execute(query.where(which))]
 
 
 def mark_on(session: Session, sheet: Sheet) -> HandMark | None:
@@ -68,6 +119,10 @@ def queried_sheet(
     return sheet
 
 
+def title_of(attempt: Attempt, part: ShownPart) -> str:
+    return f"{attempt.place}. {attempt.version.info.title} {part.label}".strip()
+
+
 def fingerprint(*things: object) -> str:
     return digest_of(msgspec.json.encode(things).decode())[:32]
 
@@ -81,7 +136,7 @@ def _unsorted(assignment_id: str, place: int | None) -> Select[str]:
     return own.where(graded.where(Grading.id > seen).exists())
 
 
-def _sort(session: Session, ids: Collection[str]) -> None:
+def _file(session: Session, ids: Collection[str]) -> None:
     attempts = session.scalars(select(Attempt).where(Attempt.id.in_(ids))).all()
     stored = session.scalars(select(Sorting).where(Sorting.attempt_id.in_(ids)))
     sortings = {sorting.attempt_id: sorting for sorting in stored}
@@ -99,16 +154,17 @@ def _sort(session: Session, ids: Collection[str]) -> None:
 def _for_a_person(
     attempt: Attempt, history: Sequence[Submission]
 ) -> Iterator[tuple[Submission, PartGrade]]:
-    """From the last submission that was taken, and each part's last answer if it was not read."""
+    """Each part's last answer that was taken, and its very last if that was not read."""
     history = history[-1:] if attempt.is_timed else history
     last_answers = {id: s for s in history for id, text in s.answers.items() if text.strip()}
     for id, submission in last_answers.items():
         if (part := part_grade(submission, id)) and part.unread:
             yield submission, part
-    for submission in [s for s in history if is_taken(s)][-1:]:
-        for part in submission.gradings[-1].grade.parts:
-            if part.verdict == "awaiting" or part.unread or part.by_hand:
-                yield submission, part
+    taken = ((s, part) for s in history if is_taken(s) for part in s.gradings[-1].grade.parts)
+    last = {part.id: (s, part) for s, part in taken if part.verdict != "unanswered"}
+    for submission, part in last.values():
+        if part.verdict == "awaiting" or part.unread or part.by_hand:
+            yield submission, part
 
 
 class _Sorter:
@@ -152,7 +208,7 @@ class _Sorter:
                 id=new_id(),
                 position=attempt.variant.parts.index(part),
                 kind=part.kind,
-                title=f"{attempt.place}. {attempt.version.info.title} {part.label}".strip(),
+                title=title_of(attempt, part),
                 **where,
             )
         return self._piles[key]
@@ -168,7 +224,7 @@ def _likeness(attempt: Attempt, id: str, text: str) -> str:
     return fingerprint(asked, variant.keys.get(id), variant.schemes.get(id), answer, whose)
 
 
-def _marks_of_twins(session: Session, ids: Sequence[str]) -> Iterator[HandMark]:
+def _marks_of_twins(session: Session, ids: Collection[str]) -> Iterator[HandMark]:
     """An answer that arrives after its twin has been marked needs no marking."""
     twin = aliased(Sheet)
     same = (twin.pile_id == Sheet.pile_id) & (twin.likeness == Sheet.likeness)
@@ -178,3 +234,10 @@ def _marks_of_twins(session: Session, ids: Sequence[str]) -> Iterator[HandMark]:
         is_due = id and not sheet.pile.assignment.course.archived
         if is_due and (mark := mark_on(session, session.get_one(Sheet, id))):
             yield copy_for(sheet, mark)
+
+
+def _marks_under_old_schemes(session: Session, ids: Collection[str]) -> Iterator[HandMark]:
+    for sheet, mark in marks_on(session, Sheet.attempt_id.in_(ids)):
+        if mark.basis and mark.basis.amendments != (amendments := amendments_on(sheet)):
+            mark.basis = replace(mark.basis, amendments=amendments)
+            yield mark

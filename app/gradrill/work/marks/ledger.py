@@ -18,9 +18,18 @@ from gradrill.courses.models import Member
 from gradrill.work.marks.by_hand import hand_marks, with_hand_marks
 from gradrill.work.marks.tally import histories, points, tallies
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.attempts import Attempt, Grading, Helped, Owed, Submission, owed_on
+from gradrill.work.models.attempts import (
+    BEFORE_RELEASE,
+    Attempt,
+    Grading,
+    Helped,
+    Owed,
+    Submission,
+    owed_on,
+)
 from gradrill.work.models.marks import HandMark, Override, Result
 from gradrill.work.models.regrades import Marking, Regrade
+from gradrill.work.rules.disclosure import is_released
 from gradrill.work.rules.terms import terms_for_each
 from gradrill_graders.reports import Explanation, Grade
 from gradrill_graders.verdicts import TAKEN
@@ -140,21 +149,33 @@ def add_hand_marks(
     session: Session, marks: Sequence[HandMark], reason: str = "Marked by hand."
 ) -> None:
     """Each replaces any earlier mark for the same answer, and holds wherever that was sent."""
-    ids, theirs = {mark.attempt_id for mark in marks}, defaultdict(list)
     with session.no_autoflush:  # or a class's marks would be written one by one
         for mark in marks:
             mark.at = now()
             session.merge(mark)
+    _lay_hand_marks(session, {mark.attempt_id for mark in marks}, reason)
+
+
+def remove_hand_marks(session: Session, marks: Sequence[HandMark]) -> None:
+    for mark in marks:
+        session.delete(mark)
+    _lay_hand_marks(session, {mark.attempt_id for mark in marks}, "A mark was taken back.")
+
+
+def _lay_hand_marks(session: Session, ids: Collection[str], reason: str) -> None:
+    theirs = defaultdict(list)
     for mark in session.scalars(select(HandMark).where(HandMark.attempt_id.in_(ids))):
         theirs[mark.attempt_id].append(mark)
     attempts = session.scalars(select(Attempt).where(Attempt.id.in_(ids))).all()
+    works = {attempt.assignment for attempt in attempts if attempt.assignment}
+    unseen = {work.id for work in works if not is_released(work, work.show_marks)}
     for attempt, history in histories(session, attempts, in_full=True).items():
-        own = theirs[attempt.id]
+        own, why = theirs[attempt.id], BEFORE_RELEASE if attempt.assignment_id in unseen else reason
         for submission in history:
             before = submission.grade
             grade = before and with_hand_marks(before, attempt.variant, submission, own)
             if grade and grade != before:
-                row = _grading(attempt, submission, grade) | {"reason": reason}
+                row = _grading(attempt, submission, grade) | {"reason": why}
                 submission.gradings.append(Grading(**row))
     recount(session, attempts)
 

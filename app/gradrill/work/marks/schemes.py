@@ -1,5 +1,6 @@
 """A written part's scheme as it stands, and what ticks against it are worth."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -37,6 +38,16 @@ def score_of(variant: Variant, part: str, ticked: Collection[str], basis: Basis)
     return min(max(round(earned + basis.adjustment, _DIGITS) / round(worth, _DIGITS), 0), 1)
 
 
+def amendments_for(scheme: Scheme, amendments: Sequence[Amendment]) -> tuple[Amendment, ...]:
+    """A pile's amendments, in the ids of this author's scheme, less any to points that it lacks."""
+    ids = {among: _counterparts(among, scheme) for among in {a.among for a in amendments}}
+    return tuple(
+        replace(change, id=id, among=())
+        for change in amendments
+        if (id := ids[change.among].get(change.id) if change.among else change.id)
+    )
+
+
 def keeping_ids(old: Variant, new: Variant) -> Variant:
     """The new variant, with each point that it still has known by the id that markers ticked.
 
@@ -46,7 +57,22 @@ def keeping_ids(old: Variant, new: Variant) -> Variant:
     return replace(new, schemes=schemes)
 
 
+def _counterparts(one: Scheme, other: Scheme) -> dict[str, str]:
+    """Ids in one student's scheme, to those of the same points in another's."""
+    if [(a.id, _wording(a)) for a in one] == [(b.id, _wording(b)) for b in other]:
+        return {point.id: point.id for point in one}
+    return {id: point.id for point, id in _matched(one, other).items()}
+
+
 def _renamed(old: Scheme, new: Scheme) -> Scheme:
+    ids, used = _matched(old, new), {point.id for point in old}
+    ids |= {point: point.id for point in new if point not in ids and point.id not in used}
+    spare = (id for n in count(1) if (id := str(n)) not in {*used, *ids.values()})
+    return tuple(replace(point, id=ids.get(point) or next(spare)) for point in new)
+
+
+def _matched(old: Scheme, new: Scheme) -> dict[SchemePoint, str]:
+    """Each new point that is one of the old, with the id that it had there."""
     ids: dict[SchemePoint, str] = {}
 
     def pair(pairs: Sequence[tuple[SchemePoint, SchemePoint]]) -> None:
@@ -56,17 +82,20 @@ def _renamed(old: Scheme, new: Scheme) -> Scheme:
 
     pair([(a, b) for a, b in product(old, new) if a.id == b.id and not a.id.isdecimal()])
     pair([(a, b) for a, b in product(old, new) if a.text == b.text])
+    pair([(a, b) for a, b in product(old, new) if a.id.isdecimal() and _wording(a) == _wording(b)])
     # What is left has been reworded, unless an id of its own says that it is another point.
     gone = [a for a in old if a.id not in ids.values() and a.id.isdecimal()]
     fresh = [b for b in new if b not in ids]
     if len(gone) == len(fresh):
         pair([(a, b) for a, b in zip(gone, fresh, strict=True) if b.id.isdecimal()])
-    pair(sorted((p for p in product(gone, fresh) if _alike(*p) > 0.6), key=lambda p: -_alike(*p)))
+    left = [(a, b) for a, b in product(gone, fresh) if b not in ids]
+    pair(sorted((p for p in left if _alike(*p) > 0.6), key=lambda p: -_alike(*p)))
+    return ids
 
-    used = {point.id for point in old}
-    ids |= {point: point.id for point in new if point not in ids and point.id not in used}
-    spare = (id for n in count(1) if (id := str(n)) not in {*used, *ids.values()})
-    return tuple(replace(point, id=ids.get(point) or next(spare)) for point in new)
+
+def _wording(point: SchemePoint) -> str:
+    """Without its numbers, which may be each student's own."""
+    return re.sub(r"-?\d+(\.\d+)?", "0", point.text)
 
 
 def _alike(one: SchemePoint, other: SchemePoint) -> float:

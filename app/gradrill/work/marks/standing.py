@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Annotated
 
+from pydantic import PlainSerializer
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
@@ -28,6 +30,13 @@ class Mark:
     def final(self) -> float | None:
         return None if self.unsettled else self.points
 
+
+def _sent(mark: Mark) -> Mark:
+    return replace(mark, points=None) if mark.unsettled == "marking" else mark
+
+
+# In JSON, what has been earned so far could pass for the mark of work that awaits staff.
+MarkOut = Annotated[Mark, PlainSerializer(_sent)]
 
 _RUNNING, _INTERRUPTED = Mark(0, "running"), Mark(None, "interrupted")
 

@@ -95,7 +95,14 @@ class Tally:
     def unsettled(self) -> Unsettled | None:
         if self.pending or self.faulty:
             return "grading" if self.pending else "fault"
-        return "marking" if self.marked and self.marked[-1].awaits else None
+        if not any(marked.awaits for marked in self.marked):
+            return None
+        if self.marked[-1].awaits:
+            return "marking"
+        # A try that leaves a part blank does not withdraw the answer before it.
+        parts = (part for marked in self.marked for part in marked.grade.parts)
+        last = {part.id: part.verdict for part in parts if part.verdict != "unanswered"}
+        return "marking" if "awaiting" in last.values() else None
 
     @property
     def improvements(self) -> list[Improvement]:

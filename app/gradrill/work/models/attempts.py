@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from typing import Literal
 
 from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint, text
@@ -19,6 +20,8 @@ AttemptKind = Literal["practice", "mock", "homework", "exam"]
 Owed = Literal["mistakes", "lines"]
 
 _QUEUED = text("explain_at IS NOT NULL")
+
+BEFORE_RELEASE = "Marked by hand, before marks were released."
 
 
 @dataclass(frozen=True)
@@ -117,17 +120,23 @@ class Submission(Base):
         return self.gradings[-1].grade if self.gradings else None
 
     @property
+    def history(self) -> list["Grading"]:
+        """Its gradings, less those that a marker replaced before the student could see them."""
+        kept = [old for old, new in pairwise(self.gradings) if new.reason != BEFORE_RELEASE]
+        return kept + self.gradings[-1:]
+
+    @property
     def replaced(self) -> "Grading | None":
         """The last grading whose mark was not the present one."""
-        marks = {(g.verdict, g.score): g for g in self.gradings if g.verdict != "awaiting"}
+        marks = {(g.verdict, g.score): g for g in self.history if g.verdict != "awaiting"}
         others = sorted(marks.values(), key=lambda grading: grading.id)[:-1]
         return others[-1] if others else None
 
     @property
     def reason(self) -> str | None:
         """Why its mark changed, if it has."""
-        replaced = self.replaced
-        return self.gradings[self.gradings.index(replaced) + 1].reason if replaced else None
+        replaced, history = self.replaced, self.history
+        return history[history.index(replaced) + 1].reason if replaced else None
 
 
 class Grading(Base):

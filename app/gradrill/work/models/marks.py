@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Base, Document, now
-from gradrill_graders.reports import ByHand
+from gradrill_graders.reports import ByHand, SchemePoint
 
 # Why a mark is not final, if it is not.
 Unsettled = Literal["running", "interrupted", "grading", "marking", "fault"]
@@ -66,6 +66,8 @@ class Amendment:
     marks: float = 0
     dropped: bool = False
     added: bool = False
+    # In a pile, the author's scheme that `id` is of. Another version may number its points anew.
+    among: tuple[SchemePoint, ...] = ()
 
 
 @dataclass(frozen=True)

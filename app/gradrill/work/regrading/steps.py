@@ -83,7 +83,7 @@ def _propose(
     grades, changes = {}, []
     for submission in (s for s in reversed(history) if s.grade):
         if submission.digest not in by_answers:
-            final = attempt.is_timed or _is_marked_by_staff(submission)
+            final = attempt.is_timed or _is_taken_by_staff(submission)
             grade = grader.mark(source, new, submission.answers, submission.seed, final)
             by_answers[submission.digest] = with_hand_marks(grade, new, submission, marks)
         grades[submission.id] = grade = by_answers[submission.digest]
@@ -104,10 +104,11 @@ def _propose(
     proposal.marking = Marking(shown, grades)
 
 
-def _is_marked_by_staff(submission: Submission) -> bool:
+def _is_taken_by_staff(submission: Submission) -> bool:
     """Then it is not turned back, even if some of it cannot be read."""
-    parts = submission.grade.parts if submission.grade else ()
-    return any(part.by_hand and part.by_hand.marker == "staff" for part in parts)
+    grade = submission.grade
+    parts = grade.parts if grade and grade.verdict in TAKEN else ()
+    return any(part.unread or (part.by_hand and part.by_hand.marker == "staff") for part in parts)
 
 
 def _points(
