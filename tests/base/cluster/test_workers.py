@@ -16,6 +16,7 @@ from gradrill.base.cluster import backend
 from gradrill.base.cluster.backend import CeleryBackend
 from gradrill.base.cluster.broker import (
     ANY_WORKER,
+    BACKGROUND,
     HELD,
     HELD_SINCE,
     KEEP_SECONDS,
@@ -30,7 +31,7 @@ from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.backend import LOW_PRIORITY
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
-from tests.support import PCA, UNCENTRED_PCA, eventually, grade, needing, run, source_of
+from tests.support import PCA, UNCENTRED_PCA, eventually, grade, needing, run, source_of, variant_of
 
 SLOW = needing("import time; time.sleep(1)")
 
@@ -86,6 +87,17 @@ def test_a_worker_gives_what_this_host_would(remote, grader):
     with pytest.raises(ProblemError, match="ZeroDivisionError") as caught:
         remote.describe("\n1 / 0")
     assert caught.value.line == 2
+
+
+def test_only_an_explanation_that_is_quick_joins_the_marking(remote, monkeypatch):
+    queues, send = [], remote.backend._send
+    monkeypatch.setattr(remote.backend, "_send", lambda q, job: queues.append(q) or send(q, job))
+    marked = source_of("code-pca"), variant_of("code-pca"), {"a": UNCENTRED_PCA}, 1
+    wrong = remote.verdict(*marked)
+    named = remote.explain(*marked, wrong, pointing=False, background=False)
+    assert remote.explain(*marked, wrong)["a"].mistakes == named["a"].mistakes != ()
+    assert remote.run_input(*marked[:2], "a", PCA, "1 + 1").printed == "2\n"
+    assert queues == [MARKING, MARKING, BACKGROUND, MARKING]
 
 
 def test_neither_background_work_nor_marking_holds_up_the_rest(broker, worker, remote, meanwhile):
