@@ -47,7 +47,8 @@ def test_the_explanation_arrives_after_a_lost_request(student):
     student.route("**/explanation", lambda route: route.abort(), times=1)
     editor_with(student, UNSQUARED)
     student.get_by_role("button", name="Submit").click()
-    expect(student.locator(".result .why :is(.mistake, .pointer)").first).to_be_visible()
+    expect(student.locator(".result .pointer")).to_contain_text("return Vt[:k]")
+    expect(student.locator(".cm-pointed")).to_contain_text("return Vt[:k]")
     expect(student.locator(".looking")).to_have_count(0)
 
 

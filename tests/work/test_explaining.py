@@ -33,6 +33,7 @@ def asked(context, monkeypatch):
 
     monkeypatch.setattr(context.grader, "explain", pointing_at_once)
     monkeypatch.setattr(ledger, "_TIME_TO_ASK", timedelta(hours=1))
+    monkeypatch.setattr("gradrill.web.waiting._NAMING_SECONDS", 60)
     return asked
 
 
@@ -77,9 +78,9 @@ def test_a_script_that_knows_nothing_of_stages_still_reads_the_mistakes(student,
     assert waited["mistakes"]
     assert asked == [(False, False)]
     polled = submit(student, start(student), UNCENTRED_PCA, wait=0).json()
-    polled = eventually(lambda: (found := fetch(student, polled))["status"] == "graded" and found)
+    graded = eventually(lambda: (found := fetch(student, polled))["status"] == "graded" and found)
+    assert graded["mistakes"] == waited["mistakes"]
     assert eventually(lambda: fetch(student, polled)["lines"]) == [4]
-    assert fetch(student, polled)["mistakes"] == waited["mistakes"]
 
 
 def test_a_right_answer_is_owed_nothing(context, student, asked):
@@ -96,7 +97,7 @@ def test_no_verdict_waits_for_an_explanation(context, student, monkeypatch):
             sent = send(student, start(student), "verdict")
             assert fetch(student, sent, "until=verdict")["explaining"]
         assert send(student, start(student), "lines", PCA)["verdict"] == "correct"
-        assert not context.explainer.find_lines(account_of(context, sent), sent["id"])
+        assert not context.explainer.ask(account_of(context, sent), sent["id"], "lines")
     finally:
         release.set()
 
@@ -125,7 +126,7 @@ def test_what_nobody_asks_for_is_explained_after_a_restart(context, student):
     context.explainer.close()
     sent = [send(student, start(student), "verdict") for _ in range(2)]
     assert not ok(student.get("/api/v1/progress"))["mistakes"]
-    again = Explainer(context.database, context.grader, context.grading, 8)
+    again = Explainer(context.database, context.grader, 8)
     try:
         eventually(lambda: all(stored(student, one)["mistakes"] for one in sent))
         assert ok(student.get("/api/v1/progress"))["mistakes"]

@@ -37,8 +37,7 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
     background = partial(backend_for, settings, background=True)
     with ExitStack() as stack:
         grading = stack.enter_context(closing(GradingQueue(database, grader, settings.workers)))
-        explainer = Explainer(database, grader, grading, settings.workers)
-        stack.callback(explainer.close)
+        explainer = stack.enter_context(closing(Explainer(database, grader, settings.workers)))
         tasks = stack.enter_context(closing(LongTasks(database, background)))
         preview_grader = stack.enter_context(Grader(background()))
         preview_threads = stack.enter_context(closing(FairThreads(_PREVIEW_THREADS)))

@@ -24,7 +24,7 @@ from gradrill.work.models.attempts import owed_on
 MAX_WAIT_SECONDS = 300
 _GRACE_SECONDS = 15  # enough for any one submission
 # Whoever is told that code is wrong may read its `mistakes`, even if they did not ask to wait.
-_NAMING_SECONDS = 2
+_NAMING_SECONDS = 3
 _POLL_SECONDS = 0.25  # for a sitting whose end awaits the next heartbeat
 _WAIT = Query(ge=0, description=f"Seconds to wait for it. Over {MAX_WAIT_SECONDS} is cut short.")
 
@@ -70,9 +70,9 @@ async def explained(app: App, account: Account, sent: Sent, wait: float, until: 
     sent = await graded(app, account, sent, wait)
     left = deadline - time.monotonic()
     if sent.owed and until == "lines" and sent.disclosure.pointing:
-        work = app.explainer.find_lines(account.id, id)
+        work = app.explainer.ask(account.id, id, "lines")
     elif sent.owed == "mistakes" and until != "verdict":
-        work, left = app.explainer.name_mistakes(account.id, id), max(left, _NAMING_SECONDS)
+        work, left = app.explainer.ask(account.id, id, "mistakes"), max(left, _NAMING_SECONDS)
     else:
         return sent
     if work:
@@ -90,16 +90,21 @@ async def finished(app: App, account: Account, exam_id: str, wait: float = 0) ->
             await _result(app.grading.watch(found.pending[-1].id), left)
         else:
             await asyncio.sleep(min(left, found.exam.seconds_left or _POLL_SECONDS, 2))
-    unnamed = [
-        question.submission.id
+    return found
+
+
+async def finished_and_named(app: App, account: Account, exam_id: str, wait: float) -> Sitting:
+    """As `finished`, with the mistakes in any wrong code."""
+    deadline, found = time.monotonic() + wait, await finished(app, account, exam_id, wait)
+    deadline = max(deadline, time.monotonic() + _NAMING_SECONDS)
+    asked = [
+        app.explainer.ask(account.id, question.submission.id, "mistakes")
         for question in found.questions
         if question.submission and question.disclosure.owed_on(question.submission) == "mistakes"
     ]
-    deadline = max(deadline, time.monotonic() + _NAMING_SECONDS)
-    for work in [app.explainer.name_mistakes(account.id, id) for id in unnamed]:
-        if work:
-            await _result(work, deadline - time.monotonic())
-    return await SITTINGS.run(sitting_of, app, account, exam_id) if unnamed else found
+    for work in filter(None, asked):
+        await _result(work, deadline - time.monotonic())
+    return await SITTINGS.run(sitting_of, app, account, exam_id) if asked else found
 
 
 async def settled(look: Callable[[], tuple[State, Future[None] | None]], wait: float) -> State:

@@ -176,5 +176,5 @@ async def get_submission(
     sent = await run_in_threadpool(answering.find_submission, app.database, account, id)
     sent = await explained(app, account, sent, wait, until)
     if sent.owed and sent.disclosure.pointing:  # they may well ask again
-        app.explainer.find_lines(account.id, id)
+        app.explainer.ask(account.id, id, "lines")
     return SubmissionOut.of(sent.submission, sent.disclosure)

@@ -3,7 +3,7 @@ from fastapi import APIRouter
 from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.dependencies import App, IdempotencyKey, Paged, User
 from gradrill.web.lanes import SITTINGS, STARTS
-from gradrill.web.waiting import Received, Wait, finished
+from gradrill.web.waiting import Received, Wait, finished, finished_and_named
 from gradrill.work.exams import sittings
 from gradrill.work.exams.papers import PAPERS
 from gradrill.work.exams.schemas import ExamIn, ExamOut, ExamSummary, PaperOut
@@ -36,11 +36,11 @@ def list_exams(app: App, account: User, page: Paged) -> list[ExamSummary]:
 @router.get("/exams/{id}")
 async def get_exam(app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
     """`wait` is for it to be finished."""
-    return ExamOut.in_full(await finished(app, account, id, wait))
+    return ExamOut.in_full(await finished_and_named(app, account, id, wait))
 
 
 @router.post("/exams/{id}/finish")
 async def finish_exam(at: Received, app: App, account: User, id: str, wait: Wait = 0) -> ExamOut:
     """End it now, and have the saved drafts marked."""
     await SITTINGS.run(sittings.finish, app, account, id, at)
-    return ExamOut.in_full(await finished(app, account, id, wait))
+    return ExamOut.in_full(await finished_and_named(app, account, id, wait))

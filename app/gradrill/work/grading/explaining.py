@@ -1,12 +1,11 @@
 """Adds to a stored grade why its code is wrong. No mark waits for this, or depends on it.
 
-An explanation that somebody has asked for goes straight to these threads. The rest, such as a whole
-exam's, wait in the backlog and are taken only when threads are idle.
+An explanation that somebody has asked for goes straight to these threads, which are not grading's.
+The rest, such as a whole exam's, wait in the backlog and are taken only when threads are idle.
 """
 
 import logging
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from functools import partial
@@ -17,17 +16,14 @@ from gradrill.base.database import Database
 from gradrill.base.threads import FairThreads
 from gradrill.base.timers import every
 from gradrill.work.grading import backlog
-from gradrill.work.grading.queue import GradingQueue
 from gradrill.work.marks import ledger
 from gradrill.work.models.attempts import Attempt, Owed, Submission, with_source
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
 
-MAX_ASKED = 200
-MAX_ASKED_BY_ONE = 3  # beyond those that are running
-
-Submit = Callable[[str, Callable[[], None]], Future[None]]
+MAX_ASKING = 200  # accounts, for each of the two
+MAX_ASKED = {"mistakes": 200, "lines": 3}  # by one account, beyond those that are running
 
 log = logging.getLogger(__name__)
 
@@ -35,33 +31,30 @@ log = logging.getLogger(__name__)
 class Explainer:
     """It may be lost at any moment, since the database says what is owed."""
 
-    def __init__(
-        self, database: Database, grader: Grader, grading: GradingQueue, workers: int
-    ) -> None:
-        self._database, self._grader, self._grading = database, grader, grading
+    def __init__(self, database: Database, grader: Grader, workers: int) -> None:
+        self._database, self._grader = database, grader
         threads = max(workers // 4, 2)
         self._room_for_backlog = threads // 2
         self._under_way: dict[tuple[str, Owed, bool], Future[None]] = {}
         self._changed, self._closed = threading.Condition(), False
         backlog.release_claims(database)
         self._stack = stack = ExitStack()
-        self._threads = stack.enter_context(closing(FairThreads(threads)))
+        self._foreground = stack.enter_context(closing(FairThreads(threads)))
+        self._background = stack.enter_context(closing(FairThreads(threads)))
         stack.enter_context(every(1, self._take_backlog))
         stack.enter_context(every(10, partial(backlog.trim, database)))
 
-    def name_mistakes(self, account_id: str, id: str) -> Future[None] | None:
-        """This is quick, so it takes the account's turn at grading. None if there is no room."""
-        if self._grading.refusal(account_id):
-            return None
-        return self._start(self._grading.in_turn, account_id, id, "mistakes", background=False)
+    def ask(self, account_id: str, id: str, what: Owed) -> Future[None] | None:
+        """Goes ahead of the backlog, unless there is no room. Lines come with the mistakes.
 
-    def find_lines(self, account_id: str, id: str) -> Future[None] | None:
-        """The whole explanation, ahead of the backlog. None if there is no room."""
+        Mistakes alone are quick to name, so they do not queue behind a search for lines.
+        """
+        background = what == "lines"
+        threads = self._background if background else self._foreground
         with self._changed:
-            own = self._threads.backlog(account_id)
-            if own >= MAX_ASKED_BY_ONE or len(self._under_way) >= MAX_ASKED:
-                return self._under_way.get((id, "lines", True))
-            return self._start(self._threads.submit, account_id, id, "lines")
+            if threads.backlog(account_id) >= MAX_ASKED[what] or threads.admitted >= MAX_ASKING:
+                return self._under_way.get((id, what, background))
+            return self._start(account_id, id, what, background=background)
 
     def close(self) -> None:
         with self._changed:
@@ -73,7 +66,7 @@ class Explainer:
         while self._wait_for_room() and (batch := backlog.claim(self._database)):
             for account_id, id, owed in batch:
                 if owed and self._wait_for_room():
-                    self._start(self._threads.submit, account_id, id, owed)
+                    self._start(account_id, id, owed, background=True)
 
     def _wait_for_room(self) -> bool:
         with self._changed:
@@ -81,10 +74,8 @@ class Explainer:
                 self._changed.wait()
             return not self._closed
 
-    def _start(
-        self, submit: Submit, account_id: str, id: str, what: Owed, *, background: bool = True
-    ) -> Future[None]:
-        key = id, what, background
+    def _start(self, account_id: str, id: str, what: Owed, *, background: bool) -> Future[None]:
+        key, threads = (id, what, background), self._background if background else self._foreground
 
         def job() -> None:
             try:
@@ -98,7 +89,7 @@ class Explainer:
 
         with self._changed:
             if key not in self._under_way:
-                self._under_way[key] = submit(account_id, job)
+                self._under_way[key] = threads.submit(account_id, job)
             return self._under_way[key]
 
 

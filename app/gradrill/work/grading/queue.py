@@ -92,10 +92,6 @@ class GradingQueue:
             raise refusal
         return await self._threads.run(account_id, job)
 
-    def in_turn(self, account_id: str, job: Callable[[], Result]) -> Future[Result]:
-        """As `run`, for a job that may outlast the request that asked for it."""
-        return self._threads.submit(account_id, job)
-
     def close(self) -> None:
         self._stack.close()
 
