@@ -15,6 +15,7 @@ _SIGNS = {
             ∈:in ≤:le ≥:ge ←:leftarrow →:to ⟶:to ⇒:Rightarrow ⟹:Rightarrow ⇔:Leftrightarrow
             ⟺:Leftrightarrow ∴:therefore ∀:forall ×:times ·:cdot ⊙:odot ⊗:otimes ⊤:top ‖:Vert ±:pm
             ⟨:langle ⟩:rangle ⌊:lfloor ⌋:rfloor ⌈:lceil ⌉:rceil †:dagger ~:sim \\:backslash
+            ⪯:preceq ⪰:succeq ≺:prec ≻:succ ≼:preceq ≽:succeq
             ∵:because ^:wedge {:lbrace }:rbrace""".split()  # noqa: SIM905
         )
     },
@@ -25,12 +26,19 @@ _SIGNS = {
     "⟧": "]",
     BREAK: "",
 }
-_ARROWS = {"=>": r"\Rightarrow ", "->": r"\to ", "<=": r"\le ", ">=": r"\ge "}
+_ARROWS = {
+    "=>": r"\Rightarrow ",
+    "->": r"\to ",
+    "<=": r"\le ",
+    "!=": r"\ne ",
+    "=\u0338": r"\ne ",
+    ">=": r"\ge ",
+}
 _ACCENTS = {mark: name for name, mark in ACCENTS.items()}
 _PIECE = re.compile(
     r"(?P<fraction>\\frac *(\{#*\}) *(\{#*\}))"
     r"|(?P<script>[_^](?:\{#*\}|[a-zA-Z0-9]+|[^\s_^(\[{\\]))"
-    r"|(?P<accented>[a-zA-Zα-ω][\u0302-\u0304])|(?P<word>[a-zA-Z]+|[0-9]+)|=>|->|[<>]=|\s+|.",
+    r"|(?P<accented>[a-zA-Zα-ω][\u0302-\u0304])|(?P<word>[a-zA-Z]+|[0-9]+)|=>|->|[<>!]=|=\u0338|\s+|.",
     re.DOTALL,
 )
 _DEEPEST = 4

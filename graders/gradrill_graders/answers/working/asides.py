@@ -69,8 +69,10 @@ class Asides:
             if unworked or self._is_a_result(claim):
                 if piece.conditional and not self.special_case(link):
                     return True  # it rests on a condition that was given in words
-            elif piece.hedged or mood == "cited" or piece.passage in self._assuming:
+            elif piece.conditional or piece.passage in self._assuming:
                 return True
+            elif after.constant and calculus.names(before) and (piece.hedged or mood == "cited"):
+                return True  # a constraint, as in "since wᵀw = 1"
         solving = self.task.solution and not unworked and any(map(scenes.moves, link.nodes))
         if mood == "cited":  # in symbols that are the question's only by chance
             return claim.general and bool(claim.head.misfit) and not solving

@@ -140,7 +140,7 @@ class _Splitter:
 
     def chain(self, pieces: list[Piece], said: str, chain: Chain, *, first: bool) -> Chain:
         if not pieces[0].text.chars and len(pieces) > 1:
-            labelled = re.search(r"[A-Za-z] *\Z", said) and not prose.PRONOUN.search(said)
+            labelled = re.search(r"[A-Za-z] *\Z", said) and not prose.CONTINUING.search(said)
             if self.open and not labelled:
                 self.open.pieces += pieces[1:]
                 return self.open

@@ -111,6 +111,8 @@ class Glossary:
     def usual_meaning(self, label: Label) -> Node | None:
         """What everybody means by H or "gradient", and what a program means by dz."""
         task, vocabulary, stem = self.task, self.vocabulary, label.stem
+        if stem.lower() in ("answer", "ans", "result"):
+            return task.find
         if not task.objective or vocabulary.spellings.get(stem) in task.vocabulary.extents:
             return None
         if stem.lower() in ("gradient", "grad"):

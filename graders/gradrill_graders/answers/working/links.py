@@ -16,7 +16,7 @@ Finding = Literal["true", "false", "follows", "aside", "undecided"]
 Holds = Literal["always", "at the solution", "loosely"]
 
 ASSUMED = "This is taken as an assumption, and is not checked."
-CITED = "This is in symbols of its own, so it is not checked."
+CITED = "This is in terms that the question does not define, so it is not checked."
 SCHEMATIC = "The layout of these derivatives is not checked."
 
 

@@ -38,7 +38,7 @@ _OPERAND = (
     rf"(?:(?:ln|log|exp|tr|det){_GAP})?"
     rf"(?:(?:‖[^‖]*‖|\|\|[^|]*\|\||\|[^|]*\|)(?:_\w)?|(?:{NAME}'?)?(?:{GROUP})?)(?:{_POWER})?"
 )
-_BY = rf"(?:{NAME}|{GROUP})"
+_BY = rf"(?:{NAME}|{GROUP}(?:{_SUBSCRIPT})?)"
 _TURNED = r"(?:\^\{?[T⊤]\}?|⊤|')?"
 _BOTTOM = (
     rf"{_D}(?P<by>{_BY}(?(second)|(?:{_POWER})?))"

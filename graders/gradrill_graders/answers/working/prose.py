@@ -45,7 +45,11 @@ SUPPOSING = re.compile(
 )
 STATIONARY = re.compile(r"(?i)\b(?:zero|0\b|vanish|stationar|optim|m(?:in|ax)im)")
 CONCLUDING = re.compile(r"(?i)\b(?:so|then|hence|thus|therefore|gives?|giving|get|have)\b|=>|[⇒∴]")
-PRONOUN = re.compile(r"(?i)\b(?:this|that|which|it|and|is|so)\W*\Z")
+# Before a leading =, these words carry a chain on, while others name a new one.
+CONTINUING = re.compile(
+    r"(?i)\b(?:this|that|which|it|and|is|so|form"
+    r"|notation|words|get|gives|then|thus|hence|therefore|\w{3,}(?:ly|ing))\W*\Z"
+)
 ANSWERING = re.compile(
     r"(?i)\b(?:gradient|hessian|jacobian|derivative|answer|result|estimat\w+|solution|mle|variance)"
     r"(?: is(?: \w+)?|\W*:)\W*\Z"

@@ -225,6 +225,8 @@ class Reading:
                 self._show(piece, showing.written(piece.text.chars, grey=True))
             else:
                 self.unreadable.setdefault(self._line_of(piece, problem), problem)
+        if len(claim.sides) == 1 and not (claim.named or claim.label or claim.errors):
+            self.passed_over.add(claim.sides[0].line)  # as in "the first term = w"
         for side in claim.sides:
             latex = printing.latex(side.node, claim.vocabulary)
             self._show(side.piece, latex + r" + \mathrm{const}" * side.constant)

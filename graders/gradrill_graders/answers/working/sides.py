@@ -71,6 +71,7 @@ def read_side(
     if vocabulary.variable and text.chars.count("|") % 2 and (bar := _AT.search(text.chars)):
         value = notation.spelt(text.cut(*bar.span(1)), vocabulary)
         point, text = read_formula(value, vocabulary, Dialect()), text.cut(0, bar.start())
+        point = None if point.op == "name" and point.text == vocabulary.variable else point
     if optimum := _OPTIMUM.match(text.chars):
         text = text.cut(optimum.end(), len(text.chars))
     text = notation.spelt(text, vocabulary, differentials=style.differentials).strip()
