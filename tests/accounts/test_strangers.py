@@ -1,5 +1,7 @@
 """Whoever signed up with an address, or once knew a password, does not keep a way in."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 
@@ -20,6 +22,10 @@ def stranger(visitor):
     browser = visitor()
     assert browser.post("/signup", data=FORM).status_code == 303
     return browser
+
+
+def account_id(client):
+    return re.search(r"id <code>(\w+)", client.get("/account").text)[1]
 
 
 def status_with(visitor, secret):
@@ -58,3 +64,14 @@ def test_changing_a_password_revokes_api_tokens(stranger, visitor):
     assert stranger.post("/account/password", data=change).status_code == 303
     assert status_with(visitor, secret) == 401
     ok(stranger.get("/api/v1/me"))
+
+
+def test_an_address_alone_makes_no_instructor(author, stranger):
+    def appoint(**more):
+        return author.post("/api/v1/instructors", json={"email": FORM["email"], **more})
+
+    assert [appoint().status_code, appoint(id=account_id(author)).status_code] == [409, 409]
+    assert ok(stranger.get("/api/v1/me"))["role"] == "student"
+    typed = {"email": FORM["email"], "id": f" {account_id(stranger)} "}
+    assert "is now an instructor" in author.post("/account/instructors", data=typed).text
+    assert ok(appoint())["role"] == "instructor"

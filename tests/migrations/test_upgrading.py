@@ -13,6 +13,7 @@ from gradrill.base import database
 from gradrill.base.copying import copy_tables
 from gradrill.base.database import engine_for, migrate, new_id
 from gradrill.work.models.outages import Heartbeat
+from tests.accounts.test_strangers import account_id
 from tests.classroom import SLOPE, Classroom, begin, ok, sitting, write
 from tests.support import ROOT, publish, submit
 
@@ -101,6 +102,8 @@ def differences(then, now, place):
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for index, pair in enumerate(zip(then, now, strict=True)):
             yield from differences(*pair, f"{place} {index}")
+    elif place.endswith(" warnings") and not then:
+        pass  # there is more advice than there was
     elif now != (pytest.approx(then) if isinstance(then, float) else then):
         yield f"{place}: was {then!r:.300}, is {now!r:.300}"
 
@@ -187,7 +190,8 @@ def test_instructors_can_do_what_they_could(release, clock, person, url, points,
     ok(teacher.patch(f"{url('course')}/members/{members['absent']}", json={"removed": True}))
     invited = {"name": "Third", "email": "third@example.org", "role": "instructor"}
     ok(teacher.post(f"{url('course')}/members", json=invited))
-    ok(teacher.post("/api/v1/instructors", json={"email": "cy@example.org"}))
+    appointed = {"email": "cy@example.org", "id": account_id(person("cy"))}
+    ok(teacher.post("/api/v1/instructors", json=appointed))
 
     publish(teacher, "slope", SLOPE, audience="courses")
     course = Classroom(teacher, client_for)

@@ -48,11 +48,22 @@ def sign_up(app: Context, email: str, password: str, address: str) -> Account:
         return register(session, email, password_hash)
 
 
-def appoint_instructor(database: Database, by: Account, email: str) -> Account:
+def appoint_instructor(database: Database, by: Account, email: str, id: str) -> Account:
+    """An address that was merely typed at sign-up proves nothing. An `id` from its owner does."""
     require(by, "appoint instructors")
     with database.writing() as session:
         if not (account := find(session, email)):
             raise NotFound("No account has that address. They need to sign up first.")
+        if id and id != account.id:
+            raise Conflict(
+                f"That is not the id of {account.email}. If it was copied correctly, someone else "
+                "has signed up with that address, and the server's operator can reclaim it."
+            )
+        if account.signed_up and not id and account.role != "instructor":
+            raise Conflict(
+                f"Anyone may have signed up as {account.email}. Ask your colleague for the id on "
+                "their account page, and give that too."
+            )
         account.role = "instructor"
         return account
 

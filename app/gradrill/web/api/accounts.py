@@ -41,6 +41,7 @@ class NewToken(TokenOut):
 
 class InstructorIn(BaseModel):
     email: str = Field(max_length=254)
+    id: str = Field("", max_length=100, description="From the top of their account page.")
 
 
 @router.get("/me")
@@ -85,5 +86,5 @@ def revoke_token(app: App, account: User, id: str) -> None:
 
 @router.post("/instructors")
 def make_instructor(app: App, account: User, body: InstructorIn) -> AccountOut:
-    """Give an existing account the instructor role. Be sure whose it is: nobody checks emails."""
-    return AccountOut.model_validate(appoint_instructor(app.database, account, body.email))
+    """Give an existing account the instructor role. One that signed up needs its `id` too."""
+    return AccountOut.model_validate(appoint_instructor(app.database, account, body.email, body.id))

@@ -106,9 +106,9 @@ def revoke_token(app: App, account: User, id: str) -> Response:
 
 
 @router.post("/account/instructors")
-def make_instructor(visit: Visiting, email: Box = "") -> Response:
+def make_instructor(visit: Visiting, email: Box = "", id: Box = "") -> Response:
     try:
-        promoted = directory.appoint_instructor(visit.database, visit.account, email)
+        promoted = directory.appoint_instructor(visit.database, visit.account, email, id.strip())
     except Refusal as refusal:
         return account_page(visit.showing(refusal))
     return account_page(visit.showing(promoted=promoted.email))
