@@ -2,6 +2,7 @@
 
 import pytest
 
+from gradrill.catalogue import publishing
 from tests.classroom import MISKEYED, SLOPE, begin, ok, slope
 from tests.support import edited, publish, put, run, submit
 
@@ -56,3 +57,14 @@ def test_the_command_line_lowers_marks_only_when_told_to(context, course, author
     assert (refused.returncode, "ann, homework: 10 → 0" in refused.stdout) == (1, True)
     assert course.marks() == {"ann": [10]}
     assert (run(*command, "--allow-lower").returncode, course.marks()) == (0, {"ann": [0]})
+
+
+def test_a_problem_that_is_about_to_be_public_cannot_be_set(course, author, private, monkeypatch):
+    monkeypatch.setattr(publishing, "_check", lambda *_: None)  # so that it never ends
+    put(author, "slope", MISKEYED)
+    publication = PUBLISH.partition("?")[0]
+    assert author.post(publication, json=EVERYONE).status_code == 202
+    refused = course.setting("slope")
+    assert (refused.status_code, "for everyone" in refused.text) == (409, True)
+    author.post(publication, json={"audience": "courses"})
+    course.set("slope")

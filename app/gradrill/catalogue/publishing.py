@@ -49,6 +49,14 @@ def request_publication(session: Session, version: Version, audience: Audience |
         _cancel_requests(session, problem)
 
 
+def is_about_to_be_public(session: Session, problem: Problem) -> bool:
+    """It is private only until a check that is running has passed."""
+    asked = select(PublishingCheck.version_id).filter_by(publish_to="everyone").join(Version)
+    return problem.audience != "everyone" and bool(
+        session.scalar(asked.where(Version.slug == problem.slug))
+    )
+
+
 def retire(database: Database, account: Account, slug: str) -> Version:
     """No new practice can start. Attempts and assignments that have it already carry on."""
     with database.writing() as session:

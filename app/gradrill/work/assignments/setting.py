@@ -14,6 +14,7 @@ from gradrill.base.errors import Conflict, Invalid
 from gradrill.base.fields import validated
 from gradrill.base.times import in_utc, with_zone
 from gradrill.catalogue.models import Version
+from gradrill.catalogue.publishing import is_about_to_be_public
 from gradrill.catalogue.versions import find
 from gradrill.courses import members
 from gradrill.courses.models import Member
@@ -126,6 +127,11 @@ def _set_problems(
     versions = {old.slug: session.get_one(Version, old.version_id) for old in before}
     for slug in {slug for pool in pools for slug in pool.problems} - versions.keys():
         versions[slug] = find(session, settable(account), slug)
+        if is_about_to_be_public(session, versions[slug].problem):
+            raise Conflict(
+                f"{slug} will be published for everyone, with its solution, once its check has "
+                "passed. To keep it private, first publish it for your courses only."
+            )
     old_marks = {old.slug: old.marks for old in before}
     kept, problems = {(old.place, old.slug): old for old in before}, []
     for place, pool in enumerate(pools, 1):
