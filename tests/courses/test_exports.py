@@ -45,13 +45,14 @@ def test_an_unsettled_mark_is_no_zero_no_total_and_no_blank_for_moodle(course, c
         assert "Not final" in course.teacher.get(f"/courses/{course.id}/gradebook").text
 
 
-def test_an_assignments_file_for_moodle_has_no_empty_mark(course, private):
+def test_a_file_for_moodle_has_no_empty_mark(course, private):
     ann, bob, _ = course.enrol("ann"), course.enrol("bob"), course.enrol("absent")
     one, two = course.set("slope", title="One"), course.set("slope", title="Two")
     solve(ann, one, two), solve(bob, one)
     assert [(row["First name"], row["Two"]) for row in for_moodle(course, two)] == [("ann", "10")]
     course.set("slope", title="Not started")
-    assert names(course) == [("ann", ""), ("bob", "")]
+    assert names(course) == [("ann", "")]  # Bob's empty cell would erase his mark in Two
+    assert "the 1 of 3 who" in course.teacher.get(f"/courses/{course.id}/gradebook").text
     assert "Not started" not in course.export("moodle")
     assert course.teacher.get(f"{course.url}/gradebook?assignment=none").status_code == 404
 

@@ -10,7 +10,7 @@ from itertools import compress
 from gradrill.base.spreadsheets import number_cell, text_cell
 from gradrill.courses.members import name_key
 from gradrill.courses.models import Member
-from gradrill.reports.gradebook import Gradebook, Row
+from gradrill.reports.gradebook import Gradebook
 from gradrill.work.marks.standing import Mark
 from gradrill.work.models.assignments import Assignment
 
@@ -34,7 +34,7 @@ def matching(book: Gradebook) -> Matching:
 
 
 def table(book: Gradebook) -> list[list[str]]:
-    assignments, marks = _to_send(book)
+    assignments, marks = to_send(book)
     keys = {member: _keys(member) for member in marks}
     # So that mapping a column with gaps stops Moodle at once, the first row has every gap.
     students = sorted(marks, key=lambda member: sum(map(bool, keys[member].values())))
@@ -47,14 +47,14 @@ def table(book: Gradebook) -> list[list[str]]:
     return lines
 
 
-def _to_send(book: Gradebook) -> tuple[list[Assignment], dict[Member, list[Mark]]]:
-    """Without any column or row that has no final mark, or any row that has an unsettled one."""
+def to_send(book: Gradebook) -> tuple[list[Assignment], dict[Member, list[Mark]]]:
+    """Without any column that has no final mark, or any row that would then have an empty cell."""
     unmatched = matching(book).unmatched
     rows = [row for row in book.rows if row.member not in unmatched]
     columns = zip(*(row.marks for row in rows), strict=True)
     is_marked = [any(mark.final is not None for mark in column) for column in columns]
-    cut = (Row(row.member, list(compress(row.marks, is_marked))) for row in rows)
-    ready = {row.member: row.marks for row in cut if row.total is not None or not row.marks}
+    cut = {row.member: list(compress(row.marks, is_marked)) for row in rows}
+    ready = {who: own for who, own in cut.items() if all(mark.final is not None for mark in own)}
     return list(compress(book.assignments, is_marked)), ready
 
 

@@ -5,7 +5,7 @@ from gradrill.base.fields import Shown, validated
 from gradrill.base.spreadsheets import BOM
 from gradrill.reports.exports import Format, doubles, export
 from gradrill.reports.gradebook import gradebook
-from gradrill.reports.moodle import matching
+from gradrill.reports.moodle import matching, to_send
 from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.rendering import csv_file, redirect
 from gradrill.web.visits import Visiting
@@ -29,6 +29,7 @@ def gradebook_page(
         book=book,
         doubles=doubles(book),
         moodle=matching(book),
+        with_every_mark=len(to_send(book)[1]),
         outages=deciding.awaiting_decision(visit.database, id),
     )
 
