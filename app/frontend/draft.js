@@ -136,6 +136,11 @@ export class Draft {
     else this.report("saved");
   }
 
+  /** Shows whatever has been saved elsewhere, if the server can be reached. */
+  async catchUp() {
+    await (this.#isDue || this.#saving ? this.flush() : this.follow(Infinity).catch(() => {}));
+  }
+
   #schedule() {
     this.#isDue = true;
     this.#keep();

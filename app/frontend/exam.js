@@ -91,7 +91,7 @@ const clock = new Countdown(`/exams/${exam}/clock`, Number(seconds), tick, onNew
 async function askToFinish() {
   await clock.synchronise(); // so that what is handed in is what this tab shows
   const [open, flagged] = [numbers((desk) => desk.form.progress !== "answered"), numbers((_, index) => isFlagged(index))];
-  const lines = [open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "You cannot come back to it."];
+  const lines = [open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "Once it has ended, you cannot change your answers."];
   $("#unfinished").textContent = lines.filter(Boolean).join(" ");
   $("#finish .trouble").hidden = true;
   $("#finish").showModal();

@@ -42,6 +42,7 @@ let last = { text: null, key: null };
 
 /** Given a part, checks that alone. */
 async function submit(part) {
+  if (!part && form.fields.size > 1) await draft.catchUp(); // or a stale tab would undo newer answers
   // A part that has not been reached uses no try.
   const parts = part ? [part] : form.progress === "started" ? form.answered : undefined;
   const body = { answers: form.answers, parts };

@@ -5,7 +5,7 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
-from tests.classroom import THREE_PARTS, Classroom, from_now
+from tests.classroom import THREE_PARTS, Classroom, begin, from_now, write
 from tests.support import publish
 
 pytestmark = pytest.mark.long
@@ -132,3 +132,17 @@ def test_an_instructor_tries_their_homework_and_their_exam(page, course):
     box(page, "a").click()
     box(page, "a").fill("1")
     expect(page.locator("#save-state")).to_have_text("All answers saved")
+
+
+def test_a_stale_tab_does_not_submit_an_answer_that_has_been_replaced(page, course):
+    ann = course.enrol(name := secrets.token_hex(4))
+    (attempt,) = begin(ann, course.set("sums", tries=2))
+    write(ann, attempt, {"a": "9", "b": "2", "c": "3"})
+    as_person(page, ann)
+    page.goto(f"/attempts/{attempt}")
+    check(page, "a", "9", "Not right yet")
+    write(ann, attempt, {"a": "1", "b": "2", "c": "3"})  # on another device
+    page.get_by_role("button", name="Submit all").click()
+    expect(page.locator("#allowance")).to_contain_text("10 / 10. Due")
+    expect(box(page, "a")).to_have_value("1")
+    assert course.marks()[name] == [10]
