@@ -19,6 +19,7 @@ from gradrill.work.exams.sittings import close_due
 from gradrill.work.models.exams import Exam
 from gradrill.work.models.outages import SERVED_UNTIL
 from tests.classroom import SLOPE, Classroom, begin, from_now, ok, rows_of, sitting, slope, write
+from tests.pages import form_on, page_of
 from tests.support import Server, eventually, keys_of, publish, start, submit
 from tests.work.test_withholding import SOLUTION, VERDICT, all_that_is_shown
 
@@ -245,6 +246,88 @@ def test_a_mock_ends_as_usual_and_its_student_may_have_the_late_text_marked(stud
     assert "Mark the late text too" in student.get(url).text
     student.post(f"{url}/late-text")
     assert ok(student.get(f"/api/v1{url}?wait=60"))["score"] == 1
+
+
+def test_whoever_a_wrong_clock_let_in_early_is_named(course, private, jump, beat):
+    exam = course.set("slope", time_limit_seconds=600, opens_at=from_now(minutes=30))
+    ann, _ = course.enrol("ann"), course.enrol("ben")
+    jump(hours=1)
+    beat()
+    begin(ann, exam)
+    assert ok(course.teacher.get(exam))["warnings"] == []
+    jump(hours=-1)
+    beat()
+    assert "before the opening time, by ann." in ok(course.teacher.get(exam))["warnings"][0]
+
+
+@pytest.fixture
+def homework(course, private, later):
+    """It is due in 10 minutes. Ann has started and Cy has full marks."""
+
+    def set(**rules):
+        url = course.set("slope", closes_at=from_now(minutes=10), **rules)
+        ann, cy = students = list(map(course.enrol, ("ann", "cy")))
+        for student in students:
+            (student.attempt,) = begin(student, url)
+        ok(submit(cy, cy.attempt, slope(cy, cy.attempt)))
+        later()
+
+        def decide(decision):
+            return course.teacher.post(f"{url}/outages", json={"decision": decision})
+
+        def lost():
+            affected = ok(course.teacher.get(f"{url}/outages"))["affected"]
+            return {a["name"]: (a["situation"], a["minutes_lost"]) for a in affected}
+
+        return SimpleNamespace(**locals())
+
+    return set
+
+
+@on_both
+def test_a_deadline_of_homework_in_an_outage_waits_for_a_decision(course, homework, jump, beat):
+    work = homework()
+    jump(minutes=30)
+    assert solution(work.cy) == 403
+    beat()
+    assert (work.lost(), solution(work.cy)) == ({"ann": ("deadline", 10)}, 403)
+    assert ok(work.cy.get(f"{work.url}/work"))["mark"]["points"] == 10
+    assert "An outage cost students time" in course.teacher.get(f"/courses/{course.id}").text
+    assert work.decide("mark").status_code == 422
+    page = f"{page_of(work.url)}/outages"
+    first, stale = (form_on(course.teacher, page, words) for words in ("Let it stand", "Give"))
+    first.send()
+    assert solution(work.cy) == 200
+    assert "It was left to stand" in stale.send().text
+
+
+@pytest.mark.parametrize(("minutes_before", "mark"), [(0, 10), (100, 5)])
+def test_time_given_back_excuses_only_the_lateness_that_an_outage_caused(
+    course, homework, jump, later, beat, minutes_before, mark
+):
+    work = homework(late_until=from_now(minutes=110), late_credit=0.5)
+    later(minutes=minutes_before)
+    jump(minutes=30)
+    beat()
+    submit(work.ann, work.ann.attempt, "1234")
+    ok(work.decide("give_time"))
+    later(hours=23)
+    ok(submit(work.ann, work.ann.attempt, slope(work.ann, work.ann.attempt)))
+    assert (course.marks()["ann"], solution(work.cy)) == ([mark], 403)
+    later(hours=2)
+    assert solution(work.cy) == 200
+
+
+def test_only_the_last_hour_of_homework_is_a_loss(course, homework, jump, later, beat):
+    work = homework()
+    course.change(work.url, closes_at=from_now(hours=5))
+    jump(hours=3)
+    beat()
+    assert work.lost() == {}
+    later(minutes=70)
+    jump(minutes=19.5)
+    beat()
+    assert work.lost() == {"ann": ("near_deadline", 20)}
 
 
 @pytest.fixture

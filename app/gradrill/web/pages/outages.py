@@ -30,10 +30,8 @@ def outages_page(visit: Visiting, id: str) -> Response:
 @router.post("")
 def decide_outages(visit: Visiting, id: str, form: Posted) -> Response:
     try:
-        given = {
-            name: text for name, text in filled(form).items() if name in DecisionIn.model_fields
-        }
-        deciding.decide(visit.database, visit.account, id, validated(DecisionIn, given))
+        given = validated(DecisionIn, {**visit.request.query_params, **filled(form)})
+        deciding.decide(visit.database, visit.account, id, given)
     except Refusal as refusal:
         return outages_page(visit.showing(refusal), id)
     return redirect(f"/assignments/{id}/outages")

@@ -1,4 +1,4 @@
-"""An instructor's one decision about what outages did to an exam."""
+"""An instructor's one decision about what outages did to an exam or to homework."""
 
 import math
 from collections import defaultdict
@@ -24,6 +24,8 @@ from gradrill.work.models.drafts import DraftState
 from gradrill.work.models.outages import Decision, Outage
 from gradrill.work.rules.places import assignment_for
 
+_MINUTES_IN_A_DAY = 24 * 60
+
 
 class DecisionIn(BaseModel, extra="forbid"):
     decision: Decision
@@ -31,7 +33,8 @@ class DecisionIn(BaseModel, extra="forbid"):
         default=None,
         ge=1,
         le=MAX_SECONDS // 60,
-        description="With `give_time`, for each student. By default, what each lost.",
+        description="With `give_time`, for each student. By default, what each lost of an "
+        "exam, and a day for homework.",
     )
     outage: Slug | None = Field(
         default=None, description="The last one that you saw. If there is a newer, you get 409."
@@ -107,13 +110,15 @@ def decide(database: Database, account: Account, id: str, given: DecisionIn) -> 
     with database.writing() as session:
         assignment = assignment_for(session, account, id, "set work")
         if not (outages := session.scalars(undecided(assignment)).all()):
-            raise Conflict("No outage of this exam is waiting for a decision.")
+            raise Conflict("No outage is waiting for a decision. One may just have been made.")
+        if given.decision == "mark" and assignment.kind == "homework":
+            raise Invalid("Homework has no held text. Give the time back, or let it stand.")
         if given.outage not in (None, outages[-1].id):
             raise Conflict("There has been another outage. See whom it affects, and decide again.")
         if not given.outage:  # then they may not have seen who is affected, and are asked
             changes.touch(session, assignment)
         lost = losses(session, assignment, outages)
-        with retiming(session, [assignment], []):
+        with retiming(session, [assignment], [] if assignment.kind == "exam" else None):
             if given.decision == "give_time":
                 _give_time(session, assignment, lost, given.minutes)
             else:
@@ -127,10 +132,16 @@ def _give_time(
     session: Session, assignment: Assignment, lost: Sequence[Loss], minutes: int | None
 ) -> None:
     ends = {}
+    if assignment.kind == "homework":  # its students are not in the room, to be told at once
+        minutes = minutes or _MINUTES_IN_A_DAY
     for loss in lost:
         time = timedelta(minutes=minutes or _minutes(loss))
         if loss.exam:
             ends[loss.exam] = now() + timedelta(seconds=loss.exam.seconds_left) + time
+        elif loss.in_late_work and assignment.late_until:  # an extension would excuse lateness
+            assignment.late_until = max(
+                assignment.late_until, max(now(), loss.terms.ends_at) + time
+            )
         else:
             until = max(now(), loss.terms.closes_at) + time
             whose = {"assignment_id": assignment.id, "member_id": loss.member.id}

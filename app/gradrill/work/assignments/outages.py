@@ -1,7 +1,7 @@
-"""What an outage does to an exam, and what it cost each student."""
+"""What an outage does to work for credit, and what it cost each student."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -13,16 +13,20 @@ from gradrill.base.database import now
 from gradrill.courses.members import by_name, members
 from gradrill.courses.models import Member
 from gradrill.work.assignments.timing import note_releases
+from gradrill.work.marks.standing import column
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.exams import NOT_ENDED, Exam
 from gradrill.work.models.outages import Outage
 from gradrill.work.rules.terms import Terms, terms_for_each
 
-Situation = Literal["interrupted", "shut_out", "sitting", "ended", "not_started"]
+Situation = Literal[
+    "interrupted", "shut_out", "sitting", "ended", "not_started", "deadline", "near_deadline"
+]
 
 _RECOVERY = timedelta(seconds=5)  # that a browser needs to get through again
 _SLIGHT = timedelta(seconds=2)  # a loss that is not worth telling
 _SERIOUS = timedelta(minutes=1)  # and one that holds the release back by itself
+_LAST_HOUR = timedelta(hours=1)  # before a deadline of homework; an earlier loss can be made up
 _NONE = timedelta()
 
 log = logging.getLogger(__name__)
@@ -35,17 +39,18 @@ class Loss:
     exam: Exam | None
     situation: Situation
     time: timedelta
+    in_late_work: bool = False  # they had all their time until the closing time
 
     @property
     def is_serious(self) -> bool:
-        return self.situation in ("interrupted", "shut_out") or self.time >= _SERIOUS
+        return self.situation in ("interrupted", "shut_out", "deadline") or self.time >= _SERIOUS
 
 
 def under_way(since: datetime, until: datetime) -> Select[Assignment]:
-    """The exams that anyone could start or sit at some time between these."""
+    """The work that anyone could start or do at some time between these."""
     was_open = (Assignment.opens_at <= until) & (Assignment.over_at > since)
     is_sat = Assignment.id.in_(select(Exam.assignment_id).where(NOT_ENDED))
-    return select(Assignment).filter_by(kind="exam").where(was_open | is_sat)
+    return select(Assignment).where(was_open | is_sat)
 
 
 def undecided(assignment: Assignment) -> Select[Outage]:
@@ -55,7 +60,9 @@ def undecided(assignment: Assignment) -> Select[Outage]:
 
 def record(session: Session, began_at: datetime, ended_at: datetime) -> None:
     for assignment in session.scalars(under_way(began_at, ended_at)).all():
-        log.warning("Not serving from %s to %s, in exam %s", began_at, ended_at, assignment.id)
+        if assignment.kind == "homework" and ended_at < assignment.closes_at - _LAST_HOUR:
+            continue
+        log.warning("Not serving from %s to %s, during %s", began_at, ended_at, assignment.id)
         note_releases(session, assignment)
         cut_short = (Exam.ends_at > began_at) & (Exam.ends_at <= ended_at + _RECOVERY)
         sittings = update(Exam).filter_by(assignment_id=assignment.id).where(NOT_ENDED, cut_short)
@@ -91,10 +98,12 @@ def losses(session: Session, assignment: Assignment, outages: Sequence[Outage]) 
     """Of those who could still use the time. Someone who pressed Finish did not want more."""
     if not outages:
         return []
-    sittings = session.scalars(select(Exam).filter_by(assignment_id=assignment.id))
-    exams = {exam.account_id: exam for exam in sittings}
     joined = members(assignment.course_id, "student").where(Member.account_id.is_not(None))
     students = by_name(session.scalars(joined))
+    if assignment.kind == "homework":
+        return list(_in_homework(session, assignment, outages, students))
+    sittings = session.scalars(select(Exam).filter_by(assignment_id=assignment.id))
+    exams = {exam.account_id: exam for exam in sittings}
     is_held = any(outage.holds for outage in outages)
     found = []
     for member, terms in terms_for_each(session, assignment, students).items():
@@ -107,6 +116,23 @@ def losses(session: Session, assignment: Assignment, outages: Sequence[Outage]) 
         if situation == "interrupted" or (time > _SLIGHT and not member.removed):
             found.append(Loss(member, terms, exam, situation, time))
     return found
+
+
+def _in_homework(
+    session: Session, assignment: Assignment, outages: Sequence[Outage], students: Sequence[Member]
+) -> Iterator[Loss]:
+    """Of those who lack full marks, at the first of their deadlines that lost any time."""
+    each = terms_for_each(session, assignment, students)
+    for member, mark in zip(students, column(session, assignment, students), strict=True):
+        if member.removed or mark.final == assignment.out_of:
+            continue
+        for deadline in (each[member].closes_at, each[member].ends_at):
+            if (time := _within(outages, deadline - _LAST_HOUR, deadline)) > _SLIGHT:
+                fell = any(o.began_at < deadline <= o.ended_at + _RECOVERY for o in outages)
+                situation: Situation = "deadline" if fell else "near_deadline"
+                in_late_work = deadline > each[member].closes_at
+                yield Loss(member, each[member], None, situation, time, in_late_work)
+                break
 
 
 def _weigh(session: Session, assignment: Assignment) -> None:

@@ -7,9 +7,13 @@ from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.catalogue.models import Problem, Publication, Version
-from gradrill.courses.models import PracticeProblem
+from gradrill.courses.members import by_name, everyone_in
+from gradrill.courses.models import Member, PracticeProblem
 from gradrill.work.models.assignments import Assignment, SetProblem
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import versions_in
+
+_NAMED = 10
 
 BUILT_IN = (
     "your own students can practise a built-in problem and read its solution, which also "
@@ -26,7 +30,7 @@ def warnings_about(session: Session, assignment: Assignment) -> list[str]:
     about = [
         f"About {', '.join(sorted(slugs))}: {why}." for why, slugs in problems.items() if slugs
     ]
-    return [*about, *_timing(assignment)]
+    return [*about, *_timing(assignment), *_early(session, assignment)]
 
 
 def _exposed(session: Session, assignment: Assignment) -> dict[str, Collection[str]]:
@@ -78,6 +82,18 @@ def _timing(assignment: Assignment) -> Iterator[str]:
         )
     if assignment.show_marks == "immediately":
         yield "Students see feedback as each finishes, and can pass it to those still to start."
+
+
+def _early(session: Session, assignment: Assignment) -> Iterator[str]:
+    sittings = select(Exam.account_id).filter_by(assignment_id=assignment.id)
+    early = Member.account_id.in_(sittings.where(Exam.started_at < assignment.opens_at))
+    if students := by_name(session.scalars(everyone_in(assignment.course_id).where(early))):
+        names = "; ".join(student.name or student.email or "" for student in students[:_NAMED])
+        more = f" and {len(students) - _NAMED:,} more" * (len(students) > _NAMED)
+        yield (
+            f"Questions were seen before the opening time, by {names}{more}. Either that time "
+            "has been moved since, or the server's clock was ahead. Consider setting a new paper."
+        )
 
 
 def _minutes(seconds: float) -> str:

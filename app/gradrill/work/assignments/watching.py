@@ -1,6 +1,6 @@
 """How the server knows that it was not serving.
 
-While an exam is open, each process writes the time to the database every second. A gap between
+While any work is open, each process writes the time to the database every second. A gap between
 the last such beat, of any process, and the next is an outage, whether the server was killed,
 frozen or cut off from its database, or its clock jumped on.
 

@@ -19,7 +19,7 @@ class Heartbeat(Base):
 
 
 class Outage(Base):
-    """A time in which no server was serving, and which cost someone time in this exam."""
+    """A time in which no server was serving, and which cost someone time in this assignment."""
 
     __tablename__ = "outages"
 

@@ -1,6 +1,7 @@
 """What marked work keeps from a student, for now. Whatever shows a mark or a key asks here."""
 
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cache, cached_property
 
 from sqlalchemy import bindparam, exists, func, select
@@ -44,6 +45,7 @@ class Disclosure:
 
 
 FULL = Disclosure()
+_MOMENT = timedelta(seconds=2)  # of homework, which is no loss, so its release waits for no beat
 _OPEN = (Assignment.opens_at <= bindparam("now")) & (Assignment.over_at > bindparam("now"))
 # It may yet go on, if it was interrupted or if no server is known to have seen its end.
 _BEING_SAT = Exam.interrupted_at.is_not(None) | (
@@ -106,35 +108,36 @@ def disclosure_of(session: Session, attempt: Attempt) -> Disclosure:
 
 
 def is_released(assignment: Assignment, release: Release) -> bool:
-    """To the class. An exam must be known to have ended while the server was serving."""
-    return release in (_releases(assignment) or ())
+    """To the class. It must be known to have ended while the server was serving."""
+    return release in _releases(assignment)[0]
 
 
 def is_held(assignment: Assignment) -> bool:
-    """By an outage, whatever its settings say, until an instructor decides."""
-    return _releases(assignment) is None
+    """By an outage, until an instructor decides."""
+    return _releases(assignment)[1]
 
 
-def _releases(assignment: Assignment) -> tuple[Release, ...] | None:
-    """The settings under which something is out by now. None if it is held."""
-    is_over = now() >= assignment.over_at
-    if assignment.kind == "exam" and (session := object_session(assignment)):
+def _releases(assignment: Assignment) -> tuple[tuple[Release, ...], bool]:
+    """The settings under which something is out by now, and whether an outage holds the rest."""
+    is_exam, is_over, held = assignment.kind == "exam", now() >= assignment.over_at, False
+    if (is_exam or is_over) and (session := object_session(assignment)):
         held, served_until, over_at = session.execute(_SERVICE, {"id": assignment.id}).one()
-        if held:
-            return None
-        is_over = is_over and (served_until or now()) >= over_at
-    return ("immediately", "after_close") if is_over else ("immediately",)
+        if held and is_exam:
+            return (), True
+        was_served = (served_until or now()) >= (over_at if is_exam else over_at - _MOMENT)
+        is_over = is_over and was_served and not held
+    return ("immediately", "after_close") if is_over else ("immediately",), held
 
 
 def _withheld(assignment: Assignment) -> tuple[str, str]:
     """Why its marks are, and why its solutions are."""
-    releases = _releases(assignment)
+    releases, held = _releases(assignment)
 
     def why(release: Release, what: str) -> str:
-        if releases is None:
-            return f"{what} are withheld until your instructor has dealt with an outage."
         if release in releases:
             return ""
+        if held:
+            return f"{what} are withheld until your instructor has dealt with an outage."
         if release == "withheld":
             return f"{what} are withheld until your instructor releases them."
         return f"{what} are withheld until “{assignment.title}” has closed for everyone."
