@@ -6,7 +6,7 @@ from sqlalchemy import select, true
 from gradrill.base.cascade import hanging_from
 from gradrill.base.database import Base
 from tests.classroom import MISKEYED, Classroom, begin, ok, sitting, slope, write
-from tests.pages import form_on
+from tests.pages import form_on, forms_in, page_of
 from tests.support import publish, start, submit
 from tests.work.test_outages import beat, hall, no_timer  # noqa: F401
 
@@ -69,6 +69,9 @@ def test_an_archived_course_is_read_as_it_was_and_cannot_change(course, private,
     ]
     assert {(r.status_code, "is archived" in r.text) for r in refused} == {(409, True)}
     assert seen() == before
+    scripts = [f"{work}/scripts/{ann.member}" for work in (homework, exam)]
+    for address in (homework, *scripts, f"{course.url}/members/{ann.member}"):
+        assert forms_in(course.teacher, course.teacher.get(page_of(address))) == []
     assert before[2]["mark"] is None
     assert not ok(course.teacher.post(f"{course.url}/restore"))["archived"]
     ok(student.post("/api/v1/join", json={"link": link}))
