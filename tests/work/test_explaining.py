@@ -1,13 +1,18 @@
 """The verdict comes first, and why code is wrong is added to it."""
 
+import json
+import shutil
 import threading
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
 from sqlalchemy import select, update
 
 from gradrill.base.database import now
+from gradrill.catalogue import starters
+from gradrill.cli import main
 from gradrill.work.grading import backlog
 from gradrill.work.grading.explaining import Explainer, explain_submission
 from gradrill.work.marks import ledger
@@ -16,7 +21,7 @@ from gradrill_graders.jobs import ProblemError
 from gradrill_graders.reports import Explanation, Pointer
 from gradrill_graders.sandbox import SandboxError
 from tests.classroom import begin, ok, sitting, write
-from tests.support import PCA, UNCENTRED_PCA, eventually, start, submit
+from tests.support import PCA, UNCENTRED_PCA, Server, edited, eventually, publish, start, submit
 
 POINTER = Pointer(4, "line 4", "operand", "LOOK-HERE")
 
@@ -228,3 +233,28 @@ def test_the_page_keeps_room_and_then_quotes_the_line(student):
         )
     )
     assert "Look at line 4." in page
+
+
+@pytest.mark.long
+@pytest.mark.usefixtures("few_seeds")
+def test_a_mark_that_a_regrade_lowers_is_explained(context, author, student):
+    source = starters.source("code")
+    publish(author, "mine", source)
+    sent = send(student, start(student, "mine"), "lines", "def variance(x): return x[:200].var()")
+    assert not sent["explaining"]
+    publish(author, "mine", edited(source, "(20, 100)", "(20, 1000)"))
+    regrade = ok(author.post("/api/v1/problems/mine/regrades?wait=120"))["id"]
+    ok(author.post(f"/api/v1/regrades/{regrade}/apply?wait=120", json={"reason": "Longer."}))
+    assert queued(context) == {sent["id"]}
+    found = fetch(student, sent, "wait=60&until=lines")
+    assert (found["lines"], len(found["history"])) == ([4], 2)
+
+
+@pytest.mark.long
+@pytest.mark.database("sqlite")
+def test_gradrill_submit_waits_for_the_lines(stocked, tmp_path):
+    (file := tmp_path / "pca.py").write_text(edited(PCA, "X - X.mean", "X + X.mean"))
+    with Server(shutil.copytree(stocked, tmp_path / "served")) as server:
+        words = ["submit", "code-pca", str(file), "--server", server.url, "--format", "json"]
+        result = CliRunner().invoke(main, words, env={"GRADRILL_TOKEN": server.token("a@b.org")})
+    assert json.loads(result.stdout)["lines"] == [4]
