@@ -1,6 +1,7 @@
 """What happens to marks by hand when something changes after they were given, or before."""
 
 import json
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -129,6 +130,23 @@ def test_a_change_reaches_the_same_point_in_another_version(course, author):
         assert [point["marks"] for point in scheme] == [1, 3, 4, 1]
         assert scheme[0]["text"] == "It has one minimum."
     assert "It has one minimum." in author.get(f"{exam[7:]}/scripts/{ann.member}").text
+
+
+def test_a_pile_says_who_was_given_each_point_and_by_whom(course, author, homework):
+    tia = course.enrol("tia", "assistant")
+    for name in ("ann", "bob"):
+        hand_in(course.enrol(name), homework, name)
+    one = ok(give(author, take(author, homework), 1, 3))
+    other = ok(give(tia, take(tia, homework), 1))
+
+    def listed(only):
+        page = author.get(f"/piles/{one['pile']['id']}", params={"only": only}).text
+        assert re.findall(r">(\d) of 2</a>", page)[:3] == ["2", "0", "1"]
+        assert "<td>tia@example.org</td><td>50%</td>" in page
+        return [sheet for sheet in (one, other) if sheet["id"] in page]
+
+    assert [listed(only) for only in ("point-3", "tia@example.org")] == [[one], [other]]
+    assert listed("") == [one, other]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,16 @@ from gradrill.courses.members import place_in
 from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
-from gradrill.work.marking import amending, giving, holding, own_marks, piles, queries, sheets
+from gradrill.work.marking import (
+    amending,
+    checking,
+    giving,
+    holding,
+    own_marks,
+    piles,
+    queries,
+    sheets,
+)
 from gradrill.work.marking.schemas import (
     MarkIn,
     PointIn,
@@ -60,16 +69,23 @@ def piles_page(visit: Visiting, id: str) -> Response:
 
 
 @router.get("/piles/{id}")
-def pile_page(visit: Visiting, id: str) -> Response:
+def pile_page(visit: Visiting, id: str, only: str = "") -> Response:
     piles.sort_pile(visit.database, visit.account, id)
     with visit.database.reading() as session:
         pile = piles.pile_for(session, visit.account, id)
         distinct = session.scalars(piles.distinct_sheets(pile)).all()
+        points, markers = checking.shares(session, pile)
+        if chosen := next((share for share in points + markers if share.key == only), None):
+            theirs = {sheet.likeness for sheet in chosen.sheets}
+            distinct = [sheet for sheet in distinct if sheet.likeness in theirs]
         return visit.render(
             "marking/pile.html",
             assignment=pile.assignment,
             pile=piles.progress(session, pile),
             sheets=piles.summaries(session, pile, distinct),
+            points=points,
+            markers=markers,
+            chosen=chosen,
             comments=piles.reusable_comments(session, pile),
         )
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -11,9 +10,8 @@ from gradrill.base.database import Database
 from gradrill.base.errors import Conflict, Invalid
 from gradrill.work.marking import piles, sheets
 from gradrill.work.marking.schemas import PointIn, Rescored, Rescoring, SchemeIn
-from gradrill.work.marking.sorting import catch_up, fingerprint, marks_on, unsort
+from gradrill.work.marking.sorting import catch_up, fingerprint, marks_on, unsort, variants_in
 from gradrill.work.marks.schemes import Scheme, amendments_for, part_of, scheme_of, score_of
-from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.marking import Pile, Sheet
 from gradrill.work.models.marks import Amendment, Basis
 
@@ -78,9 +76,7 @@ def _amendments(sheet: Sheet, points: list[PointIn]) -> list[Amendment]:
 
 
 def _rescored(session: Session, pile: Pile, amendments: list[Amendment]) -> Iterator[Rescored]:
-    part = pile.part
-    theirs = select(Attempt.id, Attempt.variant).join(Sheet).filter_by(pile_id=pile.id)
-    variants = dict(session.execute(theirs).all())
+    part, variants = pile.part, variants_in(session, pile)
     own = {id: amendments_for(scheme_of(v, part), amendments) for id, v in variants.items()}
     for id, variant in variants.items():
         offered = sum(point.marks for point in scheme_of(variant, part, own[id]))

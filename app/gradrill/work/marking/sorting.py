@@ -22,7 +22,7 @@ from gradrill.work.marks.tally import histories
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill.work.models.marking import Pile, Sheet, Sorting
 from gradrill.work.models.marks import Amendment, HandMark, Result
-from gradrill_graders.reports import PartGrade, ShownPart
+from gradrill_graders.reports import PartGrade, ShownPart, Variant
 from gradrill_graders.verdicts import TAKEN
 
 BATCH = 25  # attempts in one transaction, during which students' writes must wait
@@ -90,6 +90,12 @@ def marks_on(session: Session, which: ColumnElement[bool]) -> list[tuple[Sheet, 
     query = select(Sheet, HandMark).select_from(Sheet).join(Pile)
     query = query.join(HandMark, own & (HandMark.part == Pile.part))
     return [(sheet, mark) for sheet, mark in session.execute(query.where(which))]
+
+
+def variants_in(session: Session, pile: Pile) -> dict[str, Variant]:
+    """By attempt."""
+    theirs = select(Attempt.id, Attempt.variant).join(Sheet).filter_by(pile_id=pile.id)
+    return dict(session.execute(theirs).all())
 
 
 def mark_on(session: Session, sheet: Sheet) -> HandMark | None:

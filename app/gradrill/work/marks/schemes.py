@@ -40,7 +40,7 @@ def score_of(variant: Variant, part: str, ticked: Collection[str], basis: Basis)
 
 def amendments_for(scheme: Scheme, amendments: Sequence[Amendment]) -> tuple[Amendment, ...]:
     """A pile's amendments, in the ids of this author's scheme, less any to points that it lacks."""
-    ids = {among: _counterparts(among, scheme) for among in {a.among for a in amendments}}
+    ids = {among: counterparts(among, scheme) for among in {a.among for a in amendments}}
     return tuple(
         replace(change, id=id, among=())
         for change in amendments
@@ -57,7 +57,7 @@ def keeping_ids(old: Variant, new: Variant) -> Variant:
     return replace(new, schemes=schemes)
 
 
-def _counterparts(one: Scheme, other: Scheme) -> dict[str, str]:
+def counterparts(one: Scheme, other: Scheme) -> dict[str, str]:
     """Ids in one student's scheme, to those of the same points in another's."""
     if [(a.id, _wording(a)) for a in one] == [(b.id, _wording(b)) for b in other]:
         return {point.id: point.id for point in one}
