@@ -104,7 +104,7 @@ function press(event) {
 if ($("#mark")) {
   document.addEventListener("input", changed);
   document.addEventListener("click", toggleComment);
-  document.addEventListener("submit", send);
+  document.addEventListener("submit", send, { capture: true }); // before the site's own notice of being offline
   document.addEventListener("keydown", press);
   for (const type of ["keydown", "pointerdown", "wheel"]) document.addEventListener(type, keepHold, { passive: true });
   addEventListener("popstate", () => location.hash || location.reload());
