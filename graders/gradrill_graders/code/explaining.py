@@ -43,12 +43,12 @@ def explain_code(
     with suppress(Exception):  # the budget may run out, or an author's hook fail on a wrong result
         tests = dict(zip((call for group in groups for call in group), grade.tests, strict=True))
         results = _repeated(Listing(answer), code, groups, tests, budget.run)
-        patterns = (pattern_in(code, evidence) for evidence in _by_function(code, results))
-        why = replace(why, pattern=" ".join(filter(None, patterns)))
         why = replace(why, mistakes=named_mistakes(code, results, budget.run))
         shown = next(call for call, test in tests.items() if test.detail)
         told = remarks(code, results, shown, named=bool(why.mistakes))
         why = replace(why, mistakes=why.mistakes or told.mistakes, astray=told.astray)
+        patterns = (pattern_in(code, evidence) for evidence in _by_function(code, results))
+        why = replace(why, pattern=" ".join(filter(None, patterns)))
         evidence = next(_by_function(code, results))  # later functions tend to build on the first
         failed = sorted((case for case in evidence if not case.passed), key=lambda c: c.call.size)
         probe = clearest_failure({case.call: case.result for case in failed})

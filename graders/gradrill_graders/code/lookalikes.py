@@ -15,7 +15,7 @@ from gradrill_graders.code.bench import Bench, Budget, Finding, decoded
 from gradrill_graders.code.calls import Call, stopped_the_program
 from gradrill_graders.code.comparison import close
 from gradrill_graders.code.diagnosis import Evidence, gives_the_same
-from gradrill_graders.code.edits import BASIC, COMMON, Edit, difference, edits_of, kinds
+from gradrill_graders.code.edits import BASIC, COMMON, PLAUSIBLE, Edit, difference, edits_of, kinds
 from gradrill_graders.code.listing import imports_of
 from gradrill_graders.code.nearness import Gauge, arrays_in, right_outputs
 from gradrill_graders.code.task import Code
@@ -78,15 +78,23 @@ class Lookalikes:
             return ()
         solution, model = self._code.solution, [{0: self._code.solution}]
         traces = self._bench.run(model, [self._probe], _SECONDS_FOR_ALL, until, traced=True)
-        suspects = [
-            _Suspect((kinds.made_by(edit.kind),), edit.made_to(solution) or "", edit)
-            for edit in edits_of(solution, next(traces, Finding()).sorts, COMMON)
-        ]
-        suspects.sort(key=lambda suspect: kinds.strangeness(suspect.mistakes[0]))
-        slips = list(dict.fromkeys(s.mistakes[0] for s in self._matching(suspects, until)))
+        edits = edits_of(solution, next(traces, Finding()).sorts, PLAUSIBLE)
+        # There are very many ways to add to a right program, and students seldom do.
+        added = kinds.MISSING_TERM, kinds.MISSING_STEP
+        common = [edit for edit in edits if edit.rank <= COMMON]
+        rest = [edit for edit in edits if edit.rank > COMMON and edit.kind not in added]
+        slips = self._slips(common, until) or self._slips(rest, until)
         advice = " ".join(kind.message for kind in slips[:2])  # results cannot tell them apart
         lead = "A right solution with one slip gives the same results as yours."
         return tuple(Diagnosis(kind.id, f"{lead} {advice}") for kind in slips[:1])
+
+    def _slips(self, edits: list[Edit], until: float) -> list[Diagnosis]:
+        suspects = [
+            _Suspect((kinds.made_by(edit.kind),), edit.made_to(self._code.solution) or "", edit)
+            for edit in edits
+        ]
+        suspects.sort(key=lambda suspect: kinds.strangeness(suspect.mistakes[0]))
+        return list(dict.fromkeys(s.mistakes[0] for s in self._matching(suspects, until)))
 
     def pair(self, until: float) -> tuple[Diagnosis, ...]:
         if not self._is_telling:

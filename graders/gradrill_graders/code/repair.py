@@ -27,7 +27,7 @@ _SAMPLED = 30  # edits of each search that are looked at as first steps
 # How far to search for a second edit, and after how many of the first steps.
 _FOLLOWED = ((COMMON, 2), (PLAUSIBLE, 1), (COMMON, 5), (PLAUSIBLE, 3))
 _VERIFIED = 6  # at a time
-_GRACE = 0.15  # of the budget, to finish verifying, when a search has had its time
+_SLOW_SECONDS = 0.002  # on one case, beyond which there is no time to try every edit
 
 
 @dataclass(eq=False)
@@ -61,6 +61,7 @@ class Repair:
         self.gauge = Gauge(code)
         self.calls = list(results.outcomes)
         self.sample = sample_of(self.calls, results.faults)
+        self.passed = [call for call in self.sample if call not in results.faults]
         self.seconds_for_all = 0.3 + 2 * results.seconds
         self._fresh = fresh
         self._first = _Search(self, {}, probe)
@@ -154,13 +155,13 @@ class _Search:
             return []
         steps = {tuple(s.program.items()): s for s in reversed(self._steps(rank, until))}
         new = [step for key, step in reversed(steps.items()) if key not in self._tried]
-        new.sort(key=lambda step: step.rank)
+        # A line that a passing case ran too is less suspect.
+        new.sort(key=lambda s: (s.rank, self._trusted.issuperset(s.lines), s.edit.rank))
         tried = self._try(new, [self._probe], self._seconds, until)
         self._tried |= {tuple(step.program.items()): step for step in tried}
         self._reached = rank if len(tried) == len(new) else self._reached
-        until += _GRACE
         hopeful = self._passing(tried, [self._probe])[: 2 * _SAMPLED]
-        return self._verified(self._passing(self._sampled(hopeful, until), self._sample), until)
+        return self._verified(self._passing(self._sampled(hopeful, 1), self._sample), 1)
 
     def promising(self, known: Mapping[Hashable, float], until: float) -> list[_Step]:
         """The steps that leave the program better than it was, the most promising first."""
@@ -195,6 +196,14 @@ class _Search:
             if first is not step and step.rank <= first.rank:
                 first.alike.append(step)
         return [step for step in distinct.values() if merits[step] > before]
+
+    @cached_property
+    def _trusted(self) -> set[int]:
+        passed = self._repair.passed[:1]
+        if self._own.seconds < _SLOW_SECONDS or not passed:
+            return set()
+        found = self._bench.run([self._program], passed, _TRACING_SECONDS, 1, traced=True)
+        return next(found, Finding()).lines
 
     @cached_property
     def _sample(self) -> list[Call]:

@@ -27,7 +27,7 @@ _EASILY_CONFUSED = """
     softmax log_softmax, diag trace, repeat tile, allclose array_equal, reshape transpose,
     view permute, flatten squeeze, size shape, triu_indices tril_indices,
     ReLU Tanh Sigmoid LeakyReLU Identity, MaxPool2d AvgPool2d, max_pool2d avg_pool2d,
-    BatchNorm2d InstanceNorm2d, train eval
+    BatchNorm2d InstanceNorm2d, train eval, flip fliplr flipud
 """
 _FAMILIES = [family.split() for family in _EASILY_CONFUSED.split(",")]
 _ALONG_AN_AXIS = re.compile(
@@ -133,6 +133,7 @@ def _unwrapped(site: Site, node: ast.Call, name: str) -> Iterator[Change]:
             theirs = "".join(f", {site.text(other)}" for other in (*rest, *options))
             new = f"{site.text(before)}({site.text(node.func)}({site.text(first)}{ours}){theirs})"
             yield from site.become(kinds.ORDER, COMMON, new)
+    yield from site.become(kinds.BRACKETS, COMMON, *_method_moved(site, node))
     match name, node.args:
         case "log", [ast.BinOp(a, ast.Add(), b)]:
             for one, power in ((a, b), (b, a)):
@@ -147,3 +148,21 @@ def _unwrapped(site: Site, node: ast.Call, name: str) -> Iterator[Change]:
             yield from site.become(kinds.OVERFLOW, COMMON, "(§ + 1e-300)", node=value)
         case "sqrt", [value]:
             yield from site.become(kinds.OVERFLOW, PLAUSIBLE, f"{NUMPY}.maximum(§, 0)", node=value)
+
+
+def _method_moved(site: Site, node: ast.Call) -> Iterator[str]:
+    """The log of a sum becomes the sum of the logs, and the other way round."""
+
+    def method(call: ast.Call) -> str:
+        assert isinstance(call.func, ast.Attribute)
+        given = ", ".join(map(site.text, (*call.args, *call.keywords)))
+        return f".{call.func.attr}({given})"
+
+    match node:
+        case ast.Call(outer, [ast.Call(ast.Attribute(owner)) as inner], []):
+            yield f"{site.text(outer)}({site.text(owner)}){method(inner)}"
+        case ast.Call(outer, [ast.UnaryOp(ast.USub(), ast.Call(ast.Attribute(owner)) as inner)]):
+            yield f"{site.text(outer)}(-{site.bracketed(owner)}){method(inner)}"
+    match node.func:
+        case ast.Attribute(ast.Call(function, [value], [])):
+            yield f"{site.text(function)}({site.bracketed(value)}{method(node)})"

@@ -130,4 +130,6 @@ def _terms(site: Site, near: int) -> Iterator[Change]:
 
 def _is_in_a_library(site: Site, node: ast.AST) -> bool:
     """As `np.linalg` is, unlike `X.real`."""
-    return isinstance(node, ast.Attribute) and site.sort_of(node.value) == "other"
+    while isinstance(node, ast.Attribute):
+        node = node.value
+    return isinstance(node, ast.Name) and node.id not in site.scope.set_on and node is not site.node
