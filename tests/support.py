@@ -177,7 +177,7 @@ def start(client, slug="code-pca"):
 
 def submit(client, attempt, answer, wait=60, **headers):
     answers = answer if isinstance(answer, dict) else {"a": answer}
-    path = f"/api/v1/attempts/{attempt}/submissions?wait={wait}"
+    path = f"/api/v1/attempts/{attempt}/submissions?wait={wait}&until=mistakes"
     return client.post(path, json={"answers": answers}, headers=headers)
 
 

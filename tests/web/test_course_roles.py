@@ -22,6 +22,7 @@ COURSE_ROUTES = {
     "POST /api/v1/attempts/{id}/uploads": (STUDENT, {"content": b"no picture"}),
     "GET /api/v1/attempts/{id}/uploads/{digest}": (STUDENT | STAFF, {}),
     "GET /api/v1/attempts/{id}/uploads/{digest}/pages/{number}": (STUDENT | STAFF, {}),
+    "POST /api/v1/attempts/{id}/parts/{part}/run": (STUDENT, {"json": {"code": ""}}),
     "GET /api/v1/submissions/{id}/parts/{part}": (STUDENT, {}),
     "GET /submissions/{id}/parts/{part}": (STUDENT, {}),
     "POST /api/v1/submissions/{id}/parts/{part}/queries": (STUDENT, {"json": {"text": "Why?"}}),

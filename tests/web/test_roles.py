@@ -67,6 +67,7 @@ ROUTES = {
     "PUT /api/v1/attempts/{id}/draft": (STUDENT, ANSWERS),
     "PATCH /api/v1/attempts/{id}/draft": (STUDENT, {"json": {"parts": {}}}),
     "GET /submissions/{id}": (STUDENT, {}),
+    "GET /submissions/{id}/explanation": (STUDENT, {}),
     "POST /api/v1/attempts/{id}/preview": (STUDENT, ANSWERS),
     "POST /api/v1/attempts/{id}/examples": (STUDENT, ANSWERS),
     "POST /api/v1/attempts/{id}/submissions": (STUDENT, ANSWERS),

@@ -4,6 +4,7 @@ import { request } from "../http.js";
 import { clickableSymbols } from "./symbols.js";
 
 const DELAY = 200;
+const RETRY_DELAY = 5000;
 const CONTEXT = 24; // characters shown on each side of a fault
 
 const element = (tag, className, textContent) =>
@@ -29,13 +30,17 @@ export function typedField(root, onChange, readUrl) {
   let timer;
 
   async function preview() {
+    clearTimeout(timer);
     const text = input.value;
     if (!text.trim()) return reading.replaceChildren();
     const result = await request("POST", readUrl, { answers: { [root.dataset.part]: text } })
       .then(async (response) => (await response.json())[root.dataset.part])
       .catch(() => null);
     if (text !== input.value) return;
-    if (!result) return reading.replaceChildren("The preview is not available just now.");
+    if (!result) {
+      timer = setTimeout(preview, RETRY_DELAY);
+      return reading.replaceChildren("The preview is not available just now.");
+    }
     const read = ["We read this as", element("span", "math", `\\displaystyle ${result.latex}`)];
     reading.replaceChildren(...(result.message ? fault(text, result) : read));
     await enhance(reading);

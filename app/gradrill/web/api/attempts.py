@@ -149,7 +149,7 @@ async def submit(
     id: str,
     body: SubmissionIn,
     wait: Wait = 0,
-    until: Until = "mistakes",
+    until: Until = "verdict",
     idempotency_key: IdempotencyKey = None,
 ) -> SubmissionOut:
     """Hand in answers. A retry with the same `Idempotency-Key` gives the same submission."""
