@@ -56,7 +56,8 @@ def test_right_solutions_get_full_marks(either_grader, slug, source):
 
 @pytest.mark.parametrize("slug", CODE)
 def test_the_starter_earns_nothing(grader, slug):
-    result = grade(grader, CODE[slug].starter, slug)
+    assert grade(grader, CODE[slug].starter, slug).verdict == "unreadable"  # so it uses no try
+    result = grade(grader, CODE[slug].starter + "\n_ = 1\n", slug)
     assert (result.verdict, result.score) == ("incorrect", 0)
     assert result.mistakes[0].id == "no-return"
 

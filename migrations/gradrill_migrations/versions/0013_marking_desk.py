@@ -29,7 +29,9 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("amendments", sa.JSON(), nullable=False),
-        sa.UniqueConstraint("assignment_id", "place", "slug", "part"),
+        sa.UniqueConstraint(
+            "assignment_id", "place", "slug", "part", name="uq_piles_assignment_id_place_slug_part"
+        ),
     )
     op.create_table(
         "sheets",
@@ -47,7 +49,9 @@ def upgrade() -> None:
         _someone("holder_id"),
         sa.Column("taken_at", sa.DateTime(), nullable=True),
         sa.Column("held_until", sa.DateTime(), nullable=True),
-        sa.UniqueConstraint("attempt_id", "pile_id", "digest"),
+        sa.UniqueConstraint(
+            "attempt_id", "pile_id", "digest", name="uq_sheets_attempt_id_pile_id_digest"
+        ),
     )
     op.create_index("ix_sheets_pile_id_likeness", "sheets", ["pile_id", "likeness"])
     op.create_table(
