@@ -2,8 +2,9 @@
 
 python -m benchmarks.wrong_programs [FOLDER]
 
-The programs are those of the bank's named mistakes, and each FOLDER/SLUG/wrong_*.py.
-It exits with 1 unless all of them fail on every seed.
+The programs are those of the bank's named mistakes and extra solutions, and each
+FOLDER/SLUG/wrong_*.py. It exits with 1 unless all of them fail on every seed, and the bank's right
+solutions pass.
 """
 
 import re
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import msgspec
 
+from benchmarks.extra_solutions import declaring_extras
 from gradrill_graders.checking.report import Inspection
 from gradrill_graders.jobs import Inspect
 from gradrill_graders.judging.grader import Grader
@@ -40,7 +42,7 @@ def code_parts(variant: Variant) -> list[str]:
 
 def of_problem(grader: Grader, file: Path) -> Tally:
     """The publishing check stops each wrong program at its first failing case."""
-    source, tally = file.read_text("utf-8"), Tally(0)
+    source, tally = declaring_extras(file.stem, wrong=True), Tally(0)
     for seed in SEEDS if code_parts(grader.draw(source, 0)) else ():
         # A new text gets a new judge. An old one would skip a program that once ran out of time.
         step = Inspect(f"{source}# {seed}\n", "variant", seed)

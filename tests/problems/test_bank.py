@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.extra_solutions import extra_solutions
 from gradrill.web.drawing.page import svg
 from gradrill.work.exams.papers import PAPERS
 from gradrill_graders.answers import Prose, Working
@@ -84,7 +85,7 @@ def test_it_is_complete(slug):
         pools = (pool for seed in range(12) for pool in answers(slug, Selection, seed))
         assert len({id for pool in pools for id in pool.options} - {NONE_OF_THESE.id}) >= 12
     for code in answers(slug, Code):
-        assert len(code.alternatives) >= 2
+        assert len(code.alternatives | extra_solutions(slug).right) >= 2
         assert len(code.bugs) >= 4
     for figure in (*variant.figures, *variant.solution_figures):
         assert svg(figure).rstrip().endswith("</svg>")

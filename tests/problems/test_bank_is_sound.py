@@ -2,12 +2,12 @@
 
 import pytest
 
+from benchmarks.extra_solutions import declaring_extras
 from gradrill_problems import built_in
-from tests.support import source_of
 
 
 @pytest.mark.parametrize("slug", built_in())
 @pytest.mark.long
 def test_it_passes_with_no_warning(checker, slug):
     seeds = 1 if slug.startswith("torch-") else 2 if slug.startswith("code-") else 5
-    assert checker.check(source_of(slug), seeds).findings == ()
+    assert checker.check(declaring_extras(slug, wrong=False), seeds).findings == ()

@@ -3,13 +3,21 @@
 import numpy as np
 import pytest
 
+from benchmarks.extra_solutions import declaring_extras
 from gradrill_graders.code.comparison import fault_in
 from gradrill_graders.code.values import plain
 from gradrill_graders.judging.judge import load
-from tests.support import grade, question_of, source_of
+from tests.support import grade, question_of, source_of, variant_of
 
 CORE = ["code-cnn-shapes", "code-pca", "code-kernel-perceptron", "code-em-statistics"]
-CODE = {slug: question_of(slug).parts["a"].answer for slug in CORE}
+
+
+def with_extras(slug):
+    problem = load(declaring_extras(slug, wrong=True))
+    return problem.question(variant_of(slug).parameters).parts["a"].answer
+
+
+CODE = {slug: with_extras(slug) for slug in CORE}
 RIGHT = [
     pytest.param(slug, source, id=f"{slug}: {style}")
     for slug, code in CODE.items()
@@ -37,7 +45,8 @@ def test_it_is_a_full_exercise(slug):
     assert len(cases(code, 0)) >= 20
     assert len(code.groups) >= 4
     assert len(code.alternatives) >= 3
-    assert len({bug.diagnosis.id for bug in code.bugs if bug.sources}) == len(code.bugs) >= 8
+    listed = question_of(slug).parts["a"].answer.bugs
+    assert len({bug.diagnosis.id for bug in listed if bug.sources}) == len(listed) >= 8
 
 
 @pytest.mark.parametrize("slug", CODE)

@@ -26,32 +26,6 @@ problem = Problem(
     related=["tripos-q2", "attention-by-hand", "code-attention", "code-birnn"],
 )
 
-code = Code(
-    functions=[attention_pool],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def attention_pool(X, lengths, W, b, v):
-            """Return (summaries, weights), of shapes (n, d) and (n, L)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def attention_pool(X, lengths, W, b, v):
-            scores = np.tanh(X @ W.T + b) @ v
-            is_word = np.arange(X.shape[1]) < lengths[:, None]
-            scores = np.where(is_word, scores, -np.inf)
-            powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-            weights = powers / powers.sum(axis=1, keepdims=True)
-            summaries = (weights[:, :, None] * X).sum(axis=1)
-            return summaries, weights
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -134,6 +108,33 @@ def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int
     )
 
 
+code = Code(
+    functions=[attention_pool],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def attention_pool(X, lengths, W, b, v):
+            """Return (summaries, weights), of shapes (n, d) and (n, L)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def attention_pool(X, lengths, W, b, v):
+            scores = np.tanh(X @ W.T + b) @ v
+            is_word = np.arange(X.shape[1]) < lengths[:, None]
+            scores = np.where(is_word, scores, -np.inf)
+            powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+            weights = powers / powers.sum(axis=1, keepdims=True)
+            summaries = (weights[:, :, None] * X).sum(axis=1)
+            return summaries, weights
+    """,
+)
+
+
 def batch(rng: Generator, lengths: list[int], L: int, d: int, m: int) -> tuple[Array, ...]:
     """Redraws until the summaries are large enough for a relative tolerance to be fair."""
     while True:
@@ -209,11 +210,6 @@ code.mistake(
     {MASK: "scores", "weights = powers": "weights = is_word * powers"},
 )
 code.mistake(
-    "off-by-one",
-    "The first place of padding counts as a word. A length of 2 covers positions 0 and 1.",
-    {" < lengths": " <= lengths"},
-)
-code.mistake(
     "padding-guessed",
     "Padding was recognised by being zero. It need not be, and a word can be: use `lengths`.",
     {IS_WORD: "X.any(axis=2)"},
@@ -242,7 +238,6 @@ code.mistake(
     "The weighted sum was divided by a length. The weights sum to 1, so it is an average already.",
     *each(MIX, f"{MIX} / X.shape[1]", f"{MIX} / lengths[:, None]"),
 )
-code.mistake("activation-lost", "The scores lack the tanh.", {"np.tanh(": "("})
 code.mistake("bias-lost", "The bias is missing from inside the tanh.", {" + b)": ")"})
 code.mistake(
     "overflow",
@@ -252,33 +247,4 @@ code.mistake(
     {"-np.inf": "-1000"},
     {MASK: "scores", "powers = ": "powers = is_word * "},
     only_when=lambda X, lengths, W, b, v: np.abs(v).max() > 100,
-)
-
-code.alternative(
-    "one sequence at a time, with the padding cut off",
-    """
-    import numpy as np
-
-    def attention_pool(X, lengths, W, b, v):
-        summaries, weights = [], np.zeros(X.shape[:2])
-        for i, length in enumerate(lengths):
-            words = X[i, :length]
-            scores = np.array([v @ np.tanh(W @ x + b) for x in words])
-            weights[i, :length] = np.exp(scores - np.logaddexp.reduce(scores))
-            summaries.append(weights[i, :length] @ words)
-        return summaries, weights
-    """,
-)
-code.alternative(
-    "einsum, with a finite mask",
-    """
-    import numpy as np
-
-    def attention_pool(X, lengths, W, b, v):
-        scores = np.einsum("nlm,m->ln", np.tanh(np.einsum("md,nld->nlm", W, X) + b), v)
-        scores[np.indices(scores.shape)[0] >= lengths] = -1e9
-        weights = np.exp(scores - scores.max(0))
-        weights /= weights.sum(0)
-        return np.einsum("ln,nld->nd", weights, X), weights.T
-    """,
 )

@@ -26,31 +26,6 @@ problem = Problem(
     related=["attention-by-hand", "attention-shapes", "code-multihead", "torch-self-attention"],
 )
 
-code = Code(
-    functions=[attention],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def attention(Q, K, V, causal):
-            """Return one output for each query, as an array of shape (T, d_v)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def attention(Q, K, V, causal):
-            scores = Q @ K.T / np.sqrt(K.shape[1])
-            visible = np.tril(np.ones(scores.shape)) if causal else np.ones(scores.shape)
-            scores = np.where(visible, scores, -np.inf)
-            powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-            weights = powers / powers.sum(axis=1, keepdims=True)
-            return weights @ V
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -114,6 +89,32 @@ def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]
             )
         ],
     )
+
+
+code = Code(
+    functions=[attention],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def attention(Q, K, V, causal):
+            """Return one output for each query, as an array of shape (T, d_v)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def attention(Q, K, V, causal):
+            scores = Q @ K.T / np.sqrt(K.shape[1])
+            visible = np.tril(np.ones(scores.shape)) if causal else np.ones(scores.shape)
+            scores = np.where(visible, scores, -np.inf)
+            powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+            weights = powers / powers.sum(axis=1, keepdims=True)
+            return weights @ V
+    """,
+)
 
 
 def head(rng: Generator, T: int, S: int, d_k: int, d_v: int) -> tuple[Array, Array, Array]:
@@ -190,7 +191,6 @@ code.mistake(
     "rows-misaligned",
     "A number for each query was broadcast across the keys. Use `keepdims=True`.",
     {TOTAL: "powers.sum(axis=1)"},
-    {SHIFT: "scores.max(axis=1)", TOTAL: "powers.sum(axis=1)"},
 )
 code.mistake(
     "masked-after-softmax",
@@ -205,9 +205,6 @@ code.mistake(
 )
 code.mistake(
     "future-leaks", "`causal` has no effect: later keys still get weight.", {MASK: "scores"}
-)
-code.mistake(
-    "always-masked", "The mask is applied even when `causal` is false.", {"if causal": "if 1"}
 )
 code.mistake(
     "mask-misplaced",
@@ -236,31 +233,4 @@ code.mistake(
     {"-np.inf": "-1000"},
     {MASK: "scores", "powers = ": "powers = visible * "},
     only_when=lambda Q, K, *_: np.abs(Q @ K.T).max() > 100,
-)
-
-code.alternative(
-    "one query at a time",
-    """
-    import numpy as np
-
-    def attention(Q, K, V, causal):
-        outputs = []
-        for i, q in enumerate(Q):
-            seen = slice(i + 1 if causal else None)
-            scores = K[seen].dot(q) * len(q) ** -0.5
-            outputs.append(np.average(V[seen], axis=0, weights=np.exp(scores - max(scores))))
-        return outputs
-    """,
-)
-code.alternative(
-    "a finite additive mask, and log-sum-exp",
-    """
-    import numpy as np
-
-    def attention(Q, K, V, causal):
-        scores = np.einsum("td,sd->st", Q, K) / Q.shape[-1] ** 0.5
-        if causal:
-            scores -= 1e9 * np.greater.outer(range(len(K)), range(len(Q)))
-        return np.exp(scores - np.logaddexp.reduce(scores)).T @ V
-    """,
 )

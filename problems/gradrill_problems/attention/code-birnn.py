@@ -28,42 +28,6 @@ problem = Problem(
 )
 
 
-def prefixes(X: Array, *parameters: Array) -> Iterator[tuple[str, Call]]:
-    for t in range(1, len(X) + 1):
-        yield f"the sequence cut short to `X[:{t}]`", Call(birnn_summary, X[:t], *parameters)
-
-
-code = Code(
-    functions=[birnn_summary],
-    libraries=["numpy", "scipy"],
-    stages=prefixes,
-    starter='''
-        import numpy as np
-
-
-        def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
-            """Return the summary, of shape (2H,), with the forward half first."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def final_state(words, recurrent, incoming, bias):
-            h = np.zeros(len(bias))
-            for x in words:
-                h = np.tanh(recurrent @ h + incoming @ x + bias)
-            return h
-
-
-        def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
-            forward = final_state(X, W_r, W_f, b)
-            backward = final_state(X[::-1], U_r, U_f, c)
-            return np.concatenate([forward, backward])
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     return {
@@ -71,23 +35,6 @@ def draw(rng: Generator) -> Parameters:
         "weights": rng.choice([-1, -0.5, 0.5, 1], 4, replace=False),
         "biases": rng.choice([-0.25, 0, 0.25], 2, replace=False),
     }
-
-
-def unrolled() -> Figure:
-    words = np.c_[np.arange(1, 4), np.zeros(3)]
-    forward, backward = words + np.array([0, 1]), words - np.array([0, 1])
-    return plot.figure(
-        "Three words, each feeding a forward state h and a backward state g. The forward states "
-        "are chained from left to right, and the backward states from right to left.",
-        *(
-            plot.boxes(row, [letter + index for index in "₁₂₃"])
-            for letter, row in (("x", words), ("h", forward), ("g", backward))
-        ),
-        plot.arrows(np.r_[words, forward[:-1]], np.r_[forward, forward[1:]], "forward"),
-        plot.arrows(np.r_[words, backward[1:]], np.r_[backward, backward[:-1]], "backward"),
-        axes=False,
-        xlim=(0.4, 3.6),
-    )
 
 
 @problem.ask
@@ -144,6 +91,59 @@ def ask(words: list[float], weights: list[float], biases: list[float]) -> Questi
         },
         figures=[unrolled()],
     )
+
+
+def unrolled() -> Figure:
+    words = np.c_[np.arange(1, 4), np.zeros(3)]
+    forward, backward = words + np.array([0, 1]), words - np.array([0, 1])
+    return plot.figure(
+        "Three words, each feeding a forward state h and a backward state g. The forward states "
+        "are chained from left to right, and the backward states from right to left.",
+        *(
+            plot.boxes(row, [letter + index for index in "₁₂₃"])
+            for letter, row in (("x", words), ("h", forward), ("g", backward))
+        ),
+        plot.arrows(np.r_[words, forward[:-1]], np.r_[forward, forward[1:]], "forward"),
+        plot.arrows(np.r_[words, backward[1:]], np.r_[backward, backward[:-1]], "backward"),
+        axes=False,
+        xlim=(0.4, 3.6),
+    )
+
+
+def prefixes(X: Array, *parameters: Array) -> Iterator[tuple[str, Call]]:
+    for t in range(1, len(X) + 1):
+        yield f"the sequence cut short to `X[:{t}]`", Call(birnn_summary, X[:t], *parameters)
+
+
+code = Code(
+    functions=[birnn_summary],
+    libraries=["numpy", "scipy"],
+    stages=prefixes,
+    starter='''
+        import numpy as np
+
+
+        def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
+            """Return the summary, of shape (2H,), with the forward half first."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def final_state(words, recurrent, incoming, bias):
+            h = np.zeros(len(bias))
+            for x in words:
+                h = np.tanh(recurrent @ h + incoming @ x + bias)
+            return h
+
+
+        def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
+            forward = final_state(X, W_r, W_f, b)
+            backward = final_state(X[::-1], U_r, U_f, c)
+            return np.concatenate([forward, backward])
+    """,
+)
 
 
 def network(rng: Generator, L: int, d: int, H: int) -> Call:
@@ -252,46 +252,7 @@ code.mistake(
     {"np.tanh(": "(", "return h": "return np.tanh(h)"},
 )
 code.mistake(
-    "halves-swapped",
-    "The two halves are swapped. The forward state comes first.",
-    {"[forward, backward]": "[backward, forward]"},
-)
-code.mistake(
     "halves-added",
     "The two states were added. They go end to end, making a vector of length 2H.",
     {"np.concatenate([forward, backward])": "forward + backward"},
-)
-
-code.alternative(
-    "both directions in one loop",
-    """
-    import numpy as np
-
-    def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
-        zero = np.zeros_like(W_r)
-        recurrent = np.block([[W_r, zero], [zero, U_r]])
-        state = np.zeros(2 * len(b))
-        for drive in np.hstack([X @ W_f.T + b, X[::-1] @ U_f.T + c]):
-            state = np.tanh(state @ recurrent.T + drive)
-        return state
-    """,
-)
-code.alternative(
-    "plain Python, by recursion",
-    """
-    import math
-
-    def state(words, R, F, bias):
-        if not words:
-            return [0.0] * len(bias)
-        inputs = state(words[:-1], R, F, bias) + words[-1]
-        return [
-            math.tanh(offset + sum(w * z for w, z in zip([*r, *f], inputs)))
-            for r, f, offset in zip(R, F, bias)
-        ]
-
-    def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
-        words = X.tolist()
-        return state(words, W_r, W_f, b) + state(words[::-1], U_r, U_f, c)
-    """,
 )

@@ -29,49 +29,6 @@ problem = Problem(
 )
 
 
-def layers(
-    X: Array, Y: Array, W_q: Array, W_k: Array, W_v: Array, W_o: Array, heads: int
-) -> Iterator[tuple[str, Call]]:
-    """Simpler layers, each of which brings in one more step."""
-    identity, trial = np.eye(len(W_o)), partial(Call, multihead_attention, X, Y)
-    yield "attention itself (tried with one head and identity weights)", trial(*[identity] * 4, 1)
-    yield "the projections (tried with one head and W_o = I)", trial(W_q, W_k, W_v, identity, 1)
-    yield "handling several heads (tried with W_o = I)", trial(W_q, W_k, W_v, identity, heads)
-    yield "the output projection", trial(W_q, W_k, W_v, W_o, heads)
-
-
-code = Code(
-    functions=[multihead_attention],
-    libraries=["numpy", "scipy"],
-    stages=layers,
-    starter='''
-        import numpy as np
-
-
-        def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
-            """Return one output for each row of X, as an array of shape (T, d)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
-            T, d = X.shape
-            width = d // heads
-
-            def split(M):
-                return M.reshape(len(M), heads, width).swapaxes(0, 1)
-
-            Q, K, V = split(X @ W_q), split(Y @ W_k), split(Y @ W_v)
-            scores = Q @ K.swapaxes(1, 2) / np.sqrt(width)
-            powers = np.exp(scores - scores.max(axis=2, keepdims=True))
-            outputs = powers / powers.sum(axis=2, keepdims=True) @ V
-            return outputs.swapaxes(0, 1).reshape(T, d) @ W_o
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     return {
@@ -151,6 +108,49 @@ def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> Questio
     )
 
 
+def layers(
+    X: Array, Y: Array, W_q: Array, W_k: Array, W_v: Array, W_o: Array, heads: int
+) -> Iterator[tuple[str, Call]]:
+    """Simpler layers, each of which brings in one more step."""
+    identity, trial = np.eye(len(W_o)), partial(Call, multihead_attention, X, Y)
+    yield "attention itself (tried with one head and identity weights)", trial(*[identity] * 4, 1)
+    yield "the projections (tried with one head and W_o = I)", trial(W_q, W_k, W_v, identity, 1)
+    yield "handling several heads (tried with W_o = I)", trial(W_q, W_k, W_v, identity, heads)
+    yield "the output projection", trial(W_q, W_k, W_v, W_o, heads)
+
+
+code = Code(
+    functions=[multihead_attention],
+    libraries=["numpy", "scipy"],
+    stages=layers,
+    starter='''
+        import numpy as np
+
+
+        def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
+            """Return one output for each row of X, as an array of shape (T, d)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
+            T, d = X.shape
+            width = d // heads
+
+            def split(M):
+                return M.reshape(len(M), heads, width).swapaxes(0, 1)
+
+            Q, K, V = split(X @ W_q), split(Y @ W_k), split(Y @ W_v)
+            scores = Q @ K.swapaxes(1, 2) / np.sqrt(width)
+            powers = np.exp(scores - scores.max(axis=2, keepdims=True))
+            outputs = powers / powers.sum(axis=2, keepdims=True) @ V
+            return outputs.swapaxes(0, 1).reshape(T, d) @ W_o
+    """,
+)
+
+
 def layer(rng: Generator, T: int, S: int, d: int, heads: int, *, itself: bool = False) -> Call:
     """Weights shrink with the width, so that the softmax is neither flat nor saturated."""
     while True:
@@ -218,11 +218,6 @@ code.mistake(
 )
 code.mistake("scale-lost", "The scores were not divided by √d_k.", {" / np.sqrt(width)": ""})
 code.mistake(
-    "wrong-scale",
-    "The scores were divided by the wrong number. It is the square root of one head's width.",
-    *each("np.sqrt(width)", "width", "np.sqrt(heads)"),
-)
-code.mistake(
     "heads-interleaved",
     "The columns were dealt out to the heads in turn. Each head takes a contiguous block.",
     {
@@ -240,7 +235,6 @@ code.mistake(
     "wrong-axis",
     "The softmax runs over the queries or the heads. It should run over the keys.",
     *({SHIFT: SHIFT.replace("2", axis), TOTAL: TOTAL.replace("2", axis)} for axis in "01"),
-    {TOTAL: TOTAL.replace("2", "1")},
 )
 code.mistake(
     "weights-transposed",
@@ -255,43 +249,9 @@ code.mistake(
     {"Y @ W_v": "X @ W_v"},
 )
 code.mistake(
-    "keys-averaged",
-    "The keys were averaged. They only set the weights: the values come from `W_v`.",
-    {"Y @ W_v": "Y @ W_k"},
-)
-code.mistake("projection-lost", "The merged heads were not multiplied by `W_o`.", {" @ W_o": ""})
-code.mistake(
     "overflow",
     "Your code is right until the scores get large. Before you exponentiate, subtract the "
     "maximum over the keys, for each query and head separately.",
     *each(SHIFT, "0", "scores.max()"),
     only_when=lambda X, *_: np.abs(X).max() > 10,
-)
-
-code.alternative(
-    "a loop over the heads, each with its share of the weights",
-    """
-    import numpy as np
-
-    def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
-        total = 0
-        for block in np.split(np.arange(len(W_o)), heads):
-            scores = X @ W_q[:, block] @ (Y @ W_k[:, block]).T / len(block) ** 0.5
-            weights = np.exp(scores - np.logaddexp.reduce(scores, axis=1)[:, None])
-            total = total + weights @ Y @ W_v[:, block] @ W_o[block]
-        return total
-    """,
-)
-code.alternative(
-    "einsum",
-    """
-    import numpy as np
-
-    def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
-        Q, K, V = (M.reshape(len(M), heads, -1) for M in (X @ W_q, Y @ W_k, Y @ W_v))
-        scores = np.einsum("thk,shk->sth", Q, K) / np.sqrt(Q.shape[-1])
-        weights = np.exp(scores - scores.max(0))
-        weights /= weights.sum(0)
-        return np.einsum("sth,shk->thk", weights, V).reshape(X.shape) @ W_o
-    """,
 )

@@ -26,32 +26,6 @@ problem = Problem(
     related=["positional-encoding", "code-attention", "transformer-order"],
 )
 
-code = Code(
-    functions=[positional_encoding],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def positional_encoding(L, d, base):
-            """Return the table P, of shape (L, d), with a row for each position."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def positional_encoding(L, d, base):
-            t = np.arange(L)
-            i = np.arange(d // 2)
-            angles = t[:, None] / base ** (2 * i / d)
-            P = np.zeros((L, d))
-            P[:, ::2] = np.sin(angles)
-            P[:, 1::2] = np.cos(angles)
-            return P
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -116,6 +90,33 @@ def ask(L: int, ratio: int) -> Question:
     )
 
 
+code = Code(
+    functions=[positional_encoding],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def positional_encoding(L, d, base):
+            """Return the table P, of shape (L, d), with a row for each position."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def positional_encoding(L, d, base):
+            t = np.arange(L)
+            i = np.arange(d // 2)
+            angles = t[:, None] / base ** (2 * i / d)
+            P = np.zeros((L, d))
+            P[:, ::2] = np.sin(angles)
+            P[:, 1::2] = np.cos(angles)
+            return P
+    """,
+)
+
+
 @code.cases("Small enough to do by hand")
 def small(rng: Generator) -> Iterator[Call]:
     for L, d in ((2, 4), (3, 4), (4, 4), (2, 6), (3, 6)):
@@ -161,7 +162,6 @@ code.mistake(
     "The positions start at 1. Here the first row is position 0.",
     {"np.arange(L)": "np.arange(1, L + 1)"},
 )
-code.mistake("exponent-halved", "The exponent is i/d. It should be 2i/d.", {"2 * i / d": "i / d"})
 code.mistake(
     "exponent-doubled",
     "The exponent is twice too large. If your index steps through 0, 2, 4, …, it is 2i already.",
@@ -178,11 +178,6 @@ code.mistake(
     ),
 )
 code.mistake(
-    "frequency-inverted",
-    "The position was multiplied by the power of the base. It should be divided by it.",
-    {"/ base": "* base"},
-)
-code.mistake(
     "exponent-rounded",
     "The exponent was rounded down to 0, so every pair is the same. Divide with `/`, not `//`.",
     {"2 * i / d": "2 * i // d"},
@@ -195,26 +190,3 @@ code.mistake(
 code.mistake("base-ignored", "The base is always 10000. Use the argument.", {"/ base": "/ 10000"})
 
 code.equivalent("np.arange(d / 2)", "As d is even, these are the same indices, held as floats.")
-
-code.alternative(
-    "plain Python, entry by entry",
-    """
-    from math import cos, sin
-
-    def positional_encoding(L, d, base):
-        return [
-            [(cos if j % 2 else sin)(t / base ** ((j - j % 2) / d)) for j in range(d)]
-            for t in range(L)
-        ]
-    """,
-)
-code.alternative(
-    "frequencies in log space, and a cosine as a shifted sine",
-    """
-    import numpy as np
-
-    def positional_encoding(L, d, base):
-        frequencies = np.exp(np.arange(0, d, 2) * -np.log(base) / d).repeat(2)
-        return np.sin(np.outer(range(L), frequencies) + np.resize([0, np.pi / 2], d))
-    """,
-)

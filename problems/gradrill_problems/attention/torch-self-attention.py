@@ -31,82 +31,6 @@ problem = Problem(
 )
 
 
-class Attended(NamedTuple):
-    output: Array
-    X_gradient: Array
-    W_gradients: Array  # side by side, since a query's alone is zero when there is one position
-
-
-def run(X: Array, W_q: Array, W_k: Array, W_v: Array, upstream: Array) -> Attended:
-    Q, K, V = X @ W_q, X @ W_k, X @ W_v
-    back = np.concatenate(attention_backward(upstream, Q, K, V, causal=True), axis=-1)
-    return Attended(
-        attention(Q, K, V, causal=True),
-        back @ np.hstack([W_q, W_k, W_v]).T,
-        np.einsum("btd,btk->dk", X, back),
-    )
-
-
-code = Code(
-    functions=[run],
-    defines={"self_attention": ["X", "W_q", "W_k", "W_v"]},
-    libraries=["numpy", "scipy", "torch"],
-    forbidden=[
-        "torch.nn.functional.scaled_dot_product_attention",
-        "torch.nn.functional.multi_head_attention_forward",
-        "torch.nn.MultiheadAttention",
-        "torch.nn.TransformerEncoderLayer",
-        "torch.ops.aten.scaled_dot_product_attention",
-    ],
-    harness="""
-        import torch
-
-        def run(X, W_q, W_k, W_v, upstream):
-            inputs = [torch.tensor(a, requires_grad=True) for a in (X, W_q, W_k, W_v)]
-            output = self_attention(*inputs)
-            found = tuple(output.shape) if torch.is_tensor(output) else type(output).__name__
-            if found != upstream.shape:
-                raise ValueError(f"Return a tensor of shape {upstream.shape}, not {found}.")
-            loss = (output * torch.tensor(upstream)).sum()
-            dX, *dWs = torch.autograd.grad(loss, inputs, materialize_grads=True)
-            return output, dX, torch.hstack(dWs)
-    """,
-    starter='''
-        import torch
-
-
-        def self_attention(X, W_q, W_k, W_v):
-            """Map X, of shape (B, T, d), to a tensor of shape (B, T, d_v)."""
-            ...
-    ''',
-    solution="""
-        import torch
-
-
-        def self_attention(X, W_q, W_k, W_v):
-            Q, K, V = X @ W_q, X @ W_k, X @ W_v
-            T, d_k = Q.shape[1:]
-            scores = Q @ K.mT / d_k**0.5
-            future = torch.ones(T, T).triu(1).bool()
-            weights = scores.masked_fill(future, -torch.inf).softmax(dim=-1)
-            return weights @ V
-    """,
-)
-
-
-def case(rng: Generator, B: int, T: int, d: int, d_k: int, d_v: int, unit: float = 0.25) -> Call:
-    """Numbers are multiples of `unit`, up to 1 in size."""
-
-    def numbers(*shape: int) -> Array:
-        return rng.choice(np.arange(-1.0, 1 + unit, unit), shape)
-
-    while True:
-        weights = [numbers(d, width) for width in (d_k, d_k, d_v)]
-        call = Call(run, numbers(B, T, d), *weights, numbers(B, T, d_v))
-        if all(np.abs(array).max() > 0.01 for array in (*call.expected, *weights)):
-            return call
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     while True:
@@ -173,6 +97,82 @@ def ask(arrays: list[list[Any]]) -> Question:
             )
         ],
     )
+
+
+def case(rng: Generator, B: int, T: int, d: int, d_k: int, d_v: int, unit: float = 0.25) -> Call:
+    """Numbers are multiples of `unit`, up to 1 in size."""
+
+    def numbers(*shape: int) -> Array:
+        return rng.choice(np.arange(-1.0, 1 + unit, unit), shape)
+
+    while True:
+        weights = [numbers(d, width) for width in (d_k, d_k, d_v)]
+        call = Call(run, numbers(B, T, d), *weights, numbers(B, T, d_v))
+        if all(np.abs(array).max() > 0.01 for array in (*call.expected, *weights)):
+            return call
+
+
+class Attended(NamedTuple):
+    output: Array
+    X_gradient: Array
+    W_gradients: Array  # side by side, since a query's alone is zero when there is one position
+
+
+def run(X: Array, W_q: Array, W_k: Array, W_v: Array, upstream: Array) -> Attended:
+    Q, K, V = X @ W_q, X @ W_k, X @ W_v
+    back = np.concatenate(attention_backward(upstream, Q, K, V, causal=True), axis=-1)
+    return Attended(
+        attention(Q, K, V, causal=True),
+        back @ np.hstack([W_q, W_k, W_v]).T,
+        np.einsum("btd,btk->dk", X, back),
+    )
+
+
+code = Code(
+    functions=[run],
+    defines={"self_attention": ["X", "W_q", "W_k", "W_v"]},
+    libraries=["numpy", "scipy", "torch"],
+    forbidden=[
+        "torch.nn.functional.scaled_dot_product_attention",
+        "torch.nn.functional.multi_head_attention_forward",
+        "torch.nn.MultiheadAttention",
+        "torch.nn.TransformerEncoderLayer",
+        "torch.ops.aten.scaled_dot_product_attention",
+    ],
+    harness="""
+        import torch
+
+        def run(X, W_q, W_k, W_v, upstream):
+            inputs = [torch.tensor(a, requires_grad=True) for a in (X, W_q, W_k, W_v)]
+            output = self_attention(*inputs)
+            found = tuple(output.shape) if torch.is_tensor(output) else type(output).__name__
+            if found != upstream.shape:
+                raise ValueError(f"Return a tensor of shape {upstream.shape}, not {found}.")
+            loss = (output * torch.tensor(upstream)).sum()
+            dX, *dWs = torch.autograd.grad(loss, inputs, materialize_grads=True)
+            return output, dX, torch.hstack(dWs)
+    """,
+    starter='''
+        import torch
+
+
+        def self_attention(X, W_q, W_k, W_v):
+            """Map X, of shape (B, T, d), to a tensor of shape (B, T, d_v)."""
+            ...
+    ''',
+    solution="""
+        import torch
+
+
+        def self_attention(X, W_q, W_k, W_v):
+            Q, K, V = X @ W_q, X @ W_k, X @ W_v
+            T, d_k = Q.shape[1:]
+            scores = Q @ K.mT / d_k**0.5
+            future = torch.ones(T, T).triu(1).bool()
+            weights = scores.masked_fill(future, -torch.inf).softmax(dim=-1)
+            return weights @ V
+    """,
+)
 
 
 @code.cases("One short sequence")
@@ -262,19 +262,12 @@ code.mistake(
 code.mistake(
     "wrong-axis",
     "The softmax does not run over the keys. With a batch axis in front, they are the last axis.",
-    *each("dim=-1", "dim=1", "dim=0"),
+    {"dim=-1": "dim=1"},
 )
 code.mistake(
     "wrong-scale",
     "Divide the scores by the square root of $d_k$, the length of one query.",
-    *each(
-        " / d_k**0.5", "", " / d_k", " / X.shape[-1] ** 0.5", " / V.shape[-1] ** 0.5", " / T**0.5"
-    ),
-)
-code.mistake(
-    "queries-for-keys",
-    "Queries and keys have changed places. Row $i$ of the scores belongs to query $i$.",
-    {"Q @ K.mT": "K @ Q.mT"},
+    *each(" / d_k**0.5", "", " / X.shape[-1] ** 0.5", " / V.shape[-1] ** 0.5"),
 )
 code.mistake(
     "gradient-blocked",
@@ -301,32 +294,4 @@ code.mistake(
     {WEIGHTS: "scores.exp().tril() / scores.exp().tril().sum(dim=-1, keepdim=True)"},
     {"-torch.inf": "-1000"},
     only_when=lambda X, W_q, *_: np.abs(W_q).max() > 10,
-)
-
-code.alternative(
-    "einsum, with an added mask",
-    """
-    import math
-    import torch
-    import torch.nn.functional as F
-
-    def self_attention(X, W_q, W_k, W_v):
-        scores = torch.einsum("bid,dk,ek,bje->bij", X, W_q, W_k, X) / math.sqrt(W_k.size(1))
-        scores += torch.full(scores.shape[1:], -1e9).triu(diagonal=1)
-        return torch.bmm(F.softmax(scores, 2), X) @ W_v
-    """,
-)
-code.alternative(
-    "one position at a time, with no mask",
-    """
-    import torch
-
-    def self_attention(X, W_q, W_k, W_v):
-        def attend(seen):
-            scores = seen @ W_k @ (seen[-1] @ W_q) / torch.tensor(W_q.shape[1]).sqrt()
-            weights = (scores - scores.max()).exp()
-            return weights / weights.sum() @ seen @ W_v
-
-        return torch.stack([torch.stack([attend(x[: t + 1]) for t in range(len(x))]) for x in X])
-    """,
 )

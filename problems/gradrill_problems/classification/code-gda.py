@@ -26,38 +26,6 @@ problem = Problem(
     related=["bayes-posterior", "generative-vs-discriminative", "code-gaussian-logpdf"],
 )
 
-code = Code(
-    functions=[gda_posteriors],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def gda_posteriors(X, y, X_new):
-            """Return each new point's probability of each class, with shape (m, K).
-
-            X has shape (n, d), y (n,) and X_new (m, d). The labels run from 0 to K - 1.
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gda_posteriors(X, y, X_new):
-            counts = np.bincount(y)
-            n, K = len(X), len(counts)
-            means = np.array([X[y == k].mean(axis=0) for k in range(K)])
-            residuals = X - means[y]
-            covariance = residuals.T @ residuals / n
-            offsets = X_new[:, None] - means
-            distances = np.sum(offsets @ np.linalg.inv(covariance) * offsets, axis=2)
-            scores = np.log(counts) - distances / 2
-            weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-            return weights / weights.sum(axis=1, keepdims=True)
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -142,6 +110,39 @@ def ask(centre: int, gap: int, beyond: int) -> Question:
             "posterior": example.expected[1, 1],
         },
     )
+
+
+code = Code(
+    functions=[gda_posteriors],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def gda_posteriors(X, y, X_new):
+            """Return each new point's probability of each class, with shape (m, K).
+
+            X has shape (n, d), y (n,) and X_new (m, d). The labels run from 0 to K - 1.
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def gda_posteriors(X, y, X_new):
+            counts = np.bincount(y)
+            n, K = len(X), len(counts)
+            means = np.array([X[y == k].mean(axis=0) for k in range(K)])
+            residuals = X - means[y]
+            covariance = residuals.T @ residuals / n
+            offsets = X_new[:, None] - means
+            distances = np.sum(offsets @ np.linalg.inv(covariance) * offsets, axis=2)
+            scores = np.log(counts) - distances / 2
+            weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+            return weights / weights.sum(axis=1, keepdims=True)
+    """,
+)
 
 
 def case(rng: Generator, counts: list[int], d: int, m: int, away: float = 0) -> Call:
@@ -256,9 +257,6 @@ code.mistake(
     *each("residuals / n", "residuals / (n - 1)", "residuals / (n - K)"),
 )
 code.mistake(
-    "not-averaged", "The scatter matrix was not divided by n.", {"residuals / n": "residuals"}
-)
-code.mistake(
     "classes-unweighted",
     "The classes' covariances were averaged equally. A larger class counts for more.",
     {COVARIANCE: f"np.mean({OWN}, axis=0)"},
@@ -268,12 +266,6 @@ code.mistake(
     "Only the variances were used, as in naive Bayes. The covariances count too.",
     {COVARIANCE: "np.diag(residuals.var(axis=0))"},
 )
-code.mistake(
-    "not-inverted",
-    "The quadratic form uses the covariance. It needs the inverse.",
-    {"np.linalg.inv(covariance)": "covariance"},
-)
-code.mistake("half-lost", "The exponent has a factor of ½.", {"distances / 2": "distances"})
 code.mistake(
     "bias-lost",
     "The scores lack the term −½ μᵀΣ⁻¹μ. It differs between the classes, so it does not cancel.",
@@ -287,45 +279,9 @@ code.mistake(
     only_when=is_small,
 )
 code.mistake(
-    "wrong-axis",
-    "The columns add up to 1. Normalise over the classes, so that each row does.",
-    {"max(axis=1": "max(axis=0", "sum(axis=1": "sum(axis=0"},
-)
-code.mistake(
     "underflow",
     "Your code goes wrong only far from the data, where the exponentials underflow or overflow. "
     "Work with logarithms, and subtract each row's largest before you exponentiate.",
     *each(WEIGHTS, "np.exp(scores)", "np.exp(scores - scores.max())"),
     only_when=is_distant,
-)
-
-code.alternative(
-    "linear discriminants",
-    """
-    import numpy as np
-
-    def gda_posteriors(X, y, X_new):
-        Y = np.eye(y.max() + 1)[y]
-        M = np.linalg.lstsq(Y, X, rcond=None)[0]
-        W = np.linalg.solve((X.T @ X - M.T @ Y.T @ Y @ M) / len(X), M.T)
-        logits = X_new @ W - np.diag(M @ W) / 2 + np.log(Y.mean(axis=0))
-        return np.exp(logits - np.logaddexp.reduce(logits, axis=1)[:, None])
-    """,
-)
-code.alternative(
-    "loops, with odds against each class",
-    """
-    import numpy as np
-
-    def gda_posteriors(X, y, X_new):
-        groups = [X[y == label] for label in sorted(set(y))]
-        pooled = sum(np.outer(x - G.mean(0), x - G.mean(0)) for G in groups for x in G)
-        precision = np.linalg.pinv(pooled / len(X))
-
-        def score(x, G):
-            return np.log(len(G) / len(X)) - (x - G.mean(0)) @ precision @ (x - G.mean(0)) / 2
-
-        table = [np.array([score(x, G) for G in groups]) for x in X_new]
-        return [[1 / np.exp(np.minimum(row - own, 500)).sum() for own in row] for row in table]
-    """,
 )

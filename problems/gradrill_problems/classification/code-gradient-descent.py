@@ -12,7 +12,6 @@ from gradrill_graders.authoring import (
     Part,
     Problem,
     Question,
-    each,
 )
 from gradrill_graders.references import Array
 from gradrill_graders.references.optimisation import Derivative, gradient_descent
@@ -27,60 +26,6 @@ problem = Problem(
     kind="code",
     related=["gd-steps", "code-newton-logistic", "torch-training-step"],
 )
-
-
-class Run(NamedTuple):
-    x: Array
-    x0: Array
-
-
-def run(gradient: Derivative, x0: Array, rate: float, steps: int) -> Run:
-    """The start is returned too, since only then can a change to it be seen."""
-    return Run(gradient_descent(gradient, x0, rate, steps), x0)
-
-
-def stages(gradient: Callback, x0: Array, rate: float, steps: int) -> Iterator[tuple[str, Call]]:
-    for step in range(1, min(steps, 20) + 1):
-        yield f"step {step}", Call(run, gradient, x0, rate, step)
-
-
-code = Code(
-    functions=[run],
-    libraries=["numpy", "scipy"],
-    defines={"gradient_descent": ["gradient", "x0", "rate", "steps"]},
-    harness="""
-        def run(gradient, x0, rate, steps):
-            x = gradient_descent(gradient, x0, rate, steps)
-            return x, x0  # x0 must be as it was
-    """,
-    stages=stages,
-    starter='''
-        import numpy as np
-
-
-        def gradient_descent(gradient, x0, rate, steps):
-            """Return the point that is reached after `steps` updates, with the shape of x0.
-
-            gradient(x) gives the gradient at x. Do not change x0.
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gradient_descent(gradient, x0, rate, steps):
-            x = x0.copy()
-            for _ in range(steps):
-                x -= rate * gradient(x)
-            return x
-    """,
-)
-
-
-def bowl(curvatures: Array, centre: Array) -> Callback:
-    """The gradient of a quadratic with its axes along the coordinates."""
-    return Callback(f"lambda x: np.array({curvatures.tolist()}) * (x - {centre.tolist()})")
 
 
 @problem.draw
@@ -142,6 +87,60 @@ def ask(curvatures: list[int], centre: list[int], start: list[int]) -> Question:
     )
 
 
+def bowl(curvatures: Array, centre: Array) -> Callback:
+    """The gradient of a quadratic with its axes along the coordinates."""
+    return Callback(f"lambda x: np.array({curvatures.tolist()}) * (x - {centre.tolist()})")
+
+
+class Run(NamedTuple):
+    x: Array
+    x0: Array
+
+
+def run(gradient: Derivative, x0: Array, rate: float, steps: int) -> Run:
+    """The start is returned too, since only then can a change to it be seen."""
+    return Run(gradient_descent(gradient, x0, rate, steps), x0)
+
+
+def stages(gradient: Callback, x0: Array, rate: float, steps: int) -> Iterator[tuple[str, Call]]:
+    for step in range(1, min(steps, 20) + 1):
+        yield f"step {step}", Call(run, gradient, x0, rate, step)
+
+
+code = Code(
+    functions=[run],
+    libraries=["numpy", "scipy"],
+    defines={"gradient_descent": ["gradient", "x0", "rate", "steps"]},
+    harness="""
+        def run(gradient, x0, rate, steps):
+            x = gradient_descent(gradient, x0, rate, steps)
+            return x, x0  # x0 must be as it was
+    """,
+    stages=stages,
+    starter='''
+        import numpy as np
+
+
+        def gradient_descent(gradient, x0, rate, steps):
+            """Return the point that is reached after `steps` updates, with the shape of x0.
+
+            gradient(x) gives the gradient at x. Do not change x0.
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def gradient_descent(gradient, x0, rate, steps):
+            x = x0.copy()
+            for _ in range(steps):
+                x -= rate * gradient(x)
+            return x
+    """,
+)
+
+
 def on_a_bowl(rng: Generator, shape: tuple[int, ...], rate: float, steps: int) -> Call:
     """The minimum is away from the origin, so that no result is nearly zero."""
     centre = rng.integers(5, 10, size=shape)
@@ -197,11 +196,6 @@ code.mistake(
 )
 code.mistake("ascent", "The steps go uphill. Subtract the gradient.", {"x -=": "x +="})
 code.mistake(
-    "off-by-one",
-    "There is one update too many or too few. `range(steps)` gives exactly `steps` of them.",
-    *each("range(steps)", "range(1, steps)", "range(steps + 1)"),
-)
-code.mistake(
     "stale-gradient",
     "Every update uses the gradient at the start. Work it out again at each new point.",
     {"gradient(x)": "gradient(x0)"},
@@ -216,7 +210,6 @@ code.mistake(
     "Only one update takes effect. Is `return` inside the loop, or the new point not kept?",
     {"range(steps)": "range(min(steps, 1))"},
 )
-code.mistake("rate-lost", "The gradient was not multiplied by `rate`.", {"rate * ": ""})
 code.mistake(
     "stopped-early",
     "The run stopped because the gradient or the update was small. Take every one of the steps.",
@@ -239,27 +232,4 @@ code.mistake(
         }
         for start in ("[x0]", "[]")
     ),
-)
-
-code.alternative(
-    "a fold, which returns the start itself if there are no steps",
-    """
-    from functools import reduce
-
-    def gradient_descent(gradient, x0, rate, steps):
-        return reduce(lambda x, _: x - rate * gradient(x), range(steps), x0)
-    """,
-)
-code.alternative(
-    "recursion, on the distance moved",
-    """
-    def gradient_descent(f_prime, start, eta, k):
-        def moved(k):
-            if k == 0:
-                return 0 * start
-            before = moved(k - 1)
-            return before - eta * f_prime(start + before)
-
-        return (start + moved(k)).tolist()
-    """,
 )

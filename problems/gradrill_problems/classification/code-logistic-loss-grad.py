@@ -24,32 +24,6 @@ problem = Problem(
     related=["logistic-by-hand", "sigmoid-derivative", "code-newton-logistic", "code-softmax-ce"],
 )
 
-code = Code(
-    functions=[logistic_loss_and_gradient],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def logistic_loss_and_gradient(X, y, w):
-            """Return (loss, gradient): a number, and an array of shape (d,).
-
-            X has shape (n, d), y (n,) and w (d,). The labels are 0 or 1.
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def logistic_loss_and_gradient(X, y, w):
-            z = X @ w
-            losses = np.logaddexp(0, z) - y * z
-            p = np.exp(-np.logaddexp(0, -z))
-            return losses.sum(), X.T @ (p - y)
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -110,6 +84,33 @@ def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> Que
             "gradient": tuple(example.expected.gradient.round(4)),
         },
     )
+
+
+code = Code(
+    functions=[logistic_loss_and_gradient],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def logistic_loss_and_gradient(X, y, w):
+            """Return (loss, gradient): a number, and an array of shape (d,).
+
+            X has shape (n, d), y (n,) and w (d,). The labels are 0 or 1.
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def logistic_loss_and_gradient(X, y, w):
+            z = X @ w
+            losses = np.logaddexp(0, z) - y * z
+            p = np.exp(-np.logaddexp(0, -z))
+            return losses.sum(), X.T @ (p - y)
+    """,
+)
 
 
 def case(rng: Generator, n: int, d: int, reach: float = 0, label: int | None = None) -> Call:
@@ -213,15 +214,6 @@ code.mistake(
     {"np.logaddexp(0, z)": "np.maximum(z, 0)"},
 )
 code.mistake(
-    "exponent-sign",
-    "The probabilities are those of class 0. The sigmoid is 1 / (1 + exp(−z)).",
-    {"(0, -z)": "(0, z)"},
-    {"z = X @ w": "z = -X @ w"},
-)
-code.mistake(
-    "not-summed", "There is a loss for each point. Return their sum.", {"losses.sum()": "losses"}
-)
-code.mistake(
     "log-of-zero",
     "Your code goes wrong only for extreme logits, where exp overflows or p rounds to 0 or 1. "
     "Clipping or adding a small number caps the loss, so compute it from the logit instead.",
@@ -231,44 +223,4 @@ code.mistake(
     {"np.logaddexp(0, z)": "np.log1p(np.exp(z))"},
     {"np.exp(-np.logaddexp(0, -z))": "np.exp(z) / (1 + np.exp(z))"},
     only_when=is_extreme,
-)
-
-code.alternative(
-    "margins, with tanh",
-    """
-    import numpy as np
-
-    def logistic_loss_and_gradient(X, y, w):
-        t = 2 * y - 1
-        margins = t * (X @ w)
-        loss = np.sum(np.maximum(-margins, 0) + np.log1p(np.exp(-np.abs(margins))))
-        return loss, -(t * (1 - np.tanh(margins / 2)) / 2) @ X
-    """,
-)
-code.alternative(
-    "a loop that branches on the sign",
-    """
-    import math
-
-    def logistic_loss_and_gradient(X, y, w):
-        loss, gradient = 0.0, [0.0] * len(w)
-        for x, label in zip(X, y):
-            z = sum(a * b for a, b in zip(x, w))
-            small = math.exp(-abs(z))
-            p = 1 / (1 + small) if z >= 0 else small / (1 + small)
-            loss += math.log(1 + small) + (abs(z) if (z >= 0) != label else 0)
-            gradient = [g + (p - label) * a for g, a in zip(gradient, x)]
-        return [loss, gradient]
-    """,
-)
-code.alternative(
-    "the textbook sigmoid, whose overflow is harmless",
-    """
-    import numpy as np
-
-    def logistic_loss_and_gradient(X, y, w):
-        z = X.dot(w)
-        loss = y @ np.logaddexp(0, -z) + (1 - y) @ np.logaddexp(0, z)
-        return float(loss), (1 / (1 + np.exp(-z)) - y) @ X
-    """,
 )

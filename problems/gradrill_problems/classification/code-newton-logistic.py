@@ -31,44 +31,6 @@ problem = Problem(
 )
 
 
-def stages(X: Array, y: Array, w0: Array, lam: float, steps: int) -> Iterator[tuple[str, Call]]:
-    for step in range(1, steps + 1):
-        yield f"step {step}", Call(newton_logistic, X, y, w0, lam, step)
-
-
-code = Code(
-    functions=[newton_logistic],
-    libraries=["numpy", "scipy"],
-    stages=stages,
-    starter='''
-        import numpy as np
-
-
-        def newton_logistic(X, y, w0, lam, steps):
-            """Return the weights after `steps` Newton steps from w0, with shape (d,).
-
-            X has shape (n, d), y (n,) and w0 (d,). The labels are 0 or 1, and lam > 0.
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def newton_logistic(X, y, w0, lam, steps):
-            n, d = X.shape
-            w = w0
-            for _ in range(steps):
-                p = 1 / (1 + np.exp(-X @ w))
-                r = p * (1 - p)
-                gradient = X.T @ (p - y) + 2 * lam * w
-                hessian = (X.T * r) @ X + 2 * lam * np.eye(d)
-                w = w - np.linalg.solve(hessian, gradient)
-            return w
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     return {
@@ -138,6 +100,44 @@ def ask(points: list[list[int]], labels: list[int], lam: float) -> Question:
             "w": example.expected,
         },
     )
+
+
+def stages(X: Array, y: Array, w0: Array, lam: float, steps: int) -> Iterator[tuple[str, Call]]:
+    for step in range(1, steps + 1):
+        yield f"step {step}", Call(newton_logistic, X, y, w0, lam, step)
+
+
+code = Code(
+    functions=[newton_logistic],
+    libraries=["numpy", "scipy"],
+    stages=stages,
+    starter='''
+        import numpy as np
+
+
+        def newton_logistic(X, y, w0, lam, steps):
+            """Return the weights after `steps` Newton steps from w0, with shape (d,).
+
+            X has shape (n, d), y (n,) and w0 (d,). The labels are 0 or 1, and lam > 0.
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def newton_logistic(X, y, w0, lam, steps):
+            n, d = X.shape
+            w = w0
+            for _ in range(steps):
+                p = 1 / (1 + np.exp(-X @ w))
+                r = p * (1 - p)
+                gradient = X.T @ (p - y) + 2 * lam * w
+                hessian = (X.T * r) @ X + 2 * lam * np.eye(d)
+                w = w - np.linalg.solve(hessian, gradient)
+            return w
+    """,
+)
 
 
 def case(rng: Generator, n: int, d: int, steps: int, kind: str = "") -> Call:
@@ -252,41 +252,4 @@ code.mistake(
     "The likelihood's terms were averaged. They are summed, which matters beside the penalty.",
     {"(p - y)": "(p - y) / n", "* r) @ X": "* r) @ X / n"},
 )
-code.mistake(
-    "off-by-one",
-    "There is one step too many or too few.",
-    *each("range(steps)", "range(1, steps)", "range(steps + 1)"),
-)
 code.mistake("start-ignored", "The run starts from zero, not from `w0`.", {"w = w0": "w = 0 * w0"})
-
-code.alternative(
-    "iteratively reweighted least squares",
-    """
-    import numpy as np
-
-    def newton_logistic(X, y, w, lam, steps):
-        for _ in range(steps):
-            z = X @ w
-            p = (1 + np.tanh(z / 2)) / 2
-            R = np.diag(p * (1 - p))
-            w = np.linalg.inv(X.T @ R @ X + 2 * lam * np.eye(len(w))) @ X.T @ (R @ z + y - p)
-        return w
-    """,
-)
-code.alternative(
-    "maximising, point by point and in place",
-    """
-    import math
-    import numpy as np
-
-    def newton_logistic(X, y, w0, lam, steps):
-        for _ in range(steps):
-            g, H = -2 * lam * w0, -2 * lam * np.identity(len(w0))
-            for x, label in zip(X, y):
-                p = 1 / (1 + math.exp(-x @ w0))
-                g += (label - p) * x
-                H -= p * (1 - p) * np.outer(x, x)
-            w0 -= np.linalg.lstsq(H, g, rcond=None)[0]
-        return list(w0)
-    """,
-)

@@ -12,7 +12,6 @@ from gradrill_graders.authoring import (
     Part,
     Problem,
     Question,
-    each,
 )
 from gradrill_graders.references import Array
 from gradrill_graders.references.softmax import softmax_cross_entropy
@@ -27,6 +26,61 @@ problem = Problem(
     source="Extends the CS189 midterm review, part A",
     related=["code-gradient-descent", "gd-steps", "code-softmax-ce", "backprop-order"],
 )
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    points = rng.choice([-2, -1, 1, 2, 3], 4, replace=False).reshape(2, 2)
+    return {"points": points, "labels": rng.permutation(2), "steps": rng.integers(2, 5)}
+
+
+@problem.ask
+def ask(points: list[list[int]], labels: list[int], steps: int) -> Question:
+    X, y, W = np.array(points, dtype=float), np.array(labels), np.zeros((2, 2))
+    example = Call(run, W, np.array([1.0, 1.0]), X, y, steps, 0.1, 0.0, "mean")
+    gradient = softmax_cross_entropy(X @ W.T, y).gradient.T @ X
+    return Question(
+        statement="""
+            PyTorch splits training among three objects. The **model** maps inputs to logits, the
+            **loss function** compares logits with labels, and the **optimiser** changes the model's
+            parameters, using the gradients that are stored with them. You write the loop that
+            makes them work together.
+        """,
+        parts=[
+            Part(
+                """
+                Write `train(model, loss_fn, optimiser, X, y, steps)`. It makes `steps` updates to
+                `model`, each from the gradient of the loss on the whole batch at the parameters of
+                that moment. It returns a list of `steps` numbers: the loss **before** each update.
+
+                - `X` is a float32 tensor of shape `(n, d)`, and `y` holds `n` integer labels.
+                - `loss_fn` is a `torch.nn.CrossEntropyLoss`, and `optimiser` already holds the
+                  model's parameters. Their settings vary, so use the objects that you are given.
+                - `steps` is at least 1. The model has no stored gradients when you receive it.
+                - Each result must be within 1e-4 of its largest expected magnitude.
+                """,
+                code.with_examples(example),
+            )
+        ],
+        hints=[
+            "Which call fills each parameter's `.grad`, and which call reads it?",
+            "If only your first step is right, ask what is left over from it.",
+            "Look up what `CrossEntropyLoss` expects as its first argument.",
+        ],
+        solution=r"""
+            Each step has four calls. `zero_grad` clears the stored gradients, which matters because
+            `backward` adds to them. The forward pass builds a fresh graph. `backward` fills
+            `.grad`, and `step` uses it. The loss takes raw logits, as it has its own log-softmax.
+
+            In the example, the logits start equal, so each probability in $P$ is $\frac12$ and the
+            first loss is $\ln 2$. With one-hot labels $Y$, the weights' gradient is
+
+            $$\tfrac12 (P - Y)^\top X = <<gradient>>,$$
+
+            so the first step, at rate $0.1$, moves $W$ from zero to $<<moved>>$.
+        """,
+        values={"gradient": gradient, "moved": -0.1 * gradient},
+    )
 
 
 class Trained(NamedTuple):
@@ -92,61 +146,6 @@ code = Code(
             return losses
     """,
 )
-
-
-@problem.draw
-def draw(rng: Generator) -> Parameters:
-    points = rng.choice([-2, -1, 1, 2, 3], 4, replace=False).reshape(2, 2)
-    return {"points": points, "labels": rng.permutation(2), "steps": rng.integers(2, 5)}
-
-
-@problem.ask
-def ask(points: list[list[int]], labels: list[int], steps: int) -> Question:
-    X, y, W = np.array(points, dtype=float), np.array(labels), np.zeros((2, 2))
-    example = Call(run, W, np.array([1.0, 1.0]), X, y, steps, 0.1, 0.0, "mean")
-    gradient = softmax_cross_entropy(X @ W.T, y).gradient.T @ X
-    return Question(
-        statement="""
-            PyTorch splits training among three objects. The **model** maps inputs to logits, the
-            **loss function** compares logits with labels, and the **optimiser** changes the model's
-            parameters, using the gradients that are stored with them. You write the loop that
-            makes them work together.
-        """,
-        parts=[
-            Part(
-                """
-                Write `train(model, loss_fn, optimiser, X, y, steps)`. It makes `steps` updates to
-                `model`, each from the gradient of the loss on the whole batch at the parameters of
-                that moment. It returns a list of `steps` numbers: the loss **before** each update.
-
-                - `X` is a float32 tensor of shape `(n, d)`, and `y` holds `n` integer labels.
-                - `loss_fn` is a `torch.nn.CrossEntropyLoss`, and `optimiser` already holds the
-                  model's parameters. Their settings vary, so use the objects that you are given.
-                - `steps` is at least 1. The model has no stored gradients when you receive it.
-                - Each result must be within 1e-4 of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
-        hints=[
-            "Which call fills each parameter's `.grad`, and which call reads it?",
-            "If only your first step is right, ask what is left over from it.",
-            "Look up what `CrossEntropyLoss` expects as its first argument.",
-        ],
-        solution=r"""
-            Each step has four calls. `zero_grad` clears the stored gradients, which matters because
-            `backward` adds to them. The forward pass builds a fresh graph. `backward` fills
-            `.grad`, and `step` uses it. The loss takes raw logits, as it has its own log-softmax.
-
-            In the example, the logits start equal, so each probability in $P$ is $\frac12$ and the
-            first loss is $\ln 2$. With one-hot labels $Y$, the weights' gradient is
-
-            $$\tfrac12 (P - Y)^\top X = <<gradient>>,$$
-
-            so the first step, at rate $0.1$, moves $W$ from zero to $<<moved>>$.
-        """,
-        values={"gradient": gradient, "moved": -0.1 * gradient},
-    )
 
 
 def case(
@@ -240,11 +239,6 @@ code.mistake(
     {"loss.item()": f"{LOSS}.item()"},
 )
 code.mistake(
-    "steps-miscounted",
-    "There must be exactly `steps` updates, and a loss for each.",
-    *each("range(steps)", "range(steps + 1)", "range(1, steps)", "range(1)"),
-)
-code.mistake(
     "forward-outside-loop",
     "The forward pass ran only once. The parameters change, so every step needs a new one.",
     {"losses = []": "losses, logits = [], model(X)", LOSS: "loss_fn(logits, y)"},
@@ -259,37 +253,4 @@ code.mistake(
     "optimiser-state-lost",
     "The optimiser's momentum was lost. Use the one that you are given, for every step.",
     {STEP: f"{STEP}; optimiser.state.clear()"},
-)
-
-code.alternative(
-    "clearing the model's gradients last",
-    """
-    import torch
-
-    def train(model, loss_fn, optimiser, X, y, steps):
-        model.train()
-        losses = torch.empty(steps)
-        for step in range(steps):
-            loss = loss_fn(model(X), y)
-            losses[step] = loss.detach()
-            loss.backward()
-            optimiser.step()
-            model.zero_grad(set_to_none=False)
-        return losses
-    """,
-)
-code.alternative(
-    "a closure that sets each gradient",
-    """
-    import torch
-
-    def train(model, loss_fn, optimiser, X, y, steps):
-        def closure():
-            loss, parameters = loss_fn(model(X), y), list(model.parameters())
-            for parameter, gradient in zip(parameters, torch.autograd.grad(loss, parameters)):
-                parameter.grad = gradient
-            return loss
-
-        return [optimiser.step(closure) for _ in range(steps)]
-    """,
 )

@@ -25,40 +25,6 @@ problem = Problem(
     related=["batchnorm-by-hand", "torch-residual-block", "code-cnn-stack"],
 )
 
-code = Code(
-    functions=[batch_norm],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
-            """Normalise x, (N, C) or (N, C, H, W). Return (y, running_mean, running_var)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
-            axes = (0,) if x.ndim == 2 else (0, 2, 3)  # all but the channels
-            if training:
-                mean, var = x.mean(axis=axes), x.var(axis=axes)
-                n = x.size // len(gamma)
-                unbiased = var * n / (n - 1)
-                running_mean = (1 - momentum) * running_mean + momentum * mean
-                running_var = (1 - momentum) * running_var + momentum * unbiased
-            else:
-                mean, var = running_mean, running_var
-
-            def spread(vector):  # lines it up with the channel axis
-                return np.expand_dims(vector, axes)
-
-            normalised = (x - spread(mean)) / spread(np.sqrt(var + eps))
-            return spread(gamma) * normalised + spread(beta), running_mean, running_var
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -136,6 +102,41 @@ def ask(centres: list[int], gamma: list[int], beta: list[int]) -> Question:
     )
 
 
+code = Code(
+    functions=[batch_norm],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
+            """Normalise x, (N, C) or (N, C, H, W). Return (y, running_mean, running_var)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
+            axes = (0,) if x.ndim == 2 else (0, 2, 3)  # all but the channels
+            if training:
+                mean, var = x.mean(axis=axes), x.var(axis=axes)
+                n = x.size // len(gamma)
+                unbiased = var * n / (n - 1)
+                running_mean = (1 - momentum) * running_mean + momentum * mean
+                running_var = (1 - momentum) * running_var + momentum * unbiased
+            else:
+                mean, var = running_mean, running_var
+
+            def spread(vector):  # lines it up with the channel axis
+                return np.expand_dims(vector, axes)
+
+            normalised = (x - spread(mean)) / spread(np.sqrt(var + eps))
+            return spread(gamma) * normalised + spread(beta), running_mean, running_var
+    """,
+)
+
+
 def batch(rng: Generator, *shape: int) -> Array:
     """Different positive numbers, so that no mean or variance is 0."""
     return rng.choice(np.arange(1, np.prod(shape) + 4) / 2, shape, replace=False)
@@ -211,11 +212,6 @@ code.mistake(
     {"var + eps": "np.maximum(var, eps)"},
 )
 code.mistake(
-    "root-lost",
-    "You divided by the variance. Divide by the square root of variance plus ε.",
-    {"np.sqrt(var + eps)": "var + eps"},
-)
-code.mistake(
     "momentum-reversed",
     "The momentum is the wrong way round. Here it is the weight of the new batch.",
     {"    if training:": "    momentum = 1 - momentum\n    if training:"},
@@ -268,40 +264,5 @@ code.mistake(
     {"np.expand_dims(vector, axes)": "vector"},
     only_when=lambda x, *_: x.ndim == 4,
 )
+
 code.equivalent("x.size / len(gamma)", "The size is a multiple of the number of channels.")
-
-code.alternative(
-    "one channel at a time, in place",
-    """
-    import math
-    import statistics
-
-    def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
-        for c in range(x.shape[1]):
-            mean, var = running_mean[c], running_var[c]
-            if training:
-                values = x[:, c].ravel().tolist()
-                mean, var = statistics.fmean(values), statistics.pvariance(values)
-                running_mean[c] += momentum * (mean - running_mean[c])
-                running_var[c] += momentum * (statistics.variance(values) - running_var[c])
-            x[:, c] = gamma[c] * (x[:, c] - mean) / math.sqrt(var + eps) + beta[c]
-        return x, running_mean, running_var
-    """,
-)
-code.alternative(
-    "raw moments, folded into one scale and shift",
-    """
-    import numpy as np
-
-    def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
-        rows = x.swapaxes(0, 1).reshape(len(gamma), -1)
-        n, old = rows.shape[1], np.array([running_mean, running_var])
-        (mean, var), new = old, old
-        if training:
-            mean = rows.sum(axis=1) / n
-            var = (rows**2).sum(axis=1) / n - mean**2
-            new = old + momentum * (np.array([mean, var * n / (n - 1)]) - old)
-        scale = gamma * (var + eps) ** -0.5
-        return (x.swapaxes(1, -1) * scale + beta - mean * scale).swapaxes(1, -1), *new
-    """,
-)

@@ -18,49 +18,6 @@ problem = Problem(
 )
 
 
-def compare(result: Array, expected: object, *_: object) -> str | None:
-    """As the default, but in the statement's words."""
-    names = ["C_out", "H_out", "W_out"] if result.ndim else ["The count"]
-    for name, actual, wanted in zip(
-        names, np.ravel(result), np.ravel(np.array(expected)), strict=True
-    ):
-        if actual != wanted:
-            return f"{name} should be {wanted}, but is {actual:.15g}."
-    return None
-
-
-code = Code(
-    compare=compare,
-    functions=[conv_output_shape, conv_parameter_count],
-    libraries=["numpy", "scipy", "torch"],
-    starter='''
-        def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
-            """Return (C_out, H_out, W_out) for an input of shape (C, H, W)."""
-            ...
-
-
-        def conv_parameter_count(in_channels, out_channels, kernel_size):
-            """Return the number of weights and biases in the layer."""
-            ...
-    ''',
-    solution="""
-        def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
-            c, h, w = input_shape
-            k_h, k_w = kernel_size
-            s_h, s_w = stride
-            p_h, p_w = padding
-            h_out = (h + 2 * p_h - k_h) // s_h + 1
-            w_out = (w + 2 * p_w - k_w) // s_w + 1
-            return out_channels, h_out, w_out
-
-
-        def conv_parameter_count(in_channels, out_channels, kernel_size):
-            height, width = kernel_size
-            return (in_channels * height * width + 1) * out_channels
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     return {
@@ -130,6 +87,49 @@ def ask(
             "count": rf"({weights} + 1) \cdot {filters} = {count}",
         },
     )
+
+
+def compare(result: Array, expected: object, *_: object) -> str | None:
+    """As the default, but in the statement's words."""
+    names = ["C_out", "H_out", "W_out"] if result.ndim else ["The count"]
+    for name, actual, wanted in zip(
+        names, np.ravel(result), np.ravel(np.array(expected)), strict=True
+    ):
+        if actual != wanted:
+            return f"{name} should be {wanted}, but is {actual:.15g}."
+    return None
+
+
+code = Code(
+    compare=compare,
+    functions=[conv_output_shape, conv_parameter_count],
+    libraries=["numpy", "scipy", "torch"],
+    starter='''
+        def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
+            """Return (C_out, H_out, W_out) for an input of shape (C, H, W)."""
+            ...
+
+
+        def conv_parameter_count(in_channels, out_channels, kernel_size):
+            """Return the number of weights and biases in the layer."""
+            ...
+    ''',
+    solution="""
+        def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
+            c, h, w = input_shape
+            k_h, k_w = kernel_size
+            s_h, s_w = stride
+            p_h, p_w = padding
+            h_out = (h + 2 * p_h - k_h) // s_h + 1
+            w_out = (w + 2 * p_w - k_w) // s_w + 1
+            return out_channels, h_out, w_out
+
+
+        def conv_parameter_count(in_channels, out_channels, kernel_size):
+            height, width = kernel_size
+            return (in_channels * height * width + 1) * out_channels
+    """,
+)
 
 
 def numbers(rng: Generator, low: int, high: int) -> Pair:
@@ -301,9 +301,7 @@ code.mistake(
 code.mistake(
     "kernel-ignored",
     "The kernel's size was not subtracted. The filter has to fit inside the padded image.",
-    *on_either_axis(
-        "({n} + 2 * {p}) // {s} + 1", "({n} + 2 * {p}) // {s}", "({n} + 2 * {p} + {k}) // {s} + 1"
-    ),
+    *on_either_axis("({n} + 2 * {p}) // {s} + 1", "({n} + 2 * {p}) // {s}"),
 )
 code.mistake(
     "square-assumed",
@@ -322,10 +320,6 @@ code.mistake(
     "axes-swapped",
     "Height and width were swapped. Every pair is `(h, w)`, and the result is `(C, H, W)`.",
     {"h_out, w_out": "w_out, h_out"},
-    {"c, h, w =": "c, w, h ="},
-    {"k_h, k_w =": "k_w, k_h ="},
-    {"s_h, s_w =": "s_w, s_h ="},
-    {"p_h, p_w =": "p_w, p_h ="},
     {"k_h, k_w =": "k_w, k_h =", "s_h, s_w =": "s_w, s_h =", "p_h, p_w =": "p_w, p_h ="},
 )
 code.mistake(
@@ -373,7 +367,6 @@ code.mistake(
         "{c} * ({area} + 1) * {f}",
         "({c} + 1) * {area} * {f}",
         "{c} * {area} * ({f} + 1)",
-        "({c} * {area} + 2) * {f}",
     ),
 )
 code.mistake(
@@ -395,45 +388,4 @@ code.mistake(
         "({c} * (height + width) + 1) * {f}",
         "({c} * height + 1) * {f}",
     ),
-)
-
-code.alternative(
-    "counting positions",
-    """
-    def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
-        shape = [out_channels]
-        for size, k, s, p in zip(input_shape[1:], kernel_size, stride, padding):
-            shape.append(len(range(-p, size + p - k + 1, s)))
-        return shape
-
-    def conv_parameter_count(in_channels, out_channels, kernel_size):
-        return sum(1 + in_channels * kernel_size[0] * kernel_size[1] for _ in range(out_channels))
-    """,
-)
-code.alternative(
-    "NumPy floats",
-    """
-    import numpy as np
-
-    def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
-        room = np.array(input_shape[1:]) + 2 * np.array(padding) - np.array(kernel_size)
-        return np.append(out_channels, np.floor(room / np.array(stride) + 1))
-
-    def conv_parameter_count(in_channels, out_channels, kernel_size):
-        return np.prod([in_channels, out_channels, *kernel_size]) + out_channels
-    """,
-)
-code.alternative(
-    "asking torch",
-    """
-    import torch
-
-    def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
-        layer = torch.nn.Conv2d(input_shape[0], out_channels, kernel_size, stride, padding)
-        return layer(torch.zeros(input_shape)).shape
-
-    def conv_parameter_count(in_channels, out_channels, kernel_size):
-        layer = torch.nn.Conv2d(in_channels, out_channels, kernel_size)
-        return sum(parameter.numel() for parameter in layer.parameters())
-    """,
 )

@@ -24,78 +24,8 @@ problem = Problem(
     related=["conv-shape", "conv-params", "code-cnn-shapes", "torch-cnn-module"],
 )
 
+
 Shape = tuple[int, int, int]
-NORM, RELU, FLATTEN = ("batchnorm",), ("relu",), ("flatten",)
-
-
-class Stack(list[Layer]):
-    """A list that is shown with one layer on each line."""
-
-    def __repr__(self) -> str:
-        return "[" + ",\n ".join(map(repr, self)) + "]"
-
-
-def stack(shape: Shape, *layers: Layer) -> Call:
-    return Call(summarise_stack, shape, Stack(layers))
-
-
-def prefixes(shape: Shape, layers: list[Layer]) -> Iterator[tuple[str, Call]]:
-    for count, layer in enumerate(layers, 1):
-        yield f"layer {count} ({layer[0]})", stack(shape, *layers[:count])
-
-
-def compare(result: Summary, expected: Summary, _: Shape, layers: list[Layer]) -> str | None:
-    """As the default, but it names the first wrong shape rather than the worst."""
-    for place, (actual, wanted) in enumerate(zip(result.shapes, expected.shapes, strict=True)):
-        if not np.array_equal(actual, wanted):
-            got = ", ".join(f"{size:.15g}" for size in actual)
-            where = f"After layer {place + 1} ({layers[place][0]})"
-            return f"{where} the shape should be {tuple(wanted.tolist())}, but is ({got})."
-    if result.parameters != expected.parameters:
-        return f"There should be {expected.parameters} parameters, not {result.parameters:.15g}."
-    return None
-
-
-code = Code(
-    functions=[summarise_stack],
-    libraries=["numpy", "scipy"],
-    compare=compare,
-    stages=prefixes,
-    starter='''
-        def summarise_stack(input_shape, layers):
-            """Return (shapes, parameters): the (C, H, W) after each layer, and the total count."""
-            ...
-    ''',
-    solution="""
-        def positions(length, span, stride):
-            return (length - span) // stride + 1
-
-
-        def summarise_stack(input_shape, layers):
-            c, h, w = input_shape
-            shapes, parameters = [], 0
-            for kind, *settings in layers:
-                if kind == "conv":
-                    filters, kernel, stride, padding, dilation = settings
-                    span = dilation * (kernel - 1) + 1
-                    parameters += (c * kernel**2 + 1) * filters
-                    h, w = (positions(size + 2 * padding, span, stride) for size in (h, w))
-                    c = filters
-                elif kind == "pool":
-                    window, stride = settings
-                    h, w = (positions(size, window, stride) for size in (h, w))
-                elif kind == "batchnorm":
-                    parameters += 2 * c
-                elif kind == "flatten":
-                    c, h, w = c * h * w, 1, 1
-                elif kind == "linear":
-                    (outputs,) = settings
-                    parameters += (c + 1) * outputs
-                    c = outputs
-                shapes.append((c, h, w))
-            return shapes, parameters
-    """,
-)
 
 
 @problem.draw
@@ -184,6 +114,79 @@ def ask(image: list[int], filters: int, dilation: int, classes: int) -> Question
     )
 
 
+NORM, RELU, FLATTEN = ("batchnorm",), ("relu",), ("flatten",)
+
+
+class Stack(list[Layer]):
+    """A list that is shown with one layer on each line."""
+
+    def __repr__(self) -> str:
+        return "[" + ",\n ".join(map(repr, self)) + "]"
+
+
+def stack(shape: Shape, *layers: Layer) -> Call:
+    return Call(summarise_stack, shape, Stack(layers))
+
+
+def prefixes(shape: Shape, layers: list[Layer]) -> Iterator[tuple[str, Call]]:
+    for count, layer in enumerate(layers, 1):
+        yield f"layer {count} ({layer[0]})", stack(shape, *layers[:count])
+
+
+def compare(result: Summary, expected: Summary, _: Shape, layers: list[Layer]) -> str | None:
+    """As the default, but it names the first wrong shape rather than the worst."""
+    for place, (actual, wanted) in enumerate(zip(result.shapes, expected.shapes, strict=True)):
+        if not np.array_equal(actual, wanted):
+            got = ", ".join(f"{size:.15g}" for size in actual)
+            where = f"After layer {place + 1} ({layers[place][0]})"
+            return f"{where} the shape should be {tuple(wanted.tolist())}, but is ({got})."
+    if result.parameters != expected.parameters:
+        return f"There should be {expected.parameters} parameters, not {result.parameters:.15g}."
+    return None
+
+
+code = Code(
+    functions=[summarise_stack],
+    libraries=["numpy", "scipy"],
+    compare=compare,
+    stages=prefixes,
+    starter='''
+        def summarise_stack(input_shape, layers):
+            """Return (shapes, parameters): the (C, H, W) after each layer, and the total count."""
+            ...
+    ''',
+    solution="""
+        def positions(length, span, stride):
+            return (length - span) // stride + 1
+
+
+        def summarise_stack(input_shape, layers):
+            c, h, w = input_shape
+            shapes, parameters = [], 0
+            for kind, *settings in layers:
+                if kind == "conv":
+                    filters, kernel, stride, padding, dilation = settings
+                    span = dilation * (kernel - 1) + 1
+                    parameters += (c * kernel**2 + 1) * filters
+                    h, w = (positions(size + 2 * padding, span, stride) for size in (h, w))
+                    c = filters
+                elif kind == "pool":
+                    window, stride = settings
+                    h, w = (positions(size, window, stride) for size in (h, w))
+                elif kind == "batchnorm":
+                    parameters += 2 * c
+                elif kind == "flatten":
+                    c, h, w = c * h * w, 1, 1
+                elif kind == "linear":
+                    (outputs,) = settings
+                    parameters += (c + 1) * outputs
+                    c = outputs
+                shapes.append((c, h, w))
+            return shapes, parameters
+    """,
+)
+
+
 def image(rng: Generator, smallest: int) -> Shape:
     height, width = rng.choice(range(smallest, smallest + 8), 2, replace=False).tolist()
     return int(rng.integers(2, 5)), height, width
@@ -255,13 +258,8 @@ code.mistake(
 code.mistake(
     "square-assumed",
     "The height and width were taken to be alike. Images need not be square, so track both.",
-    *each("c * h * w, 1, 1", "c * h * h, 1, 1", "c * w * w, 1, 1"),
+    {"c * h * w, 1, 1": "c * h * h, 1, 1"},
     {"c, h, w = input_shape": "c, h, _ = input_shape; w = h"},
-)
-code.mistake(
-    "dilation-ignored",
-    "The dilation was left out. It spreads the kernel over more pixels, so fewer positions fit.",
-    {"dilation * (kernel - 1) + 1": "kernel"},
 )
 code.mistake(
     "dilated-span",
@@ -288,7 +286,6 @@ code.mistake(
     "biases-lost",
     "Some biases were not counted. Each filter has one, and so has each output of a linear layer.",
     {"kernel**2 + 1": "kernel**2"},
-    {"(c + 1)": "c"},
     {"kernel**2 + 1": "kernel**2", "(c + 1)": "c"},
 )
 code.mistake(
@@ -310,54 +307,4 @@ code.mistake(
     "tiling-assumed",
     "Pooling just divided the size. That works only when the stride equals the window.",
     *each("positions(size, window, stride)", "size // stride", "size // window"),
-)
-
-code.alternative(
-    "counting positions, with a function for each kind",
-    """
-    def slide(sizes, taps, stride, padding=0, dilation=1):
-        last = max(range(0, taps * dilation, dilation))
-        return [len(range(-padding, size + padding - last, stride)) for size in sizes]
-
-    RULES = {
-        "conv": lambda s, f, k, *rest: ([f, *slide(s[1:], k, *rest)], f * s[0] * k * k + f),
-        "pool": lambda s, *settings: ([s[0], *slide(s[1:], *settings)], 0),
-        "batchnorm": lambda s: (s, s[0] + s[0]),
-        "relu": lambda s: (s, 0),
-        "flatten": lambda s: ([s[0] * s[1] * s[2], 1, 1], 0),
-        "linear": lambda s, outputs: ([outputs, 1, 1], s[0] * outputs + outputs),
-    }
-
-    def summarise_stack(input_shape, layers):
-        if not layers:
-            return [], 0
-        shape, count = RULES[layers[0][0]](input_shape, *layers[0][1:])
-        shapes, rest = summarise_stack(shape, layers[1:])
-        return [shape, *shapes], count + rest
-    """,
-)
-code.alternative(
-    "NumPy floats",
-    """
-    import numpy as np
-
-    def summarise_stack(input_shape, layers):
-        table, tensors = np.array([input_shape] * (len(layers) + 1), dtype=float), []
-        for before, after, layer in zip(table, table[1:], layers):
-            after[:] = before
-            match layer:
-                case "conv", f, k, s, p, d:
-                    after[:] = f, *np.floor((before[1:] + 2 * p - d * (k - 1) - 1) / s + 1)
-                    tensors += [(f, before[0], k, k), (f,)]
-                case "pool", k, s:
-                    after[1:] = np.ceil((before[1:] - k + 1) / s)
-                case ("batchnorm",):
-                    tensors += [(before[0],)] * 2
-                case ("flatten",):
-                    after[:] = before.prod(), 1, 1
-                case "linear", outputs:
-                    after[0] = outputs
-                    tensors += [(outputs, before[0]), (outputs,)]
-        return table[1:], sum(map(np.prod, tensors))
-    """,
 )

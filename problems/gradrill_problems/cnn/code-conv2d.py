@@ -27,52 +27,6 @@ problem = Problem(
     related=["conv-by-hand", "code-cnn-shapes", "code-maxpool", "torch-cnn-module"],
 )
 
-code = Code(
-    functions=[conv2d],
-    libraries=["numpy", "scipy"],
-    forbidden=[
-        "scipy.signal.convolve",
-        "scipy.signal.convolve2d",
-        "scipy.signal.correlate",
-        "scipy.signal.correlate2d",
-        "scipy.signal.fftconvolve",
-        "scipy.signal.oaconvolve",
-        "scipy.ndimage.convolve",
-        "scipy.ndimage.correlate",
-    ],
-    starter='''
-        import numpy as np
-
-
-        def conv2d(x, weight, bias, stride, padding):
-            """Convolve x, (N, C, H, W), with weight, (F, C, k_h, k_w), and add bias, (F,).
-
-            stride and padding are (h, w) pairs. Return an array of shape (N, F, H_out, W_out).
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def conv2d(x, weight, bias, stride, padding):
-            s_h, s_w = stride
-            p_h, p_w = padding
-            x = np.pad(x, [(0, 0), (0, 0), (p_h, p_h), (p_w, p_w)])
-            n, _, height, width = x.shape
-            filters, _, k_h, k_w = weight.shape
-            h_out = (height - k_h) // s_h + 1
-            w_out = (width - k_w) // s_w + 1
-            y = np.zeros((n, filters, h_out, w_out))
-            for i in range(h_out):
-                for j in range(w_out):
-                    top, left = i * s_h, j * s_w
-                    patch = x[:, :, top : top + k_h, left : left + k_w]
-                    y[:, :, i, j] = np.einsum("ncuv,fcuv->nf", patch, weight)
-            return y + bias[:, None, None]
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -141,6 +95,53 @@ def ask(image: list[list[int]], kernel: list[list[int]], bias: float) -> Questio
             "entry": example.expected[0, 0, 0, 1],
         },
     )
+
+
+code = Code(
+    functions=[conv2d],
+    libraries=["numpy", "scipy"],
+    forbidden=[
+        "scipy.signal.convolve",
+        "scipy.signal.convolve2d",
+        "scipy.signal.correlate",
+        "scipy.signal.correlate2d",
+        "scipy.signal.fftconvolve",
+        "scipy.signal.oaconvolve",
+        "scipy.ndimage.convolve",
+        "scipy.ndimage.correlate",
+    ],
+    starter='''
+        import numpy as np
+
+
+        def conv2d(x, weight, bias, stride, padding):
+            """Convolve x, (N, C, H, W), with weight, (F, C, k_h, k_w), and add bias, (F,).
+
+            stride and padding are (h, w) pairs. Return an array of shape (N, F, H_out, W_out).
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def conv2d(x, weight, bias, stride, padding):
+            s_h, s_w = stride
+            p_h, p_w = padding
+            x = np.pad(x, [(0, 0), (0, 0), (p_h, p_h), (p_w, p_w)])
+            n, _, height, width = x.shape
+            filters, _, k_h, k_w = weight.shape
+            h_out = (height - k_h) // s_h + 1
+            w_out = (width - k_w) // s_w + 1
+            y = np.zeros((n, filters, h_out, w_out))
+            for i in range(h_out):
+                for j in range(w_out):
+                    top, left = i * s_h, j * s_w
+                    patch = x[:, :, top : top + k_h, left : left + k_w]
+                    y[:, :, i, j] = np.einsum("ncuv,fcuv->nf", patch, weight)
+            return y + bias[:, None, None]
+    """,
+)
 
 
 def layer(
@@ -225,10 +226,7 @@ code.mistake(
     "axes-swapped",
     "Height and width were swapped. Arrays end in `(H, W)`, and every pair is `(h, w)`.",
     {"s_h, s_w =": "s_w, s_h ="},
-    {"p_h, p_w =": "p_w, p_h ="},
     {"s_h, s_w =": "s_w, s_h =", "p_h, p_w =": "p_w, p_h ="},
-    {"return y +": "return y.swapaxes(2, 3) +"},
-    {"ncuv,fcuv": "ncuv,fcvu"},
 )
 code.mistake(
     "square-assumed",
@@ -284,37 +282,4 @@ code.mistake(
         "    x[:, :, p_h:-p_h, p_w:-p_w] = inner"
     },
     fits=empty_slice,
-)
-
-code.alternative(
-    "a loop for every index",
-    """
-    import numpy as np
-
-    def conv2d(x, weight, bias, stride, padding):
-        (N, C, H, W), (F, _, k_h, k_w) = x.shape, weight.shape
-        tops = range(-padding[0], H + padding[0] - k_h + 1, stride[0])
-        lefts = range(-padding[1], W + padding[1] - k_w + 1, stride[1])
-        y = np.empty((N, F, len(tops), len(lefts)))
-        for n, f, i, j in np.ndindex(y.shape):
-            y[n, f, i, j] = bias[f]
-            for c, u, v in np.ndindex(C, k_h, k_w):
-                row, column = tops[i] + u, lefts[j] + v
-                if 0 <= row < H and 0 <= column < W:
-                    y[n, f, i, j] += weight[f, c, u, v] * x[n, c, row, column]
-        return y
-    """,
-)
-code.alternative(
-    "Fourier transforms",
-    """
-    import numpy as np
-
-    def conv2d(x, weight, bias, stride, padding):
-        x = np.pad(x, [(0, 0), (0, 0), (padding[0],) * 2, (padding[1],) * 2])
-        spectra = np.fft.fft2(x)[:, None] * np.fft.fft2(weight, x.shape[2:]).conj()
-        circular = np.fft.ifft2(spectra.sum(axis=2)).real + bias.reshape(-1, 1, 1)
-        rows, columns = np.subtract(x.shape[2:], weight.shape[2:]) + 1
-        return circular[..., : rows : stride[0], : columns : stride[1]]
-    """,
 )

@@ -26,38 +26,6 @@ problem = Problem(
     related=["pool-equivariance", "conv-shape", "code-conv2d"],
 )
 
-code = Code(
-    functions=[max_pool2d],
-    libraries=["numpy", "scipy"],
-    forbidden=["scipy.ndimage.maximum_filter", "scipy.ndimage.grey_dilation"],
-    starter='''
-        import numpy as np
-
-
-        def max_pool2d(x, window, stride):
-            """Pool x, (N, C, H, W), to (N, C, H_out, W_out). window and stride are (h, w) pairs."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def max_pool2d(x, window, stride):
-            n, channels, height, width = x.shape
-            k_h, k_w = window
-            s_h, s_w = stride
-            h_out = (height - k_h) // s_h + 1
-            w_out = (width - k_w) // s_w + 1
-            y = np.zeros((n, channels, h_out, w_out))
-            for i in range(h_out):
-                for j in range(w_out):
-                    top, left = i * s_h, j * s_w
-                    patch = x[:, :, top : top + k_h, left : left + k_w]
-                    y[:, :, i, j] = patch.max(axis=(2, 3))
-            return y
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -126,6 +94,39 @@ def ask(image: list[list[int]]) -> Question:
             "pooled": example.expected[0, 0],
         },
     )
+
+
+code = Code(
+    functions=[max_pool2d],
+    libraries=["numpy", "scipy"],
+    forbidden=["scipy.ndimage.maximum_filter", "scipy.ndimage.grey_dilation"],
+    starter='''
+        import numpy as np
+
+
+        def max_pool2d(x, window, stride):
+            """Pool x, (N, C, H, W), to (N, C, H_out, W_out). window and stride are (h, w) pairs."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def max_pool2d(x, window, stride):
+            n, channels, height, width = x.shape
+            k_h, k_w = window
+            s_h, s_w = stride
+            h_out = (height - k_h) // s_h + 1
+            w_out = (width - k_w) // s_w + 1
+            y = np.zeros((n, channels, h_out, w_out))
+            for i in range(h_out):
+                for j in range(w_out):
+                    top, left = i * s_h, j * s_w
+                    patch = x[:, :, top : top + k_h, left : left + k_w]
+                    y[:, :, i, j] = patch.max(axis=(2, 3))
+            return y
+    """,
+)
 
 
 def pooling(
@@ -221,7 +222,6 @@ code.mistake(
     "axes-swapped",
     "Height and width were swapped. Arrays end in `(H, W)`, and every pair is `(h, w)`.",
     {"s_h, s_w =": "s_w, s_h ="},
-    {"return y": "return y.swapaxes(2, 3)"},
 )
 code.mistake(
     "rows-compared",
@@ -233,34 +233,8 @@ code.mistake(
     "A maximum that occurs several times in a window was added up. Keep it once.",
     {MAXIMUM: "(patch * (patch == patch.max((2, 3), keepdims=True))).sum((2, 3))"},
 )
-code.mistake("averaged", "That is average pooling. Keep each maximum.", {".max(": ".mean("})
 code.mistake(
     "truncated",
     "The results were cut to whole numbers. Is your output array of an integer type?",
     {"w_out))": "w_out), dtype=int)"},
-)
-
-code.alternative(
-    "a view of every window",
-    """
-    from numpy.lib.stride_tricks import sliding_window_view
-
-    def max_pool2d(x, window, stride):
-        views = sliding_window_view(x, window, axis=(2, 3))
-        return views[:, :, :: stride[0], :: stride[1]].max(axis=(4, 5))
-    """,
-)
-code.alternative(
-    "plain lists, one axis at a time",
-    """
-    def pool(line, k, s):
-        return [max(line[start : start + k]) for start in range(0, len(line) - k + 1, s)]
-
-    def pool_map(rows, window, stride):
-        narrow = [pool(row, window[1], stride[1]) for row in rows]
-        return list(zip(*(pool(column, window[0], stride[0]) for column in zip(*narrow))))
-
-    def max_pool2d(x, window, stride):
-        return [[pool_map(rows, window, stride) for rows in image] for image in x.tolist()]
-    """,
 )

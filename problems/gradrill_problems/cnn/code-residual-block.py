@@ -26,49 +26,6 @@ problem = Problem(
     related=["residual-jacobian", "residual-purpose", "torch-residual-block", "code-mlp-backprop"],
 )
 
-code = Code(
-    functions=[residual_block],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def residual_block(X, W1, b1, W2, b2, U):
-            """Return (Y, dX): the output, and the loss's gradient for X, given U, that for Y."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def residual_block(X, W1, b1, W2, b2, U):
-            Z = X @ W1.T + b1
-            H = np.maximum(Z, 0)
-            Y = X + H @ W2.T + b2
-
-            dH = U @ W2
-            dZ = dH * (Z > 0)
-            dX = U + dZ @ W1
-            return Y, dX
-    """,
-)
-
-
-def whole_numbers(rng: Generator, n: int, d: int, m: int) -> list[Array]:
-    """Some hidden units are on and, if there are several, some off. None is at the kink."""
-    while True:
-        shapes = (n, d), (m, d), (m,), (d, m), (d,), (n, d)
-        arrays = [rng.choice([-2.0, -1, 1, 2, 3], shape) for shape in shapes]
-        X, W1, b1, *_ = arrays
-        b1 += 0.5 * np.any(X @ W1.T + b1 == 0, axis=0)
-        on = X @ W1.T + b1 > 0
-        if (
-            on.any()
-            and (on.size == 1 or not on.all())
-            and all(map(np.any, residual_block(*arrays)))
-        ):
-            return arrays
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -144,6 +101,50 @@ def ask(arrays: list[list[float]]) -> Question:
             "dx": tuple(example.expected.dX[0]),
         },
     )
+
+
+def whole_numbers(rng: Generator, n: int, d: int, m: int) -> list[Array]:
+    """Some hidden units are on and, if there are several, some off. None is at the kink."""
+    while True:
+        shapes = (n, d), (m, d), (m,), (d, m), (d,), (n, d)
+        arrays = [rng.choice([-2.0, -1, 1, 2, 3], shape) for shape in shapes]
+        X, W1, b1, *_ = arrays
+        b1 += 0.5 * np.any(X @ W1.T + b1 == 0, axis=0)
+        on = X @ W1.T + b1 > 0
+        if (
+            on.any()
+            and (on.size == 1 or not on.all())
+            and all(map(np.any, residual_block(*arrays)))
+        ):
+            return arrays
+
+
+code = Code(
+    functions=[residual_block],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def residual_block(X, W1, b1, W2, b2, U):
+            """Return (Y, dX): the output, and the loss's gradient for X, given U, that for Y."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def residual_block(X, W1, b1, W2, b2, U):
+            Z = X @ W1.T + b1
+            H = np.maximum(Z, 0)
+            Y = X + H @ W2.T + b2
+
+            dH = U @ W2
+            dZ = dH * (Z > 0)
+            dX = U + dZ @ W1
+            return Y, dX
+    """,
+)
 
 
 @code.cases("One sample")
@@ -225,7 +226,6 @@ code.mistake(
     "biases-lost",
     "A bias was left out. Each of the two linear layers adds its own.",
     {" + b1": ""},
-    {" + b2": ""},
     {" + b1": "", " + b2": ""},
 )
 code.mistake(
@@ -238,32 +238,4 @@ code.mistake(
     "mean-for-sum",
     "The gradient was divided by the batch size. Any such factor is already in `U`.",
     {"return Y, dX": "return Y, dX / len(X)"},
-)
-
-code.alternative(
-    "a Jacobian for each sample",
-    """
-    import numpy as np
-
-    def residual_block(X, W1, b1, W2, b2, U):
-        outputs, gradients = [], []
-        for x, u in zip(X, U):
-            z = W1 @ x + b1
-            gate = np.diag([1.0 if entry > 0 else 0.0 for entry in z])
-            outputs.append(x + W2 @ gate @ z + b2)
-            gradients.append((np.eye(len(x)) + W2 @ gate @ W1).T @ u)
-        return outputs, gradients
-    """,
-)
-code.alternative(
-    "index notation, in place",
-    """
-    import numpy as np
-
-    def residual_block(X, W1, b1, W2, b2, U):
-        H = (np.einsum("mj,nj->nm", W1, X) + b1).clip(min=0)
-        X += np.einsum("im,nm->ni", W2, H) + b2
-        U += np.einsum("ni,im,nm,mj->nj", U, W2, np.sign(H), W1)
-        return X, U
-    """,
 )

@@ -39,8 +39,85 @@ problem = Problem(
     related=["conv-shape", "conv-params", "code-cnn-stack", "torch-residual-block"],
 )
 
+
 Shape = tuple[int, ...]
 POOL = (2, 2)
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    while True:
+        # No two layers have the same width, so a parameter's shape says which layer it is in.
+        first, second = np.sort(rng.choice([4, 6, 8], 2, replace=False))
+        widths = [rng.choice([12, 16, 20]), rng.choice([2, 3, 5])][rng.integers(2) :]
+        image = (rng.choice([1, 3]), *rng.choice(range(12, 21), 2, replace=False))
+        stride = int(rng.integers(1, 3))  # the second convolution strides, or else is pooled
+        convs = [
+            Conv(first, rng.choice([3, 5]), 1, int(rng.integers(3)), True),
+            Conv(second, 3, stride, int(rng.integers(2)), stride == 1),
+        ]
+        if min(min(layer.output) for layer in layers_of(image, convs, widths)) > 1:
+            return {"image": image, "convolutions": convs, "widths": widths}
+
+
+@problem.ask
+def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> Question:
+    convs = [Conv(*conv) for conv in convolutions]
+    layers = layers_of(tuple(image), convs, widths)
+    code = exercise(tuple(image), convs, layers)
+    return Question(
+        statement="""
+            A classifier takes images of shape $(C, H, W) = <<shape>>$, and gives a logit for each
+            of $<<classes>>$ classes. Its layers are, in order:
+
+            <<layers>>
+
+            Every convolution and linear layer has a bias. Padding is with zeros, on each side.
+            Pooling has no padding, and drops a last row or column that does not fill a window.
+            Flattening keeps the order (C, H, W).
+        """,
+        parts=[
+            Part(
+                """
+                Write `Net`, a subclass of `nn.Module` that is built with no arguments. Its
+                `forward` maps a tensor of shape `(N, C, H, W)` to one of shape `(N, <<classes>>)`,
+                for any `N` from 1 up.
+
+                - Name and arrange the layers as you like. We find the parameters by the shapes that
+                  `nn.Conv2d` and `nn.Linear` give them, and load our own values.
+                - Work out the sizes yourself.
+                - We compare the logits and a gradient at the input, each within 1e-4 of its largest
+                  expected magnitude.
+                """,
+                code.with_examples(Call(code.functions[0], 1, 0, 1)),
+            )
+        ],
+        figures=[diagram(tuple(image), layers)],
+        hints=[
+            "Create the layers in `__init__`, as attributes, so that their parameters are found.",
+            r"A convolution turns a length $n$ into $\lfloor (n + 2p - k) / s \rfloor + 1$. Track "
+            "the height and the width separately.",
+            "Run `torch.zeros(1, C, H, W)` through your first few layers, and print its shape.",
+        ],
+        solution="""
+            Each layer's inputs are the outputs of the one before, so follow one image's shape:
+
+            | Layer | Output |
+            |---|---|
+            <<table>>
+
+            Flattening keeps the batch axis. Nothing follows the last linear layer, because the loss
+            expects logits.
+        """,
+        values={
+            "shape": tuple(image),
+            "classes": widths[-1],
+            "layers": "\n".join(f"{i}. {layer.text}" for i, layer in enumerate(layers, 1)),
+            "table": "\n".join(
+                f"| `{layer.code}` | {' × '.join(map(str, layer.output))} |" for layer in layers
+            ),
+        },
+    )
 
 
 class Conv(NamedTuple):
@@ -56,11 +133,6 @@ class Layer(NamedTuple):
     code: str
     output: Shape
     weight: Shape = ()
-
-
-class Result(NamedTuple):
-    logits: Array
-    input_gradient: Array
 
 
 def layers_of(image: Shape, convs: list[Conv], widths: list[int]) -> list[Layer]:
@@ -81,20 +153,23 @@ def layers_of(image: Shape, convs: list[Conv], widths: list[int]) -> list[Layer]
     return layers[:-1]
 
 
-@problem.draw
-def draw(rng: Generator) -> Parameters:
-    while True:
-        # No two layers have the same width, so a parameter's shape says which layer it is in.
-        first, second = np.sort(rng.choice([4, 6, 8], 2, replace=False))
-        widths = [rng.choice([12, 16, 20]), rng.choice([2, 3, 5])][rng.integers(2) :]
-        image = (rng.choice([1, 3]), *rng.choice(range(12, 21), 2, replace=False))
-        stride = int(rng.integers(1, 3))  # the second convolution strides, or else is pooled
-        convs = [
-            Conv(first, rng.choice([3, 5]), 1, int(rng.integers(3)), True),
-            Conv(second, 3, stride, int(rng.integers(2)), stride == 1),
-        ]
-        if min(min(layer.output) for layer in layers_of(image, convs, widths)) > 1:
-            return {"image": image, "convolutions": convs, "widths": widths}
+def diagram(image: Shape, layers: list[Layer]) -> Figure:
+    """The layers wind from left to right and back, four to a row."""
+    names = ["Image\n" + " × ".join(map(str, image))]
+    names += [layer.text.partition(",")[0].replace(": ", "\n") for layer in layers]
+    at = [(3 - i % 4 if i // 4 % 2 else i % 4, -(i // 4)) for i in range(len(names))]
+    return plot.figure(
+        "The layers of the list above, each feeding the next.",
+        plot.boxes(at, names),
+        plot.arrows(at[:-1], at[1:]),
+        axes=False,
+        xlim=(-0.5, 3.5),
+    )
+
+
+class Result(NamedTuple):
+    logits: Array
+    input_gradient: Array
 
 
 def passes(x: Array, upstream: Array, convs: list[Conv], layers: list[list[Array]]) -> Result:
@@ -318,77 +393,3 @@ def exercise(image: Shape, convs: list[Conv], layers: list[Layer]) -> Code:
         {"self.layers(x)": "self.layers(x.detach())"},
     )
     return code
-
-
-def diagram(image: Shape, layers: list[Layer]) -> Figure:
-    """The layers wind from left to right and back, four to a row."""
-    names = ["Image\n" + " × ".join(map(str, image))]
-    names += [layer.text.partition(",")[0].replace(": ", "\n") for layer in layers]
-    at = [(3 - i % 4 if i // 4 % 2 else i % 4, -(i // 4)) for i in range(len(names))]
-    return plot.figure(
-        "The layers of the list above, each feeding the next.",
-        plot.boxes(at, names),
-        plot.arrows(at[:-1], at[1:]),
-        axes=False,
-        xlim=(-0.5, 3.5),
-    )
-
-
-@problem.ask
-def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> Question:
-    convs = [Conv(*conv) for conv in convolutions]
-    layers = layers_of(tuple(image), convs, widths)
-    code = exercise(tuple(image), convs, layers)
-    return Question(
-        statement="""
-            A classifier takes images of shape $(C, H, W) = <<shape>>$, and gives a logit for each
-            of $<<classes>>$ classes. Its layers are, in order:
-
-            <<layers>>
-
-            Every convolution and linear layer has a bias. Padding is with zeros, on each side.
-            Pooling has no padding, and drops a last row or column that does not fill a window.
-            Flattening keeps the order (C, H, W).
-        """,
-        parts=[
-            Part(
-                """
-                Write `Net`, a subclass of `nn.Module` that is built with no arguments. Its
-                `forward` maps a tensor of shape `(N, C, H, W)` to one of shape `(N, <<classes>>)`,
-                for any `N` from 1 up.
-
-                - Name and arrange the layers as you like. We find the parameters by the shapes that
-                  `nn.Conv2d` and `nn.Linear` give them, and load our own values.
-                - Work out the sizes yourself.
-                - We compare the logits and a gradient at the input, each within 1e-4 of its largest
-                  expected magnitude.
-                """,
-                code.with_examples(Call(code.functions[0], 1, 0, 1)),
-            )
-        ],
-        figures=[diagram(tuple(image), layers)],
-        hints=[
-            "Create the layers in `__init__`, as attributes, so that their parameters are found.",
-            r"A convolution turns a length $n$ into $\lfloor (n + 2p - k) / s \rfloor + 1$. Track "
-            "the height and the width separately.",
-            "Run `torch.zeros(1, C, H, W)` through your first few layers, and print its shape.",
-        ],
-        solution="""
-            Each layer's inputs are the outputs of the one before, so follow one image's shape:
-
-            | Layer | Output |
-            |---|---|
-            <<table>>
-
-            Flattening keeps the batch axis. Nothing follows the last linear layer, because the loss
-            expects logits.
-        """,
-        values={
-            "shape": tuple(image),
-            "classes": widths[-1],
-            "layers": "\n".join(f"{i}. {layer.text}" for i, layer in enumerate(layers, 1)),
-            "table": "\n".join(
-                f"| `{layer.code}` | {' × '.join(map(str, layer.output))} |" for layer in layers
-            ),
-        },
-    )

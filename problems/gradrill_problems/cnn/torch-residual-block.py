@@ -36,15 +36,122 @@ problem = Problem(
     related=["code-residual-block", "residual-jacobian", "code-batchnorm", "torch-cnn-module"],
 )
 
+
 EPS = 1e-5
+NAMES = {"conv1": "Conv 1", "conv2": "Conv 2", "relu": "ReLU"}
+
+Backward = Callable[[Array], Array]
+
+
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    pre, k = rng.random() < 0.5, int(rng.choice([3, 5]))
+    settings = [int(rng.integers(3, 6)), int(rng.integers(1, 3)), 1, rng.random() < 0.5]
+    x, *rest = case(rng, reference(pre, k), (1, 1, 2, 3), *settings).arguments
+    return {"pre": pre, "k": k, "x": x, "settings": rest}
+
+
+@problem.ask
+def ask(pre: bool, k: int, x: list[list[list[list[float]]]], settings: list[int]) -> Question:
+    code = exercise(pre, k)
+    c_mid, c_out, _, training, _ = settings
+    steps = {
+        "conv1": f"A {k} × {k} convolution to `c_mid` channels, with the block's `stride`",
+        "conv2": f"A {k} × {k} convolution to `c_out` channels, with stride 1",
+        "relu": "ReLU",
+    }
+    return Question(
+        statement=r"""
+            A residual block takes $x$, with `c_in` channels, and computes
+
+            $$y = <<formula>>.$$
+
+            The **branch** applies, in order:
+
+            <<branch>>
+
+            Both convolutions pad each side with zeros, to a depth of $<<padding>>$. The **skip** is
+            the identity if `c_in == c_out` and `stride == 1`. Otherwise it is a 1 × 1 convolution
+            to `c_out` channels, with the block's `stride`, no padding and no batch norm. **No
+            convolution has a bias.**
+        """,
+        parts=[
+            Part(
+                """
+                Write `Block`, a subclass of `nn.Module` that is built as
+                `Block(c_in, c_mid, c_out, stride)`. Its `forward` takes a tensor of shape
+                `(N, c_in, H, W)`, where any size may be 1.
+
+                - Use `nn.BatchNorm2d`, with its default settings. The block must follow `train()`
+                  and `eval()`.
+                - Name and arrange the layers as you like, but create none that is not used. We find
+                  them by their shapes and load our own values, so `c_mid` always differs from
+                  `c_in` and from `c_out`.
+                - We compare the output and a gradient at the input, each within 1e-4 of its largest
+                  expected magnitude.
+                """,
+                code.with_examples(Call(code.functions[0], np.array(x), *settings)),
+            )
+        ],
+        figures=[diagram(pre)],
+        hints=[
+            "A batch norm's size is the number of channels that reach it.",
+            "Decide on the skip in `__init__`. `nn.Identity()` saves an `if` in `forward`.",
+            "Layers that are attributes of the block follow its mode with no help from you.",
+        ],
+        solution=r"""
+            The padding makes a convolution of stride $s$ turn a length $H$ into
+            $\lceil H / s \rceil$. So does an unpadded 1 × 1 convolution of that stride, which is
+            why the two paths can be added. Going backwards, the sum hands its gradient to both,
+            so some reaches $x$ however little passes through the branch.
+
+            The example has `c_in = 1`, `c_mid = <<c_mid>>` and `c_out = <<c_out>>`. Its kernels
+            have the shapes $<<kernel1>>$ and $<<kernel2>>$, its batch norms have sizes <<sizes>>,
+            and its skip is <<skip>>. It is in <<mode>>.
+        """,
+        values={
+            "formula": (r"#" if pre else r"\operatorname{ReLU}(#)").replace(
+                "#", r"\operatorname{branch}(x) + \operatorname{skip}(x)"
+            ),
+            "branch": "\n".join(
+                f"{i}. {steps.get(name, 'Batch norm')}" for i, name in enumerate(ORDERS[pre], 1)
+            ),
+            "padding": k // 2,
+            "c_mid": c_mid,
+            "c_out": c_out,
+            "kernel1": (c_mid, 1, k, k),
+            "kernel2": (c_out, c_mid, k, k),
+            "sizes": f"1 and {c_mid}" if pre else f"{c_mid} and {c_out}",
+            "skip": "the identity" if c_out == 1 else "a 1 × 1 convolution",
+            "mode": "training mode, so batch norm uses the batch's own mean and variance"
+            if training
+            else "evaluation mode, so batch norm uses its running mean and variance",
+        },
+    )
+
+
+def diagram(pre: bool) -> Figure:
+    names = [NAMES.get(name, "Batch\nnorm") for name in ORDERS[pre]]
+    names = ["x", *names, "+", *["ReLU"] * (not pre), "y"]
+    at, plus = [(i, 0) for i in range(len(names))], (names.index("+"), 0)
+    skip = (plus[0] / 2, 1)
+    return plot.figure(
+        "Two paths lead from x to a sum: the branch, through its layers in the order listed, and "
+        f"the skip. The sum {'is' if pre else 'passes through a ReLU to give'} the output y.",
+        plot.boxes([*at, skip], [*names, "identity, or 1 × 1 convolution"]),
+        plot.arrows(at[:-1], at[1:]),
+        plot.arrows([at[0], skip], [skip, plus], "skip"),
+        axes=False,
+        xlim=(-0.3, len(names) - 0.7),
+        ylim=(-0.6, 1.4),
+    )
+
+
 # The branch's layers, by whether the block is of the pre-activation kind.
 ORDERS = {
     False: ["conv1", "norm1", "relu", "conv2", "norm2"],
     True: ["norm1", "relu", "conv1", "norm2", "relu", "conv2"],
 }
-NAMES = {"conv1": "Conv 1", "conv2": "Conv 2", "relu": "ReLU"}
-
-Backward = Callable[[Array], Array]
 
 
 class Result(NamedTuple):
@@ -344,107 +451,3 @@ def exercise(pre: bool, k: int) -> Code:
         fits=refused_if(lambda message: message.count(", 1, 1)") == 1),
     )
     return code
-
-
-def diagram(pre: bool) -> Figure:
-    names = [NAMES.get(name, "Batch\nnorm") for name in ORDERS[pre]]
-    names = ["x", *names, "+", *["ReLU"] * (not pre), "y"]
-    at, plus = [(i, 0) for i in range(len(names))], (names.index("+"), 0)
-    skip = (plus[0] / 2, 1)
-    return plot.figure(
-        "Two paths lead from x to a sum: the branch, through its layers in the order listed, and "
-        f"the skip. The sum {'is' if pre else 'passes through a ReLU to give'} the output y.",
-        plot.boxes([*at, skip], [*names, "identity, or 1 × 1 convolution"]),
-        plot.arrows(at[:-1], at[1:]),
-        plot.arrows([at[0], skip], [skip, plus], "skip"),
-        axes=False,
-        xlim=(-0.3, len(names) - 0.7),
-        ylim=(-0.6, 1.4),
-    )
-
-
-@problem.draw
-def draw(rng: Generator) -> Parameters:
-    pre, k = rng.random() < 0.5, int(rng.choice([3, 5]))
-    settings = [int(rng.integers(3, 6)), int(rng.integers(1, 3)), 1, rng.random() < 0.5]
-    x, *rest = case(rng, reference(pre, k), (1, 1, 2, 3), *settings).arguments
-    return {"pre": pre, "k": k, "x": x, "settings": rest}
-
-
-@problem.ask
-def ask(pre: bool, k: int, x: list[list[list[list[float]]]], settings: list[int]) -> Question:
-    code = exercise(pre, k)
-    c_mid, c_out, _, training, _ = settings
-    steps = {
-        "conv1": f"A {k} × {k} convolution to `c_mid` channels, with the block's `stride`",
-        "conv2": f"A {k} × {k} convolution to `c_out` channels, with stride 1",
-        "relu": "ReLU",
-    }
-    return Question(
-        statement=r"""
-            A residual block takes $x$, with `c_in` channels, and computes
-
-            $$y = <<formula>>.$$
-
-            The **branch** applies, in order:
-
-            <<branch>>
-
-            Both convolutions pad each side with zeros, to a depth of $<<padding>>$. The **skip** is
-            the identity if `c_in == c_out` and `stride == 1`. Otherwise it is a 1 × 1 convolution
-            to `c_out` channels, with the block's `stride`, no padding and no batch norm. **No
-            convolution has a bias.**
-        """,
-        parts=[
-            Part(
-                """
-                Write `Block`, a subclass of `nn.Module` that is built as
-                `Block(c_in, c_mid, c_out, stride)`. Its `forward` takes a tensor of shape
-                `(N, c_in, H, W)`, where any size may be 1.
-
-                - Use `nn.BatchNorm2d`, with its default settings. The block must follow `train()`
-                  and `eval()`.
-                - Name and arrange the layers as you like, but create none that is not used. We find
-                  them by their shapes and load our own values, so `c_mid` always differs from
-                  `c_in` and from `c_out`.
-                - We compare the output and a gradient at the input, each within 1e-4 of its largest
-                  expected magnitude.
-                """,
-                code.with_examples(Call(code.functions[0], np.array(x), *settings)),
-            )
-        ],
-        figures=[diagram(pre)],
-        hints=[
-            "A batch norm's size is the number of channels that reach it.",
-            "Decide on the skip in `__init__`. `nn.Identity()` saves an `if` in `forward`.",
-            "Layers that are attributes of the block follow its mode with no help from you.",
-        ],
-        solution=r"""
-            The padding makes a convolution of stride $s$ turn a length $H$ into
-            $\lceil H / s \rceil$. So does an unpadded 1 × 1 convolution of that stride, which is
-            why the two paths can be added. Going backwards, the sum hands its gradient to both,
-            so some reaches $x$ however little passes through the branch.
-
-            The example has `c_in = 1`, `c_mid = <<c_mid>>` and `c_out = <<c_out>>`. Its kernels
-            have the shapes $<<kernel1>>$ and $<<kernel2>>$, its batch norms have sizes <<sizes>>,
-            and its skip is <<skip>>. It is in <<mode>>.
-        """,
-        values={
-            "formula": (r"#" if pre else r"\operatorname{ReLU}(#)").replace(
-                "#", r"\operatorname{branch}(x) + \operatorname{skip}(x)"
-            ),
-            "branch": "\n".join(
-                f"{i}. {steps.get(name, 'Batch norm')}" for i, name in enumerate(ORDERS[pre], 1)
-            ),
-            "padding": k // 2,
-            "c_mid": c_mid,
-            "c_out": c_out,
-            "kernel1": (c_mid, 1, k, k),
-            "kernel2": (c_out, c_mid, k, k),
-            "sizes": f"1 and {c_mid}" if pre else f"{c_mid} and {c_out}",
-            "skip": "the identity" if c_out == 1 else "a 1 × 1 convolution",
-            "mode": "training mode, so batch norm uses the batch's own mean and variance"
-            if training
-            else "evaluation mode, so batch norm uses its running mean and variance",
-        },
-    )

@@ -26,35 +26,6 @@ problem = Problem(
     related=["gaussian-density", "code-gaussian-mle", "code-gda"],
 )
 
-code = Code(
-    functions=[gaussian_logpdf],
-    libraries=["numpy", "scipy"],
-    forbidden=["scipy.stats.multivariate_normal"],
-    starter='''
-        import numpy as np
-
-
-        def gaussian_logpdf(X, mean, covariance):
-            """Return the log density of each row of X, with shape (n,).
-
-            X has shape (n, d), mean (d,) and covariance (d, d).
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gaussian_logpdf(X, mean, covariance):
-            n, d = X.shape
-            offsets = X - mean
-            solved = np.linalg.solve(covariance, offsets.T).T
-            distances = np.sum(offsets * solved, axis=1)
-            sign, log_det = np.linalg.slogdet(covariance)
-            return -(d * np.log(2 * np.pi) + log_det + distances) / 2
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -122,6 +93,36 @@ def ask(points: list[list[int]], mean: list[int], covariance: list[list[int]]) -
             "second": example.expected[1],
         },
     )
+
+
+code = Code(
+    functions=[gaussian_logpdf],
+    libraries=["numpy", "scipy"],
+    forbidden=["scipy.stats.multivariate_normal"],
+    starter='''
+        import numpy as np
+
+
+        def gaussian_logpdf(X, mean, covariance):
+            """Return the log density of each row of X, with shape (n,).
+
+            X has shape (n, d), mean (d,) and covariance (d, d).
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def gaussian_logpdf(X, mean, covariance):
+            n, d = X.shape
+            offsets = X - mean
+            solved = np.linalg.solve(covariance, offsets.T).T
+            distances = np.sum(offsets * solved, axis=1)
+            sign, log_det = np.linalg.slogdet(covariance)
+            return -(d * np.log(2 * np.pi) + log_det + distances) / 2
+    """,
+)
 
 
 def case(rng: Generator, n: int, d: int, scale: float = 1, away: float = 0) -> Call:
@@ -192,7 +193,6 @@ def density_out_of_range(X: Array, mean: Array, covariance: Array) -> bool:
 SOLVED = "np.linalg.solve(covariance, offsets.T).T"
 RESULT = "-(d * np.log(2 * np.pi) + log_det + distances) / 2"
 
-code.mistake("uncentred", "The mean was not subtracted from the points.", {"X - mean": "X"})
 code.mistake(
     "not-inverted",
     "The quadratic form uses the covariance. It needs the inverse.",
@@ -208,7 +208,7 @@ code.mistake(
 code.mistake(
     "dimension-lost",
     "The term in ln 2π is needed once for each of the d dimensions.",
-    *each("d * np.log", "np.log", "n * np.log", "0 * np.log"),
+    {"d * np.log": "np.log"},
 )
 code.mistake(
     "half-lost",
@@ -240,7 +240,6 @@ code.mistake(
     "There is a quadratic form for every pair of rows. Only the diagonal of that is wanted.",
     {"np.sum(offsets * solved, axis=1)": "offsets @ solved.T"},
 )
-code.mistake("wrong-axis", "Sum over the features, not over the points.", {"axis=1": "axis=0"})
 code.mistake(
     "summed",
     "The log densities were added up. Return one for each point.",
@@ -269,29 +268,4 @@ code.mistake(
     "logarithm is taken. Work with logarithms throughout.",
     *each(RESULT, f"np.log(np.exp({RESULT}))", f"np.log(np.exp({RESULT}) + 1e-300)"),
     only_when=density_out_of_range,
-)
-
-code.alternative(
-    "whitening with a Cholesky factor",
-    """
-    import numpy as np
-
-    def gaussian_logpdf(X, mean, covariance):
-        L = np.linalg.cholesky(covariance)
-        X -= mean
-        Z = np.linalg.solve(L, X.T)
-        return np.sum(-Z**2 / 2 - np.log(np.sqrt(2 * np.pi) * np.diag(L))[:, None], axis=0)
-    """,
-)
-code.alternative(
-    "a loop over the points, with eigenvalues",
-    """
-    import math
-    import numpy as np
-
-    def gaussian_logpdf(X, mean, covariance):
-        constant = sum(math.log(2 * math.pi * value) for value in np.linalg.eigvalsh(covariance))
-        precision = np.linalg.inv(covariance)
-        return [-0.5 * (constant + (x - mean) @ precision @ (x - mean)) for x in X]
-    """,
 )

@@ -27,37 +27,6 @@ problem = Problem(
     source="Extends Cambridge 4F10 Tripos 2019, question 4",
 )
 
-code = Code(
-    functions=[polynomial_kernel, rbf_kernel],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def polynomial_kernel(X, Z, c, p):
-            """Return the (n, m) matrix of (x·z + c)^p."""
-            ...
-
-
-        def rbf_kernel(X, Z, gamma):
-            """Return the (n, m) matrix of exp(-gamma |x - z|^2)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def polynomial_kernel(X, Z, c, p):
-            return (X @ Z.T + c) ** p
-
-
-        def rbf_kernel(X, Z, gamma):
-            differences = X[:, None, :] - Z[None, :, :]
-            squared = (differences**2).sum(axis=2)
-            return np.exp(-gamma * squared)
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -131,6 +100,38 @@ def ask(rows: list[list[int]], columns: list[list[int]], c: int, p: int, gamma: 
     )
 
 
+code = Code(
+    functions=[polynomial_kernel, rbf_kernel],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def polynomial_kernel(X, Z, c, p):
+            """Return the (n, m) matrix of (x·z + c)^p."""
+            ...
+
+
+        def rbf_kernel(X, Z, gamma):
+            """Return the (n, m) matrix of exp(-gamma |x - z|^2)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def polynomial_kernel(X, Z, c, p):
+            return (X @ Z.T + c) ** p
+
+
+        def rbf_kernel(X, Z, gamma):
+            differences = X[:, None, :] - Z[None, :, :]
+            squared = (differences**2).sum(axis=2)
+            return np.exp(-gamma * squared)
+    """,
+)
+
+
 SMALL = [(2, 3, 2), (2, 2, 2), (3, 2, 1), (3, 3, 3)]
 OTHER = [(1, 1, 1), (1, 4, 3), (4, 1, 2), (5, 7, 4), (30, 20, 6)]
 
@@ -190,7 +191,7 @@ code.mistake(
 code.mistake(
     "parameter-ignored",
     "`c` or `p` was not used as given. They are not always 1 and 2.",
-    *each(POLYNOMIAL, "(X @ Z.T) ** p", "(X @ Z.T + 1) ** p", "(X @ Z.T + c) ** 2", "X @ Z.T + c"),
+    *each(POLYNOMIAL, "(X @ Z.T) ** p", "(X @ Z.T + 1) ** p", "(X @ Z.T + c) ** 2"),
 )
 code.mistake(
     "offset-on-diagonal",
@@ -220,7 +221,7 @@ code.mistake(
 code.mistake(
     "cross-term",
     "In the expansion of the squared distance, the inner product has the coefficient −2.",
-    *each(SQUARED, f"{NORMS} - X @ Z.T", f"{NORMS} + 2 * X @ Z.T"),
+    {SQUARED: f"{NORMS} - X @ Z.T"},
 )
 code.mistake(
     "root-of-negative",
@@ -238,36 +239,4 @@ code.mistake(
         "-squared / (2 * gamma**2)",
         "-gamma * squared / 2",
     ),
-)
-code.mistake(
-    "exponent-sign",
-    "The exponent has lost its minus sign. Points that are further apart are less alike.",
-    {"-gamma": "gamma"},
-)
-
-code.alternative(
-    "plain loops and lists",
-    """
-    import math
-
-    def polynomial_kernel(X, Z, c, p):
-        return [[(sum(u * v for u, v in zip(x, z)) + c) ** p for z in Z] for x in X]
-
-    def rbf_kernel(X, Z, gamma):
-        return [[math.exp(-gamma * math.dist(x, z) ** 2) for z in Z] for x in X]
-    """,
-)
-code.alternative(
-    "inner products only, in float32",
-    """
-    import numpy as np
-
-    def polynomial_kernel(X, Z, c, p):
-        return np.power(np.einsum("id,jd->ij", X, Z).astype(np.float32) + c, p)
-
-    def rbf_kernel(X, Z, gamma):
-        X, Z = X.astype(np.float32), Z.astype(np.float32)
-        norms = np.add.outer(np.sum(X * X, axis=1), np.sum(Z * Z, axis=1))
-        return np.exp(gamma * (2 * np.inner(X, Z) - norms))
-    """,
 )

@@ -29,50 +29,13 @@ problem = Problem(
     "solutions",
 )
 
+
 # On small dyadic inputs these are exact even in float32, so all right programs see the same ties.
 LINEAR = Callback("lambda x, z: float(np.dot(x, z))")
 QUADRATIC = Callback("lambda x, z: (1 + float(np.dot(x, z))) ** 2")
 LAPLACIAN = Callback("lambda x, z: 0.5 ** float(sum(abs(p - q) for p, q in zip(x, z)))")
 INDEFINITE = Callback("lambda x, z: float(np.dot(x, z)) - 2")
 TINY = Callback("lambda x, z: float(np.dot(x, z)) / 2**70")
-
-
-def epochs(X: Array, t: Array, kernel: Callback, max_epochs: int) -> Iterator[tuple[str, Call]]:
-    for epoch in range(1, min(max_epochs, 40) + 1):
-        yield f"epoch {epoch}", Call(kernel_perceptron, X, t, kernel, epoch)
-
-
-code = Code(
-    functions=[kernel_perceptron],
-    libraries=["numpy", "scipy", "torch"],
-    stages=epochs,
-    starter='''
-        import numpy as np
-
-
-        def kernel_perceptron(X, t, kernel, max_epochs):
-            """Return the mistake counts a, of shape (n,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def kernel_perceptron(X, t, kernel, max_epochs):
-            K = np.array([[kernel(x, z) for z in X] for x in X])
-            a = np.zeros(len(X))
-            for epoch in range(max_epochs):
-                before = a.copy()
-                for n in range(len(X)):
-                    y = (a * t) @ K[n]
-                    if t[n] * y <= 0:
-                        a[n] += 1
-                if np.array_equal(a, before):
-                    break
-            return a
-    """,
-)
-code.equivalent("(a / t)", "Dividing by ±1 is the same as multiplying by it.")
 
 
 @problem.draw
@@ -133,6 +96,43 @@ def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> Questi
             "counts": tuple(example.expected),
         },
     )
+
+
+def epochs(X: Array, t: Array, kernel: Callback, max_epochs: int) -> Iterator[tuple[str, Call]]:
+    for epoch in range(1, min(max_epochs, 40) + 1):
+        yield f"epoch {epoch}", Call(kernel_perceptron, X, t, kernel, epoch)
+
+
+code = Code(
+    functions=[kernel_perceptron],
+    libraries=["numpy", "scipy", "torch"],
+    stages=epochs,
+    starter='''
+        import numpy as np
+
+
+        def kernel_perceptron(X, t, kernel, max_epochs):
+            """Return the mistake counts a, of shape (n,)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def kernel_perceptron(X, t, kernel, max_epochs):
+            K = np.array([[kernel(x, z) for z in X] for x in X])
+            a = np.zeros(len(X))
+            for epoch in range(max_epochs):
+                before = a.copy()
+                for n in range(len(X)):
+                    y = (a * t) @ K[n]
+                    if t[n] * y <= 0:
+                        a[n] += 1
+                if np.array_equal(a, before):
+                    break
+            return a
+    """,
+)
 
 
 def points(rng: Generator, n: int, d: int) -> Array:
@@ -271,12 +271,6 @@ code.mistake(
     *each(TEST, *(f"t[n] * y <= {slack}" for slack in (1e-15, 1e-9, 1e-8, 1e-6, 1e-3))),
 )
 code.mistake(
-    "test-reversed",
-    "The test is the wrong way round. A mistake is a score whose sign is not the label's.",
-    *each(TEST, "t[n] * y >= 0"),
-    *each(SCORE, f"-{SCORE}"),
-)
-code.mistake(
     "label-lost-from-test",
     "The mistake test ignores the point's own label. Test `t[n] * y`, not `y`.",
     {TEST: "y <= 0"},
@@ -358,11 +352,6 @@ code.mistake(
     {"before = a.copy()": "a, before = 0 * a, 0 * a"},
 )
 code.mistake(
-    "nonzero-start",
-    "The counts did not start from zero.",
-    {"np.zeros": "np.ones"},
-)
-code.mistake(
     "pass-cut-short",
     "The pass was abandoned at its first mistake. Carry on with the next point.",
     {UPDATE: f"{UPDATE}{NEXT_LINE}break"},
@@ -376,12 +365,7 @@ code.mistake(
 code.mistake(
     "points-skipped-or-reordered",
     "The points were not all visited in order, from the first to the last.",
-    *each(
-        "n in range(len(X))",
-        "n in reversed(range(len(X)))",
-        "n in range(1, len(X))",
-        "n in range(len(X) - 1)",
-    ),
+    *each("n in range(len(X))", "n in reversed(range(len(X)))", "n in range(1, len(X))"),
 )
 code.mistake(
     "repeats-merged",
@@ -425,49 +409,4 @@ code.mistake(
     fits=never_stops,
 )
 
-code.alternative(
-    "plain loops and lists",
-    """
-    def kernel_perceptron(X, t, kernel, max_epochs):
-        rows, a = X.tolist(), [0] * len(X)
-        for _ in range(max_epochs):
-            for n, x in enumerate(rows):
-                y = sum(a[m] * t[m] * kernel(rows[m], x) for m in range(len(rows)))
-                a[n] += int(t[n] * y <= 0)
-        return a
-    """,
-)
-code.alternative(
-    "running scores in float32",
-    """
-    import numpy as np
-    from scipy.spatial.distance import cdist
-
-    def kernel_perceptron(X, t, kernel, max_epochs):
-        K = cdist(X, X, kernel).astype(np.float32)
-        a, y = np.zeros_like(t), np.zeros(len(X), dtype=np.float32)
-        while max_epochs and not np.all(t * y > 0):
-            max_epochs -= 1
-            for n, label in enumerate(t):
-                if np.sign(y[n]) != label:
-                    a[n] += 1
-                    y += label * K[n]
-        return a
-    """,
-)
-code.alternative(
-    "tensors",
-    """
-    import torch
-
-    def kernel_perceptron(X, t, kernel, max_epochs):
-        X, t = torch.tensor(X), torch.tensor(t)
-        K = torch.tensor([[kernel(x, z) for z in X] for x in X])
-        signed = torch.zeros(len(X))
-        for _ in range(max_epochs):
-            for n in range(len(X)):
-                if t[n] * (signed @ K[n]) <= 0:
-                    signed[n] += t[n]
-        return signed.abs()
-    """,
-)
+code.equivalent("(a / t)", "Dividing by ±1 is the same as multiplying by it.")

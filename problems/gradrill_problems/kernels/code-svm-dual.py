@@ -31,51 +31,6 @@ problem = Problem(
 )
 
 
-def compare(result: SVM, expected: SVM, X: Array, t: Array) -> str | None:
-    """Only w is unique. The multipliers are right if they meet the KKT conditions with it."""
-    signed, slack = t[:, None] * X, 1e-4 * expected.a.sum()  # that sum is unique too
-    if result.a.min() < -slack:
-        return f"Entry [{result.a.argmin()}] of a is negative."
-    if fault := difference("w", result.w, expected.w):
-        return fault
-    if (idle := (signed @ expected.w > 1.01) & (result.a > slack)).any():
-        return f"Entry [{idle.argmax()}] of a should be 0, as that point lies beyond the margin."
-    if (np.abs(result.a @ signed - expected.w) > slack * np.abs(signed).sum(0) + 1e-12).any():
-        return "Your w is right, but it is not the sum of a[n] * t[n] * X[n]."
-    return None
-
-
-code = Code(
-    functions=[hard_margin_svm],
-    libraries=["numpy", "scipy"],
-    compare=compare,
-    canonical=lambda result, X, t: [result.w, (result.a * t) @ X, np.abs(result.a).sum()],
-    starter='''
-        import numpy as np
-
-
-        def hard_margin_svm(X, t):
-            """Return (a, w): the multipliers, of shape (n,), and the weights, of shape (d,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def hard_margin_svm(X, t):
-            signed = t[:, None] * X
-            G = signed @ signed.T
-            a = np.zeros(len(X))
-            for sweep in range(200):
-                for n in range(len(X)):
-                    slope = 1 - G[n] @ a
-                    a[n] = max(0, a[n] + slope / G[n, n])
-            return a, a @ signed
-    """,
-)
-code.equivalent("range(201)", "The multipliers have settled long before the last sweep.")
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     X, t = separable(rng, 4, 2, least=2).arguments
@@ -162,6 +117,50 @@ def ask(points: list[list[float]], labels: list[int]) -> Question:
             "scores": tuple(t * (X @ w)),
         },
     )
+
+
+def compare(result: SVM, expected: SVM, X: Array, t: Array) -> str | None:
+    """Only w is unique. The multipliers are right if they meet the KKT conditions with it."""
+    signed, slack = t[:, None] * X, 1e-4 * expected.a.sum()  # that sum is unique too
+    if result.a.min() < -slack:
+        return f"Entry [{result.a.argmin()}] of a is negative."
+    if fault := difference("w", result.w, expected.w):
+        return fault
+    if (idle := (signed @ expected.w > 1.01) & (result.a > slack)).any():
+        return f"Entry [{idle.argmax()}] of a should be 0, as that point lies beyond the margin."
+    if (np.abs(result.a @ signed - expected.w) > slack * np.abs(signed).sum(0) + 1e-12).any():
+        return "Your w is right, but it is not the sum of a[n] * t[n] * X[n]."
+    return None
+
+
+code = Code(
+    functions=[hard_margin_svm],
+    libraries=["numpy", "scipy"],
+    compare=compare,
+    canonical=lambda result, X, t: [result.w, (result.a * t) @ X, np.abs(result.a).sum()],
+    starter='''
+        import numpy as np
+
+
+        def hard_margin_svm(X, t):
+            """Return (a, w): the multipliers, of shape (n,), and the weights, of shape (d,)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def hard_margin_svm(X, t):
+            signed = t[:, None] * X
+            G = signed @ signed.T
+            a = np.zeros(len(X))
+            for sweep in range(200):
+                for n in range(len(X)):
+                    slope = 1 - G[n] @ a
+                    a[n] = max(0, a[n] + slope / G[n, n])
+            return a, a @ signed
+    """,
+)
 
 
 def settles(X: Array, t: Array, least: int = 1) -> bool:
@@ -316,6 +315,8 @@ code.mistake(
     fits=unfinished,
 )
 
+code.equivalent("range(201)", "The multipliers have settled long before the last sweep.")
+
 code.alternative(
     "projected gradient ascent with momentum",
     """
@@ -329,25 +330,5 @@ code.alternative(
             new = np.clip(ahead + rate * (1 - G @ ahead), 0, None)
             a, ahead = new, new + 0.9 * (new - a)
         return a, X.T @ (a * t)
-    """,
-)
-code.alternative(
-    "trying each set of support vectors",
-    """
-    from itertools import combinations
-
-    import numpy as np
-
-    def hard_margin_svm(X, t):
-        for size in range(1, X.shape[1] + 1):
-            for rows in map(list, combinations(reversed(range(len(X))), size)):
-                signed = np.linalg.lstsq(X[rows] @ X[rows].T, t[rows])[0]
-                w = signed @ X[rows]
-                scores = t * (X @ w)
-                if scores.min() > 1 - 1e-9 and (signed * t[rows]).min() >= 0:
-                    if np.allclose(scores[rows], 1):
-                        a = np.zeros(len(X))
-                        a[rows] = signed * t[rows]
-                        return a, w
     """,
 )

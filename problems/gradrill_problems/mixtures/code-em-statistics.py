@@ -28,31 +28,6 @@ problem = Problem(
     "solutions",
 )
 
-code = Code(
-    functions=[em_statistics],
-    libraries=["numpy", "scipy", "torch"],
-    starter='''
-        import numpy as np
-
-
-        def em_statistics(F, log_weights, alpha, log_Z):
-            """Return (counts, sums), of shapes (M,) and (M, p)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def em_statistics(F, log_weights, alpha, log_Z):
-            log_joint = log_weights + F @ alpha.T - log_Z
-            joint = np.exp(log_joint - log_joint.max(axis=1, keepdims=True))
-            posterior = joint / joint.sum(axis=1, keepdims=True)
-            counts = posterior.sum(axis=0)
-            sums = posterior.T @ F
-            return counts, sums
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -126,6 +101,32 @@ def ask(waits: list[float], rates: list[float], weight: float) -> Question:
             "sums": tuple(example.expected.sums[:, 0]),
         },
     )
+
+
+code = Code(
+    functions=[em_statistics],
+    libraries=["numpy", "scipy", "torch"],
+    starter='''
+        import numpy as np
+
+
+        def em_statistics(F, log_weights, alpha, log_Z):
+            """Return (counts, sums), of shapes (M,) and (M, p)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def em_statistics(F, log_weights, alpha, log_Z):
+            log_joint = log_weights + F @ alpha.T - log_Z
+            joint = np.exp(log_joint - log_joint.max(axis=1, keepdims=True))
+            posterior = joint / joint.sum(axis=1, keepdims=True)
+            counts = posterior.sum(axis=0)
+            sums = posterior.T @ F
+            return counts, sums
+    """,
+)
 
 
 Mixture = tuple[Array, Array, Array, Array]
@@ -251,8 +252,7 @@ code.mistake(
 code.mistake(
     "exponent-sign",
     "A term of the exponent has the wrong sign. Add `log_weights` and the features' term.",
-    *each("log_weights + F", "-log_weights + F", "log_weights - F", "-log_weights - F"),
-    {LOG_JOINT: f"-({LOG_JOINT})"},
+    *each("log_weights + F", "-log_weights + F", "-log_weights - F"),
 )
 code.mistake(
     "logs-mixed-with-values",
@@ -352,11 +352,6 @@ code.mistake(
     ),
 )
 code.mistake(
-    "counts-over-components",
-    "The counts sum over the components. Sum over the points, to get one count per component.",
-    {COUNTS: "posterior.sum(axis=1)"},
-)
-code.mistake(
     "points-lost",
     "Not every point was added in. Check the loop's range, and that it uses `+=` and not `=`.",
     {SUMS: "posterior[-1:].T @ F[-1:]"},
@@ -393,48 +388,4 @@ code.mistake(
     {f"log_joint - {SHIFT}": "np.clip(log_joint, -700, 700)"},
     *each(LOG_JOINT, f"np.maximum({LOG_JOINT}, -5000)", f"np.minimum({LOG_JOINT}, 5000)"),
     only_when=lambda *mixture: np.abs(exponents(*mixture)).max() > 80,
-)
-
-code.alternative(
-    "plain loops and lists",
-    """
-    import math
-
-    def em_statistics(F, log_weights, alpha, log_Z):
-        counts, sums = [0] * len(alpha), [[0] * len(F[0]) for _ in alpha]
-        for f in F:
-            logs = [
-                c - z + sum(u * v for u, v in zip(a, f))
-                for c, a, z in zip(log_weights, alpha, log_Z)
-            ]
-            terms = [math.exp(value - max(logs)) for value in logs]
-            for m, term in enumerate(terms):
-                counts[m] += term / sum(terms)
-                sums[m] = [s + term / sum(terms) * v for s, v in zip(sums[m], f)]
-        return counts, sums
-    """,
-)
-code.alternative(
-    "SciPy's logsumexp in float32",
-    """
-    import numpy as np
-    from scipy.special import logsumexp
-
-    def em_statistics(*arrays):
-        F, log_weights, alpha, log_Z = (array.astype(np.float32) for array in arrays)
-        logs = alpha @ F.T + (log_weights - log_Z)[:, None]
-        posterior = np.exp(logs - logsumexp(logs, axis=0))
-        return posterior.sum(axis=1), np.einsum("mi,ip->mp", posterior, F)
-    """,
-)
-code.alternative(
-    "gradients of the log-likelihood",
-    """
-    import torch
-
-    def em_statistics(F, log_weights, alpha, log_Z):
-        log_weights, alpha = (torch.tensor(x, requires_grad=True) for x in (log_weights, alpha))
-        logs = torch.tensor(F).double() @ alpha.T + log_weights - torch.tensor(log_Z)
-        return torch.autograd.grad(logs.logsumexp(dim=1).sum(), [log_weights, alpha])
-    """,
 )

@@ -36,55 +36,6 @@ problem = Problem(
 )
 
 
-def em_step(X: Array, weights: Array, alpha: Array) -> ExponentialMixture:
-    return exponential_em_step(X, weights, alpha)
-
-
-def posterior(X: Array, weights: Array, alpha: Array) -> Array:
-    return responsibilities(X, np.log(weights), alpha, exponential_log_Z(alpha))
-
-
-def compare(result: ExponentialMixture, expected: ExponentialMixture, *_: Array) -> str | None:
-    """A mixture is the same in any order, so long as each weight keeps its own parameters."""
-    for order in map(list, permutations(range(len(expected.weights)))):
-        if all(close(ours[order], theirs) for ours, theirs in zip(result, expected, strict=True)):
-            return None
-    weights = difference("weights", result.weights, expected.weights)
-    return f"{weights or difference('alpha', result.alpha, expected.alpha)} No other order fits."
-
-
-def canonical(result: ExponentialMixture, *_: Array) -> list[Array]:
-    order = np.argsort(np.pi * result.weights + result.alpha.sum(axis=1))  # π, so that none tie
-    return [result.weights[order], result.alpha[order]]
-
-
-code = Code(
-    functions=[em_step],
-    libraries=["numpy", "scipy"],
-    compare=compare,
-    canonical=canonical,
-    starter='''
-        import numpy as np
-
-
-        def em_step(X, weights, alpha):
-            """Return the new (weights, alpha), of shapes (M,) and (M, d)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def em_step(X, weights, alpha):
-            log_joint = np.log(weights) + X @ alpha.T + np.log(-alpha).sum(axis=1)
-            joint = np.exp(log_joint - log_joint.max(axis=1, keepdims=True))
-            gamma = joint / joint.sum(axis=1, keepdims=True)
-            counts, sums = gamma.sum(axis=0), gamma.T @ X
-            return counts / len(X), -counts[:, None] / sums
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     return {
@@ -163,6 +114,55 @@ def ask(waits: list[float], weight: float, rates: list[float]) -> Question:
             "new_alpha": tuple(example.expected.alpha[:, 0]),
         },
     )
+
+
+def posterior(X: Array, weights: Array, alpha: Array) -> Array:
+    return responsibilities(X, np.log(weights), alpha, exponential_log_Z(alpha))
+
+
+def em_step(X: Array, weights: Array, alpha: Array) -> ExponentialMixture:
+    return exponential_em_step(X, weights, alpha)
+
+
+def compare(result: ExponentialMixture, expected: ExponentialMixture, *_: Array) -> str | None:
+    """A mixture is the same in any order, so long as each weight keeps its own parameters."""
+    for order in map(list, permutations(range(len(expected.weights)))):
+        if all(close(ours[order], theirs) for ours, theirs in zip(result, expected, strict=True)):
+            return None
+    weights = difference("weights", result.weights, expected.weights)
+    return f"{weights or difference('alpha', result.alpha, expected.alpha)} No other order fits."
+
+
+def canonical(result: ExponentialMixture, *_: Array) -> list[Array]:
+    order = np.argsort(np.pi * result.weights + result.alpha.sum(axis=1))  # π, so that none tie
+    return [result.weights[order], result.alpha[order]]
+
+
+code = Code(
+    functions=[em_step],
+    libraries=["numpy", "scipy"],
+    compare=compare,
+    canonical=canonical,
+    starter='''
+        import numpy as np
+
+
+        def em_step(X, weights, alpha):
+            """Return the new (weights, alpha), of shapes (M,) and (M, d)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def em_step(X, weights, alpha):
+            log_joint = np.log(weights) + X @ alpha.T + np.log(-alpha).sum(axis=1)
+            joint = np.exp(log_joint - log_joint.max(axis=1, keepdims=True))
+            gamma = joint / joint.sum(axis=1, keepdims=True)
+            counts, sums = gamma.sum(axis=0), gamma.T @ X
+            return counts / len(X), -counts[:, None] / sums
+    """,
+)
 
 
 Mixture = tuple[Array, Array, Array]
@@ -248,11 +248,6 @@ code.mistake(
     {ALPHA: "-(gamma.T @ (1 / X)) / counts[:, None]"},
 )
 code.mistake(
-    "rates-for-alpha",
-    "The rates were returned. `alpha` is their negative.",
-    {ALPHA: "counts[:, None] / sums"},
-)
-code.mistake(
     "sums-shared",
     "The points were summed without their responsibilities. Weight them for each component.",
     {"gamma.T @ X": "np.ones_like(gamma).T @ X"},
@@ -277,11 +272,6 @@ code.mistake(
     "The normalisers were left out of the E-step, or one was shared by all the components. Each "
     "has its own Z.",
     {NORMALISER: ""},
-)
-code.mistake(
-    "normaliser-sign",
-    "The density was multiplied by Z. Dividing by Z is multiplying by the rates.",
-    {NORMALISER: NORMALISER.replace("+", "-")},
 )
 code.mistake(
     "normalised-over-points",
@@ -322,17 +312,5 @@ code.alternative(
                 counts[m] += term / sum(terms)
                 sums[m] = [s + term / sum(terms) * value for s, value in zip(sums[m], x)]
         return [N / len(X) for N in counts], [[-N / s for s in row] for N, row in zip(counts, sums)]
-    """,
-)
-code.alternative(
-    "weighted means, with the heaviest component first",
-    """
-    import numpy as np
-
-    def em_step(X, weights, alpha):
-        logs = np.log(weights)[:, None] + np.sum(np.log(-alpha[:, None]) + alpha[:, None] * X, -1)
-        shares = sorted(np.exp(logs - np.logaddexp.reduce(logs)), key=sum, reverse=True)
-        means = np.array([np.average(X, axis=0, weights=share) for share in shares])
-        return np.mean(shares, axis=1), -1 / means
     """,
 )

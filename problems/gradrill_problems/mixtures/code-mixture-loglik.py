@@ -28,35 +28,6 @@ problem = Problem(
 )
 
 
-def log_likelihood(X: Array, weights: Array, alpha: Array) -> float:
-    return mixture_log_likelihood(X, np.log(weights), alpha, exponential_log_Z(alpha))
-
-
-code = Code(
-    functions=[log_likelihood],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def log_likelihood(X, weights, alpha):
-            """Return the log-likelihood of all the rows of X, as one number."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def log_likelihood(X, weights, alpha):
-            log_Z = -np.log(-alpha).sum(axis=1)
-            log_joint = np.log(weights) + X @ alpha.T - log_Z
-            top = log_joint.max(axis=1)
-            log_p = top + np.log(np.exp(log_joint - top[:, None]).sum(axis=1))
-            return log_p.sum()
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     return {
@@ -127,6 +98,35 @@ def ask(points: list[list[float]], weight: float, rates: list[list[float]]) -> Q
             "total": example.expected,
         },
     )
+
+
+def log_likelihood(X: Array, weights: Array, alpha: Array) -> float:
+    return mixture_log_likelihood(X, np.log(weights), alpha, exponential_log_Z(alpha))
+
+
+code = Code(
+    functions=[log_likelihood],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def log_likelihood(X, weights, alpha):
+            """Return the log-likelihood of all the rows of X, as one number."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def log_likelihood(X, weights, alpha):
+            log_Z = -np.log(-alpha).sum(axis=1)
+            log_joint = np.log(weights) + X @ alpha.T - log_Z
+            top = log_joint.max(axis=1)
+            log_p = top + np.log(np.exp(log_joint - top[:, None]).sum(axis=1))
+            return log_p.sum()
+    """,
+)
 
 
 Mixture = tuple[Array, Array, Array]
@@ -210,11 +210,6 @@ code.mistake(
     {" - log_Z": ""},
 )
 code.mistake(
-    "normaliser-sign",
-    "The density was multiplied by Z. Dividing by Z is multiplying by the rates.",
-    {"- log_Z": "+ log_Z"},
-)
-code.mistake(
     "hard-assignments",
     "Only each point's likeliest component was counted. Every component adds to its density.",
     {LOG_P: "top"},
@@ -242,11 +237,6 @@ code.mistake(
     {LOG_P: "np.logaddexp.reduce(np.log(weights) + (X @ alpha.T - log_Z).sum(axis=0))"},
 )
 code.mistake(
-    "averaged",
-    "The log-likelihood was averaged over the points. It is their sum.",
-    {"log_p.sum()": "log_p.mean()"},
-)
-code.mistake(
     "underflow",
     "Your code is right until a density, or a product, leaves the range of a float. Keep Z and "
     "every term in logs, and subtract each row's own maximum before you exponentiate.",
@@ -255,33 +245,4 @@ code.mistake(
     {LOG_Z: "-np.log(np.prod(-alpha, axis=1))"},
     {"log_p.sum()": "np.log(np.exp(log_p).prod())"},
     only_when=out_of_range,
-)
-
-code.alternative(
-    "plain loops and lists",
-    """
-    from math import exp, fsum, log
-
-    def log_likelihood(X, weights, alpha):
-        total = 0
-        for x in X:
-            logs = [
-                log(c) + fsum(log(-a) + a * value for a, value in zip(row, x))
-                for c, row in zip(weights, alpha)
-            ]
-            total += max(logs) + log(sum(exp(term - max(logs)) for term in logs))
-        return total
-    """,
-)
-code.alternative(
-    "one component at a time",
-    """
-    import numpy as np
-
-    def log_likelihood(X, weights, alpha):
-        log_p = np.full(len(X), -np.inf)
-        for c, rates in zip(weights, -alpha):
-            log_p = np.logaddexp(log_p, np.log(c) + np.sum(np.log(rates) - rates * X, axis=1))
-        return float(sum(log_p))
-    """,
 )

@@ -35,107 +35,12 @@ problem = Problem(
     related=["backprop-deltas", "backprop-two-layer", "backprop-order", "torch-autograd-function"],
 )
 
+
 # Each activation, and its derivative.
 RELU = Callback("lambda z: np.maximum(z, 0)"), Callback("lambda z: 1.0 * (z > 0)")
 TANH = Callback("lambda z: np.tanh(z)"), Callback("lambda z: 1 - np.tanh(z) ** 2")
 SQUARE = Callback("lambda z: z**2"), Callback("lambda z: 2 * z")
 SINE = Callback("lambda z: np.sin(z)"), Callback("lambda z: np.cos(z)")
-
-
-class Layer(NamedTuple):
-    output: Array
-    weight_gradient: Array
-    bias_gradient: Array
-
-
-def check_layer(
-    X: Array,
-    Y: Array,
-    weights: list[Array],
-    biases: list[Array],
-    g: Elementwise,
-    dg: Elementwise,
-    layer: int,
-) -> Layer:
-    """The layers' gradients differ in shape and in scale, so each case compares one layer's."""
-    forward = mlp_forward(X, weights, biases, g)
-    output = forward.pre_activations[-1]
-    backward = mlp_backward(forward, weights, dg, output - Y)
-    return Layer(output, backward.weights[layer], backward.biases[layer])
-
-
-def from_the_output(*arguments: Any) -> Iterator[tuple[str, Call]]:
-    network, depth = arguments[:-1], len(arguments[2])
-    for layer in reversed(range(depth)):
-        yield f"layer {layer}", Call(check_layer, *network, layer)
-
-
-code = Code(
-    functions=[check_layer],
-    libraries=["numpy", "scipy"],
-    defines={"backprop": ["X", "Y", "weights", "biases", "g", "dg"]},
-    stages=from_the_output,
-    harness="""
-        def check_layer(X, Y, weights, biases, g, dg, layer):
-            depth = len(weights)
-            output, dWs, dbs = backprop(X, Y, weights, biases, g, dg)
-            if not len(dWs) == len(dbs) == depth:
-                raise ValueError(f"Each list of gradients should have length {depth}.")
-            return output, dWs[layer], dbs[layer]
-    """,
-    starter='''
-        import numpy as np
-
-
-        def backprop(X, Y, weights, biases, g, dg):
-            """Return the output, the list of weight gradients and the list of bias gradients."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def backprop(X, Y, weights, biases, g, dg):
-            inputs, Zs, H = [], [], X
-            for W, b in zip(weights, biases):
-                inputs.append(H)
-                Zs.append(H @ W.T + b)
-                H = g(Zs[-1])
-            output = Zs[-1]
-
-            dWs, dbs, delta = [], [], output - Y
-            for l in reversed(range(len(weights))):
-                dWs.insert(0, delta.T @ inputs[l])
-                dbs.insert(0, delta.sum(axis=0))
-                if l:
-                    delta = dg(Zs[l - 1]) * (delta @ weights[l])
-            return output, dWs, dbs
-    """,
-)
-
-
-def network(
-    rng: Generator, n: int, widths: list[int], activation: tuple[Callback, Callback], unit: float
-) -> list[Call]:
-    """A case for each layer. Numbers are multiples of `unit`, which keeps small ones readable."""
-    top = 2 if unit == 1 else 1
-
-    def numbers(*shape: int) -> Array:
-        return (rng.uniform(-top, top, shape) / unit).round() * unit + 0
-
-    while True:
-        X, Y = numbers(n, widths[0]), numbers(n, widths[-1])
-        weights = [numbers(after, before) for before, after in pairwise(widths)]
-        biases = [numbers(width) for width in widths[1:]]
-        hidden = mlp_forward(X, weights, biases, activation[0].function).pre_activations[:-1]
-        calls = [
-            Call(check_layer, X, Y, weights, biases, *activation, i) for i in range(len(biases))
-        ]
-        # Nothing sits on a kink, both signs occur, and no result is all but zero.
-        if all(Z.all() and (Z.size == 1 or Z.min() < 0 < Z.max()) for Z in hidden) and all(
-            np.abs(result).max() > 0.01 for call in calls for result in call.expected
-        ):
-            return calls
 
 
 @problem.draw
@@ -210,6 +115,102 @@ def ask(X: list[Any], Y: list[Any], weights: list[Any], biases: list[Any]) -> Qu
     )
 
 
+class Layer(NamedTuple):
+    output: Array
+    weight_gradient: Array
+    bias_gradient: Array
+
+
+def check_layer(
+    X: Array,
+    Y: Array,
+    weights: list[Array],
+    biases: list[Array],
+    g: Elementwise,
+    dg: Elementwise,
+    layer: int,
+) -> Layer:
+    """The layers' gradients differ in shape and in scale, so each case compares one layer's."""
+    forward = mlp_forward(X, weights, biases, g)
+    output = forward.pre_activations[-1]
+    backward = mlp_backward(forward, weights, dg, output - Y)
+    return Layer(output, backward.weights[layer], backward.biases[layer])
+
+
+def from_the_output(*arguments: Any) -> Iterator[tuple[str, Call]]:
+    network, depth = arguments[:-1], len(arguments[2])
+    for layer in reversed(range(depth)):
+        yield f"layer {layer}", Call(check_layer, *network, layer)
+
+
+def network(
+    rng: Generator, n: int, widths: list[int], activation: tuple[Callback, Callback], unit: float
+) -> list[Call]:
+    """A case for each layer. Numbers are multiples of `unit`, which keeps small ones readable."""
+    top = 2 if unit == 1 else 1
+
+    def numbers(*shape: int) -> Array:
+        return (rng.uniform(-top, top, shape) / unit).round() * unit + 0
+
+    while True:
+        X, Y = numbers(n, widths[0]), numbers(n, widths[-1])
+        weights = [numbers(after, before) for before, after in pairwise(widths)]
+        biases = [numbers(width) for width in widths[1:]]
+        hidden = mlp_forward(X, weights, biases, activation[0].function).pre_activations[:-1]
+        calls = [
+            Call(check_layer, X, Y, weights, biases, *activation, i) for i in range(len(biases))
+        ]
+        # Nothing sits on a kink, both signs occur, and no result is all but zero.
+        if all(Z.all() and (Z.size == 1 or Z.min() < 0 < Z.max()) for Z in hidden) and all(
+            np.abs(result).max() > 0.01 for call in calls for result in call.expected
+        ):
+            return calls
+
+
+code = Code(
+    functions=[check_layer],
+    libraries=["numpy", "scipy"],
+    defines={"backprop": ["X", "Y", "weights", "biases", "g", "dg"]},
+    stages=from_the_output,
+    harness="""
+        def check_layer(X, Y, weights, biases, g, dg, layer):
+            depth = len(weights)
+            output, dWs, dbs = backprop(X, Y, weights, biases, g, dg)
+            if not len(dWs) == len(dbs) == depth:
+                raise ValueError(f"Each list of gradients should have length {depth}.")
+            return output, dWs[layer], dbs[layer]
+    """,
+    starter='''
+        import numpy as np
+
+
+        def backprop(X, Y, weights, biases, g, dg):
+            """Return the output, the list of weight gradients and the list of bias gradients."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def backprop(X, Y, weights, biases, g, dg):
+            inputs, Zs, H = [], [], X
+            for W, b in zip(weights, biases):
+                inputs.append(H)
+                Zs.append(H @ W.T + b)
+                H = g(Zs[-1])
+            output = Zs[-1]
+
+            dWs, dbs, delta = [], [], output - Y
+            for l in reversed(range(len(weights))):
+                dWs.insert(0, delta.T @ inputs[l])
+                dbs.insert(0, delta.sum(axis=0))
+                if l:
+                    delta = dg(Zs[l - 1]) * (delta @ weights[l])
+            return output, dWs, dbs
+    """,
+)
+
+
 @code.cases("One layer")
 def one_layer(rng: Generator) -> Iterator[Call]:
     for n, widths in ((1, [2, 1]), (2, [2, 2]), (4, [3, 2])):
@@ -240,7 +241,6 @@ def deep(rng: Generator) -> Iterator[Call]:
         yield Call(check_layer, 1e4 * X, 1e4 * Y, weights, [1e4 * b for b in biases], *rest)
 
 
-BIAS = "delta.sum(axis=0)"
 SLOPE = "dg(Zs[l - 1])"
 START = "[], [], output - Y"
 
@@ -248,12 +248,7 @@ code.mistake(
     "bias-not-summed",
     "A bias's gradient is not the sum over the batch. Every row uses the same bias, so add up the "
     "rows of $\\Delta$.",
-    *each(BIAS, "delta", "delta[0]", "delta[-1]", "delta.mean(axis=0)"),
-)
-code.mistake(
-    "wrong-axis",
-    "A bias's gradient was summed over the units. Sum over the batch alone, which is axis 0.",
-    *each(BIAS, "delta.sum(axis=1)", "delta.sum()"),
+    *each("delta.sum(axis=0)", "delta", "delta[0]", "delta[-1]", "delta.mean(axis=0)"),
 )
 code.mistake(
     "mean-for-sum",
@@ -317,44 +312,4 @@ code.mistake(
     "layers-reversed",
     "The gradients are listed last layer first. Return them in the order of `weights`.",
     {"output, dWs, dbs": "output, dWs[::-1], dbs[::-1]"},
-)
-
-code.alternative(
-    "recursion",
-    """
-    def backprop(X, Y, weights, biases, g, dg):
-        def through(H, layers):
-            (W, b), *rest = layers
-            Z = H @ W.T + b
-            if rest:
-                output, dWs, dbs, dH = through(g(Z), rest)
-                delta = dH * dg(Z)
-            else:
-                output, dWs, dbs, delta = Z, (), (), Z - Y
-            return output, (delta.T @ H, *dWs), (sum(delta), *dbs), delta @ W
-
-        return through(X, list(zip(weights, biases)))[:3]
-    """,
-)
-code.alternative(
-    "one example at a time, with Jacobians",
-    """
-    import numpy as np
-
-    def backprop(X, Y, weights, biases, g, dg):
-        dWs, dbs, output = [0 * W for W in weights], [0 * b for b in biases], []
-        for x, y in zip(X, Y):
-            hs, zs = [x], []
-            for W, b in zip(weights, biases):
-                zs.append(W @ hs[-1] + b)
-                hs.append(g(zs[-1]))
-            output.append(zs[-1])
-            delta = zs[-1] - y
-            for l in range(len(weights) - 1, -1, -1):
-                dWs[l] += np.outer(delta, hs[l])
-                dbs[l] += delta
-                if l > 0:
-                    delta = np.diag(dg(zs[l - 1])) @ weights[l].T @ delta
-        return output, dWs, dbs
-    """,
 )

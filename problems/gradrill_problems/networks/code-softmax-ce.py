@@ -26,31 +26,6 @@ problem = Problem(
     related=["code-logistic-loss-grad", "code-mlp-backprop", "torch-training-step", "tripos-q2"],
 )
 
-code = Code(
-    functions=[softmax_cross_entropy],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def softmax_cross_entropy(Z, y):
-            """Return the mean loss, and its gradient with respect to Z, of shape (n, K)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def softmax_cross_entropy(Z, y):
-            n, K = Z.shape
-            Y = np.eye(K)[y]
-            shifted = Z - Z.max(axis=1, keepdims=True)
-            log_P = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-            loss = -log_P[np.arange(n), y].mean()
-            return loss, (np.exp(log_P) - Y) / n
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -115,6 +90,32 @@ def ask(logits: list[list[int]], labels: list[int]) -> Question:
     )
 
 
+code = Code(
+    functions=[softmax_cross_entropy],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def softmax_cross_entropy(Z, y):
+            """Return the mean loss, and its gradient with respect to Z, of shape (n, K)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def softmax_cross_entropy(Z, y):
+            n, K = Z.shape
+            Y = np.eye(K)[y]
+            shifted = Z - Z.max(axis=1, keepdims=True)
+            log_P = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+            loss = -log_P[np.arange(n), y].mean()
+            return loss, (np.exp(log_P) - Y) / n
+    """,
+)
+
+
 def case(rng: Generator, Z: Array) -> Call:
     """The first label is the least likely, so that the results are never all but zero."""
     y = rng.integers(Z.shape[1], size=len(Z))
@@ -172,7 +173,6 @@ code.mistake(
     "A sign is wrong. The loss is minus a log probability, so it is positive, and it falls as the "
     "true class's logit rises.",
     {LOSS: LOSS[1:]},
-    {GRADIENT: f"-{GRADIENT}"},
     {LOSS: LOSS[1:], GRADIENT: f"-{GRADIENT}"},
 )
 code.mistake(
@@ -193,7 +193,6 @@ code.mistake(
     "The softmax does not run along the rows. Each row's probabilities must sum to 1.",
     {"max(axis=1": "max(axis=0", "sum(axis=1": "sum(axis=0"},
     {"max(axis=1, keepdims=True)": "max()", "sum(axis=1, keepdims=True)": "sum()"},
-    {"sum(axis=1": "sum(axis=0"},
 )
 code.mistake(
     "labels-index-columns",
@@ -233,34 +232,4 @@ code.mistake(
     "each row's own maximum first, and stay with logarithms for the loss.",
     *each(SHIFT, "Z", "Z - Z.max()"),
     only_when=lambda Z, y: np.abs(Z).max() > 20,
-)
-
-code.alternative(
-    "one row at a time, with the standard library",
-    """
-    import math
-
-    def softmax_cross_entropy(Z, y):
-        loss, gradient = 0, []
-        for row, label in zip(Z.tolist(), y):
-            top = max(row)
-            total = sum(math.exp(z - top) for z in row)
-            loss += top + math.log(total) - row[label]
-            slopes = [math.exp(z - top) / total - (k == label) for k, z in enumerate(row)]
-            gradient.append([slope / len(y) for slope in slopes])
-        return loss / len(y), gradient
-    """,
-)
-code.alternative(
-    "logaddexp, in place",
-    """
-    import numpy as np
-
-    def softmax_cross_entropy(Z, y):
-        Z -= np.logaddexp.reduce(Z, axis=1)[:, None]
-        loss = -np.take_along_axis(Z, y[:, None], axis=1).mean()
-        np.exp(Z, out=Z)
-        Z[range(len(y)), y] -= 1
-        return loss, Z / len(y)
-    """,
 )

@@ -29,6 +29,91 @@ problem = Problem(
 )
 
 
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    return {
+        "form": rng.choice(list(FORMS)),
+        "curve": rng.choice(list(CURVES)),
+        "per_row": rng.random() < 0.5,
+        "inputs": rng.choice([-1.5, -1, -0.5, 0.5, 1, 1.5], (2, 2), replace=False),
+        "weights": rng.choice([-2, -1, 1, 2], 2, replace=False),
+        "upstream": rng.choice([-2, -1, 1, 2, 3], (2, 2), replace=False),
+    }
+
+
+@problem.ask
+def ask(
+    form: str,
+    curve: str,
+    per_row: bool,
+    inputs: list[list[float]],
+    weights: list[int],
+    upstream: list[list[int]],
+) -> Question:
+    code = exercise(form, curve, per_row)
+    x, w = np.array(inputs), np.array(weights, dtype=float).reshape((2, 1) if per_row else 2)
+    example = Call(code.functions[0], x, w, np.array(upstream, dtype=float))
+    _, dy_dx, dy_dw = local(form, curve, x, w)
+    return Question(
+        statement=r"""
+            Every operation in PyTorch has a forward pass and a backward pass. The backward pass
+            receives $\partial L / \partial y$, the gradient of some loss at the operation's output,
+            and returns the gradient of that loss at each input.
+
+            Your operation takes an $n \times d$ matrix $x$ and a weight for each <<line>>, giving
+
+            $$y_{ij} = <<formula>>, \qquad f(z) = <<f>>.$$
+        """,
+        parts=[
+            Part(
+                """
+                Write `Op`, a subclass of `torch.autograd.Function`, with the static methods
+                `forward(ctx, x, w)` and `backward(ctx, grad_y)`.
+
+                - `x`, `y` and `grad_y` have shape `(n, d)`, and `w` has shape `<<shape>>`. All are
+                  float64 tensors, and either size may be 1.
+                - The entries of `x` and `w` are at most 2 in size, and those of `w` at least 0.5.
+                - `backward` returns `(grad_x, grad_w)`, in **exactly the shapes** of `x` and `w`.
+                - Derive the gradients yourself, without automatic differentiation.
+                - Each result must be within 1e-4 of its largest expected magnitude.
+                """,
+                code.with_examples(example),
+            )
+        ],
+        hints=[
+            "Treat one entry as a function of two numbers, and find both partial derivatives.",
+            "Keep what you need with `ctx.save_for_backward`; read it from `ctx.saved_tensors`.",
+            "Which entries of $y$ does one weight affect? Each of them adds to its gradient.",
+        ],
+        solution=r"""
+            Take one entry, and write $z$ for the argument of $f$, so that $f'(z) = <<slope>>$. The
+            product and chain rules give
+
+            $$\partial y / \partial x = <<dx>>, \quad \partial y / \partial w = <<dw>>.$$
+
+            In the example these are, entry by entry,
+
+            $$<<dy_dx>> \quad \text{and} \quad <<dy_dw>>.$$
+
+            Multiply each by `grad_y`, entry by entry. An entry of $x$ affects one output, so the
+            first product is `grad_x`. A weight affects its whole <<line>>, so sum each <<line>> of
+            the second, which gives $<<grad_w>>$. No Jacobian is ever formed.
+        """,
+        values={
+            "line": "row" if per_row else "column",
+            "shape": "(n, 1)" if per_row else "(d,)",
+            "formula": FORMS[form].latex.replace("#", "w_i" if per_row else "w_j"),
+            "f": CURVES[curve].latex[0],
+            "slope": CURVES[curve].latex[1],
+            "dx": FORMS[form].derivatives_latex[0],
+            "dw": FORMS[form].derivatives_latex[1],
+            "dy_dx": dy_dx.round(3),
+            "dy_dw": dy_dw.round(3),
+            "grad_w": tuple(example.expected.grad_w.ravel().round(3)),
+        },
+    )
+
+
 class Curve(NamedTuple):
     """A function f and its slope: as printed, as torch code, and in NumPy."""
 
@@ -319,88 +404,3 @@ def exercise(form: str, curve: str, per_row: bool) -> Code:
         fits=calls_autograd,
     )
     return code
-
-
-@problem.draw
-def draw(rng: Generator) -> Parameters:
-    return {
-        "form": rng.choice(list(FORMS)),
-        "curve": rng.choice(list(CURVES)),
-        "per_row": rng.random() < 0.5,
-        "inputs": rng.choice([-1.5, -1, -0.5, 0.5, 1, 1.5], (2, 2), replace=False),
-        "weights": rng.choice([-2, -1, 1, 2], 2, replace=False),
-        "upstream": rng.choice([-2, -1, 1, 2, 3], (2, 2), replace=False),
-    }
-
-
-@problem.ask
-def ask(
-    form: str,
-    curve: str,
-    per_row: bool,
-    inputs: list[list[float]],
-    weights: list[int],
-    upstream: list[list[int]],
-) -> Question:
-    code = exercise(form, curve, per_row)
-    x, w = np.array(inputs), np.array(weights, dtype=float).reshape((2, 1) if per_row else 2)
-    example = Call(code.functions[0], x, w, np.array(upstream, dtype=float))
-    _, dy_dx, dy_dw = local(form, curve, x, w)
-    return Question(
-        statement=r"""
-            Every operation in PyTorch has a forward pass and a backward pass. The backward pass
-            receives $\partial L / \partial y$, the gradient of some loss at the operation's output,
-            and returns the gradient of that loss at each input.
-
-            Your operation takes an $n \times d$ matrix $x$ and a weight for each <<line>>, giving
-
-            $$y_{ij} = <<formula>>, \qquad f(z) = <<f>>.$$
-        """,
-        parts=[
-            Part(
-                """
-                Write `Op`, a subclass of `torch.autograd.Function`, with the static methods
-                `forward(ctx, x, w)` and `backward(ctx, grad_y)`.
-
-                - `x`, `y` and `grad_y` have shape `(n, d)`, and `w` has shape `<<shape>>`. All are
-                  float64 tensors, and either size may be 1.
-                - The entries of `x` and `w` are at most 2 in size, and those of `w` at least 0.5.
-                - `backward` returns `(grad_x, grad_w)`, in **exactly the shapes** of `x` and `w`.
-                - Derive the gradients yourself, without automatic differentiation.
-                - Each result must be within 1e-4 of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
-        hints=[
-            "Treat one entry as a function of two numbers, and find both partial derivatives.",
-            "Keep what you need with `ctx.save_for_backward`; read it from `ctx.saved_tensors`.",
-            "Which entries of $y$ does one weight affect? Each of them adds to its gradient.",
-        ],
-        solution=r"""
-            Take one entry, and write $z$ for the argument of $f$, so that $f'(z) = <<slope>>$. The
-            product and chain rules give
-
-            $$\partial y / \partial x = <<dx>>, \quad \partial y / \partial w = <<dw>>.$$
-
-            In the example these are, entry by entry,
-
-            $$<<dy_dx>> \quad \text{and} \quad <<dy_dw>>.$$
-
-            Multiply each by `grad_y`, entry by entry. An entry of $x$ affects one output, so the
-            first product is `grad_x`. A weight affects its whole <<line>>, so sum each <<line>> of
-            the second, which gives $<<grad_w>>$. No Jacobian is ever formed.
-        """,
-        values={
-            "line": "row" if per_row else "column",
-            "shape": "(n, 1)" if per_row else "(d,)",
-            "formula": FORMS[form].latex.replace("#", "w_i" if per_row else "w_j"),
-            "f": CURVES[curve].latex[0],
-            "slope": CURVES[curve].latex[1],
-            "dx": FORMS[form].derivatives_latex[0],
-            "dw": FORMS[form].derivatives_latex[1],
-            "dy_dx": dy_dx.round(3),
-            "dy_dw": dy_dw.round(3),
-            "grad_w": tuple(example.expected.grad_w.ravel().round(3)),
-        },
-    )

@@ -33,40 +33,6 @@ problem = Problem(
 )
 
 
-def compare(result: Array, expected: Array, K: Array, k: int) -> str | None:
-    nearest = aligned_scores(expected, result, expected.var(axis=0))
-    if entry := difference("the scores", result, nearest):
-        return f"The scores are wrong for any choice of signs. With the nearest choice: {entry}"
-    return None
-
-
-code = Code(
-    functions=[kernel_pca],
-    libraries=["numpy", "scipy"],
-    compare=compare,
-    canonical=lambda result, *_: [np.abs(result)],
-    starter='''
-        import numpy as np
-
-
-        def kernel_pca(K, k):
-            """Return the scores, of shape (n, k), given the kernel matrix K, of shape (n, n)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def kernel_pca(K, k):
-            n = len(K)
-            H = np.eye(n) - np.ones((n, n)) / n
-            values, vectors = np.linalg.eigh(H @ K @ H)
-            top = np.argsort(values)[::-1][:k]
-            return vectors[:, top] * np.sqrt(values[top])
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     # Three different numbers with a whole mean. With a linear kernel, PCA merely centres them.
@@ -154,6 +120,40 @@ def ask(x: list[int]) -> Question:
             "centred": tuple(centred),
         },
     )
+
+
+def compare(result: Array, expected: Array, K: Array, k: int) -> str | None:
+    nearest = aligned_scores(expected, result, expected.var(axis=0))
+    if entry := difference("the scores", result, nearest):
+        return f"The scores are wrong for any choice of signs. With the nearest choice: {entry}"
+    return None
+
+
+code = Code(
+    functions=[kernel_pca],
+    libraries=["numpy", "scipy"],
+    compare=compare,
+    canonical=lambda result, *_: [np.abs(result)],
+    starter='''
+        import numpy as np
+
+
+        def kernel_pca(K, k):
+            """Return the scores, of shape (n, k), given the kernel matrix K, of shape (n, n)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def kernel_pca(K, k):
+            n = len(K)
+            H = np.eye(n) - np.ones((n, n)) / n
+            values, vectors = np.linalg.eigh(H @ K @ H)
+            top = np.argsort(values)[::-1][:k]
+            return vectors[:, top] * np.sqrt(values[top])
+    """,
+)
 
 
 def gaussian(X: Array, gamma: float) -> Array:
@@ -317,28 +317,5 @@ code.alternative(
         K -= K.mean(axis=1, keepdims=True)
         U, S, _ = np.linalg.svd(K)
         return -K @ (U[:, :k] / S[:k] ** 0.5)
-    """,
-)
-code.alternative(
-    "eig, which may give complex numbers",
-    """
-    import numpy as np
-
-    def kernel_pca(K, k):
-        J = np.full(K.shape, 1 / len(K))
-        values, vectors = np.linalg.eig(K - J @ K - K @ J + J @ K @ J)
-        return np.array([values[j] ** 0.5 * vectors[:, j] for j in np.argsort(-values)[:k]]).T
-    """,
-)
-code.alternative(
-    "ordinary PCA on features that have these inner products",
-    """
-    import numpy as np
-
-    def kernel_pca(K, k):
-        values, vectors = np.linalg.eigh(K)
-        features = vectors * np.sqrt(values.clip(0))
-        features -= features.mean(axis=0)
-        return features @ np.linalg.svd(features)[2][:k].T
     """,
 )

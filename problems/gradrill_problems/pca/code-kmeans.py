@@ -34,63 +34,6 @@ problem = Problem(
 )
 
 
-def compare(result: Clustering, expected: Clustering, X: Array, *_: object) -> str | None:
-    # Clusters may be renumbered, so match each of the student's centres to the nearest of ours.
-    ours = nearest_centres(result.centres, expected.centres)
-    if len(set(ours)) < len(ours):
-        ours = np.arange(len(ours))
-    labels = np.argsort(ours)[expected.labels]
-    return (
-        difference("centres", result.centres, expected.centres[ours])
-        or difference("labels", result.labels, labels)
-        or difference("cost", np.array(result.cost), np.array(expected.cost))
-    )
-
-
-def iterations(X: Array, centres: Array, max_iterations: int) -> Iterator[tuple[str, Call]]:
-    for limit in range(1, min(max_iterations, 20) + 1):
-        yield f"iteration {limit}", Call(kmeans, X, centres, limit)
-
-
-code = Code(
-    functions=[kmeans],
-    libraries=["numpy", "scipy"],
-    forbidden=["scipy.cluster.vq.kmeans", "scipy.cluster.vq.kmeans2"],
-    compare=compare,
-    canonical=lambda result, *_: [np.sort(result.centres, axis=0), *result[1:]],
-    stages=iterations,
-    starter='''
-        import numpy as np
-
-
-        def kmeans(X, centres, max_iterations):
-            """Cluster X, of shape (n, d), starting from centres, of shape (k, d).
-
-            Return (centres, labels, cost), of shapes (k, d), (n,) and ().
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def nearest(X, centres):
-            return ((X[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
-
-
-        def kmeans(X, centres, max_iterations):
-            labels = nearest(X, centres)
-            for _ in range(max_iterations):
-                centres = np.array([X[labels == j].mean(axis=0) for j in range(len(centres))])
-                before, labels = labels, nearest(X, centres)
-                if np.array_equal(labels, before):
-                    break
-            cost = np.sum((X - centres[labels]) ** 2)
-            return centres, labels, cost
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     # Two pairs of points. The second centre starts near enough to steal one of the first pair.
@@ -172,6 +115,63 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
             "cost": final.cost,
         },
     )
+
+
+def compare(result: Clustering, expected: Clustering, X: Array, *_: object) -> str | None:
+    # Clusters may be renumbered, so match each of the student's centres to the nearest of ours.
+    ours = nearest_centres(result.centres, expected.centres)
+    if len(set(ours)) < len(ours):
+        ours = np.arange(len(ours))
+    labels = np.argsort(ours)[expected.labels]
+    return (
+        difference("centres", result.centres, expected.centres[ours])
+        or difference("labels", result.labels, labels)
+        or difference("cost", np.array(result.cost), np.array(expected.cost))
+    )
+
+
+def iterations(X: Array, centres: Array, max_iterations: int) -> Iterator[tuple[str, Call]]:
+    for limit in range(1, min(max_iterations, 20) + 1):
+        yield f"iteration {limit}", Call(kmeans, X, centres, limit)
+
+
+code = Code(
+    functions=[kmeans],
+    libraries=["numpy", "scipy"],
+    forbidden=["scipy.cluster.vq.kmeans", "scipy.cluster.vq.kmeans2"],
+    compare=compare,
+    canonical=lambda result, *_: [np.sort(result.centres, axis=0), *result[1:]],
+    stages=iterations,
+    starter='''
+        import numpy as np
+
+
+        def kmeans(X, centres, max_iterations):
+            """Cluster X, of shape (n, d), starting from centres, of shape (k, d).
+
+            Return (centres, labels, cost), of shapes (k, d), (n,) and ().
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def nearest(X, centres):
+            return ((X[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
+
+
+        def kmeans(X, centres, max_iterations):
+            labels = nearest(X, centres)
+            for _ in range(max_iterations):
+                centres = np.array([X[labels == j].mean(axis=0) for j in range(len(centres))])
+                before, labels = labels, nearest(X, centres)
+                if np.array_equal(labels, before):
+                    break
+            cost = np.sum((X - centres[labels]) ** 2)
+            return centres, labels, cost
+    """,
+)
 
 
 def moves(X: Array, centres: Array, ties: bool) -> int:
@@ -271,7 +271,7 @@ code.mistake(
     "iterations-miscounted",
     "The number of iterations is wrong. Unless they settle first, the centres move exactly "
     "`max_iterations` times.",
-    *each(LOOP, "range(max_iterations + 1)", "range(max_iterations - 1)", "range(1000)"),
+    *each(LOOP, "range(max_iterations + 1)", "range(1000)"),
 )
 code.mistake(
     "stale-labels",
@@ -325,11 +325,7 @@ code.mistake(
     "The cost was averaged. It is a sum over the points.",
     *each(COST, f"{COST} / len(X)", f"{COST} / X.size"),
 )
-code.mistake(
-    "numbered-from-one",
-    "The labels count from 1. Each is a row of `centres`, so they count from 0.",
-    {RESULTS: "return centres, labels + 1, cost"},
-)
+
 code.equivalent(".mean(axis=2)", "Dividing every distance by d leaves the nearest as it is.")
 
 code.alternative(
@@ -353,21 +349,5 @@ code.alternative(
             centres = means
         cost = sum(math.dist(x, centres[label(x)]) ** 2 for x in points)
         return centres, [label(x) for x in points], cost
-    """,
-)
-code.alternative(
-    "matrix products, with no early stop, and the clusters renumbered",
-    """
-    import numpy as np
-
-    def kmeans(X, centres, max_iterations):
-        def distances(C):
-            return (X * X).sum(1)[:, None] - 2 * X @ C.T + (C * C).sum(1)
-
-        for _ in range(max_iterations):
-            members = np.eye(len(centres))[distances(centres).argmin(1)]
-            centres[:] = members.T @ X / members.sum(0)[:, None]
-        centres = np.roll(centres, 1, axis=0)
-        return centres, distances(centres).argmin(1), distances(centres).min(1).sum()
     """,
 )

@@ -34,46 +34,6 @@ problem = Problem(
 )
 
 
-def compare(
-    result: Reconstruction, expected: Reconstruction, X: Array, X_new: Array, k: int
-) -> str | None:
-    nearest = aligned_scores(expected.scores, result.scores, principal_variances(X)[:k])
-    if entry := difference("scores", result.scores, nearest):
-        return f"The scores are wrong for any choice of signs. With the nearest choice: {entry}"
-    return difference("reconstruction", result.reconstruction, expected.reconstruction)
-
-
-code = Code(
-    functions=[pca_reconstruct],
-    libraries=["numpy", "scipy"],
-    compare=compare,
-    canonical=lambda result, *_: [np.abs(result.scores), result.reconstruction],
-    starter='''
-        import numpy as np
-
-
-        def pca_reconstruct(X, X_new, k):
-            """Fit PCA to X, of shape (n, d), and apply it to X_new, of shape (m, d).
-
-            Return (scores, reconstruction), of shapes (m, k) and (m, d).
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def pca_reconstruct(X, X_new, k):
-            mean = X.mean(axis=0)
-            Vt = np.linalg.svd(X - mean, full_matrices=False).Vh
-            V = Vt[:k].T
-            scores = (X_new - mean) @ V
-            reconstruction = scores @ V.T + mean
-            return scores, reconstruction
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     # The axes are those of a 3-4-5 triangle, so that every number is a short decimal.
@@ -154,6 +114,46 @@ def ask(points: list[list[int]], new: list[list[int]]) -> Question:
             "back": tuple(reconstruction[0]),
         },
     )
+
+
+def compare(
+    result: Reconstruction, expected: Reconstruction, X: Array, X_new: Array, k: int
+) -> str | None:
+    nearest = aligned_scores(expected.scores, result.scores, principal_variances(X)[:k])
+    if entry := difference("scores", result.scores, nearest):
+        return f"The scores are wrong for any choice of signs. With the nearest choice: {entry}"
+    return difference("reconstruction", result.reconstruction, expected.reconstruction)
+
+
+code = Code(
+    functions=[pca_reconstruct],
+    libraries=["numpy", "scipy"],
+    compare=compare,
+    canonical=lambda result, *_: [np.abs(result.scores), result.reconstruction],
+    starter='''
+        import numpy as np
+
+
+        def pca_reconstruct(X, X_new, k):
+            """Fit PCA to X, of shape (n, d), and apply it to X_new, of shape (m, d).
+
+            Return (scores, reconstruction), of shapes (m, k) and (m, d).
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def pca_reconstruct(X, X_new, k):
+            mean = X.mean(axis=0)
+            Vt = np.linalg.svd(X - mean, full_matrices=False).Vh
+            V = Vt[:k].T
+            scores = (X_new - mean) @ V
+            reconstruction = scores @ V.T + mean
+            return scores, reconstruction
+    """,
+)
 
 
 def with_new_points(rng: Generator, X: Array, m: int, k: int) -> Call:
@@ -237,7 +237,7 @@ code.mistake(
 code.mistake(
     "mean-not-restored",
     "The reconstruction is still centred. Add the training mean back.",
-    *each(DECODE, "scores @ V.T", "scores @ V.T - mean"),
+    {DECODE: "scores @ V.T"},
 )
 code.mistake(
     "scores-uncentred",
@@ -253,21 +253,11 @@ code.mistake(
     {"X.mean(axis=0)": "0"},
 )
 code.mistake(
-    "wrong-mean",
-    "The data were centred on one overall mean. Each column has its own: `X.mean(axis=0)`.",
-    {"X.mean(axis=0)": "X.mean()"},
-)
-code.mistake(
     "refitted",
     "The new points took part in the fit. The mean and the directions come from `X` alone.",
     {"    mean = ": "    X = np.vstack([X, X_new])\n    mean = "},
     {"    mean = ": "    X = X_new\n    mean = "},
     *each(FIT, "svd(np.vstack([X, X_new]) - mean,", "svd(X_new - mean,"),
-)
-code.mistake(
-    "training-data-encoded",
-    "The results are for the rows of `X`. Fit to `X`, but encode `X_new`.",
-    {ENCODE: "(X - mean) @ V"},
 )
 code.mistake(
     "smallest-variances",
@@ -282,8 +272,9 @@ code.mistake(
 code.mistake(
     "rows-for-columns",
     "Rows and columns were confused. The directions are the rows of the `Vt` from `svd`.",
-    *each(KEEP, "Vt[:, :k]", "np.linalg.svd(X - mean)[2][:, :k]"),
+    {KEEP: "Vt[:, :k]"},
 )
+
 code.equivalent("full_matrices=True", "The extra rows of Vt come after those that are kept.")
 
 code.alternative(
@@ -298,24 +289,5 @@ code.alternative(
         values, vectors = np.linalg.eig(X.T @ X / len(X))
         V = vectors[:, np.argsort(-values.real)[:k]]
         return X_new @ V, mean + X_new @ (V @ V.T)
-    """,
-)
-code.alternative(
-    "power iteration, one direction at a time",
-    """
-    import numpy as np
-
-    def pca_reconstruct(X, X_new, k):
-        mean = sum(X) / len(X)
-        rest, scores, reconstruction = X - mean, [], np.tile(mean, (len(X_new), 1))
-        for _ in range(k):
-            q = np.random.randn(len(mean))
-            for _ in range(100):
-                q = rest.T @ (rest @ q)
-                q /= np.linalg.norm(q)
-            rest -= np.outer(rest @ q, q)
-            scores.append([(x - mean) @ q for x in X_new])
-            reconstruction += np.outer(scores[-1], q)
-        return np.transpose(scores), reconstruction
     """,
 )

@@ -30,6 +30,89 @@ problem = Problem(
 )
 
 
+@problem.draw
+def draw(rng: Generator) -> Parameters:
+    # Four points on the axes of a 3-4-5 triangle, so that every number is a short decimal.
+    x, y = rng.permutation([3, 4]) * [1, rng.choice([-1, 1])]
+    long, short = rng.integers(2, 4) * np.array([x, y]), np.array([-y, x])
+    points = np.array([long, short, -long, -short]) + rng.integers(1, 10, size=2)
+    return {"points": rng.permutation(points), "k": rng.integers(1, 3)}
+
+
+@problem.ask
+def ask(points: list[list[int]], k: int) -> Question:
+    X = np.array(points, dtype=float)
+    mean, variances, answer = X.mean(axis=0), spectrum(X)[0], pca(X, k)
+    tips = mean + answer.components * answer.scores.std(axis=0)[:, None]
+    return Question(
+        statement=r"""
+            The rows of $X \in \mathbb{R}^{n \times d}$ are data points. Subtracting their mean
+            gives the centred data $\bar X$, with covariance
+            $C = \frac{1}{n} \bar X^\top \bar X$. Principal component analysis finds the $k$
+            perpendicular directions along which $\bar X$ varies most.
+        """,
+        parts=[
+            Part(
+                r"""
+                Write `pca(X, k)`, returning `(components, scores, explained_variance_ratio)`.
+
+                | Result | Shape | Holds |
+                |---|---|---|
+                | `components` | `(k, d)` | Unit directions as rows, in order of falling variance |
+                | `scores` | `(n, k)` | The centred data's coordinates along those directions |
+                | `explained_variance_ratio` | `(k,)` | Their shares of the **total** variance |
+
+                - `X` is a float64 array with $d \ge 2$, tall or wide. Centre it, but do not
+                  standardise it. You may overwrite it.
+                - $k \ge 1$ is at most the rank of the centred data.
+                - Signs are free, as is the basis of a repeated eigenvalue, but the scores must
+                  agree with the directions that you return.
+                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+                  Use float64, though float32 passes if it is that accurate.
+                """,
+                code.with_examples(Call(pca, X, k)),
+            )
+        ],
+        figures=[
+            plot.figure(
+                "The example's four points, at the corners of a rhombus. An arrow from their mean "
+                "shows each direction that is kept, and is one standard deviation long.",
+                plot.points(X, "the example's X"),
+                plot.arrows(mean, tips, "directions kept"),
+                x="x₁",
+                y="x₂",
+                equal=True,
+            )
+        ],
+        hints=[
+            r"The variance along a unit vector $q$ is $q^\top C q$. Which $q$ makes that largest?",
+            "Check the order in which your routine returns its values, and whether the vectors "
+            "that go with them are its rows or its columns.",
+            "The total variance is the sum over all $d$ directions, kept or not.",
+        ],
+        solution=r"""
+            Maximising $q^\top C q$ over unit vectors gives $Cq = \lambda q$, with $\lambda$ the
+            variance along $q$. So the rows of $Q$ are the eigenvectors of $C$ with the $k$ largest
+            eigenvalues, the scores are $\bar X Q^\top$ and the shares are
+            $\lambda_i / \sum_j \lambda_j$. Equivalently, if $\bar X = U D V^\top$, the directions
+            are columns of $V$ and $\lambda_i = D_{ii}^2 / n$.
+
+            In the example the mean is $<<mean>>$ and $C = <<C>>$, with eigenvalues $<<larger>>$
+            and $<<smaller>>$. The larger has the eigenvector $<<q>>$, and a share of
+            $<<larger>> / <<total>> = <<share>>$.
+        """,
+        values={
+            "mean": tuple(mean),
+            "C": (X - mean).T @ (X - mean) / len(X),
+            "larger": variances[0],
+            "smaller": variances[1],
+            "total": variances.sum(),
+            "q": tuple(answer.components[0]),
+            "share": answer.explained_variance_ratio[0],
+        },
+    )
+
+
 def spectrum(X: Array) -> tuple[Array, Array]:
     """All d variances, falling, and their directions as columns."""
     centred = X - X.mean(axis=0)
@@ -120,89 +203,6 @@ code = Code(
             return components, scores, ratio
     """,
 )
-
-
-@problem.draw
-def draw(rng: Generator) -> Parameters:
-    # Four points on the axes of a 3-4-5 triangle, so that every number is a short decimal.
-    x, y = rng.permutation([3, 4]) * [1, rng.choice([-1, 1])]
-    long, short = rng.integers(2, 4) * np.array([x, y]), np.array([-y, x])
-    points = np.array([long, short, -long, -short]) + rng.integers(1, 10, size=2)
-    return {"points": rng.permutation(points), "k": rng.integers(1, 3)}
-
-
-@problem.ask
-def ask(points: list[list[int]], k: int) -> Question:
-    X = np.array(points, dtype=float)
-    mean, variances, answer = X.mean(axis=0), spectrum(X)[0], pca(X, k)
-    tips = mean + answer.components * answer.scores.std(axis=0)[:, None]
-    return Question(
-        statement=r"""
-            The rows of $X \in \mathbb{R}^{n \times d}$ are data points. Subtracting their mean
-            gives the centred data $\bar X$, with covariance
-            $C = \frac{1}{n} \bar X^\top \bar X$. Principal component analysis finds the $k$
-            perpendicular directions along which $\bar X$ varies most.
-        """,
-        parts=[
-            Part(
-                r"""
-                Write `pca(X, k)`, returning `(components, scores, explained_variance_ratio)`.
-
-                | Result | Shape | Holds |
-                |---|---|---|
-                | `components` | `(k, d)` | Unit directions as rows, in order of falling variance |
-                | `scores` | `(n, k)` | The centred data's coordinates along those directions |
-                | `explained_variance_ratio` | `(k,)` | Their shares of the **total** variance |
-
-                - `X` is a float64 array with $d \ge 2$, tall or wide. Centre it, but do not
-                  standardise it. You may overwrite it.
-                - $k \ge 1$ is at most the rank of the centred data.
-                - Signs are free, as is the basis of a repeated eigenvalue, but the scores must
-                  agree with the directions that you return.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                  Use float64, though float32 passes if it is that accurate.
-                """,
-                code.with_examples(Call(pca, X, k)),
-            )
-        ],
-        figures=[
-            plot.figure(
-                "The example's four points, at the corners of a rhombus. An arrow from their mean "
-                "shows each direction that is kept, and is one standard deviation long.",
-                plot.points(X, "the example's X"),
-                plot.arrows(mean, tips, "directions kept"),
-                x="x₁",
-                y="x₂",
-                equal=True,
-            )
-        ],
-        hints=[
-            r"The variance along a unit vector $q$ is $q^\top C q$. Which $q$ makes that largest?",
-            "Check the order in which your routine returns its values, and whether the vectors "
-            "that go with them are its rows or its columns.",
-            "The total variance is the sum over all $d$ directions, kept or not.",
-        ],
-        solution=r"""
-            Maximising $q^\top C q$ over unit vectors gives $Cq = \lambda q$, with $\lambda$ the
-            variance along $q$. So the rows of $Q$ are the eigenvectors of $C$ with the $k$ largest
-            eigenvalues, the scores are $\bar X Q^\top$ and the shares are
-            $\lambda_i / \sum_j \lambda_j$. Equivalently, if $\bar X = U D V^\top$, the directions
-            are columns of $V$ and $\lambda_i = D_{ii}^2 / n$.
-
-            In the example the mean is $<<mean>>$ and $C = <<C>>$, with eigenvalues $<<larger>>$
-            and $<<smaller>>$. The larger has the eigenvector $<<q>>$, and a share of
-            $<<larger>> / <<total>> = <<share>>$.
-        """,
-        values={
-            "mean": tuple(mean),
-            "C": (X - mean).T @ (X - mean) / len(X),
-            "larger": variances[0],
-            "smaller": variances[1],
-            "total": variances.sum(),
-            "q": tuple(answer.components[0]),
-            "share": answer.explained_variance_ratio[0],
-        },
-    )
 
 
 def by_hand(rng: Generator, n: int, d: int, k: int) -> Call:
@@ -495,8 +495,6 @@ code.mistake(
         "variances.sum()",
         "(np.sum(X**2) / n)",
         "X.var()",
-        "centred.var()",
-        "variances.max()",
         "(n * variances.sum())",
         "(variances.sum() / n)",
     ),
@@ -516,7 +514,6 @@ code.mistake(
     "not-cut-to-k",
     "A result was not cut down to the first k directions.",
     {TOP: "np.argsort(variances)[::-1]"},
-    {TOP: "np.argsort(variances)[::-1][:n]"},
     *each(RATIO, "variances[::-1] / variances.sum()", "variances[::-1][:n] / variances.sum()"),
     *each(RESULTS, "directions.T[::-1], scores, ratio", "directions.T[::-1][:n], scores, ratio"),
 )
@@ -570,50 +567,5 @@ code.alternative(
         X -= X.mean(axis=0)
         U, S, Vt = np.linalg.svd(X, full_matrices=False)
         return -Vt[:k], -(U * S)[:, :k], (S**2 / np.sum(S**2))[:k]
-    """,
-)
-code.alternative(
-    "eig, which may give complex numbers, returned as lists",
-    """
-    import numpy as np
-
-    def pca(X, k):
-        values, vectors = np.linalg.eig(np.cov(X, rowvar=False))
-        top = np.argsort(-values.real)[:k]
-        scores = (X - X.mean(axis=0)) @ vectors[:, top]
-        return [vectors[:, top].T.tolist(), scores.tolist(), list(values[top] / values.sum())]
-    """,
-)
-code.alternative(
-    "power iteration",
-    """
-    import numpy as np
-
-    def pca(X, k):
-        centred = X - X.mean(axis=0)
-        C = centred.T @ centred
-        total, found, shares = np.trace(C), [], []
-        for _ in range(k):
-            q = np.random.randn(len(C))
-            for _ in range(100):
-                q = C @ q
-                q /= np.linalg.norm(q)
-            found.append(q)
-            shares.append(q @ C @ q / total)
-            C = C - (q @ C @ q) * np.outer(q, q)
-        return found, centred @ np.transpose(found), shares
-    """,
-)
-code.alternative(
-    "float32 tensors that need gradients",
-    """
-    import torch
-
-    def pca(X, k):
-        X = torch.tensor(X, dtype=torch.float32, requires_grad=True)
-        centred = X - X.mean(0)
-        values, vectors = torch.linalg.eigh(centred.T @ centred)
-        Q = vectors.flip(1)[:, :k]
-        return Q.T, centred @ Q, values.flip(0)[:k] / values.sum()
     """,
 )

@@ -27,40 +27,6 @@ problem = Problem(
     related=["mle-closed-form", "mle-derivation-order", "code-gaussian-logpdf", "code-gda"],
 )
 
-code = Code(
-    functions=[gaussian_mle],
-    libraries=["numpy", "scipy"],
-    forbidden=["numpy.cov", "scipy.stats.multivariate_normal.fit"],
-    starter='''
-        import numpy as np
-
-
-        def gaussian_mle(X):
-            """Return (mean, covariance), of shapes (d,) and (d, d). X has shape (n, d)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gaussian_mle(X):
-            n, d = X.shape
-            mean = X.mean(axis=0)
-            centred = X - mean
-            covariance = centred.T @ centred / n
-            return mean, covariance
-    """,
-)
-
-
-def by_hand(rng: Generator, n: int, d: int) -> Array:
-    """Small integers, with whole means that are not zero, and no covariance that is zero."""
-    while True:
-        X = rng.integers(-3, 4, size=(n, d)).astype(float)
-        X[-1] = -X[:-1].sum(axis=0)
-        if (X.T @ X).all():
-            return np.asarray(X + rng.permutation(6)[:d] + 1)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -135,6 +101,41 @@ def ask(points: list[list[float]]) -> Question:
     )
 
 
+def by_hand(rng: Generator, n: int, d: int) -> Array:
+    """Small integers, with whole means that are not zero, and no covariance that is zero."""
+    while True:
+        X = rng.integers(-3, 4, size=(n, d)).astype(float)
+        X[-1] = -X[:-1].sum(axis=0)
+        if (X.T @ X).all():
+            return np.asarray(X + rng.permutation(6)[:d] + 1)
+
+
+code = Code(
+    functions=[gaussian_mle],
+    libraries=["numpy", "scipy"],
+    forbidden=["numpy.cov", "scipy.stats.multivariate_normal.fit"],
+    starter='''
+        import numpy as np
+
+
+        def gaussian_mle(X):
+            """Return (mean, covariance), of shapes (d,) and (d, d). X has shape (n, d)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def gaussian_mle(X):
+            n, d = X.shape
+            mean = X.mean(axis=0)
+            centred = X - mean
+            covariance = centred.T @ centred / n
+            return mean, covariance
+    """,
+)
+
+
 def cloud(rng: Generator, n: int, d: int) -> Array:
     """Correlated columns, each with its own mean."""
     mean = rng.choice([-1, 1], d) * rng.uniform(4, 9, d)
@@ -206,7 +207,7 @@ code.mistake(
 code.mistake(
     "not-averaged",
     "That is the scatter matrix, a sum over the points. The covariance is an average over them.",
-    *each(" / n", "", " / d"),
+    {" / n": ""},
 )
 code.mistake(
     "diagonal-only",
@@ -223,27 +224,4 @@ code.mistake(
     "jitter-added",
     "Something small was added to the diagonal. It is not negligible when the data are small too.",
     *each("/ n", *(f"/ n + {jitter} * np.eye(d)" for jitter in (1e-6, 1e-8, 1e-9))),
-)
-
-code.alternative(
-    "second moments less the mean's square",
-    """
-    import numpy as np
-
-    def gaussian_mle(X):
-        mean = X.sum(0) / len(X)
-        return mean, np.einsum("ij,ik->jk", X, X) / len(X) - np.outer(mean, mean)
-    """,
-)
-code.alternative(
-    "plain Python, entry by entry",
-    """
-    def gaussian_mle(X):
-        columns = X.T.tolist()
-        means = [sum(column) / len(X) for column in columns]
-        centred = [[x - mean for x in column] for column, mean in zip(columns, means)]
-        return means, [
-            [sum(a * b for a, b in zip(u, v)) / len(X) for v in centred] for u in centred
-        ]
-    """,
 )

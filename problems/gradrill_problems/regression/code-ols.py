@@ -28,48 +28,6 @@ problem = Problem(
 )
 
 
-def compare(result: Array, expected: Array, X: Array, y: Array) -> str | None:
-    """All minimisers make the same predictions, and any weights that make them are a minimiser."""
-    fault = difference("the predictions X @ w", X @ result, X @ expected)
-    return fault and f"These weights do not minimise the squared error. {fault}"
-
-
-code = Code(
-    functions=[least_squares],
-    libraries=["numpy", "scipy"],
-    forbidden=[
-        "numpy.linalg.lstsq",
-        "numpy.linalg.pinv",
-        "scipy.linalg.lstsq",
-        "scipy.linalg.pinv",
-        "scipy.linalg.pinvh",
-        "scipy.optimize.lsq_linear",
-        "scipy.sparse.linalg.lsmr",
-        "scipy.sparse.linalg.lsqr",
-    ],
-    compare=compare,
-    canonical=lambda w, X, y: [X @ w if w.shape == X.shape[1:] else w],
-    starter='''
-        import numpy as np
-
-
-        def least_squares(X, y):
-            """Return a w of shape (d,) that minimises ||y - Xw||^2. X is (n, d) and y is (n,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def least_squares(X, y):
-            U, s, Vt = np.linalg.svd(X, full_matrices=False)
-            kept = s > 1e-10 * s.max()
-            coordinates = U[:, kept].T @ y / s[kept]
-            return Vt[kept].T @ coordinates
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     # The second column is a multiple of the first, and the residual is perpendicular to both.
@@ -143,6 +101,48 @@ def ask(x: list[int], y: list[int], multiple: int) -> Question:
             )
         ],
     )
+
+
+def compare(result: Array, expected: Array, X: Array, y: Array) -> str | None:
+    """All minimisers make the same predictions, and any weights that make them are a minimiser."""
+    fault = difference("the predictions X @ w", X @ result, X @ expected)
+    return fault and f"These weights do not minimise the squared error. {fault}"
+
+
+code = Code(
+    functions=[least_squares],
+    libraries=["numpy", "scipy"],
+    forbidden=[
+        "numpy.linalg.lstsq",
+        "numpy.linalg.pinv",
+        "scipy.linalg.lstsq",
+        "scipy.linalg.pinv",
+        "scipy.linalg.pinvh",
+        "scipy.optimize.lsq_linear",
+        "scipy.sparse.linalg.lsmr",
+        "scipy.sparse.linalg.lsqr",
+    ],
+    compare=compare,
+    canonical=lambda w, X, y: [X @ w if w.shape == X.shape[1:] else w],
+    starter='''
+        import numpy as np
+
+
+        def least_squares(X, y):
+            """Return a w of shape (d,) that minimises ||y - Xw||^2. X is (n, d) and y is (n,)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def least_squares(X, y):
+            U, s, Vt = np.linalg.svd(X, full_matrices=False)
+            kept = s > 1e-10 * s.max()
+            coordinates = U[:, kept].T @ y / s[kept]
+            return Vt[kept].T @ coordinates
+    """,
+)
 
 
 def design(rng: Generator, n: int, d: int, rank: int = 0) -> Array:
@@ -279,31 +279,5 @@ code.alternative(
             if value > 1e-12 * values[-1]:
                 w += v * (v @ X.T @ y) / value
         return w
-    """,
-)
-code.alternative(
-    "independent columns only, with zero weight on the rest",
-    """
-    import numpy as np
-
-    def least_squares(X, y):
-        chosen, floor = [], 1e-9 * np.linalg.norm(X)
-        for j in range(X.shape[1]):
-            if np.linalg.matrix_rank(X[:, chosen + [j]], floor) > len(chosen):
-                chosen.append(j)
-        Q, R = np.linalg.qr(X[:, chosen])
-        w = np.zeros(X.shape[1])
-        w[chosen] = np.linalg.solve(R, Q.T @ y)
-        return w
-    """,
-)
-code.alternative(
-    "a vanishing ridge",
-    """
-    import numpy as np
-
-    def least_squares(X, y):
-        A = X.T @ X
-        return np.linalg.solve(A + 1e-12 * np.trace(A) * np.eye(len(A)), X.T @ y)
     """,
 )

@@ -28,29 +28,6 @@ problem = Problem(
     related=["map-ridge", "map-vs-mle", "code-ols", "prior-from-penalty"],
 )
 
-code = Code(
-    functions=[ridge_map],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def ridge_map(X, y, noise_variance, prior_variance):
-            """Return the MAP weights, of shape (d,). X is (n, d) and y is (n,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def ridge_map(X, y, noise_variance, prior_variance):
-            n, d = X.shape
-            strength = noise_variance / prior_variance
-            system = X.T @ X + strength * np.eye(d)
-            return np.linalg.solve(system, X.T @ y)
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -130,6 +107,30 @@ def ask(inputs: list[list[int]], targets: list[int], noise: float, prior: float)
             )
         ],
     )
+
+
+code = Code(
+    functions=[ridge_map],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def ridge_map(X, y, noise_variance, prior_variance):
+            """Return the MAP weights, of shape (d,). X is (n, d) and y is (n,)."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def ridge_map(X, y, noise_variance, prior_variance):
+            n, d = X.shape
+            strength = noise_variance / prior_variance
+            system = X.T @ X + strength * np.eye(d)
+            return np.linalg.solve(system, X.T @ y)
+    """,
+)
 
 
 def case(rng: Generator, X: Array, noise: float = 0, prior: float = 0) -> Call:
@@ -235,26 +236,4 @@ code.mistake(
     "noise-on-one-side",
     "XᵀX was divided by the noise variance, but Xᵀy was not. Both come from the likelihood.",
     {"solve(system,": "solve(system / noise_variance,"},
-)
-
-code.alternative(
-    "the n × n system, as in kernel ridge regression",
-    """
-    import numpy as np
-
-    def ridge_map(X, y, noise_variance, prior_variance):
-        covariance = prior_variance * X @ X.T + noise_variance * np.eye(len(X))
-        return prior_variance * X.T @ np.linalg.inv(covariance) @ y
-    """,
-)
-code.alternative(
-    "least squares, with the prior as extra rows",
-    """
-    import numpy as np
-
-    def ridge_map(X, y, noise_variance, prior_variance):
-        d = X.shape[1]
-        rows = np.vstack([X / noise_variance**0.5, np.eye(d) / prior_variance**0.5])
-        return np.linalg.lstsq(rows, np.r_[y / noise_variance**0.5, np.zeros(d)])[0]
-    """,
 )

@@ -34,58 +34,6 @@ problem = Problem(
 )
 
 
-def stages(X: Array, setting: Array | float) -> Iterator[tuple[str, Call]]:
-    """Tells a fault in the rows from one in the search. `setting` is the widths or a perplexity."""
-    if not isinstance(setting, np.ndarray):
-        rows = Call(conditional_affinities, X, bandwidths(X, setting))
-        yield "`conditional_affinities`, even when it is given the right widths", rows
-        yield "the search for the widths, or the symmetrising", Call(joint_affinities, X, setting)
-
-
-code = Code(
-    functions=[conditional_affinities, joint_affinities],
-    libraries=["numpy", "scipy"],
-    stages=stages,
-    starter='''
-        import numpy as np
-
-
-        def conditional_affinities(X, sigmas):
-            """Return the (n, n) matrix whose entry [i, j] is p(j|i). sigmas has shape (n,)."""
-            ...
-
-
-        def joint_affinities(X, perplexity):
-            """Return P, of shape (n, n), with each sigma chosen to give this perplexity."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def conditional_affinities(X, sigmas):
-            squared = np.sum((X[:, None] - X[None]) ** 2, axis=2)
-            logits = -squared / (2 * sigmas[:, None] ** 2)
-            np.fill_diagonal(logits, -np.inf)
-            weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-            return weights / weights.sum(axis=1, keepdims=True)
-
-
-        def joint_affinities(X, perplexity):
-            n = len(X)
-            low, high = np.full(n, 1e-3), np.full(n, 1e3)
-            for _ in range(40):
-                sigmas = np.sqrt(low * high)
-                rows = conditional_affinities(X, sigmas)
-                entropy = -np.sum(rows * np.log(np.where(rows > 0, rows, 1)), axis=1)
-                too_wide = entropy > np.log(perplexity)
-                low = np.where(too_wide, low, sigmas)
-                high = np.where(too_wide, sigmas, high)
-            return (rows + rows.T) / (2 * n)
-    """,
-)
-
-
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     near, far = np.sort(rng.choice(np.arange(1, 5), 2, replace=False))
@@ -173,6 +121,58 @@ def ask(positions: list[int], share: float) -> Question:
             )
         ],
     )
+
+
+def stages(X: Array, setting: Array | float) -> Iterator[tuple[str, Call]]:
+    """Tells a fault in the rows from one in the search. `setting` is the widths or a perplexity."""
+    if not isinstance(setting, np.ndarray):
+        rows = Call(conditional_affinities, X, bandwidths(X, setting))
+        yield "`conditional_affinities`, even when it is given the right widths", rows
+        yield "the search for the widths, or the symmetrising", Call(joint_affinities, X, setting)
+
+
+code = Code(
+    functions=[conditional_affinities, joint_affinities],
+    libraries=["numpy", "scipy"],
+    stages=stages,
+    starter='''
+        import numpy as np
+
+
+        def conditional_affinities(X, sigmas):
+            """Return the (n, n) matrix whose entry [i, j] is p(j|i). sigmas has shape (n,)."""
+            ...
+
+
+        def joint_affinities(X, perplexity):
+            """Return P, of shape (n, n), with each sigma chosen to give this perplexity."""
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def conditional_affinities(X, sigmas):
+            squared = np.sum((X[:, None] - X[None]) ** 2, axis=2)
+            logits = -squared / (2 * sigmas[:, None] ** 2)
+            np.fill_diagonal(logits, -np.inf)
+            weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+            return weights / weights.sum(axis=1, keepdims=True)
+
+
+        def joint_affinities(X, perplexity):
+            n = len(X)
+            low, high = np.full(n, 1e-3), np.full(n, 1e3)
+            for _ in range(40):
+                sigmas = np.sqrt(low * high)
+                rows = conditional_affinities(X, sigmas)
+                entropy = -np.sum(rows * np.log(np.where(rows > 0, rows, 1)), axis=1)
+                too_wide = entropy > np.log(perplexity)
+                low = np.where(too_wide, low, sigmas)
+                high = np.where(too_wide, sigmas, high)
+            return (rows + rows.T) / (2 * n)
+    """,
+)
 
 
 def cloud(rng: Generator, n: int, d: int) -> Array:
@@ -268,7 +268,6 @@ code.mistake(
     "The widths or the sums were broadcast along the wrong axis. Row i uses σᵢ and its own total, "
     "so both need shape (n, 1).",
     {WIDTH: "(2 * sigmas**2)"},
-    {"weights.sum(axis=1, keepdims=True)": "weights.sum(axis=1)"},
     {
         "weights.sum(axis=1, keepdims=True)": "weights.sum(axis=1)",
         " - logits.max(axis=1, keepdims=True)": "",
@@ -336,52 +335,3 @@ code.equivalent("range(41)", "More steps only refine the widths.")
 code.equivalent("np.full(n, 2000.0)", "A wider bracket holds the same widths.")
 code.equivalent("entropy >= np.log", "An exact hit may become either bound.")
 code.equivalent("np.where(rows > 0, rows, 2)", "That log is multiplied by zero.")
-
-code.alternative(
-    "row by row, doubling a precision until it is bracketed",
-    """
-    import numpy as np
-
-    def row(X, i, beta):
-        d = np.delete(((X - X[i]) ** 2).sum(1), i)
-        d -= d.min()
-        weights = np.exp(-beta * d)
-        p = weights / weights.sum()
-        return np.insert(p, i, 0), np.log(weights.sum()) + beta * p @ d
-
-    def conditional_affinities(X, sigmas):
-        return [row(X, i, 0.5 / sigma**2)[0] for i, sigma in enumerate(sigmas)]
-
-    def joint_affinities(X, perplexity):
-        P = np.zeros((len(X), len(X)))
-        for i in range(len(X)):
-            low, beta, high = 0, 1, np.inf
-            for _ in range(100):
-                P[i], entropy = row(X, i, beta)
-                if abs(entropy - np.log(perplexity)) < 1e-5:
-                    break
-                low, high = (beta, high) if entropy > np.log(perplexity) else (low, beta)
-                beta = 2 * beta if high == np.inf else (low + high) / 2
-        return (P + P.T) / (P + P.T).sum()
-    """,
-)
-code.alternative(
-    "inner products, bits and shrinking steps",
-    """
-    import numpy as np
-
-    def conditional_affinities(X, sigmas):
-        lengths = (X * X).sum(1)
-        D = lengths[:, None] + lengths - 2 * X @ X.T + np.diag(np.full(len(X), np.inf))
-        logits = -0.5 * D / sigmas[:, None] ** 2
-        return np.exp(logits - np.logaddexp.reduce(logits, axis=1)[:, None])
-
-    def joint_affinities(X, perplexity):
-        sigmas = np.full(len(X), 500.0)
-        for k in range(1, 50):
-            C = conditional_affinities(X, sigmas)
-            bits = -(C * np.log2(C + 1e-12)).sum(1)
-            sigmas += np.sign(perplexity - 2**bits) * 500 / 2**k
-        return (C + C.T) / 2 / len(X)
-    """,
-)

@@ -34,38 +34,6 @@ problem = Problem(
     related=["tsne-q-kl", "code-sne-p", "sne-nonconvex"],
 )
 
-code = Code(
-    functions=[tsne_loss_and_gradient],
-    libraries=["numpy", "scipy"],
-    starter='''
-        import numpy as np
-
-
-        def tsne_loss_and_gradient(P, Y):
-            """Return (loss, gradient): a number, and an array of Y's shape.
-
-            P has shape (n, n), and Y has shape (n, k).
-            """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def tsne_loss_and_gradient(P, Y):
-            offsets = Y[:, None] - Y[None]
-            squared = np.sum(offsets**2, axis=2)
-            kernel = 1 / (1 + squared)
-            np.fill_diagonal(kernel, 0)
-            Q = kernel / kernel.sum()
-            kept = P > 0
-            loss = np.sum(P[kept] * np.log(P[kept] / Q[kept]))
-            pull = (P - Q) * kernel
-            gradient = 4 * np.sum(pull[:, :, None] * offsets, axis=1)
-            return loss, gradient
-    """,
-)
-
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
@@ -152,6 +120,39 @@ def ask(points: list[list[int]], shares: list[int]) -> Question:
             )
         ],
     )
+
+
+code = Code(
+    functions=[tsne_loss_and_gradient],
+    libraries=["numpy", "scipy"],
+    starter='''
+        import numpy as np
+
+
+        def tsne_loss_and_gradient(P, Y):
+            """Return (loss, gradient): a number, and an array of Y's shape.
+
+            P has shape (n, n), and Y has shape (n, k).
+            """
+            ...
+    ''',
+    solution="""
+        import numpy as np
+
+
+        def tsne_loss_and_gradient(P, Y):
+            offsets = Y[:, None] - Y[None]
+            squared = np.sum(offsets**2, axis=2)
+            kernel = 1 / (1 + squared)
+            np.fill_diagonal(kernel, 0)
+            Q = kernel / kernel.sum()
+            kept = P > 0
+            loss = np.sum(P[kept] * np.log(P[kept] / Q[kept]))
+            pull = (P - Q) * kernel
+            gradient = 4 * np.sum(pull[:, :, None] * offsets, axis=1)
+            return loss, gradient
+    """,
+)
 
 
 def case(rng: Generator, Y: Array, zeros: float = 0) -> Call:
@@ -276,44 +277,4 @@ code.mistake(
     "cross-entropy",
     "That loss is the cross-entropy. It has the right gradient, but lacks the term P ln P.",
     {LOSS: "-P[kept] * np.log(Q[kept])"},
-)
-code.mistake(
-    "descent-direction",
-    "The gradient has the wrong sign. It points uphill: check the order in P − Q and in yᵢ − yⱼ.",
-    {"(P - Q)": "(Q - P)"},
-)
-
-code.alternative(
-    "loops over the pairs",
-    """
-    import math
-    import numpy as np
-
-    def tsne_loss_and_gradient(P, Y):
-        n = len(Y)
-        pairs = [(i, j) for i in range(n) for j in range(n) if i != j]
-        w = {(i, j): 1 / (1 + math.dist(Y[i], Y[j]) ** 2) for i, j in pairs}
-        Z, loss, gradient = sum(w.values()), 0, np.zeros_like(Y)
-        for i, j in pairs:
-            if P[i, j]:
-                loss += P[i, j] * math.log(P[i, j] * Z / w[i, j])
-            force = 2 * (P[i, j] - w[i, j] / Z) * w[i, j] * (Y[i] - Y[j])
-            gradient[i] += force
-            gradient[j] -= force
-        return loss, gradient
-    """,
-)
-code.alternative(
-    "a graph Laplacian, with clipped logs",
-    """
-    import numpy as np
-
-    def tsne_loss_and_gradient(P, Y):
-        lengths = (Y * Y).sum(1)
-        W = (1 - np.eye(len(Y))) / (1 + lengths[:, None] + lengths - 2 * Y @ Y.T)
-        Q = W / W.sum()
-        loss = np.vdot(P, np.log(P.clip(1e-12)) - np.log(Q.clip(1e-12)))
-        A = (P - Q) * W
-        return loss, 4 * (np.diag(A.sum(1)) - A) @ Y
-    """,
 )
