@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gradrill_graders.authoring import Code, Question
-from gradrill_graders.checking import text, written
+from gradrill_graders.checking import rounding, text, written
 from gradrill_graders.checking.coded import Exercise
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection
 from gradrill_graders.code.execution import RunStudent
@@ -45,7 +45,8 @@ def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
     findings = _findings(
         job,
         _unrepeatable(job, variant, exercises),
-        text.flaws(question, variant.parameters),
+        rounding.flaws(judge.load(job.source), question, variant),
+        text.flaws(question),
         written.flaws(question, variant, job.seed),
         *(exercise.flaws(run) for exercise in exercises),
     )

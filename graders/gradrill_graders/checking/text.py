@@ -1,6 +1,5 @@
 """Will a variant's text render?"""
 
-import math
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,9 +9,8 @@ from pathlib import Path
 from gradrill_graders.answers import Prose
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code, Question
-from gradrill_graders.flaws import Doubt, Flaw
+from gradrill_graders.flaws import Flaw
 from gradrill_graders.markdown import parser
-from gradrill_graders.reports import Parameters
 
 _MARKDOWN = parser().disable("text_join")  # which keeps an escaped dollar apart from a stray one
 _MARKDOWN.parse("[warm](up) &amp; $x$")  # whatever it imports late, a judge could not
@@ -29,12 +27,7 @@ _SCRIPT = r"(?:\{[^{}]*\}|\\[A-Za-z]+|[^\\{}\s])\s*"
 _CLOSERS = {"{": "}", r"\left": r"\right"}
 
 
-def flaws(question: Question, parameters: Parameters) -> Iterator[Flaw]:
-    given = " ".join([question.statement, *(part.prompt for part in question.parts.values())])
-    for name in {*re.findall(r"<<\+?(\w+)>>", given)} & parameters.keys():
-        if _is_rounded(question.values[name]):
-            message = f"<<{name}>> is shown to five figures, but the key may use more. Round it."
-            yield Doubt("text", message, question.line, f"<<{name}>>")
+def flaws(question: Question) -> Iterator[Flaw]:
     for template, line, has_values in texts(question):
         if lost := _LOST_BACKSLASH.search(template):
             command = f"\\{_ESCAPES.get(lost[0][0], 'n')}{lost[0][1:]}"
@@ -91,14 +84,6 @@ def _fault(text: str) -> tuple[str, str] | None:
 def _braced(text: str) -> set[str]:
     prose = " ".join(content for content, is_maths in _passages(text) if not is_maths)
     return set(re.findall(r"\{(\w+)\}", prose))
-
-
-def _is_rounded(value: object) -> bool:
-    if isinstance(value, list):
-        return any(map(_is_rounded, value))
-    return isinstance(value, float) and not math.isclose(
-        value, float(f"{value:.5g}"), abs_tol=1e-12
-    )
 
 
 def _passages(text: str) -> Iterator[tuple[str, bool]]:

@@ -20,7 +20,7 @@ def drawn(source):
 
 def flaws(source):
     question, variant = drawn(source)
-    found = [*written.flaws(question, variant, 0), *text.flaws(question, variant.parameters)]
+    found = [*written.flaws(question, variant, 0), *text.flaws(question)]
     return [(flaw.rule, str(flaw)) for flaw in found]
 
 
