@@ -58,14 +58,25 @@ def derivative(body: Node, by: Node, position: int) -> Node:
 
 
 def _by_formula(body: Node, by: Node, position: int) -> Node:
-    """As by σ², which is the one by σ over the slope of σ²."""
-    found = [part for part in within(by) if part.op == "name"]
-    if len(names(by)) != 1 or not (by.extent.is_scalar and found[0].extent.is_scalar):
+    """As by σ² or ln u_i: the one by σ over the slope of σ²."""
+    found = list(_symbols(by))
+    spellings = {tuple((part.op, part.text) for part in within(each)) for each in found}
+    alone = len(spellings) == 1 and found[0].indices.keys() == by.indices.keys()
+    if not (alone and by.extent.is_scalar and found[0].extent.is_scalar):
         raise Unreadable(
             "Differentiate by one symbol, or by one of its entries.", position=position
         )
     top, bottom = (derivative(each, found[0], position) for each in (body, by))
     return shown_as("by formula", algebra.divide(top, bottom, position), body, by)
+
+
+def _symbols(node: Node) -> Iterator[Node]:
+    """The names that it uses, or their entries."""
+    if name_in(node):
+        yield node
+    else:
+        for arg in node.args:
+            yield from _symbols(arg)
 
 
 def differential(body: Node) -> Node:

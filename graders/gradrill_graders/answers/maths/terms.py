@@ -74,13 +74,29 @@ class Term:
                 node = self.factor()
                 return algebra.negate(node, item.position) if item.text == "-" else node
             if item.kind not in ("head", "series", "by"):
-                node = self.read_factor(item)
+                node = self.read_factor(self.exponential(item))
                 return self.applied(item, node) if self.scope.vocabulary.objective else node
             if not self.beside:
                 raise Unreadable(f"Say what {item.text} applies to.", position=item.position)
             if item.kind == "by":
                 return self.derivative(item)
             return self.function(item) if item.kind == "head" else self.series(item)
+
+    def exponential(self, item: Syntax) -> Syntax:
+        """In a working, e^z(1 + e^z) is a product, though the bracket may be in the exponent."""
+        if not (self.beside and self.may_end_exponent(item, self.beside)):
+            return item
+        if self.scope.choose("exponent", self.beside.position, [True, False]):
+            return item
+        base, sign, exponent = item.parts
+        longer = exponent._replace(kind="term", parts=(exponent, self.take()))
+        return item._replace(parts=(base, sign, longer))
+
+    def may_end_exponent(self, power: Syntax, item: Syntax) -> bool:
+        if not self.scope.vocabulary.working or power.kind != "power" or item.gap:
+            return False
+        lettered = core(_unsigned(power.parts[2])).kind == "NAME"
+        return lettered and _open_ended(power) and core(item).kind == "group"
 
     def applied(self, item: Syntax, node: Node) -> Node:
         """In a working, L(w + h) or L'(0) is a value at a point, though it may be a product."""
@@ -115,7 +131,8 @@ class Term:
             and all(map(_is_digits, item.parts[1:]))
         ):
             raise ambiguous(item, "2*(1/2)", "(2 + 1/2)")
-        if before.kind == "power" and not item.gap and _open_ended(before):
+        runs_on = before.kind == "power" and not item.gap and _open_ended(before)
+        if runs_on and not self.may_end_exponent(before, item):
             raise ambiguous(item, "e^(2x)", "(e^2)x")
         if before.kind == "NAME" and _looks_applied(before.text, item):
             name = before.text

@@ -1,10 +1,12 @@
 """Links that hold but for a factor or a term which does not depend on the variable."""
 
+from gradrill_graders.answers.maths import calculus
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.working import agreement, forms
 from gradrill_graders.answers.working.agreement import Pairs, agree, scaled
 from gradrill_graders.answers.working.links import Link
 from gradrill_graders.answers.working.scenes import Scenes
+from gradrill_graders.answers.working.task import symbol
 
 DROPPED = "This leaves out a constant. Say so, with + const or ∝."
 
@@ -35,6 +37,8 @@ def is_dropped(scenes: Scenes, link: Link) -> bool:
     plain = all(n.extent.is_scalar and not (n.indices or n.misfit) for n in (head, before, after))
     if not plain or head.op != "name" or head.text != scenes.task.objective:
         return False
+    if scenes.task.solution and _has_root(scenes, head):
+        return False
     source = scenes.laws.definitions[head.text] if before is head else before
     had = [term for term in forms.terms(source) if not scenes.moves(term)]
     kept = (term for term in forms.terms(after) if not scenes.moves(term))
@@ -43,6 +47,14 @@ def is_dropped(scenes: Scenes, link: Link) -> bool:
     here, there = _apart(scenes, before, after, term=True)
     flipped = any((ratio < 0).any() for ratio in agreement.ratios(here))
     return not flipped and bool(_agree(here, there, factor=bool(scenes.task.solution)))
+
+
+def _has_root(scenes: Scenes, objective: Node) -> bool:
+    """Whether the solution is where it crosses 0, so that its constants matter."""
+    variable = symbol(scenes.task.variable, scenes.task.vocabulary)
+    slope = calculus.derivative(objective, variable, 0)
+    zero = agreement.vanishes(scenes.solved, objective)
+    return bool(zero) and agreement.vanishes(scenes.solved, slope) is False
 
 
 def _apart(scenes: Scenes, one: Node, two: Node, *, term: bool) -> tuple[Pairs, Pairs]:

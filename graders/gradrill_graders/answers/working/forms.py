@@ -100,6 +100,10 @@ def outline(node: Node) -> tuple[Counter[str], set[str]]:
     return leaves(node), done & {"sum", "prod", "power", "call", "shown"}
 
 
+def sums(node: Node) -> int:
+    return sum(part.op == "sum" for part in calculus.within(node))
+
+
 def calls(node: Node) -> set[str]:
     """The functions that it applies to each entry."""
     parts = [part for part in calculus.within(node) if not part.constant]

@@ -66,7 +66,7 @@ def passages(typed: str, vocabulary: Vocabulary) -> tuple[list[Passage], Vocabul
             f"Line {long.number} is too long: a line can have {MAX_LENGTH:,} characters."
         )
     bullets = sum(bool(_DASH.match(line.typed)) for line in lines) > max(len(lines) / 2, 1)
-    texts = [_tidied(line, bullets) for line in lines]
+    texts = [notation.with_constants(_tidied(line, bullets), vocabulary) for line in lines]
     labels = {name for text in texts for name in _LABEL.findall(text.chars)}
     own = [n for n in labels if definitions.can_be_name(n) and not prose.CONTINUING.match(n)]
     vocabulary = definitions.knowing(vocabulary, sorted(own))

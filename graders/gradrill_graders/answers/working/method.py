@@ -98,7 +98,26 @@ class Method:
 
     def has_stepped(self) -> bool:
         """Whether it shows more than the answer, with the question restated or padding added."""
-        return any(map(self._is_step, self.runs)) or any(map(self._is_on_the_way, self.equations))
+        stepped = any(map(self._is_step, self.runs)) or self._goes_by_entries()
+        return stepped or any(map(self._is_on_the_way, self.equations))
+
+    def _goes_by_entries(self) -> bool:
+        """Whether it writes a product of arrays as sums, and differentiates by one entry. Each of
+        those only rearranges a formula, but together they are the whole method."""
+        task, has_slope = self.task, self.ending.has_slope
+        stated = task.definitions.get(task.objective)
+        if not stated or forms.calls(stated := self._unfolded(stated)):
+            return False
+        summed = any(
+            forms.sums(node) > forms.sums(stated)
+            for head, *rest in self.runs
+            if calculus.name_in(head) == task.objective
+            for node in rest
+        )
+        return summed and any(
+            head.indices and self._differentiated(head) and not all(map(has_slope, rest))
+            for head, *rest in self.runs
+        )
 
     def _is_step(self, run: Run) -> bool:
         task, laws, ending, head = self.task, self.scenes.laws, self.ending, run[0]

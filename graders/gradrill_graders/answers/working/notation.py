@@ -71,6 +71,17 @@ _CASES = re.compile(
     rf"(?:otherwise|else|[a-z] *(?!\3[^\u0338])(?:=|!=|=\u0338) *[a-z])"
     rf"[ .,;{BREAK}]*\\end\{{cases\}}"
 )
+_SPACE = rf"[ {BREAK}]++"
+_UNRELATED = (
+    r"without|with no|free of|(?:indep(?:endent|\.)?|const(?:ant)?) (?:of|in)|w\.?r\.?t\.?"
+    r"|(?:not|do(?:es)? not|do(?:es)?n't) (?:(?:involv|contain|includ)\w*|depend\w* on)"
+)
+_OTHER_TERMS = re.compile(
+    rf"(?<=[-+]){_GAP}(?P<open>[(\[{{]{_GAP})?(?:(?:a|some|other) )?"
+    rf"(?:(?:const(?:ant)? )?terms?|const(?:ants?)?|stuff|something)(?: that| which)?(?: is| are)?"
+    rf"{_SPACE}(?:{_UNRELATED}){_SPACE}(?P<name>{NAME})(?:{_TWO})?(?(open){_GAP}[)\]}}])"
+    rf"(?={_GAP}(?:[-+=,.;]|\Z))"
+)
 _BEST = r"(?i:mle?|map|ols|ls|opt|ridge|new|star|min|max|best)"
 
 
@@ -97,6 +108,16 @@ def without_cases(text: Text) -> Text:
         return [f"({delta} (", on, f") + (1 - {delta}) (", off, "))"]
 
     return text.sub(_CASES, joined)
+
+
+def with_constants(text: Text, vocabulary: Vocabulary) -> Text:
+    """Writes "+ terms without w" as "+ const", if w is the variable."""
+
+    def constant(match: re.Match[str]) -> Pieces:
+        meant = vocabulary.spellings.get(match["name"]) == vocabulary.variable
+        return [" const"] if meant else [0]
+
+    return text.sub(_OTHER_TERMS, constant)
 
 
 def _each(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gradrill_graders.answers.maths import printing
+from gradrill_graders.answers.maths import algebra, printing
 from gradrill_graders.answers.maths.tree import Node
 from gradrill_graders.answers.working import agreement, forms, slips
 from gradrill_graders.answers.working.ending import Ending
@@ -36,6 +36,23 @@ class Review:
         self.slip: Diagnosis | None = None
         if self.first_false:
             self._follow_through(self.first_false)
+        elif turned := self._transposed_end():
+            self.slip = slips.TRANSPOSED_END
+            self.first_false = replace(turned, finding="false", message=self.slip.message)
+            self.links[self.links.index(turned)] = self.first_false
+
+    def _transposed_end(self) -> Link | None:
+        """A derivative may be laid out either way until it is given as the answer."""
+        ending, free, key = self.ending, self.scenes.free, self.reading.task.key
+        if ending.reached or ending.unwanted or not ending.offers:
+            return None
+        end = ending.offers[-1]
+        link = next((k for k in self.links if any(node is end for node in k.nodes)), None)
+        if not link or link.finding != "true" or end.misfit:
+            return None
+        slopes = (side.node for side in link.claim.sides if forms.is_derivative(side.node))
+        claimed = any(agreement.same(free, slope, key) for slope in slopes)  # not its transpose
+        return link if claimed and agreement.same(free, algebra.transpose(end), key) else None
 
     def _follow_through(self, first: Link) -> None:
         """Only the first slip is pointed at."""

@@ -10,6 +10,7 @@ from gradrill_graders.verdicts import Diagnosis
 
 # These are plain text as well as Markdown, as they are shown beside the line.
 TRANSPOSED = Diagnosis("transposed", "One side is the transpose of the other.")
+TRANSPOSED_END = Diagnosis("transposed", "This is the transpose of what is asked for.")
 TERM_SIGN = Diagnosis("wrong-sign", "One term has the wrong sign.")
 TERM_FACTOR = Diagnosis("constant-factor", "One term is off by a constant factor.")
 DROPPED_TERM = Diagnosis("dropped-term", "A term has been dropped.")
