@@ -67,7 +67,8 @@ def _(family, k, r):
 @oracle("derive-sigmoid-slope")
 def _(a, b):
     (x,) = normal(())
-    yield "a", {"x": x}, jacobian(lambda x: torch.sigmoid(a * x - b), x)
+    yield "a", {"z": x}, jacobian(torch.sigmoid, x)
+    yield "b", {"p": torch.sigmoid(a * x - b)}, jacobian(lambda x: torch.sigmoid(a * x - b), x)
 
 
 @oracle("derive-decision-threshold")

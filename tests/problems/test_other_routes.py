@@ -32,9 +32,9 @@ ROUTES = {
     """,
     "derive-sigmoid-slope a": """
         ln p = -ln(1 + e^(-z))
-        (1/p) dp/dx = <a> e^(-z)/(1 + e^(-z))
-        = <a> (1 - 1/(1 + e^(-z))) = <a> (1 - p)
-        dp/dx = <a> p (1 - p)
+        (1/p) dp/dz = e^(-z)/(1 + e^(-z))
+        = 1 - 1/(1 + e^(-z)) = 1 - p
+        dp/dz = p (1 - p)
     """,
     "derive-decision-threshold a": """
         R = -(x - b)^2/(2*<v>) + (x - a)^2/(2*<v>) + ln(1/<k>)

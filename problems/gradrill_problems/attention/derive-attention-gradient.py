@@ -1,4 +1,4 @@
-from gradrill_graders.answers import Milestone, Working
+from gradrill_graders.answers import Milestone, Symbol, Working
 from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
 
 problem = Problem(
@@ -30,7 +30,7 @@ def ask(c: int, h: str) -> Question:
     working = Working(
         find=f"d{h}/dq",
         key=f"(1/{c}) sum_j a_j (v_j - {h}) k_j",
-        symbols={"K": ["n", "d"], "q": ["d"], "v": ["n"]},
+        symbols={"K": Symbol(["n", "d"], rows="k"), "q": ["d"], "v": ["n"]},
         where={"s": f"K q/{c}", "Z": "sum_j exp(s_j)", "a": "exp(s)/Z", h: "sum_j a_j v_j"},
         show_that=True,
         model=f"""

@@ -172,10 +172,18 @@ def ask(K: int, d: int, H: int) -> Question:
                 [
                     Point("The forward RNN favours the end, as early words fade.", 4),
                     Point("The bidirectional one covers both ends, but can neglect the middle.", 4),
-                    Point("It has twice the recurrent parameters.", 2),
+                    Point(
+                        "Compares their costs, such as the doubled recurrent parameters, or "
+                        "attention's being computed in parallel.",
+                        2,
+                    ),
                     Point("Attention reaches a relevant word at any position.", 3),
                     Point("This attention ignores order and context, which the RNNs use.", 4),
-                    Point("Suggests gated units, or attention over recurrent states.", 3),
+                    Point(
+                        "Suggests an improvement, such as gated units, attention over recurrent "
+                        "states, positional encodings or several heads.",
+                        3,
+                    ),
                 ],
             ),
             marks=20,

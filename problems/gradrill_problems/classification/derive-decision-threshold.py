@@ -14,7 +14,8 @@ problem = Problem(
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
-    return {"v": rng.integers(2, 8), "k": rng.integers(2, 10)}
+    v, k = rng.choice(range(2, 10), size=2, replace=False)  # or swapping them would pass
+    return {"v": v, "k": k}
 
 
 @problem.ask

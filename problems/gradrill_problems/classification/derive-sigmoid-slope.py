@@ -1,4 +1,4 @@
-from gradrill_graders.answers import Milestone, Working
+from gradrill_graders.answers import Expression, Milestone, Mistake, Working
 from gradrill_graders.authoring import Generator, Parameters, Part, Problem, Question
 
 problem = Problem(
@@ -20,46 +20,46 @@ def draw(rng: Generator) -> Parameters:
 
 @problem.ask
 def ask(a: int, b: int) -> Question:
-    statement = r"""
-        A logistic model gives the input $x$ the probability $p = 1 / (1 + e^{-z})$ of being in
-        class 1, where $z = <<a>> x - <<b>>$.
-    """
+    statement = "A logistic model turns the score $z$ into the probability $p = 1 / (1 + e^{-z})$."
     working = Working(
-        find="dp/dx",
-        key=f"{a} p (1 - p)",
-        symbols={"x": "real"},
-        where={"z": f"{a} x - {b}", "p": "1/(1 + exp(-z))"},
+        find="dp/dz",
+        key="p (1 - p)",
+        symbols={"z": "real"},
+        where={"p": "1/(1 + exp(-z))"},
         show_that=True,
         in_terms_of=["p"],
-        model=f"""
-            dp/dz = -(1 + exp(-z))^(-2) (-exp(-z))
+        model="""
+            let u = 1 + exp(-z)
+            du/dz = -exp(-z)
+            dp/dz = -u^(-2) du/dz
             = exp(-z)/(1 + exp(-z))^2
             1 - p = exp(-z)/(1 + exp(-z))
-            dp/dx = {a} exp(-z)/(1 + exp(-z))^2
-            = {a} (1/(1 + exp(-z))) (exp(-z)/(1 + exp(-z)))
-            = {a} p (1 - p)
+            dp/dz = (1/(1 + exp(-z))) (exp(-z)/(1 + exp(-z)))
+            = p (1 - p)
         """,
         milestones=[
-            Milestone(
-                "dp/dz",
-                f"{a} (1 - p)",
-                f"-{a} exp(-z)",
-                name="differentiating the sigmoid, its logarithm or its denominator",
-            )
+            Milestone("1 - p", "-exp(-z)", name="$1 - p$, or the slope of the denominator")
         ],
     )
-    prompt = r"From that definition, show that $\dfrac{dp}{dx} = <<a>> \, p (1 - p)$."
+    parts = [
+        Part(r"From that definition, show that $\dfrac{dp}{dz} = p (1 - p)$.", working, marks=3),
+        Part(
+            r"The input $x$ has the score $z = <<a>> x - <<b>>$. Write $dp/dx$ in terms of $p$.",
+            Expression(f"{a} p (1 - p)", {"p": "probability"}, called="dp/dx"),
+            mistakes=[Mistake("inner-slope-lost", "p (1 - p)", "Multiply by $dz/dx$.")],
+        ),
+    ]
     return Question(
         statement,
-        [Part(prompt, working, marks=3)],
+        parts,
         hints=[
             "Write $p$ as $(1 + e^{-z})^{-1}$, and use the chain rule.",
             "Work out $1 - p$ as one fraction, and look for it in your derivative.",
         ],
         solution=r"""
-            The chain rule has three factors: $-(1 + e^{-z})^{-2}$ from the power, $-e^{-z}$ from
-            the exponential, and <<a>> from $z$. Another route is to differentiate
-            $\ln p = -\ln(1 + e^{-z})$, which gives $p'/p = <<a>> (1 - p)$.
+            The chain rule has two factors: $-(1 + e^{-z})^{-2}$ from the power, and $-e^{-z}$ from
+            the exponential. Another route is to differentiate $\ln p = -\ln(1 + e^{-z})$, which
+            gives $(dp/dz)/p = 1 - p$. For $dp/dx$ there is a third factor, $dz/dx = <<a>>$.
 
             **Where marks are lost.** There are two minus signs, and they cancel. When the result is
             printed, the marks are for the steps, so show where $1 - p$ comes from.

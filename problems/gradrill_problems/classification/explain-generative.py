@@ -27,7 +27,8 @@ def ask(part: str, trained: int, used: int) -> Question:
         A classifier is to decide from measurements $x$ whether a <<part>> is faulty. In the
         training set, the ratio of faulty to sound ones is 1 to <<trained>>. In the factory it is
         1 to <<used>>, but the measurements within each class are distributed as in training. One
-        engineer fits a Gaussian to each class. Another uses logistic regression, with a bias.
+        engineer fits a Gaussian to each class, with a shared covariance. Another uses logistic
+        regression, with a bias.
     """
     model = r"""
         The first model is generative. It learns each class's density $p(x \mid y)$ and prior

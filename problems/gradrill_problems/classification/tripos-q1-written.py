@@ -204,7 +204,8 @@ def ask(letter: str, d: int) -> Question:
                 so the step is repeated, but near the maximum few steps are needed.
 
                 Each is costly. $H$ has $d^2 = <<entries>>$ entries, and solving with it takes order
-                $d^3$ operations. At this size a diagonal or quasi-Newton approximation is better.
+                $d^3$ operations. It is also singular if there are fewer points than features. At
+                this size a diagonal or quasi-Newton approximation is better.
                 """,
                 [
                     Point(r"Gives $<<w>> \leftarrow <<w>> - H^{-1} \nabla L$.", 5),
@@ -212,6 +213,8 @@ def ask(letter: str, d: int) -> Question:
                     Point("It needs no learning rate, or far fewer steps.", 3),
                     Point("Storing $H$ takes $d^2 = <<entries>>$ numbers.", 2),
                     Point("Solving with it takes order $d^3$ operations.", 2),
+                    Point("$H$ may be singular, as it is whenever $n < d$.", 1),
+                    Point("Suggests a cheaper method, such as a quasi-Newton one.", 1),
                 ],
             ),
             marks=15,

@@ -23,6 +23,10 @@ def column(entries: list[int]) -> str:
     return f"[{'; '.join(map(str, entries))}]"
 
 
+def times(number: int, factor: str) -> str:
+    return factor if number == 1 else f"{number} {factor}"
+
+
 @problem.ask
 def ask(x: list[int], t: list[int]) -> Question:
     statement = r"""
@@ -32,8 +36,9 @@ def ask(x: list[int], t: list[int]) -> Question:
         is $L = \frac12 \sum_j (y_j - t_j)^2$.
     """
     following = [*x[1:], 0]
-    outputs = [f"{x[0]} a + {x[1]} b", f"{x[1]} a + {x[2]} b", f"{x[2]} a"]
-    terms = [f"{x[j]} ({outputs[j]} - {t[j]})" for j in range(3)]
+    outputs = [f"{times(x[j], 'a')} + {times(x[j + 1], 'b')}" for j in range(2)]
+    outputs.append(times(x[2], "a"))
+    terms = [times(x[j], f"({outputs[j]} - {t[j]})") for j in range(3)]
     key = f"{np.dot(x, x)} a + {np.dot(x, following)} b - {np.dot(x, t)}"
     working = Working(
         find="dL/da",

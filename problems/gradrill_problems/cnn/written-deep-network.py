@@ -107,7 +107,8 @@ def ask(C: int, layers: int, g: str) -> Question:
                 The path through $m$ contributes nothing, because deviations from a mean sum to 0.
 
                 **Where marks are lost.** Treating $m$ as a constant happens to give the right
-                result, but that needs to be shown.
+                result. That line is true, so it is accepted here, but an examiner would want to see
+                why.
             """,
         ),
         Part(

@@ -103,8 +103,8 @@ def ask(letter: str, degree: int) -> Question:
         Part(
             r"""
             Write its Lagrangian $L$, with a multiplier $<<a>>_n \ge 0$ for each point. Use the
-            usual scaling, in which the objective has a factor of $\frac12$ and the nearest points
-            have scores of $\pm 1$.
+            usual scaling, in which differentiating the quadratic term leaves no numerical factor,
+            and the constant in each constraint is 1.
             """,
             Expression(lagrangian, symbols, called="L"),
             marks=10,

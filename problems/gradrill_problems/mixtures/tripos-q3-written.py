@@ -39,7 +39,8 @@ def draw(rng: Generator) -> Parameters:
 @problem.ask
 def ask(letter: str, M: int) -> Question:
     a = letter
-    data: dict[str, Declaration] = {"F": ["n", "d"], "gamma": Symbol(["n"], "probability")}
+    features = Symbol(["n", "d"], rows="f")
+    data: dict[str, Declaration] = {"F": features, "gamma": Symbol(["n"], "probability")}
     sums = {
         "N": "sum_i gamma_i",
         "s": "sum_i gamma_i f_i",
@@ -47,7 +48,7 @@ def ask(letter: str, M: int) -> Question:
     }
     mean = Symbol(equals="U^T p", aliases=["E[f]", "E[f(x)]"], latex=r"\mathbb{E}[f]")
     mixture: dict[str, Declaration] = {
-        "F": ["n", "d"],
+        "F": features,
         "A": Symbol(["M", "d"], rows=a),
         "c": Symbol(["M"], "distribution"),
         "Z": Symbol(["M"], "positive"),
@@ -138,7 +139,8 @@ def ask(letter: str, M: int) -> Question:
             A mixture has $M$ components from the general family, sharing $f$. Component $m$
             has the weight $c_m$, the parameter $<<a>>_m$ and the normaliser $Z_m$. Write the
             log-likelihood of the independent points $x_1, \dots, x_n$. Type `f_i` for $f(x_i)$,
-            and `sum_m` for a sum over the components.
+            and `sum_m` for a sum over the components. The $f(x_i)$ are the rows of $F$, and the
+            $<<a>>_m$ are those of $A$.
             """,
             Expression(f"sum_i ln(sum_m c_m exp({a}_m^T f_i)/Z_m)", mixture),
             marks=15,
@@ -174,7 +176,7 @@ def ask(letter: str, M: int) -> Question:
 
             The data enter $Q$ only through two sums over the points: a number $N$ and a vector $s$.
             Find them, and derive $Q$ in terms of $N$, $s$, $<<a>>$ and $Z$. Type `f_i` for
-            $f(x_i)$.
+            $f(x_i)$, which is row $i$ of $F$.
             """,
             Working(
                 find="Q",
@@ -229,7 +231,7 @@ def ask(letter: str, M: int) -> Question:
                     Point("Gives the posterior by Bayes' rule, with the weights.", 4),
                     Point("It is computed from the old parameters.", 2),
                     Point("The sums hold all that the M-step needs of the data.", 2),
-                    Point("There are <<M>> of each, however many points there are.", 2),
+                    Point("What is stored for the <<M>> components does not grow with $n$.", 2),
                 ],
             ),
             marks=10,
@@ -244,7 +246,7 @@ def ask(letter: str, M: int) -> Question:
         Part(
             r"""
             Derive the gradient of $Q$ with respect to $<<a>>$. So that the integral is a sum, let
-            $x$ take finitely many values, whose features are $u_k$. Then
+            $x$ take finitely many values, whose features $u_k$ are the rows of $U$. Then
             $Z = \sum_k \exp(<<a>>^\top u_k)$, and value $k$ has the probability
             $p_k = \exp(<<a>>^\top u_k) / Z$. You may use $N$ and $s$, and `E[f]` for
             the mean of the features.
@@ -252,7 +254,7 @@ def ask(letter: str, M: int) -> Question:
             Working(
                 find=f"dQ/d{a}",
                 key="s - N Ef",
-                symbols=data | {"U": ["K", "d"], a: ["d"]},
+                symbols=data | {"U": Symbol(["K", "d"], rows="u"), a: ["d"]},
                 where={"Z": f"sum_k exp({a}^T u_k)", "p": f"exp(U {a})/Z", "Ef": mean, **sums},
                 model=f"""
                     Q = {a}^T s - N ln(Z)

@@ -302,7 +302,7 @@ def ask(
     }
     total, term = f"sum_k exp({letter}^T f_k)", f"exp({letter}_m^T f_i)"
     mixture: dict[str, Declaration] = {
-        "F": ["n", "d"],
+        "F": Symbol(["n", "d"], rows="f"),
         "A": Symbol(["M", "d"], rows=letter),
         "c": Symbol(["M"], "distribution"),
         "Z": Symbol(["M"], "positive"),
@@ -311,7 +311,7 @@ def ask(
         find="Q",
         key=f"{letter}^T s - N ln(Z)",
         symbols={
-            "F": ["n", "d"],
+            "F": Symbol(["n", "d"], rows="f"),
             "gamma": Symbol(["n"], "probability"),
             letter: ["d"],
             "Z": "positive",
@@ -337,8 +337,8 @@ def ask(
     parts = [
         part(
             "(a).1",
-            "Suppose that $x$ takes just $K$ values, whose features are $f_k$. Write $Z$.",
-            Expression(total, {"F": ["K", "d"], letter: ["d"]}, called="Z"),
+            "Let $x$ take just $K$ values, whose features $f_k$ are the rows of $F$. Write $Z$.",
+            Expression(total, {"F": Symbol(["K", "d"], rows="f"), letter: ["d"]}, called="Z"),
             4,
             Mistake(
                 "normaliser-inverted", f"1/({total})", "That is $1/Z$. Here $p$ divides by $Z$."
@@ -451,7 +451,8 @@ def ask(
             A mixture has $M$ components from the general family, sharing $f$. Component $m$ has
             the density $p_m$, with parameter $<<a>>_m$ and normaliser $Z_m$, and the weight $c_m$.
             From here on, $x_1, \dots, x_n$ are independent points. Write their log-likelihood,
-            typing `f_i` for $f(x_i)$.
+            typing `f_i` for $f(x_i)$. Those are the rows of $F$, and the $<<a>>_m$ are the rows
+            of $A$.
             """,
             Expression(f"sum_i ln(sum_m c_m {term}/Z_m)", mixture),
             7,
@@ -528,7 +529,7 @@ def ask(
 
             The data enter $Q$ only through two sums over the points: a number $N$ and a vector $s$.
             Find them, and derive $Q$ in terms of $N$, $s$, $<<a>>$ and $Z$. Type `f_i` for
-            $f(x_i)$.
+            $f(x_i)$, which is row $i$ of $F$.
             """,
             regrouped,
             9,

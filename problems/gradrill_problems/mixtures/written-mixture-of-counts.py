@@ -55,16 +55,20 @@ def ask(T: int, k: int) -> Question:
                 $$z_i = x_i \ln \frac ab - <<T>> (a - b) + \ln \frac{c}{1 - c},$$
 
                 which is linear in $x_i$. This model is generative: it maximises the joint
-                likelihood of the counts and states. Logistic regression fits the slope and bias to
-                the states given the counts. It does not rely on the counts being Poisson, but needs
-                more data if they are.
+                likelihood of the counts and states, in closed form. Logistic regression fits the
+                slope and bias to the states given the counts, by iteration. It does not rely on the
+                counts being Poisson, but needs more data if they are.
                 """,
                 [
                     Point(r"Writes $r_i$ as the sigmoid of $\ln(u_i / v_i)$.", 5),
                     Point(r"Finds the slope, $\ln(a/b)$.", 4),
                     Point(r"Finds the bias, $\ln(c / (1 - c)) - <<T>>(a - b)$.", 4),
                     Point("One maximises the joint likelihood, and the other the conditional.", 4),
-                    Point("Gives a consequence, for robustness or for the data needed.", 3),
+                    Point(
+                        "Gives a consequence, such as a closed form against an iterative fit, "
+                        "robustness, or the data needed.",
+                        3,
+                    ),
                 ],
             ),
             marks=20,

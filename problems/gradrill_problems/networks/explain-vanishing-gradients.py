@@ -29,7 +29,8 @@ def ask(depth: int, stretch: float) -> Question:
         sigmoid's slopes and then by $W_l^\top$. The slope $s(1 - s)$ is at most $\frac14$, and is
         far less in a saturated unit. Each layer therefore multiplies the gradient's length by at
         most $<<stretch>> / 4 = <<factor>>$. The decay is exponential in the depth: at $h_1$ the
-        gradient is at most $<<factor>>^{<<steps>>} = <<bound>>$ of its length at $h_{<<depth>>}$.
+        gradient is at most $<<factor>>^{<<steps>>} \approx <<bound>>$ of its length at
+        $h_{<<depth>>}$.
 
         A larger learning rate would make the last layers unstable long before it moved the first.
         ReLU units help, since an active one has slope 1. So do skip connections, which add the
@@ -38,7 +39,7 @@ def ask(depth: int, stretch: float) -> Question:
     scheme = [
         Point("Each layer multiplies the gradient by its slopes and its transposed weights."),
         Point(r"The sigmoid's slope is at most $\frac14$."),
-        Point("The decay is exponential, with a bound of $<<factor>>^{<<steps>>} = <<bound>>$."),
+        Point(r"The decay is exponential, bounded by $<<factor>>^{<<steps>>} \approx <<bound>>$."),
         Point("One learning rate cannot suit layers whose gradients differ so much."),
         Point("Gives a remedy and why it works, such as ReLU units, with slope 1."),
         Point("Gives a second, with its reason: skips, normalisation or scaled initial weights."),

@@ -46,7 +46,10 @@ def ask(n: int, d: int, sigma: int, tau: float) -> Question:
         Point(r"With <<n>> points and <<d>> weights, $X^\top X$ is singular: there is no one MLE."),
         Point("The MLEs fit the noise exactly, and so predict badly."),
         Point("MAP maximises likelihood times prior, which adds a squared penalty on the weights."),
-        Point(r"The penalty's weight is $\sigma^2 / \tau^2 = <<ratio>>$, beside $\|y - Xw\|^2$."),
+        Point(
+            r"The penalty is $<<ratio>> \|w\|^2$ beside $\|y - Xw\|^2$, or an equivalent, such as "
+            r"$<<alone>> \|w\|^2$ beside minus the log-likelihood."
+        ),
         Point("The solution is then unique and is shrunk to 0, trading variance for bias."),
         Point("The prior's effect fades as data are added, because the likelihood outweighs it."),
     ]
@@ -68,5 +71,5 @@ def ask(n: int, d: int, sigma: int, tau: float) -> Question:
             **Where marks are lost.** "It overfits" earns one mark at most, without the reason. The
             ratio is often inverted or left unsquared: a narrower prior must mean a larger penalty.
         """,
-        values={"free": d - n, "ratio": sigma**2 / tau**2},
+        values={"free": d - n, "ratio": sigma**2 / tau**2, "alone": 1 / (2 * tau**2)},
     )
