@@ -44,7 +44,7 @@ def prepare(code: Code, seed: int, place: int) -> None:
     """Does all that can be done before there is an answer to mark."""
     for group in _cases(code, seed, place):
         for call in group.calls:
-            _ = call.request, call.outputs
+            call.prepare()
 
 
 def mark(

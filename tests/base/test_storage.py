@@ -37,6 +37,7 @@ def test_what_the_first_schema_stored_is_still_whole(grader, tmp_path):
         del variant[later]
     info = {"title": "PCA", "topic": "pca", "summary": "", "source": "", "minutes": 5}
     then, grade = "2026-12-01 09:00:00", {"verdict": "partial", "score": 0.5}
+    grade["parts"] = [{"id": "a", **grade}]
     rows = {
         "accounts": ("me", "a@example.org", "student", None, then),
         "problems": ("code-pca", 1),

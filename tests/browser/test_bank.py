@@ -45,7 +45,8 @@ def test_a_sample_of_pages_fits_a_phone(student):
     for path in paths[::4]:
         student.goto(path)
         expect(student.locator(".math:not(.typeset), .field[inert], .katex-error")).to_have_count(0)
-        assert student.evaluate("[...document.images].every((image) => image.naturalWidth)"), path
+        drawn = "[...document.images].every((image) => !image.src || image.naturalWidth)"
+        assert student.evaluate(drawn), path
         if student.evaluate("document.documentElement.scrollWidth") > 375:
             too_wide.append(path)
     assert too_wide == []

@@ -95,6 +95,11 @@ class Database:
         with self.alone(), self.writing() as session:
             migrate(session.connection())
 
+    @property
+    def reads_at_once(self) -> bool:
+        """Whether a read waits for no network, no connection and no writer."""
+        return isinstance(self._kind, Sqlite)
+
     @contextmanager
     def reading(self) -> Iterator[Session]:
         with self._seat(), Session(self.engine) as session:
@@ -126,7 +131,7 @@ class Database:
     @contextmanager
     def _seat(self) -> Iterator[None]:
         """Bounds PostgreSQL's connections. A thread that holds one never waits for a second."""
-        if isinstance(self._kind, Sqlite) or getattr(self._thread, "seated", False):
+        if self.reads_at_once or getattr(self._thread, "seated", False):
             yield
             return
         if not self._seats.acquire(timeout=_SEAT_SECONDS):

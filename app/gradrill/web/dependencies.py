@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Form, Header, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlalchemy import Select
 from sqlalchemy.orm import Session
@@ -37,10 +38,8 @@ async def _context(request: Request) -> WorkContext:
 App = Annotated[WorkContext, Depends(_context)]
 
 
-def _visitor(
-    request: Request,
-    app: App,
-    credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
+def _find_visitor(
+    request: Request, app: App, credentials: HTTPAuthorizationCredentials | None
 ) -> Account | None:
     account = None
     with app.database.reading() as session:
@@ -48,10 +47,20 @@ def _visitor(
             account = tokens.bearer(session, credentials.credentials, "api")
         elif secret := request.cookies.get(SESSION_COOKIE):
             account = tokens.bearer(session, secret, "session")
-        if account and not request.url.path.startswith("/api/"):
+        if account and not request.scope["path"].startswith("/api/"):
             request.state.seen = edits.latest(session)  # before the page reads anything
     request.state.account = account
     return account
+
+
+async def _visitor(
+    request: Request,
+    app: App,
+    credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
+) -> Account | None:
+    if app.database.reads_at_once:  # in less time than it takes to pass this to a thread
+        return _find_visitor(request, app, credentials)
+    return await run_in_threadpool(_find_visitor, request, app, credentials)
 
 
 Visitor = Annotated[Account | None, Depends(_visitor)]

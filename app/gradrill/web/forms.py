@@ -65,7 +65,7 @@ class Forms:
 
 
 def is_form(request: Request) -> bool:
-    is_for_a_page = not request.url.path.startswith("/api/")
+    is_for_a_page = not request.scope["path"].startswith("/api/")
     return is_for_a_page and bool(_FORM.match(request.headers.get("content-type", "")))
 
 

@@ -22,6 +22,7 @@ class Call:
         self.reference = reference
         self.name = reference.__name__
         self.arguments = arguments
+        self._spares: list[list[Any]] = []
 
     @cached_property
     def encoded(self) -> list[Value]:
@@ -32,7 +33,12 @@ class Call:
         return msgspec.json.encode(Invoke(self.name, self.encoded))
 
     def fresh_arguments(self) -> list[Any]:
-        return [decode_argument(argument) for argument in self.encoded]
+        return self._spares.pop() if self._spares else list(map(decode_argument, self.encoded))
+
+    def prepare(self) -> None:
+        """Does now what marking would otherwise do while a student waits."""
+        _ = self.request, self.outputs
+        self._spares = [self.fresh_arguments()]
 
     @cached_property
     def expected(self) -> Any:

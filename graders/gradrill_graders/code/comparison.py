@@ -24,8 +24,12 @@ def close(actual: np.ndarray, expected: np.ndarray, tolerance: float = TOLERANCE
         return False
     if expected.dtype.kind != "f":
         return bool(np.all(actual == expected))
-    # Written with <= so that NaN fails.
-    return _largest(actual - expected) <= tolerance * _largest(expected)
+    # Written with <= so that NaN fails. No one entry is larger than the largest, and most errors
+    # are so small that any entry will do.
+    error = _largest(actual - expected)
+    if expected.size and error <= tolerance * abs(expected.item(0)):
+        return True
+    return error <= tolerance * _largest(expected)
 
 
 def _largest(array: np.ndarray) -> float:

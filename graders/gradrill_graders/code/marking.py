@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 import numpy as np
 
@@ -134,7 +133,7 @@ def _tally(
     details: dict[Call, CaseDetail],
 ) -> PartGrade:
     total = sum(group.weight for group in groups)
-    score, summaries, tests = Fraction(0), [], []
+    earned, summaries, tests = 0, [], []
     for group in groups:
         results = [
             CaseResult(
@@ -147,8 +146,8 @@ def _tally(
             for number, call in enumerate(group.calls, 1)
         ]
         passed = sum(result.status == "passed" for result in results)
-        score += Fraction(group.weight, total) * (passed == len(results))
+        earned += group.weight * (passed == len(results))
         summaries.append(GroupResult(group.name, group.weight / total, passed, len(results)))
         tests += results
-    verdict = verdict_of(float(score))
-    return PartGrade(id, verdict, float(score), groups=tuple(summaries), tests=tuple(tests))
+    score = earned / total
+    return PartGrade(id, verdict_of(score), score, groups=tuple(summaries), tests=tuple(tests))

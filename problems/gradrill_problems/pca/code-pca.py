@@ -120,6 +120,18 @@ def spectrum(X: Array) -> tuple[Array, Array]:
     return variances[::-1], axes[:, ::-1]
 
 
+def misplaced(row: int, along: Array, wanted: Array) -> str:
+    """`along` has the variance along each direction that was given."""
+    if not close(along, wanted) and close(np.sort(along)[::-1], wanted):
+        return "The directions are in the wrong order: the variance along them must fall."
+    if close(along[row], wanted[row], 1e-3):
+        return f"Row {row} of components is near the principal direction, but not within 1e-4."
+    return (
+        f"Row {row} of components is not principal direction {row + 1}: the variance along it "
+        f"is {along[row]:.4g}, and should be {wanted[row]:.4g}."
+    )
+
+
 def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
     Q = result.components
     signs = np.sign((Q * expected.components).sum(axis=1))
@@ -132,22 +144,21 @@ def compare(result: PCA, expected: PCA, X: Array, k: int) -> str | None:
         overlap = np.abs(Q @ Q.T - np.eye(k)).max()
         return f"The directions are not orthonormal: two rows have a dot product of {overlap:.2g}."
 
+    centred = X - X.mean(axis=0)
+    along, wanted = (
+        (scores**2).sum(axis=0) / len(X) for scores in (centred @ Q.T, expected.scores)
+    )
+    if not close(along, wanted, 1e-2):  # which is far quicker to tell than what follows
+        return misplaced(int(np.argmax(np.abs(along - wanted) > 1e-2 * wanted[0])), along, wanted)
+
     # The right answer nearest to Q: keep each row's part in its own eigenspace, and orthonormalise.
-    centred, (variances, axes) = X - X.mean(axis=0), spectrum(X)
+    variances, axes = spectrum(X)
     own = np.isclose(variances[:k, None], variances, rtol=1e-9, atol=0)
     U, _, Vt = np.linalg.svd(Q @ axes * own, full_matrices=False)
     nearest = (U @ Vt * own) @ axes.T
     if not close(Q, nearest):
-        along = (centred @ Q.T).var(axis=0)
-        if not close(along, variances[:k]) and close(np.sort(along)[::-1], variances[:k]):
-            return "The directions are in the wrong order: the variance along them must fall."
         row = int(np.argmax(np.abs(Q - nearest).max(axis=1) > 1e-4 * np.abs(nearest).max()))
-        if close(along[row], variances[row], 1e-3):
-            return f"Row {row} of components is near the principal direction, but not within 1e-4."
-        return (
-            f"Row {row} of components is not principal direction {row + 1}: the variance along it "
-            f"is {along[row]:.4g}, and should be {variances[row]:.4g}."
-        )
+        return misplaced(row, along, wanted)
 
     if not close(result.scores, centred @ nearest.T) and (
         entry := difference("scores", result.scores, centred @ Q.T)

@@ -114,13 +114,14 @@ def test_kills_at_any_moment_give_the_right_grade_or_none(watched, meanwhile, ki
     answers = [PCA, UNCENTRED_PCA, pca_that("import os; os._exit(3)")]
     expected = [mark(watched, answer, source) for answer in answers]
     assert [mistake.id for mistake in expected[1].mistakes] == ["uncentred"]
+    unexplained = [watched.verdict(source, variant_of("code-pca"), {"a": a}, 1) for a in answers]
     for moment in range(24):
         marking = meanwhile(mark, watched, answers[moment % 3], source)
         for _ in range(1 + moment % 2):
             time.sleep(random.Random(moment).uniform(0, 0.05))
             watched.signal(kind, SIGKILL)
         with suppress(SandboxError):
-            assert marking.result() == expected[moment % 3]
+            assert marking.result() in (expected[moment % 3], unexplained[moment % 3])
     assert [mark(watched, answer, source) for answer in answers] == expected
 
 

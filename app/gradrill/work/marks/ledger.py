@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import BindParameter, Select, bindparam, exists, insert, select, update
+from sqlalchemy import BindParameter, Select, bindparam, exists, insert, or_, select, update
 from sqlalchemy.orm import Session, defer
 
 from gradrill.base.database import Database, now
@@ -40,10 +40,14 @@ _TIME_TO_ASK = timedelta(seconds=5)
 _ATTEMPT, _VERSION = BindParameter[str]("attempt"), BindParameter[int]("version")
 _SETTLE = update(Submission).filter_by(id=bindparam("sent"), pending=True).values(pending=False)
 _SETTLE = _SETTLE.where(exists().where(Attempt.id == _ATTEMPT, Attempt.version_id == _VERSION))
-_UNSUMMARISE = update(Attempt).where(Attempt.id.in_(bindparam("ids")), Attempt.summarised)
+_UNSUMMARISE = (
+    update(Attempt).where(Attempt.id == _ATTEMPT, Attempt.summarised).values(summarised=False)
+)
+_APPEND = insert(Grading)
+# Without IN, whose list would be put into the statement afresh for every grade.
 _EARLIER_GRADE = (
     select(Grading.grade)
-    .where(Grading.version_id == _VERSION, Grading.verdict.in_(TAKEN))
+    .where(Grading.version_id == _VERSION, or_(*(Grading.verdict == taken for taken in TAKEN)))
     .join(Submission)
     .filter_by(attempt_id=_ATTEMPT, digest=bindparam("digest"))
     .order_by(Grading.id.desc())
@@ -97,7 +101,7 @@ def add_grade(
             marks = hand_marks(session, attempt)
             grade = with_hand_marks(grade, attempt.variant, submission, marks)
         row = _grading(attempt, submission, grade)
-        connection.execute(insert(Grading), row)
+        connection.execute(_APPEND, row)
         grading = Grading(**row)
     recount(session, [attempt])
     return grading
@@ -118,7 +122,7 @@ def add_explanation(
     else:
         submission.owed, submission.explain_at = "lines", now() + _TIME_TO_ASK
     if grading.grade.mistakes != before.mistakes and not attempt.trial_of:
-        session.connection().execute(_UNSUMMARISE, {"ids": [attempt.id], "summarised": False})
+        session.connection().execute(_UNSUMMARISE, {"attempt": attempt.id})
 
 
 def regrade(session: Session, attempt: Attempt, by: Regrade, marking: Marking) -> None:
@@ -213,7 +217,8 @@ def recount(session: Session, attempts: Sequence[Attempt]) -> None:
         return
     session.flush()
     ids = [attempt.id for attempt in attempts if not attempt.trial_of]
-    session.connection().execute(_UNSUMMARISE, {"ids": ids, "summarised": False})
+    if ids:
+        session.connection().execute(_UNSUMMARISE, [{"attempt": id} for id in ids])
     if not (for_credit := [attempt for attempt in attempts if attempt.for_credit]):
         return
     stored = session.scalars(select(Result).where(Result.attempt_id.in_(ids)))

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, object_session
 
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
+from gradrill.courses.models import Member
 from gradrill.work.models.assignments import Assignment, Release
 from gradrill.work.models.attempts import Attempt, Owed, Submission
 from gradrill.work.models.exams import NOT_ENDED, Exam
@@ -55,6 +56,7 @@ _SAT = select(Exam.assignment_id).filter_by(account_id=bindparam("account")).whe
 # Being removed from a course lifts nothing, since they may be put back.
 _UNDER_WAY = places_of(bindparam("account")).where(_OPEN | Assignment.id.in_(_SAT))
 _UNDER_WAY = _UNDER_WAY.filter_by(role="student")
+_IN_A_COURSE = select(Member.id).filter_by(account_id=bindparam("account")).limit(1)
 # In one statement, so that all three are of one instant.
 _SERVICE = select(
     exists().where(Outage.assignment_id == Assignment.id, HOLDING), SERVED_UNTIL, Assignment.over_at
@@ -88,7 +90,9 @@ class Embargo:
     @cached_property
     def _open(self) -> list[tuple[Assignment, set[str]]]:
         """An exam counts only while it is being sat, or this would say what is in it."""
-        found = []
+        found: list[tuple[Assignment, set[str]]] = []
+        if not self._session.connection().scalar(_IN_A_COURSE, {"account": self._account_id}):
+            return found
         asked = {"account": self._account_id, "now": now()}
         for assignment, member in self._session.execute(_UNDER_WAY, asked).all():
             if assignment.kind == "exam":
