@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from gradrill.catalogue import starters
 from tests.support import ROOT, UNCENTRED_PCA, keys_of, publish, start, submit
 
+pytestmark = pytest.mark.long
+
 AXE = ROOT / "app/frontend/node_modules/axe-core/axe.min.js"
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => ["serious", "critical"].includes(impact))
@@ -43,7 +45,6 @@ def test_pages_for_visitors(page):
     assert [fault for path in paths for fault in faults(page, path)] == []
 
 
-@pytest.mark.long
 def test_pages_for_practice(page, api, server):
     found = faults(page, "/today") + faults(page, "/progress")
     for _ in range(2):
@@ -65,7 +66,6 @@ def test_pages_for_practice(page, api, server):
     assert found == []
 
 
-@pytest.mark.long
 def test_pages_for_exams(page, api, server):
     exam = api.post("/api/v1/exams", json=PAPER).json()
     path = f"/exams/{exam['id']}"
@@ -79,7 +79,6 @@ def test_pages_for_exams(page, api, server):
     assert found == []
 
 
-@pytest.mark.long
 def test_pages_for_authors(page, api):
     publish(api, "mine", starters.source("parts"))
     regrade = api.post("/api/v1/problems/mine/regrades?wait=60").json()["id"]

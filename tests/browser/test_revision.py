@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.support import PCA, keys_of
 
+pytestmark = pytest.mark.long
+
 
 def sit(page, *problems, seconds=3600):
     body = {"problems": problems, "time_limit_seconds": seconds}
@@ -29,7 +31,6 @@ def shown(page, server):
     return keys_of(server.data, page.locator(".workspace:visible").get_attribute("data-attempt"))
 
 
-@pytest.mark.long
 def test_from_a_first_visit_to_a_reviewed_mock_exam(page, server):
     page.goto("/")
     page.get_by_role("link", name="Sign up").click()
@@ -80,7 +81,6 @@ def test_from_a_first_visit_to_a_reviewed_mock_exam(page, server):
     expect(page.locator(".problems li")).to_have_text([re.compile("69%")])
 
 
-@pytest.mark.long
 def test_no_answer_is_lost_to_a_dropped_connection_a_restart_or_a_log_out(student, server):
     sit(student, "conv-shape", "conv-shape", "code-pca")
     state = student.locator("#save-state")
@@ -112,7 +112,6 @@ def test_no_answer_is_lost_to_a_dropped_connection_a_restart_or_a_log_out(studen
     expect(student.get_by_role("heading", level=1)).to_have_text("My own paper: 100%")
 
 
-@pytest.mark.long
 def test_a_slow_finish_says_so_and_is_not_made_slower_by_polling(student):
     sit(student, "gd-steps")
     held = []

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from gradrill_graders.reports import Variant
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def opened(student, server):

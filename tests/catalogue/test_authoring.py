@@ -9,6 +9,8 @@ from gradrill.catalogue.versions import synchronise
 from gradrill_problems import built_in
 from tests.support import PCA, edited, line_of, publish, put, source_of, start, submit
 
+pytestmark = pytest.mark.long
+
 NUMBER, PARTS, CODE = map(starters.source, ("number", "parts", "code"))
 MINE = "/api/v1/problems/mine"
 GATED = edited(NUMBER, "    gradient = 2", "    __import__('time').sleep(0.01)\n    gradient = 2")
@@ -22,7 +24,6 @@ def begins(client, slug="mine"):
     return client.post("/api/v1/attempts", json={"problem": slug})
 
 
-@pytest.mark.long
 def test_a_code_problem_is_written_published_and_solved(author, student):
     assert publish(author, "mine", CODE)["report"]["mutants"] > 0
     attempt = start(student, "mine")

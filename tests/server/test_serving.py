@@ -17,6 +17,8 @@ from gradrill.base.logs import logging_to_stderr
 from gradrill_graders.jobs import ProblemError
 from tests.support import PCA, eventually, needing, run, start, submit
 
+pytestmark = pytest.mark.long
+
 EMAIL = "private@example.org"
 
 
@@ -112,7 +114,6 @@ def test_a_process_may_hold_thousands_of_connections(web):
         assert soft >= min(hard, 65536)
 
 
-@pytest.mark.long
 def test_a_dead_process_is_replaced(web, student):
     (victim := processes(web)[0]).kill()
     victim.wait(30)
@@ -120,7 +121,6 @@ def test_a_dead_process_is_replaced(web, student):
     eventually(lambda: len(processes(web)) == 2)
 
 
-@pytest.mark.long
 def test_sigterm_ends_polls_and_finishes_what_is_in_hand(web, student):
     exam = student.post("/api/v1/exams", json={"problems": ["code-pca"]}).json()["id"]
     attempt = start(student)
@@ -135,7 +135,6 @@ def test_sigterm_ends_polls_and_finishes_what_is_in_hand(web, student):
     web.start()
 
 
-@pytest.mark.long
 def test_no_process_outlives_a_killed_parent(web):
     descendants = psutil.Process(web.process.pid).children(recursive=True)
     web.kill()
@@ -143,7 +142,6 @@ def test_no_process_outlives_a_killed_parent(web):
     assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
 
 
-@pytest.mark.long
 def test_processes_that_cannot_start_are_not_started_again(tmp_path):
     (tmp_path / "gradrill.sqlite3").write_text("not a database" * 99)
     result = run("serve", "--port", 0, "--processes", 2, "--data", tmp_path)

@@ -247,6 +247,7 @@ def test_every_route_is_known(context):
     assert served == {*ROUTES, *COURSE_ROUTES}
 
 
+@pytest.mark.long
 def test_each_route_admits_whom_it_should_and_tells_nothing_early(
     context, world, author, student, visitor, client_for
 ):

@@ -8,7 +8,7 @@ from gradrill.work.models.attempts import Submission
 from tests.classroom import Classroom
 from tests.support import edited, publish, run, start, submit
 
-pytestmark = pytest.mark.usefixtures("few_seeds")
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("few_seeds")]
 
 RIGHT, CHOICE, CODE = map(starters.source, ("parts", "choice", "code"))
 WRONG = edited(RIGHT, "Number(np.mean(x))", "Number(np.sum(x))", "spread(own_mean)", "np.var(x)")
@@ -180,7 +180,6 @@ def test_a_dry_run_of_a_version_that_has_been_withdrawn_cannot_be_applied(author
     assert apply(author, regrade).status_code == 409
 
 
-@pytest.mark.long
 def test_the_command_line_regrades_beside_a_running_server(context, student, attempt):
     x = sample(student, attempt)
     submission = submit(student, attempt, answers(x, sum(x) / 4)).json()
