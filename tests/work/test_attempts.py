@@ -137,7 +137,9 @@ def test_retries_with_one_key_are_one_submission(student):
 
 def test_resent_code_keeps_its_grade_and_uses_no_second_try(student):
     attempt, lucky = start(student), pca_that("assert np.random.rand() < 0.8")
-    grades = [submit(student, attempt, lucky).json()["parts"] for _ in range(3)]
+    parts = [submit(student, attempt, lucky).json()["parts"][0] for _ in range(3)]
+    # Its explanation comes from running it again, so that may differ.
+    grades = [(p["score"], p["message"], [test["status"] for test in p["tests"]]) for p in parts]
     assert grades[0] == grades[1] == grades[2]
     assert tries(student, attempt) == 1
 

@@ -38,7 +38,7 @@ class ForkServer:
         self._spares: deque[Child] = deque()
         self._tickets = count()
         self._replacer = ThreadPoolExecutor(1, "spares")
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control, theirs = _socket_pair(socket.SOCK_SEQPACKET)
         self._control.settimeout(_PATIENCE_SECONDS)
         module = "gradrill_graders.sandbox.forkserver"
         arguments = [str(theirs.fileno()), entry, str(use_landlock), *libraries]
@@ -119,7 +119,7 @@ class ForkServer:
     def _fork(self, role: bytes = SERVE) -> Child:
         """Does not wait for the child, which has yet to be greeted."""
         ticket = next(self._tickets)
-        ours, theirs = socket.socketpair()
+        ours, theirs = _socket_pair(socket.SOCK_STREAM)
         reading, writing = os.pipe()
         child = Child(ours, reading, partial(self._reap, ticket), partial(self._drop, ticket))
         try:
@@ -171,6 +171,14 @@ class ForkServer:
             selftest.verify(child)
         finally:
             child.stop()
+
+
+def _socket_pair(kind: socket.SocketKind) -> tuple[socket.socket, socket.socket]:
+    """Both ends block, even if a library has given this process's sockets a default timeout."""
+    pair = socket.socketpair(type=kind)
+    for end in pair:
+        end.setblocking(True)
+    return pair
 
 
 def _clean_environment() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The sandbox on hosts that differ from this one, and when its processes are killed."""
 
 import os
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -143,3 +144,13 @@ def test_a_problem_that_fails_or_has_no_tests_gives_no_mark(grader, damage):
     source = f"{source_of('code-pca')}\n{damage}"
     result = grader.grade(source, grader.draw(source, 0), {"a": PCA}, 0)
     assert (result.verdict, result.score, result.parts) == ("fault", 0, ())
+
+
+def test_a_default_timeout_for_sockets_does_not_reach_a_child():
+    """Celery sets one as it reconnects, and its threads can leave it set."""
+    socket.setdefaulttimeout(5)
+    try:
+        with Grader() as grader:
+            assert [grade(grader, PCA, seed=seed).verdict for seed in range(4)] == ["correct"] * 4
+    finally:
+        socket.setdefaulttimeout(None)
