@@ -59,7 +59,7 @@ def of_file(grader: Grader, file: Path) -> Tally:
     stamp = re.search(r"# gradrill variant (\d+)", program)
     variant = grader.draw(source, int(stamp[1]) if stamp else 0)
     for seed in SEEDS:
-        grade = grader.grade(source, variant, dict.fromkeys(code_parts(variant), program), seed)
+        grade = grader.verdict(source, variant, dict.fromkeys(code_parts(variant), program), seed)
         verdict = next((p.verdict for p in grade.parts if p.id in code_parts(variant)), "fault")
         if verdict not in ("incorrect", "partial"):
             tally.lapses[f"{slug}/{file.name}: {verdict}"].append(seed)
