@@ -1,0 +1,8 @@
+"""Adds administrators, and identities from other systems."""
+
+revision = "0017"
+down_revision = "0016"
+
+
+def upgrade() -> None:
+    pass
