@@ -225,3 +225,24 @@ def test_an_author_is_told_what_is_wrong(changes, words):
 def test_milestones_must_leave_marks_for_finishing():
     with pytest.raises(ValueError, match="finishing"):
         Part("", GRADIENT, marks=3)
+
+
+@pytest.mark.parametrize(
+    ("steps", "score"),
+    [
+        ("f(x + h) = f(x) + h^T (A x + A^T x - u) + h^T A h", 1),
+        ("f(x + h) - f(x) = h^T A x + x^T A h - u^T h + h^T A h", 1),
+        ("f(x + h) = (x + h)^T A (x + h) - u^T (x + h)", 0.5),
+        ("f(x + h) - f(x) = (x + h)^T A (x + h) - u^T (x + h) - x^T A x + u^T x", 0.5),
+        ("f(x + h) = f(h + x)", 0.5),
+    ],
+)
+def test_first_principles_are_a_method_once_the_step_is_multiplied_out(steps, score):
+    working = Working(
+        find="df/dx",
+        key="(A + A^T) x - u",
+        symbols={"A": ["d", "d"], "x": ["d"], "u": ["d"]},
+        where={"f": "x^T A x - u^T x"},
+        milestones=[Milestone("(A + A^T) x")],
+    )
+    assert working.check(f"{steps}\ndf/dx = (A + A^T) x - u").score == score

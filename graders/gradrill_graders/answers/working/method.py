@@ -98,8 +98,24 @@ class Method:
 
     def has_stepped(self) -> bool:
         """Whether it shows more than the answer, with the question restated or padding added."""
-        stepped = any(map(self._is_step, self.runs)) or self._goes_by_entries()
-        return stepped or any(map(self._is_on_the_way, self.equations))
+        stepped = any(self._is_step(run) or self._expands_nearby(run) for run in self.runs)
+        return stepped or self._goes_by_entries() or any(map(self._is_on_the_way, self.equations))
+
+    def _expands_nearby(self, run: Run) -> bool:
+        """Whether it works from first principles, by multiplying out something like L(w + h)."""
+        task, (head, *rest) = self.task, run
+        points = [
+            forms.leaves(part.args[1])
+            for part in calculus.within(head)
+            if part.op == "at" and calculus.name_in(part.args[0]) == task.objective
+        ]
+        moved = [point for point in points if point.keys() > {task.variable}]
+
+        def keeps_the_point(node: Node) -> bool:
+            sums = (part for part in calculus.within(node) if part.op == "add")
+            return any(forms.leaves(part) in moved for part in sums)
+
+        return bool(moved) and not all(map(keeps_the_point, rest))
 
     def _goes_by_entries(self) -> bool:
         """Whether it writes a product of arrays as sums, and differentiates by one entry. Each of
