@@ -88,6 +88,11 @@ class Answer(ABC):
         """As `check`, when the text cannot be sent back, so that what can be read must count."""
         return self.check(typed, mistakes)
 
+    @property
+    def is_pool(self) -> bool:
+        """Whether a variant shows only some of its options."""
+        return False
+
     def out_of(self, marks: float) -> Self:
         """This key, for a part that has so many marks."""
         return self

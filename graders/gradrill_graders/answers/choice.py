@@ -71,6 +71,10 @@ class Choice(Selection[Statement]):
     def _others(self) -> list[Statement]:
         return [statement for statement in self._statements if statement.holds != self._pick]
 
+    @property
+    def is_pool(self) -> bool:
+        return self._show < len(self._statements)
+
     def deal(self, rng: Generator) -> list[str]:
         # "None of these" is right no more often than any one statement, so it is a poor guess.
         odds = [(2 if self.many else self._show) if count else 1 for count in self._counts]

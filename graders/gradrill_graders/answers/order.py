@@ -47,6 +47,10 @@ class Order(Selection[Step]):
                 raise ValueError(f"{step.text!r} needs a step that is not listed before it.")
             self._needs[step] = needs
 
+    @property
+    def is_pool(self) -> bool:
+        return self._show is not None and self._show < len(self._distractors)
+
     def deal(self, rng: Generator) -> list[str]:
         options = [*self._needs, *shuffled(rng, self._distractors)[: self._show]]
         for _ in range(_SHUFFLES):  # bounded, since with no dependencies every order is right

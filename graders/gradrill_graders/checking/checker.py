@@ -38,6 +38,8 @@ class Checker(Grader):
         """Tries seeds from 0 up. Raises SandboxError if the host, not the problem, is at fault."""
         deadline = time.monotonic() + seconds
         first = self._inspect(Inspect(source, "variant", 0))
+        if first.fixed:
+            seeds = 1
         wrong, mutants = (
             min(n, _MAX_WRONG_SOLUTIONS) for n in (first.wrong_solutions, first.mutants)
         )
@@ -107,10 +109,12 @@ def _sameness(variants: Sequence[Inspection], distinct: int) -> Iterator[Finding
     if all(variant.written for variant in variants):
         return  # a derivation or an explanation is worth doing again as it is
     answers = {(variant.keys, variant.cases) for variant in variants}
+    if not variants[0].drawn and len(answers) == 1:
+        return  # it is not meant to vary
     if distinct == len(answers) == 1:
         message = (
-            f"All {seeds} seeds give the same question. Draw numbers for it, or give a choice "
-            "more statements than it shows."
+            f"All {seeds} seeds give the same question. Draw numbers that it shows, or remove "
+            "`draw` to publish it as it is."
         )
         yield Finding("error", "varied", message, line=line)
     elif len(answers) == 1:

@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from gradrill_graders.authoring import Code, Question
+from gradrill_graders.answers import Working
+from gradrill_graders.authoring import Code, Part, Question
 from gradrill_graders.checking import rounding, text, written
 from gradrill_graders.checking.coded import Exercise
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection
@@ -55,8 +56,11 @@ def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
     keys = [sorted(variant.keys[p.id].split(",")) for p in variant.parts if p.kind != "code"]
     draws = judge.load(job.source).draws(np.random.default_rng(job.seed))
     redrawn = takewhile(lambda parameters: parameters != variant.parameters, draws)
+    drawn = bool(variant.parameters or judge.load(job.source).draw_line)
     return Inspection(
         findings,
+        drawn=drawn,
+        fixed=not drawn and not any(map(_depends_on_seed, question.parts.values())),
         forms=_forms(variant.parameters),
         redrawn=tuple(form for parameters in redrawn for form in _forms(parameters)),
         question=_digest(variant.statement, variant.figures, parts),
@@ -76,6 +80,11 @@ def _drawn(source: str, seed: int) -> tuple[Variant, Question, list[Exercise]]:
     variant = problem.variant(seed)
     question = problem.question(variant.parameters)
     return variant, question, _exercises(question, seed)
+
+
+def _depends_on_seed(part: Part) -> bool:
+    """Code meets other cases, a working other slips, and a pool shows other options."""
+    return isinstance(part.answer, Code | Working) or part.answer.is_pool
 
 
 def _forms(parameters: Parameters) -> tuple[str, ...]:

@@ -33,6 +33,8 @@ class Inspection:
     keys: str = ""  # a digest of what they must type or pick
     cases: str = ""  # a digest of the hidden cases, if it has any
     written: bool = False  # it has a working or prose
+    drawn: bool = True  # its problem has a `draw`
+    fixed: bool = False  # no other seed could show or try anything new
     seed: int = 0
     wrong_solutions: int = 0
     mutants: int = 0

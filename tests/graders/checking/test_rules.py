@@ -81,7 +81,14 @@ BROKEN = [
         "same question",
         "@problem.draw",
     ),
-    case("only shuffled", CHOICE, [", show=4", ""], "varied", "same question", "return Question"),
+    case(
+        "a draw that only shuffles",
+        CHOICE,
+        [", show=4", "", "@problem.ask", "problem.draw(lambda rng: {})\n@problem.ask"],
+        "varied",
+        "same question",
+        "problem.draw",
+    ),
     case(
         "one answer",
         PARTS,
