@@ -2,11 +2,11 @@
 
 import re
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts import passwords, tokens
-from gradrill.accounts.models import Account
+from gradrill.accounts.models import Account, Identity
 from gradrill.accounts.permissions import Role, require
 from gradrill.base.context import Context
 from gradrill.base.database import Database
@@ -48,6 +48,27 @@ def sign_up(app: Context, email: str, password: str, address: str) -> Account:
         return register(session, email, password_hash)
 
 
+def give_role(session: Session, account: Account, role: Role) -> None:
+    if role != "administrator":
+        keep_an_administrator(session, account)
+    account.role = role
+
+
+def keep_an_administrator(session: Session, leaving: Account) -> None:
+    administrators = select(Account.id).filter_by(role="administrator").limit(2)
+    if session.scalars(administrators).all() == [leaving.id]:
+        raise Conflict(
+            f"{leaving.label} is the site's only administrator. Make someone else one first."
+        )
+
+
+def shut_out(session: Session, account: Account) -> None:
+    """Closes every way in that whoever had the account may have made for themselves."""
+    account.password_hash, account.name = None, ""
+    tokens.revoke_all(session, account)
+    session.execute(delete(Identity).filter_by(account_id=account.id))
+
+
 def appoint_instructor(database: Database, by: Account, email: str, id: str) -> Account:
     """An address that was merely typed at sign-up proves nothing. An `id` from its owner does."""
     require(by, "appoint instructors")
@@ -59,7 +80,9 @@ def appoint_instructor(database: Database, by: Account, email: str, id: str) -> 
                 f"That is not the id of {account.email}. If it was copied correctly, someone else "
                 "has signed up with that address, and the server's operator can reclaim it."
             )
-        if account.signed_up and not id and account.role != "instructor":
+        if account.role != "student":
+            return account
+        if account.signed_up and not id:
             raise Conflict(
                 f"Anyone may have signed up as {account.email}. Ask your colleague for the id on "
                 "their account page, and give that too."
@@ -98,8 +121,8 @@ def admit(
                 "tokens. If you know who did, add --use-existing. To shut them out, add --reclaim."
             )
         if reclaim:
-            account.password_hash = None
-            tokens.revoke_all(session, account)
-        account.role, account.signed_up = role or account.role, False
+            shut_out(session, account)
+        give_role(session, account, role or account.role)
+        account.signed_up = False
         to_set_password = tokens.issue(session, account, "password")[1] if needs_password else None
         return tokens.issue(session, account, "api", "command line")[1], to_set_password

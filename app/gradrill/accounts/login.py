@@ -37,6 +37,6 @@ def log_in(
 def confirm(app: Context, account: Account, password: str, address: str) -> None:
     """Someone at an unattended browser must not be able to take the account, or destroy it."""
     try:
-        log_in(app.database, app.throttle, account.email, password, address)
+        log_in(app.database, app.throttle, account.email or "", password, address)
     except Unauthenticated:
         raise Invalid("That is not your current password.") from None

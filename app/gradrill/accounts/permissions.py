@@ -7,12 +7,13 @@ from typing import Literal, Protocol
 
 from gradrill.base.errors import Forbidden
 
-Role = Literal["student", "instructor"]
+Role = Literal["student", "instructor", "administrator"]
 CourseRole = Literal["student", "assistant", "instructor"]
 Permission = Literal[
     "write problems",
     "create courses",
     "appoint instructors",
+    "run the site",
     "see the course",
     "do work",
     "set work",
@@ -26,6 +27,7 @@ Permission = Literal[
 ON_THE_SITE: dict[Role, set[Permission]] = {
     "student": set(),
     "instructor": {"write problems", "create courses", "appoint instructors"},
+    "administrator": {"write problems", "create courses", "appoint instructors", "run the site"},
 }
 # To "mark" is to read students' work and the gradebook, and to give marks one student at a time.
 # Whatever changes an assignment, its deadlines, its version or its release is to "set work".
@@ -48,6 +50,8 @@ def require(holder: Holder, permission: Permission) -> None:
         return
     if permission in ON_THE_SITE["instructor"]:
         raise Forbidden("Only an instructor can do that.")
+    if permission in ON_THE_SITE["administrator"]:
+        raise Forbidden("Only the site's administrator can do that.")
     if not holder.can("see the course"):
         raise Forbidden("You are no longer in this course.")
     who = " and ".join(f"{role}s" for role in course_roles_with(permission)) or "owner"

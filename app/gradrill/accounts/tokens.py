@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from gradrill.accounts.models import Account, Purpose, Token
+from gradrill.accounts.models import Account, Purpose, SignIn, Token
 from gradrill.base.database import Database, now
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Conflict, NotFound
@@ -62,7 +62,8 @@ def revoke(database: Database, account: Account, token_id: str) -> None:
 
 
 def revoke_all(session: Session, account: Account) -> None:
-    session.execute(delete(Token).filter_by(account_id=account.id))
+    for table in (Token, SignIn):
+        session.execute(delete(table).filter_by(account_id=account.id))
 
 
 def log_out(database: Database, secret: str) -> None:

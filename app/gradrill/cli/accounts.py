@@ -1,5 +1,7 @@
 """`token` and `reset-password`, for whoever runs the server."""
 
+from typing import get_args
+
 import click
 
 from gradrill.accounts import directory
@@ -11,7 +13,7 @@ from gradrill.cli.common import Fault, open_database, refusals_as_usage_errors, 
 
 @click.command()
 @click.argument("email")
-@click.option("--role", type=click.Choice(["student", "instructor"]), help="[default: student]")
+@click.option("--role", type=click.Choice(get_args(Role)), help="[default: student]")
 @click.option("--promote", is_flag=True, help="Allow --role to change an existing account's role.")
 @click.option("--use-existing", is_flag=True, help="You know who signed up with this address.")
 @click.option(

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session, load_only
 
-from gradrill.accounts import login, quota
-from gradrill.accounts.models import Account
+from gradrill.accounts import directory, login, quota
+from gradrill.accounts.models import Account, SignIn
 from gradrill.base.cascade import delete_with_dependants
 from gradrill.base.context import Context
 from gradrill.base.database import Base, Database, now
@@ -34,6 +34,7 @@ _BATCH_BYTES = 2 * MB  # deleted in one transaction, during which others' writes
 def delete_account(app: Context, account: Account, password: str, address: str) -> None:
     login.confirm(app, account, password, address)
     with app.database.writing() as session, session.begin_nested() as trial:
+        directory.keep_an_administrator(session, account)
         _leave_courses(session, account)  # only to refuse now, if it is going to
         trial.rollback()
     _delete_work(app.database, account, Attempt.assignment_id.is_(None))
@@ -85,10 +86,11 @@ def _unused_versions(account: Account) -> ColumnElement[bool]:
 
 def _erase(session: Session, account: Account) -> None:
     """A problem that others have attempted is retired instead, since their work rests on it."""
+    directory.keep_an_administrator(session, account)
     _leave_courses(session, account)
     # By the schema, so that no table can be forgotten. A row that can do without them is kept.
     for column in _columns_naming(Account):
-        if not column.nullable:
+        if not column.nullable or column.table is SignIn.__table__:
             delete_with_dependants(session, column.table, column == account.id)
         elif column.table is not Problem.__table__:
             session.execute(update(column.table).where(column == account.id).values({column: None}))
@@ -107,8 +109,8 @@ def _erase(session: Session, account: Account) -> None:
             update(Problem).filter_by(owner_id=account.id).values(published=None, retired=True)
         )
         # What is left names nobody, and with no @ it can never be logged in to.
-        nobody = {"email": f"deleted {account.id}", "password_hash": None, "role": "student"}
-        session.execute(update(Account).filter_by(id=account.id).values(nobody))
+        nobody = {"email": f"deleted {account.id}", "name": "", "password_hash": None}
+        session.execute(update(Account).filter_by(id=account.id).values(role="student", **nobody))
     else:
         session.execute(delete(Account).filter_by(id=account.id))
 

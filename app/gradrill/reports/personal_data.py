@@ -16,7 +16,7 @@ from pydantic import AliasPath, BaseModel, Field
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, undefer
 
-from gradrill.accounts import tokens
+from gradrill.accounts import identities, tokens
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import Role
 from gradrill.base.context import Context
@@ -74,11 +74,22 @@ class OwnQuery(Out):
     reply: str | None = Field(description="None until there is one, or while marks are withheld.")
 
 
+class OwnIdentity(Out):
+    source: str
+    issuer: str
+    subject: str
+    name: str
+    email: str | None
+    created_at: datetime
+
+
 class Particulars(Out):
-    email: str
+    email: str | None
+    name: str
     role: Role
     created_at: datetime
     token_labels: list[str]
+    identities: list[OwnIdentity]
     goal: GoalIn | None
     courses: list[OwnPlace]
 
@@ -101,6 +112,7 @@ def gather(app: Context, account: Account) -> Iterator[bytes]:
         particulars = Particulars.taking(
             account,
             token_labels=[token.label for token in tokens.api_tokens(session, account)],
+            identities=list(map(OwnIdentity.model_validate, identities.of(session, account))),
             goal=GoalIn.model_validate(goal) if goal else None,
             courses=list(map(OwnPlace.model_validate, places)),
         )

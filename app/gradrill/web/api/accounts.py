@@ -21,7 +21,7 @@ _TURN_BYTES = 2**19
 
 
 class AccountOut(Out):
-    email: str
+    email: str | None
     role: Role
 
 
