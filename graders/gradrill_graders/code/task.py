@@ -11,6 +11,7 @@ from numpy.random import Generator
 
 from gradrill_graders.code.calls import Call
 from gradrill_graders.code.comparison import Comparator
+from gradrill_graders.code.starter import starter_from
 from gradrill_graders.flaws import current_line
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS
 from gradrill_graders.sandbox.libraries import LIBRARIES
@@ -18,6 +19,8 @@ from gradrill_graders.verdicts import Diagnosis
 
 DrawCases = Callable[[Generator], Iterable[Call]]
 Edit = dict[str, str]
+
+_FROM_THE_SOLUTION = "\0"  # as an empty starter asks for an empty editor
 
 
 def each(old: str, *new: str) -> list[Edit]:
@@ -48,7 +51,8 @@ class Bug:
 class Code:
     """The answer is Python that defines `functions`, which are given here as their references.
 
-    `solution` is the model answer, and the text that mistakes edit. The optional hooks are:
+    `solution` is the model answer, and the text that mistakes edit. Unless a `starter` is given, it
+    is the solution's imports, signatures and docstrings. The optional hooks are:
 
     - `compare(result, expected, *arguments)`, where right answers are not unique. It is called
       once shapes are known to match, and returns the property that fails, or None.
@@ -64,8 +68,8 @@ class Code:
     kind: ClassVar[str] = "code"
 
     functions: Sequence[Callable[..., Any]]
-    starter: str
-    solution: str
+    starter: str = _FROM_THE_SOLUTION
+    solution: str = ""
     libraries: Sequence[str] = ("numpy",)
     seconds: float = 2
     compare: Comparator | None = None
@@ -83,7 +87,9 @@ class Code:
     examples: tuple[Call, ...] = field(default=(), init=False)
 
     def __post_init__(self) -> None:
-        self.starter, self.solution = _tidy(self.starter), _tidy(self.solution)
+        if not self.solution:
+            raise ValueError("Code needs a `solution`.")
+        self.solution = _tidy(self.solution)
         if unknown := set(self.libraries) - set(LIBRARIES):
             raise ValueError(f"No library {min(unknown)}: choose from {', '.join(LIBRARIES)}.")
         if not 0 < self.seconds <= MAX_SUBMISSION_SECONDS:
@@ -95,6 +101,9 @@ class Code:
             function.__name__: list(inspect.signature(function).parameters)
             for function in self.functions
         }
+        if self.starter == _FROM_THE_SOLUTION:
+            self.starter = starter_from(self.solution, self.defines)
+        self.starter = _tidy(self.starter)
 
     @property
     def key_text(self) -> str:
@@ -119,6 +128,12 @@ class Code:
             return draw
 
         return declare
+
+    def case_table(
+        self, name: str, make: Callable[..., Call], rows: Sequence[Sequence[Any]], weight: int = 1
+    ) -> None:
+        """Declares a group with one case for each row, which is `make(rng, *row)`."""
+        self.cases(name, weight)(lambda rng: (make(rng, *row) for row in rows))
 
     def alternative(self, style: str, source: str) -> None:
         """Declares another correct solution."""
