@@ -98,6 +98,15 @@ class PartHelp:
 
 
 @dataclass(frozen=True)
+class GivenFile:
+    """A file that the student may download, and that their code may read."""
+
+    name: str
+    size: int
+    digest: str
+
+
+@dataclass(frozen=True)
 class Variant:
     """One drawing of a problem. Only the statement, figures and parts may be shown at once."""
 
@@ -114,6 +123,7 @@ class Variant:
     help: dict[str, PartHelp] = field(default_factory=dict)
     schemes: dict[str, tuple[SchemePoint, ...]] = field(default_factory=dict)  # of prose
     workings: dict[str, tuple[WorkedLine, ...]] = field(default_factory=dict)  # the models
+    files: tuple[GivenFile, ...] = ()
 
     @property
     def dealt(self) -> dict[str, list[str]]:

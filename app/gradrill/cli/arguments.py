@@ -12,6 +12,7 @@ from gradrill.base.suggestions import no_such_problem
 from gradrill.cli.pipeline.files import Files, in_folder, read_text
 from gradrill.cli.pipeline.manifest import Entry, load
 from gradrill.cli.pipeline.marking import Marker
+from gradrill_graders.files.disk import source_of
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.verdicts import Unreadable
 from gradrill_problems import built_in
@@ -31,8 +32,9 @@ def problem_file(problem: str, folder: Path = Path()) -> Path:
 
 
 def problem_source(file: Path) -> str:
+    """Pinned, if it has files."""
     try:
-        return read_text(file)
+        return source_of(file, read_text(file))
     except Unreadable as error:
         raise click.BadParameter(f"{file}: {error.message}", param_hint="PROBLEM") from None
 

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from gradrill.cli.common import open_grader
+from gradrill_graders.files.disk import source_of
 from gradrill_graders.reports import ProblemInfo
 from gradrill_problems import TOPICS, built_in
 
@@ -20,7 +21,7 @@ def list_problems(format: str) -> None:
     """List the built-in problems."""
     files = built_in()
     with open_grader() as grader, ThreadPoolExecutor(4) as threads:
-        sources = (file.read_text("utf-8") for file in files.values())
+        sources = (source_of(file) for file in files.values())
         found = dict(zip(files, threads.map(grader.describe, sources), strict=True))
     if format == "markdown":
         click.echo("\n".join(_as_markdown(found)))

@@ -1,9 +1,11 @@
 """Authors' Markdown as safe HTML. Maths is left as text in `.math` elements, for KaTeX."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import nh3
+from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.anchors import anchors_plugin
 from pygments import highlight
@@ -12,7 +14,8 @@ from pygments.lexers.python import PythonLexer
 
 from gradrill.work.attempts.attachments import named_in, without_attachments
 from gradrill_graders.code.cells import cells_of
-from gradrill_graders.markdown import parser
+from gradrill_graders.files.pictures import ADDRESS
+from gradrill_graders.markdown import alternative_text, parser
 
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
@@ -31,7 +34,17 @@ def _fenced(code: str, language: str, _: str) -> str:
     return str(python(code)) if language == "python" else ""
 
 
-_MARKDOWN, _MANUAL = parser(), parser().use(anchors_plugin, max_level=4)
+def _picture(_: object, tokens: Sequence[Token], place: int, *__: object) -> str:
+    """One that is not a problem's own file, as earlier releases let through, is only a link."""
+    token = tokens[place]
+    source = str(token.attrs["src"])
+    shown = _PICTURE if ADDRESS.fullmatch(source) else Markup('<a href="{}">{}</a>')
+    return str(shown.format(source, alternative_text(token)))
+
+
+_PICTURE = Markup('<img src="{}" alt="{}">')
+_MARKDOWN, _MANUAL = parser(), parser().disable("image").use(anchors_plugin, max_level=4)
+_MARKDOWN.add_render_rule("image", _picture)
 _MARKDOWN.options["highlight"] = _MANUAL.options["highlight"] = _fenced
 # An escape, $$…$$, \[…\], \(…\), or $…$ that is not two prices. fields/prose.js has it too.
 _MATHS = re.compile(
@@ -39,7 +52,13 @@ _MATHS = re.compile(
     r"|\\\(((?:[^\\]|\\[^()])+)\\\)|\$((?:[^$\n\\]|\\.)+)\$(?!\d)"
 )
 _INLINE, _DISPLAYED = Markup('<span class="math">{}</span>'), Markup('<div class="math">{}</div>')
-_ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "span": {"class"}, "div": {"class"}}
+_ATTRIBUTES = {
+    "a": {"href"},
+    "img": {"src", "alt"},
+    "ol": {"start"},
+    "span": {"class"},
+    "div": {"class"},
+}
 
 
 @lru_cache(maxsize=512)

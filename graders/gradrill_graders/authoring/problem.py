@@ -16,8 +16,11 @@ import numpy as np
 from numpy.random import Generator
 
 from gradrill_graders.authoring.question import Question
+from gradrill_graders.files.naming import LISTS, not_written_out
+from gradrill_graders.files.pictures import address
+from gradrill_graders.files.pinning import File
 from gradrill_graders.flaws import FILENAME, Flaw
-from gradrill_graders.reports import Difficulty, Kind, Parameters, ProblemInfo, Variant
+from gradrill_graders.reports import Difficulty, GivenFile, Kind, Parameters, ProblemInfo, Variant
 
 MAX_DRAWS = 100
 _NOTHING = "nothing by a function marked with @problem.draw"
@@ -40,7 +43,14 @@ class Problem:
         source: str = "",
         kind: Kind = "by-hand",
         related: Sequence[str] = (),
+        given: Sequence[str] = (),
+        kept: Sequence[str] = (),
+        pictures: Sequence[str] = (),
     ) -> None:
+        """Files that are `given` are for the student too, and those `kept` for the judge alone.
+
+        `pictures` lists those whose names the text has only once its placeholders are filled.
+        """
         for value, choices in ((difficulty, get_args(Difficulty)), (kind, get_args(Kind))):
             if value not in choices:
                 raise ValueError(f"{value!r} is not one of {', '.join(choices)}.")
@@ -48,6 +58,23 @@ class Problem:
         self.info = msgspec.convert(asdict(info) | {"related": related}, ProblemInfo)
         self._draw: Draw = lambda _: {}
         self._ask: Ask | None = None
+        self._listed = {"given": given, "kept": kept, "pictures": pictures}
+        self.files: tuple[File, ...] = ()
+        self._addresses: dict[str, str] = {}
+
+    def take(self, files: tuple[File, ...]) -> None:
+        """Those that were fetched for it."""
+        fetched = {(file.name, file.role) for file in files}
+        for argument, names in self._listed.items():
+            if not fetched.issuperset((name, LISTS[argument]) for name in names):
+                raise not_written_out(argument, None)
+        shown = (file for file in files if file.role in ("given", "picture"))
+        self.files, self._addresses = files, {f.name: address(f.content.digest) for f in shown}
+
+    @property
+    def given_files(self) -> tuple[GivenFile, ...]:
+        given = (file for file in self.files if file.role == "given")
+        return tuple(GivenFile(f.name, f.content.size, f.content.digest) for f in given)
 
     def draw(self, function: Draw) -> Draw:
         """Declares how parameters are drawn. Arrays among them reach `ask` as lists."""
@@ -93,7 +120,7 @@ class Problem:
         if not self._ask:
             raise Flaw("runs", "No function is marked with @problem.ask.", None, "Problem(")
         question: Question = self._call("ask", self._ask, Question, **deepcopy(parameters))
-        question.values = parameters | question.values
+        question.values, question.addresses = parameters | question.values, self._addresses
         return question
 
     @staticmethod

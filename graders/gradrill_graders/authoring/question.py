@@ -16,6 +16,7 @@ from gradrill_graders.authoring.text import fill
 from gradrill_graders.code.display import show_call, show_expected
 from gradrill_graders.code.task import Code
 from gradrill_graders.figures import Figure
+from gradrill_graders.files.pictures import addressed
 from gradrill_graders.flaws import Flaw, current_line
 from gradrill_graders.reports import (
     Parameters,
@@ -108,6 +109,7 @@ class Question:
         self.figures, self.solution_figures = figures, solution_figures
         self.statement, self.hints, self.solution = statement, hints, solution
         self.values = dict(values or {})
+        self.addresses: Mapping[str, str] = {}  # of the files that its text may show, by name
         if not all(part.id for part in parts[len(ascii_lowercase) :]):
             raise ValueError("After (z), each part needs an `id`.")
         self.parts = {part.id or ascii_lowercase[place]: part for place, part in enumerate(parts)}
@@ -125,7 +127,7 @@ class Question:
                 raise ValueError("Nothing can be carried to or from code, prose or a working.")
 
     def text(self, template: str) -> str:
-        return fill(cleandoc(template), self.values)
+        return addressed(fill(cleandoc(template), self.values), self.addresses)
 
     def label(self, part: Part) -> str:
         (id,) = (id for id, other in self.parts.items() if other is part)

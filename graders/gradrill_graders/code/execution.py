@@ -19,6 +19,7 @@ from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, decode_result
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
+from gradrill_graders.sandbox.folder import module_texts
 from gradrill_graders.sandbox.output import shortened
 from gradrill_graders.verdicts import Unreadable
 
@@ -107,7 +108,7 @@ class Execution:
         """Gives the replies to `then`, from the first process that gets through the statements."""
         loading, libraries = self.loading, list(self._code.libraries)
         restrict = msgspec.json.encode(Restrict(libraries, list(forbidden))), MAX_SUBMISSION_SECONDS
-        imports = loading.packages | imports_of(self._code.harness)
+        imports = loading.packages.union(*map(imports_of, [self._code.harness, *module_texts()]))
         wanted: Any = sorted(imports & set(libraries) - {"numpy"})
         while True:
             run = Run(wanted, [restrict, *loading.requests(), *then], self.seconds_left)

@@ -14,6 +14,7 @@ import numpy as np
 
 from gradrill_graders.code.inert import make_inert
 from gradrill_graders.code.messages import FILENAME, INERT, Failed
+from gradrill_graders.sandbox import folder
 
 _ALWAYS = {*sys.stdlib_module_names, *INERT, "numpy"}
 
@@ -44,7 +45,7 @@ class Imports:
 
     def _import(self, name: str, *arguments: Any, **options: Any) -> ModuleType:
         package = name.partition(".")[0]
-        if package not in _ALWAYS and package not in self._libraries:
+        if package not in _ALWAYS and package not in (*self._libraries, *folder.modules()):
             raise ImportRefused(Failed("not-allowed", package))
         if package in self._libraries and package not in sys.modules:
             raise ImportRefused(Failed("not-installed", package))
@@ -89,5 +90,5 @@ class _OnlyPreloaded(MetaPathFinder):
     """Where no file can be opened, says so, instead of seeming to find that nothing exists."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name not in sys.builtin_module_names:
+        if name not in sys.builtin_module_names and name not in folder.modules():
             raise ImportRefused(Failed("not-preloaded", name))

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 
+from gradrill_graders.files.pinning import files_of
+from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.jobs import (
     Describe,
     Explain,
@@ -101,7 +103,7 @@ class LocalBackend:
 
         @contextmanager
         def students(libraries: Sequence[str]) -> Iterator[Child]:
-            with self._server(_STUDENT, filter(is_installed, libraries)).child() as student:
+            with self._student(judge, libraries) as student:
                 give_way(student.pid)
                 yield student
 
@@ -129,7 +131,7 @@ class LocalBackend:
     def _consult(self, judge: Judge, job: Job | Prepare) -> bytes:
         def students(libraries: Sequence[str]) -> AbstractContextManager[Child]:
             judge.has_run_code = True
-            return self._server(_STUDENT, filter(is_installed, libraries)).child()
+            return self._student(judge, libraries)
 
         self._working.add(judge)
         try:
@@ -140,9 +142,15 @@ class LocalBackend:
         finally:
             self._working.remove(judge)
 
+    def _student(self, judge: Judge, libraries: Sequence[str]) -> AbstractContextManager[Child]:
+        return self._server(_STUDENT, filter(is_installed, libraries)).child(judge.given)
+
     def _spawn(self, entry: str, source: str) -> Judge:
-        libraries = filter(is_installed, set(_LIBRARY_IMPORT.findall(source)))
-        return Judge(source, self._server(entry, libraries).spawn())
+        folder = SHELF.folder(files_of(source, "given", "kept"))
+        given = SHELF.folder(files_of(source, "given"))
+        python = "\n".join([source, *(folder.module_texts if folder else ())])
+        libraries = filter(is_installed, set(_LIBRARY_IMPORT.findall(python)))
+        return Judge(source, self._server(entry, libraries).spawn(folder), folder, given)
 
     def _server(self, entry: str, libraries: Iterable[str] = ()) -> ForkServer:
         key = (entry, "numpy", *sorted(set(libraries)))

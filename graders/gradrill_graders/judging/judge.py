@@ -9,6 +9,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from types import FrameType, ModuleType
 from typing import NoReturn
@@ -20,6 +21,8 @@ from gradrill_graders import references
 from gradrill_graders.authoring import Code, Problem, Question
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.code.own_input import run_input
+from gradrill_graders.files.pinning import text_of
+from gradrill_graders.files.verifying import verified
 from gradrill_graders.flaws import FILENAME, as_flaw, current_line
 from gradrill_graders.jobs import (
     Broken,
@@ -54,9 +57,10 @@ def _do(job: Job | Prepare, run: RunStudent) -> object:
         case Describe():
             return problem.info
         case Draw():
-            return problem.variant(job.seed)
+            return replace(problem.variant(job.seed), files=problem.given_files)
         case Restate():
-            return restate(problem.question(job.variant.parameters), job.variant)
+            restated = restate(problem.question(job.variant.parameters), job.variant)
+            return replace(restated, files=problem.given_files)
         case Read():
             return read(_question(job), job.variant.dealt, job.answers)
         case MarkAnswers():
@@ -115,7 +119,7 @@ def serve(channel: Channel, do: Callable[[Job | Prepare, RunStudent], object] = 
         except BaseException as error:
             reserve.close()
             flaw = as_flaw(error)
-            answer = Broken(sendable(str(flaw)), flaw.line_in(job.source))
+            answer = Broken(sendable(str(flaw)), flaw.line_in(text_of(job.source)))
         channel.send(msgspec.json.encode(answer))
 
 
@@ -124,10 +128,12 @@ def sendable(message: str) -> str:
 
 
 def load_afresh(source: str) -> Problem:
+    files = verified(source)
     module = sys.modules["problem"] = ModuleType("problem")
     exec(compile(source.removeprefix("\ufeff"), FILENAME, "exec", dont_inherit=True), vars(module))
     if not isinstance(problem := vars(module).get("problem"), Problem):
         raise ValueError("The file must set `problem = Problem(...)`.")
+    problem.take(files)
     return problem
 
 

@@ -4,6 +4,7 @@ import secrets
 import threading
 from dataclasses import dataclass
 
+from gradrill_graders.files.shelf import Folder
 from gradrill_graders.sandbox.child import Child
 
 
@@ -17,6 +18,8 @@ class Judge:
 
     source: str
     child: Child
+    folder: Folder | None = None  # which it works in
+    given: Folder | None = None  # which its students' processes work in
     has_run_code: bool = False
 
 

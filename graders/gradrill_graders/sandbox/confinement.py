@@ -3,8 +3,10 @@
 import os
 import resource
 from collections.abc import Sequence
+from pathlib import Path
 
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB, kernel, landlock, seccomp
+from gradrill_graders.sandbox.folder import enter
 from gradrill_graders.sandbox.libraries import readable_paths, standard_library
 from gradrill_graders.sandbox.wire import Channel
 
@@ -18,13 +20,19 @@ class Confinement:
     def __init__(self, libraries: Sequence[str], *, use_landlock: bool) -> None:
         self._parent = os.getpid()
         self._ruleset = None
-        if use_landlock and landlock.abi():
-            self._ruleset = landlock.Ruleset(readable_paths(libraries), standard_library())
+        if use_landlock:
+            self._readable, self._listable = list(readable_paths(libraries)), standard_library()
+            self._ruleset = landlock.Ruleset(self._readable, self._listable)
         self._filter = seccomp.compile_filter(may_open=self._ruleset is not None)
 
-    def apply(self, channel: int, output: int) -> Channel:
+    def apply(self, channel: int, output: int, folder: int | None = None) -> Channel:
+        """The child works in the `folder`, if it is given one, and may read what is there."""
         os.dup2(output, 1)
         os.dup2(output, 2)
+        if folder is not None:
+            enter(folder)
+            if self._ruleset:  # a rule that was added to that one would be every child's
+                self._ruleset = landlock.Ruleset([*self._readable, Path()], self._listable)
         # The libraries are already mapped, so the limit is on what comes on top of them.
         pages = os.read(os.open("/proc/self/statm", os.O_RDONLY), 100).split()[0]
         mapped = int(pages) * resource.getpagesize()

@@ -3,7 +3,7 @@
 CONTROL is the descriptor of a socket on which it takes commands. Each names a child by a ticket of
 the supervisor's choosing, as only a parent knows that an id has not passed to another process.
 
-- `fork TICKET`, with a channel and an output pipe attached: start a child.
+- `fork TICKET`, with a channel, an output pipe and perhaps a folder attached: start a child.
 - `reap TICKET`: answer with the exit code of that child, which has ended.
 - `drop TICKET`: kill that child if need be, and forget it.
 
@@ -23,7 +23,7 @@ import traceback
 from types import ModuleType
 from typing import NoReturn
 
-from gradrill_graders.sandbox import selftest
+from gradrill_graders.sandbox import folder, landlock, selftest
 from gradrill_graders.sandbox.confinement import Confinement
 from gradrill_graders.sandbox.libraries import preload, reseed
 from gradrill_graders.sandbox.wire import PROBE, READY
@@ -32,9 +32,12 @@ _REHEARSALS = 10  # Python rewrites a function's bytecode over its first few cal
 
 
 def main(descriptor: str, entry: str, use_landlock: str, *libraries: str) -> None:
+    has_landlock = use_landlock == "True" and bool(landlock.abi())
+    if not has_landlock:
+        folder.replace_open()
     preload(libraries)
     module = importlib.import_module(entry)
-    confinement = Confinement(libraries, use_landlock=use_landlock == "True")
+    confinement = Confinement(libraries, use_landlock=has_landlock)
     for _ in range(_REHEARSALS):
         module.rehearse()
     gc.freeze()  # or each child's first collection would copy every page
@@ -43,7 +46,7 @@ def main(descriptor: str, entry: str, use_landlock: str, *libraries: str) -> Non
     children: dict[bytes, int] = {}
     dying: list[int] = []
     while True:
-        command, pipes, _, _ = socket.recv_fds(control, 64, 2)
+        command, pipes, _, _ = socket.recv_fds(control, 64, 3)
         match command.split():
             case [b"fork", ticket]:
                 children[ticket] = os.fork()

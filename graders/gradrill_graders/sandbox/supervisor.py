@@ -22,8 +22,11 @@ from gradrill_graders.sandbox.wire import PROBE, READY, SERVE
 _PATIENCE_SECONDS = 120  # importing torch from a cold disk can take a minute
 _MIN_SPARES = 2  # one to use, while the other is still getting ready
 _MAX_SPARES = 8
+_MAX_FOLDERS = 8  # that have spares of their own
 # Getting ready for the next job waits this long, for the last one's verdict to be stored and sent.
 SETTLE_SECONDS = 0.005
+
+Folder = os.PathLike[str] | None
 
 
 class ForkServer:
@@ -35,7 +38,7 @@ class ForkServer:
         if sys.platform != "linux":
             raise SandboxError("Grading needs Linux. On macOS or Windows, use Docker or WSL2.")
         self._lock = threading.Lock()
-        self._spares: deque[Child] = deque()
+        self._spares: dict[Folder, deque[Child]] = {None: deque()}  # by the folder they work in
         self._tickets = count()
         self._replacer = ThreadPoolExecutor(1, "spares")
         self._control, theirs = _socket_pair(socket.SOCK_SEQPACKET)
@@ -73,31 +76,41 @@ class ForkServer:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def spawn(self) -> Child:
-        """A fresh child that is ready to serve. The caller must stop it."""
-        return self._spare() or self._greeted(self._fork())
+    def spawn(self, folder: Folder = None) -> Child:
+        """A fresh child that is ready to serve, and may read `folder`. The caller must stop it."""
+        return self._spare(folder) or self._greeted(self._fork(folder=folder))
 
     @contextmanager
-    def child(self) -> Iterator[Child]:
+    def child(self, folder: Folder = None) -> Iterator[Child]:
         """A child for one use. Its replacement gets ready while nobody is waiting for it."""
-        child = self.spawn()
+        child = self.spawn(folder)
         try:
             yield child
         finally:
             try:
-                self._replacer.submit(self._replace, child, time.monotonic() + SETTLE_SECONDS)
+                when = time.monotonic() + SETTLE_SECONDS
+                self._replacer.submit(self._replace, child, folder, when)
             except RuntimeError:  # closed meanwhile
                 child.stop()
 
-    def _replace(self, child: Child, when: float) -> None:
-        time.sleep(max(when - time.monotonic(), 0) if self._spares else 0)
+    def _replace(self, child: Child, folder: Folder, when: float) -> None:
+        spares = self._spares_in(folder)
+        time.sleep(max(when - time.monotonic(), 0) if spares else 0)
         child.stop()
         with suppress(SandboxError):
             # One for one, so that there come to be as many spares as threads.
-            if len(self._spares) < _MAX_SPARES:
-                self._spares.append(self._fork())
-            if len(self._spares) < _MIN_SPARES:
-                self._spares.append(self._fork())
+            if len(spares) < _MAX_SPARES:
+                spares.append(self._fork(folder=folder))
+            if len(spares) < _MIN_SPARES:
+                spares.append(self._fork(folder=folder))
+
+    def _spares_in(self, folder: Folder) -> deque[Child]:
+        """Only the replacer's thread adds a folder, or gives up the one longest unused."""
+        if folder is not None:
+            self._spares[folder] = self._spares.pop(folder, deque())
+            if len(self._spares) > _MAX_FOLDERS + 1:
+                _stop_all(self._spares.pop(next(filter(None, self._spares))))
+        return self._spares[folder]
 
     def close(self) -> None:
         self._replacer.shutdown()
@@ -105,32 +118,38 @@ class ForkServer:
         self._process.wait()
         with self._lock:
             self._control.close()
-        with suppress(IndexError):
-            while True:
-                self._spares.pop().stop()
+        for spares in self._spares.values():
+            _stop_all(spares)
 
-    def _spare(self) -> Child | None:
-        with suppress(IndexError, SandboxError):
-            while not (child := self._greeted(self._spares.popleft())).is_idle():
+    def _spare(self, folder: Folder) -> Child | None:
+        with suppress(LookupError, SandboxError):
+            while not (child := self._greeted(self._spares[folder].popleft())).is_idle():
                 child.stop()
             return child
         return None
 
-    def _fork(self, role: bytes = SERVE) -> Child:
+    def _fork(self, role: bytes = SERVE, folder: Folder = None) -> Child:
         """Does not wait for the child, which has yet to be greeted."""
+        try:
+            # Not by its name, which later children would find in the fork server's memory.
+            opened = [os.open(folder, os.O_DIRECTORY)] if folder else []
+        except OSError as error:
+            raise SandboxError(f"A problem's files cannot be read: {error.strerror}.") from None
         ticket = next(self._tickets)
         ours, theirs = _socket_pair(socket.SOCK_STREAM)
         reading, writing = os.pipe()
         child = Child(ours, reading, partial(self._reap, ticket), partial(self._drop, ticket))
         try:
             with self._commanding():
-                socket.send_fds(self._control, [b"fork %d" % ticket], [theirs.fileno(), writing])
+                attached = [theirs.fileno(), writing, *opened]
+                socket.send_fds(self._control, [b"fork %d" % ticket], attached)
         except SandboxError:
             child.stop()
             raise
         finally:
             theirs.close()
-            os.close(writing)
+            for descriptor in (writing, *opened):
+                os.close(descriptor)
         child.send(role)
         return child
 
@@ -171,6 +190,12 @@ class ForkServer:
             selftest.verify(child)
         finally:
             child.stop()
+
+
+def _stop_all(spares: deque[Child]) -> None:
+    with suppress(IndexError):
+        while True:
+            spares.pop().stop()
 
 
 def _socket_pair(kind: socket.SocketKind) -> tuple[socket.socket, socket.socket]:

@@ -1,17 +1,22 @@
 """The server's side: sends a job to the workers, and blocks its thread until there is a result."""
 
 import logging
+import secrets
+import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
 import msgspec
 from celery.exceptions import TimeoutError as NoResultYet
 from redis import RedisError
 
 from gradrill.base.cluster import broker
-from gradrill.base.cluster.broker import KEEP_SECONDS
+from gradrill.base.cluster.broker import KEEP_SECONDS, Wanted
+from gradrill_graders.files.pinning import files_of
+from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.jobs import Broken, Done, Explain, Job, MarkAnswers, ProblemError, RunInput
 from gradrill_graders.sandbox import SandboxError
 from gradrill_graders.sandbox.wire import MAX_MESSAGE_BYTES
@@ -22,7 +27,8 @@ _MAX_SENDS = 4  # in case it is the job that kills its workers
 _MAX_CAUSE = 10_000
 
 # A string says why the worker's sandbox failed.
-_REPLY: msgspec.json.Decoder[Done | Broken | str] = msgspec.json.Decoder(Done | Broken | str)
+_Reply = Done | Broken | Wanted | str
+_REPLY: msgspec.json.Decoder[_Reply] = msgspec.json.Decoder(_Reply)
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +41,7 @@ class CeleryBackend:
         self._celery.conf.result_backend_transport_options = {"retry_policy": {"max_retries": 0}}
         self._background = background
         self._missed_since: float | None = None
+        self._offering = threading.Lock()
 
     def start(self, libraries: Iterable[str] = ()) -> None:
         try:
@@ -51,11 +58,14 @@ class CeleryBackend:
 
     def do(self, job: Job) -> bytes:
         queue, text = self._queue_for(job), msgspec.json.encode(job)
+        offered: list[str] = []
         for _ in range(_MAX_SENDS):  # a job changes nothing, so it can be repeated
             self._wait_for_a_worker()
             try:
-                if reply := self._send(queue, text.decode()):
-                    return _result(reply)
+                if reply := self._send(queue, text.decode(), offered):
+                    if not isinstance(result := _result(reply), Wanted):
+                        return result
+                    offered += self._offer(job, result)
             except (SandboxError, ProblemError):
                 raise
             except Exception:  # a lost connection and a garbled result each raise many kinds
@@ -68,7 +78,21 @@ class CeleryBackend:
         runs_code = isinstance(job, MarkAnswers | Explain | RunInput)
         return broker.MARKING if runs_code else broker.QUICK
 
-    def _send(self, queue: str, job: str) -> Any:
+    def _offer(self, job: Job, wanted: Wanted) -> list[str]:
+        """Puts the files in Redis, and gives their keys. A worker may have only its job's."""
+        its_own = {file.content.digest for file in files_of(job.source, "given", "kept")}
+        keys = {digest: broker.FILE.format(digest) for digest in its_own & set(wanted.digests)}
+        with self._offering:  # a whole class may be waiting for the same file
+            for digest, key in keys.items():
+                if not self._redis.expire(key, KEEP_SECONDS):
+                    unfinished = f"{key}:{secrets.token_hex(8)}"
+                    for piece in chain(SHELF.pieces(digest), [b""]):
+                        adding = self._redis.pipeline().rpush(unfinished, piece)
+                        cast(Any, adding).expire(unfinished, KEEP_SECONDS).execute()
+                    self._redis.rename(unfinished, key)
+        return list(keys.values())
+
+    def _send(self, queue: str, job: str, offered: Sequence[str]) -> Any:
         """The reply, or None if the job was lost with its worker or by Redis."""
         task = self._celery.send_task(broker.TASK, [job], queue=queue, argsrepr="")
         sent, queued = broker.SENT.format(task.id), True
@@ -80,6 +104,8 @@ class CeleryBackend:
                 with suppress(NoResultYet):
                     return task.get(timeout=1, propagate=False)
                 self._wait_for_a_worker()
+                for key in offered:
+                    self._redis.expire(key, KEEP_SECONDS)
                 if queued:
                     self._redis.expire(sent, KEEP_SECONDS)
                 if not self._redis.exists(sent):
@@ -100,7 +126,7 @@ class CeleryBackend:
             time.sleep(0.25)
 
 
-def _result(reply: str) -> bytes:
+def _result(reply: str) -> bytes | Wanted:
     """A worker runs strangers' code, so it is believed no more than a judge is."""
     if len(reply) > MAX_MESSAGE_BYTES:
         raise SandboxError("A worker's reply was too large.")
@@ -109,5 +135,7 @@ def _result(reply: str) -> bytes:
             return bytes(result)
         case Broken(cause, line):
             raise ProblemError(cause[:_MAX_CAUSE], line)
+        case Wanted() as wanted:
+            return wanted
         case cause:
             raise SandboxError(cause[:_MAX_CAUSE])

@@ -6,6 +6,7 @@ from typing import Any, cast
 from celery import Celery
 from celery.backends.redis import RedisBackend
 from kombu.utils.url import as_url
+from msgspec import Struct
 from redis import ConnectionPool, Redis
 from redis.connection import parse_url
 
@@ -17,10 +18,17 @@ ANY_WORKER = "gradrill:workers"
 SENT = "gradrill:sent:{}"  # by task, since Celery cannot tell one that waits from one that is lost
 # Jobs in hand, and when each was taken. By default, every Celery application shares these keys.
 HELD, HELD_SINCE = "gradrill:held", "gradrill:held-since"
+FILE = "gradrill:file:{}"  # by digest: the pieces of a problem's file, on their way to a worker
 KEEP_SECONDS = 20  # how long anything stays in Redis once nobody is looking after it
 
 _ADDRESS = ("host", "port", "username", "password", "db")
 _TLS = ("ssl_cert_reqs", "ssl_check_hostname", "ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+
+
+class Wanted(Struct, tag=True):
+    """A worker's reply to a job whose files it has yet to be sent."""
+
+    digests: list[str]
 
 
 def connect(url: str, seconds: float = 5) -> Redis:

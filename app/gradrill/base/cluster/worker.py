@@ -5,7 +5,10 @@ import socket
 import threading
 import time
 import warnings
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
+from itertools import count, takewhile
 from typing import Any
 
 import msgspec
@@ -17,6 +20,7 @@ from redis import Redis, RedisError
 
 from gradrill.base.cluster import broker
 from gradrill.base.cluster.broker import ANY_WORKER, BACKGROUND, KEEP_SECONDS, MARKING, QUICK
+from gradrill_graders.files.shelf import SHELF, MissingFiles
 from gradrill_graders.jobs import Broken, Done, Job, ProblemError
 from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
 from gradrill_graders.judging.grader import Backend
@@ -36,7 +40,11 @@ def work(url: str, slots: int, stop: threading.Event) -> None:
         logger.handlers, logger.propagate = [_WithoutValues()], False
     Channel.QoS = _Slots
     redis, workers = broker.connect(url), []
-    with closing(LocalBackend()) as live, closing(LocalBackend(niceness=LOW_PRIORITY)) as niced:
+    with (
+        SHELF.supplied_by(partial(_file, redis)),
+        closing(LocalBackend()) as live,
+        closing(LocalBackend(niceness=LOW_PRIORITY)) as niced,
+    ):
         live.start()
 
         def do(task: Any, job: str) -> str | None:
@@ -97,11 +105,22 @@ def _beat(redis: Redis, *, connected: bool) -> None:
     beat.execute()
 
 
-def _reply(backend: Backend, job: str) -> Done | Broken | str:
+def _file(redis: Redis, digest: str) -> Iterator[bytes] | None:
+    """If it expires on the way it is cut short, and so is wanted again."""
+    key = broker.FILE.format(digest)
+    if not redis.expire(key, KEEP_SECONDS):
+        return None
+    pieces: Iterator[Any] = (redis.lindex(key, place) for place in count())
+    return takewhile(bool, pieces)
+
+
+def _reply(backend: Backend, job: str) -> Done | Broken | broker.Wanted | str:
     try:
         return Done(msgspec.Raw(backend.do(_JOB.decode(job))))
     except ProblemError as error:
         return Broken(error.message, error.line)
+    except MissingFiles as missing:
+        return broker.Wanted(list(missing.digests))
     except Exception as error:
         log.exception("A job could not be done")
         return str(error) if isinstance(error, SandboxError) else "A worker failed."

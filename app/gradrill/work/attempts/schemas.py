@@ -12,7 +12,7 @@ from gradrill.work.marks.tally import Tally, tally
 from gradrill.work.models.attempts import Attempt, AttemptKind, Grading, Submission
 from gradrill.work.rules.disclosure import Disclosure
 from gradrill_graders.figures import Figures
-from gradrill_graders.reports import PartGrade, PartHelp, ShownPart
+from gradrill_graders.reports import GivenFile, PartGrade, PartHelp, ShownPart
 from gradrill_graders.verdicts import Diagnosis, Verdict
 
 PartId = Annotated[str, Field(max_length=100)]
@@ -146,6 +146,7 @@ class HintsOut(BaseModel):
 class AttemptOut(HintsOut, AttemptSummary):
     statement: str = Field(description="Markdown with LaTeX.")
     figures: list[FigureOut]
+    files: tuple[GivenFile, ...] = Field(description="Each is at `/files/{digest}`.")
     parts: tuple[ShownPart, ...]
     draft: Answers
     draft_revision: int
@@ -161,6 +162,7 @@ class AttemptOut(HintsOut, AttemptSummary):
             **dict(AttemptSummary.of(attempt)),
             statement=attempt.variant.statement,
             figures=FigureOut.all(attempt.variant.figures, f"{attempt.id}/figures"),
+            files=attempt.variant.files,
             parts=attempt.variant.parts,
             tries=found.tries,
             **dict(HintsOut.taken(attempt, None)),
