@@ -1,6 +1,8 @@
 // The answer fields of a question. Each kind's code is fetched only if the page has one.
 import { choiceField } from "./fields/choice.js";
+import { gapsField } from "./fields/gaps.js";
 import { matrixField } from "./fields/matrix.js";
+import { textField } from "./fields/text.js";
 import { typedField } from "./fields/typed.js";
 
 const KINDS = {
@@ -8,8 +10,11 @@ const KINDS = {
   order: async (...rest) => (await import("./fields/order.js")).orderField(...rest),
   prose: async (...rest) => (await import("./fields/prose.js")).proseField(...rest),
   working: async (...rest) => (await import("./fields/working.js")).workingField(...rest),
+  blanks: gapsField,
   choice: choiceField,
+  matching: gapsField,
   matrix: matrixField,
+  text: textField,
 };
 
 export class Form {

@@ -1,4 +1,6 @@
 // A second text for a part, shown under its box.
+import { split } from "./fields/gaps.js";
+
 const element = (tag, properties, ...children) => {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -7,10 +9,16 @@ const element = (tag, properties, ...children) => {
 
 /** Options are known by ids that mean nothing to a student. */
 function readable(field, text) {
+  if (field.querySelector("[data-gap]")) return element("ol", {}, ...[...split(text)].map(([id, given]) => inGap(field, id, given)));
   if (!["choice", "order"].includes(field.dataset.kind)) return element("pre", { tabIndex: 0 }, text);
   const option = (id) => field.querySelector(`[value="${CSS.escape(id)}"] + span, [data-id="${CSS.escape(id)}"] > span`);
   const items = text.match(/[^\s,]+/g) ?? [];
   return element("ul", {}, ...items.map((id) => element("li", {}, ...(option(id)?.cloneNode(true).childNodes ?? [id]))));
+}
+
+function inGap(field, id, given) {
+  const options = [...field.querySelectorAll(`[data-gap="${id}"] [value]`)].filter(({ value }) => value && given.split(/[\s,]+/).includes(value));
+  return element("li", { value: id }, options.map((option) => (option.closest("label") ?? option).innerText || option.text).join("; ") || given);
 }
 
 /** `actions` has a function for each button, by its name. */

@@ -6,7 +6,7 @@ const checked = new WeakMap();
 async function hasUnreadable({ attempt, root }, answers) {
   const kinds = Object.keys(answers).map((part) => root.querySelector(`.field[data-part="${CSS.escape(part)}"]`).dataset.kind);
   const ask = async (what) => (await request("POST", `/api/v1/attempts/${attempt}/${what}`, { answers })).json();
-  if (kinds.some((kind) => !["code", "choice", "order"].includes(kind))) {
+  if (kinds.some((kind) => !["code", "choice", "order", "matching"].includes(kind))) {
     const readings = Object.values(await ask("preview"));
     if (readings.some(({ message, lines }) => message || lines?.some(({ status }) => status === "unreadable"))) return true;
   }

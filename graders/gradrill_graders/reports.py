@@ -39,6 +39,18 @@ class ProblemInfo:
 class ShownOption:
     id: str
     text: str
+    label: str = ""  # such as "B", if the options keep their order
+
+
+@dataclass(frozen=True)
+class ShownGap:
+    """A blank in a sentence, or an item to match with one of its part's options."""
+
+    id: str  # its number, from 1
+    kind: str  # "text", "number" or "choice"
+    text: str = ""  # of an item
+    options: tuple[ShownOption, ...] = ()
+    many: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +74,16 @@ class ShownPart:
     options: tuple[ShownOption, ...] = ()
     many: bool = False
     find: str = ""  # what a working must arrive at, as it is typed
+    sentence: str = ""  # Markdown, with ⟦1⟧ where the first blank is, and so on
+    gaps: tuple[ShownGap, ...] = ()
+
+    @property
+    def dealt(self) -> list[str]:
+        in_gaps = (f"{gap.id}:{option.id}" for gap in self.gaps for option in gap.options)
+        return [*(option.id for option in self.options), *in_gaps]
+
+    def options_of(self, gap: ShownGap) -> tuple[ShownOption, ...]:
+        return gap.options or self.options
 
 
 @dataclass(frozen=True)
@@ -117,7 +139,7 @@ class Variant:
     solution: str
     keys: dict[str, str]
     typeset_keys: dict[str, str] = field(default_factory=dict)  # LaTeX, for typed parts
-    explanations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of choices
+    explanations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of keys
     figures: Figures = ()
     solution_figures: Figures = ()
     help: dict[str, PartHelp] = field(default_factory=dict)
@@ -127,7 +149,7 @@ class Variant:
 
     @property
     def dealt(self) -> dict[str, list[str]]:
-        return {part.id: [option.id for option in part.options] for part in self.parts}
+        return {part.id: part.dealt for part in self.parts}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 export function choiceField(root, onChange) {
   const boxes = [...root.querySelectorAll("input")];
-  // With tick boxes the last is "None of these", which excludes the rest.
-  const none = boxes.at(-1);
+  const none = root.querySelector("[data-alone]"); // "None of these", which excludes the rest
 
   root.addEventListener("change", ({ target }) => {
     for (const box of boxes) {

@@ -24,19 +24,19 @@ function fault(text, { message, position }) {
   return [...nodes, place];
 }
 
-export function typedField(root, onChange, readUrl) {
-  const input = root.querySelector(".typed");
+/** Shows in the field's `.reading` how the server reads what `typed` gives. */
+export function previewer(root, readUrl, typed) {
   const reading = root.querySelector(".reading");
   let timer;
 
   async function preview() {
     clearTimeout(timer);
-    const text = input.value;
+    const text = typed();
     if (!text.trim()) return reading.replaceChildren();
     const result = await request("POST", readUrl, { answers: { [root.dataset.part]: text } })
       .then(async (response) => (await response.json())[root.dataset.part])
       .catch(() => null);
-    if (text !== input.value) return;
+    if (text !== typed()) return;
     if (!result) {
       timer = setTimeout(preview, RETRY_DELAY);
       return reading.replaceChildren("The preview is not available just now.");
@@ -46,9 +46,20 @@ export function typedField(root, onChange, readUrl) {
     await enhance(reading);
   }
 
-  input.addEventListener("input", () => {
+  function soon() {
     clearTimeout(timer);
     timer = setTimeout(preview, DELAY);
+  }
+
+  return { now: preview, soon };
+}
+
+export function typedField(root, onChange, readUrl) {
+  const input = root.querySelector(".typed");
+  const preview = previewer(root, readUrl, () => input.value);
+
+  input.addEventListener("input", () => {
+    preview.soon();
     onChange();
   });
 
@@ -70,7 +81,7 @@ export function typedField(root, onChange, readUrl) {
     },
     set value(text) {
       input.value = text;
-      preview();
+      preview.now();
     },
   };
 }

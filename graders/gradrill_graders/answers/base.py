@@ -1,11 +1,13 @@
 """What every kind of typed answer does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
+
+from numpy.random import Generator
 
 from gradrill_graders.flaws import current_line
 from gradrill_graders.reports import WorkedLine
@@ -18,6 +20,14 @@ CONSTANT_FACTOR = Diagnosis("constant-factor", "This is off by a constant factor
 
 def wrong_shape(message: str) -> Diagnosis:
     return Diagnosis("wrong-shape", message)
+
+
+def exact_share(share: float) -> Fraction:
+    """Quizzes write a third of the marks as 0.3333333."""
+    if not -1 <= share <= 1:
+        raise ValueError("A share of the marks is from -1 to 1.")
+    near = Fraction(share).limit_denominator(100)
+    return near if abs(near - share) < 1e-5 else Fraction(share)
 
 
 @dataclass(frozen=True)
@@ -52,7 +62,8 @@ class Check:
 class Answer(ABC):
     """A key, and the rules by which typed text is compared with it."""
 
-    kind: ClassVar[str]
+    kind: str
+    is_pool = False  # whether a variant shows only some of its options
 
     @abstractmethod
     def check(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:
@@ -88,10 +99,22 @@ class Answer(ABC):
         """As `check`, when the text cannot be sent back, so that what can be read must count."""
         return self.check(typed, mistakes)
 
+    def texts(self) -> Iterator[str]:
+        """The Markdown in it that a student may be shown."""
+        return iter(())
+
+    def deal(self, rng: Generator) -> list[str]:
+        """The ids of the options to show in one variant, in order."""
+        return []
+
     @property
-    def is_pool(self) -> bool:
-        """Whether a variant shows only some of its options."""
-        return False
+    def offered(self) -> set[str]:
+        """The ids of all the options that can be shown."""
+        return set()
+
+    def showing(self, ids: Sequence[str]) -> Self:
+        """This key, with only the options that were dealt."""
+        return self
 
     def out_of(self, marks: float) -> Self:
         """This key, for a part that has so many marks."""

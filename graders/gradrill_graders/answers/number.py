@@ -1,7 +1,7 @@
 """An answer that is one real number."""
 
 from collections.abc import Callable
-from typing import SupportsFloat
+from typing import Self, SupportsFloat
 
 import numpy as np
 
@@ -53,6 +53,13 @@ class Number(MathsAnswer[Numbers]):
             raise ValueError(f"The key {key!r} is not a count.")
         if accept and not accept(self.key):
             raise ValueError("`accept` refuses the key.")
+
+    @classmethod
+    def between(cls, low: float, high: float) -> Self:
+        """Any number from `low` to `high`, both included. The one in the middle is shown."""
+        if low > high:
+            raise ValueError(f"No number is from {low} to {high}.")
+        return cls((low + high) / 2, absolute=(high - low) / 2)
 
     def preview(self, typed: str) -> str:
         return self._read(typed).latex

@@ -40,16 +40,13 @@ class Order(Selection[Step]):
         if len(steps) < 2:
             raise ValueError("There must be at least two steps to put in order.")
         self._distractors, self._show = distractors, show
+        self.is_pool = show is not None and show < len(distractors)
         self._needs: dict[Step, Sequence[Step]] = {}
         for place, step in enumerate(steps):
             needs = steps[:place][-1:] if step.after is None else step.after
             if any(need not in self._needs for need in needs):
                 raise ValueError(f"{step.text!r} needs a step that is not listed before it.")
             self._needs[step] = needs
-
-    @property
-    def is_pool(self) -> bool:
-        return self._show is not None and self._show < len(self._distractors)
 
     def deal(self, rng: Generator) -> list[str]:
         options = [*self._needs, *shuffled(rng, self._distractors)[: self._show]]

@@ -1,6 +1,6 @@
 """An explanation in the student's own words, which a person marks against a scheme."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
 from gradrill_graders.answers.base import Answer, Check, Mistake
@@ -56,6 +56,10 @@ class Prose(Answer):
     @property
     def key_text(self) -> str:
         return self.model
+
+    def texts(self) -> Iterator[str]:
+        yield self.model
+        yield from (point.text for point in self.scheme)
 
     def wrong_text(self, mistake: Mistake) -> str:
         raise ValueError("Prose has no listed mistakes, since a person marks it.")

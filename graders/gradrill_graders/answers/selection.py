@@ -3,9 +3,10 @@
 import hashlib
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from inspect import cleandoc
 from typing import Generic, Self, TypeVar
 
 from numpy.random import Generator
@@ -28,8 +29,15 @@ class Option:
         return hashlib.sha256(" ".join(self.text.split()).encode()).hexdigest()[:8]
 
     def diagnosis(self, lead: str) -> Diagnosis:
-        message = f"{lead} “{self.text}” {self.explanation}".strip()
-        return Diagnosis(self.mistake or f"option-{self.id}", message)
+        return Diagnosis(self.mistake or f"option-{self.id}", self.said(lead))
+
+    def said(self, lead: str) -> str:
+        """Text of several lines may be a table or code, which cannot start in mid-sentence."""
+        text, explanation = cleandoc(self.text), cleandoc(self.explanation)
+        if "\n" in text + explanation:
+            quoted = text if "\n" in text else f"“{text}”"
+            return f"{lead}\n\n{quoted}\n\n{explanation}".strip()
+        return f"{lead} “{text}” {explanation}".strip()
 
 
 Kind = TypeVar("Kind", bound=Option)
@@ -38,14 +46,19 @@ Kind = TypeVar("Kind", bound=Option)
 class Selection(Answer, Generic[Kind]):
     """Until it is told which are shown, and in what order, it offers every option."""
 
+    labels: Sequence[str] = ()  # for the options shown, in order, if they need any
+
     def __init__(self, options: Sequence[Kind]) -> None:
         self.options = {option.id: option for option in options}
         if len(self.options) < len(options):
             raise ValueError("Two options have the same text.")
 
-    @abstractmethod
-    def deal(self, rng: Generator) -> list[str]:
-        """The ids of the options to show in one variant, shuffled."""
+    @property
+    def offered(self) -> set[str]:
+        return set(self.options)
+
+    def texts(self) -> Iterator[str]:
+        return (text for each in self.options.values() for text in (each.text, each.explanation))
 
     def showing(self, ids: Sequence[str]) -> Self:
         dealt = copy(self)

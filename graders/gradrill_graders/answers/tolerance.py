@@ -67,10 +67,8 @@ class Tolerance:
     def close(self, typed: Array, key: Array) -> NDArray[np.bool_]:
         """Entry by entry, so that a large entry cannot hide a wrong small one."""
         size = np.abs(key)
-        near_zero = self.absolute or (ZERO if self.exact else NEAR_ZERO)
-        allowed = np.maximum(
-            size * (self.relative * (1 + 1e-9) + _ROUNDING), self.absolute * (1 + 1e-9)
-        )
+        near_zero = self.absolute * (1 + 1e-9) or (ZERO if self.exact else NEAR_ZERO)
+        allowed = np.maximum(size * self.relative, self.absolute) * (1 + 1e-9) + size * _ROUNDING
         if self.exact:
             allowed = np.where(size < 2**53, np.minimum(allowed, 0.25), allowed)
         with np.errstate(all="ignore"):

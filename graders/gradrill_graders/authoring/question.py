@@ -4,14 +4,27 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from inspect import cleandoc
+from itertools import chain, repeat
 from string import ascii_lowercase
 from typing import Any, get_args
 
 from numpy.random import Generator
 
-from gradrill_graders.answers import Answer, Choice, Expression, Mistake, Prose, Shape, Working
+from gradrill_graders.answers import (
+    Answer,
+    AnyOf,
+    Blanks,
+    Choice,
+    Expression,
+    Matching,
+    Mistake,
+    Prose,
+    Shape,
+    Working,
+)
 from gradrill_graders.answers.base import MathsAnswer
-from gradrill_graders.answers.selection import Selection
+from gradrill_graders.answers.gapped import Gapped
+from gradrill_graders.answers.selection import Option, Selection
 from gradrill_graders.authoring.text import fill
 from gradrill_graders.code.display import show_call, show_expected
 from gradrill_graders.code.task import Code
@@ -22,6 +35,7 @@ from gradrill_graders.reports import (
     Parameters,
     PartHelp,
     SchemePoint,
+    ShownGap,
     ShownOption,
     ShownPart,
     Variant,
@@ -61,8 +75,8 @@ class Part:
         _expect(list[Mistake], mistakes=self.mistakes)
         if not isinstance(self.answer, Answer | Code):
             raise TypeError(
-                "An answer is a Number, Matrix, Shape, Expression, Working, Prose, Choice, Order "
-                "or Code."
+                "An answer is a Number, Matrix, Shape, Expression, Working, Prose, Text, AnyOf, "
+                "Choice, TrueFalse, Order, Matching, Blanks or Code."
             )
         if self.mistakes and isinstance(self.answer, Code):
             raise ValueError("Name a mistake in code with `code.mistake(...)`.")
@@ -135,12 +149,12 @@ class Question:
 
     def deal(self, rng: Generator) -> Dealt:
         answers = {id: part.answer for id, part in self.parts.items()}
-        return {id: a.deal(rng) for id, a in answers.items() if isinstance(a, Selection)}
+        return {id: a.deal(rng) for id, a in answers.items() if isinstance(a, Answer)}
 
     def answer(self, id: str, dealt: Dealt) -> Answer | Code:
         """A part's answer, offering only the options that this student was shown."""
         answer = self.parts[id].answer
-        return answer.showing(dealt[id]) if isinstance(answer, Selection) else answer
+        return answer.showing(dealt.get(id, ())) if isinstance(answer, Answer) else answer
 
     def variant(self, parameters: Parameters, dealt: Dealt) -> Variant:
         answers = {id: self.answer(id, dealt) for id in self.parts}
@@ -154,11 +168,15 @@ class Question:
                 id: self.text(answer.model) if isinstance(answer, Prose) else answer.key_text
                 for id, answer in answers.items()
             },
-            {id: a.key_latex for id, a in answers.items() if isinstance(a, MathsAnswer | Working)},
+            {
+                id: a.key_latex
+                for id, a in answers.items()
+                if isinstance(a, Answer) and _is_maths(a)
+            },
             {
                 id: tuple(map(self.text, answer.check(answer.key_text).notes))
                 for id, answer in answers.items()
-                if isinstance(answer, Choice)
+                if isinstance(answer, Choice | AnyOf | Gapped)
             },
             tuple(map(self._described, self.figures)),
             tuple(map(self._described, self.solution_figures)),
@@ -195,14 +213,37 @@ class Question:
                 )
                 return replace(shown, prompt=prompt, starter=answer.starter)
             case Selection():
-                options = (ShownOption(o.id, self.text(o.text)) for o in answer.options.values())
+                options = self._options(answer.options, answer.labels)
                 many = isinstance(answer, Choice) and answer.many
-                return replace(shown, options=tuple(options), many=many)
+                return replace(shown, options=options, many=many)
+            case Matching():
+                items = zip(answer.gaps, answer.pairs, strict=True)
+                gaps = (ShownGap(id, "choice", self.text(pair.item)) for id, pair in items)
+                return replace(shown, options=self._options(answer.options), gaps=tuple(gaps))
+            case Blanks():
+                gaps = (self._blank(id, gap.answer) for id, gap in answer.gaps.items())
+                return replace(shown, sentence=self.text(answer.sentence), gaps=tuple(gaps))
             case Expression() | Shape():
                 return replace(shown, symbols=answer.symbols_shown)
             case Working():
                 return replace(shown, symbols=answer.symbols_shown, find=answer.find)
         return shown
+
+    def _blank(self, id: str, answer: Answer) -> ShownGap:
+        if not isinstance(answer, Choice):
+            return ShownGap(id, answer.kind)
+        options = self._options(answer.options, answer.labels)
+        return ShownGap(id, answer.kind, options=options, many=answer.many)
+
+    def _options(
+        self, options: Mapping[str, Option], labels: Sequence[str] = ()
+    ) -> tuple[ShownOption, ...]:
+        labelled = zip(options.items(), chain(labels, repeat("")), strict=False)
+        return tuple(ShownOption(id, self.text(o.text), label) for (id, o), label in labelled)
+
+
+def _is_maths(answer: Answer) -> bool:
+    return isinstance(answer, MathsAnswer | Working) or answer.kind == "number"
 
 
 def _expect(kind: type, **arguments: object) -> None:

@@ -1,6 +1,7 @@
 """A judge that does steps of the publishing check, which keeps them out of the judges that mark."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import takewhile
@@ -18,7 +19,7 @@ from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.flaws import Doubt, Flaw, as_flaw
 from gradrill_graders.jobs import Inspect, Job, Prepare
 from gradrill_graders.judging import judge
-from gradrill_graders.reports import Parameters, Variant
+from gradrill_graders.reports import Parameters, ShownPart, Variant
 from gradrill_graders.sandbox.wire import Channel
 
 _MAX_FINDINGS = 50
@@ -53,8 +54,8 @@ def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
         *(exercise.flaws(run) for exercise in exercises),
     )
     # Shuffling the same options makes no new question.
-    parts = [(part.prompt, sorted(o.text for o in part.options)) for part in variant.parts]
-    keys = [sorted(variant.keys[p.id].split(",")) for p in variant.parts if p.kind != "code"]
+    parts = list(map(_words, variant.parts))
+    keys = [_unordered(variant.keys[p.id]) for p in variant.parts if p.kind != "code"]
     draws = judge.load(job.source).draws(np.random.default_rng(job.seed))
     redrawn = takewhile(lambda parameters: parameters != variant.parameters, draws)
     drawn = bool(variant.parameters or judge.load(job.source).draw_line)
@@ -83,9 +84,18 @@ def _drawn(source: str, seed: int) -> tuple[Variant, Question, list[Exercise]]:
     return variant, question, _exercises(question, seed)
 
 
+def _words(part: ShownPart) -> object:
+    gaps = [(gap.text, sorted(o.text for o in gap.options)) for gap in part.gaps]
+    return part.prompt, part.sentence, sorted(o.text for o in part.options), gaps
+
+
 def _depends_on_seed(part: Part) -> bool:
     """Code meets other cases, a working other slips, and a pool shows other options."""
     return isinstance(part.answer, Code | Working) or part.answer.is_pool
+
+
+def _unordered(key: str) -> list[list[str]]:
+    return [sorted(re.split(r",|^\d+: ", line)) for line in key.split("\n")]
 
 
 def _forms(parameters: Parameters) -> tuple[str, ...]:

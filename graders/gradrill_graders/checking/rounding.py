@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gradrill_graders.answers import Answer, Prose
+from gradrill_graders.answers import Answer, Blanks, Prose
 from gradrill_graders.authoring import Problem, Question
 from gradrill_graders.flaws import Doubt, Flaw
 from gradrill_graders.marking import TypedAnswers
@@ -13,7 +13,9 @@ from gradrill_graders.reports import Parameters, Variant
 
 
 def flaws(problem: Problem, question: Question, variant: Variant) -> Iterator[Flaw]:
-    given = " ".join([question.statement, *(part.prompt for part in question.parts.values())])
+    parts = question.parts.values()
+    sentences = (part.answer.sentence for part in parts if isinstance(part.answer, Blanks))
+    given = " ".join([question.statement, *(part.prompt for part in parts), *sentences])
     shown = {*re.findall(r"<<\+?(\w+)>>", given)} & variant.parameters.keys()
     names = sorted(name for name in shown if _is_rounded(question.values[name]))
     if not names:

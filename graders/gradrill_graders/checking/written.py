@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gradrill_graders.answers import Answer, Matrix, Mistake, Number, Prose, Working
+from gradrill_graders.answers import Answer, Choice, Matrix, Mistake, Number, Prose, Working
+from gradrill_graders.answers.placing import only_cites
 from gradrill_graders.authoring import Part, Question
 from gradrill_graders.checking import derived
 from gradrill_graders.flaws import Doubt, Flaw
@@ -29,6 +30,7 @@ def flaws(question: Question, variant: Variant, seed: int) -> Iterator[Flaw]:
             grade = keys.copy().mark(id, part, answer, answer.wrong_text(mistake))
             yield from _unrecognised(mistake, grade)
         yield from _for_nothing(id, part, answer)
+        yield from _cites_in_pool(part, answer)
         grade = keys.mark(id, part, answer, key)
         if grade.score < 1:
             cause = " ".join([grade.message, *(found.message for found in grade.mistakes)])
@@ -58,6 +60,15 @@ def _unrecognised(mistake: Mistake, grade: PartGrade) -> Iterator[Flaw]:
         outcome = "earns marks" if grade.score else "is not recognised"
         message = f"The mistake {mistake.id} {outcome} when the earlier parts are right."
         yield Flaw("mistake", f"{message} Look at `carry` and `joint`.", mistake.line)
+
+
+def _cites_in_pool(part: Part, answer: Answer) -> Iterator[Flaw]:
+    if isinstance(answer, Choice) and answer.is_pool:
+        for text in filter(only_cites, (option.text for option in answer.options.values())):
+            message = f"“{text}” names options that may not be dealt. Leave out `show`."
+            yield Flaw(
+                "text", f"{message} If they are symbols, write them as maths.", part.line, text
+            )
 
 
 def _for_nothing(id: str, part: Part, answer: Answer) -> Iterator[Flaw]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from textwrap import dedent
 
-from gradrill_graders.reports import ShownPart
+from gradrill_graders import gaps
+from gradrill_graders.reports import ShownOption, ShownPart
 from gradrill_graders.verdicts import Unreadable
 
 # As in "a:", "a =", "(a)", "a)", "a.", "Part a:", "**a:**", "- a:" or "## (a)".
@@ -16,6 +17,10 @@ _FENCE = re.compile(r"```\w*")
 _COLONS = (":", "：")
 _LONG = {"working", "prose"}  # kinds of answer that are taken as they are written
 _COMMENT = re.compile(r"(^|\s)#.*")
+_SPACED_COMMENT = re.compile(r"(^|\s)# .*")
+# As in "2: ridge", "2. ridge", "(2) ridge", "2 = B", "2 -> B" or "Blank 2: ridge".
+_GAP = re.compile(r"(?i)(?:blank +|item +)?\(?(\d{1,3}) *(?:[:：=)→]|->|-(?= *[a-z])|\.(?!\d))(.*)")
+_NEXT_MATCH = re.compile(r"[,;] *(?=\d+ *[:=-])")
 
 
 def typed_answers(text: str, parts: Sequence[ShownPart]) -> dict[str, str]:
@@ -24,11 +29,15 @@ def typed_answers(text: str, parts: Sequence[ShownPart]) -> dict[str, str]:
     lines: dict[str, list[str]] = {}
     current, preamble = None, None
     opened: re.Match[str] | None = None  # the heading of the long answer that is being read
+    within: ShownPart | None = None  # the part that is being read
     for number, line in enumerate(text.splitlines(), 1):
         heading = _HEADING.match(bare := line.strip())
         id = names.get(plain(heading["name"])) if heading else None
         is_remark = bare.startswith("#") and not (id and heading and heading.end() == len(bare))
         if _FENCE.fullmatch(bare):
+            continue
+        if within and current is not None and _is_gap(line, within, id):
+            current.append(_uncommented(bare, within))
             continue
         if opened and current is not None:
             if is_remark or not (id and heading and _ends_long_answer(line, heading, opened)):
@@ -45,7 +54,8 @@ def typed_answers(text: str, parts: Sequence[ShownPart]) -> dict[str, str]:
                 )
                 raise Unreadable(f"Line {number} answers part {id} again.{advice}", line=number)
             opened, rest = heading if kinds[id] in _LONG else None, bare[heading.end() :]
-            current = lines[id] = [rest if opened else _COMMENT.sub("", rest)]
+            within = next(part for part in parts if part.id == id)
+            current = lines[id] = [rest if opened else _uncommented(rest, within)]
         elif current is None:
             preamble = preamble or (number if bare else None)
         elif heading and heading["sign"] in _COLONS:
@@ -62,7 +72,17 @@ def typed_answers(text: str, parts: Sequence[ShownPart]) -> dict[str, str]:
     if preamble and typed and not given.get(typed[0].id):
         message = f"Line {preamble} is in no part. Start each answer as in `{typed[0].id}: ...`."
         raise Unreadable(message, line=preamble)
-    return {part.id: _option_ids(part, given[part.id]) for part in typed if part.id in given}
+    return {part.id: _as_sent(part, given[part.id]) for part in typed if part.id in given}
+
+
+def _is_gap(line: str, part: ShownPart, other: str | None) -> bool:
+    """If a part has the same number, the line is a gap's only where it is indented."""
+    return bool(part.gaps and _GAP.match(line.strip()) and (line[0].isspace() or not other))
+
+
+def _uncommented(text: str, part: ShownPart) -> str:
+    """In words, "#1" is an answer, so a remark there needs a space after its sign."""
+    return (_SPACED_COMMENT if part.kind == "text" or part.gaps else _COMMENT).sub("", text)
 
 
 def _ends_long_answer(line: str, heading: re.Match[str], opened: re.Match[str]) -> bool:
@@ -80,14 +100,43 @@ def plain(name: str) -> str:
     return re.sub(r"\W|_", "", name).lower()
 
 
-def _option_ids(part: ShownPart, given: str) -> str:
-    """Options are given by their numbers in the statement."""
-    if not part.options:
+def _as_sent(part: ShownPart, given: str) -> str:
+    if not part.gaps:
+        return _option_ids(part.options, given, f"Part {part.id}")
+    if part.kind == "matching":
+        given = _NEXT_MATCH.sub("\n", given)
+    lines = [line.strip() for line in given.splitlines() if line.strip()]
+    if len(lines) == len(part.gaps) == 1 and not re.match(r"1\s*:", lines[0]):
+        lines = [f"1: {lines[0]}"]
+    by_id = {gap.id: gap for gap in part.gaps}
+    filled: dict[str, str] = {}
+    for line in lines:
+        if not (found := _GAP.match(line)) or (id := found[1]) not in by_id:
+            how = f"a number from 1 to {len(by_id)} and a colon"
+            raise Unreadable(f"Start each line of part {part.id} with {how}.")
+        if filled.get(id):
+            raise Unreadable(f"Part {part.id} answers number {id} twice.")
+        options, whose = part.options_of(by_id[id]), f"Number {id} of part {part.id}"
+        filled[id] = _option_ids(options, found[2].strip(), whose, lettered=True)
+    return gaps.join(filled)
+
+
+def _option_ids(
+    options: Sequence[ShownOption], given: str, whose: str, *, lettered: bool = False
+) -> str:
+    """Options are given by their numbers or letters in the statement, or else by their words."""
+    if not options:
         return given
-    ids = {str(number): option.id for number, option in enumerate(part.options, 1)}
+    labels = [gaps.letter(n) if lettered else o.label or str(n + 1) for n, o in enumerate(options)]
+    ids = {option.id: option.id for option in options}
+    ids |= {label.lower(): option.id for label, option in zip(labels, options, strict=True)}
     words = [
         word.removesuffix(".") for word in re.findall(r"[^\s,;()\[\]]+", given) if word != "and"
     ]
-    if unknown := [word for word in words if word not in (*ids, *ids.values())]:
-        raise Unreadable(f"Part {part.id} has options 1 to {len(ids)}, and no {unknown[0][:20]}.")
-    return ",".join(ids.get(word, word) for word in words)
+    if not (unknown := [word for word in words if word.lower() not in ids]):
+        return ",".join(ids[word.lower()] for word in words)
+    said = [o.id for o in options if o.text.lower().rstrip(".") == given.lower().rstrip(".")]
+    # A number that is no label may be a slip for one, so it is not taken for an option's words.
+    if len(said) == 1 and (lettered or not given.isdecimal()):
+        return said[0]
+    raise Unreadable(f"{whose} has options {labels[0]} to {labels[-1]}, and no {unknown[0][:20]}.")
