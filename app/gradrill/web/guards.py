@@ -19,6 +19,10 @@ from gradrill.web.forms import is_form, read_form
 
 _TOO_LARGE = f"The request is over the limit of 1 MiB ({MAX_BODY_BYTES:,} bytes)."
 _MAX_SHOWN_BYTES = 4 * MAX_BODY_BYTES  # of a form that is too large to be acted on
+# Each has a limit of its own, and reads nothing from someone who is not logged in.
+_UPLOADS = re.compile(
+    r"/api/v1/(attempts/[^/]+/uploads|problems/[^/]+/files|imports)|/imports/file"
+)
 _POLICY = (
     "default-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -111,8 +115,8 @@ def _require_unicode(body: bytearray) -> None:
 
 
 def _is_upload(request: Request) -> bool:
-    """That route has a limit of its own, and reads nothing from someone who is not logged in."""
-    return bool(re.fullmatch(r"/api/v1/attempts/[^/]+/uploads", request.scope["path"]))
+    """A form is read whole before its route is reached, so it is never one."""
+    return bool(_UPLOADS.fullmatch(request.scope["path"])) and not is_form(request)
 
 
 def _is_cross_origin(request: Request) -> bool:
