@@ -8,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import chdir, closing, nullcontext
 from functools import cache
 from pathlib import Path
 from textwrap import dedent, indent
@@ -18,6 +18,9 @@ import pytest
 from click.testing import CliRunner
 
 from gradrill.cli import main
+from gradrill_graders.files import disk
+from gradrill_graders.files.pinning import files_of
+from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.judging.judge import load
 from gradrill_graders.marking import mark
 from gradrill_problems import built_in
@@ -69,16 +72,24 @@ def line_of(source, text):
 
 @cache
 def source_of(slug):
-    return built_in()[slug].read_text("utf-8")
+    return disk.source_of(built_in()[slug])
+
+
+def in_folder_of(slug):
+    """As a judge is, so that the problem's own code finds its files."""
+    folder = SHELF.folder(files_of(source_of(slug), "given", "kept"))
+    return chdir(folder) if folder else nullcontext()
 
 
 @cache
 def variant_of(slug, seed=0):
-    return load(source_of(slug)).variant(seed)
+    with in_folder_of(slug):
+        return load(source_of(slug)).variant(seed)
 
 
 def question_of(slug, seed=0):
-    return load(source_of(slug)).question(variant_of(slug, seed).parameters)
+    with in_folder_of(slug):
+        return load(source_of(slug)).question(variant_of(slug, seed).parameters)
 
 
 def grade(grader, answer, slug="code-pca", seed=1, *, examples=False, pointing=False):

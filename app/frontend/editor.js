@@ -1,6 +1,7 @@
 // An instructor's editor: saving versions, checking and publishing.
 import { swap } from "./feedback.js";
 import { codeField } from "./fields/code.js";
+import { digestsOf, Files } from "./files.js";
 import { explain, request } from "./http.js";
 import { Pane } from "./pane.js";
 import { withStorage } from "./storage.js";
@@ -13,9 +14,21 @@ const KEEP_PRIVATE = `private:${slug}`;
 
 const pane = new Pane(`/authoring/${slug}`);
 const editor = codeField($("#source"), edited);
+const files = new Files(slug, editor, (change, { saving = true } = {}) =>
+  act(async () => {
+    await Promise.resolve(change()).finally(edited);
+    if (saving) await save();
+  }),
+);
 
-// The version that the editor's text started from.
+const inVersion = (list, version) => list.map((file) => ({ ...file, version }));
+
+// The version that the editor's text and files started from.
 let base = { version: Number($("#main").dataset.version), etag: $("#main").dataset.etag, source: editor.value };
+files.value = inVersion(JSON.parse($("#main").dataset.files), base.version);
+base.files = digestsOf(files.value);
+
+const isUnsaved = () => editor.value !== base.source || digestsOf(files.value) !== base.files;
 
 // Whether the author has set the selector since they last published.
 let hasChosen = Boolean(withStorage(() => sessionStorage.getItem(KEEP_PRIVATE)));
@@ -30,16 +43,19 @@ function choose(chosen) {
 
 /** A file that does not load cannot be saved, so until it is, this tab keeps it. */
 function edited() {
-  const unsaved = editor.value !== base.source;
-  const entry = JSON.stringify({ base, source: editor.value });
+  const unsaved = isUnsaved();
+  const entry = JSON.stringify({ base, source: editor.value, files: files.value });
   withStorage(() => (unsaved ? sessionStorage.setItem(UNSAVED, entry) : sessionStorage.removeItem(UNSAVED)));
   $("#save-state").textContent = unsaved ? "Not saved" : `Version ${base.version}`;
 }
 
 async function rebase(response, source) {
   const stored = await response.json();
-  base = { version: stored.version, etag: response.headers.get("ETag"), source: source ?? stored.source };
+  const [version, etag] = [stored.version, response.headers.get("ETag")];
+  base = { version, etag, source: source ?? stored.source, files: digestsOf(files.value) };
   $("#conflict").hidden = true;
+  if (files.value.length || stored.files) files.value = inVersion(await files.of(version), version);
+  base.files = digestsOf(files.value);
 }
 
 async function refresh() {
@@ -54,16 +70,19 @@ async function showState() {
 
 async function save(headers = { "If-Match": base.etag }) {
   const source = editor.value;
-  if (source === base.source) return;
+  if (!isUnsaved()) return;
   editor.flag();
-  await rebase(await request("PUT", API, { source }, { headers }), source);
+  await rebase(await request("PUT", API, { source, files: JSON.parse(digestsOf(files.value)) }, { headers }), source);
   await refresh();
 }
 
 /** With no number, the latest. */
 async function restore(number) {
   const response = await request("GET", `${API}/source${number && `?version=${number}`}`);
-  if (number) return (editor.value = (await response.json()).source);
+  if (number) {
+    files.value = inVersion(await files.of(number), number);
+    return (editor.value = (await response.json()).source);
+  }
   await rebase(response);
   editor.value = base.source;
   await refresh();
@@ -138,14 +157,16 @@ $("#audience").addEventListener("change", () => choose(true));
 document.addEventListener("keydown", (event) => {
   if (!(event.ctrlKey || event.metaKey) || !["s", "Enter"].includes(event.key)) return;
   event.preventDefault();
-  act(ACTIONS.save);
+  if (event.target.closest("#file-editor")) $("[data-file=keep]").click();
+  else act(ACTIONS.save);
 });
 
-addEventListener("beforeunload", (event) => editor.value !== base.source && event.preventDefault());
+addEventListener("beforeunload", (event) => (isUnsaved() || files.isBeingEdited) && event.preventDefault());
 
 const kept = withStorage(() => JSON.parse(sessionStorage.getItem(UNSAVED)));
 if (kept) {
-  base = kept.base;
+  base = { ...base, ...kept.base };
+  files.value = kept.files ?? files.value;
   editor.value = kept.source;
 }
 act(refresh);

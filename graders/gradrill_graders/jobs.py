@@ -11,6 +11,7 @@ from msgspec import Meta, Raw, Struct
 from gradrill_graders.reports import Grade, Variant
 
 MAX_SUBMISSION_SECONDS = 12.0
+MAX_VARIANT_BYTES = 500_000
 Seconds = Annotated[float, Meta(gt=0, le=MAX_SUBMISSION_SECONDS)]
 
 

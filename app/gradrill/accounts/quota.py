@@ -12,6 +12,7 @@ from gradrill.base.errors import TooLarge
 from gradrill.base.sizes import MB, row_size
 
 MAX_BYTES = 250 * MB
+MAX_FILE_BYTES = 2000 * MB  # besides that, for the files of an author's problems
 
 _STEPS = 32
 _REFUSAL_SECONDS = 10

@@ -1,7 +1,7 @@
 """Who may read and change a problem, and its versions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from limits import RateLimitItemPerMinute
@@ -14,13 +14,16 @@ from gradrill.accounts.permissions import require
 from gradrill.base.context import Context
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Forbidden, Invalid, NotFound, Stale
+from gradrill.catalogue import files as stored
 from gradrill.catalogue import starters, versions
-from gradrill.catalogue.models import Problem, Version
+from gradrill.catalogue.models import AddedFile, Problem, StoredFile, Version, VersionFile
+from gradrill_graders.files.naming import NAME_RULE, is_name
+from gradrill_graders.files.pinning import Content, pin
 from gradrill_graders.jobs import ProblemError
 
 MAX_SLUG_LENGTH = 60
-MAX_SOURCE_CHARACTERS = 200_000
 _SAVES = RateLimitItemPerMinute(120)
+_FILES = RateLimitItemPerMinute(600)
 
 
 def own_problems(account: Account) -> Select[Version]:
@@ -90,14 +93,21 @@ def save(
     account: Account,
     slug: str,
     source: str,
+    files: Mapping[str, bytes | str] | None = None,
     *,
     if_match: str | None = None,
     if_none_match: str | None = None,
 ) -> Version:
-    """The conditions are HTTP's. Saving what is already the latest changes nothing."""
+    """The conditions are HTTP's. Saving what is already the latest changes nothing.
+
+    Each file is its bytes or its digest. By default, they are those of the latest version.
+    """
     app.throttle.count(_SAVES, "saves", account.id)
     with app.database.reading() as session:
-        _writable(session, account, slug)
+        if _writable(session, account, slug) and files is None:
+            files = readable(session, account, slug).file_digests
+    contents = _contents(app, account, files or {})
+    source = pin(source, contents.get, contents)
     with explained():
         app.preview_grader.draw(source, 0)  # it must give at least one variant
         info = app.preview_grader.describe(source)
@@ -113,17 +123,62 @@ def save(
             raise Stale(f"You already have a problem called {slug}.")
         quota.admit(session, account.id, len(source.encode()))
         problem = problem or Problem(slug=slug, owner_id=account.id, latest=0)
+        stored.admit(session, problem.owner_id or account.id, contents.values())
         return versions.add_version(session, problem, source, info)
+
+
+def expect_file(app: Context, account: Account, slug: str) -> None:
+    """Refuses what it can before the file is read."""
+    app.throttle.count(_FILES, "files", account.id)
+    with app.database.reading() as session:
+        _writable(session, account, slug)
+
+
+def own_files(account: Account) -> Select[VersionFile, str]:
+    """Of their problems' latest versions, each with its problem's slug."""
+    query = select(VersionFile, Version.slug).join(Version).join(Problem)
+    query = query.where(Version.number == Problem.latest, Problem.slug.in_(_own_slugs(account)))
+    return query.order_by(Version.slug, VersionFile.name)
+
+
+def _own_slugs(account: Account) -> Select[str]:
+    return select(own_problems(account).subquery().c.slug)
+
+
+def _contents(
+    app: Context, account: Account, files: Mapping[str, bytes | str]
+) -> dict[str, Content]:
+    """To know a digest is not enough: they must have sent the file, or be able to read it."""
+    if not files:
+        return {}
+    if wrong := [name for name in files if not is_name(name)]:
+        raise Invalid(f"{wrong[0][:120]!r} cannot be used. {NAME_RULE}")
+    digests = {
+        name: file if isinstance(file, str) else stored.add(app.database, account.id, file).digest
+        for name, file in files.items()
+    }
+    may_read = Problem.owner_id.is_(None) | Problem.slug.in_(_own_slugs(account))
+    in_problems = select(VersionFile.digest).join(Version).join(Problem).where(may_read)
+    theirs = in_problems.union(select(AddedFile.digest).filter_by(account_id=account.id))
+    query = select(StoredFile).filter_by(whole=True).where(StoredFile.digest.in_(digests.values()))
+    with app.database.reading() as session:
+        found = session.scalars(query.where(StoredFile.digest.in_(theirs)))
+        contents = {file.digest: file.content for file in found}
+    if lacking := sorted(name for name, digest in digests.items() if digest not in contents):
+        raise Invalid(f"The server does not have {lacking[0]}. Add it again.", lacking=lacking)
+    return {name: contents[digest] for name, digest in digests.items()}
 
 
 def create(app: Context, account: Account, slug: str, start: str) -> None:
     """From a kind of starter, or as a copy: `start` is then "copy:" and a slug."""
+    files: Mapping[str, bytes | str]
     if start in starters.KINDS:
-        source = starters.source(start)
+        source, files = starters.source(start), {}
     else:
         with app.database.reading() as session:
-            source = readable(session, account, start.removeprefix("copy:")).source
-    save(app, account, slug, source, if_none_match="*")
+            original = readable(session, account, start.removeprefix("copy:"))
+        source, files = original.text, original.file_digests
+    save(app, account, slug, source, files, if_none_match="*")
 
 
 def _matches(header: str, version: Version | None) -> bool:

@@ -6,6 +6,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.base.database import Base, Document, now
 from gradrill_graders.checking.report import Report
+from gradrill_graders.files.naming import Role
+from gradrill_graders.files.pinning import Content, File, files_of, text_of
 from gradrill_graders.reports import ProblemInfo
 
 Audience = Literal["everyone", "courses"]
@@ -42,12 +44,25 @@ class Version(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     slug: Mapped[str] = mapped_column(ForeignKey("problems.slug"))
     number: Mapped[int]
-    source: Mapped[str] = mapped_column(deferred=True)
+    source: Mapped[str] = mapped_column(deferred=True)  # pinned, if it has files
     digest: Mapped[str]
     info: Mapped[ProblemInfo] = mapped_column(Document(ProblemInfo))
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     problem: Mapped[Problem] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def text(self) -> str:
+        """What its author wrote."""
+        return text_of(self.source)
+
+    @property
+    def files(self) -> tuple[File, ...]:
+        return files_of(self.source)
+
+    @property
+    def file_digests(self) -> dict[str, str]:
+        return {file.name: file.content.digest for file in self.files}
 
 
 class Publication(Base):
@@ -71,3 +86,53 @@ class PublishingCheck(Base):
     report: Mapped[Report | None] = mapped_column(Document(Report))
 
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
+
+
+class StoredFile(Base):
+    """One content, however many versions have it and whatever they call it."""
+
+    __tablename__ = "stored_files"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)  # SHA-256
+    size: Mapped[int]
+    picture: Mapped[str]  # its media type, if it can be shown
+    whole: Mapped[bool] = mapped_column(default=False)  # once all its pieces are stored
+
+    @property
+    def content(self) -> Content:
+        return Content(self.digest, self.size, self.picture)
+
+
+class FilePiece(Base):
+    """Files are kept in pieces, so that no query or transaction has to hold a large one."""
+
+    __tablename__ = "file_pieces"
+
+    digest: Mapped[str] = mapped_column(ForeignKey("stored_files.digest"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)  # from 0
+    content: Mapped[bytes]
+
+
+class AddedFile(Base):
+    """An account has sent this content, so for a while it may name it by its digest."""
+
+    __tablename__ = "added_files"
+
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"), primary_key=True)
+    digest: Mapped[str] = mapped_column(
+        ForeignKey("stored_files.digest"), primary_key=True, index=True
+    )
+    added_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class VersionFile(Base):
+    """What a version's source is pinned to, as rows that can be searched."""
+
+    __tablename__ = "version_files"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[Role] = mapped_column(String)
+    digest: Mapped[str] = mapped_column(ForeignKey("stored_files.digest"), index=True)
+
+    stored: Mapped[StoredFile] = relationship(lazy="joined", innerjoin=True)

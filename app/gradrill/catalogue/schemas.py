@@ -1,25 +1,57 @@
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from gradrill.base.fields import Out
 from gradrill.base.tasks import Progress
-from gradrill.catalogue.authoring import MAX_SOURCE_CHARACTERS
 from gradrill.catalogue.models import Audience, PublishingCheck, Status, Version
 from gradrill_graders.checking.report import Report
+from gradrill_graders.files.naming import Role
+from gradrill_graders.files.pinning import MAX_FILES, MAX_SOURCE_CHARACTERS, File
 from gradrill_graders.reports import Difficulty, Kind
 
 CheckStatus = Literal["unchecked", "running", "passed", "failed"]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
 class SourceIn(BaseModel):
     source: str = Field(max_length=MAX_SOURCE_CHARACTERS, description="The problem file.")
+    files: dict[str, Digest] | None = Field(
+        default=None,
+        max_length=MAX_FILES,
+        description="The digest of each file, by name. By default, as in the latest version.",
+    )
+
+
+class ListingIn(BaseModel):
+    source: str = Field(max_length=MAX_SOURCE_CHARACTERS)
+    name: str = Field(max_length=1000)
+    role: Role
 
 
 class SourceOut(BaseModel):
     source: str
+    files: dict[str, str] = Field(description="The digest of each, by name.")
     version: int
+
+
+class ContentOut(Out):
+    digest: str = Field(description="Its SHA-256.")
+    size: int
+
+
+class FileOut(ContentOut):
+    name: str
+    role: Role
+
+    @classmethod
+    def of(cls, file: File) -> "FileOut":
+        return cls.taking(file.content, name=file.name, role=file.role)
+
+
+class OwnFileOut(FileOut):
+    problem: str
 
 
 class VersionOut(Out):

@@ -14,7 +14,11 @@ from gradrill.base.database import Database
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import NotFound
 from gradrill.base.suggestions import no_such_problem
-from gradrill.catalogue.models import Audience, Problem, Publication, Version
+from gradrill.catalogue.files import store
+from gradrill.catalogue.models import Audience, Problem, Publication, Version, VersionFile
+from gradrill_graders.files.disk import source_of
+from gradrill_graders.files.pinning import files_of
+from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.reports import Kind, ProblemInfo
 from gradrill_problems import TOPICS
@@ -63,6 +67,7 @@ def by_topic(versions: Iterable[Version]) -> dict[str, list[Version]]:
 
 
 def add_version(session: Session, problem: Problem, source: str, info: ProblemInfo) -> Version:
+    """If the source is pinned, its files must have been stored."""
     problem.latest += 1
     digest = digest_of(source)
     session.add(
@@ -71,6 +76,10 @@ def add_version(session: Session, problem: Problem, source: str, info: ProblemIn
         )
     )
     session.flush()
+    session.add_all(
+        VersionFile(version_id=version.id, name=f.name, role=f.role, digest=f.content.digest)
+        for f in files_of(source)
+    )
     return version
 
 
@@ -81,7 +90,7 @@ def synchronise(database: Database, grader: Grader, files: Mapping[str, Path]) -
         taken = set(session.scalars(select(Problem.slug).where(Problem.owner_id.is_not(None))))
     for slug in taken & files.keys():
         log.warning("The built-in problem %s is left out: an instructor has that slug.", slug)
-    sources = {slug: file.read_text("utf-8") for slug, file in files.items() if slug not in taken}
+    sources = {slug: source_of(file) for slug, file in files.items() if slug not in taken}
     changed = {slug: text for slug, text in sources.items() if digest_of(text) != digests.get(slug)}
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         infos = list(threads.map(grader.describe, changed.values()))
@@ -89,5 +98,7 @@ def synchronise(database: Database, grader: Grader, files: Mapping[str, Path]) -
         gone = update(Problem).filter_by(owner_id=None).where(Problem.slug.not_in(files))
         session.execute(gone.values(published=None, retired=True))
         for (slug, source), info in zip(changed.items(), infos, strict=True):
+            for file in files_of(source):
+                store(session, file.content, SHELF.pieces(file.content.digest))
             problem = session.get(Problem, slug) or Problem(slug=slug, latest=0)
             publish(session, add_version(session, problem, source, info), "everyone")

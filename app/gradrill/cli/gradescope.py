@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -27,7 +28,8 @@ def gradescope(problem: str, out: Path) -> None:
 
 
 def _written_marks(entry: Entry, source: str) -> float:
-    if "Prose" not in source:  # then there is no need to run it
+    # With files, running it also shows that none is missing from the zip.
+    if not re.search(r"Prose|\b(given|kept|pictures)\s*=", source):
         return 0
     with open_grader() as grader:
         try:

@@ -1,5 +1,4 @@
 import webbrowser
-from functools import partial
 from threading import Thread
 
 import click
@@ -9,6 +8,7 @@ from gradrill.cli.common import open_grader
 from gradrill.cli.listening import configure, listen, run
 from gradrill.cli.pipeline.files import read_text
 from gradrill.server.preview import create_preview
+from gradrill_graders.files.disk import source_of
 
 
 @click.command()
@@ -21,7 +21,7 @@ def preview(problem: str, seed: int, port: int, browser: bool) -> None:
     file = problem_file(problem)
     with listen("127.0.0.1", port) as listener, open_grader() as grader:
         grader.start()
-        app, path = create_preview(grader, file.name, partial(read_text, file))
+        app, path = create_preview(grader, file.name, lambda: source_of(file, read_text(file)))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}{path}?seed={seed}"
         click.echo(f"The preview is at {address}")
         click.echo("Stop it with Ctrl+C.", err=True)

@@ -86,7 +86,7 @@ def _raise_unless_done(response: httpx2.Response) -> None:
         detail = response.json().get("detail") if "problem+json" in kind else response.reason_phrase
         message = f"The server answered {response.status_code}: {str(detail).removesuffix('.')}."
         raise _Busy(printable(message), _seconds(response.headers.get("retry-after", "")))
-    if "json" not in kind and "svg" not in kind:
+    if "json" not in kind and "svg" not in kind and "content-disposition" not in response.headers:
         raise Fault(f"{response.url} answered {response.status_code}, and not as Gradrill does.")
     if not response.is_success:
         raise Refused(response.status_code, response.json())

@@ -8,13 +8,15 @@ import msgspec
 
 from gradrill.cli.arguments import entries_in, problem_file, problem_source
 from gradrill.cli.common import Fault, open_grader
+from gradrill.cli.pipeline.given import with_given
 from gradrill.cli.pipeline.handout import handout
 from gradrill.cli.pipeline.manifest import MANIFEST, Entry
 from gradrill.cli.pipeline.marking import answers_vary
 from gradrill.cli.remote import connect
 from gradrill.web.drawing.page import svg
+from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.jobs import ProblemError
-from gradrill_graders.reports import ShownPart
+from gradrill_graders.reports import GivenFile, ShownPart
 
 _TYPED = click.core.ParameterSource.COMMANDLINE
 
@@ -41,7 +43,7 @@ def start(
     attempt: str | None,
     local: bool,
 ) -> None:
-    """Write PROBLEM's statement and a file to answer in, here, and add it to gradrill.toml."""
+    """Write PROBLEM's statement, files and a file to answer in, here; add it to gradrill.toml."""
     if local or seed is not None or problem.endswith(".py"):
         if click.get_current_context().get_parameter_source("server") is _TYPED:
             raise click.UsageError(
@@ -61,13 +63,15 @@ def start(
     files = (
         _from_server(problem, server, attempt, stem) if server else _from_here(problem, seed, stem)
     )
-    if taken := [name for name in files if Path(name).exists()]:
-        raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
     answer_file = next(iter(files))
     try:
-        for name, text in files.items():
+        # Problems may be given the same file.
+        files = {n: c for n, c in files.items() if n == answer_file or not _has(Path(n), c)}
+        if taken := [name for name in files if Path(name).exists()]:
+            raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
+        for name, content in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_text(text, "utf-8")
+            Path(name).write_bytes(content)
         if problem not in listed:
             with manifest.open("a", encoding="utf-8") as stream:
                 stream.write("\n" * bool(listed) + Entry(problem, answer_file, marks).as_toml())
@@ -78,7 +82,11 @@ def start(
     click.echo(f"Answer in {answer_file}, and then run: gradrill {then}", err=True)
 
 
-def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
+def _has(file: Path, content: bytes) -> bool:
+    return file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
+
+
+def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, bytes]:
     file, seed = problem_file(problem), secrets.randbelow(10**6) if seed is None else seed
     source = problem_source(file)
     with open_grader() as grader:
@@ -88,10 +96,11 @@ def _from_here(problem: str, seed: int | None, stem: str) -> dict[str, str]:
         except ProblemError as error:
             raise Fault(f"{problem} does not load: {error}") from None
     figures = [(figure.alt, svg(figure)) for figure in variant.figures]
-    return handout(file.stem, title, variant.statement, variant.parts, figures, stamp, stem)
+    texts = handout(file.stem, title, variant.statement, variant.parts, figures, stamp, stem)
+    return with_given(texts, variant.files, SHELF.read)
 
 
-def _from_server(slug: str, server: str, id: str | None, stem: str) -> dict[str, str]:
+def _from_server(slug: str, server: str, id: str | None, stem: str) -> dict[str, bytes]:
     with connect(server) as api:
         if not id:
             attempt = api.post("attempts", json={"problem": slug}).json()
@@ -101,7 +110,8 @@ def _from_server(slug: str, server: str, id: str | None, stem: str) -> dict[str,
             (figure["alt"], api.get(f"attempts/{attempt['id']}/figures/{number}").text)
             for number, figure in enumerate(attempt["figures"], 1)
         ]
-    parts, stamp = msgspec.convert(attempt["parts"], list[ShownPart]), f"attempt {attempt['id']}"
-    return handout(
-        Path(slug).name, attempt["title"], attempt["statement"], parts, figures, stamp, stem
-    )
+        parts = msgspec.convert(attempt["parts"], list[ShownPart])
+        stamp, name = f"attempt {attempt['id']}", Path(slug).name
+        texts = handout(name, attempt["title"], attempt["statement"], parts, figures, stamp, stem)
+        given = msgspec.convert(attempt.get("files", []), list[GivenFile])
+        return with_given(texts, given, lambda digest: api.get(f"files/{digest}").content)

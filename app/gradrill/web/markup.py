@@ -42,7 +42,7 @@ def _picture(_: object, tokens: Sequence[Token], place: int, *__: object) -> str
     return str(shown.format(source, alternative_text(token)))
 
 
-_PICTURE = Markup('<img src="{}" alt="{}">')
+_PICTURE = Markup('<img class="picture" src="{}" alt="{}">')
 _MARKDOWN, _MANUAL = parser(), parser().disable("image").use(anchors_plugin, max_level=4)
 _MARKDOWN.add_render_rule("image", _picture)
 _MARKDOWN.options["highlight"] = _MANUAL.options["highlight"] = _fenced
@@ -54,7 +54,7 @@ _MATHS = re.compile(
 _INLINE, _DISPLAYED = Markup('<span class="math">{}</span>'), Markup('<div class="math">{}</div>')
 _ATTRIBUTES = {
     "a": {"href"},
-    "img": {"src", "alt"},
+    "img": {"class", "src", "alt"},
     "ol": {"start"},
     "span": {"class"},
     "div": {"class"},

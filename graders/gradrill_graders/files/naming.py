@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
@@ -44,33 +45,30 @@ def name_in(target: str) -> str:
 
 def listed(text: str) -> list[Listed]:
     """What `Problem(...)` lists. Raises Flaw if that cannot be told without running it."""
-    calls = (node for node in _nodes(text, _MAY_LIST) if _makes_problem(node))
-    keywords = (word for call in calls if isinstance(call, ast.Call) for word in call.keywords)
+    calls = problem_calls(text) if _MAY_LIST.search(text) else ()
+    keywords = (word for call in calls for word in call.keywords)
     return [found for word in keywords if word.arg in LISTS for found in _entries(word)]
 
 
 def mentioned(text: str) -> list[str]:
     """The names that its strings link to, which may be those of pictures."""
-    nodes = _nodes(text, re.compile(TARGET))
+    nodes = _nodes(text) if re.search(TARGET, text) else ()
     strings = (n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
     names = {name_in(target) for string in strings for target in re.findall(TARGET, string)}
     return sorted(filter(is_name, names))
 
 
-def _nodes(text: str, sign: re.Pattern[str]) -> Iterator[ast.AST]:
-    """None if there is no `sign` of what is wanted. If it does not parse, loading it says why."""
-    if sign.search(text):
-        try:
-            yield from ast.walk(ast.parse(text.removeprefix("\ufeff")))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return
+def problem_calls(text: str) -> Iterator[ast.Call]:
+    for node in _nodes(text):
+        match node:
+            case ast.Call(ast.Name("Problem") | ast.Attribute(_, "Problem")):
+                yield node
 
 
-def _makes_problem(node: ast.AST) -> bool:
-    match node:
-        case ast.Call(ast.Name("Problem") | ast.Attribute(_, "Problem")):
-            return True
-    return False
+def _nodes(text: str) -> Iterator[ast.AST]:
+    """None if it does not parse. Loading it then says why."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        yield from ast.walk(ast.parse(text.removeprefix("\ufeff")))
 
 
 def _entries(keyword: ast.keyword) -> Iterator[Listed]:

@@ -13,6 +13,7 @@ from gradrill_graders.files.naming import Role, is_name, listed, mentioned
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.jobs import ProblemError
 
+MAX_SOURCE_CHARACTERS = 200_000  # before it is pinned
 MAX_FILES = 200
 MAX_BYTES = 100 * 10**6  # of all of a problem's files together
 

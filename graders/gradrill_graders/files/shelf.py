@@ -78,6 +78,9 @@ class Shelf:
                 return pieces
         raise MissingFiles([digest])
 
+    def read(self, digest: str) -> bytes:
+        return b"".join(self.pieces(digest))
+
     def folder(self, files: _Files) -> Folder | None:
         """One that has these files and no others. None if there are none."""
         if not files:

@@ -7,6 +7,7 @@ from typing import Protocol, Self, TypeVar, runtime_checkable
 import msgspec
 
 from gradrill_graders.jobs import (
+    MAX_VARIANT_BYTES,
     Describe,
     Draw,
     Explain,
@@ -21,8 +22,6 @@ from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.judges import random_seed
 from gradrill_graders.reports import Explanation, Grade, OwnRun, ProblemInfo, Reading, Variant
 from gradrill_graders.sandbox import SandboxError
-
-_MAX_VARIANT_BYTES = 500_000
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
@@ -163,8 +162,8 @@ class Grader:
 
     def _do(self, job: Job, result: type[Result]) -> Result:
         raw = self.backend.do(job)
-        if result is Variant and len(raw) > _MAX_VARIANT_BYTES:
-            raise ProblemError(f"A variant is over the limit of {_MAX_VARIANT_BYTES:,} bytes.")
+        if result is Variant and len(raw) > MAX_VARIANT_BYTES:
+            raise ProblemError(f"A variant is over the limit of {MAX_VARIANT_BYTES:,} bytes.")
         try:
             return msgspec.json.decode(raw, type=result)
         except (msgspec.DecodeError, RecursionError) as error:

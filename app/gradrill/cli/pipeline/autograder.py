@@ -15,6 +15,8 @@ import gradrill
 import gradrill_graders
 import gradrill_problems
 from gradrill.cli.pipeline.manifest import MANIFEST, Entry
+from gradrill_graders.files.pinning import files_of, text_of
+from gradrill_graders.files.shelf import SHELF
 
 # What grading imports, which is far less than the server does. Each goes as it is installed here.
 _NEEDED = ["beautifulsoup4", "cffi", "click", "ipython", "lark", "msgspec", "numpy", "scipy"]
@@ -71,7 +73,7 @@ def build(target: Path, problems: Sequence[tuple[Entry, str]]) -> None:
         replace(entry, name=f"problems/{number}/{entry.slug}.py")
         for number, (entry, _) in enumerate(problems, 1)
     ]
-    with_torch = any(wants_torch(source) for _, source in problems)
+    with_torch = any(wants_torch(_with_modules(source)) for _, source in problems)
     versions = SANDBOX | (TORCH if with_torch else {}) | _installed(_NEEDED)
     with zipfile.ZipFile(target, "x", zipfile.ZIP_DEFLATED) as archive:
         setup = _SETUP.format(installer=INSTALLER, python=sys.version_info)
@@ -83,9 +85,18 @@ def build(target: Path, problems: Sequence[tuple[Entry, str]]) -> None:
         archive.writestr("requirements.txt", "".join(pins))
         archive.writestr(MANIFEST, "\n".join(entry.as_toml() for entry in entries))
         for entry, (_, source) in zip(entries, problems, strict=True):
-            archive.writestr(entry.name, source)
+            archive.writestr(entry.name, text_of(source))
+            for its in files_of(source):
+                place_in_zip = f"{entry.name.removesuffix('.py')}/{its.name}"
+                archive.writestr(place_in_zip, SHELF.read(its.content.digest))
         for file, place in _own_code():
             archive.write(file, f"lib/{place}")
+
+
+def _with_modules(source: str) -> str:
+    modules = (file for file in files_of(source) if file.name.endswith(".py"))
+    texts = (SHELF.read(file.content.digest).decode(errors="replace") for file in modules)
+    return "\n".join([text_of(source), *texts])
 
 
 def wants_torch(source: str) -> bool:

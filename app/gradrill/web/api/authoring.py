@@ -36,7 +36,7 @@ def get_source(
     with app.database.reading() as session:
         found = authoring.readable(session, account, slug, version)
     response.headers["ETag"] = authoring.etag(found)
-    return SourceOut(source=found.source, version=found.number)
+    return SourceOut(source=found.text, files=found.file_digests, version=found.number)
 
 
 @router.put("")
@@ -49,9 +49,12 @@ async def save_problem(
     if_match: Annotated[str | None, Header()] = None,
     if_none_match: Annotated[str | None, Header()] = None,
 ) -> VersionOut:
-    """Store a new draft version. If it does not load, the answer is 422 with the `line`."""
+    """Store a new draft version. If it does not load, the answer is 422 with the `line`.
+
+    If some of its `files` have yet to be added, it is 422 with the names that are `lacking`.
+    """
     conditions = {"if_match": if_match, "if_none_match": if_none_match}
-    save = partial(authoring.save, app, account, slug, body.source, **conditions)
+    save = partial(authoring.save, app, account, slug, body.source, body.files, **conditions)
     version = await app.preview_threads.run(account.id, save)
     response.headers["ETag"] = authoring.etag(version)
     return VersionOut.of(version)

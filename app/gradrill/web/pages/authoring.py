@@ -6,13 +6,16 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gradrill.base.errors import Refusal
+from gradrill.base.errors import Invalid, Refusal
 from gradrill.catalogue import authoring, publishing, starters
+from gradrill.catalogue.schemas import FileOut, ListingIn
 from gradrill.catalogue.versions import built_in
 from gradrill.web.dependencies import Number
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.work.regrading.scope import count_behind
+from gradrill_graders.files.relisting import relisted
+from gradrill_graders.flaws import Flaw
 
 router = APIRouter(prefix="/authoring")
 
@@ -48,7 +51,20 @@ async def create_problem(visit: Visiting, slug: Text, start: Text) -> Response:
 def editor(visit: Visiting, slug: str) -> Response:
     with visit.database.reading() as session:
         version = authoring.own(session, visit.account, slug)
-        return visit.render("authoring/editor.html", version=version, etag=authoring.etag(version))
+        files = [FileOut.of(file).model_dump() for file in version.files]
+        etag = authoring.etag(version)
+        return visit.render("authoring/editor.html", version=version, files=files, etag=etag)
+
+
+@router.post("/{slug}/listing")
+def listing(visit: Visiting, slug: str, body: ListingIn) -> dict[str, str]:
+    """The source that was sent, with a file in another of its lists. Nothing is stored."""
+    with visit.database.reading() as session:
+        authoring.own(session, visit.account, slug)
+    try:
+        return {"source": relisted(body.source, body.name, body.role)}
+    except Flaw as flaw:
+        raise Invalid(str(flaw), line=flaw.line) from None
 
 
 @router.get("/{slug}/state")
