@@ -6,9 +6,8 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
-from gradrill_graders.answers import Prose
-from gradrill_graders.answers.selection import Selection
-from gradrill_graders.authoring import Code, Question
+from gradrill_graders.answers import Answer
+from gradrill_graders.authoring import Question
 from gradrill_graders.flaws import Flaw
 from gradrill_graders.markdown import parser
 
@@ -52,13 +51,9 @@ def texts(question: Question) -> Iterator[tuple[str, int | None, bool]]:
     for part in question.parts.values():
         yield from ((text, part.line, True) for text in (part.prompt, *part.hints, part.solution))
         yield from ((mistake.message, mistake.line, True) for mistake in part.mistakes)
-        if isinstance(part.answer, Selection):
-            for option in part.answer.options.values():
-                yield from ((text, part.line, True) for text in (option.text, option.explanation))
-        elif isinstance(part.answer, Prose):
-            yield part.answer.model, part.line, True
-            yield from ((point.text, part.line, True) for point in part.answer.scheme)
-        elif isinstance(part.answer, Code):
+        if isinstance(part.answer, Answer):
+            yield from ((text, part.line, True) for text in part.answer.texts())
+        else:
             yield from ((bug.diagnosis.message, bug.line, False) for bug in part.answer.bugs)
 
 

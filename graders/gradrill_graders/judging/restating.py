@@ -1,10 +1,9 @@
 """Moves a variant that a student was set to another version of its problem."""
 
 from gradrill_graders.answers import Answer, Prose
-from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Question
 from gradrill_graders.flaws import Flaw
-from gradrill_graders.reports import Variant
+from gradrill_graders.reports import ShownPart, Variant
 
 
 def restate(question: Question, old: Variant) -> Variant:
@@ -15,12 +14,14 @@ def restate(question: Question, old: Variant) -> Variant:
         answer = question.parts[shown.id].answer
         if answer.kind != shown.kind:
             raise Flaw("key", f"Part {shown.id} takes another kind of answer now.")
-        if isinstance(answer, Selection) and set(old.dealt[shown.id]) - answer.options.keys():
+        if isinstance(answer, Answer) and set(shown.dealt) - answer.offered:
             raise Flaw("key", f"An option that was shown in part {shown.id} has been changed.")
     new = question.variant(old.parameters, old.dealt)
     for before, after in zip(old.parts, new.parts, strict=True):
         if before.prompt != after.prompt and before.prompt in [part.prompt for part in new.parts]:
             raise Flaw("key", f"What part {after.id} asked is now asked by another part.")
+        if _gaps_differ(before, after):
+            raise Flaw("key", f"Part {after.id} has other blanks or items now, or another order.")
         if lost := {s.text for s in before.symbols} - {s.text for s in after.symbols}:
             raise Flaw("key", f"Part {after.id} no longer has the symbol {min(lost)}.")
         answer = question.answer(after.id, old.dealt)
@@ -34,3 +35,12 @@ def restate(question: Question, old: Variant) -> Variant:
         if unanswerable or before.many != after.many:
             raise Flaw("key", f"Part {after.id} has no right answer as it was shown.")
     return new
+
+
+def _gaps_differ(before: ShownPart, after: ShownPart) -> bool:
+    """An answer knows its gaps by their numbers."""
+    if [(gap.kind, gap.many) for gap in before.gaps] != [(g.kind, g.many) for g in after.gaps]:
+        return True
+    items = [gap.text for gap in after.gaps]
+    pairs = zip(before.gaps, items, strict=True)
+    return any(gap.text != item and gap.text in items for gap, item in pairs)

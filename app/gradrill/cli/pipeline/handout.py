@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 
 from gradrill.cli.pipeline.work import ANSWERS, STATEMENT
-from gradrill_graders.reports import ShownPart
+from gradrill_graders import gaps
+from gradrill_graders.reports import ShownOption, ShownPart
 
 _HOW = {
+    "blanks": "what goes in each blank after its number, or the letter of an option",
     "choice": "the number of an option",
+    "matching": "the letter of each item's match after its number",
+    "text": "a word or a short phrase",
     "order": "the numbers of the steps, in order",
     "expression": "a formula",
     "matrix": "a vector or a matrix, as in 1 2; 3 4",
@@ -32,6 +36,7 @@ def handout(
     if typed := [part for part in parts if part.kind != "code"]:
         lines = (
             f"\n{part.id}:\n# Give {_how(part)}{f', for {part.label}' * bool(part.label)}.\n"
+            + "".join(f"  {gap.id}:\n" for gap in part.gaps)
             for part in typed
         )
         files[stem + ANSWERS] = f"{head}# Answers to {slug}.md\n{''.join(lines)}"
@@ -43,7 +48,7 @@ def handout(
         sections.append(f"![{alt.replace('[', '(').replace(']', ')')}]({slug}-{number}.svg)")
     for part in parts:
         sections += [f"## {part.label}"] * bool(part.label) + [part.prompt]
-        sections.append("\n".join(f"{n}. {o.text}" for n, o in enumerate(part.options, 1)))
+        sections += _gaps(part) if part.gaps else [_listed(part.options)]
         if symbols := ", ".join(f"`{s.text}` ({s.description})" for s in part.symbols):
             sections.append(f"Symbols: {symbols}.")
     sections.append(f"<!-- {slug} # gradrill {stamp} -->" * bool(stamp))
@@ -51,4 +56,26 @@ def handout(
 
 
 def _how(part: ShownPart) -> str:
-    return "the numbers of all the options that apply" if part.many else _HOW[part.kind]
+    how = "the numbers of all the options that apply" if part.many else _HOW[part.kind]
+    is_lettered = any(option.label.isalpha() for option in part.options)
+    return how.replace("number", "letter") if is_lettered else how
+
+
+def _gaps(part: ShownPart) -> list[str]:
+    if part.kind == "matching":
+        items = "\n".join(f"{gap.id}. {gap.text}" for gap in part.gaps)
+        return [items, "The matches:", _listed(part.options, lettered=True)]
+    sections = [part.sentence]
+    for gap in part.gaps:
+        if gap.options:
+            lead = f"For {gaps.marker(gap.id)}, {'all that apply' if gap.many else 'one'} of:"
+            sections += [lead, _listed(gap.options, lettered=True)]
+    return sections
+
+
+def _listed(options: Sequence[ShownOption], *, lettered: bool = False) -> str:
+    labels = (gaps.letter(n) if lettered else o.label for n, o in enumerate(options))
+    return "\n".join(
+        f"- {label}. {option.text}" if label else f"{number}. {option.text}"
+        for number, (label, option) in enumerate(zip(labels, options, strict=True), 1)
+    )
