@@ -3,7 +3,7 @@ import platform
 import click
 
 from gradrill.cli.common import open_grader
-from gradrill_graders.sandbox.libraries import LIBRARIES, is_installed
+from gradrill_graders.sandbox.libraries import LIBRARIES, is_installed, pip_name
 
 
 @click.command()
@@ -24,7 +24,8 @@ def doctor() -> None:
             click.echo("note  No Landlock: no file can be opened, so only preloaded modules import")
         for library in LIBRARIES:
             if not is_installed(library):
-                click.echo(f"note  {library} is missing. To grade with it: pip install {library}")
+                remedy = f"To grade with it: pip install {pip_name(library)}"
+                click.echo(f"note  {library} is missing. {remedy}")
                 continue
             grader.start([] if library == "numpy" else [library])
             click.echo(f"ok    {library} loads, and passes the same self-test")

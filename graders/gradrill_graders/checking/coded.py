@@ -14,7 +14,7 @@ from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.programs import WELL_INSIDE, Program
 from gradrill_graders.code.task import Bug, Code, Group
 from gradrill_graders.flaws import Doubt, Flaw
-from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
+from gradrill_graders.jobs import Reply, Run
 from gradrill_graders.reports import PartGrade
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
 from gradrill_graders.sandbox.libraries import is_installed
@@ -117,11 +117,11 @@ class Exercise:
             cause = re.sub(r" on line \d+", "", grade.message)  # which is not the file's line
             message = f"{name} fails{where}. {cause}{memory}"
             yield Flaw("solution", message, code.line, *lines, quote)
-        elif max(seconds) > code.seconds * WELL_INSIDE or sum(seconds) > MAX_SUBMISSION_SECONDS / 2:
+        elif max(seconds) > code.seconds * WELL_INSIDE or sum(seconds) > code.seconds_in_all / 2:
             message = (
                 f"{name} is too near the time limit: {max(seconds):.2f} s for one case and "
                 f"{sum(seconds):.1f} s in all, where {code.seconds * WELL_INSIDE:g} s and "
-                f"{MAX_SUBMISSION_SECONDS / 2:g} s are safe. Use smaller cases, or raise `seconds`."
+                f"{code.seconds_in_all / 2:g} s are safe. Use smaller cases, or raise `seconds`."
             )
             yield Flaw("solution", message, code.line, quote)
 

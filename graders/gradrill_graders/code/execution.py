@@ -17,7 +17,7 @@ from gradrill_graders.code.obstacles import CannotRun, obstacle, unmet_need
 from gradrill_graders.code.statements import Statement
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, decode_result
-from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
+from gradrill_graders.jobs import Reply, Run
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
 from gradrill_graders.sandbox.folder import module_texts
 from gradrill_graders.sandbox.output import shortened
@@ -29,6 +29,7 @@ RunStudent = Callable[[Run, Callable[[], object]], list[Reply]]
 AT_THE_TIME_LIMIT = "at the time limit"
 # Full marks are gone after one timeout, so the student need not wait as long for the next.
 _SHARE_AFTER_TIMEOUT = 0.25
+_LEAST_SHARE = 1 / 40
 _MAX_STOPPED = 8  # statements that end their process, each of which costs a new one
 _MAX_REPORT_BYTES = 4 * 2**20
 _REPORTS: msgspec.json.Decoder[Report] = msgspec.json.Decoder(Report)
@@ -56,7 +57,7 @@ class Execution:
             needs_of(code.defines, listing.statements), seconds
         )
         self.printed_on_load = ""
-        self.seconds_left = MAX_SUBMISSION_SECONDS
+        self.seconds_left = code.seconds_in_all
         self._full_seconds = self._seconds = seconds
 
     def outcomes(self, groups: Sequence[Sequence[Call]]) -> dict[Call, Outcome]:
@@ -75,7 +76,8 @@ class Execution:
                 result = self._result(reply)
                 found[call] = Outcome(result, reply.printed)
                 if reply.ending == "time":
-                    self._seconds = self._full_seconds * _SHARE_AFTER_TIMEOUT
+                    least = self._full_seconds * _LEAST_SHARE
+                    self._seconds = max(self._seconds * _SHARE_AFTER_TIMEOUT, least)
                 if stopped_the_program(result):
                     waiting = [entry for entry in waiting if entry[0] > group]
                     break
@@ -107,7 +109,10 @@ class Execution:
     ) -> list[Reply]:
         """Gives the replies to `then`, from the first process that gets through the statements."""
         loading, libraries = self.loading, list(self._code.libraries)
-        restrict = msgspec.json.encode(Restrict(libraries, list(forbidden))), MAX_SUBMISSION_SECONDS
+        restrict = (
+            msgspec.json.encode(Restrict(libraries, list(forbidden))),
+            self._code.seconds_in_all,
+        )
         imports = loading.packages.union(*map(imports_of, [self._code.harness, *module_texts()]))
         wanted: Any = sorted(imports & set(libraries) - {"numpy"})
         while True:
@@ -179,7 +184,7 @@ class Execution:
         line = lines[-1] if lines else None
         where = f" on {self.listing.place(line)}" if line else ""
         if self.seconds_left <= 0:
-            limit = f"{MAX_SUBMISSION_SECONDS:g} s for all the tests together"
+            limit = f"{self._code.seconds_in_all:g} s for all the tests together"
         match report.cause:
             case "exception":
                 message = f"{report.subject[:100]}{where}: {report.message[:1000]}"

@@ -20,6 +20,7 @@ from gradrill_graders.verdicts import Diagnosis
 DrawCases = Callable[[Generator], Iterable[Call]]
 Edit = dict[str, str]
 
+_USUAL_SECONDS_IN_ALL = 12.0
 _FROM_THE_SOLUTION = "\0"  # as an empty starter asks for an empty editor
 
 
@@ -108,6 +109,12 @@ class Code:
     @property
     def key_text(self) -> str:
         return self.solution
+
+    @property
+    def seconds_in_all(self) -> float:
+        """For all the cases together."""
+        is_long = self.seconds > _USUAL_SECONDS_IN_ALL
+        return MAX_SUBMISSION_SECONDS if is_long else _USUAL_SECONDS_IN_ALL
 
     @property
     def rules(self) -> str:

@@ -5,6 +5,7 @@ an answer that fails with only what it seems to need is given one failing case a
 of its file run briefly. If that makes a difference, it is tried in full that way too.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +19,6 @@ from gradrill_graders.code.loading import Loading
 from gradrill_graders.code.needs import Needs
 from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.task import Code
-from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS
 from gradrill_graders.verdicts import Unreadable
 
 _SECONDS_FOR_THE_REST = 0.5  # in all, of what the answer does not seem to need
@@ -45,10 +45,10 @@ def try_answer(
     code: Code,
     groups: Sequence[Sequence[Call]],
     run: RunStudent,
-    seconds_in_all: float = MAX_SUBMISSION_SECONDS,
+    seconds_in_all: float = math.inf,
 ) -> Results:
     lean = Execution(listing, code, run, code.seconds)
-    lean.seconds_left = seconds_in_all
+    lean.seconds_left = min(seconds_in_all, code.seconds_in_all)
     try:
         results = _results(lean, code, groups)
     except (Unreadable, HarnessFailed):
@@ -84,12 +84,12 @@ def _with_the_rest(
     if len(loading.seconds) == len(lean.loading.seconds) and not more_time:
         return None
     wide = Execution(lean.listing, code, run, code.seconds, loading)
-    used = MAX_SUBMISSION_SECONDS - lean.seconds_left
-    wide.seconds_left = min(used + more_time + _SECONDS_FOR_THE_REST, MAX_SUBMISSION_SECONDS)
+    used = code.seconds_in_all - lean.seconds_left
+    wide.seconds_left = min(used + more_time + _SECONDS_FOR_THE_REST, code.seconds_in_all)
     with suppress(*_OBSTACLES):
         after = wide.outcomes([[call]]).get(call)
         if after and (not before or _differs(code, call, before, after)):
-            wide.seconds_left = MAX_SUBMISSION_SECONDS
+            wide.seconds_left = code.seconds_in_all
             return _results(wide, code, groups)
     return None
 
