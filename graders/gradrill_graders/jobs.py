@@ -10,7 +10,7 @@ from msgspec import Meta, Raw, Struct
 
 from gradrill_graders.reports import Grade, Variant
 
-MAX_SUBMISSION_SECONDS = 12.0
+MAX_SUBMISSION_SECONDS = 60.0
 MAX_VARIANT_BYTES = 500_000
 Seconds = Annotated[float, Meta(gt=0, le=MAX_SUBMISSION_SECONDS)]
 
@@ -99,9 +99,10 @@ class Prepare(Struct, tag=True):
 class Run(Struct, tag=True):
     """Send these messages to a fresh student process, and take replies until one is missing."""
 
-    libraries: list[Literal["scipy", "torch"]]
+    libraries: list[str]
     messages: list[tuple[bytes, Seconds]]  # each with its time limit
     seconds_in_all: Seconds
+    timed: bool = False  # each waits for the last one's reply, and has its `processor` time taken
 
 
 class Reply(Struct):
@@ -112,6 +113,7 @@ class Reply(Struct):
     seconds: float
     ending: Literal["time", "exit", "garbled"] | None = None
     exit_code: int = 0
+    processor: float = 0  # seconds, in a timed run
 
 
 class Done(Struct, tag=True):

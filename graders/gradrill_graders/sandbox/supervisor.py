@@ -17,6 +17,7 @@ from pathlib import Path
 
 from gradrill_graders.sandbox import SandboxError, selftest
 from gradrill_graders.sandbox.child import Child, NoReply
+from gradrill_graders.sandbox.libraries import SETTING
 from gradrill_graders.sandbox.wire import PROBE, READY, SERVE
 
 _PATIENCE_SECONDS = 120  # importing torch from a cold disk can take a minute
@@ -218,7 +219,7 @@ def _clean_environment() -> dict[str, str]:
         "MKL_NUM_THREADS": "1",
         "CUDA_VISIBLE_DEVICES": "",
         "USER": "sandbox",  # torch looks the user up otherwise, which fails in many containers
-        **{name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
+        **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", SETTING) if name in os.environ},
     }
 
 

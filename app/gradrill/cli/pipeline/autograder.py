@@ -17,6 +17,7 @@ import gradrill_problems
 from gradrill.cli.pipeline.manifest import MANIFEST, Entry
 from gradrill_graders.files.pinning import files_of, text_of
 from gradrill_graders.files.shelf import SHELF
+from gradrill_graders.sandbox.libraries import is_installed, named_in, pip_name
 
 # What grading imports, which is far less than the server does. Each goes as it is installed here.
 _NEEDED = ["beautifulsoup4", "cffi", "click", "ipython", "lark", "msgspec", "numpy", "scipy"]
@@ -74,7 +75,9 @@ def build(target: Path, problems: Sequence[tuple[Entry, str]]) -> None:
         for number, (entry, _) in enumerate(problems, 1)
     ]
     with_torch = any(wants_torch(_with_modules(source)) for _, source in problems)
-    versions = SANDBOX | (TORCH if with_torch else {}) | _installed(_NEEDED)
+    named = {name for _, source in problems for name in named_in(_with_modules(source))} - {"torch"}
+    allowed = [pip_name(name) for name in named if is_installed(name)]
+    versions = SANDBOX | (TORCH if with_torch else {}) | _installed([*_NEEDED, *allowed])
     with zipfile.ZipFile(target, "x", zipfile.ZIP_DEFLATED) as archive:
         setup = _SETUP.format(installer=INSTALLER, python=sys.version_info)
         for name, script in (("setup.sh", setup), ("run_autograder", _RUN)):
