@@ -41,6 +41,7 @@ def register(session: Session, email: str, password_hash: str) -> Account:
 
 
 def sign_up(app: Context, email: str, password: str, address: str) -> Account:
+    passwords.require_on(app.settings)
     if not app.settings.open_signup:
         raise Forbidden("Sign-up is closed here. Ask your instructor for a link to your course.")
     password_hash = passwords.chosen(app.throttle, password, address)
@@ -73,8 +74,10 @@ def appoint_instructor(database: Database, by: Account, email: str, id: str) -> 
     """An address that was merely typed at sign-up proves nothing. An `id` from its owner does."""
     require(by, "appoint instructors")
     with database.writing() as session:
-        if not (account := find(session, email)):
-            raise NotFound("No account has that address. They need to sign up first.")
+        account = find(session, email) if email or not id else session.get(Account, id)
+        if not account:
+            what = "address" if email else "id"
+            raise NotFound(f"No account has that {what}. They need to sign up first.")
         if id and id != account.id:
             raise Conflict(
                 f"That is not the id of {account.email}. If it was copied correctly, someone else "

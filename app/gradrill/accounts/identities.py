@@ -52,6 +52,8 @@ def link(session: Session, account: Account, person: Person) -> Identity:
     stored = session.get_one(Account, account.id)
     if stored.name in ("", identity.name):  # so two systems' spellings do not take turns
         stored.name = name
+    if person.is_email_proved and _email(person) == stored.email:
+        stored.signed_up = False
     identity.source, identity.name = person.source, name
     identity.email = _email(person) or identity.email
     session.flush()

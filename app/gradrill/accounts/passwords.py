@@ -4,13 +4,19 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from limits import parse
 
-from gradrill.base.errors import Invalid
+from gradrill.base.errors import Forbidden, Invalid
+from gradrill.base.settings import Settings
 from gradrill.base.throttle import Throttle
 
 MIN_LENGTH, MAX_LENGTH = 8, 256
 
 _hasher = PasswordHasher()
 _at_once = threading.Semaphore(2)  # each hash takes 64 MiB
+
+
+def require_on(settings: Settings) -> None:
+    if not settings.passwords:
+        raise Forbidden("This site has no passwords. Log in through your organisation instead.")
 
 
 def hashed(password: str) -> str:

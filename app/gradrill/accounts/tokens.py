@@ -18,6 +18,8 @@ LIFETIMES: dict[Purpose, timedelta] = {
     "reset": timedelta(days=1),
 }
 MAX_API_TOKENS = 100
+RECENT = timedelta(minutes=10)
+REMEMBERED = "remembered"  # labels a session for which a provider did not ask who they are
 _BEARER = select(Account).join(Token).filter_by(digest=bindparam("digest"), purpose=bindparam("to"))
 _BEARER = _BEARER.where(Token.expires_at.is_(None) | (Token.expires_at > bindparam("now")))
 
@@ -39,6 +41,13 @@ def issue(
 
 def bearer(session: Session, secret: str, purpose: Purpose) -> Account | None:
     return session.scalar(_BEARER, {"digest": digest_of(secret), "to": purpose, "now": now()})
+
+
+def is_fresh(session: Session, account: Account, secret: str) -> bool:
+    """Whether this is a browser in which they have just proved who they are."""
+    own = select(Token.id).filter_by(digest=digest_of(secret), account_id=account.id)
+    recent = own.filter_by(purpose="session").where(Token.created_at > now() - RECENT)
+    return bool(session.scalar(recent.where(Token.label != REMEMBERED)))
 
 
 def create(

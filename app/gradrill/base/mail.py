@@ -9,7 +9,7 @@ from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
-from email.utils import formatdate, make_msgid
+from email.utils import formatdate, make_msgid, parseaddr
 from urllib.parse import unquote
 
 from gradrill.base.settings import Settings
@@ -57,15 +57,30 @@ def mailing(settings: Settings) -> Iterator[Send]:
         hang_up()
 
 
+def trouble(settings: Settings) -> str:
+    """Why no message could go just now, if that is so. This sends none."""
+    try:
+        with _connected(settings, seconds=3) as server:
+            server.ehlo_or_helo_if_needed()
+            code, _ = server.mail(parseaddr(_sender(settings))[1])
+    except smtplib.SMTPAuthenticationError:
+        return "The mail server refuses the user name or password in GRADRILL_SMTP_URL."
+    except (ssl.SSLError, smtplib.SMTPNotSupportedError):
+        return "The mail server does not offer TLS with a valid certificate, or takes no log-in."
+    except (OSError, UnicodeError):
+        return "The mail server cannot be reached."
+    return "" if code == 250 else "The mail server refuses the sender, GRADRILL_MAIL_FROM."
+
+
 @contextmanager
-def _connected(settings: Settings) -> Iterator[smtplib.SMTP]:
+def _connected(settings: Settings, seconds: float = 20) -> Iterator[smtplib.SMTP]:
     url, tls = settings.smtp_url, ssl.create_default_context()
     assert url
     host = (url.host or "").strip("[]")
     with (
-        smtplib.SMTP_SSL(host, url.port or 465, timeout=20, context=tls)
+        smtplib.SMTP_SSL(host, url.port or 465, timeout=seconds, context=tls)
         if url.scheme == "smtps"
-        else smtplib.SMTP(host, url.port or 587, timeout=20)
+        else smtplib.SMTP(host, url.port or 587, timeout=seconds)
     ) as server:
         # Every message has a secret link in it, so only a relay on this machine goes without TLS.
         if url.scheme == "smtp" and host not in ("localhost", "127.0.0.1", "::1"):
@@ -90,13 +105,17 @@ def _failure(error: OSError) -> Exception:
 
 def _message(settings: Settings, to: str, subject: str, text: str) -> EmailMessage:
     message = EmailMessage(SMTP.clone(refold_source="none"))
-    message["From"] = settings.mail_from or f"Gradrill <gradrill@{settings.url.host}>"
+    message["From"] = _sender(settings)
     message["To"] = _recipient(to)
     message.set_raw("Subject", _as_text(subject))
     message["Date"] = formatdate()
     message["Message-ID"] = make_msgid(domain=settings.url.host)
     message.set_content(text, cte="quoted-printable")
     return message
+
+
+def _sender(settings: Settings) -> str:
+    return settings.mail_from or f"Gradrill <gradrill@{settings.url.host}>"
 
 
 def _recipient(typed: str) -> Address:

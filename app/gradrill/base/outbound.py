@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # most servers never need it, so it is imported when it is fi
     import httpx2
 
 STEP_SECONDS, WHOLE_SECONDS = 10, 30
-MAX_BYTES = 4 * 2**20
+MAX_BYTES = 10 * 2**20
 
 _HOST_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789.-_:")
 _PUBLIC, _PRIVATE, _LOOPBACK, _NEVER = range(4)

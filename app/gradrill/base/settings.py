@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     workers: PositiveInt = 4 * (os.cpu_count() or 1)
     submissions_per_minute: PositiveInt = 600
     open_signup: bool = True
+    passwords: bool = True
     smtp_url: Annotated[AnyUrl, _SMTP] | None = Field(default=None, repr=False)
     mail_from: str = ""
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, _COMMAS] = (

@@ -40,7 +40,8 @@ def token(
     if link:
         address = settings.link(f"/password?token={link}")
         done = f"{'Reclaimed' if reclaim else 'Created'} {directory.normal_email(email)}"
-        click.echo(f"{done}. To set a password, open {address}", err=True)
+        aim = "set a password" if settings.passwords else "log in once"
+        click.echo(f"{done}. To {aim}, open {address}", err=True)
         if "url" not in settings.model_fields_set:
             click.echo("If the server is elsewhere, use its address or set GRADRILL_URL.", err=True)
     click.echo(secret)

@@ -31,8 +31,8 @@ from gradrill.work.rules.visibility import keep_versions
 _BATCH_BYTES = 2 * MB  # deleted in one transaction, during which others' writes must wait
 
 
-def delete_account(app: Context, account: Account, password: str, address: str) -> None:
-    login.confirm(app, account, password, address)
+def delete_account(app: Context, account: Account, proof: login.Proof) -> None:
+    login.confirm(app, account, proof)
     with app.database.writing() as session, session.begin_nested() as trial:
         directory.keep_an_administrator(session, account)
         _leave_courses(session, account)  # only to refuse now, if it is going to
@@ -42,9 +42,9 @@ def delete_account(app: Context, account: Account, password: str, address: str) 
         _erase(session, account)
 
 
-def make_room(app: Context, account: Account, days: int, password: str, address: str) -> None:
+def make_room(app: Context, account: Account, days: int, proof: login.Proof) -> None:
     """Deletes practice, ended mocks and unused drafts of problems that are this many days old."""
-    login.confirm(app, account, password, address)
+    login.confirm(app, account, proof)
     before = now() - timedelta(days)
     mocks = select(Exam.id).filter_by(account_id=account.id, assignment_id=None, closed=True)
     is_untimed = Attempt.exam_id.is_(None) & Attempt.assignment_id.is_(None)

@@ -12,6 +12,7 @@ from starlette.datastructures import FormData
 
 from gradrill.accounts import tokens
 from gradrill.accounts.models import Account
+from gradrill.accounts.permissions import require
 from gradrill.base.errors import Unauthenticated
 from gradrill.catalogue.previews import Preview, preview_of
 from gradrill.web import edits
@@ -74,6 +75,14 @@ async def _user(account: Visitor) -> Account:
 
 
 User = Annotated[Account, Depends(_user)]
+
+
+async def administrator(account: User) -> Account:
+    require(account, "run the site")
+    return account
+
+
+Administrator = Annotated[Account, Depends(administrator)]
 
 
 async def _site(request: Request, app: App) -> str:

@@ -11,10 +11,12 @@ from typing import Annotated, Self
 
 from fastapi import Depends, Request, Response
 
+from gradrill.accounts import login
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database
 from gradrill.base.errors import Refusal
-from gradrill.web.dependencies import User
+from gradrill.web.browsers import address
+from gradrill.web.dependencies import SESSION_COOKIE, User
 from gradrill.web.rendering import render
 from gradrill.work.context import WorkContext
 
@@ -30,6 +32,14 @@ class Visit:
     @property
     def database(self) -> Database:
         return self.app.database
+
+    @property
+    def ways_in(self) -> login.WaysIn:
+        return login.ways_in(self.app, self.account, self.request.cookies.get(SESSION_COOKIE, ""))
+
+    def proof(self, password: str) -> login.Proof:
+        secret = self.request.cookies.get(SESSION_COOKIE, "")
+        return login.Proof(password, secret, address(self.request))
 
     def showing(self, refusal: Refusal | None = None, /, **outcome: object) -> Self:
         """With what came of a form. The template gets `outcome` in place of the page's values."""

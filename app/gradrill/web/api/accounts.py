@@ -40,7 +40,7 @@ class NewToken(TokenOut):
 
 
 class InstructorIn(BaseModel):
-    email: str = Field(max_length=254)
+    email: str = Field("", max_length=254)
     id: str = Field("", max_length=100, description="From the top of their account page.")
 
 
@@ -86,5 +86,5 @@ def revoke_token(app: App, account: User, id: str) -> None:
 
 @router.post("/instructors")
 def make_instructor(app: App, account: User, body: InstructorIn) -> AccountOut:
-    """Give an existing account the instructor role. One that signed up needs its `id` too."""
+    """Give an existing account the instructor role. One that signed up needs its `id`."""
     return AccountOut.model_validate(appoint_instructor(app.database, account, body.email, body.id))

@@ -1,11 +1,11 @@
 from fastapi import APIRouter, BackgroundTasks, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from gradrill.accounts import directory, resets, tokens
+from gradrill.accounts import directory, providers, resets, tokens
 from gradrill.accounts.login import log_in
 from gradrill.base.errors import Refusal
 from gradrill.reports import erasing
-from gradrill.web.browsers import address, end_session, local, start_session
+from gradrill.web.browsers import address, door, end_session, local, start_session
 from gradrill.web.dependencies import SESSION_COOKIE, App, Box, User, Visitor
 from gradrill.web.lanes import LOGGING_IN
 from gradrill.web.rendering import redirect, render
@@ -15,8 +15,8 @@ router = APIRouter()
 
 
 @router.get("/login")
-def login_form(request: Request, account: Visitor, next: str = "/") -> Response:
-    return redirect(local(next)) if account else render(request, "login.html", next=local(next))
+def login_form(request: Request, app: App, account: Visitor, next: str = "/") -> Response:
+    return redirect(local(next)) if account else door(request, app, "login.html", next=local(next))
 
 
 @router.post("/login")
@@ -24,17 +24,17 @@ async def login(
     request: Request, app: App, email: Box = "", password: Box = "", next: Box = "/"
 ) -> Response:
     try:
-        account = await LOGGING_IN.run(
-            log_in, app.database, app.throttle, email, password, address(request)
-        )
+        account = await LOGGING_IN.run(log_in, app, email, password, address(request))
     except Refusal as refusal:
-        return render(request, "login.html", refusal, email=email, next=local(next))
+        typed = {"email": email, "next": local(next)}
+        return await run_in_threadpool(door, request, app, "login.html", refusal, **typed)
     return await run_in_threadpool(start_session, request, app, account, next)
 
 
 @router.get("/signup")
-def signup_form(request: Request, account: Visitor, next: str = "/") -> Response:
-    return redirect(local(next)) if account else render(request, "signup.html", next=next)
+def signup_form(request: Request, app: App, account: Visitor, next: str = "/") -> Response:
+    page = "signup.html" if app.settings.passwords else "login.html"
+    return redirect(local(next)) if account else door(request, app, page, next=local(next))
 
 
 @router.post("/signup")
@@ -44,7 +44,7 @@ def signup(
     try:
         account = directory.sign_up(app, email, password, address(request))
     except Refusal as refusal:
-        return render(request, "signup.html", refusal, email=email, next=local(next))
+        return door(request, app, "signup.html", refusal, email=email, next=local(next))
     return start_session(request, app, account, next)
 
 
@@ -59,7 +59,7 @@ def set_password(request: Request, app: App, token: Box = "", password: Box = ""
         account = resets.set_password(app, token, password, address(request))
     except Refusal as refusal:
         return render(request, "password.html", refusal, token=token)
-    return start_session(request, app, account, "/")
+    return start_session(request, app, account, "/" if app.settings.passwords else "/account")
 
 
 @router.get("/forgot")
@@ -90,7 +90,8 @@ def logout(request: Request, app: App) -> Response:
 @router.get("/account")
 def account_page(visit: Visiting) -> Response:
     with visit.database.reading() as session:
-        return visit.render("account.html", tokens=tokens.api_tokens(session, visit.account))
+        own, offered = tokens.api_tokens(session, visit.account), providers.registered(session)
+    return visit.render("account.html", tokens=own, providers=offered, ways_in=visit.ways_in)
 
 
 @router.post("/account/tokens")
@@ -111,13 +112,13 @@ def make_instructor(visit: Visiting, email: Box = "", id: Box = "") -> Response:
         promoted = directory.appoint_instructor(visit.database, visit.account, email, id.strip())
     except Refusal as refusal:
         return account_page(visit.showing(refusal))
-    return account_page(visit.showing(promoted=promoted.email))
+    return account_page(visit.showing(promoted=promoted.label))
 
 
 @router.post("/account/password")
 def change_password(visit: Visiting, current: Box = "", password: Box = "") -> Response:
     try:
-        resets.change_password(visit.app, visit.account, current, password, address(visit.request))
+        resets.change_password(visit.app, visit.account, visit.proof(current), password)
     except Refusal as refusal:
         return account_page(visit.showing(refusal))
     return start_session(visit.request, visit.app, visit.account, "/account/changed")
@@ -132,7 +133,7 @@ def password_changed(visit: Visiting) -> Response:
 @router.post("/account/delete")
 def delete_account(visit: Visiting, current: Box = "") -> Response:
     try:
-        erasing.delete_account(visit.app, visit.account, current, address(visit.request))
+        erasing.delete_account(visit.app, visit.account, visit.proof(current))
     except Refusal as refusal:
         return account_page(visit.showing(refusal))
     return end_session()

@@ -6,7 +6,6 @@ from gradrill.accounts import quota
 from gradrill.base.errors import Refusal
 from gradrill.base.sizes import MB
 from gradrill.reports import erasing
-from gradrill.web.browsers import address
 from gradrill.web.dependencies import Box
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
@@ -25,13 +24,13 @@ def storage_page(visit: Visiting) -> Response:
         ("Questions, answers and feedback", text / MB, quota.MAX_BYTES // MB),
         ("Attachments", files / MB, uploads.MAX_ACCOUNT_BYTES // MB),
     ]
-    return visit.render("storage.html", stores=stores)
+    return visit.render("storage.html", stores=stores, ways_in=visit.ways_in)
 
 
 @router.post("/account/storage")
 def make_room(visit: Visiting, days: Days = 365, current: Box = "") -> Response:
     try:
-        erasing.make_room(visit.app, visit.account, days, current, address(visit.request))
+        erasing.make_room(visit.app, visit.account, days, visit.proof(current))
     except Refusal as refusal:
         return storage_page(visit.showing(refusal))
     return redirect("/account/storage")

@@ -2,12 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
+from gradrill.accounts import passwords
 from gradrill.base.errors import Refusal
 from gradrill.base.fields import validated
 from gradrill.courses.schemas import JoinIn
-from gradrill.web.browsers import address, start_session
+from gradrill.web.browsers import address, door, start_session
 from gradrill.web.dependencies import App, Posted, Visitor, filled
-from gradrill.web.rendering import redirect, render
+from gradrill.web.rendering import redirect
 from gradrill.work.enrolment import joining
 
 router = APIRouter(prefix="/join/{code}")
@@ -25,6 +26,7 @@ def join_course(request: Request, app: App, account: Visitor, code: str, form: P
         name = validated(JoinIn, {"link": code, "name": typed.get("name")}).name or ""
         if account:
             return redirect(f"/courses/{joining.join(app.database, account, code, name)}")
+        passwords.require_on(app.settings)
         credentials = typed.get("email", ""), str(form.get("password", "")), address(request)
         account, course_id = joining.sign_up_and_join(app, code, name, *credentials)
     except Refusal as refusal:
@@ -37,4 +39,4 @@ def _welcome(
 ) -> Response:
     with app.database.reading() as session:
         welcome = joining.welcome(session, code)
-        return render(request, "courses/join.html", refusal, welcome=welcome, typed=typed)
+        return door(request, app, "courses/join.html", refusal, welcome=welcome, typed=typed)
