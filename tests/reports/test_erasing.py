@@ -62,7 +62,7 @@ def test_no_table_keeps_a_trace(context, course, monkeypatch):
         (schema := MetaData()).reflect(connection)
         found = theirs(connection, schema.sorted_tables, account.id)
     assert {"tokens", "gradings", "uploaded_pages", "hand_marks"} <= {table.name for table in found}
-    delete_account(context, account, "", "")
+    delete_account(context, account, None)
 
     traces = ["1234.5678", *(row["id"] for table, row in found.items() if table.name in PERSONAL)]
     with context.database.reading() as session:

@@ -39,6 +39,7 @@ def account_for(session: Session, person: Person) -> Account:
 
 def link(session: Session, account: Account, person: Person) -> Identity:
     """The caller must know that both are the same person's. It keeps their name up to date."""
+    stored = session.get_one(Account, account.id)
     key = {"issuer": person.issuer, "subject": person.subject}
     identity = session.scalar(select(Identity).filter_by(**key))
     if not identity:
@@ -49,7 +50,6 @@ def link(session: Session, account: Account, person: Person) -> Identity:
             "with it, and disconnect it or delete that account."
         )
     name = " ".join(person.name.split())[:200] or identity.name
-    stored = session.get_one(Account, account.id)
     if stored.name in ("", identity.name):  # so two systems' spellings do not take turns
         stored.name = name
     if person.is_email_proved and _email(person) == stored.email:

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from gradrill.accounts import id_tokens
-from gradrill.accounts.models import Endpoints, Person, Provider
+from gradrill.accounts.models import Aim, Endpoints, Person, Provider
 from gradrill.accounts.tokens import RECENT
 from gradrill.base import outbound
 from gradrill.base.digests import digest_of
@@ -78,7 +78,7 @@ class Trip:
         return digest_of(f"verifier {self.secret}")
 
 
-def authorization_url(provider: Provider, trip: Trip, *, afresh: bool) -> str:
+def authorization_url(provider: Provider, trip: Trip, aim: Aim) -> str:
     challenge = urlsafe_b64encode(hashlib.sha256(trip.verifier.encode()).digest())
     query = {
         "response_type": "code",
@@ -90,8 +90,10 @@ def authorization_url(provider: Provider, trip: Trip, *, afresh: bool) -> str:
         "code_challenge": challenge.decode().rstrip("="),
         "code_challenge_method": "S256",
     }
-    if afresh:
-        query |= {"prompt": "login", "max_age": str(RECENT.seconds)}
+    if aim != "log in":  # whoever used the provider in this browser long ago will not do
+        query["max_age"] = str(RECENT.seconds)
+    if aim == "confirm":
+        query["prompt"] = "login"
     if provider.domain:
         query["hd"] = provider.domain  # only a hint, so the claim is checked too
     url = provider.endpoints.authorization

@@ -63,9 +63,7 @@ def depart(
         sign_in = SignIn(id=trip.state, provider=provider, aim=aim, next=next[:2000])
         sign_in.account_id, sign_in.expires_at = account.id if account else None, now() + LIFETIME
         session.add(sign_in)
-    # Otherwise, whoever last used the provider in this browser would be connected unasked.
-    url = openid.authorization_url(provider, trip, afresh=aim != "log in")
-    return Departure(provider, trip, url)
+    return Departure(provider, trip, openid.authorization_url(provider, trip, aim))
 
 
 def depart_to_connect(

@@ -102,7 +102,8 @@ def json_of(response: "httpx2.Response") -> dict[str, Any]:
 def origin(url: str) -> str:
     """Such as `https://example.org:8443`. It is safe to put in a header."""
     parsed = _parsed(url)
-    return f"{parsed.scheme}://{parsed.netloc.decode()}"
+    usual_port = ":443" if parsed.scheme == "https" else ":80"
+    return f"{parsed.scheme}://{parsed.netloc.decode().removesuffix(usual_port)}"
 
 
 def vet(url: str, *, like: str) -> None:

@@ -34,6 +34,8 @@ class Settings(BaseSettings):
     # More than the cores, so that a few endless loops leave room for everyone else.
     workers: PositiveInt = 4 * (os.cpu_count() or 1)
     submissions_per_minute: PositiveInt = 600
+    # The sandbox reads this too, since commands have no settings.
+    libraries: Annotated[tuple[str, ...], NoDecode, _COMMAS] = ()
     open_signup: bool = True
     passwords: bool = True
     smtp_url: Annotated[AnyUrl, _SMTP] | None = Field(default=None, repr=False)
