@@ -11,7 +11,7 @@ from gradrill.base.tasks import LongTasks
 from gradrill.base.threads import FairThreads
 from gradrill.base.throttle import Throttle
 from gradrill.base.timers import every
-from gradrill.catalogue import publishing
+from gradrill.catalogue import files, publishing
 from gradrill.catalogue.versions import synchronise
 from gradrill.courses import invitations
 from gradrill.reports.summaries import summarise
@@ -23,6 +23,7 @@ from gradrill.work.grading.queue import GradingQueue
 from gradrill.work.marking.sorting import Sweep
 from gradrill.work.marks import ledger
 from gradrill.work.regrading import requests
+from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 
@@ -36,6 +37,7 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         ledger.recount_unsummarised(database)
     background = partial(backend_for, settings, background=True)
     with ExitStack() as stack:
+        stack.enter_context(SHELF.supplied_by(partial(files.pieces, database)))
         grading = stack.enter_context(closing(GradingQueue(database, grader, settings.workers)))
         explainer = stack.enter_context(closing(Explainer(database, grader, settings.workers)))
         tasks = stack.enter_context(closing(LongTasks(database, background)))

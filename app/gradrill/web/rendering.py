@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 
 from gradrill.base.errors import AlreadySent, Declined, Outdated, Refusal, Unconfirmed
 from gradrill.base.times import with_zone
+from gradrill.web import gaps
 from gradrill.web.markup import line_in, manual, markdown, python, written
 from gradrill.web.refilling import Sent, is_local, refilled, with_keys
 from gradrill.web.svg import data_url
@@ -50,7 +51,7 @@ _TEMPLATES.filters.update(
     with_zone=with_zone,
     points=points,
 )
-_TEMPLATES.globals.update(topic_names=TOPICS, kind_names=KINDS)
+_TEMPLATES.globals.update(gaps=gaps, topic_names=TOPICS, kind_names=KINDS)
 
 
 def render(
