@@ -13,7 +13,8 @@ from gradrill.base.context import Context
 from gradrill.base.database import Base, Database, now
 from gradrill.base.errors import Conflict
 from gradrill.base.sizes import MB, batches, row_size
-from gradrill.catalogue.models import Problem, PublishingCheck, Version
+from gradrill.catalogue import files
+from gradrill.catalogue.models import Problem, PublishingCheck, Version, VersionFile
 from gradrill.courses import members
 from gradrill.courses.models import Member, PracticeProblem
 from gradrill.reports.planner.models import Standing
@@ -52,6 +53,7 @@ def make_room(app: Context, account: Account, days: int, proof: login.Proof) -> 
     _delete_work(app.database, account, in_old_mock | is_untimed & (Attempt.created_at <= before))
     with app.database.writing() as session:
         _delete(session, Version, _unused_versions(account) & (Version.created_at <= before))
+        files.release(session, account.id, before)
         # Where they stand on each problem is worked out again from what is left.
         session.execute(delete(Standing).filter_by(account_id=account.id))
         left = select(Attempt).filter_by(account_id=account.id).options(load_only(Attempt.kind))
@@ -75,11 +77,11 @@ def _delete_work(database: Database, account: Account, which: ColumnElement[bool
 
 
 def _unused_versions(account: Account) -> ColumnElement[bool]:
-    """Those that were saved over, and that nothing but their own check refers to."""
+    """Those that were saved over, and that nothing but their own check and files refer to."""
     newest = select(Problem.latest).filter_by(slug=Version.slug, owner_id=account.id)
     unused = Version.number < newest.scalar_subquery()
     for column in _columns_naming(Version):
-        if column.table is not PublishingCheck.__table__:
+        if column.table not in (PublishingCheck.__table__, VersionFile.__table__):
             unused &= Version.id.not_in(select(column).where(column.is_not(None)))
     return unused
 
@@ -103,6 +105,7 @@ def _erase(session: Session, account: Account) -> None:
     for work in (Regrade, PublishingCheck):
         _delete(session, work, work.version_id.in_(versions))
     _delete(session, Problem, Problem.slug.in_(session.scalars(unused).all()))
+    files.sweep(session)
 
     if session.scalar(owned):
         session.execute(

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any
 
 from limits import parse
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, undefer
 
@@ -23,7 +23,8 @@ from gradrill.base.context import Context
 from gradrill.base.database import Database
 from gradrill.base.fields import Out
 from gradrill.base.sizes import MB, batches, row_size
-from gradrill.catalogue.models import Problem, Version
+from gradrill.catalogue import files
+from gradrill.catalogue.models import FilePiece, Problem, Version
 from gradrill.courses.models import Member
 from gradrill.courses.schemas import MemberOut
 from gradrill.reports.planner.models import Goal
@@ -51,7 +52,16 @@ class OwnVersion(Out):
     slug: str
     number: int
     created_at: datetime
-    source: str
+    source: str = Field(validation_alias=AliasChoices("text", "source"))
+    files: dict[str, str] = Field(validation_alias=AliasChoices("file_digests", "files"))
+
+
+class OwnPiece(Out):
+    """Of a problem's file. The pieces of one digest, in order, make up the file."""
+
+    digest: str
+    number: int
+    content: str = Field(description="In base 64.")
 
 
 class OwnPlace(MemberOut):
@@ -98,6 +108,7 @@ class PersonalData(Particulars):
     exams: list[ExamSummary]
     attempts: list[OwnAttempt]
     problems: list[OwnVersion]
+    file_pieces: list[OwnPiece]
     queries: list[OwnQuery]
     uploaded_pages: list[OwnPage]
 
@@ -121,6 +132,7 @@ def gather(app: Context, account: Account) -> Iterator[bytes]:
         exams=_exams(database, account),
         attempts=_attempts(database, account),
         problems=_versions(database, account),
+        file_pieces=_file_pieces(database, account),
         queries=_queries(database, account),
         uploaded_pages=_pages(database, account),
     )
@@ -181,6 +193,21 @@ def _versions(database: Database, account: Account) -> Iterator[Json]:
 
     sized = select(Version.id, row_size(Version.__table__)).join(Problem).order_by(Version.id)
     return _each(database, sized.filter_by(owner_id=account.id), load)
+
+
+def _file_pieces(database: Database, account: Account) -> Iterator[Json]:
+    def load(session: Session, keys: list[tuple[str, int]]) -> dict[Any, BaseModel]:
+        return {
+            key: OwnPiece.taking(piece, content=b64encode(piece.content).decode())
+            for key in keys
+            if (piece := session.get(FilePiece, key))
+        }
+
+    key = (FilePiece.digest, FilePiece.number)
+    own = select(*key).where(FilePiece.digest.in_(files.of_account(account.id))).order_by(*key)
+    with database.reading() as session:
+        runs = [[tuple(row)] for row in session.execute(own)]
+    yield from _loaded(database, runs, load)
 
 
 def _queries(database: Database, account: Account) -> Iterator[Json]:
