@@ -1,7 +1,9 @@
+import re
 from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
+from fastapi.routing import iter_route_contexts
 from pydantic import AnyUrl
 from sqlalchemy import select, update
 
@@ -68,7 +70,8 @@ def test_people_are_paged_and_searched(context, administrator):
 
     saved = form_on(administrator, "/admin/people?search=s07", "Save").send(role="instructor")
     page = parsed(administrator.get(saved.headers["location"]))
-    assert page.select_one("[role=status]").text == "s07@example.org now has the instructor role."
+    assert page.select_one("[role=status]").text == "The role is saved."
+    assert found(role="instructor") == ["s07@example.org"]
     assert len(page.select(".people li")) == 1
 
 
@@ -94,6 +97,19 @@ def test_a_provider_is_added_changed_and_removed(context, administrator, author,
     assert visitor().get(start).status_code == 303
     assert form_on(administrator, "/admin/providers", "Remove").send().status_code == 303
     assert "no longer offered" in said(visitor().get(start))
+
+
+def test_every_route_is_for_administrators_alone(administrator, author, visitor):
+    routes = [r for r in iter_route_contexts(author.app.routes) if "/admin" in r.path]
+    assert len(routes) > 10
+    for route in routes:
+        for method in route.methods:
+            path = re.sub(r"{\w+}", "1", route.path)
+            statuses = [client.request(method, path).status_code for client in (visitor(), author)]
+            assert statuses == [401, 403], (method, path)
+
+    form_on(administrator, "/admin/people?only=instructor", "Log out").send()
+    assert author.get("/api/v1/me").status_code == 401
 
 
 def test_an_unsound_provider_is_refused_with_the_reason(administrator, issuer):

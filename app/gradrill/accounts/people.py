@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy import Select, case, or_, select
 from sqlalchemy.orm import Session
 
-from gradrill.accounts import directory
+from gradrill.accounts import directory, tokens
 from gradrill.accounts.models import Account, Identity
 from gradrill.accounts.permissions import Role, require
 from gradrill.base.database import Database
@@ -61,7 +61,18 @@ def described(session: Session, accounts: Sequence[Account]) -> list[PersonOut]:
 def set_role(database: Database, by: Account, id: str, role: Role) -> PersonOut:
     require(by, "run the site")
     with database.writing() as session:
-        if not (account := session.scalar(select(Account).where(_IS_PRESENT, Account.id == id))):
-            raise NotFound("No account has that id.")
-        directory.give_role(session, account, role)
+        directory.give_role(session, account := _person(session, id), role)
         return described(session, [account])[0]
+
+
+def log_out(database: Database, by: Account, id: str) -> None:
+    """For someone whom a provider has shut out, whose sessions and tokens outlast that."""
+    require(by, "run the site")
+    with database.writing() as session:
+        tokens.revoke_all(session, _person(session, id))
+
+
+def _person(session: Session, id: str) -> Account:
+    if not (account := session.scalar(select(Account).where(_IS_PRESENT, Account.id == id))):
+        raise NotFound("No account has that id.")
+    return account

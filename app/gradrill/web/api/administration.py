@@ -50,6 +50,12 @@ def set_site_role(app: App, account: Administrator, id: str, body: RoleIn) -> Pe
     return people.set_role(app.database, account, id, body.role)
 
 
+@router.delete("/people/{id}/tokens", status_code=204)
+def log_out_everywhere(app: App, account: Administrator, id: str) -> None:
+    """Ends all their sessions, and revokes their API tokens."""
+    people.log_out(app.database, account, id)
+
+
 @router.get("/providers")
 def list_providers(app: App, _: Administrator) -> list[ProviderOut]:
     with app.database.reading() as session:

@@ -1,3 +1,4 @@
+from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
@@ -17,8 +18,20 @@ router = APIRouter(prefix="/admin", dependencies=[Depends(administrator)])
 
 _LISTED = 50
 
-Search = Annotated[str, Query(max_length=300)]
-PageNumber = Annotated[int, Query(ge=1, le=10**6)]
+
+@dataclass(frozen=True)
+class View:
+    """Which people are listed. Their forms come back to it."""
+
+    search: Annotated[str, Query(max_length=300)] = ""
+    only: Role | Literal[""] = ""
+    page: Annotated[int, Query(ge=1, le=10**6)] = 1
+
+    def query(self, **changes: object) -> str:
+        return urlencode(asdict(self) | changes)
+
+
+Viewing = Annotated[View, Depends()]
 
 
 @router.get("")
@@ -27,34 +40,29 @@ def administration_page(visit: Visiting) -> Response:
 
 
 @router.get("/people")
-def people_page(
-    visit: Visiting, search: Search = "", only: Role | Literal[""] = "", page: PageNumber = 1
-) -> Response:
-    query = people.matching(visit.account, search, only or None)
+def people_page(visit: Visiting, view: Viewing) -> Response:
+    query = people.matching(visit.account, view.search, view.only or None)
     with visit.database.reading() as session:
-        found = session.scalars(query.offset(_LISTED * (page - 1)).limit(_LISTED + 1)).all()
+        found = session.scalars(query.offset(_LISTED * (view.page - 1)).limit(_LISTED + 1)).all()
         listed = people.described(session, found[:_LISTED])
-    view = {"search": search, "only": only, "page": page}
     return visit.render("admin/people.html", people=listed, has_more=found[_LISTED:], view=view)
 
 
 @router.post("/people/{id}")
-def set_role(
-    visit: Visiting,
-    id: str,
-    role: Annotated[Role, Form()],
-    search: Search = "",
-    only: Role | Literal[""] = "",
-    page: PageNumber = 1,
-) -> Response:
+def set_role(visit: Visiting, view: Viewing, id: str, role: Annotated[Role, Form()]) -> Response:
     try:
         people.set_role(visit.database, visit.account, id, role)
     except Refusal as refusal:
-        return people_page(visit.showing(refusal), search, only, page)
+        return people_page(visit.showing(refusal), view)
     if id == visit.account.id and role != "administrator":
         return redirect("/account")
-    view = {"search": search, "only": only, "page": page, "saved": id}
-    return redirect(f"/admin/people?{urlencode(view)}")
+    return redirect(f"/admin/people?{view.query(done='saved')}")
+
+
+@router.post("/people/{id}/logout")
+def log_out(visit: Visiting, view: Viewing, id: str) -> Response:
+    people.log_out(visit.database, visit.account, id)
+    return redirect(f"/admin/people?{view.query(done='logout')}")
 
 
 @router.get("/providers")
