@@ -10,7 +10,8 @@ _LIVE_NICENESS = 3  # so that a rush of grading leaves the server time to save d
 def backend_for(settings: Settings, *, background: bool = False) -> Backend:
     """Work in the `background` gives way to students' grading. Nothing starts until it is used."""
     if not settings.broker_url:
-        return LocalBackend(niceness=LOW_PRIORITY if background else _LIVE_NICENESS)
+        niceness = LOW_PRIORITY if background else _LIVE_NICENESS
+        return LocalBackend(niceness=niceness, places=settings.workers)
 
     from gradrill.base.cluster.backend import CeleryBackend  # which needs the `cluster` extra
 

@@ -5,9 +5,11 @@ gaps between saves, which a limiter alone does not do. With a class starting on 
 that cut the median save from 575 ms to 116 ms, and raised the median start from 17 s to 26 s.
 """
 
+import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable
 from typing import ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter, to_thread
 from anyio.lowlevel import RunVar
@@ -50,6 +52,7 @@ class Lane:
     def __init__(self, name: str, width: int, patience: float = 0) -> None:
         self._width, self._patience = width, patience
         self._limiter = RunVar[CapacityLimiter](name)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @property
     def limiter(self) -> CapacityLimiter:
@@ -67,8 +70,22 @@ class Lane:
 
         return await to_thread.run_sync(in_a_gap, limiter=self.limiter)
 
+    async def run_for(
+        self,
+        owner: str,
+        work: Callable[Given, Result],
+        /,
+        *arguments: Given.args,
+        **options: Given.kwargs,
+    ) -> Result:
+        """Owners take turns, so that one who asks for much holds up nobody else."""
+        async with self._turns.setdefault(owner, asyncio.Lock()):
+            return await self.run(work, *arguments, **options)
+
 
 LOGGING_IN = Lane("log-ins", 2)
 STARTS = Lane("starts", 3, patience=1)
+MOCKS = Lane("mocks", 2, patience=1)  # apart, so that work for credit never queues behind them
+PREVIEWS = Lane("previews", 3, patience=0.25)
 STOPS = Lane("stops", 24)  # wide, or the marking that they set off would crowd them out
 SITTINGS = Lane("sittings", 2, patience=1)

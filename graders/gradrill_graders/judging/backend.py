@@ -18,13 +18,15 @@ from gradrill_graders.jobs import (
     MarkAnswers,
     Prepare,
     ProblemError,
+    RunInput,
 )
 from gradrill_graders.judging.ahead import CasesAhead
 from gradrill_graders.judging.conversation import converse
 from gradrill_graders.judging.judges import IdleJudges, Judge
+from gradrill_graders.judging.places import Places
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError
 from gradrill_graders.sandbox.child import Child
-from gradrill_graders.sandbox.clock import give_way
+from gradrill_graders.sandbox.clock import Watch, give_way
 from gradrill_graders.sandbox.libraries import is_installed
 from gradrill_graders.sandbox.supervisor import ForkServer
 
@@ -33,6 +35,7 @@ __all__ = ["LOW_PRIORITY", "LocalBackend"]
 WARM_JUDGES = 32  # two for each problem of a long exam, and a few more
 _WARM_INSPECTORS = 4
 _WARM_EXPLAINERS = 8
+_LULL_SECONDS = 0.5  # for which each step of an explanation waits for marking to let up
 _CORES = os.cpu_count() or 1
 _JUDGE = "gradrill_graders.judging.judge"
 _INSPECTOR = "gradrill_graders.checking.inspector"
@@ -43,7 +46,10 @@ _LIBRARY_IMPORT = re.compile(r"^(?:import|from) (scipy|torch)\b", re.MULTILINE)
 class LocalBackend:
     """Safe to share between threads. Fork servers start when first needed, and again if killed."""
 
-    def __init__(self, *, use_landlock: bool = True, niceness: int = 0) -> None:
+    def __init__(
+        self, *, use_landlock: bool = True, niceness: int = 0, places: int = 4 * _CORES
+    ) -> None:
+        self._places = Places(places)
         self._use_landlock, self._niceness = use_landlock, niceness
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._starting: dict[tuple[str, ...], threading.Lock] = defaultdict(threading.Lock)
@@ -81,6 +87,12 @@ class LocalBackend:
     def _do(self, job: Job) -> bytes:
         if isinstance(job, Explain) and job.background:
             return self._in_background(job)
+        if not isinstance(job, MarkAnswers | Explain | RunInput):  # it runs no student's code
+            return self._in_foreground(job)
+        with self._places.place() as watch:
+            return self._in_foreground(job, watch)
+
+    def _in_foreground(self, job: Job, watch: Watch | None = None) -> bytes:
         entry = _INSPECTOR if isinstance(job, Inspect) else _JUDGE
         judge = (
             self._ahead.judge_for(job.seed) if isinstance(job, MarkAnswers) and job.seed else None
@@ -89,7 +101,7 @@ class LocalBackend:
             self._idle[entry].put_back(judge)
             judge = None
         judge = judge or self._idle[entry].take(job.source) or self._spawn(entry, job.source)
-        answer = self._consult(judge, job)
+        answer = self._consult(judge, job, watch)
         if isinstance(job, Describe):  # asked of every problem, and no sign that more will follow
             judge.child.stop()
         else:
@@ -103,11 +115,13 @@ class LocalBackend:
 
         @contextmanager
         def students(libraries: Sequence[str]) -> Iterator[Child]:
+            self._places.wait_for_lull(_LULL_SECONDS)
             with self._student(judge, libraries) as student:
                 give_way(student.pid)
                 yield student
 
         with self._explaining:
+            self._places.wait_for_lull(_LULL_SECONDS)
             judge = self._explainers.take(job.source) or self._spawn(_JUDGE, job.source)
             give_way(judge.child.pid)
             try:
@@ -128,14 +142,14 @@ class LocalBackend:
             idle.put_back(judge)
         return None
 
-    def _consult(self, judge: Judge, job: Job | Prepare) -> bytes:
+    def _consult(self, judge: Judge, job: Job | Prepare, watch: Watch | None = None) -> bytes:
         def students(libraries: Sequence[str]) -> AbstractContextManager[Child]:
             judge.has_run_code = True
             return self._student(judge, libraries)
 
         self._working.add(judge)
         try:
-            return converse(judge.child, job, students)
+            return converse(judge.child, job, students, watch)
         except BaseException:
             judge.child.stop()
             raise

@@ -7,12 +7,11 @@ import msgspec
 
 from gradrill_graders.jobs import Broken, Done, Job, Prepare, ProblemError, Reply, Run
 from gradrill_graders.sandbox.child import Child, NoReply
+from gradrill_graders.sandbox.clock import Watch
 from gradrill_graders.sandbox.wire import MAX_MESSAGE_BYTES
 
 JUDGE_SECONDS = 10
 MAX_RUNS = 100
-# A submission that has run for this long may never end, and gives way to everyone else's.
-FAVOURED_SECONDS = 0.25
 _LAST_WORDS_SECONDS = 0.2
 _FROM_JUDGE: msgspec.json.Decoder[Run | Done | Broken] = msgspec.json.Decoder(Run | Done | Broken)
 
@@ -20,9 +19,10 @@ _FROM_JUDGE: msgspec.json.Decoder[Run | Done | Broken] = msgspec.json.Decoder(Ru
 Students = Callable[[Sequence[str]], AbstractContextManager[Child]]
 
 
-def converse(judge: Child, job: Job | Prepare, students: Students) -> bytes:
+def converse(
+    judge: Child, job: Job | Prepare, students: Students, watch: Watch | None = None
+) -> bytes:
     judge.send(msgspec.json.encode(job))
-    favoured = FAVOURED_SECONDS
     # A student's process is cleared away and replaced only once the judge has had its say.
     with ExitStack() as last_run:
         for _ in range(MAX_RUNS):
@@ -34,11 +34,10 @@ def converse(judge: Child, job: Job | Prepare, students: Students) -> bytes:
                 case Run() as run:
                     last_run.close()
                     student = last_run.enter_context(students(run.libraries))
-                    replies = _run(student, run, favoured)
+                    replies = _run(student, run, watch)
                     if any(reply.ending for reply in replies):
                         last_run.close()  # it may still be running
                     judge.send(msgspec.json.encode(replies))
-                    favoured -= sum(reply.seconds for reply in replies)
     raise ProblemError(f"The problem ran the student's code over {MAX_RUNS} times.")
 
 
@@ -71,10 +70,10 @@ def _last_words(child: Child) -> bytes:
         return b""
 
 
-def _run(student: Child, run: Run, favoured: float) -> list[Reply]:
+def _run(student: Child, run: Run, watch: Watch | None) -> list[Reply]:
     replies: list[Reply] = []
     used, bytes_left = 0.0, MAX_MESSAGE_BYTES
-    student.send_all([message for message, _ in run.messages], favoured)
+    student.send_all([message for message, _ in run.messages], watch)
     for _, seconds in run.messages:
         reply = _reply(student, min(seconds, run.seconds_in_all - used))
         reply.printed, reply.seconds = student.output.take(), student.clock.read() - used

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Literal
 
 from gradrill_graders.sandbox import SandboxError
-from gradrill_graders.sandbox.clock import TICK_SECONDS, Clock, has_ended
+from gradrill_graders.sandbox.clock import TICK_SECONDS, Clock, Watch, has_ended
 from gradrill_graders.sandbox.output import Output
 from gradrill_graders.sandbox.wire import HEADER, MAX_MESSAGE_BYTES, frame
 
@@ -55,12 +55,12 @@ class Child:
         self.clock = Clock(self.pid)
         self._write_channel()
 
-    def send_all(self, messages: Sequence[bytes], favoured: float) -> None:
+    def send_all(self, messages: Sequence[bytes], watch: Watch | None = None) -> None:
         """Everything that this child will be told. It ends a page of output with each reply."""
         self._unsent += b"".join(map(frame, messages))
         self._said_all = True
         self.output.breaks_expected = len(messages)
-        self.clock = Clock(self.pid, favoured)
+        self.clock = Clock(self.pid, watch)
         self._write_channel()
         if not self._unsent:
             # It hangs up when it is done, which usually spares us waking for each reply.

@@ -4,9 +4,9 @@ Time spent waiting for a core or a disk, stopped or frozen is the host's doing a
 A child that gets next to no time at all is given up on, as a failure of ours.
 """
 
-import math
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -26,14 +26,26 @@ class _Sample(NamedTuple):
     state: str
     ran: float
     queued: float
-    sleeps: str  # how often it has given up its core
+    sleeps: int  # how often it has given up its core
+    mib: float
+
+
+class Usage(NamedTuple):
+    pid: int
+    seconds: float
+    grown_mib: float  # since it was first looked at
+
+
+# It says whether it kept the child paused for a while, which counts for nothing.
+Watch = Callable[[Usage], bool]
 
 
 class Clock:
-    """Once the child has run for `favoured` seconds, it gives way to other work."""
+    """At each tick, `watch` is told what the child has used."""
 
-    def __init__(self, pid: int | None, favoured: float = math.inf) -> None:
-        self._pid, self._favoured = pid, favoured
+    def __init__(self, pid: int | None, watch: Watch | None = None) -> None:
+        self._pid, self._watch = pid, watch
+        self._first_mib: float | None = None
         self._ran = self._slept = 0.0
         self._last: _Sample | None = None
         self._ticked = time.monotonic()
@@ -52,10 +64,12 @@ class Clock:
 
     def _tick(self, now: float) -> None:
         if self._pid:
-            self._charge(_sample(self._pid), late=now - self._ticked > _LATE_SECONDS)
-            if self._ran >= self._favoured:
-                self._favoured = math.inf
-                give_way(self._pid)
+            self._charge(sample := _sample(self._pid), late=now - self._ticked > _LATE_SECONDS)
+            self._first_mib = self._first_mib or sample.mib
+            grown = sample.mib - self._first_mib
+            if self._watch and self._watch(Usage(self._pid, self._used, grown)):
+                now, self._last = time.monotonic(), None
+                self._progress = (now, self._used)
         self._ticked = now
         since, used = self._progress
         if self._used - used >= _LEAST_SHARE * STARVED_SECONDS:
@@ -78,10 +92,10 @@ class Clock:
         self._last = sample
 
 
-def give_way(pid: int) -> None:
+def give_way(pid: int, niceness: int = LOW_PRIORITY) -> None:
     with suppress(OSError):  # it has gone
-        if os.getpriority(os.PRIO_PROCESS, pid) < LOW_PRIORITY:
-            os.setpriority(os.PRIO_PROCESS, pid, LOW_PRIORITY)
+        if os.getpriority(os.PRIO_PROCESS, pid) < niceness:
+            os.setpriority(os.PRIO_PROCESS, pid, niceness)
 
 
 def has_ended(pid: int) -> bool:
@@ -93,8 +107,13 @@ def _sample(pid: int) -> _Sample:
     stat = _stat(pid) or ["S", *"0" * 12]
     ran, queued, *_ = [int(field) / 1e9 for field in _read(pid, "schedstat").split()] or [0, 0]
     ran = ran or (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK")
-    sleeps = _read(pid, "status").partition("\nvoluntary_ctxt_switches")[2].partition("\n")[0]
-    return _Sample(time.monotonic(), stat[0], ran, queued, sleeps)
+    status = _read(pid, "status")
+    sleeps, kib = _field(status, "voluntary_ctxt_switches"), _field(status, "RssAnon")
+    return _Sample(time.monotonic(), stat[0], ran, queued, sleeps, kib / 1024)
+
+
+def _field(status: str, name: str) -> int:
+    return int((status.partition(f"\n{name}:")[2] or "0").split(maxsplit=1)[0])
 
 
 def _stat(pid: int) -> list[str]:

@@ -137,10 +137,10 @@ def test_the_search_gives_way_and_tells_the_students_code_no_answer(grader, vari
     answers, runs = {"a": RIGHT.replace("n - lost", "n + lost")}, []
     verdict, run = grader.verdict(PROBLEM, variant, answers, 1), conversation._run
 
-    def overheard(student, request, favoured):
+    def overheard(student, request, watch):
         said = b"".join(message for message, _ in request.messages)
         runs.append((os.getpriority(os.PRIO_PROCESS, student.pid), said))
-        return run(student, request, favoured)
+        return run(student, request, watch)
 
     monkeypatch.setattr(conversation, "_run", overheard)
     assert grader.explain(PROBLEM, variant, answers, 1, verdict)["a"].pointers

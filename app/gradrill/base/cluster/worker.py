@@ -24,6 +24,7 @@ from gradrill_graders.files.shelf import SHELF, MissingFiles
 from gradrill_graders.jobs import Broken, Done, Job, ProblemError
 from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
 from gradrill_graders.judging.grader import Backend
+from gradrill_graders.judging.places import MAX_SLOW
 from gradrill_graders.sandbox import SandboxError
 
 _THIS_HOST = f"{ANY_WORKER}:{socket.gethostname()}"
@@ -42,7 +43,7 @@ def work(url: str, slots: int, stop: threading.Event) -> None:
     redis, workers = broker.connect(url), []
     with (
         SHELF.supplied_by(partial(_file, redis)),
-        closing(LocalBackend()) as live,
+        closing(LocalBackend(places=slots)) as live,
         closing(LocalBackend(niceness=LOW_PRIORITY)) as niced,
     ):
         live.start()
@@ -55,7 +56,8 @@ def work(url: str, slots: int, stop: threading.Event) -> None:
             reply = _reply(niced if delivery["routing_key"] == BACKGROUND else live, job)
             return msgspec.json.encode(reply).decode()
 
-        for queue, n in {MARKING: slots, QUICK: slots, BACKGROUND: max(slots // 2, 2)}.items():
+        threads = {MARKING: slots + MAX_SLOW, QUICK: slots, BACKGROUND: max(slots // 2, 2)}
+        for queue, n in threads.items():
             app: Any = broker.celery_app(url)
             app.task(do, name=broker.TASK, bind=True, shared=False)
             app.set_default()  # where the pools' threads look the task up

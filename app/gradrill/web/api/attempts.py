@@ -2,7 +2,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.web.dependencies import App, IdempotencyKey, Paged, User
-from gradrill.web.lanes import SAVES
+from gradrill.web.lanes import PREVIEWS, SAVES
 from gradrill.web.svg import Svg
 from gradrill.web.waiting import Received, Until, Wait, explained
 from gradrill.work.attempts import answering, assistance, dealing, drafts, finding
@@ -124,9 +124,9 @@ def get_solution_figure(
 
 
 @router.post("/attempts/{id}/preview")
-def preview(app: App, account: User, id: str, body: AnswersIn) -> dict[str, Reading]:
+async def preview(app: App, account: User, id: str, body: AnswersIn) -> dict[str, Reading]:
     """How each typed answer is read, by part id. It is free, and says nothing of the key."""
-    return answering.preview(app, account, id, body.answers)
+    return await PREVIEWS.run_for(account.id, answering.preview, app, account, id, body.answers)
 
 
 @router.post("/attempts/{id}/examples")

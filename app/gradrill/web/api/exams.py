@@ -2,7 +2,7 @@ from fastapi import APIRouter
 
 from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.dependencies import App, IdempotencyKey, Paged, User
-from gradrill.web.lanes import SITTINGS, STARTS
+from gradrill.web.lanes import MOCKS, SITTINGS
 from gradrill.web.waiting import Received, Wait, finished, finished_and_named
 from gradrill.work.exams import sittings
 from gradrill.work.exams.papers import PAPERS
@@ -21,7 +21,7 @@ async def start_exam(
     app: App, account: User, body: ExamIn, idempotency_key: IdempotencyKey = None
 ) -> ExamOut:
     """Start the clock on fresh variants. Answer with each attempt's draft."""
-    id = await STARTS.run(start_mock, app, account, body, idempotency_key or None)
+    id = await MOCKS.run_for(account.id, start_mock, app, account, body, idempotency_key or None)
     return ExamOut.in_full(await finished(app, account, id))
 
 

@@ -10,7 +10,7 @@ from gradrill.base.fields import Slug
 from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.dependencies import App, User
-from gradrill.web.lanes import SITTINGS, STARTS, STOPS
+from gradrill.web.lanes import MOCKS, SITTINGS, STOPS
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visit, Visiting
 from gradrill.web.waiting import Received, finished
@@ -63,7 +63,8 @@ def exams_page(visit: Visiting, page: Annotated[int, Query(ge=1, le=10**6)] = 1)
 @router.post("")
 async def start_exam(visit: Visiting, choices: Annotated[Choices, Form()]) -> Response:
     try:
-        id = await STARTS.run(start_mock, visit.app, visit.account, choices.as_request(), None)
+        account, paper = visit.account, choices.as_request()
+        id = await MOCKS.run_for(account.id, start_mock, visit.app, account, paper, None)
     except Refusal as refusal:
         return await run_in_threadpool(exams_page, visit.showing(refusal, choices=choices))
     return redirect(f"/exams/{id}")
@@ -132,11 +133,17 @@ def mark_late_text(app: App, account: User, id: str) -> Response:
 @router.get("/{id}/paper")
 async def printed_paper(visit: Visiting, id: str) -> Response:
     sitting = await finished(visit.app, visit.account, id)
-    return visit.render("exams/sheet.html", sitting=sitting, solutions=False)
+    return await _printed(visit, sitting, solutions=False)
 
 
 @router.get("/{id}/solutions")
 async def printed_solutions(visit: Visiting, id: str) -> Response:
     sitting = await finished(visit.app, visit.account, id)
     sitting.require_solutions()
-    return visit.render("exams/sheet.html", sitting=sitting, solutions=True)
+    return await _printed(visit, sitting, solutions=True)
+
+
+async def _printed(visit: Visit, sitting: sittings.Sitting, *, solutions: bool) -> Response:
+    return await MOCKS.run_for(
+        visit.account.id, visit.render, "exams/sheet.html", sitting=sitting, solutions=solutions
+    )

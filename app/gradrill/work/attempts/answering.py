@@ -3,7 +3,9 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
+from anyio import to_thread
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
@@ -24,7 +26,7 @@ from gradrill.work.rules import room
 from gradrill.work.rules.disclosure import Disclosure, disclosure_of
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.judging.judges import random_seed
-from gradrill_graders.reports import Grade, OwnRun, Reading, Variant
+from gradrill_graders.reports import Grade, OwnRun, Reading
 
 _SEED = select(Submission.seed).filter_by(attempt_id=bindparam("id"), digest=bindparam("digest"))
 
@@ -90,30 +92,29 @@ def find_submission(database: Database, account: Account, id: str) -> Sent:
 async def run_examples(app: WorkContext, account: Account, id: str, answers: Answers) -> Grade:
     """It runs the student's code, so it waits its turn in the grading queue."""
     app.count("example runs", account.id)
-    return await app.grading.run(
-        account.id, lambda: app.grader.grade(*_as_set(app, account, id, answers), answers, None)
-    )
+    attempt = await to_thread.run_sync(_as_set, app, account, id, answers)
+    source, variant = attempt.version.source, attempt.variant
+    return await app.grading.run(attempt, lambda: app.grader.grade(source, variant, answers, None))
 
 
 async def run_input(
     app: WorkContext, account: Account, id: str, part: str, code: str, input: str
 ) -> OwnRun:
     """It says nothing of what is right, so it is allowed wherever the examples are."""
-
-    def run() -> OwnRun:
-        source, variant = _as_set(app, account, id, {part: code})
-        if not any(shown.id == part and shown.kind == "code" for shown in variant.parts):
-            raise Invalid("Only code can be run.")
-        return app.grader.run_input(source, variant, part, code, input)
-
     app.count("example runs", account.id)
-    return await app.grading.run(account.id, run)
+    attempt = await to_thread.run_sync(_as_set, app, account, id, {part: code})
+    source, variant = attempt.version.source, attempt.variant
+    if not any(shown.id == part and shown.kind == "code" for shown in variant.parts):
+        raise Invalid("Only code can be run.")
+    run = partial(app.grader.run_input, source, variant, part, code, input)
+    return await app.grading.run(attempt, run)
 
 
 def preview(app: Context, account: Account, id: str, answers: Answers) -> dict[str, Reading]:
     """Done at once, since it must not queue behind anybody's code."""
     app.count("previews", account.id)
-    return app.grader.read(*_as_set(app, account, id, answers), answers)
+    attempt = _as_set(app, account, id, answers)
+    return app.grader.read(attempt.version.source, attempt.variant, answers)
 
 
 def new_submission(attempt: Attempt, answers: Answers, key: str | None, at: datetime) -> Submission:
@@ -158,8 +159,8 @@ def _sent_before(
     return earlier
 
 
-def _as_set(app: Context, account: Account, id: str, answers: Answers) -> tuple[str, Variant]:
+def _as_set(app: Context, account: Account, id: str, answers: Answers) -> Attempt:
     with app.database.reading() as session:
         attempt = own_attempt(session, account, id, WITH_SOURCE)
         check_parts(attempt.variant, answers)
-        return attempt.version.source, attempt.variant
+        return attempt

@@ -31,6 +31,13 @@ def claim(database: Database, count: int) -> Sequence[tuple[str, str]]:
     return found
 
 
+def renew(database: Database, ids: Collection[str]) -> None:
+    if ids:
+        with database.writing() as session:
+            held = update(Submission).where(Submission.id.in_(ids), Submission.pending)
+            session.connection().execute(held.values(claimed_until=now() + CLAIM))
+
+
 def release_claims(database: Database) -> None:
     """So that a server that has just restarted need not wait for its former self."""
     with database.writing() as session:

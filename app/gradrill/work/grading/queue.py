@@ -1,7 +1,8 @@
 """One process's grading threads.
 
-A submission that a student is waiting on goes straight to them. The rest, such as a whole exam's,
-wait in the database and are taken a few at a time, so they never make a long queue in its way.
+A submission that a student is waiting on goes straight to them, ahead of practice if it is for
+credit. The rest, such as a whole exam's, wait in the database and are taken a few at a time, so
+they never make a long queue in its way.
 """
 
 import logging
@@ -22,12 +23,14 @@ from gradrill.work.grading import claims
 from gradrill.work.grading.recording import Work, grade_submission
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill_graders.judging.grader import Grader
+from gradrill_graders.judging.places import MAX_SLOW
 from gradrill_graders.sandbox import SandboxError
 
 MAX_QUEUED = 2000
 MAX_BACKLOG = 200  # of one account
 _BATCH = 24
 _HEAD_START_SECONDS = 0.0001
+_RENEW_SECONDS = 5
 _RETRY_AFTER = {"Retry-After": "5"}
 
 Result = TypeVar("Result")
@@ -43,15 +46,17 @@ class GradingQueue:
     def __init__(self, database: Database, grader: Grader, workers: int) -> None:
         self._database, self._grader = database, grader
         self._enough = workers + _BATCH // 2
-        self._under_way: set[str] = set()
+        self._under_way: dict[str, float] = {}  # and since when
+        self._taken = 0  # of those, from the database
         self._awaited: dict[str, Awaited] = {}
         self._lock = threading.RLock()
         self._has_backlog, self._wake = False, threading.Event()
         claims.release_claims(database)
         self._stack = stack = ExitStack()
-        self._threads = stack.enter_context(closing(FairThreads(workers)))
+        self._threads = stack.enter_context(closing(FairThreads(workers + MAX_SLOW)))
         stack.enter_context(every(1, self._take_pending, self._wake))
         stack.enter_context(every(0.25, self._learn_of_others))
+        stack.enter_context(every(_RENEW_SECONDS, self._renew_claims))
         stack.enter_context(every(5, lambda: metrics.PENDING.set(claims.length(database))))
 
     def refusal(self, account_id: str) -> Unavailable | TooOften | None:
@@ -86,17 +91,17 @@ class GradingQueue:
         with self._lock:
             return self._awaited.setdefault(submission_id, Future())
 
-    async def run(self, account_id: str, job: Callable[[], Result]) -> Result:
-        """Do something that runs a user's code, in this account's turn."""
-        if refusal := self.refusal(account_id):
+    async def run(self, attempt: Attempt, job: Callable[[], Result]) -> Result:
+        """Do something that runs a user's code, in their turn."""
+        if refusal := self.refusal(attempt.account_id):
             raise refusal
-        return await self._threads.run(account_id, job)
+        return await self._threads.run(attempt.account_id, job, urgent=attempt.for_credit)
 
     def close(self) -> None:
         self._stack.close()
 
     def _take_pending(self) -> None:
-        while self._threads.admitted < self._enough:
+        while self._taken < self._enough:
             batch = claims.claim(self._database, _BATCH)
             for account_id, submission_id in batch:
                 self._enqueue(account_id, submission_id, None)
@@ -108,15 +113,24 @@ class GradingQueue:
     def _learn_of_others(self) -> None:
         """Learns, in one query for all who wait, what other processes have graded."""
         with self._lock:
-            ids = self._awaited.keys() - self._under_way
+            ids = self._awaited.keys() - self._under_way.keys()
         for id in ids - claims.still_pending(self._database, ids) if ids else ():
             self._announce(id, None)
+
+    def _renew_claims(self) -> None:
+        """Or other processes would each start on a submission that trains for a minute."""
+        with self._lock:
+            before = time.monotonic() - _RENEW_SECONDS
+            slow = [id for id, since in self._under_way.items() if since < before]
+        claims.renew(self._database, slow)
 
     def _enqueue(self, account_id: str, id: str, work: Work | None) -> None:
         with self._lock:
             if id not in self._under_way:
-                self._under_way.add(id)
-                self._threads.submit(account_id, partial(self._grade, id, work))
+                self._under_way[id] = time.monotonic()
+                self._taken += not work
+                urgent = bool(work and work[1].for_credit)
+                self._threads.submit(account_id, partial(self._grade, id, work), urgent=urgent)
 
     def _grade(self, id: str, work: Work | None) -> None:
         try:
@@ -127,8 +141,9 @@ class GradingQueue:
             log.exception("Submission %s stays pending, and will be tried again", id)
         finally:
             with self._lock:
-                self._under_way.remove(id)
-            if self._has_backlog and self._threads.admitted < self._enough:
+                del self._under_way[id]
+                self._taken -= not work
+            if self._has_backlog and self._taken < self._enough:
                 self._wake.set()
 
     def _announce(self, id: str, grading: Grading | None) -> None:

@@ -1,0 +1,101 @@
+"""Shares this host between submissions, so that a slow or greedy one never holds up a quick one.
+
+A job starts in one of a few places. If its student's process runs for longer than a right answer
+usually does, it gives that place up and carries on beside them, at a priority that keeps falling.
+If such processes have together taken too much memory, the large ones pause until there is room.
+Neither waiting nor pausing counts against a time limit, so none of this changes a mark.
+"""
+
+import math
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from gradrill_graders.sandbox.clock import Usage, Watch, give_way
+
+MAX_SLOW = 64  # jobs that a caller should allow for, beyond the places
+QUICK_SECONDS = 0.03
+SMALL_MIB = 32
+MIB_PER_PLACE = 128
+# One for each doubling of its time. Lower still, and a busy host would starve it.
+_NICENESS = (5, 7, 9, 11, 13)
+
+
+@dataclass(eq=False)
+class _Job:
+    has_place: bool = True
+    seconds: dict[int, float] = field(default_factory=dict)  # of each process that it has had
+
+
+class Places:
+    """Safe to share between threads."""
+
+    def __init__(self, count: int) -> None:
+        self._free = threading.Semaphore(count)
+        self._budget = count * MIB_PER_PLACE
+        self._large: dict[_Job, float] = {}  # their sizes, in the order in which they grew
+        self._room = threading.Condition()
+        self._taken = 0
+        self._lull = threading.Condition()
+
+    @contextmanager
+    def place(self) -> Iterator[Watch]:
+        """Waits for one, and gives what must watch the job's processes."""
+        self._free.acquire()
+        with self._lull:
+            self._taken += 1
+        job = _Job()
+        try:
+            yield partial(self._watch, job)
+        finally:
+            self._step_aside(job)
+            with self._room:
+                if self._large.pop(job, None):
+                    self._room.notify_all()
+
+    def wait_for_lull(self, seconds: float) -> None:
+        """Until no quick job is under way."""
+        with self._lull:
+            self._lull.wait_for(lambda: not self._taken, seconds)
+
+    def _watch(self, job: _Job, usage: Usage) -> bool:
+        job.seconds[usage.pid] = usage.seconds
+        if (seconds := sum(job.seconds.values())) > QUICK_SECONDS:
+            self._step_aside(job)
+            doublings = int(math.log2(seconds / QUICK_SECONDS))
+            give_way(usage.pid, _NICENESS[min(doublings, len(_NICENESS) - 1)])
+        return usage.grown_mib > SMALL_MIB and self._make_room(job, usage)
+
+    def _step_aside(self, job: _Job) -> None:
+        if job.has_place:
+            job.has_place = False
+            self._free.release()
+            with self._lull:
+                self._taken -= 1
+                if not self._taken:
+                    self._lull.notify_all()
+
+    def _make_room(self, job: _Job, usage: Usage) -> bool:
+        """Whether it had to pause. The first to grow never does, so all finish in the end."""
+
+        def fits() -> bool:
+            return next(iter(self._large)) is job or sum(self._large.values()) <= self._budget
+
+        self._step_aside(job)
+        with self._room:
+            self._large[job] = usage.grown_mib
+            if fits():
+                return False
+            _signal(usage.pid, signal.SIGSTOP)
+            self._room.wait_for(fits)
+            _signal(usage.pid, signal.SIGCONT)
+            return True
+
+
+def _signal(pid: int, which: signal.Signals) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(pid, which)
