@@ -52,7 +52,7 @@ class Lane:
     def __init__(self, name: str, width: int, patience: float = 0) -> None:
         self._width, self._patience = width, patience
         self._limiter = RunVar[CapacityLimiter](name)
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
     @property
     def limiter(self) -> CapacityLimiter:
@@ -79,7 +79,7 @@ class Lane:
         **options: Given.kwargs,
     ) -> Result:
         """Owners take turns, so that one who asks for much holds up nobody else."""
-        async with self._turns.setdefault(owner, asyncio.Lock()):
+        async with self._turns.setdefault((self.limiter, owner), asyncio.Lock()):
             return await self.run(work, *arguments, **options)
 
 
