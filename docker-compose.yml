@@ -27,6 +27,7 @@ services:
       GRADRILL_DATABASE_URL: postgresql://gradrill:${POSTGRES_PASSWORD:?Set it in .env}@postgres:5432/gradrill
       GRADRILL_BROKER_URL: &broker redis://:${REDIS_PASSWORD:?Set it in .env}@redis:6379/0
       GRADRILL_WORKERS: ${WEB_JOBS:-16}
+      GRADRILL_LIBRARIES: ${GRADRILL_LIBRARIES:-}
       GRADRILL_METRICS_HOST: ${GRADRILL_METRICS_HOST:-}
       GRADRILL_METRICS_PORT: ${GRADRILL_METRICS_PORT:-}
       GRADRILL_URL: ${GRADRILL_URL:-}
@@ -56,6 +57,7 @@ services:
     environment:
       GRADRILL_BROKER_URL: *broker
       GRADRILL_WORKERS: ${WORKER_SLOTS:-8}
+      GRADRILL_LIBRARIES: ${GRADRILL_LIBRARIES:-}
     networks: [grading]
     depends_on:
       redis: { condition: service_healthy }

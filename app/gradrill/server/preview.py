@@ -15,6 +15,9 @@ from gradrill.web.failures import handle_failures
 from gradrill.web.guards import Guards
 from gradrill.web.pages import previews
 from gradrill.web.rendering import STATIC, render
+from gradrill.web.sending import FileBytes
+from gradrill_graders.files.pinning import files_of
+from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.verdicts import Unreadable
 
@@ -42,6 +45,13 @@ def create_preview(grader: Grader, name: str, read: Callable[[], str]) -> tuple[
     @app.get("/authoring/{slug}/digest")
     def digest(slug: str) -> str:
         return digest_of(source(slug))
+
+    @app.get("/api/v1/files/{digest}")
+    def file(digest: str) -> Response:
+        for found in files_of(source(secret), "given", "picture"):
+            if found.content.digest == digest:
+                return FileBytes.of(found.name, found.role, found.content, SHELF.pieces(digest))
+        raise NotFound("The problem has no such file.")
 
     app.include_router(previews.router)
     app.dependency_overrides[stored_preview] = previewed

@@ -1,7 +1,6 @@
 """This host's judges, and the students' processes that they ask for."""
 
 import os
-import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +17,7 @@ from gradrill_graders.jobs import (
     MarkAnswers,
     Prepare,
     ProblemError,
+    Read,
     RunInput,
 )
 from gradrill_graders.judging.ahead import CasesAhead
@@ -27,7 +27,7 @@ from gradrill_graders.judging.places import Places
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError
 from gradrill_graders.sandbox.child import Child
 from gradrill_graders.sandbox.clock import Watch, give_way
-from gradrill_graders.sandbox.libraries import is_installed
+from gradrill_graders.sandbox.libraries import imported_by, likely_wanted, to_load
 from gradrill_graders.sandbox.supervisor import ForkServer
 
 __all__ = ["LOW_PRIORITY", "LocalBackend"]
@@ -40,7 +40,6 @@ _CORES = os.cpu_count() or 1
 _JUDGE = "gradrill_graders.judging.judge"
 _INSPECTOR = "gradrill_graders.checking.inspector"
 _STUDENT = "gradrill_graders.code.runner"
-_LIBRARY_IMPORT = re.compile(r"^(?:import|from) (scipy|torch)\b", re.MULTILINE)
 
 
 class LocalBackend:
@@ -57,6 +56,7 @@ class LocalBackend:
         self._explainers = IdleJudges(_WARM_EXPLAINERS)  # apart, as a priority cannot be raised
         self._explaining = threading.Semaphore(max(_CORES // 2, 1))
         self._ahead = CasesAhead(self._draw_ahead, self._idle[_JUDGE].put_back)
+        self._warming = ThreadPoolExecutor(1, "warming")
         self._working: set[Judge] = set()
         self._lock = threading.Lock()
 
@@ -69,6 +69,8 @@ class LocalBackend:
 
     def close(self) -> None:
         self._ahead.close()
+        warming, self._warming = self._warming, ThreadPoolExecutor(1, "warming")
+        warming.shutdown(cancel_futures=True)
         for idle in (*self._idle.values(), self._explainers):
             idle.close()
         while self._servers:
@@ -87,6 +89,8 @@ class LocalBackend:
     def _do(self, job: Job) -> bytes:
         if isinstance(job, Explain) and job.background:
             return self._in_background(job)
+        if isinstance(job, Read) and (wanted := likely_wanted(job.source, job.answers.values())):
+            self._warming.submit(self._server, _STUDENT, wanted)  # while they are still typing
         if not isinstance(job, MarkAnswers | Explain | RunInput):  # it runs no student's code
             return self._in_foreground(job)
         with self._places.place() as watch:
@@ -157,17 +161,16 @@ class LocalBackend:
             self._working.remove(judge)
 
     def _student(self, judge: Judge, libraries: Sequence[str]) -> AbstractContextManager[Child]:
-        return self._server(_STUDENT, filter(is_installed, libraries)).child(judge.given)
+        return self._server(_STUDENT, libraries).child(judge.given)
 
     def _spawn(self, entry: str, source: str) -> Judge:
         folder = SHELF.folder(files_of(source, "given", "kept"))
         given = SHELF.folder(files_of(source, "given"))
         python = "\n".join([source, *(folder.module_texts if folder else ())])
-        libraries = filter(is_installed, set(_LIBRARY_IMPORT.findall(python)))
-        return Judge(source, self._server(entry, libraries).spawn(folder), folder, given)
+        return Judge(source, self._server(entry, imported_by(python)).spawn(folder), folder, given)
 
     def _server(self, entry: str, libraries: Iterable[str] = ()) -> ForkServer:
-        key = (entry, "numpy", *sorted(set(libraries)))
+        key = (entry, *to_load(libraries))
         with self._lock:
             starting = self._starting[key]
         with starting:

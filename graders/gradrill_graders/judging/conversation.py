@@ -73,9 +73,12 @@ def _last_words(child: Child) -> bytes:
 def _run(student: Child, run: Run, watch: Watch | None) -> list[Reply]:
     replies: list[Reply] = []
     used, bytes_left = 0.0, MAX_MESSAGE_BYTES
-    student.send_all([message for message, _ in run.messages], watch)
+    student.send_all([message for message, _ in run.messages], watch, singly=run.timed)
     for _, seconds in run.messages:
+        before = run.timed and student.processor_seconds()
         reply = _reply(student, min(seconds, run.seconds_in_all - used))
+        if run.timed:
+            reply.processor = student.processor_seconds() - before
         reply.printed, reply.seconds = student.output.take(), student.clock.read() - used
         used += reply.seconds
         bytes_left -= len(reply.body) + len(reply.printed)

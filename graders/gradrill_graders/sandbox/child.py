@@ -6,6 +6,7 @@ import select
 import signal
 import socket
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal
@@ -40,6 +41,7 @@ class Child:
         self._reap, self._drop = reap, drop
         self._hung_up = self._stopped = self._said_all = False
         self._unsent, self._received = bytearray(), bytearray()
+        self._held: deque[bytes] = deque()
         os.set_blocking(output, False)
         self._poll = select.poll()
         self._poll.register(output, select.POLLIN)
@@ -55,12 +57,20 @@ class Child:
         self.clock = Clock(self.pid)
         self._write_channel()
 
-    def send_all(self, messages: Sequence[bytes], watch: Watch | None = None) -> None:
-        """Everything that this child will be told. It ends a page of output with each reply."""
-        self._unsent += b"".join(map(frame, messages))
-        self._said_all = True
+    def send_all(
+        self, messages: Sequence[bytes], watch: Watch | None = None, *, singly: bool = False
+    ) -> None:
+        """Everything that this child will be told. It ends a page of output with each reply.
+
+        If `singly`, each message is held back until its reply is asked for.
+        """
         self.output.breaks_expected = len(messages)
         self.clock = Clock(self.pid, watch)
+        if singly:
+            self._held += messages
+            return
+        self._unsent += b"".join(map(frame, messages))
+        self._said_all = True
         self._write_channel()
         if not self._unsent:
             # It hangs up when it is done, which usually spares us waking for each reply.
@@ -70,6 +80,8 @@ class Child:
 
     def receive(self, seconds: float) -> bytes:
         """The child's next message, if it comes within that time by the child's clock."""
+        if self._held:
+            self._unsent += frame(self._held.popleft())
         used = self.clock.read()
         deadline = used + seconds
         while (end := self._end_of_message()) is None:
@@ -87,6 +99,13 @@ class Child:
         message = bytes(self._received[HEADER.size : end])
         del self._received[:end]
         return message
+
+    def processor_seconds(self) -> float:
+        """Exactly how long it has spent running, which the kernel keeps and it cannot alter."""
+        try:
+            return time.clock_gettime(~self.pid << 3 | 2)  # as clock_getcpuclockid makes it
+        except OSError:  # it has gone
+            return 0
 
     def interrupt(self) -> None:
         """Ask the child to say where it has got to."""
