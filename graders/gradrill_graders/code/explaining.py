@@ -17,6 +17,7 @@ from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.lookalikes import Lookalikes
 from gradrill_graders.code.patterns import pattern_in
 from gradrill_graders.code.repair import Repair
+from gradrill_graders.code.slices import lines_of_wrong_results
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.trying import Results, try_answer
 from gradrill_graders.reports import CaseResult, Explanation, PartGrade, Pointer
@@ -59,7 +60,8 @@ def explain_code(
         if fresh:
             repair = Repair(code, results, probe, budget, fresh)
             known = partial(alike.known, () if is_one_slip else why.mistakes)
-            why = replace(why, pointers=tuple(_pointers(repair, known, is_one_slip=is_one_slip)))
+            pointers = _pointers(repair, known, is_one_slip=is_one_slip)
+            why = replace(why, pointers=tuple(pointers or lines_of_wrong_results(code, results)))
     return why
 
 
@@ -71,8 +73,9 @@ def _pointers(
         repair.with_one_edit(COMMON, 0.6)
         or repair.with_one_edit(PLAUSIBLE, 0.65)
         or (is_one_slip and repair.with_one_edit(RARE, 0.75))
-        or repair.with_two_edits(known(0.8), 0.85)
+        or repair.with_two_edits(known(0.8), 0.8, thoroughly=False)
         or repair.with_one_edit(RARE, 0.85)
+        or repair.with_two_edits(known(0.85), 0.9, thoroughly=True)
         or repair.in_part(1)
     )
 

@@ -4,6 +4,7 @@ These are free mistakes, which are edits of the model solution; two mistakes in 
 mistake in one result, where another result is wrong for some other reason.
 """
 
+import ast
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from gradrill_graders.code.calls import Call, stopped_the_program
 from gradrill_graders.code.comparison import close
 from gradrill_graders.code.diagnosis import Evidence, gives_the_same
 from gradrill_graders.code.edits import BASIC, COMMON, PLAUSIBLE, Edit, difference, edits_of, kinds
+from gradrill_graders.code.edits.sites import Scope
 from gradrill_graders.code.listing import imports_of
 from gradrill_graders.code.nearness import Gauge, arrays_in, right_outputs
 from gradrill_graders.code.task import Code
@@ -84,17 +86,30 @@ class Lookalikes:
         common = [edit for edit in edits if edit.rank <= COMMON]
         rest = [edit for edit in edits if edit.rank > COMMON and edit.kind not in added]
         slips = self._slips(common, until) or self._slips(rest, until)
-        advice = " ".join(kind.message for kind in slips[:2])  # results cannot tell them apart
+        for slip in slips:
+            if ignored := sorted(self._used(solution) - self._used(slip.source)):
+                lead = "Your results are those of a right solution that makes no use of"
+                return (Diagnosis("argument-ignored", f"{lead} `{ignored[0]}`."),)
+        found = list(dict.fromkeys(slip.mistakes[0] for slip in slips))
+        advice = " ".join(kind.message for kind in found[:2])  # results cannot tell them apart
         lead = "A right solution with one slip gives the same results as yours."
-        return tuple(Diagnosis(kind.id, f"{lead} {advice}") for kind in slips[:1])
+        return tuple(Diagnosis(kind.id, f"{lead} {advice}") for kind in found[:1])
 
-    def _slips(self, edits: list[Edit], until: float) -> list[Diagnosis]:
+    def _slips(self, edits: list[Edit], until: float) -> list[_Suspect]:
         suspects = [
             _Suspect((kinds.made_by(edit.kind),), edit.made_to(self._code.solution) or "", edit)
             for edit in edits
         ]
         suspects.sort(key=lambda suspect: kinds.strangeness(suspect.mistakes[0]))
-        return list(dict.fromkeys(s.mistakes[0] for s in self._matching(suspects, until)))
+        return list(self._matching(suspects, until))
+
+    def _used(self, source: str) -> set[str]:
+        """The arguments of the failing function that this solution reads."""
+        for node in ast.parse(source).body:
+            if isinstance(node, ast.FunctionDef) and node.name == self._probe.name:
+                reads = Scope(node).reads
+                return {name for name in self._probe.parameters if reads[name]}
+        return set()
 
     def pair(self, until: float) -> tuple[Diagnosis, ...]:
         if not self._is_telling:
@@ -134,8 +149,9 @@ class Lookalikes:
     def _pairs(self) -> Iterator[_Suspect]:
         """Of those that run on their own, one for each different result, the listed ones first."""
         singles: dict[Hashable, _Suspect] = {}
+        left_out = [s for s in self._seen if s.mistakes == (kinds.MISSING_TERM,)]
         basic = [s for s in self._seen if s.edit and s.edit.rank == BASIC]
-        for suspect in (*self._listed, *basic):
+        for suspect in (*self._listed, *basic, *left_out):
             if prints := self._seen.get(suspect):
                 right = prints == self._gauge.prints(list(self._probe.outputs.values()))
                 if not right or suspect in self._listed:
@@ -145,8 +161,9 @@ class Lookalikes:
             assert first.edit
             assert second.edit
             source = first.edit.made_to(self._code.solution, second.edit)
-            if source and first.mistakes != second.mistakes:
-                yield _Suspect(first.mistakes + second.mistakes, source)
+            is_free = first not in self._listed  # and so is the second
+            if source and (is_free or first.mistakes != second.mistakes):
+                yield _Suspect(tuple(dict.fromkeys(first.mistakes + second.mistakes)), source)
 
     def _screen(self, suspects: list[_Suspect], until: float) -> None:
         waiting = [suspect for suspect in suspects if suspect not in self._seen]

@@ -76,10 +76,12 @@ class Repair:
         leads = ["A small change here makes every test pass.", *["Or the slip may be here."] * 2]
         return self._pointers(zip(steps, leads, strict=False))
 
-    def with_two_edits(self, known: Mapping[Hashable, float], until: float) -> list[Pointer]:
+    def with_two_edits(
+        self, known: Mapping[Hashable, float], until: float, *, thoroughly: bool
+    ) -> list[Pointer]:
         """`known` weighs the prints of results, on the probe, that are one slip from right."""
         firsts = self._first.promising(known, until)
-        for rank, count in _FOLLOWED:
+        for rank, count in _FOLLOWED if thoroughly else _FOLLOWED[:2]:
             for first in firsts[:count]:
                 if first not in self._seconds:
                     self._seconds[first] = self._after(first)
@@ -130,11 +132,16 @@ class Repair:
 
     def _pointers(self, told: Iterable[tuple[_Step, str]]) -> list[Pointer]:
         pointers: dict[int, Pointer] = {}
+        told = list(told)
         for step, lead in told:
             kind = step.edit.kind
             for line in step.lines:
                 place = self.listing.place(line)
                 pointers.setdefault(line, Pointer(line, place, kind.id, f"{lead} {kind.message}"))
+        for step, _ in told:
+            for line in (line + step.lines[0] - step.edit.lines[0] for line in step.edit.later):
+                place, message = self.listing.place(line), "Or the step may belong here."
+                pointers.setdefault(line, Pointer(line, place, step.edit.kind.id, message))
         return list(pointers.values())[:MAX_POINTERS]
 
 
@@ -156,7 +163,7 @@ class _Search:
         steps = {tuple(s.program.items()): s for s in reversed(self._steps(rank, until))}
         new = [step for key, step in reversed(steps.items()) if key not in self._tried]
         # A line that a passing case ran too is less suspect.
-        new.sort(key=lambda s: (s.rank, self._trusted.issuperset(s.lines), s.edit.rank))
+        new.sort(key=lambda s: (self._trusted.issuperset(s.lines), s.rank, s.edit.rank))
         tried = self._try(new, [self._probe], self._seconds, until)
         self._tried |= {tuple(step.program.items()): step for step in tried}
         self._reached = rank if len(tried) == len(new) else self._reached

@@ -129,7 +129,7 @@ def test_without_pointing_there_is_still_a_free_mistake_and_a_pattern(graded):
 
 
 def test_a_term_dropped_from_the_model_solution_is_called_missing(graded):
-    grade = graded(RIGHT.replace("(n - lost)", "n"), pointing=False)
+    grade = graded(RIGHT.replace("(row - centre)", "row"), pointing=False)
     assert [mistake.id for mistake in grade.mistakes] == ["missing-term"]
 
 
@@ -175,7 +175,7 @@ def test_a_notebook_is_pointed_to_by_cell(graded):
 
 @pytest.mark.long
 def test_a_wrong_method_gets_no_line(graded):
-    grade = graded("def moments(X, lost):\n    return X.mean(0), X.max(0) - X.min(0)\n")
+    grade = graded("def moments(X, lost):\n    return X[0] + X[1], X.max(0) - X.min(0)\n")
     assert not grade.pointed_lines
     assert not grade.mistakes
 

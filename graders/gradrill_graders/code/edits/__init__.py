@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise, takewhile
 
-from gradrill_graders.code.edits import calls, formulas, kinds, omissions, steps
+from gradrill_graders.code.edits import borrowings, calls, formulas, idioms, kinds, omissions, steps
 from gradrill_graders.code.edits.sites import BASIC, COMMON, PLAUSIBLE, RARE, Text, sites
 from gradrill_graders.code.messages import Sort
 from gradrill_graders.reports import MAX_POINTERS
@@ -31,10 +31,16 @@ _OPERATORS = (
     formulas.variables,
     formulas.orders,
     formulas.indices,
+    formulas.windows,
     calls.calls,
     steps.statements,
     steps.places,
     omissions.omissions,
+    idioms.products,
+    idioms.reductions,
+    idioms.matrices,
+    idioms.uncalled,
+    borrowings.borrowings,
 )
 _BASIC_OPERATORS = _OPERATORS[:4]
 
@@ -43,13 +49,17 @@ Splice = tuple[int, int, str]  # from one byte up to another, and the new text
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """`lines` are those to point to, and `statement` is the first line of the one it is in."""
+    """`lines` are those to point to, and `statement` is the first line of the one it is in.
+
+    A step that is missing after a statement could as well go on the lines of `later`.
+    """
 
     kind: Diagnosis
     rank: int
     splices: tuple[Splice, ...]
     lines: tuple[int, ...]
     statement: int
+    later: tuple[int, ...] = ()
 
     def made_to(self, source: str, *others: "Edit") -> str | None:
         """None if the edits overlap."""
@@ -81,7 +91,9 @@ def edits_of(
                 if splices in found and found[splices].rank <= rank:
                     continue
                 lines = lines or (bisect_right(text.starts, start) - 1,)
-                edit = found[splices] = Edit(kind, rank, splices, lines, site.statement.lineno)
+                later = site.next_use(start, end) if kind is kinds.MISSING_STEP else ()
+                edit = Edit(kind, rank, splices, lines, site.statement.lineno, later)
+                found[splices] = edit
                 if habit and rank < RARE:
                     habits[habit].append(edit)
     for alike in habits.values():

@@ -27,7 +27,9 @@ _EASILY_CONFUSED = """
     softmax log_softmax, diag trace, repeat tile, allclose array_equal, reshape transpose,
     view permute, flatten squeeze, size shape, triu_indices tril_indices,
     ReLU Tanh Sigmoid LeakyReLU Identity, MaxPool2d AvgPool2d, max_pool2d avg_pool2d,
-    BatchNorm2d InstanceNorm2d, train eval, flip fliplr flipud
+    BatchNorm2d InstanceNorm2d, train eval, flip fliplr flipud, cov corrcoef,
+    variance pvariance stdev pstdev, greater greater_equal less less_equal, maximum logaddexp add,
+    sum cumsum, dot cross, eigvals eigvalsh svdvals, ravel diagonal
 """
 _FAMILIES = [family.split() for family in _EASILY_CONFUSED.split(",")]
 _ALONG_AN_AXIS = re.compile(
@@ -144,6 +146,9 @@ def _unwrapped(site: Site, node: ast.Call, name: str) -> Iterator[Change]:
         case "exp", [power]:
             shifts = (f"(§ - §.max(axis={axis}, keepdims=True))" for axis in (-1, 0))
             yield from site.become(kinds.OVERFLOW, COMMON, *shifts, node=power)
+        case "sigmoid" | "expit", [value]:
+            new = f"{site.text(node.func).removesuffix(name)}softmax({site.text(value)}, -1)"
+            yield from site.become(kinds.FUNCTION, COMMON, new)
         case "log", [value]:
             yield from site.become(kinds.OVERFLOW, COMMON, "(§ + 1e-300)", node=value)
         case "sqrt", [value]:

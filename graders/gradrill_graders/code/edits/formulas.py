@@ -159,6 +159,9 @@ def constants(site: Site) -> Iterator[Change]:
                 yield from site.become(
                     kinds.CONSTANT, COMMON if site.is_unused(name) else RARE, name
                 )
+    is_a_setting = isinstance(site.node, ast.Name) and site.node.id in site.scope.parameters
+    if is_a_setting and site.sort in ("whole", "real") and is_read(site):  # given its usual value
+        yield from site.become(kinds.VARIABLE, PLAUSIBLE, "0", "1", "2")
 
 
 def _is_a_limit(site: Site) -> bool:
@@ -183,7 +186,8 @@ def variables(site: Site) -> Iterator[Change]:
                     continue
                 alike = name[0] == old[0] or name[-1] == old[-1] or sort == site.sort == "whole"
                 rank = COMMON if site.is_unused(name) or alike else PLAUSIBLE
-                yield from site.become(kinds.VARIABLE, rank, name)
+                start, end = site.text.span(site.node)
+                yield Change(kinds.VARIABLE, rank, start, end, name, _renaming(old, name))
         case ast.Attribute(ast.Name("self"), old, ast.Load()):
             others = (f"self.{name}" for name in site.scope.attributes if name != old)
             yield from site.become(kinds.VARIABLE, COMMON, *others)
@@ -192,8 +196,12 @@ def variables(site: Site) -> Iterator[Change]:
         if not isinstance(site.node, ast.BinOp):
             yield from site.become(kinds.VARIABLE, PLAUSIBLE, *sizes(site))
         if not isinstance(site.node, ast.Name):
-            wholes = (name for name in site.names if site.sorts.get(name) == "whole")
-            yield from site.become(kinds.VARIABLE, PLAUSIBLE, *wholes)
+            yield from site.become(kinds.VARIABLE, PLAUSIBLE, *site.wholes)
+
+
+def _renaming(old: str, new: str) -> tuple[str, str]:
+    """Alike for `k_h` in place of `s_h`, and `k_w` in place of `s_w`."""
+    return (old[:-1], new[:-1]) if old[-1] == new[-1] and old[1:] and new[1:] else (old, new)
 
 
 def _family(sort: str) -> str:
@@ -242,9 +250,23 @@ def indices(site: Site) -> Iterator[Change]:
             case ast.Slice(None, ast.expr() as upper, None):
                 end = site.bracketed(upper)
                 others = [":", f"-{end}:", f"{end}:", f":-{end} - 1:-1"]
+                start_at, end_at = site.text.span(item)
+                yield Change(kinds.INDEX, COMMON, start_at, end_at, f"::{end}", "step")
             case ast.Slice(ast.expr() as lower, None, None):
                 start = site.bracketed(lower)
                 others = [":", f":{start}", f":-{start}", f":{start} - 1:-1"]
             case _:
                 others = [":"]
         yield from site.become(kinds.INDEX, PLAUSIBLE, *others, node=item)
+        if isinstance(item, ast.Constant):  # where a loop's counter belongs
+            yield from site.become(kinds.INDEX, COMMON, *site.wholes[:8], node=item)
+
+
+def windows(site: Site) -> Iterator[Change]:
+    """A slice ends its own length after its start."""
+    match site.node:
+        case ast.Slice(ast.expr() as lower, ast.BinOp() | ast.Name() as upper):
+            (start, end), first = site.text.span(upper), site.bracketed(lower)
+            for size in (part for part in ast.walk(upper) if site.sort_of(part) == "whole"):
+                new, habit = f"{first} + {site.bracketed(size)}", site.text(size)[:1]
+                yield Change(kinds.COUNT, COMMON, start, end, new, ("window", habit))

@@ -10,6 +10,7 @@ AXIS = Diagnosis("check-axis", "Check which axis is used, and how the shapes lin
 CONSTANT = Diagnosis("check-constant", "Check the constants.")
 COUNT = Diagnosis("check-count", "Check where a count, a size or an index starts and ends.")
 TRANSPOSE = Diagnosis("check-transpose", "Check which way round each matrix is.")
+PRODUCT = Diagnosis("check-product", "Check each product: is it inner, outer or entry by entry?")
 BRACKETS = Diagnosis("check-brackets", "Check the brackets, and what is worked out first.")
 FUNCTION = Diagnosis("check-function", "Check that each function does what you need of it.")
 OPTION = Diagnosis("check-option", "Check a call's options, including those left to a default.")

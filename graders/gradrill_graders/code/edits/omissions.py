@@ -79,8 +79,7 @@ def _of_an_array(site: Site, near: int) -> Iterator[Change]:
     elif isinstance(site.node, ast.Name) and site.parent is getattr(site.statement, "value", None):
         yield from site.become(kinds.COPY, PLAUSIBLE, "§.copy()")
     if isinstance(site.node, ast.Name):
-        wholes = [name for name in site.names if site.sorts.get(name) == "whole"]
-        picked = (f"§[{colon}{name}]" for name in wholes[:4] for colon in ("", ":"))
+        picked = (f"§[{colon}{name}]" for name in site.wholes[:4] for colon in ("", ":"))
         yield from site.become(kinds.INDEX, RARE, *picked)
         yield from site.become(kinds.CONSTANT, RARE, "(0 * §)")
         yield from site.become(kinds.MISSING_TERM, RARE, "(§ * (1 - §))", "(2 * § - 1)")
@@ -118,7 +117,7 @@ def _terms(site: Site, near: int) -> Iterator[Change]:
             shaped = f"(§ @ {name})", f"(§ + {NUMPY}.log({name}))", f"(§ * ({name} > 0))"
             yield from site.become(kinds.MISSING_TERM, rank, *shaped)
         if sort == "array" and site.is_unused(name):
-            picked = (f"(§ + {name}[{n}])" for n in site.names if site.sorts.get(n) == "whole")
+            picked = (f"(§ + {name}[{n}])" for n in site.wholes)
             spread = f"(§ + {name}[:, None, None])", f"(§ * {name}[:, None])"
             yield from site.become(kinds.MISSING_TERM, rank, *spread, *picked)
         if sort == "whole" and site.sort != "whole":

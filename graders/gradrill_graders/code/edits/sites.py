@@ -1,7 +1,7 @@
 """The places in a program at which it can be edited, and what is known of each."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,8 @@ from gradrill_graders.verdicts import Diagnosis
 BASIC, COMMON, PLAUSIBLE, RARE = range(4)
 NUMPY = '__import__("numpy")'  # whatever the program calls it
 _MAX_NAMES = 30
+_MAX_FORMULAS = 60
+_SHORT = 30  # characters
 
 
 class Change(NamedTuple):
@@ -53,6 +55,8 @@ class Scope:
         self.set_on: dict[str, int] = dict(outer.set_on) if outer else {}
         self.reads: Counter[str] = outer.reads if outer else Counter()
         self.parameters: list[str] = []
+        self.formulas: list[ast.expr] = []  # those that are short enough to be written twice
+        self.read_on: dict[str, set[int]] = defaultdict(set)
         self.attributes: dict[str, None] = outer.attributes if outer else {}  # of `self`
         for node in ast.walk(tree):
             match node:
@@ -61,8 +65,11 @@ class Scope:
                     self.set_on[name] = 0
                 case ast.Name(name, ast.Store()) | ast.MatchAs(name=str(name)):
                     self.set_on[name] = min(node.lineno, self.set_on.get(name, node.lineno))
-                case ast.Name(name) if not outer:
-                    self.reads[name] += 1
+                case ast.Name(name):
+                    self.reads[name] += not outer
+                    self.read_on[name].add(node.lineno)
+                case ast.BinOp() | ast.Subscript() if _is_short(node):
+                    self.formulas += [node] * (len(self.formulas) < _MAX_FORMULAS)
                 case ast.Attribute(ast.Name("self"), name, ast.Store()):
                     self.attributes[name] = None
 
@@ -104,6 +111,19 @@ class Site:
             line = self.statement.lineno
         known = [n for n, at in self.scope.set_on.items() if at <= line and n not in ("_", "self")]
         return sorted(known, key=lambda name: -self.scope.set_on[name])[:_MAX_NAMES]
+
+    @cached_property
+    def wholes(self) -> list[str]:
+        return [name for name in self.names if self.sorts.get(name) == "whole"]
+
+    def next_use(self, start: int, end: int) -> tuple[int, ...]:
+        """If these bytes are all that a variable is set to, the line on which it is next read."""
+        match self.statement:
+            case ast.Assign([ast.Name(name)], value):
+                first, last = self.text.span(value)
+                later = (n for n in self.scope.read_on[name] if n > (value.end_lineno or 0))
+                return tuple(sorted(later)[:1]) if start <= first and end >= last else ()
+        return ()
 
     def is_unused(self, name: str) -> bool:
         return not self.scope.reads[name]
@@ -159,7 +179,7 @@ def sites(source: str, sorts: Mapping[str, Sort]) -> Iterator[Site]:
             nested = isinstance(parent, ast.FunctionDef)
             whole, scope = scope, Scope(node, scope if nested else None)
             scope.attributes = whole.attributes
-        if _is_idle(node):
+        if is_idle(node):
             return
         if hasattr(node, "lineno"):
             yield Site(node, parent, statement, scope, text, sorts)
@@ -172,6 +192,10 @@ def sites(source: str, sorts: Mapping[str, Sort]) -> Iterator[Site]:
     everything = Scope(tree)
     for statement in tree.body:
         yield from visit(statement, tree, statement, everything)
+
+
+def _is_short(node: ast.expr) -> bool:
+    return node.lineno == node.end_lineno and (node.end_col_offset or 0) - node.col_offset <= _SHORT
 
 
 def is_axis(node: ast.AST) -> bool:
@@ -191,7 +215,7 @@ def called(node: ast.AST) -> str:
     return ""
 
 
-def _is_idle(node: ast.AST) -> bool:
+def is_idle(node: ast.AST) -> bool:
     """It has no bearing on a result."""
     match node:
         case ast.Import() | ast.ImportFrom() | ast.JoinedStr() | ast.Expr(ast.Constant()):

@@ -41,7 +41,7 @@ def statements(site: Site) -> Iterator[Change]:
                     yield Change(kinds.MISSING_STEP, COMMON, start, start, reset, lines=lines)
         case ast.Break() | ast.Continue():
             yield from site.become(kinds.PLACE, COMMON, "break", "continue")
-    if isinstance(node, ast.Expr) and called(node.value):  # its result is thrown away
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call | ast.BinOp):  # thrown away
         owners = (n.id for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in site.names)
         yield from site.become(kinds.MISSING_STEP, COMMON, *(f"{name} = §" for name in owners))
     if isinstance(node, ast.If | ast.IfExp | ast.While):
