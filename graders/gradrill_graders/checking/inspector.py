@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from gradrill_graders.answers import Working
 from gradrill_graders.authoring import Code, Part, Question
-from gradrill_graders.checking import links, rounding, text, written
+from gradrill_graders.checking import links, rounding, sizes, text, written
 from gradrill_graders.checking.coded import Exercise
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection
 from gradrill_graders.code.execution import RunStudent
@@ -48,6 +48,7 @@ def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
         job,
         _unrepeatable(job, variant, exercises),
         rounding.flaws(judge.load(job.source), question, variant),
+        sizes.flaws(job.source, variant),
         text.flaws(question),
         links.flaws(question, judge.load(job.source).files),
         written.flaws(question, variant, job.seed),
