@@ -129,14 +129,19 @@ def _option_ids(
         return given
     labels = [gaps.letter(n) if lettered else o.label or str(n + 1) for n, o in enumerate(options)]
     ids = {option.id: option.id for option in options}
+    if not any(option.text.strip("$.").isdecimal() for option in options):
+        ids |= {str(number): option.id for number, option in enumerate(options, 1)}
     ids |= {label.lower(): option.id for label, option in zip(labels, options, strict=True)}
     words = [
         word.removesuffix(".") for word in re.findall(r"[^\s,;()\[\]]+", given) if word != "and"
     ]
-    if not (unknown := [word for word in words if word.lower() not in ids]):
-        return ",".join(ids[word.lower()] for word in words)
-    said = [o.id for o in options if o.text.lower().rstrip(".") == given.lower().rstrip(".")]
-    # A number that is no label may be a slip for one, so it is not taken for an option's words.
-    if len(said) == 1 and (lettered or not given.isdecimal()):
-        return said[0]
-    raise Unreadable(f"{whose} has options {labels[0]} to {labels[-1]}, and no {unknown[0][:20]}.")
+    unknown = [word for word in words if word.lower() not in ids]
+    said = [o for o in options if o.text.lower().rstrip(".") == given.lower().rstrip(".")]
+    # Among numbered options, any other number may be a slip for one of theirs.
+    could_be_label = given in labels or (given.isdecimal() and labels[0].isdecimal())
+    if len(said) == 1 and not could_be_label and (unknown or said[0].text == given):
+        return said[0].id
+    if unknown:
+        known = f"options {labels[0]} to {labels[-1]}"
+        raise Unreadable(f"{whose} has {known}, and no {unknown[0][:20]}.")
+    return ",".join(ids[word.lower()] for word in words)

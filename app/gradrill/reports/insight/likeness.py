@@ -4,7 +4,9 @@ import math
 import re
 from fractions import Fraction
 
+from gradrill_graders import gaps
 from gradrill_graders.reports import PartGrade, ShownPart
+from gradrill_graders.verdicts import MARKED
 
 _NUMERAL = re.compile(r"(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)(?:/(\d+))?")
 _BETWEEN = re.compile(r"[\s,;()\[\]x×]*")
@@ -15,6 +17,10 @@ _CLOSE = 5e-3
 def describe(part: ShownPart, typed: str, key: str, grade: PartGrade) -> str:
     if part.kind == "code":
         return _what_failed(grade)
+    if part.gaps:
+        return _first_gap_astray(part, typed, key, grade)
+    if part.kind == "text":
+        return f"The answer {' '.join(typed[:_MAX_LENGTH].lower().split())}"
     if part.options:
         return _what_was_picked(part, typed, key)
     typed = typed[:_MAX_LENGTH].replace("\N{MINUS SIGN}", "-")
@@ -29,6 +35,18 @@ def _what_failed(grade: PartGrade) -> str:
     failed = [group.name for group in grade.groups if group.passed < group.cases]
     which = "every group of tests" if len(failed) == len(grade.groups) else "; ".join(failed)
     return f"Code that fails: {which}"
+
+
+def _first_gap_astray(part: ShownPart, typed: str, key: str, grade: PartGrade) -> str:
+    """A gap can be right and not be the key, but the grade's message lists the wrong ones."""
+    astray = re.findall(r"\d+", grade.message) if grade.verdict in MARKED else []
+    if not (gap := next((gap for gap in part.gaps if gap.id in astray), None)):
+        return "An answer that cannot be read"
+    ids = [gap.id for gap in part.gaps]
+    given, right = (gaps.split(text, ids).get(gap.id, "") for text in (typed, key))
+    alone = ShownPart(part.id, gap.kind, "", 0, options=part.options_of(gap))
+    described = describe(alone, given, right, grade) if given else "Left empty"
+    return f"{'Item' if gap.text else 'Blank'} {gap.id}. {described}"
 
 
 def _what_was_picked(part: ShownPart, typed: str, key: str) -> str:

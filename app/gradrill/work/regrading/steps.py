@@ -22,7 +22,7 @@ from gradrill.work.rules.places import student_at
 from gradrill.work.rules.terms import terms_for
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.judging.grader import Backend, Grader
-from gradrill_graders.reports import Grade, Variant
+from gradrill_graders.reports import Grade, ShownPart, Variant
 from gradrill_graders.verdicts import TAKEN
 
 _BATCH = 25  # attempts in one transaction, during which students' writes must wait
@@ -95,13 +95,17 @@ def _propose(
     # The student answered the words that they were shown, so those stay. An exercise's prompt does
     # not, since its worked example must agree with the tests.
     parts = (
-        after if after.kind == "code" else replace(after, prompt=before.prompt, label=before.label)
+        after if after.kind == "code" else _as_worded(after, before)
         for before, after in zip(old.parts, new.parts, strict=True)
     )
     shown = replace(new, statement=old.statement, parts=tuple(parts), figures=old.figures)
     proposal.outcome = "changed" if changes else "unchanged"
     proposal.changes, proposal.reworded = changes, _words(old) != _words(new)
     proposal.marking = Marking(shown, grades)
+
+
+def _as_worded(part: ShownPart, old: ShownPart) -> ShownPart:
+    return replace(part, prompt=old.prompt, label=old.label, sentence=old.sentence, gaps=old.gaps)
 
 
 def _is_taken_by_staff(submission: Submission) -> bool:
@@ -122,7 +126,11 @@ def _points(
 
 
 def _words(variant: Variant) -> list[object]:
-    return [variant.statement, variant.figures, *(part.prompt for part in variant.parts)]
+    return [
+        variant.statement,
+        variant.figures,
+        *((p.prompt, p.sentence, p.gaps) for p in variant.parts),
+    ]
 
 
 def _mark(grade: Grade | None) -> float | None:
