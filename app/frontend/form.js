@@ -21,7 +21,7 @@ export class Form {
   fields = new Map();
   #starters = new Map();
 
-  /** `readUrl` says how typed text is read. `onEdit` hears which part the student has changed. */
+  /** `readUrl`, or a function that asks in its place, says how typed text is read. `onEdit` hears which part the student has changed. */
   static async load(within, readUrl, onEdit) {
     const form = new Form();
     for (const root of within.querySelectorAll(".field")) {

@@ -27,13 +27,14 @@ function fault(text, { message, position }) {
 /** Shows in the field's `.reading` how the server reads what `typed` gives. */
 export function previewer(root, readUrl, typed) {
   const reading = root.querySelector(".reading");
+  const read = typeof readUrl === "function" ? readUrl : (answers) => request("POST", readUrl, { answers });
   let timer;
 
   async function preview() {
     clearTimeout(timer);
     const text = typed();
     if (!text.trim()) return reading.replaceChildren();
-    const result = await request("POST", readUrl, { answers: { [root.dataset.part]: text } })
+    const result = await read({ [root.dataset.part]: text })
       .then(async (response) => (await response.json())[root.dataset.part])
       .catch(() => null);
     if (text !== typed()) return;
@@ -41,8 +42,8 @@ export function previewer(root, readUrl, typed) {
       timer = setTimeout(preview, RETRY_DELAY);
       return reading.replaceChildren("The preview is not available just now.");
     }
-    const read = ["We read this as", element("span", "math", `\\displaystyle ${result.latex}`)];
-    reading.replaceChildren(...(result.message ? fault(text, result) : read));
+    const nodes = ["We read this as", element("span", "math", `\\displaystyle ${result.latex}`)];
+    reading.replaceChildren(...(result.message ? fault(text, result) : nodes));
     await enhance(reading);
   }
 

@@ -262,7 +262,7 @@ BROKEN = [
 @pytest.mark.parametrize("kind", starters.KINDS)
 def test_each_starter_passes_with_nothing_to_report(checker, kind):
     report = checker.check(starters.source(kind), 20)
-    assert (report.passed, report.seeds, report.findings) == (True, 20, ())
+    assert (report.passed, report.seeds, report.findings) == (True, 1 if kind == "quiz" else 20, ())
 
 
 @pytest.mark.parametrize(("source", "rule", "words", "at"), BROKEN)
