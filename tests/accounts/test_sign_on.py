@@ -82,7 +82,8 @@ def test_a_person_is_their_issuer_and_subject(context, visitor, provider, arrive
     assert me(other)["email"] is None
     assert "Account " in parsed(other.get("/account")).select_one("header p").text
     with context.database.writing() as session:
-        identities.account_for(session, Person("https://elsewhere.test", "1", "Elsewhere"))
+        namesake = Person("https://elsewhere.test", "1", "Elsewhere", name=EMAIL)
+        assert identities.account_for(session, namesake).label == "ada at example.org"
     assert count(context, Account) == 4
 
 

@@ -49,7 +49,8 @@ def link(session: Session, account: Account, person: Person) -> Identity:
             f"That log-in at {person.source} belongs to another account here. To move it, log in "
             "with it, and disconnect it or delete that account."
         )
-    name = " ".join(person.name.split())[:200] or identity.name
+    # People choose their own, and it is shown in place of an address, so it must not pass for one.
+    name = " ".join(person.name.replace("@", " at ").split())[:200] or identity.name
     if stored.name in ("", identity.name):  # so two systems' spellings do not take turns
         stored.name = name
     if person.is_email_proved and _email(person) == stored.email:

@@ -53,8 +53,9 @@ def matching(by: Account, search: str = "", role: Role | None = None) -> Select[
 def described(session: Session, accounts: Sequence[Account]) -> list[PersonOut]:
     sources = defaultdict[str, set[str]](set)
     theirs = Identity.account_id.in_([account.id for account in accounts])
-    for id, source in session.execute(select(Identity.account_id, Identity.source).where(theirs)):
-        sources[id].add(source)
+    for found in session.scalars(select(Identity).where(theirs)):
+        told = f", which gives {found.email}" if found.email else ""
+        sources[found.account_id].add(found.source + told)
     return [PersonOut.taking(account, sources=sorted(sources[account.id])) for account in accounts]
 
 
