@@ -93,7 +93,7 @@ class Term:
         setting.change_assignment(self.database, teacher, id, dict(given))
 
     def _work(self, id: str, at: datetime, student: Account, skill: float) -> None:
-        rng = random.Random(student.email + id)
+        rng = random.Random(student.label + id)
         if rng.random() > 0.1 + 1.6 * skill:  # the weakest often do not turn up
             return
         start(self.database, self.grader, student, id)
