@@ -5,6 +5,8 @@ from contextlib import closing
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import Engine, event
+from sqlalchemy.engine.default import DefaultDialect
 
 from benchmarks.topology import Postgres, postgres_program
 from gradrill.base.copying import copy_tables
@@ -50,6 +52,21 @@ def pytest_itemcollected(item):
 
 def pytest_collection_finish():
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _statements_compiled_once():
+    """Each test has an engine of its own, and would spend a sixth of its time compiling SQL."""
+    compiled = {}
+
+    @event.listens_for(Engine, "engine_connect")
+    def share(connection):
+        connection.execution_options(compiled_cache=compiled)
+
+    with pytest.MonkeyPatch.context() as patch:  # the dialect is a part of each key
+        patch.setattr(DefaultDialect, "__eq__", lambda one, other: type(one) is type(other))
+        patch.setattr(DefaultDialect, "__hash__", lambda one: hash(type(one)))
+        yield
 
 
 @pytest.fixture(scope="session")

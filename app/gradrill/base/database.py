@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import JSON, Connection, DateTime, Dialect, MetaData, String, TypeDecorator
+from sqlalchemy import JSON, Connection, DateTime, Dialect, MetaData, String, TypeDecorator, inspect
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from gradrill.base.engines.postgresql import Postgresql
 from gradrill.base.engines.sqlite import Sqlite
 from gradrill.base.errors import Unavailable
+from gradrill_migrations import versions
 
 _SEAT_SECONDS = 30
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
@@ -93,7 +93,8 @@ class Database:
         self._seats = threading.Semaphore(connections)
         self._thread = threading.local()
         with self.alone(), self.writing() as session:
-            migrate(session.connection())
+            if not _is_up_to_date(session.connection()):
+                migrate(session.connection())
 
     @property
     def reads_at_once(self) -> bool:
@@ -149,7 +150,18 @@ def engine_for(place: Path | str, connections: int) -> Sqlite | Postgresql:
     return Sqlite(place, connections) if isinstance(place, Path) else Postgresql(place, connections)
 
 
+def _is_up_to_date(connection: Connection) -> bool:
+    """Each migration's file is named for its revision, and they are numbered in order."""
+    head = max(module.name.partition("_")[0] for module in iter_modules(versions.__path__))
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == head
+
+
 def migrate(connection: Connection, revision: str = "head") -> None:
+    from alembic import command  # only when it is needed, as it is slow to import
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "gradrill_migrations:.")
     command.upgrade(config, revision)
