@@ -150,12 +150,19 @@ def engine_for(place: Path | str, connections: int) -> Sqlite | Postgresql:
     return Sqlite(place, connections) if isinstance(place, Path) else Postgresql(place, connections)
 
 
+class FromNewerRelease(Exception):
+    pass
+
+
 def _is_up_to_date(connection: Connection) -> bool:
     """Each migration's file is named for its revision, and they are numbered in order."""
-    head = max(module.name.partition("_")[0] for module in iter_modules(versions.__path__))
-    if not inspect(connection).has_table("alembic_version"):
-        return False
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == head
+    known = [module.name.partition("_")[0] for module in iter_modules(versions.__path__)]
+    stored = None
+    if inspect(connection).has_table("alembic_version"):
+        stored = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if stored and stored not in known:
+        raise FromNewerRelease
+    return stored == max(known)
 
 
 def migrate(connection: Connection, revision: str = "head") -> None:

@@ -58,10 +58,9 @@ def refusals_as_usage_errors() -> Iterator[None]:
 
 @contextmanager
 def open_database(settings: "Settings") -> Iterator["Database"]:
-    from alembic.util import CommandError
     from sqlalchemy.exc import DatabaseError
 
-    from gradrill.base.database import Database
+    from gradrill.base.database import Database, FromNewerRelease
 
     where = settings.database_name
     try:
@@ -70,7 +69,7 @@ def open_database(settings: "Settings") -> Iterator["Database"]:
         raise Fault(f"Cannot keep data in {settings.data}: {error.strerror}. See --data.") from None
     except DatabaseError as error:
         raise Fault(f"Cannot open the database in {where}: {error.orig}.") from None
-    except CommandError:  # it is at a revision that we do not have
+    except FromNewerRelease:
         raise Fault(f"The database in {where} is from a newer Gradrill. Upgrade.") from None
     with closing(database):
         yield database
