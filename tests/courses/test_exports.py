@@ -52,7 +52,10 @@ def test_a_file_for_moodle_has_no_empty_mark(course, private):
     assert [(row["First name"], row["Two"]) for row in for_moodle(course, two)] == [("ann", "10")]
     course.set("slope", title="Not started")
     assert names(course) == [("ann", "")]  # Bob's empty cell would erase his mark in Two
-    assert "the 1 of 3 who" in course.teacher.get(f"/courses/{course.id}/gradebook").text
+    assert (
+        "for those who have every mark"
+        in course.teacher.get(f"/courses/{course.id}/gradebook").text
+    )
     assert "Not started" not in course.export("moodle")
     assert course.teacher.get(f"{course.url}/gradebook?assignment=none").status_code == 404
 

@@ -249,7 +249,8 @@ def test_a_workbook_that_unpacks_too_far_is_refused():
 def test_a_small_workbook_cannot_repeat_itself_past_the_limit():
     one_text = workbook([["x" * 30_000]] * 700)
     padded = edited(workbook(ROWS), b"<sheetData>", b"<sheetData>" + b" " * 2_000_000)
-    again = b'<sheet name="a" sheetId="1" r:id="rId1"/>' * 40
+    names = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    again = b'<sheet xmlns:r="%s" name="a" sheetId="1" r:id="rId1"/>' % names * 40
     one_part = edited(padded, b"</sheets>", again + b"</sheets>")
     for file in (one_text, one_part):
         assert "more than 20 MB" in str(refused(file))

@@ -15,7 +15,7 @@ from gradrill.base.context import Context
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Forbidden, Invalid, NotFound, Stale
 from gradrill.catalogue import files as stored
-from gradrill.catalogue import starters, versions
+from gradrill.catalogue import keepers, starters, versions
 from gradrill.catalogue.models import AddedFile, Problem, StoredFile, Version, VersionFile
 from gradrill_graders.files.naming import NAME_RULE, is_name
 from gradrill_graders.files.pinning import Content, pin
@@ -27,17 +27,18 @@ _FILES = RateLimitItemPerMinute(600)
 
 
 def own_problems(account: Account) -> Select[Version]:
+    """With those of their courses."""
     require(account, "write problems")
-    return versions.current().where(Problem.owner_id == account.id)
+    return versions.current().where(keepers.writable_by(account))
 
 
 def readable(session: Session, account: Account, slug: str, number: int | None = None) -> Version:
-    """A version, by default the latest, of a built-in problem or one of the instructor's own."""
-    require(account, "write problems")
+    """A version, by default the latest, of a built-in problem or one that they may write."""
+    keepers.require_writer(session, account, slug)
     is_public = Problem.published.is_not(None) & (Problem.audience == "everyone")
-    known = versions.current().where(is_public | (Problem.owner_id == account.id))
+    known = versions.current().where(is_public | keepers.writable_by(account))
     problem = versions.find(session, known, slug).problem
-    if problem.owner_id not in (None, account.id):
+    if problem.owner_id and not keepers.may_write(session, account, slug):
         raise Forbidden("That problem is another instructor's.")
     query = versions_of(slug).filter_by(number=number or problem.latest)
     if not (version := session.scalar(query.options(undefer(Version.source)))):
@@ -47,7 +48,7 @@ def readable(session: Session, account: Account, slug: str, number: int | None =
 
 def own(session: Session, account: Account, slug: str, number: int | None = None) -> Version:
     version = readable(session, account, slug, number)
-    _require_owner(version.problem, account)
+    _require_keeper(session, version.problem, account)
     return version
 
 
@@ -56,10 +57,10 @@ def versions_of(slug: str) -> Select[Version]:
 
 
 def _writable(session: Session, account: Account, slug: str) -> Problem | None:
-    """The instructor's own problem, or None if the slug is free."""
-    require(account, "write problems")
+    """The instructor's own problem or their course's, or None if the slug is free."""
+    keepers.require_writer(session, account, slug)
     if problem := session.get(Problem, slug):
-        _require_owner(problem, account)
+        _require_keeper(session, problem, account)
     elif len(slug) > MAX_SLUG_LENGTH or not re.fullmatch(r"[a-z0-9]+([-_][a-z0-9]+)*", slug):
         raise Invalid(
             f"A slug has up to {MAX_SLUG_LENGTH} lower-case letters, digits and hyphens, "
@@ -68,8 +69,8 @@ def _writable(session: Session, account: Account, slug: str) -> Problem | None:
     return problem
 
 
-def _require_owner(problem: Problem, account: Account) -> None:
-    if problem.owner_id != account.id:
+def _require_keeper(session: Session, problem: Problem, account: Account) -> None:
+    if not keepers.may_write(session, account, problem.slug):
         whose = "another instructor's" if problem.owner_id else "built in"
         raise Forbidden(f"{problem.slug} is {whose}. Save your problem under a slug of your own.")
 
@@ -121,8 +122,8 @@ def save(
             raise Stale(f"{slug} is not as it was when you fetched it. {now}")
         if if_none_match is not None and _matches(if_none_match, latest):
             raise Stale(f"You already have a problem called {slug}.")
-        quota.admit(session, account.id, len(source.encode()))
         problem = problem or Problem(slug=slug, owner_id=account.id, latest=0)
+        quota.admit(session, problem.owner_id or account.id, len(source.encode()))
         stored.admit(session, problem.owner_id or account.id, contents.values())
         return versions.add_version(session, problem, source, info)
 
@@ -142,7 +143,7 @@ def own_files(account: Account) -> Select[VersionFile, str]:
 
 
 def _own_slugs(account: Account) -> Select[str]:
-    return select(own_problems(account).subquery().c.slug)
+    return select(Problem.slug).where(keepers.writable_by(account)).correlate(None)
 
 
 def _contents(

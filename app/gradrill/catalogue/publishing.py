@@ -13,7 +13,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.context import Context
 from gradrill.base.database import Database
 from gradrill.base.tasks import LongTasks, ReportProgress
-from gradrill.catalogue import authoring
+from gradrill.catalogue import authoring, keepers
 from gradrill.catalogue.models import Audience, Problem, PublishingCheck, Version
 from gradrill.catalogue.schemas import CheckOut
 from gradrill.catalogue.versions import publish
@@ -61,6 +61,7 @@ def retire(database: Database, account: Account, slug: str) -> Version:
     """No new practice can start. Attempts and assignments that have it already carry on."""
     with database.writing() as session:
         version = authoring.own(session, account, slug)
+        keepers.require_author(version.problem, account, "retire it")
         _cancel_requests(session, version.problem)
         version.problem.published, version.problem.retired = None, True
         return version

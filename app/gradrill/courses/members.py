@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from limits import parse
 from sqlalchemy import Select, delete, func, select
-from sqlalchemy.orm import Session, SessionTransactionOrigin
+from sqlalchemy.orm import Session, SessionTransactionOrigin, selectinload
 
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import CourseRole, Permission, course_roles_with, require
@@ -19,16 +19,21 @@ _NEW_COURSES = parse("100 per 10 minutes")
 
 
 def create_course(app: Context, account: Account, given: CourseIn) -> str:
-    require(account, "create courses")
-    app.throttle.count(_NEW_COURSES, "new courses", account.id)
+    admit_founder(app, account)
     with app.database.writing() as session:
         return found(session, account, given.title, given.time_zone).id
+
+
+def admit_founder(app: Context, account: Account) -> None:
+    require(account, "create courses")
+    app.throttle.count(_NEW_COURSES, "new courses", account.id)
 
 
 def found(session: Session, account: Account, title: str, time_zone: str) -> Course:
     """Its join link starts closed: it would let a student see an exam from a second account."""
     course = Course(title=title, time_zone=time_zone)
-    person = {"account_id": account.id, "name": "", "email": account.email}
+    name = account.name or ("" if account.email else account.label)
+    person = {"account_id": account.id, "name": name, "email": account.email}
     session.add(Member(course=course, role="instructor", is_owner=True, **person))
     session.flush()
     return course
@@ -82,6 +87,10 @@ def everyone_in(course_id: str) -> Select[Member]:
     return query.order_by(Member.role, Member.name, Member.id)
 
 
+def with_sections(query: Select[Member]) -> Select[Member]:
+    return query.options(selectinload(Member.in_sections))
+
+
 def member_of(session: Session, course_id: str, id: str) -> Member:
     if not (member := session.scalar(select(Member).filter_by(id=id, course_id=course_id))):
         raise NotFound("This course has no member with that id.")
@@ -98,7 +107,11 @@ def students(session: Session, course_id: str) -> list[Member]:
 
 
 def by_name(people: Iterable[Member]) -> list[Member]:
-    return sorted(people, key=lambda m: (unicodedata.normalize("NFKD", m.name).casefold(), m.id))
+    return sorted(people, key=lambda member: name_order(member.name, member.id))
+
+
+def name_order(name: str, id: str) -> tuple[str, str]:
+    return unicodedata.normalize("NFKD", name).casefold(), id
 
 
 def name_key(name: str) -> str:

@@ -26,6 +26,28 @@ class Course(Base):
         return ZoneInfo(self.time_zone)
 
 
+class Section(Base):
+    """A part of a class, which may have its own assistants and its own dates."""
+
+    __tablename__ = "sections"
+    __table_args__ = (UniqueConstraint("course_id", "name"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"))
+    name: Mapped[str]
+
+
+class SectionMember(Base):
+    """A student or an assistant may be in any number of sections."""
+
+    __tablename__ = "section_members"
+
+    member_id: Mapped[str] = mapped_column(ForeignKey("members.id"), primary_key=True)
+    section_id: Mapped[str] = mapped_column(ForeignKey("sections.id"), primary_key=True, index=True)
+
+    section: Mapped[Section] = relationship(lazy="joined", innerjoin=True)
+
+
 class Member(Base):
     """A place in a course. Work belongs to the account, so it outlasts any change to this."""
 
@@ -48,6 +70,16 @@ class Member(Base):
     mail_outcome: Mapped[str] = mapped_column(default="")
 
     course: Mapped[Course] = relationship()
+    in_sections: Mapped[list[SectionMember]] = relationship(cascade="all, delete-orphan")
+
+    @property
+    def section_ids(self) -> set[str]:
+        return {row.section_id for row in self.in_sections}
+
+    @property
+    def sections(self) -> list[str]:
+        """Their names."""
+        return sorted(row.section.name for row in self.in_sections)
 
     def can(self, permission: Permission) -> bool:
         as_owner = self.is_owner and permission in OF_THE_OWNER

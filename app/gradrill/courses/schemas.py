@@ -1,10 +1,17 @@
-from typing import Literal
+from datetime import date
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from gradrill.accounts.permissions import CourseRole
 from gradrill.base.fields import Out, Slug, TimeZone, Title
 from gradrill.courses.models import Status
+from gradrill.courses.sections import MAX_SECTIONS
+
+MAX_DAYS_LATER = 3660
+SectionKeys = Annotated[
+    list[Title], Field(max_length=MAX_SECTIONS, description="Each by its name or its id.")
+]
 
 
 class CourseIn(BaseModel):
@@ -19,12 +26,45 @@ class CourseChange(BaseModel, extra="forbid"):
     practice: list[Slug] | None = Field(default=None, max_length=500)
 
 
+class CopyIn(BaseModel, extra="forbid"):
+    title: Title
+    days: int | None = Field(
+        default=None, ge=0, le=MAX_DAYS_LATER, description="How much later every date is."
+    )
+    starts_on: date | None = Field(
+        default=None, description="Or else, the day on which the first assignment opens."
+    )
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if (self.days is None) == (self.starts_on is None):
+            raise ValueError("give either a number of days or the day on which it starts")
+        return self
+
+
 class CourseOut(CourseIn, Out):
     id: str
     role: CourseRole = Field(description="Yours.")
+    sections: list[str] = Field(description="The names of those that you are in.")
     archived: bool
     join_link: str | None = Field(description="For instructors, while it is open.")
     practice: list[str] = Field(description="The private problems that students may practise.")
+
+
+class SectionIn(BaseModel, extra="forbid"):
+    name: Title
+
+
+class SectionOut(Out):
+    id: str
+    name: str
+    students: int
+    assistants: list[str] = Field(description="Their names.")
+
+
+class MovingIn(BaseModel, extra="forbid"):
+    add: list[str] = Field(default=[], max_length=10_000, description="Members' ids.")
+    remove: list[str] = Field(default=[], max_length=10_000)
 
 
 class MemberOut(Out):
@@ -34,6 +74,7 @@ class MemberOut(Out):
     name: str
     email: str | None
     identifiers: dict[str, str]
+    sections: list[str] = Field(description="Their names.")
     status: Status
     extra_time: float
     mail_outcome: str
@@ -43,6 +84,7 @@ class MemberIn(BaseModel, extra="forbid"):
     name: Title
     email: str = Field(max_length=254)
     role: CourseRole = "student"
+    sections: SectionKeys = []
 
 
 class MemberChange(BaseModel, extra="forbid"):
@@ -52,6 +94,7 @@ class MemberChange(BaseModel, extra="forbid"):
         default=None, ge=1, le=5, description="1.25 is a quarter more."
     )
     role: CourseRole | None = None
+    sections: SectionKeys | None = None
     removed: bool | None = Field(default=None, description="Their work is kept either way.")
     is_owner: Literal[True] | None = Field(default=None, description="Hands the course to them.")
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from gradrill.base.spreadsheets import as_csv, number_cell, text_cell
+from gradrill.base.spreadsheets import number_cell, text_cell
 from gradrill.courses.members import name_key
-from gradrill.courses.models import Member
 from gradrill.reports import moodle
-from gradrill.reports.gradebook import Gradebook, Row
+from gradrill.reports.gradebook import Gradebook, Person, Row
 from gradrill.work.models.marks import Unsettled
 
 Format = Literal["csv", "canvas", "moodle"]
@@ -34,28 +33,31 @@ _UNSETTLED: dict[Unsettled, str] = {
 }
 
 
-def export(book: Gradebook, format: Format) -> str:
+def export(book: Gradebook, format: Format) -> Table:
+    """Each row is made only when it is asked for."""
     tables: dict[Format, Callable[[Gradebook], Table]]
     tables = {"csv": _plain, "canvas": _canvas, "moodle": moodle.table}
-    return as_csv(tables[format](book))
+    return tables[format](book)
 
 
-def doubles(book: Gradebook) -> set[Member]:
+def doubles(book: Gradebook) -> set[Person]:
     """Joined by link under another's name or address, to which an LMS would match their marks."""
-    listed = [row.member for row in book.rows if row.member.listed]
-    taken = {name_key(member.name) for member in listed} | {member.email for member in listed}
-    joined = (row.member for row in book.rows if not row.member.listed)
-    return {member for member in joined if taken & {name_key(member.name), member.email}}
+    if not (joined := [person for person in book.students if not person.listed]):
+        return set()
+    listed = [person for person in book.whole_class if person.listed]
+    taken = {name_key(person.name) for person in listed} | {p.email for p in listed if p.email}
+    return {person for person in joined if taken & {name_key(person.name), person.email}}
 
 
 def _plain(book: Gradebook) -> Table:
-    kept = {key for row in book.rows for key in row.member.identifiers} - {"email"}
+    kept = {key for person in book.students for key in person.identifiers} - {"email"}
+    keys = sorted(kept | {"section"} if book.sections else kept)
     titles = [f"{assignment.title} (out of {assignment.out_of})" for assignment in book.assignments]
-    yield ["name", "email", "status", *sorted(kept), *map(text_cell, titles), "total", "notes"]
-    for row in book.rows:
+    yield ["name", "email", "status", *keys, *map(text_cell, titles), "total", "notes"]
+    for row in book.rows(book.students):
         member = row.member
-        who = [member.name, member.email or "", member.status]
-        who += [member.identifiers.get(key, "") for key in sorted(kept)]
+        known = member.identifiers | {"section": "; ".join(member.sections)}
+        who = [member.name, member.email or "", member.status, *(known.get(k, "") for k in keys)]
         notes = "; ".join(
             f"{assignment.title}: {_UNSETTLED[mark.unsettled]}"
             for assignment, mark in zip(book.assignments, row.marks, strict=True)
@@ -65,12 +67,13 @@ def _plain(book: Gradebook) -> Table:
 
 
 def _canvas(book: Gradebook) -> Table:
-    used = {key for row in book.rows for key in row.member.identifiers}
+    used = {key for person in book.students for key in person.identifiers}
     keys = [key for key in _CANVAS if key in used or key not in _CANVAS_OPTIONAL]
     titles = [_for_canvas(assignment.title) for assignment in book.assignments]
     yield ["Student", *map(_CANVAS.__getitem__, keys), *map(text_cell, titles)]
     yield ["    Points Possible", *[""] * len(keys), *(str(a.out_of) for a in book.assignments)]
-    for row in _matchable(book):
+    left_out = doubles(book)
+    for row in book.rows([person for person in book.students if person not in left_out]):
         known = row.member.identifiers
         nearest = {
             "sis_user_id": known.get("id_number", ""),
@@ -84,11 +87,6 @@ def _canvas(book: Gradebook) -> Table:
 def _for_canvas(title: str) -> str:
     """Canvas passes over what looks like one of its totals, and takes a last (2) for an id."""
     return re.sub(r"\((\d+)\)$", r"[\1]", _CANVAS_TOTAL.sub(r"\1-\2", title))
-
-
-def _matchable(book: Gradebook) -> list[Row]:
-    left_out = doubles(book)
-    return [row for row in book.rows if row.member not in left_out]
 
 
 def _marks(row: Row) -> list[str]:

@@ -4,15 +4,14 @@ It abandons the whole file at a student whom it cannot find. It gives a row with
 the student of the row above. It takes an empty mark as an order to erase the one that it has.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 
 from gradrill.base.spreadsheets import number_cell, text_cell
 from gradrill.courses.members import name_key
 from gradrill.courses.models import Member
-from gradrill.reports.gradebook import Gradebook
-from gradrill.work.marks.standing import Mark
-from gradrill.work.models.assignments import Assignment
+from gradrill.reports.gradebook import Gradebook, Person
 
 _KEYS = ["ID number", "Username", "Email address"]
 
@@ -22,43 +21,43 @@ class Matching:
     """The column by which Moodle can find the most students, and those whom it cannot."""
 
     key: str
-    unmatched: set[Member]
+    unmatched: set[Person]
 
 
 def matching(book: Gradebook) -> Matching:
     """What students typed when they joined by link is used only if there is no roster."""
-    everyone = [row.member for row in book.rows]
-    known = {m: _keys(m) for m in [m for m in everyone if m.listed] or everyone}
+    has_roster = any(person.listed for person in book.whole_class)
+    known = {p: _keys(p) for p in book.students if p.listed or not has_roster}
     key = max(reversed(_KEYS), key=lambda key: sum(bool(own[key]) for own in known.values()))
-    return Matching(key, {m for m in everyone if m not in known or not known[m][key]})
+    return Matching(key, {p for p in book.students if p not in known or not known[p][key]})
 
 
-def table(book: Gradebook) -> list[list[str]]:
-    assignments, marks = to_send(book)
-    keys = {member: _keys(member) for member in marks}
+def table(book: Gradebook) -> Iterator[list[str]]:
+    is_sent, students = _to_send(book)
+    keys = {person.id: _keys(person) for person in students}
     # So that mapping a column with gaps stops Moodle at once, the first row has every gap.
-    students = sorted(marks, key=lambda member: sum(map(bool, keys[member].values())))
-    for gappy in {key for own in keys.values() for key in _KEYS if not own[key]}:
-        keys[students[0]][gappy] = ""
-    lines = [["First name", "Last name", *_KEYS, *(text_cell(a.title) for a in assignments)]]
-    for member in students:
-        who = map(text_cell, [*_halves(member), *keys[member].values()])
-        lines.append([*who, *(number_cell(mark.final) for mark in marks[member])])
-    return lines
+    students.sort(key=lambda person: sum(map(bool, keys[person.id].values())))
+    gaps = {key: "" for own in keys.values() for key in _KEYS if not own[key]}
+    titles = (text_cell(assignment.title) for assignment in compress(book.assignments, is_sent))
+    yield ["First name", "Last name", *_KEYS, *titles]
+    for row in book.rows(students):
+        marks = [mark.final for mark in compress(row.marks, is_sent)]
+        if None not in marks:  # as one may have become since they were chosen
+            who = map(text_cell, [*_halves(row.member), *(keys[row.member.id] | gaps).values()])
+            yield [*who, *map(number_cell, marks)]
+            gaps = {}
 
 
-def to_send(book: Gradebook) -> tuple[list[Assignment], dict[Member, list[Mark]]]:
+def _to_send(book: Gradebook) -> tuple[list[bool], list[Person]]:
     """Without any column that has no final mark, or any row that would then have an empty cell."""
     unmatched = matching(book).unmatched
-    rows = [row for row in book.rows if row.member not in unmatched]
-    columns = zip(*(row.marks for row in rows), strict=True)
-    is_marked = [any(mark.final is not None for mark in column) for column in columns]
-    cut = {row.member: list(compress(row.marks, is_marked)) for row in rows}
-    ready = {who: own for who, own in cut.items() if all(mark.final is not None for mark in own)}
-    return list(compress(book.assignments, is_marked)), ready
+    matched = [person for person in book.students if person not in unmatched]
+    has = {r.member.id: bytes(m.final is not None for m in r.marks) for r in book.rows(matched)}
+    full = bytes(map(max, zip(*set(has.values()), strict=True)))
+    return list(map(bool, full)), [person for person in matched if has.get(person.id) == full]
 
 
-def _keys(member: Member) -> dict[str, str]:
+def _keys(member: Person) -> dict[str, str]:
     known = member.identifiers
     login = known.get("sis_login_id", "")
     number = known.get("id_number") or known.get("sis_user_id", "")

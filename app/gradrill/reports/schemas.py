@@ -1,9 +1,11 @@
+from collections.abc import Iterator
 from datetime import datetime
 
 from pydantic import BaseModel, Field
 
 from gradrill.base.fields import Out
 from gradrill.courses.schemas import MemberOut
+from gradrill.reports.gradebook import Gradebook
 from gradrill.work.assignments.marking import Script
 from gradrill.work.assignments.own_work import Adjustment
 from gradrill.work.attempts.schemas import OwnAttempt
@@ -30,7 +32,16 @@ class RowOut(Out):
 
 class GradebookOut(Out):
     assignments: list[Column]
-    students: list[RowOut] = Field(validation_alias="rows")
+    students: list[RowOut]
+
+    @classmethod
+    def in_pieces(cls, book: Gradebook) -> Iterator[str]:
+        """Its JSON, a student at a time."""
+        head = cls(assignments=list(map(Column.model_validate, book.assignments)), students=[])
+        yield head.model_dump_json().removesuffix("]}")
+        for index, row in enumerate(book.rows(book.students)):
+            yield "," * bool(index) + RowOut.model_validate(row).model_dump_json()
+        yield "]}"
 
 
 class ScriptQuestion(OwnAttempt):
@@ -53,7 +64,7 @@ class ScriptOut(BaseModel):
             closes_at=script.terms.closes_at,
             mark=script.marks.whole,
             overrides=[
-                OverrideOut(**dict(Adjustment.model_validate(o)), by=o.by.email if o.by else None)
+                OverrideOut(**dict(Adjustment.model_validate(o)), by=o.by.label if o.by else None)
                 for o in script.marks.overrides
             ],
             questions=[

@@ -10,7 +10,7 @@ from starlette.datastructures import FormData
 from gradrill.base.errors import Invalid
 from gradrill.base.fields import Shown, validated
 from gradrill.web.dependencies import filled
-from gradrill.work.assignments.schemas import AssignmentIn
+from gradrill.work.assignments.schemas import TIMES, AssignmentIn
 
 # The form's field, the assignment's, and how many of the second's units make one of the first's.
 _SCALED = [
@@ -18,8 +18,15 @@ _SCALED = [
     ("retry_percent", "retry_penalty", Decimal("0.01")),
     ("late_percent", "late_credit", Decimal("0.01")),
 ]
-_TIMES = ("opens_at", "closes_at", "late_until")
-_AS_THEY_ARE = ("kind", "title", "tries", "show_marks", "show_solutions", "point_to_lines")
+_AS_THEY_ARE = (
+    "kind",
+    "title",
+    "instructions",
+    "tries",
+    "show_marks",
+    "show_solutions",
+    "point_to_lines",
+)
 _SHOWN = {
     "opens_at": Shown("the opening time"),
     "closes_at": Shown("the closing time"),
@@ -59,7 +66,10 @@ class Typed:
     def showing(cls, given: AssignmentIn, zone: ZoneInfo) -> "Typed":
         values = {name: value for name, value in given if value is not None}
         fields = {name: str(values[name]) for name in _AS_THEY_ARE if name in values}
-        fields |= {name: _local(values[name], zone) for name in _TIMES if name in values}
+        fields |= {name: _local(values[name], zone) for name in TIMES if name in values}
+        for own in given.section_dates:
+            times = ((name, moment) for name in TIMES if (moment := getattr(own, name)))
+            fields |= {f"{name}.{own.section}": _local(moment, zone) for name, moment in times}
         for shown, name, unit in _SCALED:
             fields[shown] = f"{values[name] / float(unit):.10g}" if name in values else ""
         return cls(fields, [TypedPool(str(pool.marks), pool.problems) for pool in given.pools])
@@ -74,7 +84,7 @@ class Typed:
         if not (pools := [pool for pool in self.pools if any(pool.problems)]):
             raise Invalid("Pick a problem for at least one question.")
         given: dict[str, object] = {
-            name: self.fields[name] for name in (*_AS_THEY_ARE, *_TIMES) if name in self.fields
+            name: self.fields[name] for name in (*_AS_THEY_ARE, *TIMES) if name in self.fields
         }
         for shown, name, unit in _SCALED:
             if shown in self.fields:
@@ -86,7 +96,18 @@ class Typed:
         given["questions"] = [
             {"problems": [*filter(None, p.problems)], "marks": p.marks or None} for p in pools
         ]
-        return validated(AssignmentIn, given, _SHOWN)
+        return validated(AssignmentIn, given | {"section_dates": self._section_dates()}, _SHOWN)
+
+    def _section_dates(self) -> list[dict[str, str]]:
+        """A section's boxes are named as the assignment's are, with a dot and its id."""
+        found: dict[str, dict[str, str]] = {}
+        for box, text in self.fields.items():
+            name, _, section = box.partition(".")
+            if section and name in TIMES:
+                found.setdefault(section, {"section": section})[name] = text
+        if any("closes_at" not in own for own in found.values()):
+            raise Invalid("A section that has any time of its own needs its own closing time.")
+        return list(found.values())
 
 
 def _local(moment: datetime, zone: ZoneInfo) -> str:

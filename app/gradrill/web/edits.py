@@ -7,6 +7,7 @@ the time that it was read. Each field keeps only the number of its last edit, an
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from textwrap import shorten
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import delete, func, insert, select
@@ -17,14 +18,15 @@ from gradrill.base.database import Base
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Outdated
 from gradrill.base.times import with_zone
-from gradrill.courses.models import Course, Member, PracticeProblem
+from gradrill.courses.models import Course, Member, PracticeProblem, Section, SectionMember
 from gradrill.reports.planner.models import Goal
-from gradrill.work.models.assignments import Assignment, Extension, SetProblem
+from gradrill.work.models.assignments import Assignment, Extension, SectionDates, SetProblem
 from gradrill.work.models.marks import HandMark, Override
 from gradrill_graders.verdicts import percent
 
 _BATCH = 5000  # subjects in one statement
 _LISTED = 8
+_QUOTED = 300  # characters of a value
 
 
 class Edit(Base):
@@ -50,6 +52,13 @@ EDITED: dict[type[Base], Edited] = {
         ["id"],
         lambda row: row["name"] or row["email"] or "a member",
         ignoring={"account_id", "identifiers", "listed", "mail_due", "mail_outcome"},
+    ),
+    Section: Edited(["id"], lambda row: "the section"),
+    SectionMember: Edited(
+        ["member_id", "section_id"], lambda row: "who is in a section", whole=True
+    ),
+    SectionDates: Edited(
+        ["assignment_id", "section_id"], lambda row: "a section's dates", whole=True
     ),
     PracticeProblem: Edited(
         ["course_id", "slug"], lambda row: f"the offer of {row['slug']} for practice", whole=True
@@ -157,7 +166,7 @@ def _told(session: Session, change: Change, field: str) -> str:
         stored, sent = (_shown(field, row[field], zone) for row in (change.before, change.after))
         return f"{what} is now {stored}, and this form would make it {sent}."
     values = ", ".join(
-        f"{column}: {_shown(column, value, zone)}"
+        f"{_FIELDS.get(column, column)}: {_shown(column, value, zone)}"
         for column, value in change.before.items()
         if column not in (*kind.key, *kind.ignoring) and value is not None
     )
@@ -189,4 +198,4 @@ def _shown(field: str, value: object, zone: ZoneInfo) -> str:
             return f"{number:g}"
         case _, list(items):
             return ", ".join(map(str, items))
-    return f"“{value}”"
+    return f"“{shorten(str(value), _QUOTED, placeholder='…')}”"

@@ -1,10 +1,9 @@
 """Pages from templates, and the other things that a browser is sent."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from fastapi import Request, Response
+from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader
 
@@ -113,9 +112,3 @@ def came_from(request: Request) -> str:
 
 def redirect(path: str) -> RedirectResponse:
     return RedirectResponse(path, status_code=303)
-
-
-def csv_file(name: str, text: str) -> Response:
-    plain = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[-100:]
-    attachment = {"Content-Disposition": f'attachment; filename="{plain}.csv"'}
-    return Response(text, headers=attachment, media_type="text/csv")

@@ -22,7 +22,7 @@ SYNONYMS = {
     "sis_login_id": "sis login id",
     "integration_id": "integration id",
     "root_account": "root account",
-    "section": "section, sections",
+    "section": "section, sections, section name, groups, gruppen, groupes, grupos, gruppi, groepen",
     "role": "role, roles, course role, user role, role1, enrollment type, enrolment type, rolle, "
     "rollen, rol, ruolo, ruoli, papel, papéis",
     "id_number": "id number, student id, student number, student no, student id number, sid, "

@@ -9,9 +9,11 @@ from sqlalchemy.orm import Session
 from gradrill.accounts.permissions import with_article
 from gradrill.courses import members
 from gradrill.courses.members import check_room
-from gradrill.courses.models import Member
+from gradrill.courses.models import Member, Section
 from gradrill.courses.rosters.bad_rows import BadRow, refusal
 from gradrill.courses.rosters.reading import StudentRow
+from gradrill.courses.rosters.sections import ListedSections
+from gradrill.courses.sections import Sections, put_in, sections_of
 
 # Each names one person for good. An address or a log-in can change.
 _IDS = ("canvas_id", "sis_user_id", "id_number")
@@ -27,6 +29,8 @@ class Changes:
     unchanged: list[Member] = field(default_factory=list)
     staff: list[Member] = field(default_factory=list)
     skipped: list[BadRow] = field(default_factory=list)
+    # Left for the caller to make, since they may move deadlines.
+    moves: dict[Member, set[Section]] = field(default_factory=dict)
 
 
 def import_roster(
@@ -37,17 +41,23 @@ def import_roster(
     Nobody's role changes. New staff get a place, but no invitation with which to claim it.
     """
     course = by.course
-    listed = session.scalars(members.everyone_in(course.id).filter_by(listed=True)).all()
+    everyone = members.with_sections(members.everyone_in(course.id))
+    listed = session.scalars(everyone.filter_by(listed=True)).all()
+    sections = ListedSections(Sections(session, course.id), map(_section_cell, entries))
     students = [member for member in listed if member.role == "student"]
     staff = {key: m for m in listed if m.role != "student" for key in _keys(m).items()}
     changes, matches = Changes(), _match(entries, students)
     for entry, match in zip(entries, matches, strict=True):
         holder = _holder(entry, match, staff)
         if holder and holder.role == entry.role == "student":
+            _move(holder, entry, sections, changes)
             _update(session, holder, entry, changes)
         elif holder:
             if holder.role == entry.role and not holder.removed:
-                changes.unchanged.append(holder)
+                _move(holder, entry, sections, changes)
+                (changes.updated if holder in changes.moves else changes.unchanged).append(holder)
+                if cell := _section_cell(entry):
+                    holder.identifiers = holder.identifiers | {"section": cell}
             else:
                 changes.skipped.append(BadRow(entry.row, _left_alone(entry, holder)))
         elif entry.role == "guest":
@@ -57,6 +67,7 @@ def import_roster(
         else:
             person = {"name": entry.name, "email": entry.email, "identifiers": entry.identifiers}
             place = Member(course_id=course.id, role=entry.role, **person)
+            put_in(place, sections.of(_section_cell(entry)))
             (changes.added if entry.role == "student" else changes.staff).append(place)
     check_room(session, course, len(changes.added) + len(changes.staff))
     if not keep_others:
@@ -67,6 +78,18 @@ def import_roster(
     session.add_all([*changes.added, *changes.staff])
     session.flush()
     return changes
+
+
+def _section_cell(entry: StudentRow) -> str:
+    """An instructor is in no section, since they see them all."""
+    return entry.identifiers.get("section", "") if entry.role in ("student", "assistant") else ""
+
+
+def _move(member: Member, entry: StudentRow, sections: ListedSections, changes: Changes) -> None:
+    """A file never leaves an assistant in no section, which would show them the whole class."""
+    new = sections.after(member, _section_cell(entry))
+    if new != sections_of(member) and (new or member.role == "student"):
+        changes.moves[member] = new
 
 
 def _holder(
@@ -97,7 +120,9 @@ def _update(session: Session, member: Member, entry: StudentRow, changes: Change
     if member.removed:
         changes.restored.append(member)
     else:
-        is_same = new == (member.name, member.email, member.identifiers)
+        respelt = {"section": ""}  # the same sections may be written in another way
+        old = member.name, member.email, member.identifiers | respelt
+        is_same = (*new[:2], known | respelt) == old and member not in changes.moves
         (changes.unchanged if is_same else changes.updated).append(member)
     if member.email and new[1] != member.email:  # a link may have gone to someone else
         members.revoke_invitations(session, member)

@@ -13,6 +13,7 @@ from gradrill.base.database import Database
 from gradrill.base.errors import NotFound
 from gradrill.courses import members
 from gradrill.courses.models import Member
+from gradrill.courses.views import view_of
 from gradrill.reports.insight.fairness import holds
 from gradrill.reports.insight.models import FirstTry, Miss
 from gradrill.reports.insight.notes import first_answers
@@ -65,12 +66,13 @@ def answers_behind(
 def one_answer(
     session: Session, account: Account, course_id: str, id: str
 ) -> tuple[Member, Attempt, Submission]:
-    members.place_in(session, account, course_id, "mark")
+    view = view_of(session, account, course_id)
     query = select(Attempt, Submission).join(Submission).where(Submission.id == id)
     query = query.join(Attempt.assignment).where(Assignment.course_id == course_id)
-    if not (row := session.execute(query).unique().first()):
-        raise NotFound("This course has no answer with that id.")
-    return student_at(session, row[0]), row[0], row[1]
+    row = session.execute(query).unique().first()
+    if not row or not view.covers(student := student_at(session, row[0])):
+        raise NotFound("You mark no answer with that id in this course.")
+    return student, row[0], row[1]
 
 
 def example(scope: Scope, attempt: Attempt, submission: Submission, part: str) -> Example:

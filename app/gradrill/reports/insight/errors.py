@@ -21,7 +21,7 @@ def common_errors(
 ) -> list[CommonError]:
     """`marked` is how many students have had each problem marked."""
     students, way = func.count(Miss.account_id.distinct()), (Miss.slug, Miss.part, Miss.label)
-    among = Miss.assignment_id.in_(scope.ids) & Miss.account_id.not_in(scope.removed)
+    among = Miss.assignment_id.in_(scope.ids) & scope.view.has(Miss.account_id)
     among &= Miss.named == named
     query = select(*way, students).where(among).group_by(*way).having(students >= MIN_SHARED)
     errors = []

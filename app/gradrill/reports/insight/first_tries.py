@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from gradrill.courses.views import View
 from gradrill.reports.insight.models import FirstTry
 from gradrill.reports.insight.notes import Trait
 
@@ -31,13 +32,13 @@ class Tries:
     traits: list[dict[str, Trait]]
 
 
-def load(session: Session, assignment_ids: Sequence[str], removed: Sequence[str]) -> list[Tries]:
+def load(session: Session, assignment_ids: Sequence[str], view: View) -> list[Tries]:
     t = FirstTry
     query = select(t.place, t.slug, t.account_id, t.score, t.parts, t.traits)
     numbers: dict[str, int] = defaultdict(lambda: len(numbers))
     found = []
     for id in assignment_ids:
-        own = query.where(t.assignment_id == id, t.account_id.not_in(removed))
+        own = query.where(t.assignment_id == id, view.has(t.account_id))
         rows = session.connection().execute(own.order_by(t.place, t.slug)).all()
         for (place, slug), group in groupby(rows, itemgetter(0, 1)):
             _, _, accounts, scores, *objects = zip(*group, strict=True)

@@ -13,7 +13,7 @@ from gradrill.reports.insight.scope import reading
 
 def insight(database: Database, account: Account, course_id: str, only: str | None) -> Insight:
     with reading(database, account, course_id, only) as (session, scope):
-        questions = first_tries.load(session, scope.ids, scope.removed)
+        questions = first_tries.load(session, scope.ids, scope.view)
         students = defaultdict(set)
         for tries in questions:
             students[tries.slug].update(tries.students.tolist())

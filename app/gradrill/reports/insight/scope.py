@@ -11,6 +11,7 @@ from gradrill.base.database import Database
 from gradrill.base.errors import NotFound
 from gradrill.courses import members
 from gradrill.courses.models import Member
+from gradrill.courses.views import View, view_of
 from gradrill.reports.summaries import summarise
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.rules.places import of_course
@@ -21,7 +22,7 @@ class Scope:
     only: str | None  # the assignment that was asked for
     assignments: Sequence[Assignment]
     students: dict[str, Member]  # by account
-    removed: list[str]  # accounts
+    view: View
     not_joined: int
 
     @property
@@ -42,8 +43,7 @@ def reading(
         assignments = [a for a in session.scalars(query) if only in (None, a.id)]
         if only and not assignments:
             raise NotFound("This course has no assignment with that id.")
-        everyone = session.scalars(members.everyone_in(course_id)).all()
-        present = [m for m in everyone if m.role == "student" and not m.removed]
+        view = view_of(session, account, course_id)
+        present = session.scalars(view.students.order_by(Member.name, Member.id)).all()
         students = {m.account_id: m for m in present if m.account_id}
-        removed = [m.account_id for m in everyone if m.account_id and m.account_id not in students]
-        yield session, Scope(only, assignments, students, removed, len(present) - len(students))
+        yield session, Scope(only, assignments, students, view, len(present) - len(students))

@@ -3,12 +3,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body
 
 from gradrill.courses import members
+from gradrill.courses.views import view_of
 from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import STARTS
 from gradrill.work.assignments import setting, starting, timing
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.schemas import AssignmentIn, AssignmentOut, ExtensionIn
-from gradrill.work.rules.places import assignment_for, of_course, place_for
+from gradrill.work.rules.places import of_course, place_for, view_for
 
 router = APIRouter(tags=["Homework and exams"])
 
@@ -22,15 +23,15 @@ def set_assignment(app: App, account: User, id: str, body: AssignmentIn) -> Assi
 @router.get("/courses/{id}/assignments")
 def list_assignments(app: App, account: User, id: str) -> list[AssignmentOut]:
     with app.database.reading() as session:
-        members.place_in(session, account, id, "mark")
+        view = view_of(session, account, id)
         work = session.scalars(of_course(id)).all()
-        return [AssignmentOut.in_full(session, assignment) for assignment in work]
+        return [AssignmentOut.in_full(session, assignment, view) for assignment in work]
 
 
 @router.get("/assignments/{id}")
 def get_assignment(app: App, account: User, id: str) -> AssignmentOut:
     with app.database.reading() as session:
-        return AssignmentOut.in_full(session, assignment_for(session, account, id, "mark"))
+        return AssignmentOut.in_full(session, *view_for(session, account, id))
 
 
 @router.patch("/assignments/{id}")

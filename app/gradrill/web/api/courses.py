@@ -2,11 +2,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from gradrill.catalogue.schemas import ProblemOut
 from gradrill.courses import members
-from gradrill.courses.schemas import CourseChange, CourseIn, CourseOut
+from gradrill.courses.schemas import CopyIn, CourseChange, CourseIn, CourseOut
 from gradrill.reports import deleting
 from gradrill.web.dependencies import App, Paged, Site, User
-from gradrill.work.enrolment import ending
+from gradrill.work.enrolment import copying, ending, problems
 from gradrill.work.enrolment.settings import change_settings, described
 
 router = APIRouter(tags=["Courses"])
@@ -37,6 +38,31 @@ def change_course(site: Site, app: App, account: User, id: str, body: CourseChan
     """What is left out stays as it is."""
     change_settings(app.database, account, id, body)
     return get_course(site, app, account, id)
+
+
+@router.post("/courses/{id}/copy", status_code=201)
+def copy_course(site: Site, app: App, account: User, id: str, body: CopyIn) -> CourseOut:
+    """A new course of your own, with this one's work at later dates, and nobody else in it."""
+    return get_course(site, app, account, copying.copy_course(app, account, id, body))
+
+
+@router.get("/courses/{id}/problems")
+def list_course_problems(app: App, account: User, id: str) -> list[ProblemOut]:
+    """Those that belong to the course, which any of its instructors can set and fix."""
+    with app.database.reading() as session:
+        return list(map(ProblemOut.of, problems.of_course(session, account, id)))
+
+
+@router.put("/courses/{id}/problems/{slug}")
+def give_problem(app: App, account: User, id: str, slug: str) -> ProblemOut:
+    """Have a problem of your own belong to the course too."""
+    return problems.give(app.database, account, id, slug)
+
+
+@router.delete("/courses/{id}/problems/{slug}", status_code=204)
+def take_problem_away(app: App, account: User, id: str, slug: str) -> None:
+    """It stays its author's, and work that has it keeps the version that it has."""
+    problems.take_away(app.database, account, id, slug)
 
 
 @router.post("/courses/{id}/archive")

@@ -6,7 +6,8 @@ from gradrill.reports.exports import Format, export
 from gradrill.reports.gradebook import gradebook
 from gradrill.reports.schemas import GradebookOut, ScriptOut
 from gradrill.web.dependencies import App, User
-from gradrill.web.rendering import csv_file
+from gradrill.web.downloads import csv_download, json_download
+from gradrill.web.filters import InSection, Search
 from gradrill.work.assignments import marking, timing
 from gradrill.work.assignments.schemas import OverrideIn, ReopeningIn
 
@@ -19,13 +20,19 @@ router = APIRouter(tags=["Gradebook"])
     responses={200: {"content": {"text/csv": {}}}},
 )
 def get_gradebook(
-    app: App, account: User, id: str, format: Literal["json", Format] = "json", assignment: str = ""
-) -> GradebookOut | Response:
+    app: App,
+    account: User,
+    id: str,
+    format: Literal["json", Format] = "json",
+    assignment: str = "",
+    section: InSection = "",
+    search: Search = "",
+) -> Response:
     """A row for every student, whether or not they have joined. `assignment` narrows it to one."""
-    book = gradebook(app.database, account, id, assignment or None)
+    book = gradebook(app.database, account, id, assignment, section, search)
     if format == "json":
-        return GradebookOut.model_validate(book)
-    return csv_file(f"{book.course.title} marks {format}", export(book, format))
+        return json_download(GradebookOut.in_pieces(book))
+    return csv_download(f"{book.name} {format}", export(book, format))
 
 
 @router.get("/assignments/{id}/scripts/{member}")

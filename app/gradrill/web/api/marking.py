@@ -1,8 +1,9 @@
 from fastapi import APIRouter, Request, Response
 
-from gradrill.courses.members import course_for
+from gradrill.courses.views import view_of
 from gradrill.web.api.uploads import Jpeg
 from gradrill.web.dependencies import App, Paged, User
+from gradrill.web.filters import InSection
 from gradrill.web.svg import Svg
 from gradrill.work.attempts import uploads
 from gradrill.work.attempts.uploads import UploadOut
@@ -25,7 +26,7 @@ from gradrill.work.marking.schemas import (
     SheetSummary,
     TakingBackIn,
 )
-from gradrill.work.rules.places import assignment_for
+from gradrill.work.rules.places import view_for
 
 router = APIRouter(tags=["Marking by hand"])
 
@@ -59,33 +60,39 @@ def list_own_queries(app: App, account: User, id: str) -> list[OwnQuery]:
 
 
 @router.get("/courses/{id}/marking")
-def list_waiting_work(app: App, account: User, id: str) -> list[DeskSummary]:
+def list_waiting_work(
+    app: App, account: User, id: str, section: InSection = ""
+) -> list[DeskSummary]:
     """How many students and queries each assignment has waiting for staff."""
     with app.database.reading() as session:
-        return piles.waiting_in(session, course_for(session, account, id, "mark").id)
+        return piles.waiting_in(session, view_of(session, account, id, section))
 
 
 @router.get("/assignments/{id}/piles")
-def list_piles(app: App, account: User, id: str) -> list[PileOut]:
+def list_piles(app: App, account: User, id: str, section: InSection = "") -> list[PileOut]:
     """One for each part that has written or unreadable answers, with its progress."""
-    return piles.piles_of(app.database, account, id)
+    return piles.piles_of(app.database, account, id, section)
 
 
 @router.get("/piles/{id}/sheets")
-def list_sheets(app: App, account: User, id: str, page: Paged) -> list[SheetSummary]:
+def list_sheets(
+    app: App, account: User, id: str, page: Paged, section: InSection = ""
+) -> list[SheetSummary]:
     """Identical answers are listed once."""
     piles.sort_pile(app.database, account, id)
     with app.database.reading() as session:
         pile = piles.pile_for(session, account, id)
-        return piles.summaries(session, pile, page.of(session, piles.distinct_sheets(pile)))
+        view = piles.view_at(session, account, pile, section)
+        found = page.of(session, piles.distinct_sheets(pile, view))
+        return piles.summaries(session, pile, view, found)
 
 
 @router.post("/piles/{id}/next")
 def take_next_sheet(
-    app: App, account: User, id: str, body: NextIn | None = None
+    app: App, account: User, id: str, body: NextIn | None = None, section: InSection = ""
 ) -> SheetOut | None:
     """An unmarked answer, held for you for ten minutes, or null if none is free."""
-    sheet = holding.next_sheet(app.database, account, id, body.after if body else None)
+    sheet = holding.next_sheet(app.database, account, id, body.after if body else None, section)
     return get_sheet(app, account, sheet) if sheet else None
 
 
@@ -156,10 +163,12 @@ def change_scheme(app: App, account: User, id: str, body: SchemeIn) -> Rescoring
 
 
 @router.get("/assignments/{id}/queries")
-def list_queries(app: App, account: User, id: str, page: Paged) -> list[QueuedQuery]:
+def list_queries(
+    app: App, account: User, id: str, page: Paged, section: InSection = ""
+) -> list[QueuedQuery]:
     """Those that await a reply come first."""
     with app.database.reading() as session:
-        queue = queries.queue(assignment_for(session, account, id, "mark"))
+        queue = queries.queue(*view_for(session, account, id, section))
         return list(map(queries.queued, page.of(session, queue)))
 
 

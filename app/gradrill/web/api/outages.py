@@ -3,7 +3,7 @@ from fastapi import APIRouter
 from gradrill.web.dependencies import App, User
 from gradrill.work.assignments import deciding
 from gradrill.work.assignments.deciding import DecisionIn, OutageReport
-from gradrill.work.rules.places import assignment_for
+from gradrill.work.rules.places import place_for
 
 router = APIRouter(tags=["Homework and exams"])
 
@@ -12,7 +12,7 @@ router = APIRouter(tags=["Homework and exams"])
 def get_outages(app: App, account: User, id: str) -> OutageReport:
     """When the server was not serving during this work, and whom that affected."""
     with app.database.reading() as session:
-        return OutageReport.of(session, assignment_for(session, account, id, "mark"))
+        return OutageReport.of(session, *place_for(session, account, id, "mark"))
 
 
 @router.post("/assignments/{id}/outages")

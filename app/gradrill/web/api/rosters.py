@@ -50,7 +50,7 @@ def list_members(app: App, account: User, id: str, page: Paged) -> list[MemberOu
     """Staff and then students, with those who have been removed."""
     with app.database.reading() as session:
         members.place_in(session, account, id, "manage members")
-        found = page.of(session, members.everyone_in(id))
+        found = page.of(session, members.with_sections(members.everyone_in(id)))
         return list(map(MemberOut.model_validate, found))
 
 
@@ -62,13 +62,13 @@ def add_member(site: Site, app: App, account: User, id: str, body: MemberIn) -> 
 
 @router.patch("/courses/{id}/members/{member}")
 def change_member(app: App, account: User, id: str, member: str, body: MemberChange) -> MemberOut:
-    return MemberOut.model_validate(roster.change(app.database, account, id, member, body))
+    return roster.change(app.database, account, id, member, body)
 
 
 @router.post("/courses/{id}/members/{member}/unclaim")
 def unclaim_place(app: App, account: User, id: str, member: str) -> MemberOut:
     """Free a place that the wrong person claimed. They are removed, and their work is kept."""
-    return MemberOut.model_validate(joining.unclaim(app.database, account, id, member))
+    return joining.unclaim(app.database, account, id, member)
 
 
 @router.post("/courses/{id}/invitations")
@@ -82,8 +82,7 @@ def make_invitations(
 @router.post("/courses/{id}/vouch")
 def vouch_for_look_alikes(app: App, account: User, id: str, body: VouchIn) -> list[MemberOut]:
     """Give students who joined by link the places that have their addresses."""
-    vouched = joining.vouch(app.database, account, id, set(body.members))
-    return list(map(MemberOut.model_validate, vouched))
+    return joining.vouch(app.database, account, id, set(body.members))
 
 
 @router.post("/join")

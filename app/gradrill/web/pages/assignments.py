@@ -6,6 +6,8 @@ from gradrill.base.errors import Refusal
 from gradrill.catalogue.versions import by_topic
 from gradrill.courses import members
 from gradrill.courses.models import Course, Member
+from gradrill.courses.sections import Sections
+from gradrill.courses.views import View
 from gradrill.web.assignment_form import Typed
 from gradrill.web.dependencies import App, Posted, User, filled
 from gradrill.web.lanes import STARTS
@@ -17,7 +19,12 @@ from gradrill.work.assignments.schemas import AssignmentIn
 from gradrill.work.assignments.warnings import BUILT_IN, PUBLIC, warnings_about
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.regrading.scope import count_behind
-from gradrill.work.rules.disclosure import is_held, is_released
+from gradrill.work.rules.disclosure import (
+    are_solutions_released,
+    is_held,
+    is_released,
+    last_section,
+)
 from gradrill.work.rules.places import assignment_for, place_for
 from gradrill.work.rules.visibility import settable, versions_in
 
@@ -101,32 +108,35 @@ def delete_assignment(app: App, account: User, id: str) -> Response:
 
 
 def _overview(visit: Visit, session: Session, assignment: Assignment, viewer: Member) -> Response:
-    versions = versions_in(session, assignment)
+    versions, view = versions_in(session, assignment), View.of(viewer)
+    dated = {own.section_id: assignment.dates_of(own) for own in assignment.section_dates}
     return visit.render(
         "assignments/overview.html",
         course=assignment.course,
         assignment=assignment,
         may_set=viewer.can("set work") and not assignment.course.archived,
         is_fixed=setting.is_fixed(session, assignment),
-        warnings=warnings_about(session, assignment),
+        warnings=warnings_about(session, assignment, view),
         versions=versions,
         behind={slug: count_behind(session, slug, assignment) for slug in versions},
-        started=setting.count_started(session, assignment),
-        students=members.students(session, assignment.course_id),
-        extensions=session.execute(timing.extensions_in(assignment)).all(),
-        faults=marking.count_faults(session, assignment),
+        started=setting.count_started(session, assignment, view),
+        students=view.count(session),
+        section_dates={s.name: dated[s.id] for s in view.choices(session) if s.id in dated},
+        last_section=last_section(assignment),
+        extensions=session.execute(timing.extensions_in(assignment, view)).all(),
+        faults=marking.count_faults(session, assignment, view),
         is_open=now() < assignment.over_at,
         outages=deciding.awaiting_decision(visit.database, assignment.course_id),
         is_held=is_held(assignment),
         marks_are_out=is_released(assignment, assignment.show_marks),
-        solutions_are_out=is_released(assignment, assignment.show_solutions),
+        solutions_are_out=are_solutions_released(assignment),
     )
 
 
 def _form(
     visit: Visit, session: Session, course: Course, assignment: Assignment | None, typed: Typed
 ) -> Response:
-    versions = {version.slug: version for version in session.scalars(settable(visit.account))}
+    versions = {v.slug: v for v in session.scalars(settable(visit.account, course.id))}
     versions |= versions_in(session, assignment) if assignment else {}
     built_in = {slug for slug, version in versions.items() if not version.problem.owner_id}
     return visit.render(
@@ -134,6 +144,7 @@ def _form(
         course=course,
         assignment=assignment,
         typed=typed,
+        sections=Sections(session, course.id).in_order(),
         exposures={"built-in": BUILT_IN, "public": PUBLIC},
         is_fixed=bool(assignment and setting.is_fixed(session, assignment)),
         written=[version for slug, version in versions.items() if slug not in built_in],

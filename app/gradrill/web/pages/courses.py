@@ -1,10 +1,13 @@
 from fastapi import APIRouter, Response
+from sqlalchemy import Select
+from sqlalchemy.orm import selectinload
 
 from gradrill.base.database import now
 from gradrill.base.errors import Refusal
 from gradrill.base.fields import time_zones, validated
 from gradrill.courses import members
-from gradrill.courses.schemas import CourseChange, CourseIn
+from gradrill.courses.schemas import CopyIn, CourseChange, CourseIn
+from gradrill.courses.views import View
 from gradrill.reports import deleting
 from gradrill.web.dependencies import Box, Posted, Tick, filled
 from gradrill.web.rendering import redirect
@@ -12,8 +15,9 @@ from gradrill.web.visits import Visiting
 from gradrill.work.assignments.deciding import awaiting_decision
 from gradrill.work.assignments.own_work import WorkOut
 from gradrill.work.assignments.setting import count_started
-from gradrill.work.enrolment import ending
+from gradrill.work.enrolment import copying, ending, problems
 from gradrill.work.enrolment.settings import change_settings, offerable, offered, practice_for
+from gradrill.work.models.assignments import Assignment
 from gradrill.work.rules.places import of_course
 
 router = APIRouter(prefix="/courses")
@@ -43,16 +47,17 @@ def create_course(visit: Visiting, form: Posted) -> Response:
 def course_page(visit: Visiting, id: str) -> Response:
     with visit.database.reading() as session:
         member = members.place_in(session, visit.account, id, "see the course")
-        course, work = member.course, session.scalars(of_course(id)).all()
+        course, work = member.course, session.scalars(_with_rules(id)).all()
         if member.can("mark"):
+            view = View.of(member)
             return visit.render(
                 "courses/teaching.html",
                 course=course,
                 viewer=member,
                 outages=awaiting_decision(visit.database, id),
                 now=now(),
-                students=len(members.students(session, id)),
-                started={a: count_started(session, a) for a in work},
+                students=view.count(session),
+                started={a: count_started(session, a, view) for a in work},
             )
         return visit.render(
             "courses/taking.html",
@@ -69,7 +74,7 @@ def settings_page(visit: Visiting, id: str) -> Response:
         viewer = members.place_in(session, visit.account, id, "change the course")
         course = viewer.course
         slugs = offered(session, course)
-        own = {version.slug for version in offerable(session, visit.account)}
+        own = {version.slug for version in offerable(session, visit.account, course)}
         return visit.render(
             "courses/settings.html",
             course=course,
@@ -77,6 +82,7 @@ def settings_page(visit: Visiting, id: str) -> Response:
             zones=time_zones(),
             offered=slugs,
             contents=ending.contents(session, course),
+            first_day=copying.first_day(session.scalars(_with_rules(id)).all()),
             private=sorted({*slugs, *own}),
         )
 
@@ -90,6 +96,43 @@ def change_course(visit: Visiting, id: str, form: Posted) -> Response:
     except Refusal as refusal:
         return settings_page(visit.showing(refusal), id)
     return redirect(f"/courses/{id}/roster" if "join_link" in form else f"/courses/{id}")
+
+
+@router.post("/{id}/copy")
+def copy_course(visit: Visiting, id: str, form: Posted) -> Response:
+    try:
+        copy = copying.copy_course(visit.app, visit.account, id, validated(CopyIn, filled(form)))
+    except Refusal as refusal:
+        return settings_page(visit.showing(refusal), id)
+    return redirect(f"/courses/{copy}")
+
+
+@router.get("/{id}/problems")
+def problems_page(visit: Visiting, id: str) -> Response:
+    with visit.database.reading() as session:
+        viewer = members.place_in(session, visit.account, id, "set work")
+        return visit.render(
+            "courses/problems.html",
+            course=viewer.course,
+            viewer=viewer,
+            ours=problems.of_course(session, visit.account, id),
+            to_give=problems.to_give(session, visit.account, id),
+            elsewhere=problems.given_by(session, visit.account, id),
+        )
+
+
+@router.post("/{id}/problems")
+def give_or_take_problem(visit: Visiting, id: str, slug: Box = "", away_from: Box = "") -> Response:
+    try:
+        with visit.database.reading() as session:
+            members.place_in(session, visit.account, id, "set work")
+        if away_from:
+            problems.take_away(visit.database, visit.account, away_from, slug)
+        else:
+            problems.give(visit.database, visit.account, id, slug)
+    except Refusal as refusal:
+        return problems_page(visit.showing(refusal), id)
+    return redirect(f"/courses/{id}/problems")
 
 
 @router.post("/{id}/archive")
@@ -108,3 +151,9 @@ def delete_course(visit: Visiting, id: str, typed_title: Box = "") -> Response:
     except Refusal as refusal:
         return settings_page(visit.showing(refusal), id)
     return redirect("/courses")
+
+
+def _with_rules(id: str) -> Select[Assignment]:
+    return of_course(id).options(
+        *map(selectinload, (Assignment.problems, Assignment.section_dates))
+    )

@@ -2,34 +2,48 @@ from fastapi import APIRouter, Response
 
 from gradrill.base.errors import Refusal
 from gradrill.base.fields import Shown, validated
-from gradrill.base.spreadsheets import BOM
 from gradrill.reports.exports import Format, doubles, export
 from gradrill.reports.gradebook import gradebook
-from gradrill.reports.moodle import matching, to_send
+from gradrill.reports.moodle import matching
 from gradrill.web.dependencies import App, Posted, User, filled
-from gradrill.web.rendering import csv_file, redirect
+from gradrill.web.downloads import csv_download
+from gradrill.web.filters import InSection, PageNumber, Search
+from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.work.assignments import deciding, marking, timing
 from gradrill.work.assignments.schemas import ExtensionIn, OverrideIn, ReopeningIn
 
 router = APIRouter()
 
+_NAMED = 9  # in a warning
+
 
 @router.get("/courses/{id}/gradebook")
 def gradebook_page(
-    visit: Visiting, id: str, format: Format | None = None, assignment: str = ""
+    visit: Visiting,
+    id: str,
+    format: Format | None = None,
+    assignment: str = "",
+    section: InSection = "",
+    search: Search = "",
+    page: PageNumber = 1,
 ) -> Response:
-    book = gradebook(visit.database, visit.account, id, assignment or None)
+    book = gradebook(visit.database, visit.account, id, assignment, section, search)
     if format:
-        text = export(book, format)
-        return csv_file(f"{book.course.title} marks {format}", BOM * (format == "csv") + text)
+        return csv_download(
+            f"{book.name} {format}", export(book, format), for_excel=format == "csv"
+        )
     return visit.render(
         "courses/gradebook.html",
         course=book.course,
         book=book,
+        rows=book.page(page),
+        page=page,
+        search=search,
+        named=_NAMED,
+        unsettled=book.unsettled(_NAMED + 1),
         doubles=doubles(book),
         moodle=matching(book),
-        with_every_mark=len(to_send(book)[1]),
         outages=deciding.awaiting_decision(visit.database, id),
     )
 

@@ -1,13 +1,14 @@
 from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Response
 
 from gradrill.courses import members
 from gradrill.reports.insight import errors, fairness, items
 from gradrill.reports.insight.answers import answers_behind, one_answer
 from gradrill.reports.insight.overview import behind, insight
 from gradrill.reports.insight.schemas import Finding
+from gradrill.web.filters import PageNumber
 from gradrill.web.visits import Visit, Visiting
 from gradrill.work.rules.places import of_course
 from gradrill.work.rules.visibility import versions_in
@@ -23,7 +24,6 @@ _FEWEST = {
 }
 
 Row = TypeVar("Row")
-PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 
 
 @router.get("/courses/{id}/insight")

@@ -21,7 +21,7 @@ def outages_page(visit: Visiting, id: str) -> Response:
             "outages/decision.html",
             course=assignment.course,
             assignment=assignment,
-            report=OutageReport.of(session, assignment),
+            report=OutageReport.of(session, assignment, member),
             can_decide=member.can("set work"),
             is_over=now() >= assignment.over_at,
         )

@@ -19,15 +19,21 @@ from gradrill.base.digests import digest_of
 from gradrill.base.errors import Unconfirmed
 from gradrill.base.times import with_zone
 from gradrill.courses import members
-from gradrill.courses.models import Member
+from gradrill.courses.models import Member, SectionMember
 from gradrill.work.marks.standing import Mark, column
-from gradrill.work.models.assignments import Assignment, Extension, Release, SetProblem
+from gradrill.work.models.assignments import (
+    Assignment,
+    Extension,
+    Release,
+    SectionDates,
+    SetProblem,
+)
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.marks import HandMark, Result
-from gradrill.work.rules.disclosure import is_held, is_released
-from gradrill.work.rules.terms import terms_for_each
+from gradrill.work.rules.disclosure import is_held, is_released, last_section
+from gradrill.work.rules.terms import section_dates_for, terms_for_each
 
-track(Assignment, Extension, SetProblem, Result, HandMark)
+track(Assignment, SectionDates, SectionMember, Extension, SetProblem, Result, HandMark)
 
 _ROUNDING = 1e-6
 _ABOUT_TO_BE_SAT = timedelta(hours=1)  # of time to spare, in an exam that opens now
@@ -91,10 +97,9 @@ def _effects(
         return  # marking is anonymous, and says for itself how many answers it reaches
     remarked = {change.row["assignment_id"] for change in changes if _may_lower_marks(change)}
     remarked |= {change.row["id"] for change in changes if change.is_touched}
-    extended = defaultdict(set)
-    for change in (change for change in changes if change.model is Extension):
-        extended[change.row["assignment_id"]].add(change.row["member_id"])
+    extended = _with_new_terms(session, changes)
     changed = {change.row["id"] for change in changes if change.model is Assignment}
+    changed |= {change.row["assignment_id"] for change in changes if change.model is SectionDates}
     if not (ids := changed | remarked | extended.keys()):
         return
     # What students' own doings lead to is nobody's to confirm, nor theirs to be told.
@@ -109,12 +114,22 @@ def _effects(
             yield from _shown(session, old, new)
             if new.id in remarked:
                 yield from _lowered(committed, session, old, new)
-            if extended[new.id] or _deadlines(old) != _deadlines(new):
+            if extended[new.id] or old.deadlines != new.deadlines:
                 yield from _retimed(committed, session, old, new, extended[new.id])
 
 
-def _deadlines(assignment: Assignment) -> object:
-    return assignment.closes_at, assignment.late_until
+def _with_new_terms(session: Session, changes: Sequence[Change]) -> dict[str, set[str]]:
+    """By assignment, the members whose extensions or sections have changed."""
+    found, moved = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for change in changes:
+        if change.model is Extension:
+            found[change.row["assignment_id"]].add(change.row["member_id"])
+        elif change.model is SectionMember:
+            moved[change.row["section_id"]].add(change.row["member_id"])
+    if moved:
+        for own in session.scalars(select(SectionDates).where(SectionDates.section_id.in_(moved))):
+            found[own.assignment_id] |= moved[own.section_id]
+    return found
 
 
 def _may_lower_marks(change: Change) -> bool:
@@ -133,8 +148,8 @@ def _is_out(assignment: Assignment, release: Release) -> bool:
 def _out(assignment: Assignment) -> list[str]:
     if not _is_out(assignment, assignment.show_marks):
         return []
-    solutions = [_SOLUTIONS] * _is_out(assignment, assignment.show_solutions)
-    return ["their marks and feedback", *solutions]
+    has_solutions = _is_out(assignment, assignment.show_solutions) and not last_section(assignment)
+    return ["their marks and feedback", *[_SOLUTIONS] * has_solutions]
 
 
 def _shown(session: Session, old: Assignment, new: Assignment) -> Iterator[Effect]:
@@ -155,26 +170,43 @@ def _shown(session: Session, old: Assignment, new: Assignment) -> Iterator[Effec
 
 def _opened(session: Session, old: Assignment | None, new: Assignment) -> Iterator[Effect]:
     """An exam opens at once unless it is told otherwise, and its closing time may be weeks away."""
-    if not new.time_limit_seconds or new.opens_at > now() or (old and old.opens_at <= now()):
+    if not new.time_limit_seconds or new.first_opens_at > now():
         return
-    spare = new.closes_at - now() - timedelta(seconds=new.time_limit_seconds)
-    if spare > _ABOUT_TO_BE_SAT and (students := members.students(session, new.course_id)):
-        closes = with_zone(new.closes_at, new.course.zone)
+    soon = now() + timedelta(seconds=new.time_limit_seconds) + _ABOUT_TO_BE_SAT
+    if old and _openings(old) == _openings(new):
+        return
+    opened = defaultdict(list)
+    for student in members.by_name(session.scalars(members.with_sections(_students(new)))):
+        dates = new.dates_of(section_dates_for(new, student))
+        was_open = old and old.dates_of(section_dates_for(old, student)).opens_at <= now()
+        if not was_open and dates.opens_at <= now() and dates.closes_at > soon:
+            opened[dates.closes_at].append(student)
+    for closes_at, students in sorted(opened.items()):
+        closes = with_zone(closes_at, new.course.zone)
         what = f"be able to start it, and read its questions, at any time from now until {closes}"
         yield _effect(new, what, students, is_harmful=False)
+
+
+def _openings(assignment: Assignment) -> object:
+    return assignment.opens_at, {own.section_id: own.opens_at for own in assignment.section_dates}
+
+
+def _students(assignment: Assignment) -> Select[Member]:
+    return members.members(assignment.course_id, "student").filter_by(removed=False)
 
 
 def _retimed(
     committed: Session, session: Session, old: Assignment, new: Assignment, extended: set[str]
 ) -> Iterator[Effect]:
-    """`extended` has the members whose extensions have changed."""
-    students = members.members(new.course_id, "student").filter_by(removed=False)
-    if _deadlines(old) == _deadlines(new):
+    """`extended` has the members whose extensions or sections have changed."""
+    students = _students(new)
+    if old.deadlines == new.deadlines:
         students = students.where(Member.id.in_(extended))
     had, has = _with_time(committed, old, students), _with_time(session, new, students)
+    known = set(committed.scalars(students.with_only_columns(Member.id)))  # unlike newcomers
     if shut := [student for id, student in had.items() if id not in has]:
         yield _effect(new, "find it closed, as their deadline has passed", shut, is_harmful=False)
-    let_in = [student for id, student in has.items() if id not in had]
+    let_in = [student for id, student in has.items() if id in known and id not in had]
     if let_in and (out := _out(old)) and (new.kind == "exam" or _SOLUTIONS in out):
         seen = "solutions" if _SOLUTIONS in out else "marks and feedback"
         what = f"be able to hand in work, although the class has been shown its {seen}"

@@ -14,6 +14,9 @@ from gradrill.base import changes
 from gradrill.base.database import Database, now
 from gradrill.base.errors import Conflict, Invalid
 from gradrill.base.fields import Out, Slug
+from gradrill.courses.members import members
+from gradrill.courses.models import Member
+from gradrill.courses.views import View
 from gradrill.work.assignments.outages import Loss, Situation, losses, undecided
 from gradrill.work.assignments.timing import retiming
 from gradrill.work.exams import sittings
@@ -23,6 +26,7 @@ from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.drafts import DraftState
 from gradrill.work.models.outages import Decision, Outage
 from gradrill.work.rules.places import assignment_for
+from gradrill.work.rules.terms import section_dates_for
 
 _MINUTES_IN_A_DAY = 24 * 60
 
@@ -64,7 +68,7 @@ class OutageReport(BaseModel):
     affected: list[Affected] = Field(description="By the outages that have no decision yet.")
 
     @classmethod
-    def of(cls, session: Session, assignment: Assignment) -> "OutageReport":
+    def of(cls, session: Session, assignment: Assignment, viewer: Member) -> "OutageReport":
         own = select(Outage).filter_by(assignment_id=assignment.id).order_by(Outage.began_at)
         outages = session.scalars(own).all()
         waiting = [outage for outage in outages if not outage.decision]
@@ -88,10 +92,14 @@ class OutageReport(BaseModel):
                 held_at=max(arrivals.values(), default=None),
             )
 
+        seen = set(
+            session.scalars(members(viewer.course_id, "student").where(View.of(viewer).includes))
+        )
+        lost = [loss for loss in losses(session, assignment, waiting) if loss.member in seen]
         return cls(
             outages=list(map(OutageOut.model_validate, outages)),
             held=any(outage.holds for outage in waiting),
-            affected=list(map(affected, losses(session, assignment, waiting))),
+            affected=list(map(affected, lost)),
         )
 
 
@@ -138,10 +146,10 @@ def _give_time(
         time = timedelta(minutes=minutes or _minutes(loss))
         if loss.exam:
             ends[loss.exam] = now() + timedelta(seconds=loss.exam.seconds_left) + time
-        elif loss.in_late_work and assignment.late_until:  # an extension would excuse lateness
-            assignment.late_until = max(
-                assignment.late_until, max(now(), loss.terms.ends_at) + time
-            )
+        elif loss.in_late_work:  # an extension would excuse lateness
+            own = section_dates_for(assignment, loss.member)
+            until = max(now(), loss.terms.ends_at) + time
+            (own or assignment).late_until = max(assignment.dates_of(own).ends_at, until)
         else:
             until = max(now(), loss.terms.closes_at) + time
             whose = {"assignment_id": assignment.id, "member_id": loss.member.id}

@@ -11,6 +11,7 @@ from gradrill.base.database import Database
 from gradrill.base.errors import Conflict, Invalid
 from gradrill.courses import members
 from gradrill.courses.models import Member
+from gradrill.courses.views import View
 from gradrill.work.assignments.schemas import OverrideIn
 from gradrill.work.assignments.timing import reopening_notice
 from gradrill.work.attempts.finding import attempts_in
@@ -24,7 +25,7 @@ from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.exams import Exam
 from gradrill.work.models.marks import HandMark, Override, Result
-from gradrill.work.rules.places import assignment_for, student_for
+from gradrill.work.rules.places import student_for, view_for
 from gradrill.work.rules.terms import Terms, terms_for
 
 _AFTER_A_FAULT = "A fault of ours had left it unmarked."
@@ -111,19 +112,20 @@ def _places_changed(given: OverrideIn, overridden: set[int | None]) -> list[int 
     return sorted(places, key=lambda place: place or 0)
 
 
-def count_faults(session: Session, assignment: Assignment) -> int:
-    return len(session.scalars(_faulty(assignment)).all())
+def count_faults(session: Session, assignment: Assignment, view: View) -> int:
+    return len(session.scalars(_faulty(assignment, view)).all())
 
 
 def mark_faults_again(app: WorkContext, account: Account, id: str) -> int:
     """Says how many answers go back into the queue. That uses no try."""
     with app.database.writing() as session:
-        faulty = _faulty(assignment_for(session, account, id, "mark"))
+        faulty = _faulty(*view_for(session, account, id))
         attempts = session.scalars(select(Attempt).where(Attempt.id.in_(faulty))).all()
         count = ledger.retry_faults(session, attempts, _AFTER_A_FAULT)
     app.grading.grade_pending()
     return count
 
 
-def _faulty(assignment: Assignment) -> Select[str]:
-    return select(Result.attempt_id).filter_by(assignment_id=assignment.id, unsettled="fault")
+def _faulty(assignment: Assignment, view: View) -> Select[str]:
+    query = select(Result.attempt_id).filter_by(assignment_id=assignment.id, unsettled="fault")
+    return query.where(view.has(Result.account_id))

@@ -14,7 +14,7 @@ from gradrill.courses.members import by_name, members
 from gradrill.courses.models import Member
 from gradrill.work.assignments.timing import note_releases
 from gradrill.work.marks.standing import column
-from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.assignments import Assignment, opened_by
 from gradrill.work.models.exams import NOT_ENDED, Exam
 from gradrill.work.models.outages import Outage
 from gradrill.work.rules.terms import Terms, terms_for_each
@@ -48,7 +48,7 @@ class Loss:
 
 def under_way(since: datetime, until: datetime) -> Select[Assignment]:
     """The work that anyone could start or do at some time between these."""
-    was_open = (Assignment.opens_at <= until) & (Assignment.over_at > since)
+    was_open = opened_by(until) & (Assignment.over_at > since)
     is_sat = Assignment.id.in_(select(Exam.assignment_id).where(NOT_ENDED))
     return select(Assignment).where(was_open | is_sat)
 
@@ -60,7 +60,8 @@ def undecided(assignment: Assignment) -> Select[Outage]:
 
 def record(session: Session, began_at: datetime, ended_at: datetime) -> None:
     for assignment in session.scalars(under_way(began_at, ended_at)).all():
-        if assignment.kind == "homework" and ended_at < assignment.closes_at - _LAST_HOUR:
+        first_deadline = min(dates.closes_at for dates in assignment.all_dates)
+        if assignment.kind == "homework" and ended_at < first_deadline - _LAST_HOUR:
             continue
         log.warning("Not serving from %s to %s, during %s", began_at, ended_at, assignment.id)
         note_releases(session, assignment)
@@ -71,7 +72,7 @@ def record(session: Session, began_at: datetime, ended_at: datetime) -> None:
             undecided(assignment).where(Outage.ended_at >= began_at - _RECOVERY)
         )
         outage = outage or Outage(
-            assignment_id=assignment.id, began_at=max(began_at, assignment.opens_at)
+            assignment_id=assignment.id, began_at=max(began_at, assignment.first_opens_at)
         )
         outage.ended_at = ended_at
         session.add(outage)
@@ -108,11 +109,11 @@ def losses(session: Session, assignment: Assignment, outages: Sequence[Outage]) 
     found = []
     for member, terms in terms_for_each(session, assignment, students).items():
         if not (exam := exams.get(member.account_id or "")):
-            situation, time = _unstarted(assignment, terms, outages)
+            situation, time = _unstarted(terms, outages)
         elif exam.stopped or (exam.closed and (exam.released or not is_held)):
             continue
         else:
-            situation, time = _started(assignment, exam, outages)
+            situation, time = _started(terms, exam, outages)
         if situation == "interrupted" or (time > _SLIGHT and not member.removed):
             found.append(Loss(member, terms, exam, situation, time))
     return found
@@ -144,21 +145,17 @@ def _weigh(session: Session, assignment: Assignment) -> None:
             session.delete(outage)
 
 
-def _unstarted(
-    assignment: Assignment, terms: Terms, outages: Sequence[Outage]
-) -> tuple[Situation, timedelta]:
+def _unstarted(terms: Terms, outages: Sequence[Outage]) -> tuple[Situation, timedelta]:
     """They lost only as much as no longer fitted between the outage and their closing time."""
     left = max(terms.closes_at - outages[-1].ended_at, _NONE)
     short = timedelta(seconds=terms.time_limit_seconds or 0) - left
-    time = min(_within(outages, assignment.opens_at, terms.closes_at), short)
+    time = min(_within(outages, terms.opens_at, terms.closes_at), short)
     return "shut_out" if terms.closes_at <= now() + _RECOVERY else "not_started", time
 
 
-def _started(
-    assignment: Assignment, exam: Exam, outages: Sequence[Outage]
-) -> tuple[Situation, timedelta]:
+def _started(terms: Terms, exam: Exam, outages: Sequence[Outage]) -> tuple[Situation, timedelta]:
     short = timedelta(seconds=exam.time_limit_seconds) - (exam.ends_at - exam.started_at)
-    time = min(_within(outages, assignment.opens_at, exam.started_at), max(short, _NONE))
+    time = min(_within(outages, terms.opens_at, exam.started_at), max(short, _NONE))
     until = max(exam.interrupted_at or exam.ends_at, exam.started_at)
     time += _within(outages, exam.started_at, until) + (exam.ends_at - until)
     return "interrupted" if exam.interrupted else "sitting" if exam.seconds_left else "ended", time

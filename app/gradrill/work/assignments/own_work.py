@@ -43,11 +43,12 @@ class Adjustment(Out):
 
 
 class WorkOut(Out):
-    """Its times are your own, with any extension and extra time."""
+    """Its times are your own, with your section's dates, any extension and extra time."""
 
     id: str
     kind: Kind
     title: str
+    instructions: str = Field(description="In Markdown.")
     status: Status
     opens_at: datetime
     closes_at: datetime
@@ -102,7 +103,8 @@ class WorkOut(Out):
         is_open_homework = not exam and now() < terms.ends_at
         return cls.taking(
             assignment,
-            status=_status(assignment, terms, exam, is_started=bool(attempts)),
+            status=_status(terms, exam, is_started=bool(attempts)),
+            opens_at=terms.opens_at,
             closes_at=terms.closes_at,
             late_until=terms.ends_at if terms.ends_at > terms.closes_at else None,
             time_limit_seconds=terms.time_limit_seconds,
@@ -124,8 +126,8 @@ class WorkOut(Out):
         )
 
 
-def _status(assignment: Assignment, terms: Terms, exam: Exam | None, *, is_started: bool) -> Status:
+def _status(terms: Terms, exam: Exam | None, *, is_started: bool) -> Status:
     is_over = not exam.seconds_left if exam else now() >= terms.ends_at
     if is_started:
         return "finished" if is_over else "started"
-    return "missed" if is_over else "upcoming" if now() < assignment.opens_at else "open"
+    return "missed" if is_over else "upcoming" if now() < terms.opens_at else "open"

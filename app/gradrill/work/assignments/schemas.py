@@ -3,17 +3,31 @@
 from datetime import datetime
 from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, model_validator
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.base.fields import Out, Slug, Title
 from gradrill.base.times import Moment
+from gradrill.courses.models import Member
+from gradrill.courses.sections import MAX_SECTIONS
+from gradrill.courses.views import View
 from gradrill.work.assignments.warnings import warnings_about
 from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS
 from gradrill.work.models.assignments import Assignment, Extension, Kind, Release
 
+MAX_INSTRUCTIONS = 10_000  # characters
+TIMES = ("opens_at", "closes_at", "late_until")
+
 Share = Annotated[float, Field(ge=0, le=1)]
+Instructions = Annotated[
+    str,
+    Field(max_length=MAX_INSTRUCTIONS),
+    # A form sends each new line as two characters.
+    BeforeValidator(
+        lambda text: text.replace("\r\n", "\n").strip() if isinstance(text, str) else text
+    ),
+]
 
 
 class Pool(BaseModel, extra="forbid"):
@@ -23,9 +37,21 @@ class Pool(BaseModel, extra="forbid"):
     marks: int | None = Field(default=None, ge=0, le=1000, description="By default, its minutes.")
 
 
+class SectionDatesIn(BaseModel, extra="forbid"):
+    section: Title = Field(description="Its id, or its name.")
+    opens_at: Moment | None = Field(default=None, description="By default, the assignment's.")
+    closes_at: Moment
+    late_until: Moment | None = Field(
+        default=None, description="By default, as long after the close as in the assignment."
+    )
+
+
 class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean no rule
     kind: Kind
     title: Title
+    instructions: Instructions = Field(
+        default="", description="In Markdown. Students can read them before it opens."
+    )
     questions: list[Slug | Pool] = Field(min_length=1, max_length=MAX_QUESTIONS)
     opens_at: Moment | None = Field(default=None, description="By default, now.")
     closes_at: Moment = Field(description="With no offset, a time is in the course's zone.")
@@ -41,12 +67,16 @@ class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean 
     retry_penalty: Share = Field(default=0, description="How much less each try is worth.")
     late_until: Moment | None = None
     late_credit: Share = Field(default=0.5, description="What late work is worth.")
+    section_dates: list[SectionDatesIn] = Field(
+        default=[], max_length=MAX_SECTIONS, description="For the sections that have their own."
+    )
 
     @model_validator(mode="after")
     def _rules_fit_its_kind(self) -> Self:
         if (self.kind == "exam") != bool(self.time_limit_seconds):
             raise ValueError("an exam needs a time limit, and homework has none")
-        if self.kind == "exam" and (self.tries or self.retry_penalty or self.late_until):
+        takes_late_work = self.late_until or any(own.late_until for own in self.section_dates)
+        if self.kind == "exam" and (self.tries or self.retry_penalty or takes_late_work):
             raise ValueError("an exam has one try, and takes no late work")
         return self
 
@@ -61,10 +91,14 @@ class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean 
             Pool(problems=[problem.slug for problem in pool], marks=pool[0].marks)
             for pool in assignment.pools
         ]
-        return AssignmentIn(**rules, questions=[*pools])
+        dates = [
+            SectionDatesIn(section=own.section_id, **{name: getattr(own, name) for name in TIMES})
+            for own in assignment.section_dates
+        ]
+        return AssignmentIn(**rules, questions=[*pools], section_dates=dates)
 
 
-RULES = [name for name in AssignmentIn.model_fields if name != "questions"]
+RULES = [name for name in AssignmentIn.model_fields if name not in ("questions", "section_dates")]
 
 
 class ExtensionIn(BaseModel, extra="forbid", from_attributes=True):
@@ -92,14 +126,16 @@ class AssignmentOut(AssignmentIn, Out):
     warnings: list[str]
 
     @classmethod
-    def in_full(cls, session: Session, assignment: Assignment) -> "AssignmentOut":
-        granted = session.scalars(select(Extension).filter_by(assignment_id=assignment.id))
+    def in_full(cls, session: Session, assignment: Assignment, view: View) -> "AssignmentOut":
+        query = select(Extension).filter_by(assignment_id=assignment.id).join(Member)
+        granted, given = session.scalars(query.where(view.includes)), AssignmentIn.of(assignment)
         return cls.taking(
             assignment,
-            questions=AssignmentIn.of(assignment).questions,
+            questions=given.questions,
+            section_dates=given.section_dates,
             course=assignment.course_id,
             extensions={e.member_id: ExtensionIn.model_validate(e) for e in granted},
-            warnings=warnings_about(session, assignment),
+            warnings=warnings_about(session, assignment, view),
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from limits import parse
 from sqlalchemy import delete, func, select, update
@@ -17,11 +18,12 @@ from gradrill.catalogue.models import Version
 from gradrill.catalogue.publishing import is_about_to_be_public
 from gradrill.catalogue.versions import find
 from gradrill.courses import members
-from gradrill.courses.models import Member
-from gradrill.work.assignments.schemas import RULES, AssignmentIn, Pool
+from gradrill.courses.sections import Sections
+from gradrill.courses.views import View
+from gradrill.work.assignments.schemas import RULES, TIMES, AssignmentIn, Pool, SectionDatesIn
 from gradrill.work.assignments.timing import retiming
 from gradrill.work.attempts.dealing import draw
-from gradrill.work.models.assignments import Assignment, Extension, SetProblem
+from gradrill.work.models.assignments import Assignment, Dates, Extension, SectionDates, SetProblem
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.exams import Exam
 from gradrill.work.models.marks import Override
@@ -34,12 +36,9 @@ MAX_ASSIGNMENTS = 200
 _RELEASED_AS_USUAL = {"show_marks": None, "show_solutions": "after_close"}
 
 
-def count_started(session: Session, assignment: Assignment) -> int:
-    """Of the students who are still in the course."""
-    students = members.members(assignment.course_id, "student").filter_by(removed=False)
+def count_started(session: Session, assignment: Assignment, view: View) -> int:
     query = select(func.count(Attempt.id)).filter_by(assignment_id=assignment.id, place=1)
-    present = Attempt.account_id.in_(students.with_only_columns(Member.account_id))
-    return session.scalar(query.where(present)) or 0
+    return session.scalar(query.where(view.has(Attempt.account_id))) or 0
 
 
 def is_fixed(session: Session, assignment: Assignment) -> bool:
@@ -106,27 +105,49 @@ def _apply(session: Session, account: Account, assignment: Assignment, given: As
         "after_close" if given.kind == "exam" else "immediately"
     )
     rules |= {name: in_utc(v, zone) for name, v in rules.items() if isinstance(v, datetime)}
-    if rules["closes_at"] <= rules["opens_at"]:
-        raise Invalid(f"It must close after it opens, on {with_zone(rules['opens_at'], zone)}.")
-    if rules["late_until"] and rules["late_until"] <= rules["closes_at"]:
-        raise Invalid("The end of late work must come after the closing time.")
+    _check_order(Dates(*(rules[name] for name in TIMES)), zone)
     # An LMS matches a column of marks by its title.
     others = session.scalars(of_course(assignment.course_id).where(Assignment.id != assignment.id))
     if given.title.casefold() in (other.title.casefold() for other in others):
         raise Conflict("This course already has an assignment with that title.")
-    problems = _set_problems(session, account, assignment.problems, given.pools)
+    problems = _set_problems(session, account, assignment, given.pools)
+    section_dates = _section_dates(session, assignment, given.section_dates, rules["opens_at"])
     for name, value in rules.items():
         setattr(assignment, name, value)
-    assignment.problems = problems
+    assignment.problems, assignment.section_dates = problems, section_dates
+
+
+def _check_order(dates: Dates, zone: ZoneInfo, whose: str = "") -> None:
+    if dates.closes_at <= dates.opens_at:
+        opens = with_zone(dates.opens_at, zone)
+        raise Invalid(f"It must close{whose} after it opens, on {opens}.")
+    if dates.late_until and dates.late_until <= dates.closes_at:
+        raise Invalid(f"The end of late work{whose} must come after the closing time.")
+
+
+def _section_dates(
+    session: Session, assignment: Assignment, given: Sequence[SectionDatesIn], opens_at: datetime
+) -> list[SectionDates]:
+    sections, zone = Sections(session, assignment.course_id), assignment.course.zone
+    kept, found = {own.section_id: own for own in assignment.section_dates}, {}
+    for times in given:
+        if (section := sections.find(times.section)).id in found:
+            raise Invalid(f"“{section.name}” is given dates twice.")
+        own = found[section.id] = kept.get(section.id) or SectionDates(section_id=section.id)
+        for name in TIMES:
+            setattr(own, name, (moment := getattr(times, name)) and in_utc(moment, zone))
+        dates = Dates(own.opens_at or opens_at, own.closes_at, own.late_until)
+        _check_order(dates, zone, f" for “{section.name}”")
+    return list(found.values())
 
 
 def _set_problems(
-    session: Session, account: Account, before: Sequence[SetProblem], pools: Sequence[Pool]
+    session: Session, account: Account, assignment: Assignment, pools: Sequence[Pool]
 ) -> list[SetProblem]:
-    # A problem that is already there may be a colleague's.
+    before = assignment.problems  # which may be colleagues'
     versions = {old.slug: session.get_one(Version, old.version_id) for old in before}
     for slug in {slug for pool in pools for slug in pool.problems} - versions.keys():
-        versions[slug] = find(session, settable(account), slug)
+        versions[slug] = find(session, settable(account, assignment.course_id), slug)
         if is_about_to_be_public(session, versions[slug].problem):
             raise Conflict(
                 f"{slug} will be published for everyone, with its solution, once its check has "

@@ -6,12 +6,12 @@ from sqlalchemy.orm import Session
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
 from gradrill.base.errors import Conflict
-from gradrill.catalogue import authoring, publishing
+from gradrill.catalogue import authoring, keepers, publishing
 from gradrill.catalogue.models import Problem
 from gradrill.catalogue.schemas import PublishIn
 from gradrill.courses import members
 from gradrill.work.models.assignments import Assignment, SetProblem
-from gradrill.work.rules.disclosure import is_released
+from gradrill.work.rules.disclosure import are_solutions_released, is_released
 
 
 def publish(
@@ -23,6 +23,8 @@ def publish(
         problem = version.problem
         is_public = problem.published and problem.audience == "everyone"
         becomes_public = (given.audience or problem.default_audience) == "everyone"
+        if becomes_public or is_public:
+            keepers.require_author(problem, account, "publish it for everyone, or change it there")
         at_stake = _resting_on(session, problem) if becomes_public and not is_public else []
         if at_stake and not confirmed:
             affected = _described(session, account, at_stake)
@@ -43,7 +45,7 @@ def _resting_on(session: Session, problem: Problem) -> list[Assignment]:
         work
         for work in session.scalars(query)
         if now() < work.over_at
-        or not (is_released(work, work.show_marks) and is_released(work, work.show_solutions))
+        or not (is_released(work, work.show_marks) and are_solutions_released(work))
     ]
 
 

@@ -80,8 +80,8 @@ def _sitting(account: Account, title: str, terms: Terms, assignment_id: str | No
 
 def _terms_to_start(session: Session, assignment: Assignment, member: Member) -> Terms:
     terms, zone = terms_for(session, assignment, member), assignment.course.zone
-    if now() < assignment.opens_at:
-        raise Conflict(f"This opens on {with_zone(assignment.opens_at, zone)}.")
+    if now() < terms.opens_at:
+        raise Conflict(f"This opens on {with_zone(terms.opens_at, zone)}.")
     if now() >= terms.ends_at:
         raise Conflict(f"This closed on {with_zone(terms.ends_at, zone)}.")
     return terms

@@ -1,11 +1,11 @@
 """Carries a change in anyone's time through to sittings, lateness and the release of marks."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import Select, delete, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, delete, func, select, update
+from sqlalchemy.orm import Session, selectinload
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
@@ -13,15 +13,16 @@ from gradrill.base.errors import Conflict, Invalid
 from gradrill.base.times import in_utc
 from gradrill.courses.members import members
 from gradrill.courses.models import Member
+from gradrill.courses.views import View
 from gradrill.work.assignments.schemas import ExtensionIn, ReopeningIn
 from gradrill.work.exams import sittings
 from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.exams import NOT_ENDED, Exam
 from gradrill.work.models.outages import SERVED_UNTIL
-from gradrill.work.rules.disclosure import is_released
+from gradrill.work.rules.disclosure import are_solutions_released, is_released
 from gradrill.work.rules.places import of_course, student_for
-from gradrill.work.rules.terms import Terms, terms_for_each
+from gradrill.work.rules.terms import Terms, section_dates_for, terms_for_each, terms_in
 
 
 @contextmanager
@@ -35,7 +36,7 @@ def retiming(
     """Wrap the change in this, naming the accounts whose terms it affects unless that is all.
 
     A release comes forward only if the assignment's own times change, or the change is
-    `shortening` on purpose. So it never does as a side effect, as of a change to the roster.
+    `shortening` on purpose. So it never does as a side effect.
     """
     before = list(map(_times, assignments))
     for assignment in assignments:
@@ -53,11 +54,10 @@ def retiming(
             for member, own in terms.items()
             if member.account_id and (account_ids is None or member.account_id in account_ids)
         }
-        running = select(Exam).filter_by(assignment_id=assignment.id)
-        running = running.where(NOT_ENDED, Exam.ends_at > now())
+        running = _running().filter_by(assignment_id=assignment.id)
         for exam in session.scalars(running.where(Exam.account_id.in_(affected))).all():
             _move_end(exam, affected[exam.account_id])
-        usual = assignment.late_until or assignment.closes_at
+        usual = max(dates.ends_at for dates in assignment.all_dates)
         last_sitting = session.scalar(running.with_only_columns(func.max(Exam.ends_at)))
         over_at = max([usual, last_sitting or usual, *(own.ends_at for own in terms.values())])
         if over_at >= assignment.over_at:
@@ -69,10 +69,66 @@ def retiming(
         ledger.mark_changed(session, assignment, affected.keys())
 
 
-def retiming_course(
-    session: Session, course_id: str, account_ids: Collection[str] | None = None
-) -> AbstractContextManager[None]:
-    return retiming(session, session.scalars(of_course(course_id)).all(), account_ids)
+@contextmanager
+def retiming_members(
+    session: Session,
+    course_id: str,
+    changing: Collection[Member],
+    among: ColumnElement[bool] | None = None,
+) -> Iterator[None]:
+    """Wrap a change to these members' sections, time or accounts in this. It releases nothing.
+
+    It reads no other student's rows, in a number of queries that the size of the course does not
+    change. `among` narrows it to the only assignments that the change can reach.
+    """
+    work = of_course(course_id).options(selectinload(Assignment.section_dates))
+    assignments = session.scalars(work if among is None else work.where(among)).all()
+    ids, accounts = [m.id for m in changing], [m.account_id for m in changing if m.account_id]
+
+    def terms() -> dict[Assignment, dict[Member, Terms]]:
+        by_id = select(Member).where(Member.id.in_(ids))
+        by_account = select(Member).filter_by(course_id=course_id)
+        by_account = by_account.where(Member.account_id.in_(accounts))
+        found = {*session.scalars(by_id), *session.scalars(by_account)}
+        return terms_in(session, assignments, [m for m in found if m.role == "student"])
+
+    before = {a.id: _by_account(each) for a, each in terms().items()}
+    yield
+    after = terms()
+    moved = {
+        a.id: {id: own for id, own in _by_account(each).items() if own != before[a.id].get(id)}
+        for a, each in after.items()
+    }
+    running = _running().where(Exam.assignment_id.in_(moved), Exam.account_id.in_(accounts))
+    for exam in session.scalars(running).all():
+        if own := moved[exam.assignment_id or ""].get(exam.account_id):
+            _move_end(exam, own)
+    _hold_open(session, after)
+    for assignment in assignments:
+        if assignment.kind == "homework" and moved[assignment.id]:  # where work can be late
+            ledger.mark_changed(session, assignment, moved[assignment.id].keys())
+
+
+def _by_account(each: dict[Member, Terms]) -> dict[str, Terms]:
+    return {member.account_id: own for member, own in each.items() if member.account_id}
+
+
+def _hold_open(session: Session, terms: dict[Assignment, dict[Member, Terms]]) -> None:
+    """Until these terms have ended. Those that ended while the server served change nothing."""
+    past = min(session.scalar(select(SERVED_UNTIL)) or now(), now())
+    later = []
+    for assignment, each in terms.items():
+        last = max((own.ends_at for own in each.values()), default=past)
+        if last > max(past, assignment.over_at):
+            if assignment.over_at <= now():
+                note_releases(session, assignment)
+            later.append({"id": assignment.id, "over_at": last})
+    if later:  # in one statement, and with nothing to confirm, since it only withholds
+        session.execute(update(Assignment), later)
+
+
+def _running() -> Select[Exam]:
+    return select(Exam).where(NOT_ENDED, Exam.ends_at > now())
 
 
 def note_releases(session: Session, assignment: Assignment) -> None:
@@ -83,7 +139,7 @@ def note_releases(session: Session, assignment: Assignment) -> None:
 
 
 def _times(assignment: Assignment) -> object:
-    return assignment.closes_at, assignment.late_until, assignment.time_limit_seconds
+    return assignment.deadlines, assignment.time_limit_seconds
 
 
 def _move_end(exam: Exam, terms: Terms) -> None:
@@ -104,14 +160,19 @@ def extend(
     with database.writing() as session:
         assignment, member = student_for(session, account, id, member_id, "set work")
         until = in_utc(given.until, assignment.course.zone) if given and given.until else None
-        if until and until <= assignment.closes_at:
+        dates = assignment.dates_of(section_dates_for(assignment, member))
+        if until and until <= dates.closes_at:
             raise Invalid("An extension must end after the closing time.")
         exam = session.scalar(_sitting_of(assignment, member))
         if given and exam and not exam.seconds_left:
             raise Conflict("Their sitting has ended, so an extension would do nothing. Reopen it.")
         whose = {"assignment_id": id, "member_id": member.id}
         had_one = bool(session.scalar(select(Extension.member_id).filter_by(**whose)))
-        with retiming(session, [assignment], [member.account_id or ""], shortening=had_one):
+        with (
+            retiming(session, [assignment], [member.account_id or ""], shortening=True)
+            if had_one
+            else retiming_members(session, member.course_id, [member], Assignment.id == id)
+        ):
             session.execute(delete(Extension).filter_by(**whose))
             if given:
                 session.add(Extension(**whose, days=given.days, until=until))
@@ -134,7 +195,7 @@ def reopen(
 def reopening_notice(assignment: Assignment, exam: Exam) -> str:
     """What the student has been shown, and what reopening their sitting would withhold."""
     marks = is_released(assignment, assignment.show_marks)
-    solutions = marks and is_released(assignment, assignment.show_solutions)
+    solutions = marks and are_solutions_released(assignment)
     if not _may_have_seen(assignment, exam):
         shown = "They have been shown no marks or solutions."
     elif solutions:
@@ -161,6 +222,6 @@ def _sitting_of(assignment: Assignment, member: Member) -> Select[Exam]:
     return select(Exam).filter_by(assignment_id=assignment.id, account_id=member.account_id)
 
 
-def extensions_in(assignment: Assignment) -> Select[Member, Extension]:
+def extensions_in(assignment: Assignment, view: View) -> Select[Member, Extension]:
     query = select(Member, Extension).join(Extension).filter_by(assignment_id=assignment.id)
-    return query.order_by(Member.name)
+    return query.where(view.includes).order_by(Member.name)

@@ -9,7 +9,8 @@ from gradrill.base.database import now
 from gradrill.catalogue.models import Problem, Publication, Version
 from gradrill.courses.members import by_name, everyone_in
 from gradrill.courses.models import Member, PracticeProblem
-from gradrill.work.models.assignments import Assignment, SetProblem
+from gradrill.courses.views import View
+from gradrill.work.models.assignments import Assignment, SetProblem, opened_by
 from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import versions_in
 
@@ -25,12 +26,12 @@ PUBLIC = (
 )
 
 
-def warnings_about(session: Session, assignment: Assignment) -> list[str]:
+def warnings_about(session: Session, assignment: Assignment, view: View) -> list[str]:
     problems = _exposed(session, assignment) | _guessable(session, assignment)
     about = [
         f"About {', '.join(sorted(slugs))}: {why}." for why, slugs in problems.items() if slugs
     ]
-    return [*about, *_timing(assignment), *_early(session, assignment)]
+    return [*about, *_timing(assignment), *_early(session, assignment, view)]
 
 
 def _exposed(session: Session, assignment: Assignment) -> dict[str, Collection[str]]:
@@ -40,7 +41,7 @@ def _exposed(session: Session, assignment: Assignment) -> dict[str, Collection[s
     earlier = select(SetProblem.slug).join(Assignment).where(Assignment.id != assignment.id)
     earlier = earlier.where(
         Assignment.course_id == assignment.course_id,
-        Assignment.opens_at < assignment.over_at,
+        opened_by(assignment.over_at),
         Assignment.closes_at <= assignment.closes_at,
     )
     reasons: dict[str, Select[str]] = {
@@ -75,19 +76,23 @@ def _guessable(session: Session, assignment: Assignment) -> dict[str, Collection
 def _timing(assignment: Assignment) -> Iterator[str]:
     if not (limit := assignment.time_limit_seconds) or assignment.over_at <= now():
         return
-    if (window := (assignment.closes_at - assignment.opens_at).total_seconds()) < limit:
+    window = min(dates.closes_at - dates.opens_at for dates in assignment.all_dates).total_seconds()
+    if window < limit:
+        who = "some students cannot" if assignment.section_dates else "nobody can"
         yield (
             f"The time limit is {_minutes(limit)}, but it is open for only {_minutes(window)}, "
-            "so nobody can have the whole time. Close it later, or shorten the limit."
+            f"so {who} have the whole time. Close it later, or shorten the limit."
         )
     if assignment.show_marks == "immediately":
         yield "Students see feedback as each finishes, and can pass it to those still to start."
 
 
-def _early(session: Session, assignment: Assignment) -> Iterator[str]:
+def _early(session: Session, assignment: Assignment, view: View) -> Iterator[str]:
     sittings = select(Exam.account_id).filter_by(assignment_id=assignment.id)
-    early = Member.account_id.in_(sittings.where(Exam.started_at < assignment.opens_at))
-    if students := by_name(session.scalars(everyone_in(assignment.course_id).where(early))):
+    early = Member.account_id.in_(sittings.where(Exam.started_at < assignment.first_opens_at))
+    if students := by_name(
+        session.scalars(everyone_in(assignment.course_id).where(early, view.includes))
+    ):
         names = "; ".join(student.name or student.email or "" for student in students[:_NAMED])
         more = f" and {len(students) - _NAMED:,} more" * (len(students) > _NAMED)
         yield (

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session, defer, lazyload
 from gradrill.accounts.models import Account
 from gradrill.base.errors import NotFound
 from gradrill.catalogue.models import Version
-from gradrill.courses.members import courses_where
+from gradrill.courses.views import may_mark
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Submission, with_source
 
@@ -53,9 +53,11 @@ def next_question(attempt: Attempt) -> Select[str]:
 
 
 def own_or_markable_attempt(session: Session, account: Account, id: str) -> Attempt:
-    markable = Assignment.course_id.in_(courses_where(account.id, "mark"))
-    query = select(Attempt).filter_by(id=id).join(Assignment).where(markable)
-    return session.scalar(query) or own_attempt(session, account, id)
+    query = select(Attempt, Assignment.course_id).join(Attempt.assignment)
+    row = session.execute(query.where(Attempt.id == id, Attempt.account_id != account.id)).first()
+    if row and may_mark(session, account, row[1], row[0].account_id):
+        return row[0]
+    return own_attempt(session, account, id)
 
 
 def own_submission(session: Session, account: Account, id: str) -> tuple[Submission, Attempt]:

@@ -53,8 +53,8 @@ def allowance(session: Session, attempt: Attempt, at: datetime) -> Allowance:
         shut = "You are no longer in this course."
     elif attempt.gave_up_at:
         shut = "You have seen the solution, so this question takes no more answers."
-    elif attempt.for_credit and at < assignment.opens_at:
-        shut = f"This homework opens on {with_zone(assignment.opens_at, zone)}."
+    elif attempt.for_credit and at < terms.opens_at:
+        shut = f"This homework opens on {with_zone(terms.opens_at, zone)}."
     elif at >= terms.ends_at:
         shut = f"This homework closed on {with_zone(terms.ends_at, zone)}."
     found = tally_of(session, attempt)
@@ -72,7 +72,7 @@ def terms_of(session: Session, attempt: Attempt) -> tuple[Assignment, Terms]:
 def trial_terms(assignment: Assignment) -> Terms:
     """Staff can try a paper whatever the date."""
     closes = max(assignment.closes_at, now() + timedelta(days=1))
-    return Terms(closes, closes, assignment.time_limit_seconds)
+    return Terms(assignment.opens_at, closes, closes, assignment.time_limit_seconds)
 
 
 def mark_for(session: Session, attempt: Attempt) -> Mark:

@@ -15,7 +15,9 @@ from gradrill.courses import members
 from gradrill.courses.invitations import invited_by
 from gradrill.courses.members import check_room
 from gradrill.courses.models import Course, Member
-from gradrill.work.assignments.timing import retiming_course
+from gradrill.courses.schemas import MemberOut
+from gradrill.courses.sections import put_in, sections_of
+from gradrill.work.assignments.timing import retiming_members
 from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.marks import Override
@@ -74,7 +76,7 @@ def _join(session: Session, account: Account, code: str, name: str) -> Member:
     return member
 
 
-def unclaim(database: Database, by: Account, course_id: str, member_id: str) -> Member:
+def unclaim(database: Database, by: Account, course_id: str, member_id: str) -> MemberOut:
     """For when the wrong person used an invitation. They are removed, and keep their work."""
     with database.writing() as session:
         members.place_in(session, by, course_id, "manage members")
@@ -82,15 +84,16 @@ def unclaim(database: Database, by: Account, course_id: str, member_id: str) -> 
         if place.role != "student" or not place.listed or not place.account_id:
             raise Conflict("Only a student's place on the roster, once claimed, can be freed.")
         account = session.get_one(Account, place.account_id)
-        with retiming_course(session, course_id, [account.id]):
+        with retiming_members(session, course_id, [place]):
             place.account_id = None
             session.flush()
             session.add(stranger := _unlisted(place.course, account, "", removed=True))
+            put_in(stranger, sections_of(place))  # so that their work is no later than it was
             session.flush()
             session.execute(
                 update(Override).filter_by(member_id=place.id).values(member_id=stranger.id)
             )
-        return place
+        return MemberOut.model_validate(place)
 
 
 def look_alikes(session: Session, course_id: str) -> dict[Member, Member]:
@@ -102,24 +105,24 @@ def look_alikes(session: Session, course_id: str) -> dict[Member, Member]:
 
 def vouch(
     database: Database, by: Account, course_id: str, member_ids: Collection[str]
-) -> list[Member]:
+) -> list[MemberOut]:
     """An instructor's word that these look-alikes are who they say, in place of invitations."""
     with database.writing() as session:
         members.place_in(session, by, course_id, "manage members")
         pairs = {
             m: place for m, place in look_alikes(session, course_id).items() if m.id in member_ids
         }
-        with retiming_course(session, course_id, {member.account_id or "" for member in pairs}):
+        with retiming_members(session, course_id, [*pairs, *pairs.values()]):
             for place, member in {place: member for member, place in pairs.items()}.items():
-                _absorb(session, place, member)
-        return list(pairs.values())
+                absorb(session, place, member)
+        return list(map(MemberOut.model_validate, pairs.values()))
 
 
 def _unlisted(course: Course, account: Account, name: str, *, removed: bool = False) -> Member:
     return Member(
         course=course,
         account_id=account.id,
-        name=name or account.email,
+        name=name or account.name or account.label,
         email=account.email,
         listed=False,
         removed=removed,
@@ -133,19 +136,21 @@ def _claim(session: Session, account: Account, place: Member, earlier: Member | 
     elif earlier.status in ("joined", "removed") and (
         place.role == "student" or not has_marks(session, earlier)
     ):
-        with retiming_course(session, place.course_id, [account.id]):
-            _absorb(session, place, earlier)
+        with retiming_members(session, place.course_id, [place, earlier]):
+            absorb(session, place, earlier)
     else:
         raise Conflict(
-            f"{account.email} already has another place in this course. If this invitation is "
+            f"{account.label} already has another place in this course. If this invitation is "
             "yours, log out and use it with another address."
         )
     members.revoke_invitations(session, place)
     return place
 
 
-def _absorb(session: Session, place: Member, earlier: Member) -> None:
+def absorb(session: Session, place: Member, earlier: Member) -> None:
     place.extra_time = max(place.extra_time, earlier.extra_time)
+    if place.role == earlier.role == "student" and not place.in_sections:
+        put_in(place, sections_of(earlier))
     granted = session.scalars(select(Extension.assignment_id).filter_by(member_id=place.id)).all()
     twice = delete(Extension).where(Extension.assignment_id.in_(granted))
     session.execute(twice.filter_by(member_id=earlier.id))

@@ -25,8 +25,10 @@ from gradrill.courses.schemas import (
     RosterChanges,
     SkippedRow,
 )
-from gradrill.work.assignments.timing import retiming_course
+from gradrill.courses.sections import Sections, put_in
+from gradrill.work.assignments.timing import retiming_members
 from gradrill.work.enrolment import joining
+from gradrill.work.enrolment.sections import move
 from gradrill.work.models.assignments import Assignment, Extension
 from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import keep_versions
@@ -50,9 +52,9 @@ def upload(
     entries = read_roster(file)
     with app.database.writing() as session:
         by = members.place_in(session, account, id, "manage members")
-        with retiming_course(session, id, []):
-            changes = import_roster(session, by, entries, keep_others=keep_others)
-            _spare_sitters(session, id, changes.removed)
+        changes = import_roster(session, by, entries, keep_others=keep_others)
+        _spare_sitters(session, id, changes.removed)
+        move(session, id, changes.moves)
         return RosterChanges(
             emailed=invitations.post(app.settings, changes.added) if email else 0,
             added=_invited(site, session, changes.added),
@@ -74,6 +76,7 @@ def add(site: str, app: Context, account: Account, id: str, given: MemberIn) -> 
         _readdress(session, member, given.email)
         session.add(member)
         session.flush()
+        move(session, id, {member: set(map(Sections(session, id).find, given.sections))})
         invitations.post(app.settings, [member])
         return _invited(site, session, [member])[0]
 
@@ -91,7 +94,7 @@ def invite(
             waiting = waiting.filter_by(role="student")
         else:
             waiting = waiting.where(Member.id.in_(given.members))
-        invited = members.by_name(session.scalars(waiting))
+        invited = members.by_name(session.scalars(members.with_sections(waiting)))
         if given.email:
             invitations.post(app.settings, invited)
         return _invited(site, session, invited)
@@ -99,7 +102,7 @@ def invite(
 
 def change(
     database: Database, account: Account, id: str, member_id: str, given: MemberChange
-) -> Member:
+) -> MemberOut:
     with database.writing() as session:
         by = members.place_in(session, account, id, "manage members")
         member = members.member_of(session, id, member_id)
@@ -107,23 +110,24 @@ def change(
             member.identifiers = members.identifiers_under(member, given.name)
             member.name = given.name
         if given.role and given.role != member.role:
-            _change_role(session, member, given.role)
+            change_role(session, member, given.role)
         if given.email is not None and normal_email(given.email) != member.email:
             _readdress(session, member, given.email)
             members.revoke_invitations(session, member)
         if given.extra_time and given.extra_time != member.extra_time:
-            with retiming_course(session, id, [member.account_id or ""]):
+            with retiming_members(session, id, [member], Assignment.kind == "exam"):
                 member.extra_time = given.extra_time
+        if given.sections is not None and member.role != "instructor":
+            move(session, id, {member: set(map(Sections(session, id).find, given.sections))})
         if given.is_owner and not member.is_owner:
             members.hand_over(by, member)
         if given.removed and member.can("set work"):
             keep_versions(session, id)
-        if given.removed is not None:
-            with retiming_course(session, id, []):
-                if given.removed:
-                    members.remove(session, member, by)
-                member.removed = given.removed
-        return member
+        if given.removed:
+            members.remove(session, member, by)
+        elif given.removed is not None:
+            member.removed = False
+        return MemberOut.model_validate(member)
 
 
 def _spare_sitters(session: Session, course_id: str, leaving: Sequence[Member]) -> None:
@@ -135,7 +139,7 @@ def _spare_sitters(session: Session, course_id: str, leaving: Sequence[Member]) 
         )
 
 
-def _change_role(session: Session, member: Member, role: CourseRole) -> None:
+def change_role(session: Session, member: Member, role: CourseRole) -> None:
     if member.is_owner:
         raise Conflict("The owner is always an instructor. Hand the course over first.")
     if not member.listed:
@@ -149,6 +153,8 @@ def _change_role(session: Session, member: Member, role: CourseRole) -> None:
     _check_address(session, member.course_id, member.email, role)
     members.revoke_invitations(session, member)  # which were given out for the old role
     member.role = role
+    if role == "instructor":
+        put_in(member, [])
 
 
 def _check_address(session: Session, course_id: str, email: str | None, role: CourseRole) -> None:

@@ -13,8 +13,9 @@ from gradrill.catalogue.models import Problem, Version
 from gradrill.courses import members
 from gradrill.courses.models import Course, Member, PracticeProblem
 from gradrill.courses.schemas import CourseChange, CourseOut
-from gradrill.work.assignments.timing import retiming_course
-from gradrill.work.rules.visibility import published
+from gradrill.work.assignments.timing import retiming
+from gradrill.work.rules.places import of_course
+from gradrill.work.rules.visibility import ours, published
 
 
 def change_settings(database: Database, account: Account, id: str, given: CourseChange) -> None:
@@ -22,7 +23,7 @@ def change_settings(database: Database, account: Account, id: str, given: Course
         course = members.course_for(session, account, id, "change the course")
         course.title = given.title or course.title
         if given.time_zone and given.time_zone != course.time_zone:
-            with retiming_course(session, id):  # days of extension
+            with retiming(session, session.scalars(of_course(id)).all()):  # days of extension
                 course.time_zone = given.time_zone
         if given.join_link:
             course.join_code = secrets.token_hex(10) if given.join_link == "new" else None
@@ -38,7 +39,9 @@ def described(site: str, session: Session, account: Account, member: Member) -> 
         slugs = [version.slug for version in practice_for(session, account, course)]
     code = course.join_code if member.can("manage members") else None
     link = f"{site}/join/{code}" if code else None
-    return CourseOut.taking(course, role=member.role, join_link=link, practice=slugs)
+    return CourseOut.taking(
+        course, role=member.role, sections=member.sections, join_link=link, practice=slugs
+    )
 
 
 def offered(session: Session, course: Course) -> Sequence[str]:
@@ -53,16 +56,16 @@ def practice_for(session: Session, account: Account, course: Course) -> Sequence
     ).all()
 
 
-def offerable(session: Session, account: Account) -> Sequence[Version]:
-    private = Problem.owner_id == account.id, Problem.audience == "courses"
+def offerable(session: Session, account: Account, course: Course) -> Sequence[Version]:
+    private = ours(account, course.id), Problem.audience == "courses"
     return session.scalars(published(account).where(*private)).all()
 
 
 def _offer(session: Session, account: Account, course: Course, slugs: set[str]) -> None:
-    """An instructor may add only their own problems, but may withdraw a colleague's."""
+    """An instructor may add only their own problems and the course's, but may withdraw any."""
     before = set(offered(session, course))
     for slug in slugs - before:
-        versions.find(session, published(account).where(Problem.owner_id == account.id), slug)
+        versions.find(session, published(account).where(ours(account, course.id)), slug)
         session.add(PracticeProblem(course_id=course.id, slug=slug))
     withdrawn = delete(PracticeProblem).where(PracticeProblem.slug.in_(before - slugs))
     session.execute(withdrawn.filter_by(course_id=course.id))

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database
-from gradrill.base.errors import Conflict, Invalid
+from gradrill.base.errors import Conflict, Forbidden, Invalid
 from gradrill.work.marking import piles, sheets
 from gradrill.work.marking.schemas import PointIn, Rescored, Rescoring, SchemeIn
 from gradrill.work.marking.sorting import catch_up, fingerprint, marks_on, unsort, variants_in
@@ -23,7 +23,7 @@ def change_scheme(database: Database, by: Account, id: str, given: SchemeIn) -> 
     scored again a few at a time, so that no student waits long to save theirs.
     """
     with database.reading() as session:
-        sheet = piles.sheet_for(session, by, id)
+        sheet = amendable(session, by, id)
         pile, amendments = sheet.pile, _amendments(sheet, given.points)
         if given.confirmation and amendments == pile.amendments:  # it has been sent twice
             return Rescoring(applied=True, confirmation=given.confirmation, changes=[])
@@ -38,11 +38,20 @@ def change_scheme(database: Database, by: Account, id: str, given: SchemeIn) -> 
     if given.confirmation != confirmation:
         raise Conflict("More has been marked since you looked. See what would change again.")
     with database.writing() as session:
-        sheets.refuse_if_stale(session, sheet := piles.sheet_for(session, by, id), given.revision)
+        sheets.refuse_if_stale(session, sheet := amendable(session, by, id), given.revision)
         sheet.pile.amendments = amendments
         unsort(session, sheet.pile)
     catch_up(database, pile.assignment_id, pile.place)
     return Rescoring(applied=True, confirmation=confirmation, changes=changes)
+
+
+def amendable(session: Session, by: Account, id: str) -> Sheet:
+    sheet = piles.sheet_for(session, by, id)
+    if piles.view_at(session, by, sheet.pile).limits:
+        raise Forbidden(
+            "A scheme is the same for every section, so ask an instructor to change it."
+        )
+    return sheet
 
 
 def authors_scheme(sheet: Sheet) -> Scheme:

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
+from gradrill.courses.views import View
 from gradrill.work.marking import piles, sheets
 from gradrill.work.marking.sorting import marks_on, variants_in
 from gradrill.work.marks.schemes import counterparts, scheme_of
@@ -30,9 +31,9 @@ class Share:
         return sum(sheet.score or 0 for sheet in self.sheets) / (len(self.sheets) or 1)
 
 
-def shares(session: Session, pile: Pile) -> tuple[list[Share], list[Share]]:
+def shares(session: Session, pile: Pile, view: View) -> tuple[list[Share], list[Share]]:
     """By point, with one student's values in the words, and by marker."""
-    on_desk = Sheet.id.in_(piles.on_desk(pile).with_only_columns(Sheet.id).correlate(None))
+    on_desk = Sheet.id.in_(piles.on_desk(pile, view).with_only_columns(Sheet.id).correlate(None))
     if not (marks := marks_on(session, on_desk)):
         return [], []
     example = min((sheet for sheet, _ in marks), key=lambda sheet: sheet.id)
@@ -44,7 +45,7 @@ def shares(session: Session, pile: Pile) -> tuple[list[Share], list[Share]]:
         for id in mark.how.ticked:
             points[ids.get(id)].append(sheet)
         markers[mark.by_id].append(sheet)
-    known = select(Account.id, Account.email).where(Account.id.in_(markers))
+    known = select(Account.id, Account.label).where(Account.id.in_(markers))
     names: dict[str | None, str] = dict(session.execute(known).all())
     return (
         [Share(point, points[point.id]) for point in sheets.scheme_on(example)],

@@ -75,7 +75,7 @@ def record(session: Session, by: Account, sheet: Sheet, given: MarkIn, rest: Res
         if not rest or (rest.submission_id, rest.version_id) != which:
             raise Conflict("This answer has just been graded again. Look at it once more.")
         ledger.take_unreadable(session, sheet.attempt, sheet.submission, rest.grade)
-    twins = _twins(session, sheet, alone=given.alone)
+    twins = _twins(session, by, sheet, alone=given.alone)
     add_marks(session, [copy_for(twin, mark) for twin in twins])
 
 
@@ -87,7 +87,7 @@ def take_back(database: Database, by: Account, id: str, given: TakingBackIn) -> 
             return
         sheets.refuse_if_stale(session, sheet, given.revision)
         holding.take(session, by, sheet)
-        twins = _twins(session, sheet, alone=given.alone)
+        twins = _twins(session, by, sheet, alone=given.alone)
         ledger.remove_hand_marks(session, [m for twin in twins if (m := mark_on(session, twin))])
         for twin in twins:
             twin.score, twin.comment = None, ""
@@ -95,13 +95,14 @@ def take_back(database: Database, by: Account, id: str, given: TakingBackIn) -> 
         sort(session, {twin.attempt_id for twin in twins})
 
 
-def _twins(session: Session, sheet: Sheet, *, alone: bool) -> Sequence[Sheet]:
+def _twins(session: Session, by: Account, sheet: Sheet, *, alone: bool) -> Sequence[Sheet]:
     """Those that are dealt with along with this sheet, and itself. Nobody then holds them."""
     if alone:
         sheet.apart, sheet.likeness = True, sheet.id
     alike = {"pile_id": sheet.pile_id, "likeness": sheet.likeness}
     session.execute(update(Sheet).filter_by(**alike).values(held_until=None))
-    return session.scalars(select(Sheet).filter_by(**alike)).all()
+    theirs = (Sheet.id == sheet.id) | piles.within(piles.view_at(session, by, sheet.pile))
+    return session.scalars(select(Sheet).filter_by(**alike).where(theirs)).all()
 
 
 def hand_mark(by: Account, sheet: Sheet, given: MarkIn) -> HandMark:
@@ -137,7 +138,8 @@ def _is_repeat(stored: HandMark | None, by: Account, given: MarkIn, sheet: Sheet
 def reword(database: Database, by: Account, id: str, given: RewordingIn) -> int:
     """Changes one line of comment wherever the pile has it, and says on how many answers."""
     with database.reading() as session:
-        marks = marks_on(session, Sheet.pile_id == piles.pile_for(session, by, id).id)
+        view = piles.view_at(session, by, piles.pile_for(session, by, id))
+        marks = marks_on(session, (Sheet.pile_id == id) & piles.within(view))
         ids = [sheet.id for sheet, mark in marks if given.old in mark.how.comment.split("\n")]
     for start in range(0, len(ids), BATCH):
         with database.writing() as session:

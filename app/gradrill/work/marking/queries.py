@@ -10,6 +10,7 @@ from gradrill.base.context import Context
 from gradrill.base.database import now
 from gradrill.base.errors import Conflict, NotFound
 from gradrill.courses.members import guard_archive
+from gradrill.courses.views import View
 from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.attempts.homework import allowance
 from gradrill.work.marking import giving, own_marks, piles, sorting
@@ -47,7 +48,7 @@ def own_queries(session: Session, account: Account, assignment_id: str) -> list[
     embargo = Embargo(session, account.id)
     return [
         OwnQuery.taking(query, title=query.sheet.pile.title)
-        for query in session.scalars(queue(assignment).where(Sheet.account_id == account.id))
+        for query in session.scalars(_queries(assignment).where(Sheet.account_id == account.id))
         if not embargo.on(query.sheet.attempt).no_marks
     ]
 
@@ -68,10 +69,13 @@ def own_blanks(
                     yield sorting.title_of(attempt, part), found.marked[-1].submission, part.id
 
 
-def queue(assignment: Assignment) -> Select[Query]:
+def queue(assignment: Assignment, view: View) -> Select[Query]:
+    return _queries(assignment).where(view.has(Sheet.account_id))
+
+
+def _queries(assignment: Assignment) -> Select[Query]:
     """Those that await a reply come first, and the oldest of them first."""
     query = select(Query).join(Sheet).join(Pile).filter_by(assignment_id=assignment.id)
-    query = query.where(piles.enrolled(Sheet.account_id, assignment.course_id))
     query = query.options(contains_eager(Query.sheet, Sheet.pile))
     return query.order_by(Query.reply.is_not(None), Query.asked_at)
 
@@ -82,7 +86,7 @@ def queued(query: Query) -> QueuedQuery:
 
 def query_for(session: Session, account: Account, id: str) -> Query:
     query = select(Query).filter_by(id=id).join(Sheet).join(Pile).where(piles.markable(account))
-    if not (found := session.scalar(query)):
+    if not (found := session.scalar(query)) or not piles.is_theirs(session, account, found.sheet):
         raise NotFound("You mark no answer that has a query with that id.")
     guard_archive(session, found.sheet.pile.assignment.course)
     return found

@@ -157,6 +157,9 @@ class SheetOut(BaseModel):
     given: Given | None
     identical: int = Field(description="How many students gave this answer.")
     replaced: bool = Field(description="The student has sent another answer since.")
+    may_amend: bool = Field(
+        description="The scheme is the whole class's, so you must see them all."
+    )
     held_by: str | None = Field(description="The address of another marker who has it.")
     back: str | None = Field(description="The sheet that you had before this one.")
     comments: list[str] = Field(description="Lines of comment that the pile has had most.")

@@ -15,14 +15,17 @@ from gradrill.work.models.marks import HandMark
 from gradrill_graders.reports import PartGrade, Variant
 
 
-def shown(session: Session, by: Account, sheet: Sheet) -> SheetOut:
+def shown(session: Session, by: Account, sheet: Sheet, section: str = "") -> SheetOut:
+    """`section` narrows only the count of what is marked."""
     pile, variant = sheet.pile, sheet.attempt.variant
     grade = part_grade(sheet.submission, pile.part)
-    twins = piles.on_desk(pile).filter_by(likeness=sheet.likeness)
+    view = piles.view_at(session, by, pile)
+    narrowed = piles.view_at(session, by, pile, section) if section else view
+    twins = piles.on_desk(pile, view).filter_by(likeness=sheet.likeness)
     queries = select(Query).filter_by(attempt_id=sheet.attempt_id, part=pile.part)
     return SheetOut(
         id=sheet.id,
-        pile=piles.progress(session, pile),
+        pile=piles.progress(session, pile, narrowed),
         revision=revision_of(session, sheet),
         statement=variant.statement,
         figures=[
@@ -38,9 +41,10 @@ def shown(session: Session, by: Account, sheet: Sheet) -> SheetOut:
         given=given(variant, grade, mark_on(session, sheet)),
         identical=session.scalar(twins.with_only_columns(func.count(Sheet.id))) or 1,
         replaced=not sheet.wanted and bool(grade and (grade.verdict == "awaiting" or grade.unread)),
+        may_amend=not view.limits,
         held_by=holding.other_holder(session, by, sheet),
-        back=holding.had_before(session, by, sheet),
-        comments=piles.reusable_comments(session, pile),
+        back=holding.had_before(session, by, sheet, view),
+        comments=piles.reusable_comments(session, pile, view),
         queries=list(
             map(QueryOut.model_validate, session.scalars(queries.order_by(Query.asked_at)))
         ),

@@ -14,6 +14,8 @@ from sqlalchemy.orm import Session, aliased
 
 from gradrill.base.database import Database, new_id
 from gradrill.base.digests import digest_of
+from gradrill.courses.models import Member
+from gradrill.courses.views import is_in_view
 from gradrill.work.attempts.attachments import named_in
 from gradrill.work.marks import ledger
 from gradrill.work.marks.by_hand import answer_digest
@@ -26,6 +28,7 @@ from gradrill_graders.reports import PartGrade, ShownPart, Variant
 from gradrill_graders.verdicts import TAKEN
 
 BATCH = 25  # attempts in one transaction, during which students' writes must wait
+_ITS_MARK = (HandMark.attempt_id == Sheet.attempt_id) & (HandMark.digest == Sheet.digest)
 
 
 class Sweep:
@@ -86,9 +89,8 @@ def amendments_on(sheet: Sheet) -> tuple[Amendment, ...]:
 
 def marks_on(session: Session, which: ColumnElement[bool]) -> list[tuple[Sheet, HandMark]]:
     """With those of answers since replaced, which may still be a student's best."""
-    own = (HandMark.attempt_id == Sheet.attempt_id) & (HandMark.digest == Sheet.digest)
     query = select(Sheet, HandMark).select_from(Sheet).join(Pile)
-    query = query.join(HandMark, own & (HandMark.part == Pile.part))
+    query = query.join(HandMark, _ITS_MARK & (HandMark.part == Pile.part))
     return [(sheet, mark) for sheet, mark in session.execute(query.where(which))]
 
 
@@ -234,12 +236,24 @@ def _marks_of_twins(session: Session, ids: Collection[str]) -> Iterator[HandMark
     """An answer that arrives after its twin has been marked needs no marking."""
     twin = aliased(Sheet)
     same = (twin.pile_id == Sheet.pile_id) & (twin.likeness == Sheet.likeness)
-    marked = select(twin.id).where(same, twin.score.is_not(None)).limit(1).scalar_subquery()
-    unmarked = select(Sheet, marked).where(Sheet.attempt_id.in_(ids), Sheet.wanted)
-    for sheet, id in session.execute(unmarked.where(Sheet.score.is_(None))).all():
-        is_due = id and not sheet.pile.assignment.course.archived
-        if is_due and (mark := mark_on(session, session.get_one(Sheet, id))):
+    has_twin = select(twin.id).where(same, twin.score.is_not(None)).exists()
+    unmarked = select(Sheet).where(Sheet.attempt_id.in_(ids), Sheet.wanted, Sheet.score.is_(None))
+    for sheet in session.scalars(unmarked.where(has_twin)).all():
+        if not sheet.pile.assignment.course.archived and (mark := _twins_mark(session, sheet)):
             yield copy_for(sheet, mark)
+
+
+def _twins_mark(session: Session, sheet: Sheet) -> HandMark | None:
+    """An assistant's mark does not pass to a student outside their sections."""
+    alike = select(func.min(Sheet.id)).filter_by(pile_id=sheet.pile_id, likeness=sheet.likeness)
+    marked = alike.where(Sheet.score.is_not(None)).join_from(Sheet, HandMark, _ITS_MARK)
+    one_by_each = marked.where(HandMark.part == sheet.pile.part).group_by(HandMark.by_id)
+    staff = select(Member).filter_by(course_id=sheet.pile.assignment.course_id)
+    for _, mark in marks_on(session, Sheet.id.in_(one_by_each.correlate(None))):
+        marker = mark.by_id and session.scalar(staff.filter_by(account_id=mark.by_id))
+        if not marker or is_in_view(session, marker, sheet.account_id):
+            return mark
+    return None
 
 
 def _marks_under_old_schemes(session: Session, ids: Collection[str]) -> Iterator[HandMark]:

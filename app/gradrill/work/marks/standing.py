@@ -1,7 +1,7 @@
 """Marks as they stand, with instructors' overrides."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -38,7 +38,7 @@ def _sent(mark: Mark) -> Mark:
 # In JSON, what has been earned so far could pass for the mark of work that awaits staff.
 MarkOut = Annotated[Mark, PlainSerializer(_sent)]
 
-_RUNNING, _INTERRUPTED = Mark(0, "running"), Mark(None, "interrupted")
+_NOT_STARTED, _RUNNING, _INTERRUPTED = Mark(), Mark(0, "running"), Mark(None, "interrupted")
 
 
 @dataclass(frozen=True)
@@ -57,33 +57,58 @@ class Marks:
 
 
 def column(session: Session, assignment: Assignment, students: Sequence[Member]) -> list[Mark]:
-    """The database adds up the plain cases, which are nearly all."""
+    return [row[0] for row in table(session, [assignment], students)]
+
+
+def table(
+    session: Session, assignments: Sequence[Assignment], students: Sequence[Member]
+) -> list[list[Mark]]:
+    """A row for each student, in four queries that read nobody else's marks.
+
+    The database adds up the plain cases, which are nearly all.
+    """
+    ids, accounts = [a.id for a in assignments], [m.account_id for m in students if m.account_id]
+    cell = Result.assignment_id, Result.account_id
     sums = select(
-        Result.account_id,
-        func.sum(Result.points),
-        func.max(Result.unsettled),
-        func.count().filter(Result.late),
-    ).filter_by(assignment_id=assignment.id)
+        *cell, func.sum(Result.points), func.max(Result.unsettled), func.count().filter(Result.late)
+    ).where(Result.assignment_id.in_(ids), Result.account_id.in_(accounts))
     marks = {
-        account_id: Mark(round(points, _DIGITS), unsettled, bool(late))
-        for account_id, points, unsettled, late in session.execute(sums.group_by(Result.account_id))
+        (id, account_id): Mark(round(points, _DIGITS), unsettled, bool(late))
+        for id, account_id, points, unsettled, late in session.execute(sums.group_by(*cell))
     }
-    sitting = _unclosed(session, assignment)
+    sitting = _unclosed(session, ids, accounts)
     marks |= sitting
     overrides, results = defaultdict(list), defaultdict(list)
-    for override in session.scalars(_overrides(assignment)):
-        overrides[override.member_id].append(override)
-    special = [member.account_id for member in students if member.id in overrides]
-    for result in session.scalars(_results(assignment).where(Result.account_id.in_(special))):
-        results[result.account_id].append(result)
+    given = select(Override).where(Override.assignment_id.in_(ids)).order_by(Override.id)
+    for made in session.scalars(given.where(Override.member_id.in_([m.id for m in students]))):
+        overrides[made.assignment_id, made.member_id].append(made)
+    overridden = {member_id for _, member_id in overrides}
+    special = select(Result).where(
+        Result.assignment_id.in_({id for id, _ in overrides}),
+        Result.account_id.in_([m.account_id for m in students if m.id in overridden]),
+    )
+    for result in session.scalars(special) if overrides else ():
+        results[result.assignment_id, result.account_id].append(result)
 
-    def whole(member: Member) -> Mark:
-        id = member.account_id or ""
-        if member.id not in overrides:
-            return marks.get(id) or Mark()
-        return _marks(assignment, _earned(results[id]), overrides[member.id], sitting.get(id)).whole
+    def row(member_id: str, account_id: str) -> Iterator[Mark]:
+        for assignment, id in zip(assignments, ids, strict=True):
+            if own := overrides.get((id, member_id)):
+                earned = _earned(results[id, account_id])
+                yield _marks(assignment, earned, own, sitting.get((id, account_id))).whole
+            else:
+                yield marks.get((id, account_id), _NOT_STARTED)
 
-    return list(map(whole, students))
+    return [list(row(member.id, member.account_id or "")) for member in students]
+
+
+def with_unsettled_marks(students: Select[Member], assignment_ids: Sequence[str]) -> Select[Member]:
+    """Those of whom that may be so. An override can have settled it."""
+    results = select(Result.account_id).where(Result.unsettled.is_not(None))
+    results = results.where(Result.assignment_id.in_(assignment_ids))
+    sittings = select(Exam.account_id).filter_by(closed=False)
+    # Written so that the database starts from the few sittings that are open.
+    sittings = sittings.where(func.coalesce(Exam.assignment_id, "").in_(assignment_ids))
+    return students.where(Member.account_id.in_(results) | Member.account_id.in_(sittings))
 
 
 def marks_of(
@@ -95,10 +120,10 @@ def marks_of(
     """`instead` has points to put in place of those earned, by place, as a dry run does."""
     results = session.scalars(_results(assignment).filter_by(account_id=member.account_id)).all()
     overrides = session.scalars(_overrides(assignment).filter_by(member_id=member.id)).all()
-    sitting = _unclosed(session, assignment, account_id=member.account_id)
+    sitting = _unclosed(session, [assignment.id], [member.account_id or ""])
     supposed = {place: Mark(round(points, _DIGITS)) for place, points in (instead or {}).items()}
     earned = _earned(results) | supposed
-    return _marks(assignment, earned, overrides, sitting.get(member.account_id or ""))
+    return _marks(assignment, earned, overrides, next(iter(sitting.values()), None))
 
 
 def total(marks: Sequence[Mark]) -> float | None:
@@ -110,11 +135,16 @@ def _earned(results: Iterable[Result]) -> dict[int, Mark]:
     return {r.place: Mark(round(r.points, _DIGITS), r.unsettled, r.late) for r in results}
 
 
-def _unclosed(session: Session, assignment: Assignment, **whose: str | None) -> dict[str, Mark]:
-    """What stands in for the marks of a sitting that has not been handed in, by account."""
-    query = select(Exam.account_id, Exam.interrupted_at)
-    rows = session.execute(query.filter_by(assignment_id=assignment.id, closed=False, **whose))
-    return {id: _INTERRUPTED if interrupted else _RUNNING for id, interrupted in rows}
+def _unclosed(
+    session: Session, assignment_ids: Sequence[str], account_ids: Sequence[str]
+) -> dict[tuple[str, str], Mark]:
+    """What stands in for the marks of a sitting that has not been handed in."""
+    query = select(Exam.assignment_id, Exam.account_id, Exam.interrupted_at).filter_by(closed=False)
+    query = query.where(Exam.assignment_id.in_(assignment_ids), Exam.account_id.in_(account_ids))
+    return {
+        (id or "", account_id): _INTERRUPTED if interrupted else _RUNNING
+        for id, account_id, interrupted in session.execute(query)
+    }
 
 
 def _results(assignment: Assignment) -> Select[Result]:

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from gradrill.base.database import Base, new_id, now
@@ -10,11 +10,14 @@ class Exam(Base):
     """One student's sitting of a paper: a mock, unless it belongs to an assignment."""
 
     __tablename__ = "exams"
-    __table_args__ = (UniqueConstraint("account_id", "idempotency_key"),)
+    __table_args__ = (
+        UniqueConstraint("account_id", "idempotency_key"),
+        Index(None, "assignment_id", "account_id"),
+    )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
-    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"), index=True)
+    assignment_id: Mapped[str | None] = mapped_column(ForeignKey("assignments.id"))
     title: Mapped[str]
     time_limit_seconds: Mapped[int]
     started_at: Mapped[datetime]

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Index, String
+from sqlalchemy import ForeignKey, Index, String, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from gradrill.accounts.models import Account
@@ -11,6 +11,7 @@ from gradrill_graders.reports import ByHand, SchemePoint
 
 # Why a mark is not final, if it is not.
 Unsettled = Literal["running", "interrupted", "grading", "marking", "fault"]
+_FEW = text("unsettled IS NOT NULL")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class Result(Base):
     """An attempt's tally and points, which the ledger keeps, so that no gradebook reads answers."""
 
     __tablename__ = "results"
-    __table_args__ = (Index(None, "assignment_id", "account_id"),)
+    __table_args__ = (
+        Index(None, "assignment_id", "account_id"),
+        Index(None, "assignment_id", "unsettled", sqlite_where=_FEW, postgresql_where=_FEW),
+    )
 
     attempt_id: Mapped[str] = mapped_column(ForeignKey("attempts.id"), primary_key=True)
     assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"))

@@ -11,7 +11,7 @@ from gradrill.base.context import Context
 from gradrill.base.database import Database
 from gradrill.base.errors import Conflict, Invalid, NotFound
 from gradrill.base.tasks import LongTasks
-from gradrill.catalogue import authoring
+from gradrill.catalogue import authoring, keepers
 from gradrill.catalogue.models import Version
 from gradrill.courses.members import courses_where
 from gradrill.work.models.regrades import Proposal, Regrade
@@ -30,7 +30,10 @@ def begin(
         if account and assignment_id:
             assignment = assignment_for(session, account, assignment_id, "set work")
         elif account:
-            authoring.own(session, account, slug)
+            problem = authoring.own(session, account, slug).problem
+            keepers.require_author(
+                problem, account, "regrade it everywhere. Use the assignment's page"
+            )
         if not (version := target_of(session, slug, assignment)):
             raise Conflict("Attempts are regraded by the published version, and there is none.")
         unapplied = of_problem(slug, assignment_id).where(Regrade.status != "applied")

@@ -51,5 +51,5 @@ class ProposalOut(Out):
 
     @classmethod
     def of(cls, session: Session, proposal: Proposal) -> "ProposalOut":
-        student = session.get_one(Account, proposal.attempt.account_id).email
+        student = session.get_one(Account, proposal.attempt.account_id).label
         return cls.taking(proposal, attempt=proposal.attempt_id, student=student)

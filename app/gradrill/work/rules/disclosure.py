@@ -1,7 +1,7 @@
 """What marked work keeps from a student, for now. Whatever shows a mark or a key asks here."""
 
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache, cached_property
 
 from sqlalchemy import bindparam, exists, func, select
@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, object_session
 from gradrill.base.database import now
 from gradrill.catalogue.models import Version
 from gradrill.courses.models import Member
-from gradrill.work.models.assignments import Assignment, Release
+from gradrill.work.models.assignments import Assignment, Release, opened_by
 from gradrill.work.models.attempts import Attempt, Owed, Submission
 from gradrill.work.models.exams import NOT_ENDED, Exam
 from gradrill.work.models.outages import HOLDING, SERVED_UNTIL, Outage
@@ -47,7 +47,7 @@ class Disclosure:
 
 FULL = Disclosure()
 _MOMENT = timedelta(seconds=2)  # of homework, which is no loss, so its release waits for no beat
-_OPEN = (Assignment.opens_at <= bindparam("now")) & (Assignment.over_at > bindparam("now"))
+_OPEN = opened_by(bindparam("now")) & (Assignment.over_at > bindparam("now"))
 # It may yet go on, if it was interrupted or if no server is known to have seen its end.
 _BEING_SAT = Exam.interrupted_at.is_not(None) | (
     NOT_ENDED & (Exam.ends_at > func.coalesce(SERVED_UNTIL, bindparam("now")))
@@ -97,7 +97,9 @@ class Embargo:
         for assignment, member in self._session.execute(_UNDER_WAY, asked).all():
             if assignment.kind == "exam":
                 found.append((assignment, self._being_sat(assignment)))
-            elif now() < terms_for(self._session, assignment, member).ends_at:
+                continue
+            terms = terms_for(self._session, assignment, member)
+            if terms.opens_at <= now() < terms.ends_at:
                 found.append((assignment, {problem.slug for problem in assignment.problems}))
         return found
 
@@ -114,6 +116,23 @@ def disclosure_of(session: Session, attempt: Attempt) -> Disclosure:
 def is_released(assignment: Assignment, release: Release) -> bool:
     """To the class. It must be known to have ended while the server was serving."""
     return release in _releases(assignment)[0]
+
+
+def are_solutions_released(assignment: Assignment) -> bool:
+    """Students see them only once they see their marks too."""
+    return is_released(assignment, assignment.show_solutions) and not last_section(assignment)
+
+
+def last_section(assignment: Assignment) -> datetime | None:
+    """When the last section has sat this exam, or can open this homework, if that is to come.
+
+    Until then no setting shows a solution, since one section could pass it to the next.
+    """
+    if not assignment.section_dates:
+        return None
+    is_exam = assignment.kind == "exam"
+    last = max(dates.closes_at if is_exam else dates.opens_at for dates in assignment.all_dates)
+    return last if now() < last else None
 
 
 def is_held(assignment: Assignment) -> bool:
@@ -146,7 +165,10 @@ def _withheld(assignment: Assignment) -> tuple[str, str]:
             return f"{what} are withheld until your instructor releases them."
         return f"{what} are withheld until “{assignment.title}” has closed for everyone."
 
-    return why(assignment.show_marks, "Marks"), why(assignment.show_solutions, "Solutions")
+    no_solutions = why(assignment.show_solutions, "Solutions")
+    if not no_solutions and last_section(assignment):
+        no_solutions = f"Solutions are withheld until every section has had “{assignment.title}”."
+    return why(assignment.show_marks, "Marks"), no_solutions
 
 
 def _because(assignments: list[Assignment]) -> str:

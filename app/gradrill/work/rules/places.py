@@ -8,6 +8,7 @@ from gradrill.accounts.permissions import Permission, require
 from gradrill.base.errors import NotFound
 from gradrill.courses import members
 from gradrill.courses.models import Member
+from gradrill.courses.views import View, view_of
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
 
@@ -38,6 +39,14 @@ def assignment_for(session: Session, account: Account, id: str, to: Permission) 
     return place_for(session, account, id, to)[0]
 
 
+def view_for(
+    session: Session, account: Account, id: str, section: str = ""
+) -> tuple[Assignment, View]:
+    """The assignment, and the students whose work in it this account may see."""
+    assignment = assignment_for(session, account, id, "mark")
+    return assignment, view_of(session, account, assignment.course_id, section)
+
+
 def student_at(session: Session, attempt: Attempt) -> Member:
     """Whose attempt at work for credit this is, even if they have been removed since."""
     query = places_of(attempt.account_id).where(Assignment.id == attempt.assignment_id)
@@ -48,8 +57,10 @@ def student_for(
     session: Session, account: Account, id: str, member_id: str, to: Permission
 ) -> tuple[Assignment, Member]:
     """An assignment and one of its students, for someone who may do this to their work."""
-    assignment = assignment_for(session, account, id, to)
+    assignment, viewer = place_for(session, account, id, to)
     member = members.member_of(session, assignment.course_id, member_id)
+    if not View.of(viewer).covers(member):
+        raise NotFound("That student is in none of your sections.")
     if member.role != "student":
         raise NotFound("That member is not a student.")
     return assignment, member

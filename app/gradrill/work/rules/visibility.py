@@ -1,16 +1,18 @@
 """Which problems a person may see, and which version of one they may be dealt or shown.
 
 A version that is published to everyone is for everyone. One that is published to courses is for
-the courses in which its author sets work. Any other course keeps the last one that it was allowed.
+the courses that it belongs to, and those in which its author sets work. Any other course keeps the
+last one that it was allowed.
 """
 
-from sqlalchemy import ColumnElement, Select, exists, false, func, select
+from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import QueryableAttribute, Session, aliased, undefer
 
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import course_roles_with
 from gradrill.base.errors import NotFound
 from gradrill.catalogue import versions
+from gradrill.catalogue.keepers import CourseProblem, writable_by
 from gradrill.catalogue.models import Problem, Publication, Version
 from gradrill.courses.models import Member, PracticeProblem
 from gradrill.work.models.assignments import Assignment, SetProblem
@@ -20,9 +22,10 @@ def visible(account: Account | None) -> Select[Version]:
     """What is published for this account, and the latest version of its own other problems."""
     if not account:  # an instructor's problem is for those who have signed up
         return versions.built_in()
-    owned = Problem.owner_id == account.id if account.can("write problems") else false()
     is_published = Problem.published.is_not(None)
-    return versions.current().where(owned | (is_published & may_practise(account.id)))
+    return versions.current().where(
+        writable_by(account) | (is_published & may_practise(account.id))
+    )
 
 
 def published(account: Account | None) -> Select[Version]:
@@ -41,15 +44,24 @@ def may_practise(account_id: str | QueryableAttribute[str]) -> ColumnElement[boo
     own = own.correlate_except(Member)
     course = PracticeProblem.course_id
     offers = exists().where(PracticeProblem.slug == Problem.slug).correlate_except(PracticeProblem)
-    offered = offers.where(course.in_(own), _author_sets_work_in(course))
+    offered = offers.where(course.in_(own), _is_at_home_in(course))
     for_credit = select(SetProblem.slug).join(Assignment).where(Assignment.course_id.in_(own))
     return (Problem.audience == "everyone") | (offered & Problem.slug.not_in(for_credit))
 
 
-def settable(account: Account) -> Select[Version]:
-    """Being allowed to practise a private problem is no leave to set it."""
-    offered = (Problem.audience == "everyone") | (Problem.owner_id == account.id)
-    return published(account).where(offered)
+def settable(account: Account, course_id: str) -> Select[Version]:
+    """Leave to practise a private problem, or to set it elsewhere, is no leave to set it here."""
+    return published(account).where((Problem.audience == "everyone") | ours(account, course_id))
+
+
+def ours(account: Account, course_id: str) -> ColumnElement[bool]:
+    """This instructor's own problems, and the course's."""
+    return (Problem.owner_id == account.id) | belongs_to(course_id)
+
+
+def belongs_to(course_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
+    row = exists().where(CourseProblem.course_id == course_id, CourseProblem.slug == Problem.slug)
+    return row.correlate_except(CourseProblem)
 
 
 def versions_in(session: Session, assignment: Assignment) -> dict[str, Version]:
@@ -57,7 +69,7 @@ def versions_in(session: Session, assignment: Assignment) -> dict[str, Version]:
     is_allowed = (
         (Publication.audience == "everyone")
         | (Version.id == SetProblem.version_id)
-        | _author_sets_work_in(assignment.course_id)
+        | _is_at_home_in(assignment.course_id)
     )
     last = (
         select(func.max(Publication.id))
@@ -78,15 +90,15 @@ def version_in(session: Session, assignment: Assignment, slug: str) -> Version:
 
 
 def keep_versions(session: Session, course_id: str) -> None:
-    """Before an instructor leaves, so that the course does not fall back to older versions."""
+    """Before an instructor or a problem leaves, so that work does not fall back a version."""
     for assignment in session.scalars(select(Assignment).filter_by(course_id=course_id)).all():
         allowed = versions_in(session, assignment)
         for problem in assignment.problems:
             problem.version_id = allowed[problem.slug].id
 
 
-def _author_sets_work_in(course_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
+def _is_at_home_in(course_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
     author = aliased(Member)
     place = exists().where(author.course_id == course_id, author.account_id == Problem.owner_id)
     may = author.role.in_(course_roles_with("set work")), ~author.removed
-    return place.where(*may).correlate_except(author)
+    return place.where(*may).correlate_except(author) | belongs_to(course_id)
