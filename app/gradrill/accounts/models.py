@@ -17,7 +17,7 @@ class Account(Base):
     __tablename__ = "accounts"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
-    email: Mapped[str] = mapped_column(unique=True, nullable=True)
+    email: Mapped[str | None] = mapped_column(unique=True)
     name: Mapped[str] = mapped_column(default="", server_default="")  # as another system gives it
     role: Mapped[Role] = mapped_column(String)
     password_hash: Mapped[str | None]

@@ -3,17 +3,19 @@
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, delete, func, select, update
+from sqlalchemy import Column, ColumnElement, Select, delete, func, select, update
 from sqlalchemy.orm import Session, load_only
 
 from gradrill.accounts import directory, login, quota
 from gradrill.accounts.models import Account, SignIn
+from gradrill.accounts.permissions import course_roles_with
 from gradrill.base.cascade import delete_with_dependants
 from gradrill.base.context import Context
 from gradrill.base.database import Base, Database, now
 from gradrill.base.errors import Conflict
 from gradrill.base.sizes import MB, batches, row_size
 from gradrill.catalogue import files
+from gradrill.catalogue.keepers import CourseProblem
 from gradrill.catalogue.models import Problem, PublishingCheck, Version, VersionFile
 from gradrill.courses import members
 from gradrill.courses.models import Member, PracticeProblem
@@ -97,7 +99,8 @@ def _erase(session: Session, account: Account) -> None:
         elif column.table is not Problem.__table__:
             session.execute(update(column.table).where(column == account.id).values({column: None}))
 
-    owned = select(Problem.slug).filter_by(owner_id=account.id)
+    written = select(Problem.slug).filter_by(owner_id=account.id)
+    owned = written.where(Problem.slug.not_in(_kept_by_courses()))
     unused = owned.where(Problem.slug.not_in(select(Version.slug).join(Attempt)))
     unused = unused.where(Problem.slug.not_in(select(SetProblem.slug)))
     session.execute(delete(PracticeProblem).where(PracticeProblem.slug.in_(owned)))
@@ -107,15 +110,21 @@ def _erase(session: Session, account: Account) -> None:
     _delete(session, Problem, Problem.slug.in_(session.scalars(unused).all()))
     files.sweep(session)
 
-    if session.scalar(owned):
-        session.execute(
-            update(Problem).filter_by(owner_id=account.id).values(published=None, retired=True)
-        )
+    if session.scalar(written):
+        retiring = update(Problem).where(Problem.slug.in_(session.scalars(owned).all()))
+        session.execute(retiring.values(published=None, retired=True))
         # What is left names nobody, and with no @ it can never be logged in to.
         nobody = {"email": f"deleted {account.id}", "name": "", "password_hash": None}
         session.execute(update(Account).filter_by(id=account.id).values(role="student", **nobody))
     else:
         session.execute(delete(Account).filter_by(id=account.id))
+
+
+def _kept_by_courses() -> Select[str]:
+    """The problems that some course's instructors can still fix."""
+    teaching = select(Member.course_id).where(Member.role.in_(course_roles_with("set work")))
+    teaching = teaching.where(Member.account_id.is_not(None), ~Member.removed)
+    return select(CourseProblem.slug).where(CourseProblem.course_id.in_(teaching))
 
 
 def _leave_courses(session: Session, account: Account) -> None:
