@@ -3,7 +3,13 @@
 from datetime import datetime
 
 import pytest
+from sqlalchemy import select
 
+from gradrill.accounts.models import Account
+from gradrill.base.database import now
+from gradrill.base.errors import Conflict
+from gradrill.work.assignments import outages, timing
+from gradrill.work.assignments.schemas import MoreTimeIn
 from tests.classroom import begin, from_now, ok, rows_of, sitting, slope, write
 from tests.pages import form_on, page_of, parsed, said
 from tests.support import submit
@@ -230,3 +236,46 @@ def test_sections_dates_and_instructions_by_their_forms(course):
 
     form_on(teacher, f"{page_of(course.url)}/members/{ann.member}", "Save").send(sections="")
     assert sections(course) == {"ann": []}
+
+
+@pytest.mark.long
+def test_more_time_for_everyone_reaches_those_who_can_use_it_now(course, context, later):
+    (ann, bob), others = split(course), map(course.enrol, ("cy", "di", "ed"))
+    done, reopened, to_start = others
+    exam = course.set("slope", **HOUR, **on_friday(), closes_at=from_now(hours=1.5))
+    for student in (ann, done, reopened):
+        begin(student, exam)
+    for student in (done, reopened):
+        sitting(student, exam, "/finish", 60)
+    ok(course.teacher.post(f"{exam}/scripts/{reopened.member}/reopen", json={"minutes": 120}))
+    with context.database.reading() as session:
+        teacher = session.scalar(select(Account).filter_by(email="author@example.org"))
+
+    def give(**given):
+        id = exam.rpartition("/")[2]
+        return timing.give_more_time(context.database, teacher, id, MoreTimeIn(**given))
+
+    assert (give(minutes=10), give(minutes=5, section="Monday")) == (3, 1)
+    course.change(exam, title="Final")  # which works out every end again
+    left = [round(sitting(s, exam)["seconds_left"] / 300) * 5 for s in (ann, done, reopened)]
+    assert left == [75, 0, 130]
+    limits = [ok(s.get(f"{exam}/work"))["time_limit_seconds"] for s in (to_start, bob)]
+    assert limits == [4200, 3600]
+    later(days=1)
+    with pytest.raises(Conflict, match="Nobody is sitting"):
+        give(minutes=5)
+
+
+def test_an_outage_costs_only_the_section_that_was_sitting(course, context, later):
+    _, bob = split(course)
+    exam = course.set(
+        "slope", **HOUR, **on_friday(opens_at=from_now(hours=-1)) | {"opens_at": from_now(hours=9)}
+    )
+    course.adjust(tia := course.enrol("tia", "assistant"), sections=["Monday"])
+    begin(bob, exam)
+    began_at = now()
+    later(minutes=10)
+    with context.database.writing() as session:
+        outages.record(session, began_at, now())
+    affected = [ok(staff.get(f"{exam}/outages"))["affected"] for staff in (course.teacher, tia)]
+    assert [[one["name"] for one in each] for each in affected] == [["bob"], []]

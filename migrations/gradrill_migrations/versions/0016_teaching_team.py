@@ -35,6 +35,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("assignment_id", "section_id", name="pk_section_dates"),
     )
     op.create_table(
+        "added_times",
+        _naming("added_times", "assignment_id", "assignments.id"),
+        _naming("added_times", "member_id", "members.id"),
+        sa.Column("seconds", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("assignment_id", "member_id", name="pk_added_times"),
+    )
+    op.create_table(
         "course_problems",
         _naming("course_problems", "course_id", "courses.id"),
         _naming("course_problems", "slug", "problems.slug"),

@@ -112,6 +112,11 @@ class ExtensionIn(BaseModel, extra="forbid", from_attributes=True):
         return self
 
 
+class MoreTimeIn(BaseModel, extra="forbid"):
+    minutes: int = Field(ge=1, le=MAX_SECONDS // 60, description="On the limit and on the close.")
+    section: str = Field(default="", max_length=200, description="Only this one, by id or name.")
+
+
 class ReopeningIn(BaseModel, extra="forbid"):
     minutes: int = Field(ge=1, le=MAX_SECONDS // 60, description="From now.")
     even_if_seen: bool = Field(default=False, description="Needed once its marks have been out.")

@@ -23,7 +23,14 @@ from gradrill.courses.views import View
 from gradrill.work.assignments.schemas import RULES, TIMES, AssignmentIn, Pool, SectionDatesIn
 from gradrill.work.assignments.timing import retiming
 from gradrill.work.attempts.dealing import draw
-from gradrill.work.models.assignments import Assignment, Dates, Extension, SectionDates, SetProblem
+from gradrill.work.models.assignments import (
+    AddedTime,
+    Assignment,
+    Dates,
+    Extension,
+    SectionDates,
+    SetProblem,
+)
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.exams import Exam
 from gradrill.work.models.marks import Override
@@ -173,7 +180,7 @@ def withdraw(database: Database, account: Account, id: str) -> Assignment:
         assignment = assignment_for(session, account, id, "set work")
         if is_fixed(session, assignment):
             raise Conflict("Students have work or marks in it, so it cannot be deleted.")
-        for table in (Extension, Regrade):
+        for table in (Extension, AddedTime, Regrade):
             session.execute(delete(table).filter_by(assignment_id=assignment.id))
         session.delete(assignment)
         return assignment

@@ -13,15 +13,16 @@ from gradrill.base.errors import Conflict, Invalid
 from gradrill.base.times import in_utc
 from gradrill.courses.members import members
 from gradrill.courses.models import Member
-from gradrill.courses.views import View
-from gradrill.work.assignments.schemas import ExtensionIn, ReopeningIn
+from gradrill.courses.views import View, view_of
+from gradrill.work.assignments.schemas import ExtensionIn, MoreTimeIn, ReopeningIn
 from gradrill.work.exams import sittings
+from gradrill.work.exams.schemas import MAX_SECONDS
 from gradrill.work.marks import ledger
-from gradrill.work.models.assignments import Assignment, Extension
+from gradrill.work.models.assignments import AddedTime, Assignment, Extension
 from gradrill.work.models.exams import NOT_ENDED, Exam
 from gradrill.work.models.outages import SERVED_UNTIL
 from gradrill.work.rules.disclosure import are_solutions_released, is_released
-from gradrill.work.rules.places import of_course, student_for
+from gradrill.work.rules.places import assignment_for, of_course, student_for
 from gradrill.work.rules.terms import Terms, section_dates_for, terms_for_each, terms_in
 
 
@@ -46,7 +47,8 @@ def retiming(
         students = members(assignment.course_id, "student")
         if account_ids is not None:  # the rest have the usual terms
             extended = select(Extension.member_id).filter_by(assignment_id=assignment.id)
-            special = (Member.extra_time != 1) | Member.id.in_(extended)
+            added = select(AddedTime.member_id).filter_by(assignment_id=assignment.id)
+            special = (Member.extra_time != 1) | Member.id.in_(extended.union(added))
             students = students.where(special | Member.account_id.in_(account_ids))
         terms = terms_for_each(session, assignment, session.scalars(students).all())
         affected = {
@@ -176,6 +178,41 @@ def extend(
             session.execute(delete(Extension).filter_by(**whose))
             if given:
                 session.add(Extension(**whose, days=given.days, until=until))
+
+
+def give_more_time(database: Database, account: Account, id: str, given: MoreTimeIn) -> int:
+    """To all who are sitting an exam or could start it now, and says how many they are.
+
+    A section that sits it on another day gets none, and a sitting that has ended stays ended.
+    """
+    with database.writing() as session:
+        assignment = assignment_for(session, account, id, "set work")
+        if assignment.kind != "exam":
+            raise Invalid("Homework has no time limit. Change its closing time instead.")
+        view = view_of(session, account, assignment.course_id, given.section)
+        sat = {e.account_id: e for e in session.scalars(select(Exam).filter_by(assignment_id=id))}
+        each = terms_for_each(session, assignment, session.scalars(view.students))
+        having = {}
+        for member, terms in each.items():
+            exam = sat.get(member.account_id or "")
+            if exam.seconds_left if exam else terms.opens_at <= now() < terms.closes_at:
+                having[member] = exam
+        if not having:
+            raise Conflict("Nobody is sitting it, or could start it now. Reopen a sitting instead.")
+        stored = session.scalars(select(AddedTime).filter_by(assignment_id=id))
+        earlier, more = {added.member_id: added for added in stored}, 60 * given.minutes
+        with retiming(session, [assignment], {member.account_id or "" for member in having}):
+            for member, exam in having.items():
+                added = earlier.get(member.id)
+                session.add(
+                    added := added or AddedTime(assignment_id=id, member_id=member.id, seconds=0)
+                )
+                added.seconds += more
+                if added.seconds > MAX_SECONDS:
+                    raise Invalid(f"Up to {MAX_SECONDS // 3600} hours can be added in all.")
+                if exam and exam.reopened:  # whose end does not follow from their terms
+                    exam.ends_at += timedelta(seconds=more)
+        return len(having)
 
 
 def reopen(

@@ -18,7 +18,7 @@ from gradrill.courses.models import Course, Member
 from gradrill.courses.schemas import MemberOut
 from gradrill.courses.sections import put_in, sections_of
 from gradrill.work.assignments.timing import retiming_members
-from gradrill.work.models.assignments import Assignment, Extension
+from gradrill.work.models.assignments import AddedTime, Assignment, Extension
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.models.marks import Override
 
@@ -151,10 +151,11 @@ def absorb(session: Session, place: Member, earlier: Member) -> None:
     place.extra_time = max(place.extra_time, earlier.extra_time)
     if place.role == earlier.role == "student" and not place.in_sections:
         put_in(place, sections_of(earlier))
-    granted = session.scalars(select(Extension.assignment_id).filter_by(member_id=place.id)).all()
-    twice = delete(Extension).where(Extension.assignment_id.in_(granted))
-    session.execute(twice.filter_by(member_id=earlier.id))
-    for table in (Extension, Override):
+    for kind in (Extension, AddedTime):
+        granted = session.scalars(select(kind.assignment_id).filter_by(member_id=place.id)).all()
+        twice = delete(kind).where(kind.assignment_id.in_(granted))
+        session.execute(twice.filter_by(member_id=earlier.id))
+    for table in (Extension, AddedTime, Override):
         session.execute(update(table).filter_by(member_id=earlier.id).values(member_id=place.id))
     session.delete(earlier)
     session.flush()

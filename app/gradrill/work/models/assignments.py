@@ -140,3 +140,13 @@ class Extension(Base):
     member_id: Mapped[str] = mapped_column(ForeignKey("members.id"), primary_key=True)
     days: Mapped[int | None]
     until: Mapped[datetime | None]
+
+
+class AddedTime(Base):
+    """What a student had of the time that was given to everyone while an exam was open to them."""
+
+    __tablename__ = "added_times"
+
+    assignment_id: Mapped[str] = mapped_column(ForeignKey("assignments.id"), primary_key=True)
+    member_id: Mapped[str] = mapped_column(ForeignKey("members.id"), primary_key=True)
+    seconds: Mapped[int]

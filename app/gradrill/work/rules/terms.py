@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from gradrill.base.times import days_later
 from gradrill.courses.models import Member, SectionMember
-from gradrill.work.models.assignments import Assignment, Extension, SectionDates
+from gradrill.work.models.assignments import AddedTime, Assignment, Extension, SectionDates
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,10 @@ class Terms:
 
 def terms_for(session: Session, assignment: Assignment, member: Member) -> Terms:
     extension = session.get(Extension, (assignment.id, member.id))
-    return _terms(assignment, section_dates_for(assignment, member), member.extra_time, extension)
+    is_exam = assignment.kind == "exam"
+    added = session.get(AddedTime, (assignment.id, member.id)) if is_exam else None
+    own = section_dates_for(assignment, member)
+    return _terms(assignment, own, member.extra_time, extension, added.seconds if added else 0)
 
 
 def terms_for_each(
@@ -39,12 +42,17 @@ def terms_for_each(
 def terms_in(
     session: Session, assignments: Sequence[Assignment], members: Sequence[Member]
 ) -> dict[Assignment, dict[Member, Terms]]:
-    """In two queries, which read only these members' rows."""
+    """In three queries, which read only these members' rows."""
     ids = [member.id for member in members]
     granted = select(Extension).where(
         Extension.assignment_id.in_([a.id for a in assignments]), Extension.member_id.in_(ids)
     )
     extensions = {(e.assignment_id, e.member_id): e for e in session.scalars(granted)}
+    added = {}
+    if exams := [a.id for a in assignments if a.kind == "exam"]:
+        given = select(AddedTime.assignment_id, AddedTime.member_id, AddedTime.seconds)
+        given = given.where(AddedTime.assignment_id.in_(exams), AddedTime.member_id.in_(ids))
+        added = {(exam, id): seconds for exam, id, seconds in session.execute(given)}
     sections = defaultdict(set)
     if any(assignment.section_dates for assignment in assignments):
         rows = select(SectionMember.member_id, SectionMember.section_id)
@@ -54,8 +62,9 @@ def terms_in(
     def each(assignment: Assignment) -> dict[Member, Terms]:
         dated, found = _by_section(assignment), {}
         for member, id in zip(members, ids, strict=True):
-            own, extension = _latest(dated, sections[id]), extensions.get((assignment.id, id))
-            found[member] = _terms(assignment, own, member.extra_time, extension)
+            own, key = _latest(dated, sections[id]), (assignment.id, id)
+            more = member.extra_time, extensions.get(key), added.get(key, 0)
+            found[member] = _terms(assignment, own, *more)
         return found
 
     return {assignment: each(assignment) for assignment in assignments}
@@ -77,7 +86,11 @@ def _latest(dated: dict[str, SectionDates], section_ids: Collection[str]) -> Sec
 
 
 def _terms(
-    assignment: Assignment, own: SectionDates | None, extra_time: float, extension: Extension | None
+    assignment: Assignment,
+    own: SectionDates | None,
+    extra_time: float,
+    extension: Extension | None,
+    added_seconds: int,
 ) -> Terms:
     dates = assignment.dates_of(own)
     closes, ends = dates.closes_at, dates.ends_at
@@ -87,6 +100,6 @@ def _terms(
     elif extension and extension.until:
         closes = max(closes, extension.until)
     if seconds := assignment.time_limit_seconds:
-        extra = math.ceil(round(seconds * (extra_time - 1), 6))
+        extra = math.ceil(round(seconds * (extra_time - 1), 6)) + added_seconds
         closes, seconds = closes + timedelta(seconds=extra), seconds + extra
     return Terms(dates.opens_at, closes, max(closes, ends), seconds)
