@@ -14,6 +14,7 @@ from tests.classroom import MISKEYED, SLOPE, begin, ok, rows_of, slope, write
 from tests.support import eventually, publish, submit
 
 ROUNDS = 5
+SECTIONS = ["A", "B"]
 RELEASES = ["immediately", "after_close", "after_close", "withheld"]
 
 
@@ -23,8 +24,8 @@ class Paper:
 
     attempt: str = ""
     sitting: str = ""
-    offsets: list[int] = field(default_factory=list)
-    faulty: list[int] = field(default_factory=list)
+    offsets: list[tuple] = field(default_factory=list)  # each with its time
+    faulty: list[tuple] = field(default_factory=list)
     override: int | None = None
     days: int = 0
 
@@ -37,6 +38,8 @@ class Work:
     papers: dict
     show_marks: str = "after_close"
     show_solutions: str = "after_close"
+    dates: dict = field(default_factory=dict)  # by section, when it opens and closes
+    is_exam: bool = False
 
 
 class Term:
@@ -45,6 +48,14 @@ class Term:
         self.rng, self.done = random.Random(seed), Counter()
         self.students = {name: course.enrol(name) for name in ("ann", "bob", "cy")}
         self.removed = set()
+        for name in SECTIONS:
+            ok(self.teacher.post(f"{course.url}/sections", json={"name": name}))
+        self.sections = {"ann": ["A"], "bob": ["B"], "cy": []}
+        for name, sections in self.sections.items():
+            course.adjust(self.students[name], sections=sections)
+        self.assistant = course.enrol("tia", "assistant")
+        course.adjust(self.assistant, sections=["A"])
+        self.began_at = now()
         self.keys = {}  # by version, the offset that it marks right
         self.publish()
         self.work = [self.set("Homework"), self.set("Exam", time_limit_seconds=3600)]
@@ -53,13 +64,14 @@ class Term:
         closes_at = now() + timedelta(days=3)
         rules |= {"closes_at": closes_at.isoformat(), "show_marks": "after_close"}
         papers = {name: Paper() for name in self.students}
-        return Work(title, self.course.set("slope", title=title, **rules), closes_at, papers)
+        url = self.course.set("slope", title=title, **rules)
+        return Work(title, url, closes_at, papers, is_exam="time_limit_seconds" in rules)
 
     def round(self):
         """Every kind of step, in a random order."""
         steps = [self.answer] * 4 + [self.fault, self.mark_again, self.regrade, self.override]
         steps += [self.extend, self.remove, self.publish, self.retire, self.reopen, self.release]
-        steps += [self.finish, self.wait]
+        steps += [self.finish, self.wait, self.move, self.date]
         for step in self.rng.sample(steps, len(steps)):
             work, name = self.rng.choice(self.work), self.rng.choice(list(self.students))
             self.done[step.__name__] += bool(step(work, name, work.papers[name]))
@@ -69,7 +81,12 @@ class Term:
 
     def answer(self, work, name, paper, into=None):
         student, offset = self.students[name], self.rng.choice([0, 0, 1000, 7])
-        if not paper.attempt and student.post(f"{work.url}/start").is_success:
+        opens_at, closes_at = self.window(work, name)
+        is_open = opens_at <= now() < closes_at + timedelta(days=paper.days)
+        if not paper.attempt:
+            may_start = is_open and name not in self.removed
+            assert student.post(f"{work.url}/start").is_success == may_start
+        if not paper.attempt and may_start:
             (paper.attempt,) = begin(student, work.url)
             paper.sitting = ok(student.get(f"{work.url}/work"))["exam"]
         if not paper.attempt:
@@ -79,7 +96,7 @@ class Term:
         taken = (write if paper.sitting else submit)(student, paper.attempt, text).is_success
         assert not (taken and name in self.removed)
         if taken:
-            (paper.offsets if into is None else into).append(offset)
+            (paper.offsets if into is None else into).append((offset, now()))
         return taken
 
     def fault(self, work, name, paper):
@@ -146,6 +163,34 @@ class Term:
         rules = {"show_marks": work.show_marks, "show_solutions": work.show_solutions}
         return self.course.change(work.url, **rules)
 
+    def move(self, _, name, __):
+        sections = self.rng.sample(SECTIONS, self.rng.randrange(3))
+        url = f"{self.course.url}/members/{self.students[name].member}"
+        if taken := self.teacher.patch(url, json={"sections": sections}).is_success:
+            self.sections[name] = sections
+        return taken
+
+    def date(self, work, *_):
+        """Gives a section its own dates, or takes them away."""
+        section, opens_at = (
+            self.rng.choice(SECTIONS),
+            now() + timedelta(hours=self.rng.choice([-1, 20])),
+        )
+        dates = work.dates | {section: (opens_at, opens_at + timedelta(hours=50))}
+        if section in work.dates:
+            del dates[section]
+        given = [
+            {"section": name, "opens_at": opens.isoformat(), "closes_at": closes.isoformat()}
+            for name, (opens, closes) in dates.items()
+        ]
+        if taken := self.teacher.patch(work.url, json={"section_dates": given}).is_success:
+            work.dates = dates
+        return taken
+
+    def window(self, work, name):
+        own = [work.dates[section] for section in self.sections[name] if section in work.dates]
+        return max(own, key=lambda dates: dates[1], default=(self.began_at, work.closes_at))
+
     def wait(self, *_):
         self.later(hours=self.rng.choice([2, 31, 43]))
         return True
@@ -168,14 +213,18 @@ class Term:
 
         return eventually(book)
 
-    def expected(self, name, paper, is_sitting):
-        """The final mark, or None."""
+    def expected(self, work, name, is_sitting):
+        """The final mark, or None. A move, or a shorter extension, can void an answer."""
+        paper = work.papers[name]
         if paper.override is not None:
             return paper.override
         if not paper.attempt or is_sitting:
             return None
         version = ok(self.students[name].get(f"/api/v1/attempts/{paper.attempt}"))["version"]
-        if self.keys[version] in (paper.offsets[-1:] if paper.sitting else paper.offsets):
+        counted = paper.offsets[-1:] if paper.sitting else paper.offsets
+        right = [at for offset, at in counted if offset == self.keys[version]]
+        deadline = self.window(work, name)[1] + timedelta(days=paper.days)
+        if right and (paper.sitting or min(right) < deadline):
             return 10
         return None if paper.faulty else 0
 
@@ -183,14 +232,20 @@ class Term:
         book = self.settle()
         plain, canvas = (rows_of(self.course.export(format)) for format in ("csv", "canvas"))
         assert {row["name"] for row in plain} == self.students.keys() - self.removed
+        seen = ok(self.assistant.get(f"{self.course.url}/gradebook"))["students"]
+        assert seen == [r for r in book["students"] if "A" in self.sections[r["member"]["name"]]]
         for work in self.work:
             column = [a["title"] for a in book["assignments"]].index(work.title)
             sitting = {n for n, exam in self.sittings(work).items() if exam["status"] == "running"}
-            ends = max(work.closes_at + timedelta(days=p.days) for p in work.papers.values())
+            closings = [work.closes_at, *(closes for _, closes in work.dates.values())]
+            own = (self.window(work, n)[1] + timedelta(days=p.days) for n, p in work.papers.items())
+            ends = max(*closings, *own)
+            waits = closings if work.is_exam else [opens for opens, _ in work.dates.values()]
+            is_to_be_sat = bool(work.dates) and now() < max(waits)
             is_out = {"immediately": True, "after_close": now() >= ends and not sitting}
             for row, line, canvas_line in zip(book["students"], plain, canvas[1:], strict=True):
                 name, mark = row["member"]["name"], row["marks"][column]
-                expected = self.expected(name, work.papers[name], name in sitting)
+                expected = self.expected(work, name, name in sitting)
                 assert (None if mark["unsettled"] else mark["points"]) == expected
                 cells = {line[f"{work.title} (out of 10)"], canvas_line[work.title]}
                 assert cells == {"" if expected is None else str(expected)}
@@ -200,7 +255,7 @@ class Term:
                 self.done["mark shown"] += not own["withheld"]
             for name, paper in work.papers.items():
                 has_marks = is_out.get(work.show_marks) and name not in sitting
-                has_keys = has_marks and is_out.get(work.show_solutions)
+                has_keys = has_marks and is_out.get(work.show_solutions) and not is_to_be_sat
                 if paper.attempt:
                     self.check_secrets(self.students[name], paper, has_marks, has_keys)
 
@@ -224,4 +279,4 @@ def test_marks_agree_and_keys_keep_whatever_happens(course, context, later, few_
     term = Term(course, context, later, seed)
     for _ in range(ROUNDS):
         term.round()
-    assert len(+term.done) >= 15, term.done  # of 13 kinds of step and 3 of sight
+    assert len(+term.done) >= 17, term.done  # of 15 kinds of step and 3 of sight
