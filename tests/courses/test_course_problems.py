@@ -1,7 +1,10 @@
 """Problems that belong to a course."""
 
 import pytest
+from sqlalchemy import select
 
+from gradrill.accounts.models import Account
+from gradrill.reports import erasing
 from tests.classroom import MISKEYED, SLOPE, Classroom, begin, ok, slope
 from tests.courses.test_copying import copy, work_in
 from tests.pages import form_on, page_of
@@ -64,3 +67,15 @@ def test_a_courses_problem_outlasts_its_author_who_can_take_it_back(course, auth
     trial = ok(colleague.post(f"/api/v1/assignments/{work_in(colleague, new)[0]['id']}/trial"))
     attempt = ok(colleague.get(f"/api/v1/attempts/{trial['questions'][0]['attempt']}"))
     assert attempt["version"] == 2
+
+
+def test_a_courses_problem_outlasts_its_authors_account(course, author, context):
+    colleague = course.enrol("col", "instructor")
+    ok(author.put(f"{course.url}/problems/slope"))
+    with context.database.writing() as session:
+        erasing._erase(
+            session, session.scalar(select(Account).filter_by(email="author@example.org"))
+        )
+    course.teacher = colleague
+    assert course.setting("slope").status_code == 201
+    ok(put(colleague, "slope", MISKEYED))

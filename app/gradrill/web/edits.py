@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
+from gradrill.accounts.models import Account, Provider
 from gradrill.base.changes import Change, Values, track
 from gradrill.base.database import Base
 from gradrill.base.digests import digest_of
@@ -47,6 +48,12 @@ class Edited:
 
 
 EDITED: dict[type[Base], Edited] = {
+    Account: Edited(
+        ["id"],
+        lambda row: row["email"] or row["name"] or "the account",
+        ignoring={"email", "name", "password_hash", "signed_up"},
+    ),
+    Provider: Edited(["id"], lambda row: row["name"], ignoring={"client_secret", "endpoints"}),
     Course: Edited(["id"], lambda row: "the course"),
     Member: Edited(
         ["id"],
