@@ -3,7 +3,7 @@ import { request } from "./http.js";
 
 const TICK = 200;
 const PATIENCE = 10000;
-const RECHECK = 30000;
+const RECHECK = 15000; // which is also how long an announcement can take
 const RECHECK_AT_ZERO = 1000;
 
 export class Countdown {

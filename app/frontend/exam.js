@@ -1,4 +1,5 @@
 // A running exam: the countdown, moving between questions, and finishing.
+import { showAnnouncements } from "./announcements.js";
 import { Countdown } from "./countdown.js";
 import { Desk } from "./desk.js";
 import { explain, isPassing, pause, request } from "./http.js";
@@ -11,7 +12,7 @@ const WARNINGS = [300, 60];
 
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const { exam, seconds } = $("#main").dataset;
+const { exam, seconds, ends } = $("#main").dataset;
 const [sections, links] = [all(".question"), all(".exam-bar nav a")];
 const desks = []; // by place, with a gap for any that has not loaded
 
@@ -68,7 +69,10 @@ function tick(left) {
   before = left;
 }
 
-async function onNews({ seconds_left, revisions }) {
+async function onNews({ seconds_left, ends_at, revisions, announced }) {
+  showAnnouncements($("#announcements"), announced);
+  const added = Math.round((new Date(ends_at) - new Date(ends)) / 60000);
+  Object.assign($("#more-time"), { textContent: `You have been given ${added} more min.`, hidden: added < 1 });
   trouble = null;
   $("#logged-out").hidden = true;
   if (seconds_left) return Promise.allSettled(desks.map((desk) => desk.draft.follow(revisions[desk.attempt])));
@@ -173,6 +177,7 @@ const ACTIONS = {
 };
 
 showQuestion();
+showAnnouncements($("#announcements"), JSON.parse($("#announcements").dataset.announced));
 addEventListener("hashchange", () => {
   showQuestion();
   scrollTo(0, 0);

@@ -1,5 +1,6 @@
 // Loaded by every page.
 import { enhance } from "./enhance.js";
+import { keepFresh } from "./refreshing.js";
 import { liveSearch } from "./search.js";
 import "./uploads.js";
 
@@ -50,4 +51,5 @@ addEventListener("load", unfold);
 addEventListener("hashchange", unfold);
 
 document.querySelector("#print")?.addEventListener("click", () => print());
+document.querySelectorAll("[data-refresh]").forEach(keepFresh);
 document.querySelectorAll("#search").forEach(liveSearch);

@@ -1,6 +1,6 @@
 """Times as a course's people give and read them."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -42,6 +42,14 @@ def in_utc(moment: datetime, zone: ZoneInfo) -> datetime:
 def days_later(moment: datetime, days: int, zone: ZoneInfo) -> datetime:
     """At the same time of day, even if the clocks change."""
     return (moment.astimezone(zone) + timedelta(days)).astimezone(UTC)
+
+
+def time_on(moment: datetime | None, day: date, zone: ZoneInfo) -> str:
+    """To the second, with its date only if that is not this day."""
+    if not moment:
+        return ""
+    local = moment.astimezone(zone)
+    return local.time().isoformat("seconds") if local.date() == day else f"{local:%-d %b, %H:%M}"
 
 
 def with_zone(moment: datetime, zone: ZoneInfo) -> str:

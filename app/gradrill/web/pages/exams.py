@@ -3,6 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
+from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.base.errors import Invalid, Refusal
@@ -11,12 +12,16 @@ from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import MOCKS, SITTINGS, STOPS
+from gradrill.web.markup import markdown
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visit, Visiting
 from gradrill.web.waiting import Received, finished
-from gradrill.work.exams import sittings
+from gradrill.work.exams import announcements, sittings
 from gradrill.work.exams.papers import PAPERS
+from gradrill.work.exams.presence import note_seen
 from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, ExamIn, ExamSummary
+from gradrill.work.models.assignments import Assignment
+from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import published
 
 router = APIRouter(prefix="/exams")
@@ -85,7 +90,11 @@ def _as_it_stands(visit: Visit, sitting: sittings.Sitting) -> Response:
     if summary.interrupted:
         return visit.render("exams/interrupted.html", **shown)
     if summary.status == "running":
-        return visit.render("exams/sitting.html", **shown)
+        with visit.database.reading() as session:
+            id = sitting.exam.assignment_id or sitting.questions[0].attempt.trial_of
+            work = session.get(Assignment, id) if id else None
+            announced = _announced(session, sitting.exam)
+            return visit.render("exams/sitting.html", **shown, work=work, announced=announced)
     if summary.status == "grading" and not sitting.is_all_withheld:
         return visit.render("exams/grading.html", **shown)
     with visit.database.reading() as session:
@@ -100,11 +109,22 @@ def clock(app: App, account: User, id: str) -> dict[str, object]:
     """With each draft's revision, by which a tab learns of what was saved in another."""
     with app.database.reading() as session:
         exam = sittings.own_exam(session, account, id)
-        return {
-            "seconds_left": exam.seconds_left,
-            "interrupted": exam.interrupted,
-            "revisions": sittings.draft_revisions(session, exam),
-        }
+        revisions, announced = sittings.draft_revisions(session, exam), _announced(session, exam)
+    note_seen(app.database, exam)
+    return {
+        "seconds_left": exam.seconds_left,
+        "ends_at": exam.ends_at,
+        "interrupted": exam.interrupted,
+        "revisions": revisions,
+        "announced": announced,
+    }
+
+
+def _announced(session: Session, exam: Exam) -> list[dict[str, str]]:
+    return [
+        {"id": made.id, "at": made.at.isoformat(), "html": markdown(made.text)}
+        for made in announcements.announced(session, exam.assignment_id)
+    ]
 
 
 @router.post("/{id}/stop", status_code=204)

@@ -177,6 +177,8 @@ def _store(
     _check(session, attempt, answers)
     changed = [id for id in answers | attempt.draft if answers.get(id) != attempt.draft.get(id)]
     _replace(attempt, state, answers, dict.fromkeys(changed, sender))
+    if attempt.exam:
+        attempt.exam.saved_at = attempt.exam.seen_at = now()
     if attempt.exam and attempt.exam.closed:  # while this was waiting to be written
         hand_in(session, [attempt])
 

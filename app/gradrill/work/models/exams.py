@@ -30,6 +30,8 @@ class Exam(Base):
     reopened: Mapped[bool] = mapped_column(default=False)  # by an instructor
     released: Mapped[bool] = mapped_column(default=False)  # once, if no longer
     idempotency_key: Mapped[str | None]
+    saved_at: Mapped[datetime | None]
+    seen_at: Mapped[datetime | None]  # when its browser was last known to be in touch
 
     @property
     def interrupted(self) -> bool:
@@ -48,3 +50,16 @@ class Exam(Base):
 
 
 NOT_ENDED = ~Exam.closed & ~Exam.stopped & Exam.interrupted_at.is_(None)
+
+
+class Announcement(Base):
+    """What the staff have told everyone who sits an exam."""
+
+    __tablename__ = "announcements"
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    assignment_id: Mapped[str] = mapped_column(
+        ForeignKey("assignments.id", ondelete="CASCADE"), index=True
+    )
+    text: Mapped[str]
+    at: Mapped[datetime] = mapped_column(default=now)
