@@ -7,7 +7,7 @@ const outdir = "../gradrill/static";
 await Deno.remove(outdir, { recursive: true }).catch(() => {});
 const { metafile } = await build({
   entryPoints: [
-    ...["site", "enhance", "practice", "exam", "review", "marking", "setting", "editor", "preview", "docs"].map((name) => `${name}.js`),
+    ...["site", "enhance", "practice", "exam", "review", "marking", "setting", "editor", "preview", "compose", "lti", "docs"].map((name) => `${name}.js`),
     ...["site.css", "docs.css", "icon.svg"],
   ],
   outdir,

@@ -14,6 +14,7 @@ from gradrill.base.timers import every
 from gradrill.catalogue import files, publishing
 from gradrill.catalogue.versions import synchronise
 from gradrill.courses import invitations
+from gradrill.lms.rounds import Rounds
 from gradrill.reports.summaries import summarise
 from gradrill.work.assignments import watching
 from gradrill.work.context import WorkContext
@@ -50,6 +51,7 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         stack.enter_context(every(2, partial(summarise, database)))
         stack.enter_context(every(2, Sweep(database)))
         stack.enter_context(every(1, partial(invitations.send_due, database, settings)))
+        stack.enter_context(every(1, Rounds(database)))
         stack.enter_context(every(30, partial(_resume_tasks, database, tasks)))
         throttle = Throttle(str(settings.broker_url) if settings.broker_url else None)
         yield WorkContext(

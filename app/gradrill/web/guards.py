@@ -5,6 +5,7 @@ import json
 import re
 import secrets
 import socket
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 import msgspec
@@ -23,10 +24,17 @@ _MAX_SHOWN_BYTES = 4 * MAX_BODY_BYTES  # of a form that is too large to be acted
 _UPLOADS = re.compile(
     r"/api/v1/(attempts/[^/]+/uploads|problems/[^/]+/files|imports)|/imports/file"
 )
-_POLICY = (
-    "default-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
+# A platform posts to these. They use no session, and act only on what a registered one has signed.
+_LAUNCHING = ("/lti/login", "/lti/launch")
+
+
+def policy(nonce: str, platform: Sequence[str] = ()) -> str:
+    """A page of a launch may be framed by its platform's origins, and post to them."""
+    forms, frames = " ".join(["'self'", *platform]), " ".join(platform) or "'none'"
+    return (
+        f"default-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; "
+        f"object-src 'none'; base-uri 'none'; form-action {forms}; frame-ancestors {frames}"
+    )
 
 
 class Guards:
@@ -55,7 +63,7 @@ class Guards:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.setdefault("Content-Security-Policy", _POLICY.format(nonce=nonce))
+                headers.setdefault("Content-Security-Policy", policy(nonce))
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
                 static = scope["path"].startswith("/static/")
@@ -63,7 +71,12 @@ class Guards:
             await send(message)
 
         refusal = self._refusal(request)
-        if isinstance(refusal, TooLarge) and is_form(request) and wants_page(request):
+        if (
+            isinstance(refusal, TooLarge)
+            and is_form(request)
+            and wants_page(request)
+            and not _is_cross_origin(request)
+        ):
             refusal = await _keep_what_was_typed(Request(scope, receive))
         respond = refuse(request, refusal) if refusal else self._app
         await respond(
@@ -73,7 +86,10 @@ class Guards:
     def _refusal(self, request: Request) -> Refusal | None:
         if not self._is_ours(request.headers.get("host", "")):
             return Refusal("This server does not go by that name. Set GRADRILL_URL to its address.")
-        if request.method not in ("GET", "HEAD", "OPTIONS") and _is_cross_origin(request):
+        is_open = (
+            request.method in ("GET", "HEAD", "OPTIONS") or request.scope["path"] in _LAUNCHING
+        )
+        if not is_open and _is_cross_origin(request):
             return Forbidden("A page on another site cannot make this request.")
         length = request.headers.get("content-length", "")
         if length.isdecimal() and int(length[:20]) > MAX_BODY_BYTES and not _is_upload(request):
