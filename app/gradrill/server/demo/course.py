@@ -12,6 +12,8 @@ from gradrill.accounts import directory
 from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
 from gradrill.base.tasks import ReportProgress
+from gradrill.catalogue import starters, versions
+from gradrill.catalogue.models import Problem
 from gradrill.courses import members
 from gradrill.courses.models import Member
 from gradrill.reports.summaries import summarise
@@ -33,12 +35,13 @@ TITLE = "Synthetic demonstration course"
 INSTRUCTOR = "instructor@demo.invalid"
 STUDENT = "student{:03}@demo.invalid"
 
+_QUIZ = "penalties-quiz"  # the instructor's own
 _HOMEWORK = {"kind": "homework", "tries": 3, "retry_penalty": 0.2}
 _EXAM = {"kind": "exam", "time_limit_seconds": 3600}
 # The title, the day on which it closes counting from today, the rules and the questions.
 _TERM = [
     ("Homework 1: convolutions", -21, _HOMEWORK, ["conv-shape", "conv-params", "cnn-properties"]),
-    ("Homework 2: classifiers", -14, _HOMEWORK, ["gd-steps", "bayes-posterior"]),
+    ("Homework 2: classifiers", -14, _HOMEWORK, ["gd-steps", "bayes-posterior", _QUIZ]),
     ("Midterm", -7, _EXAM, ["attention-shapes", "sigmoid-derivative", "mle-uniform"]),
     ("Homework 3: PCA", 5, _HOMEWORK, ["pca-explained-variance", "code-pca"]),
 ]
@@ -50,8 +53,11 @@ class Term:
     grader: Grader
 
     def play(self, size: int, password_hash: str, report: ReportProgress) -> None:
+        info = self.grader.describe(quiz := starters.source("quiz"))
         with self.database.writing() as session:
             teacher = directory.create(session, INSTRUCTOR, "instructor", password_hash)
+            own = Problem(slug=_QUIZ, owner_id=teacher.id, latest=0)
+            versions.publish(session, versions.add_version(session, own, quiz, info), "courses")
             course = members.found(session, teacher, TITLE, "Europe/London")
             students = [
                 directory.create(session, STUDENT.format(number), "student", password_hash)
