@@ -109,6 +109,7 @@ def test_what_is_refused_is_said_in_the_forms_words_and_kept(author):
         (NUMBER | {"key": "1e999"}, "must be a number"),
         (NUMBER | {"minutes": "0"}, "from 1 to 600"),
         (NUMBER | {"solution": "x" * 50_000}, "50,000 characters"),
+        (NUMBER | {"hint": r"Use \lambda."}, "not between dollar signs"),
         (FORMULA | {"key": "a + q"}, ">The key"),
         (PROSE | {"marks": "9"}, ">The points of a scheme"),
     ]:

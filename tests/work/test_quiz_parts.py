@@ -59,7 +59,7 @@ def test_practice_takes_the_same_text_that_the_keys_are_in(author, student):
         ("**⟦1⟧**s", "<strong>[field]</strong>s"),
         ("|a|\n|-|\n|⟦1⟧|", "<td>[field]</td>"),
         ("```python\nx = ⟦1⟧\n```", ">[field]</span>"),
-        ("$x^⟦1⟧$.", r"x^{\boxed{\scriptstyle 1}}</span> [field]."),
+        ("$x^⟦1⟧$.", r"x^{\square_{1}}</span> [field]."),
         ("[a](/⟦1⟧)", "</p>\n[field]"),
     ],
 )

@@ -33,7 +33,7 @@ def in_sentence(part: ShownPart, caller: Callable[[ShownGap], str]) -> Markup:
         if not piece.startswith("<"):
             html.append(_WORD.sub(lambda word: field(word[1]), piece))
         elif "</" in piece[1:]:
-            html += [_WORD.sub(r"{\\boxed{\\scriptstyle \1}}", piece)]
+            html += [_WORD.sub(r"{\\square_{\1}}", piece)]
             html += [f" {field(id)}" for id in _WORD.findall(piece)]
         else:
             html.append(_WORD.sub("…", piece))

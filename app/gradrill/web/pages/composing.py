@@ -18,7 +18,7 @@ from gradrill.web.question_form.typed import DOMAINS, KINDS, MAX_ROWS, Typed
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visit, Visiting
 from gradrill.work.attempts.schemas import AnswersIn
-from gradrill_graders.files.pinning import pin, text_of
+from gradrill_graders.files.pinning import File, pin, text_of
 from gradrill_graders.reports import Reading
 
 router = APIRouter(prefix="/compose")
@@ -31,8 +31,8 @@ class Composed(AnswersIn):
 @router.get("")
 def question_form(visit: Visiting, kind: str = "choice", slug: str = "") -> Response:
     """For a new question of that kind, or else for the problem with that slug."""
-    require(visit.account, "write problems")
     if not slug:
+        require(visit.account, "write problems")
         return _page(visit, Typed.of([("kind", kind)]), "")
     with visit.database.reading() as session:
         version = authoring.own(session, visit.account, slug)
@@ -49,13 +49,22 @@ def _page(visit: Visit, typed: Typed, etag: str) -> Response:
 
 @router.post("")
 async def save_question(visit: Visiting, form: Posted) -> Response:
-    require(visit.account, "write problems")
     typed = Typed.of(form.multi_items())
+    await run_in_threadpool(_files, visit, typed)
     try:
         await visit.app.preview_threads.run(visit.account.id, partial(_save, visit, typed))
     except Refusal as refusal:
         return await run_in_threadpool(_refused, visit, typed, refusal)
     return redirect(f"/authoring/{typed.slug}")
+
+
+def _files(visit: Visit, typed: Typed) -> tuple[File, ...]:
+    """Those of the problem that is being changed. Raises unless they may write it."""
+    if not typed["etag"]:
+        require(visit.account, "write problems")
+        return ()
+    with visit.database.reading() as session:
+        return authoring.own(session, visit.account, typed.slug).files
 
 
 def _save(visit: Visit, typed: Typed) -> None:
@@ -85,13 +94,11 @@ def _without_python() -> Iterator[None]:
 
 
 def _preview(visit: Visit, body: Composed) -> Preview:
-    require(visit.account, "write problems")
     visit.app.count("previews", visit.account.id)
     given = {name: text for name, text in body.fields.items() if text.strip()}
     typed = Typed.of(({"title": "Untitled", "topic": "No topic"} | given).items())
-    with visit.database.reading() as session:
-        files = authoring.own(session, visit.account, typed.slug).files if typed["etag"] else ()
-    source = pin(typed.source(), {file.name: file.content for file in files}.get)
+    contents = {file.name: file.content for file in _files(visit, typed)}
+    source = pin(typed.source(), contents.get)
     in_thread = partial(visit.app.preview_threads.run, visit.account.id)
     return Preview(visit.app.preview_grader, source, 0, in_thread)
 

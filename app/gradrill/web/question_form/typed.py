@@ -31,7 +31,7 @@ DOMAINS = {
     "count": "A positive integer",
     "sign": "+1 or -1",
     "binary": "0 or 1",
-    "array": "A vector or a matrix",
+    "array": "Vector or matrix",
 }
 MAX_ROWS = 50
 MAX_CHARACTERS = 50_000
@@ -203,12 +203,18 @@ def _tidy(text: str) -> str:
 
 
 def _markdown(text: str) -> str:
+    # Late, since it brings in all of the marking, which would slow the server's start.
+    from gradrill_graders.checking.text import _fault
+
     def mended(found: re.Match[str]) -> str:
         if maths := found["inline"] or found["display"]:
             return f"${maths.strip()}$" if found["inline"] else f"$${maths}$$"
         return found["kept"] or r"\$"
 
-    return without_placeholders(_MATHS.sub(mended, text))
+    markdown = without_placeholders(_MATHS.sub(mended, text))
+    if fault := _fault(markdown):  # the check would say the same, but of a line of Python
+        raise Invalid(": ".join(fault))
+    return markdown
 
 
 def _number(text: str, what: str) -> float:
