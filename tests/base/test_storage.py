@@ -24,6 +24,7 @@ from tests.support import (
 )
 
 
+@pytest.mark.usefixtures("visitor")  # whose routes import every model
 def test_the_migrations_make_what_the_models_describe(context):
     with context.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
