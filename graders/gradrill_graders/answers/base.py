@@ -1,7 +1,7 @@
 """What every kind of typed answer does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -102,6 +102,10 @@ class Answer(ABC):
     def texts(self) -> Iterator[str]:
         """The Markdown in it that a student may be shown."""
         return iter(())
+
+    def filled(self, fill: Callable[[str], str]) -> Self:
+        """This key, with its options known by their text once its placeholders are filled."""
+        return self
 
     def deal(self, rng: Generator) -> list[str]:
         """The ids of the options to show in one variant, in order."""

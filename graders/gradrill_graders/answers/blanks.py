@@ -1,8 +1,6 @@
 """An answer that fills the blanks in a sentence, or in a longer text."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
-from dataclasses import replace
 from typing import Self
 
 from numpy.random import Generator
@@ -49,9 +47,7 @@ class Blanks(Gapped):
         own: dict[str, list[str]] = {number: [] for number in self.gaps}
         for number, _, id in (each.partition(":") for each in ids):
             own[number].append(id)
-        dealt = copy(self)
-        dealt.gaps = {n: replace(g, answer=g.answer.showing(own[n])) for n, g in self.gaps.items()}
-        return dealt
+        return self._with(lambda number, answer: answer.showing(own[number]))
 
     def texts(self) -> Iterator[str]:
         yield self.sentence

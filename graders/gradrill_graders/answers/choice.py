@@ -122,7 +122,7 @@ class Choice(Selection[Statement]):
         else:
             dealt, last = listed, [each for each in listed if each.last]
         dealt = [each for each in dealt if each not in last] + last
-        return [statement.id for statement in dealt + [NONE_OF_THESE] * self._none]
+        return self._ids(dealt + [NONE_OF_THESE] * self._none)
 
     def value(self, typed: str) -> list[Statement]:
         chosen = super().value(typed)
@@ -134,7 +134,7 @@ class Choice(Selection[Statement]):
     def key_text(self) -> str:
         best_first = sorted(self._wanted, key=self._share, reverse=True)
         wanted = self._wanted if self.many else best_first[:1]
-        return ",".join(statement.id for statement in wanted or [NONE_OF_THESE])
+        return ",".join(self._ids(wanted or [NONE_OF_THESE]))
 
     def _share(self, statement: Statement) -> Fraction:
         if statement.share is not None:

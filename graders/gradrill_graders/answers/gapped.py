@@ -1,10 +1,11 @@
 """What blanks and matching share: numbered gaps, each of which is marked alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from gradrill_graders import gaps
 from gradrill_graders.answers.base import Answer, Check, Mistake
@@ -35,6 +36,14 @@ class Gapped(Answer):
         if len(all) > MAX_GAPS or not sum(gap.weight for gap in all):
             raise ValueError(f"There must be 1 to {MAX_GAPS} {self._noun}s that carry marks.")
         self.gaps = {str(number): gap for number, gap in enumerate(all, 1)}
+
+    def filled(self, fill: Callable[[str], str]) -> Self:
+        return self._with(lambda _, answer: answer.filled(fill))
+
+    def _with(self, change: Callable[[str, Answer], Answer]) -> Self:
+        twin = copy(self)
+        twin.gaps = {id: Gap(change(id, gap.answer), gap.weight) for id, gap in self.gaps.items()}
+        return twin
 
     def check(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:
         check = self.check_finally(typed)
@@ -105,7 +114,7 @@ class Gapped(Answer):
             except Unreadable as error:
                 raise Unreadable(f"{self._name(id)}: {error.message}") from None
             if self.gaps[id].answer.kind == "number":
-                read.append(rf"\text{{{self._noun} {id}: }} {latex}")
+                read.append(rf"\text{{{self._noun} {id}: }} {{{latex}}}")
         return r",\quad ".join(read)
 
     def value(self, typed: str) -> dict[int, Any]:

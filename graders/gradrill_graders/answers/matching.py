@@ -1,10 +1,9 @@
 """An answer that gives each of several items its match, from one list."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from typing import Self, cast
 
 from numpy.random import Generator
 
@@ -28,7 +27,10 @@ class _Row(Selection[Option]):
 
     def __init__(self, pair: Pair, options: dict[str, Option]) -> None:
         self.options, self._explanation = options, pair.explanation
-        self._key = Option(pair.match, "", "").id
+        self._key = options[Option(pair.match, "", "").id]
+
+    def deal(self, rng: Generator) -> list[str]:
+        return self._ids(shuffled(rng, list(self.options.values())))
 
     def value(self, typed: str) -> list[Option]:
         if len(chosen := super().value(typed)) > 1:
@@ -37,11 +39,11 @@ class _Row(Selection[Option]):
 
     @property
     def key_text(self) -> str:
-        return self._key
+        return self._ids([self._key])[0]
 
     def _mark(self, chosen: list[Option]) -> Check:
         said = (self._explanation,) * bool(self._explanation)
-        if chosen[0].id == self._key:
+        if chosen[0] is self._key:
             return Check("correct", Fraction(1), notes=said)
         return Check("incorrect", mistakes=tuple(Diagnosis("mismatched", text) for text in said))
 
@@ -65,23 +67,29 @@ class Matching(Gapped):
         if len({" ".join(pair.item.split()) for pair in pairs}) < len(pairs):
             raise ValueError("Two items have the same text.")
         self.pairs = pairs
-        self.options = {option.id: option for option in (Option(m, "", "") for m in matches)}
-        if len(self.options) < 2:
+        options = {option.id: option for option in (Option(m, "", "") for m in matches)}
+        if len(options) < 2:
             raise ValueError("There must be at least two matches to choose from.")
-        super().__init__([Gap(_Row(pair, self.options)) for pair in pairs])
+        super().__init__([Gap(_Row(pair, options)) for pair in pairs])
+
+    @property
+    def _row(self) -> _Row:
+        """Any of them, since all have the same options."""
+        return cast(_Row, self.gaps["1"].answer)
+
+    @property
+    def options(self) -> dict[str, Option]:
+        return self._row.options
 
     def deal(self, rng: Generator) -> list[str]:
-        return [option.id for option in shuffled(rng, list(self.options.values()))]
+        return self._row.deal(rng)
 
     @property
     def offered(self) -> set[str]:
-        return set(self.options)
+        return self._row.offered
 
     def showing(self, ids: Sequence[str]) -> Self:
-        dealt = copy(self)
-        dealt.options = {id: self.options[id] for id in ids}
-        dealt.gaps = {id: Gap(gap.answer.showing(ids)) for id, gap in self.gaps.items()}
-        return dealt
+        return self._with(lambda _, row: row.showing(ids))
 
     def texts(self) -> Iterator[str]:
         yield from (text for pair in self.pairs for text in (pair.item, pair.explanation))

@@ -54,11 +54,11 @@ class Order(Selection[Step]):
             options = shuffled(rng, options)
             if self._mark([step for step in options if step in self._needs]).score < 1:
                 break
-        return [step.id for step in options]
+        return self._ids(options)
 
     @property
     def key_text(self) -> str:
-        return ",".join(step.id for step in self._needs)
+        return ",".join(self._ids(self._needs))
 
     def _mark(self, chosen: list[Step]) -> Check:
         sound, mistake = self._first_slip(chosen)

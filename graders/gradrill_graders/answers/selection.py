@@ -3,7 +3,7 @@
 import hashlib
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from inspect import cleandoc
@@ -13,6 +13,10 @@ from numpy.random import Generator
 
 from gradrill_graders.answers.base import Answer, Check, Mistake
 from gradrill_graders.verdicts import Diagnosis, Unreadable
+
+
+def _id_of(text: str) -> str:
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:8]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,7 @@ class Option:
     @property
     def id(self) -> str:
         """Says nothing of the key, and survives any edit to the problem but one to this text."""
-        return hashlib.sha256(" ".join(self.text.split()).encode()).hexdigest()[:8]
+        return _id_of(self.text)
 
     def diagnosis(self, lead: str) -> Diagnosis:
         return Diagnosis(self.mistake or f"option-{self.id}", self.said(lead))
@@ -53,16 +57,35 @@ class Selection(Answer, Generic[Kind]):
         if len(self.options) < len(options):
             raise ValueError("Two options have the same text.")
 
+    def filled(self, fill: Callable[[str], str]) -> Self:
+        """Or "<<right>>" would have one id in every variant, which a student could learn."""
+        twin = copy(self)
+        twin.options = {}
+        for id, option in self.options.items():
+            own = _id_of(fill(option.text)) if "<<" in option.text else id
+            is_taken = own in twin.options or own in self.options
+            twin.options[id if is_taken else own] = option
+        return twin
+
+    @property
+    def _known(self) -> dict[str, Kind]:
+        """A stored variant may know an option by its unfilled text."""
+        return {option.id: option for option in self.options.values()} | self.options
+
     @property
     def offered(self) -> set[str]:
-        return set(self.options)
+        return set(self._known)
+
+    def _ids(self, options: Iterable[Kind]) -> list[str]:
+        ids = {option: id for id, option in self.options.items()}
+        return [ids.get(option, option.id) for option in options]
 
     def texts(self) -> Iterator[str]:
         return (text for each in self.options.values() for text in (each.text, each.explanation))
 
     def showing(self, ids: Sequence[str]) -> Self:
-        dealt = copy(self)
-        dealt.options = {id: self.options[id] for id in ids}
+        dealt, known = copy(self), self._known
+        dealt.options = {id: known[id] for id in ids}
         return dealt
 
     def check(self, typed: str, mistakes: Sequence[Mistake] = ()) -> Check:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cache
 from inspect import cleandoc
 from itertools import chain, repeat
 from string import ascii_lowercase
@@ -147,13 +148,18 @@ class Question:
         (id,) = (id for id, other in self.parts.items() if other is part)
         return part.label or (f"({id})" if len(self.parts) > 1 else "")
 
+    def undealt(self, id: str) -> Answer | Code:
+        """A part's answer with all of its options, under the ids that this variant gives them."""
+        answer = self.parts[id].answer
+        return answer.filled(cache(self.text)) if isinstance(answer, Answer) else answer
+
     def deal(self, rng: Generator) -> Dealt:
-        answers = {id: part.answer for id, part in self.parts.items()}
+        answers = {id: self.undealt(id) for id in self.parts}
         return {id: a.deal(rng) for id, a in answers.items() if isinstance(a, Answer)}
 
     def answer(self, id: str, dealt: Dealt) -> Answer | Code:
         """A part's answer, offering only the options that this student was shown."""
-        answer = self.parts[id].answer
+        answer = self.undealt(id)
         return answer.showing(dealt.get(id, ())) if isinstance(answer, Answer) else answer
 
     def variant(self, parameters: Parameters, dealt: Dealt) -> Variant:

@@ -11,7 +11,7 @@ def restate(question: Question, old: Variant) -> Variant:
     if list(question.parts) != [part.id for part in old.parts]:
         raise Flaw("key", "The question has other parts now.")
     for shown in old.parts:
-        answer = question.parts[shown.id].answer
+        answer = question.undealt(shown.id)
         if answer.kind != shown.kind:
             raise Flaw("key", f"Part {shown.id} takes another kind of answer now.")
         if isinstance(answer, Answer) and set(shown.dealt) - answer.offered:

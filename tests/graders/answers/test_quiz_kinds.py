@@ -17,7 +17,9 @@ from gradrill_graders.answers import (
     Matrix,
     Mistake,
     Number,
+    Order,
     Pair,
+    Step,
     Text,
     TrueFalse,
     false,
@@ -310,3 +312,21 @@ def test_an_unreadable_blank_is_sent_back_or_else_costs_only_its_own_marks():
 def test_a_key_that_makes_no_sense_is_refused(make):
     with pytest.raises((TypeError, ValueError)):
         make()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        choice_of("<<right>>", "<<wrong>>"),
+        Blanks([choice_of("<<right>>", "<<wrong>>")]),
+        Matching([Pair("a", "<<right>>")], ["<<wrong>>"]),
+        Order([Step("<<right>>"), Step("<<wrong>>")]),
+    ],
+)
+def test_an_options_id_says_no_more_than_its_text_and_stored_ids_still_work(answer):
+    question = Question("", [Part("", answer)], values={"right": 3, "wrong": 4})
+    rng = np.random.default_rng(0)
+    for dealt, text in ((question.deal(rng), "3"), ({"a": answer.deal(rng)}, "<<right>>")):
+        key = question.variant({}, dealt).keys["a"]
+        assert id_of(text) in key
+        assert question.answer("a", dealt).check(key).score == 1
