@@ -11,6 +11,7 @@ from gradrill.catalogue import authoring, publishing, starters
 from gradrill.catalogue.schemas import FileOut, ListingIn
 from gradrill.catalogue.versions import built_in
 from gradrill.web.dependencies import Number
+from gradrill.web.question_form import reopening, typed
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visiting
 from gradrill.work.regrading.scope import count_behind
@@ -31,6 +32,7 @@ def own_problems(visit: Visiting) -> Response:
             own=session.scalars(authoring.own_problems(visit.account)).all(),
             built_in=session.scalars(built_in()).all(),
             kinds=starters.KINDS,
+            form_kinds=typed.KINDS,
             slug="",
             start="",
         )
@@ -53,7 +55,10 @@ def editor(visit: Visiting, slug: str) -> Response:
         version = authoring.own(session, visit.account, slug)
         files = [FileOut.of(file).model_dump() for file in version.files]
         etag = authoring.etag(version)
-        return visit.render("authoring/editor.html", version=version, files=files, etag=etag)
+        fits_form = bool(reopening.reopened(version.text))
+        return visit.render(
+            "authoring/editor.html", version=version, files=files, etag=etag, fits_form=fits_form
+        )
 
 
 @router.post("/{slug}/listing")
