@@ -4,12 +4,14 @@ import hashlib
 import html
 import re
 from base64 import b64decode
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import func, select, update
 
-from gradrill.base.database import now
+from gradrill.base.backups import back_up, restore
+from gradrill.base.database import Database, now
 from gradrill.catalogue import files as stored
 from gradrill.catalogue.models import AddedFile, FilePiece, StoredFile
 from gradrill.catalogue.versions import synchronise
@@ -17,6 +19,7 @@ from gradrill.web.markup import markdown
 from gradrill_graders.files import disk
 from gradrill_graders.files.relisting import relisted
 from gradrill_problems import built_in
+from tests.classroom import Classroom, ok
 from tests.support import edited, put, start, submit
 from tests.with_files import RIGHT, SVG, TEXT, files, written
 
@@ -174,6 +177,32 @@ def test_a_built_in_problem_takes_the_same_path(context, grader, student, tmp_pa
     assert student.get(f"/api/v1/attempts/{start(student, 'spreads')}").json()["version"] == 2
     assert submit(student, old, RIGHT).json()["parts"][0]["verdict"] == "correct"
     assert fetched(student, train := files(seed=9)["data/train.csv"]).content == train
+
+
+@pytest.mark.long
+def test_a_backup_has_the_files(context, author, tmp_path):
+    save(author, files(seed=11) | {"big": (big := bytes(range(256)) * 5000)})
+    url = context.settings.database_url
+    back_up(str(url) if url else context.settings.data / "gradrill.sqlite3", tmp_path / "backup")
+    with closing(Database(tmp_path / "restored")) as restored:
+        restore(tmp_path / "backup", restored, tmp_path, replace=True)
+        assert b"".join(stored.pieces(restored, digest(big))) == big
+
+
+@pytest.mark.long
+@pytest.mark.database("sqlite")
+def test_an_exams_files_wait_for_its_start(author, client_for):
+    save(author, contents := files(seed=12))
+    assert author.post(f"{API}/publish?wait=100").status_code == 200
+    course = Classroom(author, client_for)
+    early, late = course.enrol("early"), course.enrol("late")
+    exam = course.set("spreads", time_limit_seconds=600)
+    assert fetched(early, contents["data/train.csv"]).status_code == 404
+    for path in (exam.removeprefix("/api/v1"), f"{exam}/work", "/api/v1/problems/spreads"):
+        assert not re.search("train|/files/", early.get(path).text)
+    ok(early.post(f"{exam}/start"))
+    for name in ("data/train.csv", "plot.png"):
+        assert [fetched(c, contents[name]).status_code for c in (early, late)] == [200, 404]
 
 
 def test_only_a_problems_own_picture_is_shown():

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from gradrill.cli import main
 from gradrill_graders.files.pinning import MAX_SOURCE_CHARACTERS
-from tests.support import Server, edited, run
+from tests.support import Server, edited, examples, program, run, with_gradrill
 from tests.with_files import RIGHT, TEXT, files, written
 
 pytestmark = pytest.mark.long
@@ -75,14 +75,16 @@ def test_push_pull_start_and_submit(gradrill, tmp_path):
     assert json.loads(gradrill("work", "submit", "--format", "json").stdout)["score"] == 0.5
 
 
-def test_a_backup_has_the_files(gradrill, server, tmp_path):
-    written(tmp_path / "one", contents=files(seed=11))
-    gradrill("one", "push", "spreads.py", "--slug", "saved")
-    assert run("backup", tmp_path / "backup", "--data", server.data).returncode == 0
-    assert run("restore", tmp_path / "backup", "--data", tmp_path / "new").returncode == 0
-    with Server(tmp_path / "new") as new, new.client("author@example.org", "instructor") as author:
-        tried = author.post("/api/v1/problems/saved/try", json={"answers": {"a": RIGHT}})
-        assert tried.json()["parts"][0]["verdict"] == "correct"
+def test_the_guide_runs_from_top_to_bottom(server, tmp_path):
+    program("curl"), program("jq")
+    (tmp_path / "heights.py").write_text(examples("problem-files.md", "python")[0])
+    environment = with_gradrill() | {"GRADRILL_URL": server.url, "GRADRILL_TOKEN": server.secret}
+    script = "".join(examples("problem-files.md", "sh"))
+    script = edited(script, "check ", "check --seeds 5 ", " --publish", "")  # to be quick
+    result = run("-eo", "pipefail", "-c", script, command="bash", cwd=tmp_path, env=environment)
+    assert result.returncode == 0, result
+    assert "heights: passed" in result.stdout
+    assert '"version":2' in result.stdout
 
 
 def test_the_check_and_the_server_have_the_same_limit(gradrill, tmp_path):

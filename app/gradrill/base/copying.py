@@ -5,6 +5,8 @@ from sqlalchemy import JSON, Connection, MetaData, String, Table, func, select
 from gradrill.base.database import Text
 
 _BATCH = 25  # a row may hold several megabytes
+# A signing key would let whoever has a backup give marks on a platform. Another is made if needed.
+_NOT_COPIED = ("alembic_version", "lti_keys")
 
 
 def copy_tables(source: Connection, target: Connection) -> None:
@@ -29,7 +31,7 @@ def _tables(connection: Connection) -> list[Table]:
     """As the database has them, so that none can be forgotten. Each follows those it refers to."""
     metadata = MetaData()
     metadata.reflect(connection)
-    tables = [table for table in metadata.sorted_tables if table.name != "alembic_version"]
+    tables = [table for table in metadata.sorted_tables if table.name not in _NOT_COPIED]
     for column in (column for table in tables for column in table.columns):
         if isinstance(column.type, JSON):
             column.type = JSON(none_as_null=bool(column.nullable))

@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import click
@@ -7,6 +6,7 @@ from gradrill.cli.arguments import problems_set
 from gradrill.cli.common import Fault, open_grader
 from gradrill.cli.pipeline.autograder import build
 from gradrill.cli.pipeline.manifest import MANIFEST, Entry
+from gradrill_graders.files.naming import may_list_files
 from gradrill_graders.jobs import ProblemError
 
 
@@ -29,7 +29,7 @@ def gradescope(problem: str, out: Path) -> None:
 
 def _written_marks(entry: Entry, source: str) -> float:
     # With files, running it also shows that none is missing from the zip.
-    if not re.search(r"Prose|\b(given|kept|pictures)\s*=", source):
+    if "Prose" not in source and not may_list_files(source):
         return 0
     with open_grader() as grader:
         try:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 from urllib.parse import unquote
 
@@ -22,7 +23,8 @@ NAME_RULE = (
 TARGET = r"\]\(\s*(<[^<>\n]+>|(?:[^\s()<>]|\([^\s()<>]*\))+)"
 
 LISTS: dict[str, Role] = {"given": "given", "kept": "kept", "pictures": "picture"}
-_MAY_LIST = re.compile(rf"\b(?:{'|'.join(LISTS)})\s*=")
+# Few problems have files, and the others are not parsed.
+_MAY_LIST = re.compile(rf"(?:{'|'.join(LISTS)})(?:=|\s*=\s*[\[(])")
 # Some systems write an accent apart from its letter.
 _PART = re.compile(r"(?![. ])[\w\u0300-\u036f .+()-]+(?<![. ])")
 
@@ -43,16 +45,21 @@ def name_in(target: str) -> str:
     return unquote(target.strip("<>")).removeprefix("./")
 
 
-def listed(text: str) -> list[Listed]:
+def may_list_files(text: str) -> bool:
+    return bool(_MAY_LIST.search(text))
+
+
+@lru_cache(maxsize=256)
+def listed(text: str) -> tuple[Listed, ...]:
     """What `Problem(...)` lists. Raises Flaw if that cannot be told without running it."""
-    calls = problem_calls(text) if _MAY_LIST.search(text) else ()
+    calls = problem_calls(text) if may_list_files(text) else ()
     keywords = (word for call in calls for word in call.keywords)
-    return [found for word in keywords if word.arg in LISTS for found in _entries(word)]
+    return tuple(found for word in keywords if word.arg in LISTS for found in _entries(word))
 
 
 def mentioned(text: str) -> list[str]:
-    """The names that its strings link to, which may be those of pictures."""
-    nodes = _nodes(text) if re.search(TARGET, text) else ()
+    """The names that its strings link to, if it shows any picture."""
+    nodes = _nodes(text) if "![" in text else ()
     strings = (n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
     names = {name_in(target) for string in strings for target in re.findall(TARGET, string)}
     return sorted(filter(is_name, names))

@@ -63,6 +63,7 @@ def media_type(content: bytes) -> str:
 def _is_still_svg(content: bytes) -> bool:
     """A page never runs a picture's script, but a copy that a student has saved could."""
     elements: list[str] = []
+    references = content.count(b"&")
 
     def start(element: str, attributes: dict[str, str]) -> None:
         elements.append(element)
@@ -73,8 +74,12 @@ def _is_still_svg(content: bytes) -> bool:
                 raise ValueError(name)
 
     def entity(_: str, __: bool, value: str | None, *___: str | None) -> None:
-        if value is None or len(value) > 200 or "&" in value:  # drawing programs use short ones
+        # Drawing programs use a few short ones. Others could make a small file vast.
+        if value is None or "&" in value or len(value) * references > MAX_BYTES:
             raise ValueError(value)
+
+    def default_attribute(*declared: object) -> None:
+        raise ValueError(declared)
 
     def instruction(target: str, _: str) -> None:
         if target == "xml-stylesheet":  # which could turn it into a page
@@ -82,7 +87,7 @@ def _is_still_svg(content: bytes) -> bool:
 
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.StartElementHandler, parser.EntityDeclHandler = start, entity
-    parser.ProcessingInstructionHandler = instruction
+    parser.ProcessingInstructionHandler, parser.AttlistDeclHandler = instruction, default_attribute
     try:
         parser.Parse(content, True)
     except (expat.ExpatError, ValueError, LookupError):

@@ -48,7 +48,7 @@ class Folder:
     @cached_property
     def module_texts(self) -> list[str]:
         names = (file.name for file in self.files if module_of(file.name))
-        return [(self.path / name).read_text("utf-8", "replace") for name in names]
+        return [(self.path / name).read_text("utf-8-sig", "replace") for name in names]
 
 
 class Shelf:

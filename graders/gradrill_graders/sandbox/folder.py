@@ -37,7 +37,8 @@ def modules() -> set[str]:
 
 @cache
 def module_texts() -> list[str]:
-    return [path.read_text(errors="replace") for path in _modules.values() if path.is_file()]
+    files = filter(Path.is_file, _modules.values())
+    return [file.read_bytes().decode(errors="replace").removeprefix("\ufeff") for file in files]
 
 
 def replace_open() -> None:

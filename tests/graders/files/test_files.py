@@ -119,6 +119,7 @@ def test_a_picture_is_known_by_its_content(format):
         SVG.replace(b"width", b"onload"),
         SVG.replace(b"<path", b'<a href="java&#10;script:1"/><path'),
         SVG.replace(b"<path", b'<x:script xmlns:x="http://www.w3.org/1999/xhtml"/><path'),
+        b'<!DOCTYPE svg [<!ATTLIST path onload CDATA "1">]>' + SVG,
         b'<?xml-stylesheet href="#a"?>' + SVG,
         b'<!DOCTYPE svg [<!ENTITY a "x"><!ENTITY b "&a;&a;">]>' + SVG,
     ],

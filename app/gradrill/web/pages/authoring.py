@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Response
 from fastapi.concurrency import run_in_threadpool
 
 from gradrill.base.errors import Invalid, Refusal
-from gradrill.catalogue import authoring, publishing, starters
+from gradrill.catalogue import authoring, keepers, publishing, starters
 from gradrill.catalogue.schemas import FileOut, ListingIn
 from gradrill.catalogue.versions import built_in
 from gradrill.web.dependencies import Number
@@ -27,6 +27,7 @@ Text = Annotated[str, Form(max_length=200)]
 @router.get("")
 def own_problems(visit: Visiting) -> Response:
     with visit.database.reading() as session:
+        keepers.require_writer(session, visit.account)
         return visit.render(
             "authoring/index.html",
             own=session.scalars(authoring.own_problems(visit.account)).all(),
@@ -83,5 +84,5 @@ def state(visit: Visiting, slug: str, version: Number = None) -> Response:
             version=shown,
             versions=versions,
             reports=publishing.reports_on(session, [shown, *versions]),
-            left_behind=count_behind(session, slug),
+            left_behind=shown.problem.owner_id == visit.account.id and count_behind(session, slug),
         )
