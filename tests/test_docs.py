@@ -132,5 +132,6 @@ def test_every_preloaded_module_is_documented():
 
 def test_links_between_pages_lead_somewhere():
     for file in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\(([\w/.-]+\.(?:md|png))", file.read_text("utf-8")):
+        outside_code = re.sub(r"(?s)(`+).*?\1", "", file.read_text("utf-8"))
+        for target in re.findall(r"\]\(([\w/.-]+\.(?:md|png))", outside_code):
             assert (file.parent / target).exists(), f"{file.name}: {target}"
