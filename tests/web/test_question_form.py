@@ -99,6 +99,7 @@ def save(author, fields):
     return author.post("/compose", data=COMMON | fields, follow_redirects=False)
 
 
+@pytest.mark.long
 def test_what_is_refused_is_said_in_the_forms_words_and_kept(author):
     for fields, words in [
         (CHOICE | {"right.2": ""}, "Tick the option that is right."),

@@ -23,6 +23,7 @@ def letter(options, text):
     return "ABC"[[option.text for option in options].index(text)]
 
 
+@pytest.mark.long
 def test_nothing_that_a_student_is_sent_has_the_key_until_it_is_released(course, author):
     publish(author, "quiz", QUIZ)
     student, exam = course.enrol("Ada"), course.set("quiz", time_limit_seconds=600)
