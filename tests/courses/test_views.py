@@ -7,7 +7,7 @@ import pytest
 from tests.classroom import ok, rows_of
 from tests.pages import form_on, page_of, parsed
 from tests.support import publish
-from tests.written import SAME_FOR_ALL, give, hand_in, part_b, piles_in, take
+from tests.written import SAME_FOR_ALL, again, give, hand_in, part_b, piles_in, take
 
 pytestmark = pytest.mark.long
 
@@ -79,6 +79,9 @@ def test_an_assistants_mark_does_not_reach_an_identical_answer_elsewhere(course,
         "answers": 2
     }
     assert part_b(zed, zeds)["given"]["comment"] == "Thin."
+    taking_back = {"revision": again(tia, sheet)["revision"]}
+    ok(tia.post(f"/api/v1/sheets/{sheet['id']}/take-back", json=taking_back))
+    assert (part_b(ann, anns)["awaiting"], part_b(zed, zeds)["awaiting"]) == (True, False)
     scheme = {"revision": "any", "points": [{"text": "Any.", "marks": 6}]}
     assert tia.post(f"/api/v1/sheets/{sheet['id']}/scheme", json=scheme).status_code == 403
 

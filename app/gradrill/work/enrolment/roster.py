@@ -117,7 +117,7 @@ def change(
         if given.extra_time and given.extra_time != member.extra_time:
             with retiming_members(session, id, [member], Assignment.kind == "exam"):
                 member.extra_time = given.extra_time
-        if given.sections is not None and member.role != "instructor":
+        if given.sections is not None and given.role != "instructor":
             move(session, id, {member: set(map(Sections(session, id).find, given.sections))})
         if given.is_owner and not member.is_owner:
             members.hand_over(by, member)

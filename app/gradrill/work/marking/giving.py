@@ -91,6 +91,10 @@ def take_back(database: Database, by: Account, id: str, given: TakingBackIn) -> 
         ledger.remove_hand_marks(session, [m for twin in twins if (m := mark_on(session, twin))])
         for twin in twins:
             twin.score, twin.comment = None, ""
+        alike = select(Sheet.id).filter_by(pile_id=sheet.pile_id, likeness=sheet.likeness)
+        if session.scalar(alike.where(Sheet.score.is_not(None))):  # in another section
+            for twin in twins:  # or they would be given its mark again
+                twin.apart, twin.likeness = True, twin.id
         sheet.held_until = now() + holding.HOLD
         sort(session, {twin.attempt_id for twin in twins})
 
