@@ -204,3 +204,11 @@ def test_a_private_problem_stays_private(person):
     assert "A draft" in ok(person("creator").get("/api/v1/problems/spread/source"))["source"]
     assert person("colleague").get("/api/v1/problems/spread/source").status_code == 404
     assert person("cy").post("/api/v1/attempts", json={"problem": "unseen"}).status_code == 404
+
+
+@with_courses
+def test_students_get_the_sections_that_their_roster_gave(release, person, url):
+    sections = ok(person("creator").get(f"{url('course')}/sections"))
+    students = ok(person("creator").get(f"{url('course')}/gradebook"))["students"]
+    listed = sum("section" in row["member"]["identifiers"] for row in students)
+    assert [(section["name"], section["students"]) for section in sections] == [("ML 1", listed)]

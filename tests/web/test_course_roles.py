@@ -83,6 +83,16 @@ COURSE_ROUTES = {
     "GET /assignments/{id}/outages": (STAFF, {}),
     "POST /api/v1/assignments/{id}/outages": (INSTRUCTORS, {"json": {"decision": "let_stand"}}),
     "POST /assignments/{id}/outages": (INSTRUCTORS, {"data": {"decision": "let_stand"}}),
+    "GET /api/v1/assignments/{id}/live": (STAFF, {}),
+    "GET /assignments/{id}/live": (STAFF, {}),
+    "POST /api/v1/assignments/{id}/more-time": (INSTRUCTORS, {"json": {"minutes": 5}}),
+    "POST /assignments/{id}/more-time": (INSTRUCTORS, {"data": {"minutes": 5}}),
+    "GET /api/v1/assignments/{id}/announcements": (STAFF, {}),
+    "POST /api/v1/assignments/{id}/announcements": (INSTRUCTORS, {"json": {"text": "Hush."}}),
+    "POST /assignments/{id}/announcements": (INSTRUCTORS, {"data": {"text": "Hush."}}),
+    "DELETE /api/v1/assignments/{id}/announcements/{announcement}": (INSTRUCTORS, {}),
+    "POST /assignments/{id}/announcements/{announcement}/delete": (INSTRUCTORS, {}),
+    "GET /api/v1/exams/{id}/announcements": (STUDENT, {}),
     "POST /api/v1/assignments/{id}/trial": (INSTRUCTORS, {}),
     "POST /assignments/{id}/trial": (INSTRUCTORS, {}),
     "GET /api/v1/assignments/{id}/trial": (INSTRUCTORS, {}),
@@ -214,6 +224,7 @@ def test_each_route_admits_whom_it_should(course, client_for, visitor, few_seeds
     ok(give(teacher, sheet := take(teacher, homework), 1, comment="Thin."))
     ok(student.post(f"/api/v1/submissions/{sent['id']}/parts/b/queries", json={"text": "Why?"}))
     begin(student, exam := course.set("gd-steps", time_limit_seconds=600))
+    announcement = ok(teacher.post(f"{exam}/announcements", json={"text": "Begin."}))["id"]
     ids = {
         "courses": course.id,
         "assignments": homework.rpartition("/")[2],
@@ -226,10 +237,13 @@ def test_each_route_admits_whom_it_should(course, client_for, visitor, few_seeds
     }
     values = {"part": "b", "number": 1, "digest": upload["digest"], "submission_id": sent["id"]}
     values |= {"member": student.member, "section": "A", "slug": "written"}
+    values |= {"announcement": announcement}
     found = {}
     for route, (_, body) in COURSE_ROUTES.items():
         method, path = route.split()
-        url = path.format(id=ids[re.search(r"(\w+)/\{id}", path)[1]], **values)
+        id = ids[re.search(r"(\w+)/\{id}", path)[1]]
+        is_of_an_exam = re.search(r"assignments/.*/(live|more-time|announcements)", path)
+        url = path.format(id=exam.rpartition("/")[2] if is_of_an_exam else id, **values)
         responses = {role: client.request(method, url, **body) for role, client in clients.items()}
         statuses = {role: response.status_code for role, response in responses.items()}
         assert max(statuses.values()) < 500, route

@@ -22,6 +22,7 @@ _AS_THEY_ARE = (
     "kind",
     "title",
     "instructions",
+    "access_code",
     "tries",
     "show_marks",
     "show_solutions",
@@ -34,6 +35,7 @@ _SHOWN = {
     "time_limit_seconds": Shown("the time limit", 60, " minutes"),
     "retry_penalty": Shown("what each later try loses", 0.01, "%"),
     "late_credit": Shown("what late work is worth", 0.01, "%"),
+    "access_code": Shown("the access code"),
     "marks": Shown("a question's marks"),
     "problems": Shown("the problems in a pool"),
 }

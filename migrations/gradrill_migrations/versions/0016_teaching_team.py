@@ -1,4 +1,4 @@
-"""Adds sections, instructions and problems that belong to a course."""
+"""Adds sections, instructions, access codes and problems that belong to a course."""
 
 import secrets
 
@@ -50,6 +50,7 @@ def upgrade() -> None:
     op.add_column(
         "assignments", sa.Column("instructions", sa.String(), nullable=False, server_default="")
     )
+    op.add_column("assignments", sa.Column("access_code", sa.String(), nullable=True))
     op.drop_index("ix_exams_assignment_id", "exams")
     op.create_index("ix_exams_assignment_id_account_id", "exams", ["assignment_id", "account_id"])
     few = sa.text("unsettled IS NOT NULL")

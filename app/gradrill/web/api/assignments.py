@@ -7,8 +7,9 @@ from gradrill.courses.views import view_of
 from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import STARTS
 from gradrill.work.assignments import setting, starting, timing
+from gradrill.work.assignments.access import Guess
 from gradrill.work.assignments.own_work import WorkOut
-from gradrill.work.assignments.schemas import AssignmentIn, AssignmentOut, ExtensionIn
+from gradrill.work.assignments.schemas import AssignmentIn, AssignmentOut, ExtensionIn, StartIn
 from gradrill.work.rules.places import of_course, place_for, view_for
 
 router = APIRouter(tags=["Homework and exams"])
@@ -81,11 +82,14 @@ def get_own_work(app: App, account: User, id: str) -> WorkOut:
 
 
 @router.post("/assignments/{id}/start")
-async def start_assignment(app: App, account: User, id: str) -> WorkOut:
+async def start_assignment(
+    app: App, account: User, id: str, body: StartIn | None = None
+) -> WorkOut:
     """Get your own variants, and for an exam, start its clock. Doing so again changes nothing."""
 
     def start() -> WorkOut:
-        starting.start(app.database, app.grader, account, id)
+        guess = Guess(body.access_code, app.throttle) if body else None
+        starting.start(app.database, app.grader, account, id, guess)
         return get_own_work(app, account, id)
 
     return await STARTS.run(start)

@@ -1,21 +1,24 @@
 from fastapi import APIRouter, Response
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
 from gradrill.base.database import now
 from gradrill.base.errors import Refusal
+from gradrill.base.fields import validated
 from gradrill.catalogue.versions import by_topic
 from gradrill.courses import members
 from gradrill.courses.models import Course, Member
 from gradrill.courses.sections import Sections
 from gradrill.courses.views import View
 from gradrill.web.assignment_form import Typed
-from gradrill.web.dependencies import App, Posted, User, filled
+from gradrill.web.dependencies import App, Box, Posted, User, filled
 from gradrill.web.lanes import STARTS
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visit, Visiting
 from gradrill.work.assignments import deciding, marking, setting, starting, timing
+from gradrill.work.assignments.access import Guess
 from gradrill.work.assignments.own_work import WorkOut
-from gradrill.work.assignments.schemas import AssignmentIn
+from gradrill.work.assignments.schemas import AssignmentIn, StartIn
 from gradrill.work.assignments.warnings import BUILT_IN, PUBLIC, warnings_about
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.regrading.scope import count_behind
@@ -60,8 +63,13 @@ def assignment_page(visit: Visiting, id: str) -> Response:
 
 
 @router.post("/assignments/{id}/start")
-async def start_work(app: App, account: User, id: str) -> Response:
-    first = await STARTS.run(starting.start, app.database, app.grader, account, id)
+async def start_work(visit: Visiting, id: str, access_code: Box = "") -> Response:
+    try:
+        typed = validated(StartIn, {"access_code": access_code}).access_code
+        asked = visit.account, id, Guess(typed, visit.app.throttle)
+        first = await STARTS.run(starting.start, visit.database, visit.app.grader, *asked)
+    except Refusal as refusal:
+        return await run_in_threadpool(assignment_page, visit.showing(refusal), id)
     return redirect(f"/exams/{first.exam_id}" if first.exam_id else f"/attempts/{first.id}")
 
 

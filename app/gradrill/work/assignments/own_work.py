@@ -55,6 +55,7 @@ class WorkOut(Out):
     late_until: datetime | None
     late_credit: float
     time_limit_seconds: int | None
+    needs_code: bool = Field(description="Whether you must give its access code to start.")
     tries: int | None
     retry_penalty: float
     out_of: int
@@ -85,7 +86,7 @@ class WorkOut(Out):
         is_sitting = any(attempt.exam and not attempt.exam.closed for attempt in attempts)
         shown = None if is_sitting else marks
         work = cls._of(session, assignment, trial_terms(assignment), attempts, shown, "")
-        work.status = work.status if attempts else "open"
+        work.status, work.needs_code = work.status if attempts else "open", False
         return work
 
     @classmethod
@@ -108,6 +109,7 @@ class WorkOut(Out):
             closes_at=terms.closes_at,
             late_until=terms.ends_at if terms.ends_at > terms.closes_at else None,
             time_limit_seconds=terms.time_limit_seconds,
+            needs_code=bool(assignment.access_code) and not attempts,
             mark=marks.whole if marks else None,
             withheld=withheld,
             overrides=list(map(Adjustment.model_validate, marks.overrides if marks else [])),

@@ -12,6 +12,7 @@ from gradrill.base.times import Moment
 from gradrill.courses.models import Member
 from gradrill.courses.sections import MAX_SECTIONS
 from gradrill.courses.views import View
+from gradrill.work.assignments.access import MAX_LENGTH, AccessCode
 from gradrill.work.assignments.warnings import warnings_about
 from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS
 from gradrill.work.models.assignments import Assignment, Extension, Kind, Release
@@ -63,6 +64,9 @@ class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean 
         default=True, description="Whether students are shown which lines of wrong code to look at."
     )
     time_limit_seconds: int | None = Field(default=None, ge=1, le=MAX_SECONDS)
+    access_code: AccessCode | None = Field(
+        default=None, description="What a student must give to start this exam."
+    )
     tries: int | None = Field(default=None, ge=1, le=1000, description="At each question.")
     retry_penalty: Share = Field(default=0, description="How much less each try is worth.")
     late_until: Moment | None = None
@@ -75,6 +79,8 @@ class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean 
     def _rules_fit_its_kind(self) -> Self:
         if (self.kind == "exam") != bool(self.time_limit_seconds):
             raise ValueError("an exam needs a time limit, and homework has none")
+        if self.kind != "exam" and self.access_code:
+            raise ValueError("only an exam can have an access code")
         takes_late_work = self.late_until or any(own.late_until for own in self.section_dates)
         if self.kind == "exam" and (self.tries or self.retry_penalty or takes_late_work):
             raise ValueError("an exam has one try, and takes no late work")
@@ -99,6 +105,10 @@ class AssignmentIn(BaseModel, extra="forbid"):  # a mistyped rule must not mean 
 
 
 RULES = [name for name in AssignmentIn.model_fields if name not in ("questions", "section_dates")]
+
+
+class StartIn(BaseModel, extra="forbid"):
+    access_code: str = Field(default="", max_length=MAX_LENGTH, description="If it `needs_code`.")
 
 
 class ExtensionIn(BaseModel, extra="forbid", from_attributes=True):

@@ -40,7 +40,7 @@ from gradrill.work.rules.visibility import settable, version_in
 from gradrill_graders.reports import Variant
 
 MAX_ASSIGNMENTS = 200
-_RELEASED_AS_USUAL = {"show_marks": None, "show_solutions": "after_close"}
+_AS_USUAL = {"show_marks": None, "show_solutions": "after_close", "access_code": None}
 
 
 def count_started(session: Session, assignment: Assignment, view: View) -> int:
@@ -81,7 +81,7 @@ def change_assignment(
         assignment = assignment_for(session, account, id, "set work")
         old = AssignmentIn.of(assignment)
         # Homework that becomes an exam must not go on showing marks as homework does.
-        afresh = {} if changes.get("kind", old.kind) == old.kind else _RELEASED_AS_USUAL
+        afresh = {} if changes.get("kind", old.kind) == old.kind else _AS_USUAL
         given = validated(AssignmentIn, {**dict(old), **afresh, **changes})
         if is_fixed(session, assignment) and _paper(old) != _paper(given):
             raise Conflict(

@@ -12,6 +12,7 @@ from gradrill.base.errors import Conflict
 from gradrill.base.times import with_zone
 from gradrill.catalogue.models import Version
 from gradrill.courses.models import Member
+from gradrill.work.assignments import access
 from gradrill.work.attempts.dealing import deal_paper, draw
 from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.attempts.homework import trial_terms
@@ -24,7 +25,9 @@ from gradrill.work.rules.visibility import versions_in
 from gradrill_graders.judging.grader import Grader
 
 
-def start(database: Database, grader: Grader, account: Account, id: str) -> Attempt:
+def start(
+    database: Database, grader: Grader, account: Account, id: str, guess: access.Guess | None = None
+) -> Attempt:
     """The first question. Starting again changes nothing, so a double click is one start."""
     with database.reading() as session:
         assignment, member = place_for(session, account, id, "do work")
@@ -32,6 +35,7 @@ def start(database: Database, grader: Grader, account: Account, id: str) -> Atte
             return first
         _terms_to_start(session, assignment, member)
         versions = _dealt(session, assignment)
+    access.admit(assignment, account.id, guess)
     variants = [draw(grader, version) for version in versions]
     with database.writing(account.id) as session:
         assignment, member = place_for(session, account, id, "do work")

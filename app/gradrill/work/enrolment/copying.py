@@ -16,6 +16,7 @@ from gradrill.courses import members
 from gradrill.courses.models import Course, PracticeProblem
 from gradrill.courses.schemas import MAX_DAYS_LATER, CopyIn
 from gradrill.courses.sections import Sections
+from gradrill.work.assignments.access import new_code
 from gradrill.work.assignments.schemas import RULES
 from gradrill.work.models.assignments import Assignment, Dates, SectionDates, SetProblem
 from gradrill.work.rules.places import of_course
@@ -61,6 +62,7 @@ def _copy(
     rules = {name: getattr(old, name) for name in RULES} | vars(dates)
     if old.kind == "exam" and old.show_solutions == "immediately":
         rules["show_solutions"] = "after_close"  # it may have been released by hand, once sat
+    rules["access_code"] = old.access_code and new_code()  # since last term's students know it
     new = Assignment(course=course, **rules)
     new.problems = [
         SetProblem(place=p.place, slug=p.slug, marks=p.marks, version_id=allowed[p.slug].id)

@@ -69,6 +69,7 @@ class Assignment(Base):
     point_to_lines: Mapped[bool] = mapped_column(default=True)
 
     time_limit_seconds: Mapped[int | None]  # of an exam
+    access_code: Mapped[str | None]  # which staff read out, so it is kept as it was typed
 
     tries: Mapped[int | None]  # at each question of homework
     retry_penalty: Mapped[float]
