@@ -68,7 +68,9 @@ def test_people_are_paged_and_searched(context, administrator):
     assert [len(page.select(".people li")) for page in (first, second)] == [50, 13]
     assert not first.select(".people b")
 
-    saved = form_on(administrator, "/admin/people?search=s07", "Save").send(role="instructor")
+    fresh, stale = (form_on(administrator, "/admin/people?search=s07", "Save") for _ in range(2))
+    saved = fresh.send(role="instructor")
+    assert "is now “instructor”" in said(stale.send(role="student"))
     page = parsed(administrator.get(saved.headers["location"]))
     assert page.select_one("[role=status]").text == "The role is saved."
     assert found(role="instructor") == ["s07@example.org"]
@@ -87,7 +89,11 @@ def test_a_provider_is_added_changed_and_removed(context, administrator, author,
     assert "registered already" in said(again)
     start = parsed(visitor().get("/login")).select_one("a.provider")["href"]
 
+    stale = form_on(administrator, "/admin/providers", "Save")
     form_on(administrator, "/admin/providers", "Save").send(name="University")
+    refused = stale.send(client_password="31337 too")
+    assert "has changed since" in said(refused)
+    assert "31337" not in refused.text
     listed = administrator.get(f"{API}/providers")
     assert [(p["name"], p["issuer"]) for p in ok(listed)] == [("University", issuer.url)]
     assert CLIENT["client_secret"] not in listed.text + again.text
