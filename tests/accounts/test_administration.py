@@ -11,6 +11,7 @@ from gradrill.accounts import identities
 from gradrill.accounts.models import Account, Person, Provider
 from gradrill.base.database import now
 from gradrill.cli import main
+from gradrill.lms.oversight import SendingStatus
 from gradrill.work.models.attempts import Submission
 from gradrill_graders.sandbox import SandboxError
 from tests.accounts.test_access import smtp  # noqa: F401
@@ -147,7 +148,14 @@ def test_health_says_what_is_not_working(context, administrator, smtp, monkeypat
     context.settings.smtp_url = AnyUrl(str(context.settings.smtp_url).replace("//", "//me:wrong@"))
     assert states()["mail"] == "failing"
     context.settings.smtp_url = None
-    assert states()["mail"] == "off"
+    assert states()["mail"] == states()["marks"] == "off"
+    for state, status in [
+        ("working", SendingStatus(1, 5, 0, now())),
+        ("failing", SendingStatus(1, 5, 0, now() - timedelta(hours=2))),
+        ("failing", SendingStatus(1, 0, 1, None)),
+    ]:
+        monkeypatch.setattr("gradrill.reports.health.sending_status", lambda _, s=status: s)
+        assert states()["marks"] == state
 
     submit(administrator, start(administrator, "gd-steps"), "1")
     stuck = {"received_at": now() - timedelta(hours=1), "claimed_until": now() + timedelta(hours=1)}

@@ -27,6 +27,8 @@ from gradrill.catalogue import files
 from gradrill.catalogue.models import FilePiece, Problem, Version
 from gradrill.courses.models import Member
 from gradrill.courses.schemas import MemberOut
+from gradrill.lms.oversight import sent_about
+from gradrill.lms.schemas import SentMark
 from gradrill.reports.planner.models import Goal
 from gradrill.reports.planner.schemas import GoalIn
 from gradrill.work.attempts.finding import attempts_of
@@ -102,6 +104,7 @@ class Particulars(Out):
     identities: list[OwnIdentity]
     goal: GoalIn | None
     courses: list[OwnPlace]
+    sent_marks: list[SentMark] = Field(description="To learning platforms.")
 
 
 class PersonalData(Particulars):
@@ -126,6 +129,7 @@ def gather(app: Context, account: Account) -> Iterator[bytes]:
             identities=list(map(OwnIdentity.model_validate, identities.of(session, account))),
             goal=GoalIn.model_validate(goal) if goal else None,
             courses=list(map(OwnPlace.model_validate, places)),
+            sent_marks=sent_about(session, account),
         )
     return _with_lists(
         particulars,
