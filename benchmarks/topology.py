@@ -105,7 +105,8 @@ class Service:
         self.start()
 
     def _whole_environment(self) -> dict[str, str]:
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("GRADRILL_")}
+        ours = {name for name in os.environ if name.startswith("GRADRILL_")} - {"GRADRILL_WARM_UP"}
+        inherited = {name: value for name, value in os.environ.items() if name not in ours}
         return inherited | self.environment
 
 

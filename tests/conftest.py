@@ -27,6 +27,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Tests must never reach a database or a broker of the developer's own.
 for name in [name for name in os.environ if name.startswith("GRADRILL_")]:
     del os.environ[name]
+os.environ["GRADRILL_WARM_UP"] = "false"  # or each server that a test starts would import torch
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

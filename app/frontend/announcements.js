@@ -14,11 +14,8 @@ export function showAnnouncements(box, announced) {
 }
 
 function item({ id, at, html }) {
-  const made = new Date(at);
-  const isToday = made.toDateString() === new Date().toDateString();
-  const time = made.toLocaleString([], { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
   const item = Object.assign(document.createElement("li"), { className: "prose", innerHTML: html });
   item.dataset.id = id;
-  item.prepend(Object.assign(document.createElement("time"), { textContent: time }));
+  item.prepend(Object.assign(document.createElement("time"), { dateTime: at }));
   return item;
 }

@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     url: HttpUrl = HttpUrl("http://127.0.0.1:8000")
     # More than the cores, so that a few endless loops leave room for everyone else.
     workers: PositiveInt = 4 * (os.cpu_count() or 1)
+    warm_up: bool = True
     submissions_per_minute: PositiveInt = 600
     # The sandbox reads this too, since commands have no settings.
     libraries: Annotated[tuple[str, ...], NoDecode, _COMMAS] = ()

@@ -23,6 +23,7 @@ from gradrill.base.logs import logging_to_stderr
 from gradrill.base.settings import Settings
 from gradrill.cli.common import Fault, open_database, sandbox_faults, settings_option
 from gradrill.cli.listening import configure, listen, run, supervise
+from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
 
@@ -101,8 +102,10 @@ def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -
 
 def _open(settings: Settings, stack: ExitStack) -> FastAPI:
     grader = stack.enter_context(Grader(backend_for(settings)))
-    if not settings.broker_url:  # drafts can be saved while the workers are away
-        grader.start()
+    if isinstance(backend := grader.backend, LocalBackend):  # workers may be away for now
+        backend.start()
+        if settings.warm_up:
+            backend.warm_up()
 
     # Not at the top, since a supervisor of several processes has no use for the app.
     from gradrill.server.application import create_app

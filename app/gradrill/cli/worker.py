@@ -26,4 +26,4 @@ def worker(check: bool) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with logging_to_stderr(settings.log_level), sandbox_faults():
-        work(str(settings.broker_url), settings.workers, stop)
+        work(str(settings.broker_url), settings.workers, stop, warm_up=settings.warm_up)

@@ -36,6 +36,7 @@ WARM_JUDGES = 32  # two for each problem of a long exam, and a few more
 _WARM_INSPECTORS = 4
 _WARM_EXPLAINERS = 8
 _LULL_SECONDS = 0.5  # for which each step of an explanation waits for marking to let up
+_OFTEN_USED = ("torch", "scipy")
 _CORES = os.cpu_count() or 1
 _JUDGE = "gradrill_graders.judging.judge"
 _INSPECTOR = "gradrill_graders.checking.inspector"
@@ -66,6 +67,11 @@ class LocalBackend:
             judges = meanwhile.submit(self._server, _JUDGE)
             self._server(_STUDENT, libraries)
             judges.result()
+
+    def warm_up(self) -> None:
+        """Loads, in the background, the libraries that are slow to import and often used."""
+        for library in _OFTEN_USED:
+            self._warming.submit(self._server, _STUDENT, [library])
 
     def close(self) -> None:
         self._ahead.close()

@@ -34,7 +34,7 @@ _ALONE = {"without_gossip": True, "without_mingle": True, "without_heartbeat": T
 log = logging.getLogger(__name__)
 
 
-def work(url: str, slots: int, stop: threading.Event) -> None:
+def work(url: str, slots: int, stop: threading.Event, *, warm_up: bool = False) -> None:
     """Once told to stop, it takes no more jobs and finishes those in hand."""
     warnings.filterwarnings("ignore", module="celery")  # they quote exceptions, and are not JSON
     for logger in map(logging.getLogger, ("celery", "kombu")):
@@ -47,6 +47,8 @@ def work(url: str, slots: int, stop: threading.Event) -> None:
         closing(LocalBackend(niceness=LOW_PRIORITY)) as niced,
     ):
         live.start()
+        if warm_up:
+            live.warm_up()
 
         def do(task: Any, job: str) -> str | None:
             delivery = task.request.delivery_info
