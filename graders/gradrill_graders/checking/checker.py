@@ -37,13 +37,15 @@ class Checker(Grader):
     ) -> Report:
         """Tries seeds from 0 up. Raises SandboxError if the host, not the problem, is at fault."""
         deadline = time.monotonic() + seconds
-        first = self._inspect(Inspect(source, "variant", 0))
+        # The first step also says which of so many seeds only repeat another.
+        first = self._inspect(Inspect(source, "variant", 0, seeds))
         if first.fixed:
             seeds = 1
         wrong, mutants = (
             min(n, _MAX_WRONG_SOLUTIONS) for n in (first.wrong_solutions, first.mutants)
         )
-        steps = [Inspect(source, "variant", seed) for seed in range(1, seeds)]
+        repeats = dict(first.repeats)
+        steps = [Inspect(source, "variant", n) for n in range(1, seeds) if n not in repeats]
         steps += [
             Inspect(source, "mistake", (number + turn * max(seeds // 3, 1)) % seeds, number)
             for turn in range(min(_MISTAKE_ROUNDS, -(-seeds // 10)))
@@ -68,6 +70,8 @@ class Checker(Grader):
                     variants.append(inspection)
         distinct = len({variant.question for variant in variants})
         if not _has_errors(variants[-1].findings):
+            by_seed = {variant.seed: variant for variant in variants}
+            variants += [by_seed[n] for n in repeats.values() if n in by_seed]
             findings += (*_sameness(variants, distinct), *_lost_forms(variants))
         return Report(
             not _has_errors(findings), len(variants), distinct, wrong, mutants, _once(findings)

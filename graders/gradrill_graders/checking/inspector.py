@@ -1,8 +1,11 @@
 """A judge that does steps of the publishing check, which keeps them out of the judges that mark."""
 
 import hashlib
+import json
 import re
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import takewhile
 
@@ -11,7 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from gradrill_graders.answers import Working
-from gradrill_graders.authoring import Code, Part, Question
+from gradrill_graders.authoring import Code, Part, Problem, Question
 from gradrill_graders.checking import links, rounding, sizes, text, written
 from gradrill_graders.checking.coded import Exercise
 from gradrill_graders.checking.report import MUTANT_SEEDS, Finding, Inspection
@@ -23,6 +26,7 @@ from gradrill_graders.reports import Parameters, ShownPart, Variant
 from gradrill_graders.sandbox.wire import Channel
 
 _MAX_FINDINGS = 50
+_SURVEY_SECONDS = 0.05
 
 _twin = cache(judge.load_afresh)
 rehearse = judge.rehearse
@@ -71,6 +75,7 @@ def _inspect(job: Job | Prepare, run: RunStudent) -> Inspection:
         cases=_digest([exercise.cases for exercise in exercises]) if exercises else "",
         written=any(part.kind in ("working", "prose") for part in variant.parts),
         seed=job.seed,
+        repeats=tuple(_repeats(judge.load(job.source), job.number)) if drawn else (),
         wrong_solutions=sum(len(exercise.wrong_solutions) for exercise in exercises),
         mutants=sum(len(exercise.mutants) for exercise in exercises),
         draw_line=judge.load(job.source).draw_line or question.line,
@@ -83,6 +88,26 @@ def _drawn(source: str, seed: int) -> tuple[Variant, Question, list[Exercise]]:
     variant = problem.variant(seed)
     question = problem.question(variant.parameters)
     return variant, question, _exercises(question, seed)
+
+
+def _repeats(problem: Problem, seeds: int) -> Iterator[tuple[int, int]]:
+    """A draw from a short table gives each variant many times, and one inspection serves for all.
+
+    It only saves work, so it gives up on a draw that is slow or that fails.
+    """
+
+    @cache
+    def is_settled(parameters: str) -> bool:
+        parts = problem.question(json.loads(parameters)).parts.values()
+        return not any(part.mistakes or _depends_on_seed(part) for part in parts)
+
+    first: dict[str, int] = {}
+    deadline = time.process_time() + _SURVEY_SECONDS
+    with suppress(Exception):
+        for seed in takewhile(lambda _: time.process_time() < deadline, range(seeds)):
+            parameters = json.dumps(next(problem.draws(np.random.default_rng(seed))))
+            if (earlier := first.setdefault(parameters, seed)) < seed and is_settled(parameters):
+                yield seed, earlier
 
 
 def _words(part: ShownPart) -> object:

@@ -41,6 +41,7 @@ class Inspection:
     draw_line: int | None = None
     forms: tuple[str, ...] = ()  # the parameters that are words or flags, as `name=value`
     redrawn: tuple[str, ...] = ()  # the same, of each draw that was thrown away
+    repeats: tuple[tuple[int, int], ...] = ()  # each seed that repeats an earlier one, with that
 
 
 @dataclass(frozen=True)
