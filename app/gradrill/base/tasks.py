@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -42,6 +41,8 @@ class LongTasks:
         self._under_way: dict[str, tuple[Future[None], Progress]] = {}
         self._lock = threading.Lock()
         self._closing = False
+        # Starting one takes longer than checking a simple problem, so a queue of tasks shares it.
+        self._backend: Backend | None = None
 
     def start(self, key: str, owner: str, task: Task) -> Future[None]:
         """Unless one with this key is under way."""
@@ -59,6 +60,8 @@ class LongTasks:
     def close(self) -> None:
         self._closing = True
         self._threads.close()
+        if self._backend:
+            self._backend.close()
 
     def _do(self, key: str, task: Task, progress: Progress) -> None:
         def report(done: int, total: int) -> None:
@@ -78,11 +81,17 @@ class LongTasks:
         finally:
             with self._lock:
                 del self._under_way[key]
+                idle, self._backend = (
+                    (None, self._backend) if self._under_way else (self._backend, None)
+                )
+            if idle:
+                idle.close()
 
     def _try(self, key: str, task: Task, report: ReportProgress) -> bool:
         """False while another process is at it. Afterwards, the task finds nothing left to do."""
         with self._database.sole(key) as is_ours:
             if is_ours:
-                with closing(self._new_backend()) as backend:
-                    task(backend, report)
+                with self._lock:
+                    backend = self._backend = self._backend or self._new_backend()
+                task(backend, report)
         return is_ours
