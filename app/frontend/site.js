@@ -50,6 +50,8 @@ function unfold() {
 addEventListener("load", unfold);
 addEventListener("hashchange", unfold);
 
+if (location.pathname.startsWith("/imports")) import("./imports.js");
+
 document.querySelector("#print")?.addEventListener("click", () => print());
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
 document.querySelectorAll("#search").forEach(liveSearch);

@@ -99,7 +99,7 @@ def _choice(choice: o.Choice) -> Call:
 
     def written(option: o.Option) -> Call:
         if choice.many:
-            holds, has_share = option.credit > 0, choice.weighted
+            holds, has_share = option.credit > 0, choice.weighted and option.credit != 0
         else:
             holds = option.credit >= 1
             has_share = several_right if holds else option.credit > 0

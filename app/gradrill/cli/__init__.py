@@ -21,6 +21,7 @@ _PLACES = {
     "grade": "grade:grade",
     "grade-class": "grade_class:grade_class",
     "gradescope": "gradescope:gradescope",
+    "import": "importing:import_quiz",
     "list": "listing:list_problems",
     "new": "new:new",
     "preview": "preview:preview",
