@@ -21,6 +21,7 @@ LINK.external_attr = 0o120777 << 16
         (picture(1), "neither text nor a zip"),
         ("name,email\nA,a@example.org", "no questions in a format"),
         ('{"questions": [{"text": "Why?"}]}', "no questions in a format"),
+        ("{}", "no questions in a format"),
         ("import os\n\nseen = {}\n\nprint(seen)", "no questions in a format"),
         ("<!DOCTYPE html><html></html>", "a web page"),
         ('<?xml version="1.0"?><rss/>', "is a <rss>"),

@@ -37,7 +37,7 @@ class Table:
     def result(self, text: str, formula: Formula, write: Callable[[float], str]) -> str:
         """What to put in the place of a formula in a text."""
         cells = [None if value is None else write(value) for value in self._worked_out(formula)]
-        return self._shown(self._column((text, *cells), "value", cells, text))
+        return self._shown(self._column(("value", *cells), "value", cells, text))
 
     def number(self, name: str, formula: Formula, text: str = "") -> float | o.Drawn:
         cells = self._worked_out(formula)
@@ -90,16 +90,21 @@ def calculated(rows: Sequence[Given], texts: Texts, read: Callable[[Table], Body
             "For each of its sets of values, a formula has no value or a wrong option is the "
             "same as a right one."
         )
-    variants = [variant for _, variant in fit.values()]
+    # Two options of a variant must not read the same. Those of a fixed question are merged.
+    variants = [v for _, v in fit.values() if _are_distinct(_options(body), v)]
     if len({_key(body, variant) for variant in variants}) > 1:
         return replace(body, variants=variants, remarks=table.remarks)
-    if len(variants) > 1:
-        texts.note("Its answer is the same for all of its values, so it always has the first set.")
+    if len(fit) > 1:
+        texts.note("It always has its first set of values, as the others give no new answer.")
     return read(Table([next(iter(fit.values()))[0]], texts))
 
 
 def _options(body: Body) -> Sequence[o.Option]:
     return body.answer.options if isinstance(body.answer, o.Choice) else ()
+
+
+def _are_distinct(options: Sequence[o.Option], variant: Variant) -> bool:
+    return len({_filled(option.text, variant) for option in options}) == len(options)
 
 
 def _key(body: Body, variant: Variant) -> tuple[str | float, ...]:

@@ -135,7 +135,7 @@ def _answer_spans(text: str) -> list[tuple[int, int]]:
         is_truth = _TRUTH.match(inside) and not is_argument
         if inside[:1] in ("=", "~", "#") or is_truth or cloze.START.match(text, start):
             keyed.append((start, end))
-        elif not inside and not text[end : end + 80].strip(" .\n"):
+        elif not inside and start and not text[end : end + 80].strip(" .\n"):
             empty.append((start, end))
     return keyed or empty
 
@@ -150,7 +150,7 @@ def _read(question: str, texts: Texts) -> Body:
     braces = _brace_spans(question)
     # Moodle takes {Paris} for a short answer.
     spans = _answer_spans(question) or [
-        s for s in braces if len(braces) == 1 and s[1] == len(question)
+        s for s in braces if len(braces) == 1 and not question[s[1] :].strip(".")
     ]
     if not spans:
         if _depth(question):
