@@ -19,6 +19,7 @@ from tests.quizzes import Asked, asked, read, reason
         ("How much? {#-2..-1}", {"-2": 1, "-1": 1, "-0.9": 0}),
         ("How many? {#=%50%10:2 =10:0}", {"10": 1, "12": 0.5, "13": 0}),
         ("Where? {\n=at x = 0#So y = 1.\n~at x = 1\n}", {"at x = 0": 1, "at x = 1": 0}),
+        ("Which? {\n=a#Yes~%50%b\n~c\n}", {"a": 1, "b": 0.5, "c": 0}),
         ("Which?\n\n{\n\n=this\n\n~that\n\n}", {"this": 1, "that": 0}),
     ],
 )
@@ -72,6 +73,8 @@ def test_answers_within_a_sentence_leave_a_blank():
         (r"Is $$\\frac\{a\}\{b\} \= 1$$? {T}", r"Is $\frac{a}{b} = 1$?"),
         (r"Is \(\nabla x^{T} \neq \frac{a}{b}\)? {T}", r"Is $\nabla x^{T} \neq \frac{a}{b}$?"),
         (r"One\ntwo\: \#3 {T}", "One\\\ntwo: #3"),
+        ("One <b>two</b>\nthree {T}", "One **two**\\\nthree"),
+        ("if x:\n  y\n<ul>\n <li>z</li>\n</ul> {T}", "if x:\\\n&nbsp;&nbsp;y\n\n- z"),
         ("[markdown]Is `a<b` **so**? {T}", "Is `a<b` **so**?"),
         ("[plain]Is <b>this</b> *so*? {T}", r"Is \<b>this\</b> \*so\*?"),
         ("[html]<p>Is <b>this</b> so?</p>{T}", "Is **this** so?"),

@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from gradrill.catalogue import outlines as o
 from gradrill.catalogue.quizzes.omissions import LeftOut
-from gradrill.catalogue.quizzes.text import Texts, plain
+from gradrill.catalogue.quizzes.scanning import plain
+from gradrill.catalogue.quizzes.text import Texts
 from gradrill_graders.answers.text import MAX_CHARACTERS
 
 _MAX_MARKS = 1000

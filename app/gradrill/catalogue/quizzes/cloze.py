@@ -5,8 +5,9 @@ import re
 from gradrill.catalogue import outlines as o
 from gradrill.catalogue.quizzes import answers
 from gradrill.catalogue.quizzes.omissions import LeftOut, number_in
+from gradrill.catalogue.quizzes.scanning import words_of
 from gradrill.catalogue.quizzes.sources import Fetch
-from gradrill.catalogue.quizzes.text import Format, Texts, words_of
+from gradrill.catalogue.quizzes.text import Format, Texts
 
 START = re.compile(r"\{\s*(\d*(?:\.\d+)?):([A-Z_]+):")
 # Moodle wants a brace within a gap to be escaped, but a pair of LaTeX's can only mean one thing.

@@ -12,7 +12,7 @@ from gradrill.catalogue.quizzes.calculated import Given, Table
 from gradrill.catalogue.quizzes.documents import text_at
 from gradrill.catalogue.quizzes.formulas import formula, rounded
 from gradrill.catalogue.quizzes.omissions import LeftOut, number_in
-from gradrill.catalogue.quizzes.text import words_of
+from gradrill.catalogue.quizzes.scanning import words_of
 
 _DRAWN = 20  # sets of values, for a question that came with none
 _IN_TEXT = re.compile(r"\{=((?:[^{}]|\{[^{}]*+\})++)\}|\{([^{}]++)\}")

@@ -8,14 +8,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from inspect import cleandoc
 
 from gradrill.base.errors import Invalid
 from gradrill.catalogue import outlines as o
 from gradrill.catalogue.quizzes import answers, cloze
 from gradrill.catalogue.quizzes.entries import Body, Entry, last_folder
 from gradrill.catalogue.quizzes.omissions import ONLY_TEXT, LeftOut, number_in
+from gradrill.catalogue.quizzes.scanning import words_of
 from gradrill.catalogue.quizzes.sources import Fetch
-from gradrill.catalogue.quizzes.text import Format, Texts, format_named, words_of
+from gradrill.catalogue.quizzes.text import Format, Texts, format_named
 
 # An escaped sign is held as a private-use character until its text has been cut out.
 _SIGNS = "\\:#={}~"
@@ -245,7 +247,10 @@ class _Answers:
     def _markdown(self, text: str) -> str:
         named = _FORMAT.match(text)
         format = format_named(named[1] if named else "", self._format)
-        return self._texts.markdown(_released(text[named.end() if named else 0 :]).strip(), format)
+        # The further lines of an answer are indented only to line up in the file.
+        return self._texts.markdown(
+            _released(cleandoc(text[named.end() if named else 0 :])), format
+        )
 
 
 def _listed(inside: str) -> list[tuple[str, str]]:
@@ -254,7 +259,7 @@ def _listed(inside: str) -> list[tuple[str, str]]:
     starts = re.findall(r"(?m)^[ \t]*(~?=|~%?)", inside)
     by_line = len(starts) > 1 and {"=", "~=", "~%"} & set(starts)
     by_line = by_line and not re.search(r"(?m)^[^#\n]*[^\s#][ \t]+~[^\s\d]", inside)
-    pieces = re.split(r"(?m)^[ \t]*(~?=|~)" if by_line else "(~=|[=~])", inside)
+    pieces = re.split(r"(?m)(?:^[ \t]*|(?=~%))(~?=|~)" if by_line else "(~=|[=~])", inside)
     return [(sign[-1], text) for sign, text in zip(pieces[1::2], pieces[2::2], strict=True)]
 
 

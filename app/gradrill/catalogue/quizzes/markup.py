@@ -5,7 +5,7 @@ from collections.abc import Callable
 from string import ascii_lowercase
 from urllib.parse import quote
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, NavigableString, Tag
 from markdownify import MarkdownConverter
 
 from gradrill_graders.markdown import parser
@@ -110,6 +110,9 @@ def _simplify(soup: BeautifulSoup) -> None:
             before.append(element)
             element.unwrap()
     soup.smooth()
+    for end in soup.find_all("br"):
+        if isinstance(words := end.next_sibling, NavigableString) and not end.find_parent("pre"):
+            words.replace_with(words.lstrip(" \t\n"))
 
 
 def _letter(listing: Tag) -> None:
@@ -133,7 +136,7 @@ class _Converter(MarkdownConverter):
         self._cells: dict[int, str] = {}
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
-        indent = re.match(r" ?\xa0[\xa0 ]+(?=\S)", text)  # which is how code is often typed
+        indent = re.match(r" ?\xa0[\xa0 ]++(?=\S)", text)  # which is how code is often typed
         words = re.sub("[\xa0 ]+", " ", text[indent.end() if indent else 0 :])
         words = _STARTS_BLOCK.sub(r"\1\\\2", self._restore(escaped(words), parent_tags))
         return "&nbsp;" * len(indent[0]) + words if indent else words

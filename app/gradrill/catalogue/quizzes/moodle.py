@@ -15,8 +15,9 @@ from gradrill.catalogue.quizzes.calculated import Table, calculated
 from gradrill.catalogue.quizzes.documents import contents, text_at
 from gradrill.catalogue.quizzes.entries import Body, Entry, last_folder
 from gradrill.catalogue.quizzes.omissions import ONLY_TEXT, LeftOut, number_in
+from gradrill.catalogue.quizzes.scanning import words_of
 from gradrill.catalogue.quizzes.sources import Fetch, decoded
-from gradrill.catalogue.quizzes.text import Format, Texts, format_named, words_of
+from gradrill.catalogue.quizzes.text import Format, Texts, format_named
 
 _VERDICTS = ("correctfeedback", "partiallycorrectfeedback", "incorrectfeedback")
 

@@ -12,9 +12,10 @@ from gradrill.catalogue.quizzes.documents import text_at
 from gradrill.catalogue.quizzes.entries import Body, Entry
 from gradrill.catalogue.quizzes.materials import html_of, id_of, labels_of, pieces_of, prompt_of
 from gradrill.catalogue.quizzes.omissions import ONLY_TEXT, LeftOut, number_in
+from gradrill.catalogue.quizzes.scanning import plain, words_of
 from gradrill.catalogue.quizzes.scoring import conditions_of, values_in
 from gradrill.catalogue.quizzes.sources import Fetch
-from gradrill.catalogue.quizzes.text import Texts, plain, words_of
+from gradrill.catalogue.quizzes.text import Texts
 
 _ON_THE_WHOLE = ("general_fb", "correct_fb", "general_incorrect_fb")
 _UNSUPPORTED = {

@@ -12,9 +12,10 @@ from gradrill.catalogue.quizzes.archives import MAX_UNPACKED_BYTES
 from gradrill.catalogue.quizzes.entries import Body, Entry
 from gradrill.catalogue.quizzes.listing import listing_of
 from gradrill.catalogue.quizzes.omissions import LeftOut
+from gradrill.catalogue.quizzes.scanning import plain
 from gradrill.catalogue.quizzes.schemas import Omission
 from gradrill.catalogue.quizzes.slugs import slug_of
-from gradrill.catalogue.quizzes.text import Texts, plain
+from gradrill.catalogue.quizzes.text import Texts
 from gradrill.catalogue.writing import source_of
 from gradrill_graders.files.pinning import MAX_FILES, MAX_SOURCE_CHARACTERS
 from gradrill_graders.markdown import parser

@@ -21,6 +21,16 @@ from gradrill.catalogue import outlines as o
 from gradrill.catalogue.quizzes import maths
 from gradrill.catalogue.quizzes.markup import as_code, markdown_of, without_placeholders
 from gradrill.catalogue.quizzes.omissions import LeftOut
+from gradrill.catalogue.quizzes.scanning import (
+    IN_HTML,
+    IN_MARKDOWN,
+    UNSEEN,
+    plain,
+    with_line_ends,
+    with_signs_escaped,
+    without_tags,
+    words_of,
+)
 from gradrill.catalogue.quizzes.sources import Fetch, Sources, equation_in, file_name
 from gradrill_graders.checking.text import _fault as fault_in
 from gradrill_graders.files import pictures
@@ -34,35 +44,6 @@ _MAX_GAPS = 100
 _MAX_LIFTED = 10_000
 _FIRST_MARK = 0x100000
 _MARK = re.compile("[\U00100000-\U0010fffd]")
-_UNSEEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff\u2028\u2029]")
-_NAMES = (
-    "abbr|acronym|address|article|aside|audio|big|blockquote|body|br|button|canvas|caption|center|"
-    "cite|code|col|colgroup|dd|del|details|dfn|div|dl|dt|em|embed|fieldset|figcaption|figure|font|"
-    "footer|form|h[1-6]|head|header|hr|html|iframe|img|input|ins|kbd|label|lang|legend|li|link|"
-    "main|mark|meta|nobr|nolink|noscript|object|ol|param|pre|samp|script|section|small|source|span|"
-    "strike|strong|style|sub|summary|sup|table|tbody|td|tfoot|th|thead|tr|track|tt|ul|var|video|"
-    r"wbr|[a-z]\d?:\w+|[abipqsu](?=\s*/?>|\s+[\w:-]+\s*=)"
-)
-# Anything else, such as List<int> or a<b, is text.
-_TAG = rf"""</?(?:{_NAMES})(?![\w-])(?:=\s*"[^"]*+"|=\s*'[^']*+'|[^<>])*+>"""
-_HIDDEN = r"<!--.*?(?:-->|\Z)|<!\[[^<>]*>|<[!?](?:doctype|xml)[^<>]*>"
-_WHOLE = r"<(?P<whole>script|style|math|svg)[\s>].*?(?:</(?P=whole)>|\Z)"
-_CODE = r"(?P<code><(?P<tag>pre|code)[\s>].*?(?:</(?P=tag)>|\Z))"
-_MATHS = (
-    r"\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)|\\\[(?P<display>(?:[^\\]|\\[^\[\]])++)\\\]"
-    r"|\$\$(?P<double>(?:[^$\\]|\\.)++)\$\$|\[tex\](?P<tex>(?:(?!\[/?tex\]).)++)\[/tex\]"
-    r"|(?P<bare>\\begin\{(?P<env>[a-z]+\*?)\}(?:(?!\\begin\{(?P=env)\}).)*?\\end\{(?P=env)\})"
-    # Between single dollars, but not two prices or two of a program's variables.
-    rf"|(?<![\w$])\$(?P<single>(?![\s,.;:)])(?:(?!{_TAG})[^$\n\\]|\\.)++(?<![\s(])"
-    r"|(?=[^$\n]*\\[a-z]{2})(?:[^$\n<\\]|\\.)++)\$(?![\w$])"
-)
-_FLAGS = re.DOTALL | re.IGNORECASE
-_ANY = rf"{_HIDDEN}|{_WHOLE}|{_CODE}|{_TAG}|{_MATHS}|(?P<dollar>\\\$)|(?P<less><)"
-_IN_HTML = re.compile(_ANY, _FLAGS)
-_IN_MARKDOWN = re.compile(
-    rf"(?<!`)(?P<ticks>`++)(?:[^`]|(?!(?P=ticks))`)++(?P=ticks)|<https?://[^\s<>]+>|{_ANY}", _FLAGS
-)
-_TAG_OR_LESS = re.compile(rf"({_TAG})|<", _FLAGS)
 _RENDERER = MarkdownIt("commonmark").enable("table")
 _RAISED = dict(zip("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ", strict=True))
 _LOWERED = dict(zip("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎", strict=True))
@@ -84,16 +65,6 @@ class _Maths:
 
 def format_named(name: str, default: Format) -> Format:
     return _FORMATS.get(name.lower(), default)
-
-
-def plain(text: str) -> str:
-    """On one line, for a name or for an answer that is typed."""
-    return " ".join(_UNSEEN.sub("", text).split())
-
-
-def words_of(markup: str) -> str:
-    """What HTML says, without its tags."""
-    return plain(html.unescape(_TAG_OR_LESS.sub(lambda tag: "" if tag[1] else "&lt;", markup)))
 
 
 class Texts:
@@ -137,7 +108,7 @@ class Texts:
 
     def _converted(self, text: str, format: Format, fetch: Fetch) -> str:
         sources = Sources(fetch)
-        text = _UNSEEN.sub("", re.sub("\r\n?", "\n", sources.set_aside(text)))
+        text = UNSEEN.sub("", re.sub("\r\n?", "\n", sources.set_aside(text)))
         if len(text) > MAX_CHARACTERS:
             raise LeftOut(f"One of its texts has over {MAX_CHARACTERS:,} characters.")
         if not text.strip():
@@ -149,7 +120,7 @@ class Texts:
             self._replace(soup, element, sources)
         is_alone = len(soup.get_text().strip()) == 1
         markdown = markdown_of(soup, lambda words, tags: self._restored(words, tags, is_alone))
-        markdown = _MARK.sub(lambda mark: self._in_words(mark[0]), _UNSEEN.sub("", markdown))
+        markdown = _MARK.sub(lambda mark: self._in_words(mark[0]), UNSEEN.sub("", markdown))
         # A problem's texts lose the indentation that all lines but their first have.
         if re.match(r"(-|\d+\.) ", markdown) and cleandoc(markdown) != markdown:
             markdown = f"\n{markdown}"
@@ -161,30 +132,21 @@ class Texts:
             text = html.escape(text, quote=False)
         if format == "markdown":
             text = re.sub(r"\\(\\[()])", r"\1", dedent(text).strip())
-            return str(_RENDERER.render(_IN_MARKDOWN.sub(self._lift_maths, text)))
-        text = _IN_HTML.sub(self._lift_maths, text.strip())
-        if format == "html":
-            return text
-        line_end = rf"{_CODE}|{_TAG}(?:\s*\n)?|(?P<end>\n)(?!\s*</?(?:p|div|[uo]l|li|t[a-z]+|br)\b)"
-        is_inline = re.compile(r"</?(?:[abiu]|em|strong|span|su[bp]|img)\b.*\n", _FLAGS).fullmatch
-        return re.sub(
-            line_end,
-            lambda m: f"{m[0][:-1]}<br>" if m["end"] or is_inline(m[0]) else m[0],
-            text,
-            flags=_FLAGS,
-        )
+            return str(_RENDERER.render(IN_MARKDOWN.sub(self._lift_maths, text)))
+        text = IN_HTML.sub(self._lift_maths, dedent(text).strip())
+        return text if format == "html" else with_line_ends(text)
 
     def _lift_maths(self, found: re.Match[str]) -> str:
         if (found["whole"] or "").lower() == "svg":  # as it is, since capitals count in SVG
             namespace = ' xmlns="http://www.w3.org/2000/svg"' * ("/2000/svg" not in found[0])
             return f'<img src="data:image/svg+xml,{quote(f"<svg{namespace}{found[0][4:]}")}">'
         if found["code"]:
-            return _TAG_OR_LESS.sub(lambda tag: tag[1] or "&lt;", found[0])
+            return with_signs_escaped(found[0])
         if found["less"] or found["dollar"]:
             return "$" if found["dollar"] else "&lt;"
         for kind in ("inline", "display", "double", "tex", "bare", "single"):
             if latex := found[kind]:
-                latex = html.unescape(_TAG_OR_LESS.sub(lambda tag: " " if tag[1] else "<", latex))
+                latex = without_tags(latex, " ")
                 if kind in ("display", "bare"):
                     return self.lift(_Maths(latex, "always"))
                 return self.lift(_Maths(latex, "alone" if kind == "double" else "never"))
