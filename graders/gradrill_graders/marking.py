@@ -13,7 +13,7 @@ from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring.question import Dealt, Part, Question
 from gradrill_graders.code.calls import Call
 from gradrill_graders.code.execution import RunStudent
-from gradrill_graders.code.explaining import explain_code
+from gradrill_graders.code.inexact import explain_answer
 from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.marking import Cases, draw_cases, mark_code
 from gradrill_graders.code.obstacles import CannotRun
@@ -104,14 +104,14 @@ def explain(question: Question, job: Explain, run: RunStudent) -> dict[str, Expl
         if id in failed and isinstance(code := part.answer, Code):
             groups = [group.calls for group in _cases(code, job.seed, place)]
             fresh = partial(_fresh, code, job.seed, place) if job.pointing else None
-            found[id] = explain_code(code, job.answers[id], groups, failed[id], run, fresh)
+            found[id] = explain_answer(code, job.answers[id], groups, failed[id], run, fresh)
     return found
 
 
 def _fresh(code: Code, seed: int, place: int) -> list[Call]:
     """Other cases than were marked, less the largest of each group."""
     groups = draw_cases(code, seed + 1, place)
-    return [call for group in groups for call in group.calls[:-1] or group.calls]
+    return [call for group in groups for call in group.calls[:-1] or group.calls if call.is_exact]
 
 
 def _is_starter(part: Part, given: str) -> bool:

@@ -14,7 +14,7 @@ from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.programs import WELL_INSIDE, Program
 from gradrill_graders.code.task import Bug, Code, Group
 from gradrill_graders.flaws import Doubt, Flaw
-from gradrill_graders.jobs import Reply, Run
+from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS, Reply, Run
 from gradrill_graders.reports import PartGrade
 from gradrill_graders.sandbox import MEMORY_LIMIT_MIB
 from gradrill_graders.sandbox.libraries import is_installed
@@ -29,6 +29,8 @@ import pkgutil, {library}
 pkgutil.resolve_name({name!r})
 """
 
+_SEEDS_IF_LONG = 10  # on which programs are run, where each may take a quarter of a minute
+
 _endless: set[str] = set()  # wrong solutions that it would only waste time to wait for again
 
 
@@ -39,10 +41,13 @@ class Exercise:
         self._id, self._code = id, code
         self._groups = draw_cases(code, seed, place)
         self._examples = draw_cases(code, None, place)
+        self._is_run = seed < _SEEDS_IF_LONG or code.seconds_in_all < MAX_SUBMISSION_SECONDS
         self.wrong_solutions = [(bug, source) for bug in code.bugs for source in bug.sources]
 
     @cached_property
     def mutants(self) -> list[Mutant]:
+        if any(call.scale for call in self._calls):
+            return []  # another step size, say, is no mistake where only a score is asked for
         try:
             return mutants(self._code.solution)
         except SyntaxError:  # which `flaws` reports
@@ -59,6 +64,8 @@ class Exercise:
                 yield group
 
     def flaws(self, run: RunStudent) -> Iterator[Flaw]:
+        if not self._is_run:
+            return
         code = self._code
         yield from self._failing("The solution", code.solution, "solution=", run)
         for style, source in code.alternatives.items():
@@ -96,10 +103,12 @@ class Exercise:
 
     def _failing(self, name: str, source: str, quote: str, run: RunStudent) -> Iterator[Flaw]:
         seconds: list[float] = []
+        measured = [0.0]
 
         def timed(request: Run, meanwhile: Callable[[], object]) -> list[Reply]:
             replies = run(request, meanwhile)
-            seconds.extend(reply.seconds for reply in replies)
+            seconds.extend(reply.seconds for reply in replies if not request.timed)
+            measured.extend(reply.processor for reply in replies[-1:])
             return replies
 
         code = copy(self._code)
@@ -124,6 +133,16 @@ class Exercise:
                 f"{code.seconds_in_all / 2:g} s are safe. Use smaller cases, or raise `seconds`."
             )
             yield Flaw("solution", message, code.line, quote)
+        elif source == code.solution and max(measured) * self._within > code.seconds:
+            message = (
+                f"An answer that takes {self._within:g} times as long as the solution would pass "
+                "the time limit. Use smaller timed cases, or raise `seconds`."
+            )
+            yield Flaw("solution", message, code.line, quote)
+
+    @property
+    def _within(self) -> float:
+        return max(group.within or 0 for group in self._groups)
 
     def _mark(
         self, source: str, groups: list[Cases], run: RunStudent, code: Code | None = None

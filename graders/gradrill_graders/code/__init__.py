@@ -7,6 +7,10 @@
 5. `explaining` is a job of its own. It names mistakes (`diagnosis`, `lookalikes`), says what the
    failures share (`patterns`) and finds the line (`repair`), by trying `edits` on a `bench`.
 
-`runner`, `trials`, `imports`, `inert`, `printing`, `messages` and `values` run in the student's
-process and know no answer. This file imports nothing, to keep it so.
+Some exercises ask for more than equal results: a score (`held_out`, `scoring`), a distribution
+(`sampling`, `inexact`), speed (`timing`) or no `loops`. An answer may have several files
+(`modules`), and a value may be a data frame (`tables`, `layout`).
+
+`runner`, `invoking`, `trials`, `imports`, `inert`, `printing`, `messages`, `values` and `tables`
+run in the student's process and know no answer. This file imports nothing, to keep it so.
 """

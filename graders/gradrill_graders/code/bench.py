@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -15,7 +14,7 @@ from msgspec.structs import replace
 from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.execution import RunStudent
 from gradrill_graders.code.listing import imports_of
-from gradrill_graders.code.messages import Invoke, Restrict, SetUp, Sort, Trial, Tried
+from gradrill_graders.code.messages import Restrict, SetUp, Sort, Trial, Tried
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, Value, decode_result
 from gradrill_graders.jobs import Reply, Run
@@ -92,8 +91,7 @@ class Bench:
     ) -> None:
         self.statements = statements
         self._code, self._budget = code, budget
-        wanted = (packages | imports_of(code.harness)) & set(code.libraries) - {"numpy"}
-        self._libraries: Any = sorted(wanted)
+        self._libraries = (packages | imports_of(code.harness)) & set(code.libraries) - {"numpy"}
 
     def run(
         self,
@@ -109,7 +107,8 @@ class Bench:
         If `traced`, the first is.
         """
         code, places, encode = self._code, list(range(len(calls))), msgspec.json.encode
-        invoked = [Invoke(call.name, call.encoded) for call in calls]
+        invoked = [call.invocation for call in calls]
+        libraries = sorted(self._libraries.union(*(call.libraries for call in calls)))
         preparing = [
             encode(Restrict(list(code.libraries), list(code.forbidden))),
             encode(SetUp(self.statements, list(code.defines), code.harness, invoked)),
@@ -128,7 +127,7 @@ class Bench:
                 for place, edited in enumerate(batch, done)
             ]
             try:
-                replies = self._budget.run(Run(self._libraries, messages, left), lambda: None)
+                replies = self._budget.run(Run(libraries, messages, left), lambda: None)
             except Spent:
                 return
             if not (replies := replies[len(preparing) :]):

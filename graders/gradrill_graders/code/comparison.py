@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from gradrill_graders.code.calls import Call
+from gradrill_graders.code.layout import Malformed as Malformed
+from gradrill_graders.code.layout import values_of
+from gradrill_graders.code.sampling import unlike
+from gradrill_graders.code.tables import Table
 from gradrill_graders.code.values import Opaque, Plain
 
 TOLERANCE = 1e-4
 
 # Takes the result, the expected result and the arguments. Gives the property that fails, if any.
 Comparator = Callable[..., str | None]
-
-
-class Malformed(Exception):
-    """A result that is not the right number of arrays."""
 
 
 def close(actual: np.ndarray, expected: np.ndarray, tolerance: float = TOLERANCE) -> bool:
@@ -48,7 +48,9 @@ def arrays_of(call: Call, result: Plain) -> list[np.ndarray]:
     if result is None:
         raise Malformed("Your function returned None.")
     if not call.has_fields:
-        return [_real_array(result, names[0])]
+        return [_array(call, result, names[0])]
+    if isinstance(result, Table):
+        raise Malformed(f"Expected {len(names)} results, ({', '.join(names)}), but got one.")
     if isinstance(result, Opaque):
         raise Malformed(f"Expected ({', '.join(names)}), but got {result.description}.")
     count = len(result) if isinstance(result, tuple) or result.ndim else 1
@@ -56,7 +58,12 @@ def arrays_of(call: Call, result: Plain) -> list[np.ndarray]:
         one_array = isinstance(result, np.ndarray)
         got = f"one array of shape {np.shape(result)}" if one_array else f"{count} results"  # type: ignore[arg-type]
         raise Malformed(f"Expected {len(names)} results, ({', '.join(names)}), but got {got}.")
-    return [_real_array(item, name) for item, name in zip(result, names, strict=True)]
+    return [_array(call, item, name) for item, name in zip(result, names, strict=True)]
+
+
+def _array(call: Call, value: Plain, name: str) -> np.ndarray:
+    layout = call.layouts.get(name)
+    return layout.read(value, name) if layout else _real_array(value, name)
 
 
 def _real_array(value: Plain, name: str) -> np.ndarray:
@@ -66,6 +73,8 @@ def _real_array(value: Plain, name: str) -> np.ndarray:
         raise Malformed(
             f"Expected numbers in {name}, but got {value.description if value else None}."
         )
+    if isinstance(value, Table):
+        return values_of(value, name)
     if isinstance(value, tuple):
         rows = [_real_array(row, name) for row in value]
         if len({row.shape for row in rows}) > 1:
@@ -78,12 +87,25 @@ def _real_array(value: Plain, name: str) -> np.ndarray:
 
 def as_expected(call: Call, arrays: list[np.ndarray]) -> Any:
     """The arrays in the form that the reference returns, for an author's code to read."""
-    return type(call.expected)(*arrays) if call.has_fields else arrays[0]
+    named = zip(call.outputs, arrays, strict=True)
+    values = [call.layouts[name].rebuilt(a) if name in call.layouts else a for name, a in named]
+    return type(call.expected)(*values) if call.has_fields else values[0]
+
+
+def score_of(call: Call, result: Plain) -> float:
+    """Against the call's truth. Raises Malformed."""
+    assert call.scale
+    if fault := _fault_of_form(call, arrays := arrays_of(call, result)):
+        raise Malformed(fault)
+    return float(call.scale.measure(as_expected(call, [arrays[0].astype(float)]), call.truth))
 
 
 def fault_in(call: Call, result: Plain, comparator: Comparator | None) -> str | None:
     """Why the result is wrong, or None if it is right."""
     try:
+        if call.scale:
+            share, message = call.scale.mark(score_of(call, result))
+            return message if share < 1 else None
         return fault_in_arrays(call, arrays_of(call, result), comparator)
     except Malformed as error:
         return str(error)
@@ -92,17 +114,36 @@ def fault_in(call: Call, result: Plain, comparator: Comparator | None) -> str | 
 def fault_in_arrays(
     call: Call, arrays: list[np.ndarray], comparator: Comparator | None
 ) -> str | None:
-    outputs = list(zip(call.outputs, arrays, call.outputs.values(), strict=True))
-    for name, actual, expected in outputs:
-        if actual.shape != expected.shape:
-            return f"The shape of {name} should be {expected.shape}, but is {actual.shape}."
-    for name, actual, _ in outputs:
-        if not is_finite(actual):
-            return f"There is {'a NaN' if np.isnan(actual).any() else 'an infinity'} in {name}."
+    if fault := _fault_of_form(call, arrays):
+        return fault
+    if call.draws:
+        return unlike(arrays[0], call.expected, call.pilot, call.chance, TOLERANCE)
     if comparator:
         reals = as_expected(call, [array.astype(float) for array in arrays])
         return comparator(reals, call.expected, *call.fresh_arguments())
-    return next(filter(None, (difference(*output) for output in outputs)), None)
+    for (name, expected), actual in zip(call.outputs.items(), arrays, strict=True):
+        if layout := call.layouts.get(name):
+            fault = layout.difference(name, actual, TOLERANCE)
+        else:
+            fault = difference(name, actual, expected)
+        if fault:
+            return fault
+    return None
+
+
+def _fault_of_form(call: Call, arrays: list[np.ndarray]) -> str | None:
+    outputs = list(zip(call.outputs, arrays, call.outputs.values(), strict=True))
+    for name, actual, expected in outputs:
+        if name in call.layouts and actual.shape[1:] == expected.shape[1:]:
+            if gap := call.layouts[name].gap(name, actual):
+                return gap
+        elif actual.shape != expected.shape:
+            wanted, got = (array.shape[bool(call.draws) :] for array in (expected, actual))
+            return f"The shape of {name} should be {wanted}, but is {got}."
+    for name, actual, _ in outputs:
+        if name not in call.layouts and not is_finite(actual):
+            return f"There is {'a NaN' if np.isnan(actual).any() else 'an infinity'} in {name}."
+    return None
 
 
 def difference(name: str, actual: np.ndarray, expected: np.ndarray) -> str | None:

@@ -4,17 +4,17 @@ import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import groupby
-from typing import Any
 
 import msgspec
 
 from gradrill_graders.code.calls import Call, Failure, Outcome, stopped_the_program
 from gradrill_graders.code.listing import Listing, imports_of
 from gradrill_graders.code.loading import Loading, Mishap
+from gradrill_graders.code.loops import loop_in
 from gradrill_graders.code.messages import Bind, Failed, Report, Restrict, Returned
-from gradrill_graders.code.needs import needs_of
+from gradrill_graders.code.modules import homes_of, needs_across
 from gradrill_graders.code.obstacles import CannotRun, obstacle, unmet_need
-from gradrill_graders.code.statements import Statement
+from gradrill_graders.code.statements import Statement, top_line
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, decode_result
 from gradrill_graders.jobs import Reply, Run
@@ -40,6 +40,15 @@ class HarnessFailed(Exception):
         self.failure = failure
 
 
+class Looped(HarnessFailed):
+    """The answer has a loop, where the exercise allows none."""
+
+    def __init__(self, listing: Listing, line: int | None) -> None:
+        where = f" on {listing.place(line)}" if line else ""
+        message = f"Your code loops{where}, and this exercise allows no loops. Use whole arrays."
+        super().__init__(Failure("exception", message, listing.text(line) if line else "", line))
+
+
 class Execution:
     """One submission's calls, in as many fresh processes as it takes."""
 
@@ -53,8 +62,9 @@ class Execution:
     ) -> None:
         """Unless told otherwise, it loads what the answer needs."""
         self.listing, self._code, self._run = listing, code, run
+        self._homes = homes_of(code.defines, listing.statements, code.homes)
         self.loading = loading or Loading.of_needed(
-            needs_of(code.defines, listing.statements), seconds
+            needs_across(self._homes, listing.statements), seconds
         )
         self.printed_on_load = ""
         self.seconds_left = code.seconds_in_all
@@ -62,6 +72,8 @@ class Execution:
 
     def outcomes(self, groups: Sequence[Sequence[Call]]) -> dict[Call, Outcome]:
         """A call that passes a limit or ends the process forfeits the rest of its group only."""
+        if not self._code.loops:
+            self._refuse_loops()
         found: dict[Call, Outcome] = {}
         waiting = [(number, call) for number, group in enumerate(groups) for call in group]
         while waiting and self.seconds_left > 0:
@@ -88,14 +100,22 @@ class Execution:
     def load_only(self) -> None:
         """Runs the statements for what they print. No answer is called, so nothing is banned."""
         with suppress(Unreadable):
-            self._load([], [], lambda: None)
+            self._load([], set(), [], lambda: None)
+
+    def _refuse_loops(self) -> None:
+        written = [(found, found.tree) for found in self.loading.answer if found.tree]
+        if loop := loop_in([tree for _, tree in written]):
+            statement, tree = written[loop[0]]
+            raise Looped(self.listing, statement.first + loop[1] - top_line(tree))
 
     def _start(self, calls: list[Call]) -> list[Reply]:
         counts = {name: len(parameters) for name, parameters in self._code.defines.items()}
-        bind = msgspec.json.encode(Bind(counts, self._code.harness)), self._full_seconds
+        homes = {name: home for name, home in self._homes.items() if home}
+        bind = msgspec.json.encode(Bind(counts, self._code.harness, homes)), self._full_seconds
+        made_with = {library for call in calls for library in call.libraries}
         requests = [bind, *((call.request, self._seconds) for call in calls)]
         bound, *replies = self._load(
-            self._code.forbidden, requests, lambda: [call.outputs for call in calls]
+            self._code.forbidden, made_with, requests, lambda: [call.outputs for call in calls]
         )
         if isinstance(failure := self._result(bound), Failure):
             raise HarnessFailed(failure)
@@ -104,17 +124,20 @@ class Execution:
     def _load(
         self,
         forbidden: Sequence[str],
+        made_with: set[str],
         then: list[tuple[bytes, float]],
         meanwhile: Callable[[], object],
     ) -> list[Reply]:
         """Gives the replies to `then`, from the first process that gets through the statements."""
         loading, libraries = self.loading, list(self._code.libraries)
         restrict = (
-            msgspec.json.encode(Restrict(libraries, list(forbidden))),
+            msgspec.json.encode(
+                Restrict(libraries, list(forbidden), self._code.loops, self.listing.modules)
+            ),
             self._code.seconds_in_all,
         )
         imports = loading.packages.union(*map(imports_of, [self._code.harness, *module_texts()]))
-        wanted: Any = sorted(imports & set(libraries) - {"numpy"})
+        wanted = sorted(imports & set(libraries) - {"numpy"} | made_with)
         while True:
             run = Run(wanted, [restrict, *loading.requests(), *then], self.seconds_left)
             ready, *replies = self._run(run, meanwhile)
@@ -153,6 +176,8 @@ class Execution:
         """Raises if the code cannot be marked at all."""
         if not isinstance(report := self._read(reply), Failed):
             return report
+        if report.cause == "loop":
+            raise Looped(self.listing, next(iter(report.lines), None))
         if cause := self.loading.cause_of(report):
             raise unmet_need(cause, self.listing, self._code)
         if failure := self._failure(report, f"{self._seconds:g} s a test"):

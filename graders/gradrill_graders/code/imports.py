@@ -28,6 +28,7 @@ class ImportRefused(ModuleNotFoundError):
 class Imports:
     def __init__(self) -> None:
         self._libraries: list[str] = []
+        self.own: dict[str, ModuleType] = {}  # the answer's files, if it has several
 
     def install(self) -> Callable[..., ModuleType]:
         """Gives the submitted code's `__import__`."""
@@ -45,6 +46,8 @@ class Imports:
 
     def _import(self, name: str, *arguments: Any, **options: Any) -> ModuleType:
         package = name.partition(".")[0]
+        if name in self.own and name not in folder.modules():
+            return self.own[name]
         if package not in _ALWAYS and package not in (*self._libraries, *folder.modules()):
             raise ImportRefused(Failed("not-allowed", package))
         if package in self._libraries and package not in sys.modules:

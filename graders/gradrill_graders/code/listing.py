@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from gradrill_graders.code.cells import Cell, cells_of
+from gradrill_graders.code.modules import in_import_order
 from gradrill_graders.code.statements import Statement, Typo, statements_in, top_line
 from gradrill_graders.verdicts import Unreadable
 
@@ -15,14 +16,15 @@ class Listing:
 
     def __init__(self, answer: str) -> None:
         self._cells = cells_of(answer)
-        everything = statements_in(self._cells)
+        self.modules = [cell.file.removesuffix(".py") for cell in self._cells if cell.file]
+        everything = in_import_order(statements_in(self._cells))
         self.main_guard = next(filter(_is_main_guard, everything), None)
         self.statements = [statement for statement in everything if not _is_main_guard(statement)]
 
     def place(self, line: int) -> str:
-        """Where a line is in what was handed in: "line 4" or "cell 2, line 1"."""
+        """Where a line is in what was handed in: "line 4", "cell 2, line 1" or "a.py, line 3"."""
         cell, index = self._find(line)
-        return f"cell {cell.number}, line {index + 1}" if cell.number else f"line {index + 1}"
+        return f"{_named(cell)}line {index + 1}"
 
     def span(self, first: int, last: int) -> str:
         """Likewise for several lines."""
@@ -31,7 +33,7 @@ class Listing:
             return f"{self.place(first)} to {self.place(last)}"
         if top == bottom:
             return self.place(first)
-        return f"cell {cell.number}, " * bool(cell.number) + f"lines {top + 1} to {bottom + 1}"
+        return f"{_named(cell)}lines {top + 1} to {bottom + 1}"
 
     def text(self, line: int) -> str:
         cell, index = self._find(line)
@@ -68,6 +70,10 @@ def imports_of(source: str) -> set[str]:
         return {name for found in Listing(source).statements for name in found.names.packages}
     except Unreadable:
         return set()
+
+
+def _named(cell: Cell) -> str:
+    return f"cell {cell.number}, " if cell.number else f"{cell.file}, " * bool(cell.file)
 
 
 def _is_main_guard(statement: Statement) -> bool:

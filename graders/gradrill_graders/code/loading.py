@@ -47,6 +47,17 @@ class Loading:
 
         return cls(needs, {statement: seconds(statement) for statement in needs.statements})
 
+    @property
+    def answer(self) -> list[Statement]:
+        """What is needed for sure, but for any definition that a later one replaces."""
+        latest = {(s.module, name): s for s in self.seconds for name in s.names.replaces}
+        return [
+            s
+            for s in self.seconds
+            if s in self._needs.sure
+            and all(latest.get((s.module, n), s) is s for n in s.names.defines)
+        ]
+
     def widened(self, statements: list[Statement], limit: float) -> "Loading":
         """With the rest, but for trials, and with the full time for what was in doubt."""
         seconds = {}
@@ -65,7 +76,8 @@ class Loading:
             names = statement.names
             code = "raise" if statement.typo or statement in self.stopped else statement.code
             spares = (names.now.sets & self._needs.called) - names.defines
-            request = Execute(code, statement.first, [*self._need(statement).sets], [*spares])
+            spoils = [*self._need(statement).sets]
+            request = Execute(code, statement.first, spoils, [*spares], statement.module)
             yield msgspec.json.encode(request), seconds
 
     def cause_of(self, report: Failed) -> Mishap | None:

@@ -17,6 +17,8 @@ Sort = Literal["whole", "real", "wholes", "array", "function", "other"]
 class Restrict(Struct, tag=True):
     libraries: list[str]
     forbidden: list[str]
+    loops: bool = True  # whether they are allowed
+    modules: list[str] = []  # the answer's own files, if it has several
 
 
 class Execute(Struct, tag=True):
@@ -26,6 +28,7 @@ class Execute(Struct, tag=True):
     line: int
     spoils: list[str]  # names to unset if it fails, lest a half-made value be used
     spares: list[str]  # names of functions, which it may replace only with other functions
+    module: str = ""  # its file, if the answer has several
 
 
 class Bind(Struct, tag=True):
@@ -33,11 +36,23 @@ class Bind(Struct, tag=True):
 
     parameter_counts: dict[str, int]
     harness: str
+    homes: dict[str, str] = {}  # the module that each is in, if the answer has several
+
+
+class Step(Struct):
+    """Call this method with the next `count` arguments, or with no count, read this attribute."""
+
+    name: str
+    count: int | None
 
 
 class Invoke(Struct, tag=True):
+    """With `draws`, the call is made that many times, and its results are stacked."""
+
     function: str
     arguments: list[Value]
+    steps: list[Step] = []
+    draws: int = 0
 
 
 class SetUp(Struct, tag=True):
@@ -83,6 +98,7 @@ class Failed(Struct, tag=True):
         "exit",
         "memory",
         "time",
+        "loop",
         "not-allowed",
         "not-installed",
         "not-preloaded",

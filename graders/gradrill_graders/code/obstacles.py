@@ -4,6 +4,7 @@ from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.loading import Mishap
 from gradrill_graders.code.messages import Failed
 from gradrill_graders.code.task import Code
+from gradrill_graders.sandbox.libraries import pip_name
 from gradrill_graders.verdicts import Unreadable
 
 _OF_IMPORTS = ("not-allowed", "not-installed", "not-preloaded", "not-importable")
@@ -33,7 +34,7 @@ def obstacle(report: Failed, listing: Listing, code: Code) -> Exception:
         case "not-installed" if subject in code.libraries:
             return CannotRun(
                 f"{subject} is not installed where the grader runs. "
-                f"Add it to that Python environment with `pip install {subject}`."
+                f"Add it to that Python environment with `pip install {pip_name(subject)}`."
             )
         case "not-preloaded":
             return CannotRun(

@@ -7,7 +7,7 @@ from gradrill_graders.code.display import MAX_SHOWN_NUMBERS, show_call
 from gradrill_graders.code.execution import Execution, HarnessFailed, RunStudent
 from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.loading import Loading
-from gradrill_graders.code.needs import needs_of
+from gradrill_graders.code.modules import homes_of, needs_across
 from gradrill_graders.code.obstacles import CannotRun
 from gradrill_graders.code.task import Code
 from gradrill_graders.reports import OwnRun
@@ -42,7 +42,7 @@ def run_input(code: Code, answer: str, text: str, run: RunStudent) -> OwnRun:
     """`text` is Python that calls the answer. If it is blank, an example is run."""
     text = text if text.strip() else _example(code)
     harnessed, call = copy(code), Call(_run_input, text)
-    harnessed.harness = code.harness + _RUNNER
+    harnessed.harness, harnessed.loops = code.harness + _RUNNER, True
     try:
         listing = Listing(answer)
         loading = _loading(code, listing, Listing(text))
@@ -72,6 +72,7 @@ def _loading(code: Code, listing: Listing, given: Listing) -> Loading:
     for statement in given.statements:
         asked |= (statement.names.now.reads | statement.names.later.reads) - own
         own |= statement.names.replaces
-    loading = Loading.of_needed(needs_of(asked, listing.statements), code.seconds)
+    homes = homes_of(asked, listing.statements, code.homes)
+    loading = Loading.of_needed(needs_across(homes, listing.statements), code.seconds)
     loading.packages |= {name for found in given.statements for name in found.names.packages}
     return loading

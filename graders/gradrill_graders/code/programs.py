@@ -3,15 +3,18 @@
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from gradrill_graders.code.calls import Call, Failure
 from gradrill_graders.code.execution import Execution, HarnessFailed, RunStudent
+from gradrill_graders.code.invoking import perform
 from gradrill_graders.code.listing import Listing, imports_of
+from gradrill_graders.code.modules import namespace_of
 from gradrill_graders.code.task import Code
 from gradrill_graders.code.values import Plain, plain
+from gradrill_graders.sandbox.libraries import LIBRARIES
 from gradrill_graders.verdicts import Unreadable
 
 # Right solutions must finish within this share of a limit, so wrong ones get no longer.
@@ -32,7 +35,8 @@ class Program:
         self._seconds = code.seconds * WELL_INSIDE
 
     def results(self, calls: Sequence[Call]) -> Iterator[Plain | Failure]:
-        if self._code.harness or imports_of(self._source) & {"scipy", "torch"}:
+        needed = imports_of(self._source).union(*(call.libraries for call in calls))
+        if self._code.harness or needed & LIBRARIES.keys() - {"numpy"}:
             # The first few calls usually settle the matter, and the rest are then never run.
             batches = filter(None, [calls[:_FIRST_FEW], calls[_FIRST_FEW:]])
             return chain.from_iterable(map(self._elsewhere, batches))
@@ -41,7 +45,7 @@ class Program:
     def _here(self, call: Call) -> Plain | Failure:
         try:
             with _time_limit(self._seconds):
-                return plain(_namespace(self._source)[call.name](*call.fresh_arguments()))
+                return plain(perform(call.invocation, namespace_of(self._source)))
         except _TooSlow:
             return OUT_OF_TIME
         except (Exception, SystemExit) as error:  # it is meant to be wrong
@@ -54,13 +58,6 @@ class Program:
         except (Unreadable, HarnessFailed):
             outcomes = {}
         return (outcomes[call].result if call in outcomes else OUT_OF_TIME for call in calls)
-
-
-@lru_cache(maxsize=512)
-def _namespace(source: str) -> dict[str, Any]:
-    namespace: dict[str, Any] = {}
-    exec(source, namespace)
-    return namespace
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import builtins
 import inspect
 import mmap
 import os
+import re
 import signal
 import site
 import sys
@@ -20,13 +21,15 @@ from collections import deque
 from collections.abc import Iterable
 from functools import partial
 from types import FrameType, ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
 
 from gradrill_graders.code.imports import ImportRefused, Imports, failing_module
 from gradrill_graders.code.inert import Inert
+from gradrill_graders.code.invoking import perform
+from gradrill_graders.code.loops import Repeated, watching
 from gradrill_graders.code.messages import (
     FILENAME,
     Bind,
@@ -43,7 +46,8 @@ from gradrill_graders.code.messages import (
 )
 from gradrill_graders.code.printing import Printer
 from gradrill_graders.code.trials import Trials
-from gradrill_graders.code.values import decode_argument, encode, plain
+from gradrill_graders.code.values import encode, plain
+from gradrill_graders.sandbox import folder
 from gradrill_graders.sandbox.wire import Channel
 
 _REQUESTS: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
@@ -70,14 +74,20 @@ class Submission:
         self.module = ModuleType("submission")
         self.imports = Imports()
         self._names = self._functions = vars(self.module)
+        self._may_loop = True
 
     def answer(self, request: Request) -> Report | Tried:
         match request:
-            case Invoke(function, arguments):
-                result = self._functions[function](*map(decode_argument, arguments))
-                return Returned(encode(plain(result)))
-            case Restrict(libraries, forbidden):
+            case Invoke() if self._may_loop:
+                return Returned(encode(plain(perform(request, self._functions))))
+            case Invoke():
+                with watching(request.draws or 1, self._names):
+                    return Returned(encode(plain(perform(request, self._functions))))
+            case Restrict(libraries, forbidden, loops, modules):
                 self.imports.restrict(libraries, forbidden)
+                self._may_loop = loops
+                for name in modules:
+                    self._add_module(name)
             case Execute():
                 self._execute(request)
             case Bind():
@@ -88,8 +98,17 @@ class Submission:
                 return self._trials.run(request)
         return Returned(None)
 
+    def _add_module(self, name: str) -> None:
+        module = self.imports.own[name] = ModuleType(name)
+        vars(module).update(__builtins__=self._names["__builtins__"], __file__=f"{name}.py")
+        if name not in folder.modules():
+            sys.modules.setdefault(name, module)  # where a dataclass looks for it
+
+    def _names_in(self, module: str) -> dict[str, Any]:
+        return vars(self.imports.own[module]) if module else self._names
+
     def _execute(self, statement: Execute) -> None:
-        names = self._names
+        names = self._names_in(statement.module)
         before = {name: names.get(name, getattr(builtins, name, None)) for name in statement.spares}
         try:
             text = "\n" * (statement.line - 1) + statement.code
@@ -105,6 +124,8 @@ class Submission:
                     names[name] = function
 
     def _bind(self, request: Bind) -> Report:
+        for name, module in request.homes.items():
+            self._names[name] = self._names_in(module).get(name)
         for name, parameters in request.parameter_counts.items():
             if not callable(function := self._names.get(name)):
                 return Failed("undefined", name, missing=name)
@@ -159,7 +180,7 @@ def serve(channel: Channel) -> None:
             reserve.close()
             report(_failure(error))
         except BaseException as error:
-            report(_failure(error))
+            report(_failure(error, submission.imports.own))
 
 
 def _prepare_interpreter(submission: Submission, printer: Printer) -> None:
@@ -182,10 +203,12 @@ def _no_keyboard(name: str, *_: object, **__: object) -> NoReturn:
     raise RuntimeError(f"{name}() cannot be used, as there is no keyboard. Remove it.")
 
 
-def _failure(error: BaseException) -> Failed:
+def _failure(error: BaseException, own: Iterable[str] = ()) -> Failed:
     lines = _own_lines(traceback.walk_tb(error.__traceback__))
     if isinstance(error, ImportRefused):
         return Failed(error.report.cause, error.report.subject, lines=lines)
+    if isinstance(error, Repeated):
+        return Failed("loop", lines=error.lines)
     if isinstance(error, SystemExit):
         return Failed("exit", lines=lines)
     try:
@@ -199,6 +222,10 @@ def _failure(error: BaseException) -> Failed:
     if isinstance(error, MemoryError) or "allocate memory" in message:  # as torch and mmap say it
         return Failed("memory", lines=lines)
     missing = str(error.name or "") if type(error) is NameError else ""
+    for module in own:  # one of the answer's files may lack what another takes from it
+        forms = rf"cannot import name '(\w+)' from '{module}'|module '{module}' has no \w+ '(\w+)'"
+        if lacking := re.match(forms, message):
+            missing = lacking[1] or lacking[2]
     return Failed("exception", type(error).__name__, message, lines, missing)
 
 

@@ -40,6 +40,7 @@ class Statement:
     names: Names
     tree: ast.stmt | None = None
     typo: Typo | None = None
+    module: str = ""  # its file, if the answer has several
 
 
 def statements_in(cells: list[Cell]) -> list[Statement]:
@@ -47,7 +48,8 @@ def statements_in(cells: list[Cell]) -> list[Statement]:
     try:
         with warnings.catch_warnings(action="ignore"):
             for cell in cells:
-                found += _with_tails(reader.cell(cell))
+                read, module = _with_tails(reader.cell(cell)), cell.file.removesuffix(".py")
+                found += (replace(one, module=module) for one in read) if module else read
     except (RecursionError, MemoryError):
         raise Unreadable("The code is nested too deeply for Python to read.") from None
     if len(found) > MAX_STATEMENTS:

@@ -1,26 +1,40 @@
 """A coding exercise, as a problem file declares it."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from textwrap import dedent
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from numpy.random import Generator
 
 from gradrill_graders.code.calls import Call
+from gradrill_graders.code.cells import files_in, joined
 from gradrill_graders.code.comparison import Comparator
+from gradrill_graders.code.listing import Listing
+from gradrill_graders.code.modules import homes_of
+from gradrill_graders.code.sampling import CHANCE
+from gradrill_graders.code.scoring import Measure, Scale
+from gradrill_graders.code.standins import from_solution
 from gradrill_graders.code.starter import starter_from
 from gradrill_graders.flaws import current_line
 from gradrill_graders.jobs import MAX_SUBMISSION_SECONDS
-from gradrill_graders.sandbox.libraries import LIBRARIES
+from gradrill_graders.sandbox.libraries import LIBRARIES, pip_name
 from gradrill_graders.verdicts import Diagnosis
 
 DrawCases = Callable[[Generator], Iterable[Call]]
+DrawScored = Callable[[Generator], Iterable[tuple[Call, Any]]]
 Edit = dict[str, str]
 
 _USUAL_SECONDS_IN_ALL = 12.0
+_LEAST_DRAWS = 500
+_LEAST_WITHIN = 3  # as the same program's time can double from one run to the next
+_RANDOM_RULE = (
+    "Some tests call it many times, and compare the spread of its results with ours. The chance "
+    f"that a right answer fails any of them is at most 1 in {1 / CHANCE:,.0f}."
+)
 _FROM_THE_SOLUTION = "\0"  # as an empty starter asks for an empty editor
 
 
@@ -34,6 +48,8 @@ class Group:
     name: str
     weight: int
     draw: DrawCases
+    rule: str = ""  # how it is marked, if that is not the usual way
+    within: float | None = None  # times the solution's processor time
     line: int | None = field(default_factory=current_line)
 
 
@@ -52,6 +68,7 @@ class Bug:
 class Code:
     """The answer is Python that defines `functions`, which are given here as their references.
 
+    A reference may be a class. It may also be just a name, and is then the solution's own.
     `solution` is the model answer, and the text that mistakes edit. Unless a `starter` is given, it
     is the solution's imports, signatures and docstrings. The optional hooks are:
 
@@ -61,14 +78,14 @@ class Code:
       programs that differ only in the freedoms allowed, even when both are wrong.
     - `stages(*arguments)`, for a run in steps: a name and a call for each step in turn.
 
-    For an answer such as a class, `harness` is Python that defines `functions` in terms of what
+    Where a Call cannot say enough, `harness` is Python that defines `functions` in terms of what
     the student `defines`: names, each with its parameters. `forbidden` lists library functions,
     by their full names, that would do the exercise for them.
     """
 
     kind: ClassVar[str] = "code"
 
-    functions: Sequence[Callable[..., Any]]
+    functions: Sequence[Any]
     starter: str = _FROM_THE_SOLUTION
     solution: str = ""
     libraries: Sequence[str] = ("numpy",)
@@ -79,7 +96,9 @@ class Code:
     harness: str = ""
     defines: Mapping[str, Sequence[str]] = field(default_factory=dict)
     forbidden: Sequence[str] = ()
+    loops: bool = True
 
+    homes: dict[str, str] = field(default_factory=dict, init=False)  # if it has several files
     line: int | None = field(default_factory=current_line, init=False)
     equivalents: list[str] = field(default_factory=list, init=False)
     groups: list[Group] = field(default_factory=list, init=False)
@@ -88,9 +107,13 @@ class Code:
     examples: tuple[Call, ...] = field(default=(), init=False)
 
     def __post_init__(self) -> None:
-        if not self.solution:
-            raise ValueError("Code needs a `solution`.")
         self.solution = _tidy(self.solution)
+        self.functions = [
+            from_solution(given, self.solution) if isinstance(given, str) else given
+            for given in self.functions
+        ]
+        by_pip_name = {pip_name(library): library for library in LIBRARIES}
+        self.libraries = [by_pip_name.get(name, name) for name in self.libraries]
         if unknown := set(self.libraries) - set(LIBRARIES):
             raise ValueError(f"No library {min(unknown)}: choose from {', '.join(LIBRARIES)}.")
         if not 0 < self.seconds <= MAX_SUBMISSION_SECONDS:
@@ -102,9 +125,16 @@ class Code:
             function.__name__: list(inspect.signature(function).parameters)
             for function in self.functions
         }
+        if self.files:
+            self.homes = homes_of(self.defines, Listing(self.solution).statements)
         if self.starter == _FROM_THE_SOLUTION:
-            self.starter = starter_from(self.solution, self.defines)
+            self.starter = self._outline()
         self.starter = _tidy(self.starter)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The solution's, by name, if it has several."""
+        return {name: text for name, text in files_in(self.solution).items() if name}
 
     @property
     def key_text(self) -> str:
@@ -120,18 +150,90 @@ class Code:
     def rules(self) -> str:
         """What may be imported and called, as Markdown for the statement."""
         allowed = [f"`{name}`" for name in dict.fromkeys(["numpy", *self.libraries])]
-        rules = f"You may import {', '.join(allowed)} and Python's standard library."
-        if not self.forbidden:
-            return rules
-        *others, last = (f"`{name}`" for name in self.forbidden)
-        banned = f"{', '.join(others)} or {last}" if others else last
-        return f"{rules} Your answer may not call {banned}, though your own checks of it may."
+        rules = [f"You may import {', '.join(allowed)} and Python's standard library."]
+        if self.forbidden:
+            banned = _listed(self.forbidden, "or")
+            rules.append(f"Your answer may not call {banned}, though your own checks of it may.")
+        if not self.loops:
+            rules.append(
+                "It may have no loops: no `for` or `while`, no comprehension, and nothing that "
+                "stands in for one, such as `map`, recursion or `np.vectorize`."
+            )
+        if self.files:
+            rules.append(
+                f"Your answer is in {_listed(self.files, 'and')}. In the editor, each file starts "
+                "at its `# %% file:` line."
+            )
+        return " ".join([*rules, *dict.fromkeys(group.rule for group in self.groups if group.rule)])
+
+    def call(self, name: str, *arguments: Any) -> Call:
+        """A case for one of `functions`, by its name."""
+        for function in self.functions:
+            if function.__name__ == name:
+                return Call(function, *arguments)
+        raise ValueError(f"{name} is not one of `functions`.")
 
     def cases(self, name: str, weight: int = 1) -> Callable[[DrawCases], DrawCases]:
         """Declares a group of hidden cases, which scores all or nothing."""
 
         def declare(draw: DrawCases) -> DrawCases:
             self.groups.append(Group(name, weight, draw))
+            return draw
+
+        return declare
+
+    def scored_cases(
+        self, name: str, measure: Measure, *, zero: float, full: float, weight: int = 1
+    ) -> Callable[[DrawScored], DrawScored]:
+        """Declares cases that are marked on a scale. Each is a call and its held-out truth.
+
+        The judge works out `measure(result, truth)`. The group earns the mean of its cases' marks.
+        """
+        scale = Scale(measure, zero, full)
+        rule = f"“{name}” is marked on a scale, from nothing at {zero:g} to full marks at {full:g}."
+
+        def declare(draw: DrawScored) -> DrawScored:
+            def scored(rng: Generator) -> Iterator[Call]:
+                for case in draw(rng):
+                    if not isinstance(case, tuple) or not isinstance(case[0], Call):
+                        raise TypeError(f"“{name}” must `yield call, truth` for each case.")
+                    call, truth = case
+                    yield call.with_arguments(call.arguments, scale=scale, truth=np.array(truth))
+
+            self.groups.append(Group(name, weight, scored, rule))
+            return draw
+
+        return declare
+
+    def random_cases(
+        self, name: str, *, draws: int = 4000, weight: int = 1
+    ) -> Callable[[DrawCases], DrawCases]:
+        """Declares cases whose results, over many draws, must be spread as the reference's are."""
+        if draws < _LEAST_DRAWS:
+            raise ValueError(f"It takes at least {_LEAST_DRAWS} draws to tell anything.")
+
+        def declare(draw: DrawCases) -> DrawCases:
+            def repeated(rng: Generator) -> Iterator[Call]:
+                calls = list(draw(rng))
+                for call in calls:
+                    chance = CHANCE / len(self.groups) / len(calls)
+                    yield call.with_arguments(call.arguments, draws=draws, chance=chance)
+
+            self.groups.append(Group(name, weight, repeated, _RANDOM_RULE))
+            return draw
+
+        return declare
+
+    def timed_cases(
+        self, name: str, *, within: float = 10, weight: int = 1
+    ) -> Callable[[DrawCases], DrawCases]:
+        """Declares cases that may take at most `within` times as long as the solution does."""
+        if not within >= _LEAST_WITHIN:
+            raise ValueError(f"`within` must be at least {_LEAST_WITHIN}, or luck would decide.")
+        rule = f"In “{name}”, it may take up to {within:g} times the processor time that ours does."
+
+        def declare(draw: DrawCases) -> DrawCases:
+            self.groups.append(Group(name, weight, draw, rule, within))
             return draw
 
         return declare
@@ -175,6 +277,15 @@ class Code:
         variant.examples = examples
         return variant
 
+    def _outline(self) -> str:
+        if not self.files:
+            return starter_from(self.solution, self.defines)
+        outlines = {}
+        for file, text in self.files.items():
+            own = {name: p for name, p in self.defines.items() if f"{self.homes[name]}.py" == file}
+            outlines[file] = starter_from(text, own)
+        return joined(outlines)
+
     def _edited(self, id: str, edit: Edit) -> str:
         source = self.solution
         for old, new in edit.items():
@@ -182,6 +293,11 @@ class Code:
                 raise ValueError(f"Mistake {id} edits {old!r}, which occurs {found} times.")
             source = source.replace(old, new)
         return source
+
+
+def _listed(names: Iterable[str], conjunction: str) -> str:
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def _tidy(source: str) -> str:

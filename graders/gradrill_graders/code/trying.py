@@ -6,7 +6,7 @@ of its file run briefly. If that makes a difference, it is tried in full that wa
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -33,6 +33,11 @@ class Results:
     faults: dict[Call, str]  # why each call that failed did, smallest first
     seconds: float = 0  # that the calls took
 
+    def only(self, keep: Callable[[Call], bool]) -> "Results":
+        outcomes = {call: found for call, found in self.outcomes.items() if keep(call)}
+        faults = {call: fault for call, fault in self.faults.items() if keep(call)}
+        return Results(self.execution, outcomes, faults, self.seconds)
+
     @property
     def merit(self) -> tuple[int, int]:
         """How many calls passed, and how many returned."""
@@ -50,12 +55,14 @@ def try_answer(
     lean = Execution(listing, code, run, code.seconds)
     lean.seconds_left = min(seconds_in_all, code.seconds_in_all)
     try:
-        results = _results(lean, code, groups)
+        results = results_of(lean, code, groups)
     except (Unreadable, HarnessFailed):
         if wide := _with_the_rest(lean, code, groups, run, groups[0][0], None):
             return wide
         raise
-    call = next(iter(results.faults), None)
+    # A second run of a scored case would be a second chance at its score.
+    faulty = (c for c in results.faults if not c.scale or _has_failed(results.outcomes[c]))
+    call = next(faulty, None)
     if not call or stopped_the_program(results.outcomes[call].result):
         return results
     wide = _with_the_rest(lean, code, groups, run, call, results.outcomes[call])
@@ -90,8 +97,12 @@ def _with_the_rest(
         after = wide.outcomes([[call]]).get(call)
         if after and (not before or _differs(code, call, before, after)):
             wide.seconds_left = code.seconds_in_all
-            return _results(wide, code, groups)
+            return results_of(wide, code, groups)
     return None
+
+
+def _has_failed(outcome: Outcome) -> bool:
+    return isinstance(outcome.result, Failure)
 
 
 def _differs(code: Code, call: Call, before: Outcome, after: Outcome) -> bool:
@@ -99,12 +110,14 @@ def _differs(code: Code, call: Call, before: Outcome, after: Outcome) -> bool:
         return False
     if isinstance(before.result, Failure) or not fault_in(call, after.result, code.compare):
         return True
+    if not call.is_exact:
+        return False
     with suppress(Exception):  # an author's `canonical` may fail on a wrong result
         return not same_results(code, call, before.result, after.result)
     return False
 
 
-def _results(execution: Execution, code: Code, groups: Sequence[Sequence[Call]]) -> Results:
+def results_of(execution: Execution, code: Code, groups: Sequence[Sequence[Call]]) -> Results:
     had = execution.seconds_left
     outcomes, faults = execution.outcomes(groups), {}
     for call, outcome in outcomes.items():

@@ -4,11 +4,14 @@ import dataclasses
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from importlib import import_module
 from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
+
+from gradrill_graders.code.tables import Table, is_from_pandas, is_text, table_of, texts
 
 MAX_RESULT_NUMBERS = 100_000
 _MAX_NESTING = 8
@@ -32,6 +35,25 @@ class Callback:
         return self.expression
 
 
+class Seeded(Callback):
+    """A random generator to pass as an argument. Its seed is given, or drawn from another."""
+
+    def __init__(self, seed: int | np.random.Generator) -> None:
+        self._seed = int(seed.integers(2**32) if isinstance(seed, np.random.Generator) else seed)
+        super().__init__(f"np.random.default_rng({self._seed})")
+
+    def other(self) -> "Seeded":
+        return Seeded(np.random.default_rng([self._seed, 1]))
+
+
+class Tensor:
+    """An array to pass as a torch tensor, with any reals as float32. A judge needs no torch."""
+
+    def __init__(self, array: Any) -> None:
+        array = np.asarray(array)
+        self.array = array.astype(np.float32) if array.dtype.kind == "f" else array
+
+
 class Opaque(Struct, tag=True):
     """Stands for a result that is not made of numbers."""
 
@@ -42,9 +64,13 @@ class Opaque(Struct, tag=True):
 
 
 class _Array(Struct, tag=True):
-    dtype: Literal["bool", "int32", "int64", "float32", "float64", "complex128"]
+    dtype: Literal["bool", "uint8", "int32", "int64", "float32", "float64", "complex128"]
     shape: list[int]
     data: bytes
+
+
+class _Tensor(Struct, tag=True):
+    array: _Array
 
 
 class _Tuple(Struct, tag=True):
@@ -63,15 +89,20 @@ class _Function(Struct, tag=True):
     expression: str
 
 
-Value = None | bool | int | float | str | _Array | _Tuple | _List | _Dict | _Function | Opaque
-# A result, once made plain: arrays, or tuples of them, with stand-ins for whatever is neither.
-Plain = None | np.ndarray | Opaque | tuple["Plain", ...]
+_Made = _Array | _Tensor | Table | _Tuple | _List | _Dict | _Function | Opaque
+Value = None | bool | int | float | str | _Made
+# A result, once made plain: arrays, tables or tuples of them, with stand-ins for anything else.
+Plain = None | np.ndarray | Table | Opaque | tuple["Plain", ...]
 
 
 def encode(value: Any) -> Value:
     match value:
+        case np.ndarray() if value.dtype.kind in "OU" and is_text(items := value.tolist()):
+            return texts(items, "str" if value.dtype.kind == "U" else "object")
         case np.ndarray():
-            return _Array(_name_of(value.dtype), list(value.shape), value.tobytes())
+            return _encoded(value)
+        case Tensor():
+            return _Tensor(_encoded(value.array))
         case np.generic():
             return encode(value.item())
         case tuple():
@@ -82,9 +113,43 @@ def encode(value: Any) -> Value:
             return _Dict({name: encode(item) for name, item in value.items()})
         case Callback():
             return _Function(value.expression)
-        case None | int() | float() | str() | Opaque():
+        case None | int() | float() | str() | Opaque() | Table():
             return value
+        case _ if is_from_pandas(value):
+            return table_of(value)
     raise TypeError(f"A {type(value).__name__} cannot be passed to submitted code.")
+
+
+def as_table(value: Any) -> Table | None:
+    """If it is a data frame, a series or a list of text."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "OU":
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return texts(value) if is_text(value) else None
+    return table_of(value) if is_from_pandas(value) else None
+
+
+def libraries_for(values: Iterable[Value]) -> Iterator[str]:
+    """Those that it takes to decode these arguments."""
+    for value in values:
+        match value:
+            case _Tensor():
+                yield "torch"
+            case Table("frame" | "series"):
+                yield "pandas"
+            case _Tuple(items) | _List(items):
+                yield from libraries_for(items)
+            case _Dict(named):
+                yield from libraries_for(named.values())
+
+
+def is_built(value: Value) -> bool:
+    """Whether it is a Callback, which is built from its text."""
+    return isinstance(value, _Function)
+
+
+def _encoded(array: np.ndarray) -> _Array:
+    return _Array(_name_of(array.dtype), list(array.shape), array.tobytes())
 
 
 @cache
@@ -92,17 +157,22 @@ def _name_of(dtype: np.dtype) -> Any:
     return dtype.name  # which NumPy works out afresh each time, and slowly
 
 
-def decode_argument(value: Value) -> Any:
+def decode_argument(value: Value, tensors: bool = True) -> Any:
     """A fresh copy, which the function that receives it may overwrite."""
     match value:
         case _Array():
             return _array(value).copy()
+        case _Tensor(array):
+            fresh = _array(array).copy()
+            return import_module("torch").from_numpy(fresh) if tensors else fresh
+        case Table():
+            return value.rebuilt()
         case _Tuple(items):
-            return tuple(map(decode_argument, items))
+            return tuple(decode_argument(item, tensors) for item in items)
         case _List(items):
-            return list(map(decode_argument, items))
+            return [decode_argument(item, tensors) for item in items]
         case _Dict(named):
-            return {name: decode_argument(item) for name, item in named.items()}
+            return {name: decode_argument(item, tensors) for name, item in named.items()}
         case _Function(expression):
             return Callback(expression).function
     return value
@@ -115,6 +185,8 @@ def decode_result(value: Value, depth: int = 0) -> Plain:
             return _array(value)
         case _Tuple(items) if depth <= _MAX_NESTING:
             return tuple(decode_result(item, depth + 1) for item in items)
+        case Table():
+            return value.checked()
         case Opaque(description):
             return Opaque(description[:100])
         case None:
@@ -142,8 +214,8 @@ def plain(result: object) -> Plain:
 
     def convert(value: Any, depth: int) -> Plain:
         spend(1)
-        if value is None:
-            return None
+        if value is None or type(value) is Opaque:
+            return value
         # The usual results come first, as the general tests below are slow.
         if type(value) is np.ndarray and value.dtype.kind in "biufc":
             spend(value.size)
@@ -152,6 +224,9 @@ def plain(result: object) -> Plain:
             return np.array(value)
         if type(value) in (tuple, list) and depth < _MAX_NESTING:
             return sequence(value, depth)
+        if is_from_pandas(value):
+            spend(value.size)
+            return table_of(value)
         if hasattr(value, "detach") and hasattr(value, "numel"):
             spend(value.numel())
             tensor = value.detach().resolve_conj().resolve_neg()
@@ -171,7 +246,10 @@ def plain(result: object) -> Plain:
         return Opaque(f"a value of type {type(value).__name__}")
 
     def sequence(value: Iterable[Any], depth: int) -> Plain:
-        items = tuple([convert(item, depth + 1) for item in islice(value, room + 1)])
+        if is_text(given := list(islice(value, room + 1))):
+            spend(len(given))
+            return texts(given)
+        items = tuple([convert(item, depth + 1) for item in given])
         scalars = all(isinstance(item, np.ndarray) and item.ndim == 0 for item in items)
         return np.array(items) if scalars else items
 

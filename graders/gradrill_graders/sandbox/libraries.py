@@ -69,11 +69,16 @@ def _warm_pandas() -> None:
 def _warm_sklearn() -> None:
     import joblib  # type: ignore[import-untyped]
     from sklearn.cluster import KMeans
+    from sklearn.compose import make_column_transformer
+    from sklearn.preprocessing import StandardScaler
 
     joblib.parallel_config("sequential")  # so that `n_jobs=-1` works, with no threads to be had
     cores = joblib.cpu_count(only_physical_cores=True)  # it asks the host once, as a child cannot
     sys.modules["joblib.parallel"].cpu_count = lambda *_, **__: cores  # type: ignore[attr-defined]
     KMeans(1, n_init=1).fit([[0.0], [1.0]])  # which finds the libraries that have thread pools
+    if pd := sys.modules.get("pandas"):  # its first data frame has it import more
+        scaling = make_column_transformer((StandardScaler(), ["a"])).set_output(transform="pandas")
+        KMeans(1, n_init=1).fit(scaling.fit_transform(pd.DataFrame({"a": [0.0, 1.0]})))
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,7 @@ _OUR_OWN = {
         _warm_scipy,
     ),
     "torch": Library(
-        "torch.nn.functional torch.optim torch.utils.data",
+        "torch.nn.functional torch.optim torch.utils.data torch.utils.serialization",
         _warm_torch,
         "filelock fsspec functorch jinja2 markupsafe mpmath networkx sympy torchgen "
         "typing_extensions",
