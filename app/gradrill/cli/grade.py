@@ -45,7 +45,7 @@ def grade(
             grader.start()
         results: Iterator[Result]
         if paths:
-            results = map(markers[0].mark_path, paths)
+            results = markers[0].mark_paths(paths)
         else:
             found = repository(folder or Path(problem).parent)
             results = mark_one(markers, found, guess=bool(folder))

@@ -12,11 +12,14 @@ from gradrill.cli.pipeline.given import with_given
 from gradrill.cli.pipeline.handout import handout
 from gradrill.cli.pipeline.manifest import MANIFEST, Entry
 from gradrill.cli.pipeline.marking import answers_vary
+from gradrill.cli.pipeline.sections import with_section
+from gradrill.cli.pipeline.work import CODE, STATEMENT
 from gradrill.cli.remote import connect
 from gradrill.web.drawing.page import svg
 from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.jobs import ProblemError
 from gradrill_graders.reports import GivenFile, ShownPart
+from gradrill_graders.verdicts import Unreadable
 
 _TYPED = click.core.ParameterSource.COMMANDLINE
 
@@ -34,6 +37,7 @@ _TYPED = click.core.ParameterSource.COMMANDLINE
     help="Start an attempt there, for `submit`. It needs GRADRILL_TOKEN.",
 )
 @click.option("--attempt", help="Carry on with this attempt on the server, such as homework.")
+@click.option("--in", "shared", metavar="FILE", help="Add it to this notebook or Python file.")
 @click.option("--local", is_flag=True, help="Use no server, even if GRADRILL_URL is set.")
 def start(
     problem: str,
@@ -41,6 +45,7 @@ def start(
     marks: float,
     server: str | None,
     attempt: str | None,
+    shared: str | None,
     local: bool,
 ) -> None:
     """Write PROBLEM's statement, files and a file to answer in, here; add it to gradrill.toml."""
@@ -55,7 +60,13 @@ def start(
         raise click.UsageError("--attempt needs a server. Give --server, or set GRADRILL_URL.")
     manifest = Path(MANIFEST)
     listed = {entry.name: entry for entry in entries_in(manifest)} if manifest.exists() else {}
-    entry = listed.get(problem) or Entry.named(problem)
+    entry = listed.get(problem) or (Entry(problem, shared) if shared else Entry.named(problem))
+    if shared and (shared != entry.file or Path(shared).suffix not in CODE):
+        wanted = (
+            f"{entry.file}, as {MANIFEST} says" if shared != entry.file else "a .py or .ipynb file"
+        )
+        raise click.UsageError(f"--in must be {wanted}.")
+    is_shared = shared or any(e.file == entry.file and e is not entry for e in listed.values())
     if None not in (seed, entry.variant) and seed != entry.variant:
         raise click.UsageError(f"{MANIFEST} sets variant {entry.variant}, so leave out --seed.")
     stem = entry.file.removesuffix(Path(entry.file).suffix)
@@ -63,11 +74,16 @@ def start(
     files = (
         _from_server(problem, server, attempt, stem) if server else _from_here(problem, seed, stem)
     )
-    answer_file = next(iter(files))
     try:
+        files = _added_to(entry, stem, files) if is_shared else files
+        answer_file = next(iter(files))
         # Problems may be given the same file.
         files = {n: c for n, c in files.items() if n == answer_file or not _has(Path(n), c)}
-        if taken := [name for name in files if Path(name).exists()]:
+        if taken := [
+            name
+            for name in files
+            if Path(name).exists() and not (is_shared and name == answer_file)
+        ]:
             raise click.UsageError(f"{taken[0]} is here already. Move it away to start afresh.")
         for name, content in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -80,6 +96,24 @@ def start(
     click.echo(f"Wrote {', '.join(files)}.")
     then = f"submit --server {server}" if server else "grade"
     click.echo(f"Answer in {answer_file}, and then run: gradrill {then}", err=True)
+
+
+def _added_to(entry: Entry, stem: str, files: dict[str, bytes]) -> dict[str, bytes]:
+    """The starter goes into a section of a file that other problems are answered in too."""
+    others, file = dict(files), Path(entry.file)
+    if next(iter(files)) != f"{stem}.py":
+        raise click.UsageError(
+            f"{entry.slug} is not answered in one file of code, so it cannot share one."
+        )
+    starter, statement = others.pop(f"{stem}.py").decode(), files[entry.slug + STATEMENT].decode()
+    try:
+        before = file.read_text("utf-8-sig") if file.exists() else ""
+        text = with_section(
+            before, entry.slug, statement, starter, notebook=file.suffix == ".ipynb"
+        )
+    except (Unreadable, UnicodeError) as error:
+        raise click.UsageError(f"{file}: {error}") from None
+    return {entry.file: text.encode()} | others
 
 
 def _has(file: Path, content: bytes) -> bool:

@@ -1,9 +1,11 @@
 """A question as files to work on: its statement, and starter code or an answers file."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from gradrill.cli.pipeline.work import ANSWERS, STATEMENT
 from gradrill_graders import gaps
+from gradrill_graders.code.cells import files_in
 from gradrill_graders.reports import ShownOption, ShownPart
 
 _HOW = {
@@ -41,7 +43,8 @@ def handout(
         )
         files[stem + ANSWERS] = f"{head}# Answers to {slug}.md\n{''.join(lines)}"
     if starters := [part.starter for part in parts if part.kind == "code"]:
-        files[f"{stem}.py"] = head + "\n\n".join(starters)
+        for name, text in files_in("\n\n".join(starters)).items():
+            files[str(Path(stem).with_name(name)) if name else f"{stem}.py"] = head + text
     sections = [f"# {title}", statement]
     for number, (alt, svg) in enumerate(figures, 1):
         files[f"{slug}-{number}.svg"] = svg

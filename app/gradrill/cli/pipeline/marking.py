@@ -1,7 +1,7 @@
 """Marks work against the problems that are set. Whatever goes wrong becomes a result."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gradrill.cli.pipeline import work
 from gradrill.cli.pipeline.files import Files
+from gradrill.cli.pipeline.gathering import files_asked
 from gradrill.cli.pipeline.manifest import Entry
 from gradrill.cli.pipeline.work import Work
 from gradrill_graders.jobs import ProblemError
@@ -97,6 +98,18 @@ class Marker:
 
     def mark_path(self, path: Path) -> Result:
         return self._guarded(str(path), lambda: work.at(path, self.slug, self._parts))
+
+    def mark_paths(self, paths: Sequence[Path]) -> Iterator[Result]:
+        """The files of one answer get one result between them."""
+        asked, folders = [], set()
+        with suppress(ProblemError, SandboxError):  # each result will say so
+            asked = files_asked(self._parts)
+        for path in paths:
+            if path.name in asked:
+                if path.parent in folders:
+                    continue
+                folders.add(path.parent)
+            yield self.mark_path(path)
 
     def mark_among(
         self, files: Callable[[], Files], names: Sequence[str], *, guess: bool

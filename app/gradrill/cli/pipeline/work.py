@@ -9,8 +9,10 @@ from typing import NoReturn
 
 from gradrill.cli.pipeline.answers_file import typed_answers
 from gradrill.cli.pipeline.files import Files, opener, read_code, read_text
+from gradrill.cli.pipeline.gathering import files_asked, gathered, is_one_of
 from gradrill.cli.pipeline.manifest import Entry
 from gradrill.cli.pipeline.naming import likeness
+from gradrill.cli.pipeline.sections import defined_in, section_of
 from gradrill_graders.reports import ShownPart
 from gradrill_graders.verdicts import Unreadable
 
@@ -29,6 +31,7 @@ class Work:
     typed: str | None = None
     passed_over: tuple[str, ...] = ()
     statement: str = ""  # the one that came with it, if it has lost its own stamp
+    section: str = ""  # its own code, if it shares its file with other problems
 
     @property
     def notes(self) -> list[str]:
@@ -44,6 +47,13 @@ class Work:
 
     def any_stamp(self, kind: str) -> str | None:
         return self.stamp(kind) or self.statement_stamp(kind)
+
+    def alone(self, slug: str) -> "Work":
+        """Without what is there only for other problems."""
+        if not self.code:
+            return self
+        code, section = section_of(self.code, slug)
+        return replace(self, code=code, section=section)
 
     def with_statement(self, files: Files, slug: str) -> "Work":
         """Pasting an answer over the starter loses its stamp, so the statement has a copy."""
@@ -61,6 +71,8 @@ class Work:
 
     def answers(self, parts: Sequence[ShownPart]) -> dict[str, str]:
         code = {part.id: self.code or "" for part in parts if part.kind == "code"}
+        if code and self.section.split() == " ".join(part.starter for part in parts).split():
+            code = {part.id: part.starter for part in parts if part.id in code}  # it uses no try
         if not code and self.typed is None:
             raise Unreadable(f"This problem takes no code. Give an answers file, ending {ANSWERS}.")
         return typed_answers(self.typed or "", parts) | code
@@ -68,7 +80,7 @@ class Work:
     def is_attempt_at(self, parts: Sequence[ShownPart]) -> bool:
         """As against an untouched starter, or a file about something else."""
         code, starters = _STAMP.sub("", self.code or ""), [p.starter for p in parts if p.starter]
-        names = re.findall(r"(?m)^(?:def|class) (\w+)", "".join(starters))
+        names = defined_in("".join(starters))
         if any(name in code for name in names) and code.split() != "".join(starters).split():
             return True
         try:
@@ -81,7 +93,10 @@ def at(path: Path, slug: str, parts: Sequence[ShownPart] | None) -> Work:
     """The file, with its other half if the problem has both code and typed parts."""
     name, halves = PurePosixPath(path), map(path.with_suffix, (*CODE, ANSWERS))
     files = {PurePosixPath(p): opener(p) for p in (path, *filter(Path.is_file, halves))}
-    found = _read(name, files, [], parts)
+    if files_asked(parts):  # the file that is named is meant, and not one that it is a copy of
+        beside = (p for p in path.parent.glob("*.py") if p.is_file() and not likeness(name, p.name))
+        files |= {PurePosixPath(p): opener(p) for p in beside}
+    found = _read(name, files, [], parts).alone(slug)
     if not likeness(name, slug + STATEMENT):  # the statement may have been written for another
         return found
     statement = path.with_name(slug + STATEMENT)
@@ -93,7 +108,7 @@ def among(
 ) -> Work | None:
     """The work for one problem of a manifest. `names` are those of all the files asked for."""
     found = find(files, entry.file, names, parts, guess=guess)
-    return found and found.with_statement(files, entry.slug)
+    return found and found.alone(entry.slug).with_statement(files, entry.slug)
 
 
 def find(
@@ -161,14 +176,19 @@ def _read(
 ) -> Work:
     """Its other half has the same name, or else is the only one of its kind among the `named`."""
     if not _takes_typed(parts):
-        return Work(str(path), read_code(path, files[path]))
+        return Work(str(path), _code(path, files, parts))
     others = [other for other in named if _is_code(other) != _is_code(path)]
     halves: dict[bool, PurePosixPath] = {}
     for half in (path, *map(path.with_suffix, (*CODE, ANSWERS)), *others * (len(others) == 1)):
         if half in files:
             halves.setdefault(_is_code(half), half)
-    code = read_code(halves[True], files[halves[True]]) if True in halves else None
+    code = _code(halves[True], files, parts) if True in halves else None
     return Work(str(path), code, read_text(files[halves[False]]) if False in halves else None)
+
+
+def _code(path: PurePosixPath, files: Files, parts: Sequence[ShownPart] | None) -> str:
+    asked = files_asked(parts)
+    return gathered(path, files, asked) if is_one_of(path, asked) else read_code(path, files[path])
 
 
 def _is_code(path: PurePosixPath) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from gradrill.cli.pipeline.gathering import files_asked
 from gradrill.cli.pipeline.marking import Result
 from gradrill.cli.pipeline.reports.text import (
     as_notes,
@@ -57,7 +58,8 @@ def _annotations(level: str, results: Sequence[Result]) -> Iterator[str]:
         # A working's line is counted within its answer, which is not in the code's file.
         failed_on = (part.line for part in result.grade.parts if part.line and not part.lines)
         line = next(failed_on, None) or min(result.grade.pointed_lines, default=1)
-        place = {"file": one_line(result.file), "line": line if result.file.endswith(".py") else 1}
+        is_whole = result.file.endswith(".py") and not files_asked(result.parts)
+        place = {"file": one_line(result.file), "line": line if is_whole else 1}
         title = one_line(f"{result.problem}: {standing(result)}")
         is_brief = level == "notice" and not _awaits(result)
         text = "\n".join(as_notes(result.notices)) if is_brief else feedback(result)
