@@ -16,9 +16,11 @@ import numpy as np
 from redis import Redis
 
 from benchmarks.crowd import set_up, setup_option, spread
+from benchmarks.solutions import NUMPY
 
 _ROWS, _COLUMNS = 50_000, 50  # 20 MB of float64
 _TARGET_MS = 50
+_SLUG = "mean-score"
 
 _ANSWER = """
 import numpy as np
@@ -79,16 +81,18 @@ def main(setup: str, runs: int) -> None:
         if topology.redis:
             each = (_bytes_sent(topology.redis.client()) - sent_before) / (2 * runs)
             print(f"Redis sent {each / 1000:.0f} kB for each attempt and its submission")
+        control = [submit(student, n, 0.1, "code-pca", NUMPY) for n in range(runs)]
         alone = time_alone(files["train.npy"])
     print(f"Its own computation, reading the file included: median {1000 * alone:.1f} ms")
     print(f"The first submission: {1000 * first:.0f} ms")
     for pace, seconds in times.items():
         more = 1000 * (statistics.median(seconds) - alone)
         print(f"{pace}: {spread(seconds)}; {more:.1f} ms more, against a target of {_TARGET_MS}")
+    print(f"For comparison, code-pca, which has no files, with pauses: {spread(control)}")
 
 
 def publish(author: httpx2.Client, files: dict[str, bytes]) -> None:
-    address, started = "/api/v1/problems/mean-score", time.perf_counter()
+    address, started = f"/api/v1/problems/{_SLUG}", time.perf_counter()
     digests = {
         name: author.post(f"{address}/files", content=content).raise_for_status().json()["digest"]
         for name, content in files.items()
@@ -101,12 +105,14 @@ def publish(author: httpx2.Client, files: dict[str, bytes]) -> None:
         published = asked.raise_for_status().json()["published"]
 
 
-def submit(student: httpx2.Client, number: int, pause: float = 0) -> float:
-    attempt = student.post("/api/v1/attempts", json={"problem": "mean-score"}).json()["id"]
+def submit(
+    student: httpx2.Client, number: int, pause: float = 0, slug: str = _SLUG, code: str = _ANSWER
+) -> float:
+    attempt = student.post("/api/v1/attempts", json={"problem": slug}).json()["id"]
     address = f"/api/v1/attempts/{attempt}/submissions?wait=60"
     time.sleep(pause)
     started = time.perf_counter()
-    graded = student.post(address, json={"answers": {"a": f"{_ANSWER}# {number}"}}).json()
+    graded = student.post(address, json={"answers": {"a": f"{code}# {number}"}}).json()
     seconds = time.perf_counter() - started
     if graded.get("verdict") != "correct":
         raise click.ClickException(f"A right answer got {graded}")

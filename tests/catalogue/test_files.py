@@ -21,7 +21,7 @@ from gradrill_graders.files.relisting import relisted
 from gradrill_problems import built_in
 from tests.classroom import Classroom, ok
 from tests.support import edited, put, start, submit
-from tests.with_files import RIGHT, SVG, TEXT, files, written
+from tests.with_files import RIGHT, SVG, TEXT, files, picture, written
 
 API = "/api/v1/problems/spreads"
 PASSWORD = "correct horse"
@@ -90,6 +90,21 @@ def test_a_student_gets_what_is_given_once_they_have_an_attempt(author, student,
     assert fetched(student, later["data/train.csv"]).status_code == 404
     graded = submit(student, attempt.json()["id"], RIGHT).json()
     assert graded["parts"][0]["verdict"] == "correct"
+
+
+@pytest.mark.long
+def test_a_regrade_brings_the_new_data_and_keeps_the_old_pictures(author, student):
+    published(author, old := files(seed=13))
+    attempt = start(student, "spreads")
+    submit(student, attempt, RIGHT)
+    published(author, new := files(seed=14) | {"plot.png": picture(9)})
+    regrade = ok(author.post(f"{API}/regrades?wait=100"))["id"]
+    ok(author.post(f"/api/v1/regrades/{regrade}/apply?wait=100", json={"reason": "New data."}))
+    shown = ok(student.get(f"/api/v1/attempts/{attempt}"))
+    assert (shown["version"], shown["files"][0]["digest"]) == (2, digest(new["data/train.csv"]))
+    assert digest(old["plot.png"]) in shown["statement"]
+    assert fetched(student, old["plot.png"]).content == old["plot.png"]
+    assert fetched(student, old["answers.npy"]).status_code == 404
 
 
 @pytest.mark.long

@@ -6,6 +6,7 @@ from textwrap import dedent
 
 import numpy as np
 import pytest
+import torch
 
 from gradrill_graders.files.pinning import files_of
 from gradrill_graders.files.shelf import SHELF
@@ -102,6 +103,30 @@ def test_a_judge_cannot_read_another_problems_files(either_grader, other, tmp_pa
     nosy = pinned(tmp_path, edited(TEXT, 'np.load("answers.npy")', f'np.load("{theirs}")'))
     with pytest.raises(ProblemError, match="PermissionError"):
         either_grader.describe(nosy)
+
+
+@pytest.mark.long
+def test_a_given_module_brings_its_libraries(grader_without_landlock, tmp_path):
+    torch.save({"weight": torch.ones(3)}, weights := io.BytesIO())
+    reader = """
+        import pandas as pd
+        import torch
+
+        def total():
+            table = pd.read_csv("data/train.csv", header=None)
+            return len(table) + int(torch.load("weights.pt")["weight"].sum())
+    """
+    as_on_windows = dedent(reader).lstrip().replace("\n", "\r\n").encode("utf-8-sig")
+    more = {"weights.pt": weights.getvalue(), "reader.py": as_on_windows}
+    text = edited(
+        TEXT,
+        *('"helpers.py"]', '"helpers.py", "weights.pt", "reader.py"]'),
+        *("    [spread],", '    [spread],\n    libraries=["pandas", "torch"],'),
+        *("ANSWERS = np", "import reader\nassert reader.total() == 23\nANSWERS = np"),
+    )
+    source = pinned(tmp_path, text, files() | more)
+    program = "import reader; print(reader.total())"
+    assert printed(grader_without_landlock, source, program) == ["23"]
 
 
 def test_the_usual_ways_of_reading_work(either_grader, tmp_path):

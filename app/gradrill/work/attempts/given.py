@@ -1,13 +1,14 @@
 """Who may fetch a problem's given files and pictures. Its kept files are never fetched so."""
 
-from sqlalchemy import select
+from sqlalchemy import String, cast, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
 from gradrill.base.errors import NotFound
-from gradrill.catalogue.models import VersionFile
+from gradrill.catalogue.models import Version, VersionFile
 from gradrill.courses.models import Member
 from gradrill.work.models.attempts import Attempt
+from gradrill_graders.files.pictures import address
 
 
 def find(session: Session, account: Account, digest: str) -> VersionFile:
@@ -19,11 +20,20 @@ def find(session: Session, account: Account, digest: str) -> VersionFile:
     shown = shown.where(VersionFile.role.in_(["given", "picture"]))
     attempted = select(Attempt.version_id).filter_by(account_id=account.id)
     file = session.scalar(shown.where(VersionFile.version_id.in_(attempted)))
-    if not file and _is_staff(session, account):
+    if not file and (_is_staff(session, account) or _is_in_their_words(session, account, digest)):
         file = session.scalar(shown)
     if not file:
         raise NotFound("None of your questions has that file.")
     return file
+
+
+def _is_in_their_words(session: Session, account: Account, digest: str) -> bool:
+    """A regrade moves an attempt to another version, but leaves it the text that it was set."""
+    problems = select(Version.slug).join(VersionFile).where(VersionFile.digest == digest)
+    query = select(Attempt.id).filter_by(account_id=account.id).join(Version)
+    its_problem = Version.slug.in_(problems.correlate(None))
+    has_it = cast(Attempt.variant, String).contains(address(digest), autoescape=True)
+    return bool(session.scalar(query.where(its_problem, has_it).limit(1)))
 
 
 def _is_staff(session: Session, account: Account) -> bool:
