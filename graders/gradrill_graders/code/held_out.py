@@ -66,7 +66,8 @@ def _scored(call: Call, outcome: Outcome) -> Scored:
 
 def _on_scrambled(listing: Listing, code: Code, call: Call, run: RunStudent) -> Scored | None:
     rng = np.random.default_rng()
-    decoy = call.with_arguments([_scrambled(argument, rng) for argument in call.arguments])
+    arguments = [_scrambled(argument, rng) for argument in call.arguments]
+    decoy = call.with_arguments(arguments, truth=_scrambled(call.truth, rng))
     if not (outcome := try_answer(listing, code, [[decoy]], run).outcomes.get(decoy)):
         return None
     if isinstance(result := outcome.result, Failure):

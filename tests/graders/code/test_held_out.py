@@ -108,6 +108,16 @@ def test_no_row_with_its_label_reaches_the_feedback(grader, telling):
     assert not any(secret in told for secret in ("3210123", str(8 * 3210123), "7100", "7139"))
 
 
+def test_a_missing_label_does_not_draw_out_the_true_one(grader):
+    source = problem_with("""
+        code = Code(functions=["guess"], solution="def guess(): ...")
+        truth = ["secret", *["other"] * 19_999]
+        code.scored_cases("A", accuracy, zero=0, full=1)(lambda _: [(code.call("guess"), truth)])
+    """)
+    answer = "def guess(): return [float('nan')] * 20_000"
+    assert not all("secret" in marked(grader, source, answer).message for _ in range(2))
+
+
 def test_the_students_process_is_never_sent_the_truth():
     code = exercise("held-out")
     (call,) = code.groups[0].draw(np.random.default_rng(0))
