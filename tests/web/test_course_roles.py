@@ -8,6 +8,7 @@ import re
 import pytest
 from fastapi.routing import iter_route_contexts
 
+from gradrill.lms.models import Column, Connection, Platform, Registration
 from gradrill.server.application import create_app
 from tests.classroom import Classroom, begin, ok, sitting
 from tests.photographs import photograph
@@ -93,6 +94,12 @@ COURSE_ROUTES = {
     "DELETE /api/v1/assignments/{id}/announcements/{announcement}": (INSTRUCTORS, {}),
     "POST /assignments/{id}/announcements/{announcement}/delete": (INSTRUCTORS, {}),
     "GET /api/v1/exams/{id}/announcements": (STUDENT, {}),
+    "GET /api/v1/courses/{id}/platform": (STAFF, {}),
+    "GET /courses/{id}/platform": (STAFF, {}),
+    "POST /courses/{id}/platform": (INSTRUCTORS, {"data": {"column": "column"}}),
+    "POST /api/v1/courses/{id}/platform/roster": (INSTRUCTORS, {}),
+    "POST /api/v1/courses/{id}/platform/columns/{column}/resend": (INSTRUCTORS, {"json": {}}),
+    "DELETE /api/v1/courses/{id}/platform": (INSTRUCTORS, {}),
     "POST /api/v1/assignments/{id}/trial": (INSTRUCTORS, {}),
     "POST /assignments/{id}/trial": (INSTRUCTORS, {}),
     "GET /api/v1/assignments/{id}/trial": (INSTRUCTORS, {}),
@@ -181,6 +188,22 @@ COURSE_ROUTES = {
 }
 
 
+def connect(context, course):
+    """To a platform that offers no service, and a column for no assignment, so nothing is sent."""
+    urls = dict.fromkeys(["authorisation_url", "token_url", "keys_url"], "https://lms.invalid")
+    with context.database.writing() as session:
+        for row in (
+            Platform(id="lms", name="LMS", addresses=[], appoints=False),
+            Registration(
+                id="tool", platform_id="lms", issuer="", client_id="", deployments=[], **urls
+            ),
+            Connection(id="ml", course_id=course.id, platform_id="lms", context="", title="ML"),
+            Column(id="column", connection_id="ml", registration_id="tool", url=""),
+        ):
+            session.merge(row)
+            session.flush()
+
+
 @pytest.mark.database("sqlite")
 def test_no_route_of_a_course_is_left_out(context):
     routes = iter_route_contexts(create_app(context).routes)
@@ -191,7 +214,7 @@ def test_no_route_of_a_course_is_left_out(context):
 
 @pytest.mark.long
 @pytest.mark.database("sqlite")
-def test_each_route_admits_whom_it_should(course, client_for, visitor, few_seeds):
+def test_each_route_admits_whom_it_should(context, course, client_for, visitor, few_seeds):
     teacher, student = course.teacher, course.enrol("ann")
     outsider = client_for("outsider@example.org", "instructor")
     Classroom(outsider, client_for)
@@ -237,14 +260,18 @@ def test_each_route_admits_whom_it_should(course, client_for, visitor, few_seeds
     }
     values = {"part": "b", "number": 1, "digest": upload["digest"], "submission_id": sent["id"]}
     values |= {"member": student.member, "section": "A", "slug": "written"}
-    values |= {"announcement": announcement}
+    values |= {"announcement": announcement, "column": "column"}
     found = {}
     for route, (_, body) in COURSE_ROUTES.items():
         method, path = route.split()
         id = ids[re.search(r"(\w+)/\{id}", path)[1]]
         is_of_an_exam = re.search(r"assignments/.*/(live|more-time|announcements)", path)
         url = path.format(id=exam.rpartition("/")[2] if is_of_an_exam else id, **values)
-        responses = {role: client.request(method, url, **body) for role, client in clients.items()}
+        responses = {}
+        for role, client in clients.items():
+            if "/platform" in path:  # from which the last may have disconnected it
+                connect(context, course)
+            responses[role] = client.request(method, url, **body)
         statuses = {role: response.status_code for role, response in responses.items()}
         assert max(statuses.values()) < 500, route
         named = re.compile(rf"\bann\b|{student.member}")
