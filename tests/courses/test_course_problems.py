@@ -24,7 +24,7 @@ def test_any_instructor_sets_and_fixes_a_courses_problem(course, author):
 
     (attempt,) = begin(ann, homework := course.set("slope"))
     ok(submit(ann, attempt, slope(ann, attempt)))
-    for path in ("/authoring/slope", "/authoring/slope/preview"):
+    for path in ("/authoring", "/authoring/slope", "/authoring/slope/preview"):
         assert [c.get(path).status_code for c in (colleague, tia, ann)] == [200, 403, 403]
     publish(colleague, "slope", f"{SLOPE}\n# Fixed.", audience="courses")
     dry = ok(colleague.post(f"{homework}/regrades?wait=60", json={"problem": "slope"}))

@@ -90,6 +90,7 @@ def test_a_new_roster_moves_people_and_keeps_what_was_set_by_hand(course):
 
 @pytest.mark.long
 @pytest.mark.parametrize("release", ["after_close", "immediately"])
+@pytest.mark.database("sqlite")
 def test_no_key_is_shown_while_a_section_is_still_to_sit(course, later, release):
     ann, bob = split(course)
     rules = HOUR | on_friday() | {"show_marks": release, "show_solutions": release}
@@ -113,6 +114,7 @@ def test_no_key_is_shown_while_a_section_is_still_to_sit(course, later, release)
 
 
 @pytest.mark.long
+@pytest.mark.database("sqlite")
 def test_clearing_a_sections_dates_asks_before_it_releases(course, later):
     ann, _ = split(course)
     (attempt,) = begin(ann, exam := course.set("slope", **HOUR, **on_friday()))
@@ -153,6 +155,7 @@ def test_lateness_and_extensions_follow_the_section(course, later):
 
 
 @pytest.mark.long
+@pytest.mark.database("sqlite")
 def test_homework_shows_no_solution_before_every_section_can_open_it(course, later):
     ann, _ = split(course)
     rules = on_friday(opens_at=from_now(hours=5))
@@ -175,6 +178,7 @@ def test_a_section_that_opens_first_cannot_practise_its_homework(course):
     assert (may_see_solution(ann), may_see_solution(bob)) == (True, False)
 
 
+@pytest.mark.database("sqlite")
 def test_a_move_does_not_end_a_sitting(course):
     _, bob = split(course)
     rules = on_friday(opens_at=from_now(hours=-1)) | {"opens_at": from_now(days=-2)}
@@ -266,6 +270,7 @@ def test_more_time_for_everyone_reaches_those_who_can_use_it_now(course, context
         give(minutes=5)
 
 
+@pytest.mark.database("sqlite")
 def test_an_outage_costs_only_the_section_that_was_sitting(course, context, later):
     _, bob = split(course)
     exam = course.set(

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session, undefer
 
 from gradrill.accounts import quota
 from gradrill.accounts.models import Account
-from gradrill.accounts.permissions import require
 from gradrill.base.context import Context
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Forbidden, Invalid, NotFound, Stale
@@ -28,7 +27,6 @@ _FILES = RateLimitItemPerMinute(600)
 
 def own_problems(account: Account) -> Select[Version]:
     """With those of their courses."""
-    require(account, "write problems")
     return versions.current().where(keepers.writable_by(account))
 
 
