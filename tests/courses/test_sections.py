@@ -200,7 +200,7 @@ def test_dates_and_names_that_make_no_sense_are_refused(course):
         (twice, "dates twice"),
     ]:
         assert words in course.setting("slope", **rules).text
-    for name, status in [(" MONDAY", 409), ("A; B", 422), (" ", 422)]:
+    for name, status in [(" MONDAY", 409), ("A; B", 422), (" ", 422), ("A\0", 422)]:
         assert (
             course.teacher.post(f"{course.url}/sections", json={"name": name}).status_code == status
         )

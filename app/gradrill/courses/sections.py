@@ -50,6 +50,8 @@ class Sections:
     def rename(self, section: Section, name: str) -> None:
         if ";" in name:
             raise Invalid("A section's name cannot have a semicolon, which separates two of them.")
+        if any(unicodedata.category(c) in ("Cc", "Cs") and not c.isspace() for c in name):
+            raise Invalid("That name has a character that is unreadable. Type it again.")
         if self._by_name.setdefault(_key(name), section) is not section:
             raise Conflict(f"This course already has a section called “{name}”.")
         section.name = " ".join(name.split())
