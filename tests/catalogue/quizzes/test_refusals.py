@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from gradrill.base.errors import Invalid, TooLarge
-from gradrill.catalogue.quizzes import archives, documents, listing, reading
+from gradrill.catalogue.quizzes import archives, listing, reading
 from tests.quizzes import answer, asked, item, manifest, moodle, qti, question, read, zipped
 from tests.with_files import picture
 
@@ -56,7 +56,7 @@ def test_a_bad_file_is_refused_with_the_cause(file, cause):
         (reading, "MAX_BYTES", MOODLE),
         (listing, "MAX_QUESTIONS", "One? {T}\n\nTwo? {F}"),
         (reading, "MAX_UNPACKED_BYTES", MOODLE),
-        (documents, "MAX_TAGS", MOODLE),
+        (listing, "MAX_TAGS", MOODLE),
         (archives, "MAX_MEMBERS", zipped(QUIZ)),
         (archives, "MAX_UNPACKED_BYTES", zipped(QUIZ)),
     ],

@@ -7,9 +7,8 @@ from bs4.dammit import EncodingDetector, UnicodeDammit
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from gradrill.base.errors import Invalid, TooLarge
+from gradrill.base.errors import Invalid
 
-MAX_TAGS = 2_000_000
 GUESSED = "cp1252"
 _DOCTYPE = re.compile(r"<!DOCTYPE[^>\[]*+(?:\[[^\]]*+\]\s*)?>")
 _FORBIDDEN_IN_XML = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")  # Moodle exports them as pasted
@@ -24,8 +23,6 @@ def text_of(data: bytes) -> tuple[str, str]:
 
 def root_of(text: str, name: str = "The file") -> Element:
     """Its tags have no namespaces. Nothing that it declares is expanded or fetched."""
-    if text.count("<") > MAX_TAGS:
-        raise TooLarge(f"{name} has over {MAX_TAGS:,} tags. Export fewer questions at a time.")
     xml = _FORBIDDEN_IN_XML.sub(" ", text.lstrip())
     doctype = _DOCTYPE.search(xml, 0, 20_000)
     if doctype and "<!ENTITY" not in doctype[0] and not re.search(r"<\w", xml[: doctype.start()]):

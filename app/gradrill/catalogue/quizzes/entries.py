@@ -37,6 +37,7 @@ class Listing:
 
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tags: int = 0  # in all that has been read of it
 
 
 def last_folder(category: str) -> str:

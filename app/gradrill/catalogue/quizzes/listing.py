@@ -13,6 +13,7 @@ from gradrill.catalogue.quizzes.entries import Entry, Listing
 from gradrill.catalogue.quizzes.sources import Fetch
 
 MAX_QUESTIONS = 2000
+MAX_TAGS = 2_000_000
 
 _QUIZ_TAGS = ("questestinterop", "quiz", "assessmentItem", "qti-assessment-item")
 _WANTED = "Gradrill reads Moodle XML, GIFT, and QTI 1.2 from Canvas, as XML, a zip or an .imscc."
@@ -46,11 +47,20 @@ def _add(listing: Listing, entries: Iterator[Entry]) -> None:
             )
 
 
+def _text_of(data: bytes, listing: Listing) -> tuple[str, str]:
+    """The work to come grows with the tags of its XML, and of the HTML within that."""
+    text, encoding = documents.text_of(data)
+    listing.tags += text.count("<") + text.count("&lt;")
+    if listing.tags > MAX_TAGS:
+        raise TooLarge(f"The file has over {MAX_TAGS:,} tags. Export fewer questions at a time.")
+    return text, encoding
+
+
 def _list_file(data: bytes, fetch: Fetch, listing: Listing) -> None:
     for signature, refusal in _OTHER_KINDS.items():
         if data.startswith(signature):
             raise Invalid(refusal)
-    text, encoding = documents.text_of(data)
+    text, encoding = _text_of(data, listing)
     if not text.strip():
         raise Invalid("The file is empty.")
     if "\0" in text:
@@ -96,7 +106,7 @@ def _list_xml(roots: list[tuple[Element, bool | None]], fetch: Fetch, listing: L
 def _list_zip(archive: Archive, listing: Listing) -> None:
     def root(name: str) -> Element:
         return documents.root_of(
-            documents.text_of(archive.read(name))[0], f"{name[:100]}, in the zip,"
+            _text_of(archive.read(name), listing)[0], f"{name[:100]}, in the zip,"
         )
 
     def shuffles(name: str) -> bool | None:

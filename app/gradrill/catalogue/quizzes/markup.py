@@ -111,7 +111,12 @@ def _simplify(soup: BeautifulSoup) -> None:
             element.unwrap()
     soup.smooth()
     for end in soup.find_all("br"):
-        if isinstance(words := end.next_sibling, NavigableString) and not end.find_parent("pre"):
+        words = end.next_sibling
+        if (
+            isinstance(words, NavigableString)
+            and words[:1].isspace()
+            and not end.find_parent("pre")
+        ):
             words.replace_with(words.lstrip(" \t\n"))
 
 

@@ -40,6 +40,7 @@ from gradrill_graders.jobs import ProblemError
 Format = Literal["html", "markdown", "plain", "auto"]
 
 MAX_CHARACTERS = 100_000  # in one text, besides its pictures
+_MAX_TAGS = 4000
 _MAX_GAPS = 100
 _MAX_LIFTED = 10_000
 _FIRST_MARK = 0x100000
@@ -113,7 +114,9 @@ class Texts:
             raise LeftOut(f"One of its texts has over {MAX_CHARACTERS:,} characters.")
         if not text.strip():
             return ""
-        soup = BeautifulSoup(f"<div>{self._as_html(text, format)}</div>", "html.parser")
+        if (markup := self._as_html(text, format)).count("<") > _MAX_TAGS:
+            raise LeftOut(f"One of its texts has over {_MAX_TAGS:,} tags and lines.")
+        soup = BeautifulSoup(f"<div>{markup}</div>", "html.parser")
         self._drop_unseen(soup)
         # A superscript may hold any of the others, or another.
         for element in [*soup.find_all(["math", "img", "a"]), *soup.find_all(["sub", "sup"])[::-1]]:
@@ -156,8 +159,6 @@ class Texts:
         for string in soup.find_all(string=lambda s: isinstance(s, PreformattedString)):
             string.extract()
         for element in soup.find_all(True):
-            if element.decomposed:
-                continue
             classes = set(element.get_attribute_list("class"))
             if element.name == "script" and "math/tex" in str(element.get("type")):
                 element.replace_with(self.lift(_Maths(element.string or "")))
@@ -169,7 +170,7 @@ class Texts:
                 or re.search(r"display:\s*none", str(element.get("style")))
                 or classes & {"hidden-readable", "MathJax_Preview", "MathJax", "MathJax_SVG"}
             ):
-                element.decompose()
+                element.extract()
 
     def _leave_out_media(self, soup: BeautifulSoup, element: Tag) -> None:
         address = str((element.find("source") or element).get("src", ""))
@@ -181,7 +182,7 @@ class Texts:
         else:
             what = "A script" if element.name == "script" else "A recording or an embedded page"
             self.note(f"{what} in it has been left out.")
-        element.decompose()
+        element.extract()
 
     def _replace(self, soup: BeautifulSoup, element: Tag, sources: Sources) -> None:
         """Puts what Markdown can show in the place of an element that it lacks."""
