@@ -7,6 +7,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
@@ -201,9 +202,15 @@ def _handler(platform: MockPlatform) -> type[BaseHTTPRequestHandler]:
     class Handler(BaseHTTPRequestHandler):
         protocol_version, wbufsize = "HTTP/1.1", -1
 
+        def handle(self) -> None:
+            with suppress(ConnectionError):
+                super().handle()
+
         def do_GET(self) -> None:
             url, headers = urlsplit(self.path), {k.lower(): v for k, v in self.headers.items()}
-            body = self.rfile.read(int(headers.get("content-length", 0)))
+            body = self.rfile.read(length := int(headers.get("content-length", 0)))
+            if len(body) < length:  # its sender has been killed
+                return
             asked = Asked(self.command, url.path, dict(parse_qsl(url.query)), headers, body)
             platform.asked.append(asked)
             status, content, *more = platform.meddle(asked, lambda: platform.answer(asked))

@@ -115,6 +115,7 @@ def test_keys_are_shared_renewed_with_notice_and_left_out_of_backups(
     with closing(Database(context.settings.database)) as another_process:
         assert signing(another_process) == first
     backups.back_up(context.settings.database, file := tmp_path / "backup")
+    assert b"PRIVATE KEY" not in file.read_bytes()
     backups.restore(file, context.database, tmp_path, replace=True)
     assert published() == [first]
 

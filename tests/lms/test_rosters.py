@@ -43,11 +43,24 @@ def test_the_roster_is_followed_but_not_into_an_exam(lms, course, read):
     assert course.roster()[0]["id"] == ada
 
     begin(lms.student("bea"), course.set("gaussian-affine", time_limit_seconds=600))
-    assert read() == "It lists 1. 0 added, 2 removed."
-    assert statuses(course) == {"ada": "removed", "bea": "enrolled", "cy": "removed"}
+    assert read() == "Nothing was changed. The platform lists no students."
+    assert read(listed("di")) == "It lists 2. 1 added, 2 removed."
+    assert statuses(course) == {
+        "ada": "removed",
+        "bea": "enrolled",
+        "cy": "removed",
+        "di": "invited",
+    }
+    ok(course.teacher.patch(f"{course.url}/members/{ada}", json={"removed": False}))
+    assert read(listed("di")) == "It lists 2. 0 added, 0 removed."
     lms.student("cy")
     read(*people)
-    assert statuses(course) == {"ada": "invited", "bea": "enrolled", "cy": "enrolled"}
+    assert statuses(course) == {
+        "ada": "invited",
+        "bea": "enrolled",
+        "cy": "enrolled",
+        "di": "removed",
+    }
 
 
 @pytest.mark.database("sqlite")

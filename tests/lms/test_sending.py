@@ -267,6 +267,7 @@ def test_a_course_and_its_people_can_still_be_deleted(lms, course, work, overrid
     override(work, "ada", 5)
     lms.round()
     ada = lms.student("ada")
+    assert [mark["points"] for mark in ok(ada.get("/api/v1/me/data"))["sent_marks"]] == [5]
     assert lms.admin.delete(lms.url).status_code == 409
     spare = course.set("gaussian-affine", title="Spare")
     lms.student("ada", spare, "spare")

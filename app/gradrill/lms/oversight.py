@@ -11,7 +11,7 @@ from gradrill.accounts.models import Account
 from gradrill.base.database import Database, now
 from gradrill.base.errors import NotFound
 from gradrill.courses import members
-from gradrill.courses.models import Member
+from gradrill.courses.models import Course, Member
 from gradrill.courses.views import view_of
 from gradrill.lms.comparing import Entry, entries
 from gradrill.lms.models import Column, Connection, Delivery, Platform, Seat
@@ -48,6 +48,7 @@ def sending_status(session: Session) -> SendingStatus:
     counts = select(
         func.sum(Column.waiting), func.sum(Column.failed), func.min(Column.waiting_since)
     )
+    counts = counts.select_from(Column).join(Connection).join(Course).where(~Course.archived)
     waiting, failed, oldest = session.execute(counts.where(Column.assignment_id.is_not(None))).one()
     platforms = session.scalar(select(func.count(Platform.id)))
     return SendingStatus(platforms or 0, waiting or 0, failed or 0, oldest)

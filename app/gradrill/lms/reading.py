@@ -21,6 +21,7 @@ from gradrill.lms.models import Column, Connection, Seat
 from gradrill.lms.services import Failure, Refused, Tokens, services_of
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.exams import Exam
+from gradrill.work.rules.visibility import keep_versions
 
 _EVERY, _RETRY = timedelta(hours=1), timedelta(minutes=5)
 
@@ -75,8 +76,9 @@ def _people(rows: list[dict[str, Any]]) -> dict[str, Listed]:
                 person.subject, person.model_copy(update={"roles": []})
             ).roles += person.roles
     people = {subject: person for subject, person in people.items() if person.role}
-    if not people:
-        raise Refused("The platform's roster is empty.")
+    # As when a term has ended. Its gradebook must not be emptied.
+    if not any(person.role == "student" for person in people.values()):
+        raise Refused("The platform lists no students.")
     return people
 
 
@@ -104,7 +106,11 @@ def _follow(
             continue
         if subject in people:
             seating.follow(session, seat, people[subject])
-        elif not (member.removed or member.is_owner or member.account_id in sitting):
+        elif not (
+            seat.has_left or member.removed or member.is_owner or member.account_id in sitting
+        ):
+            if member.can("set work"):
+                keep_versions(session, connection.course_id)
             members.remove(session, member, member)
             seat.has_left, removed = True, removed + 1
     return f"It lists {len(people):,}. {added:,} added, {removed:,} removed."

@@ -177,7 +177,7 @@ def _json(reply: "Response") -> object:
 def _words(value: object, depth: int = 4) -> list[str]:
     """Each platform has its own shape of error. Some have a message, and some only fields."""
     if isinstance(value, dict):
-        value = value.get("message") or list(value.values())
+        value = value.get("message") or value.get("reason") or list(value.values())
     if isinstance(value, list) and depth:
         return [word for item in value for word in _words(item, depth - 1)]
     return value.split() if isinstance(value, str) else []
