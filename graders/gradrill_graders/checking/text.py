@@ -37,7 +37,7 @@ def flaws(question: Question) -> Iterator[Flaw]:
             yield Flaw(
                 "text", f"Write <<{name}>> for a value, not {{{name}}}.", line, f"{{{name}}}"
             )
-        elif found := _fault(question.text(template) if has_values else template):
+        elif found := fault_in(question.text(template) if has_values else template):
             cause, excerpt = found
             quotes = [excerpt, excerpt[:15], excerpt[-15:]] * (len(excerpt) > 2)
             quotes += template.strip().split("\n")[:1]
@@ -58,7 +58,7 @@ def texts(question: Question) -> Iterator[tuple[str, int | None, bool]]:
 
 
 @lru_cache(maxsize=1024)
-def _fault(text: str) -> tuple[str, str] | None:
+def fault_in(text: str) -> tuple[str, str] | None:
     """The cause, and the words at fault."""
     for content, is_maths in _passages(text):
         if placeholder := _PLACEHOLDER.search(content):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gradrill_graders.checking.text import _fault
+from gradrill_graders.checking.text import fault_in
 from tests.support import question_of
 
 CASES = defaultdict(list)
@@ -28,5 +28,5 @@ def test_each_answer_is_judged_rightly_and_typeset(problem, seed):
         if check.verdict != case["verdict"]:
             misjudged.append((typed, check))
         else:
-            assert _fault(f"${part.answer.preview(typed)}$") is None, typed
+            assert fault_in(f"${part.answer.preview(typed)}$") is None, typed
     assert not misjudged

@@ -32,7 +32,7 @@ from gradrill.catalogue.quizzes.scanning import (
     words_of,
 )
 from gradrill.catalogue.quizzes.sources import Fetch, Sources, equation_in, file_name
-from gradrill_graders.checking.text import _fault as fault_in
+from gradrill_graders.checking.text import fault_in
 from gradrill_graders.files import pictures
 from gradrill_graders.jobs import ProblemError
 

@@ -204,7 +204,7 @@ def _tidy(text: str) -> str:
 
 def _markdown(text: str) -> str:
     # Late, since it brings in all of the marking, which would slow the server's start.
-    from gradrill_graders.checking.text import _fault
+    from gradrill_graders.checking.text import fault_in
 
     def mended(found: re.Match[str]) -> str:
         if maths := found["inline"] or found["display"]:
@@ -212,7 +212,7 @@ def _markdown(text: str) -> str:
         return found["kept"] or r"\$"
 
     markdown = without_placeholders(_MATHS.sub(mended, text))
-    if fault := _fault(markdown):  # the check would say the same, but of a line of Python
+    if fault := fault_in(markdown):  # the check would say the same, but of a line of Python
         raise Invalid(": ".join(fault))
     return markdown
 
