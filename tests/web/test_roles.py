@@ -9,6 +9,8 @@ from fastapi.routing import iter_route_contexts
 from hypothesis import HealthCheck, given, settings, strategies
 from sqlalchemy import select
 
+from gradrill.accounts.models import Endpoints, Provider
+from gradrill.base.database import new_id
 from gradrill.catalogue import starters
 from gradrill.server.application import create_app
 from gradrill.work.models.attempts import Submission
@@ -31,19 +33,31 @@ SOURCE = f"# {SECRET}\n" + edited(
     ),
     *("def ask(", "def ask(hidden, "),
 )
+WITH_FILES = edited(
+    starters.source("number"), "minutes=2", 'minutes=2, given=["data.txt"], kept=["key.txt"]'
+)
 
-ANYONE = {"anonymous", "student", "other student", "author", "other instructor"}
+ANYONE = {"anonymous", "student", "other student", "assistant", "author", "other instructor"}
 USERS = ANYONE - {"anonymous"}
 INSTRUCTORS, STUDENT, AUTHOR = {"author", "other instructor"}, {"student"}, {"author"}
-MEMBERS = STUDENT | AUTHOR
+MEMBERS, ADMINISTRATOR = STUDENT | AUTHOR, {"administrator"}
 ANSWERS = {"json": {"answers": {"a": "1, 2"}}}
 LOG_IN = {"data": {"email": "new@example.org", "password": "correct horse"}}
 WORK = {"kind": "homework", "title": "New", "closes_at": "2099-01-01T09:00"}
 WORK_FORM = {"data": WORK | {"title": "Newer", "marks": "1", "problem": "gd-steps"}}
 COURSE, PERSON = {"title": "ML", "time_zone": "UTC"}, {"name": "New", "email": "n@example.org"}
 ROSTER, OVERRIDE = "name,email\nA,a@example.org", {"points": 1, "reason": "Why."}
+COMPOSED = {"kind": "number", "title": "Composed", "topic": "pca", "question": "One?", "key": "1"}
+COMPOSED_ANSWERS = {"json": {"fields": COMPOSED, "answers": {"a": "1"}}}
+QUIZ, LISTED = b"Is it? {T}", {"source": SOURCE, "name": "a", "role": "given"}
+# Nothing is sent to a platform until a course is connected to it.
+LMS = "https://lms.invalid"
+PLATFORM = {"name": "LMS", "addresses": LMS}
+REGISTRATION = {"issuer": LMS, "client_id": "gradrill"}
+REGISTRATION |= dict.fromkeys(["authorisation_url", "token_url", "keys_url"], LMS)
 
-# Who is admitted, and what to send. Those that change things for others come last.
+# Who is admitted, and what to send, which may depend on who they are.
+# Those that change things for others come last.
 ROUTES = {
     "GET /": (ANYONE, {}),
     "GET /healthz": (ANYONE, {}),
@@ -74,7 +88,7 @@ ROUTES = {
     "GET /api/v1/attempts/{id}/submissions": (STUDENT, {}),
     "GET /api/v1/submissions/{id}": (STUDENT, {}),
     "GET /forgot": (ANYONE, {}),
-    "POST /forgot": (ANYONE, {"data": {"email": "student@example.org"}}),
+    "POST /forgot": (ANYONE, lambda role: {"data": {"email": f"{role.split()[0]}@example.org"}}),
     "GET /problems": (ANYONE, {}),
     "GET /today": (USERS, {}),
     "POST /today": (USERS, {}),
@@ -103,6 +117,12 @@ ROUTES = {
     "POST /attempts/{id}/examples": (STUDENT, ANSWERS),
     "GET /submissions/{id}/feedback": (STUDENT, {}),
     "GET /api/v1/problems/{slug}/source": (AUTHOR, {}),
+    "POST /api/v1/problems/{slug}/files": (AUTHOR, {"content": b"x"}),
+    "GET /api/v1/problems/{slug}/files": (AUTHOR, {}),
+    "GET /api/v1/problems/{slug}/files/{name:path}": (AUTHOR, {}),
+    "GET /api/v1/files": (USERS, {}),
+    "GET /api/v1/files/{digest}": (INSTRUCTORS | {"assistant"}, {}),
+    "POST /authoring/{slug}/listing": (AUTHOR, {"json": LISTED}),
     "PUT /api/v1/problems/{slug}": (AUTHOR, {"json": {"source": SOURCE}}),
     "GET /api/v1/problems/{slug}/versions": (AUTHOR, {}),
     "GET /api/v1/problems/{slug}/preview": (AUTHOR, {}),
@@ -117,6 +137,18 @@ ROUTES = {
     "GET /authoring/{slug}/preview": (AUTHOR, {}),
     "POST /authoring/{slug}/read": (AUTHOR, ANSWERS),
     "POST /authoring/{slug}/try": (AUTHOR, ANSWERS),
+    "GET /compose": (INSTRUCTORS, {}),
+    "POST /compose/preview": (INSTRUCTORS, COMPOSED_ANSWERS),
+    "POST /compose/read": (INSTRUCTORS, COMPOSED_ANSWERS),
+    "POST /compose/try": (INSTRUCTORS, COMPOSED_ANSWERS),
+    "POST /compose": (INSTRUCTORS, lambda role: {"data": COMPOSED | {"title": role}}),
+    "POST /api/v1/imports": (INSTRUCTORS, {"content": QUIZ}),
+    "GET /imports": (INSTRUCTORS, {}),
+    "POST /imports": (INSTRUCTORS, {"files": {"file": ("quiz.gift", QUIZ)}}),
+    "POST /imports/file": (INSTRUCTORS, {"content": QUIZ}),
+    "POST /api/v1/publications": (AUTHOR, {"json": {"problems": ["mine"]}}),
+    "POST /imports/publish": (AUTHOR, {"data": {"problems": "copy"}}),
+    "GET /imports/checks": (INSTRUCTORS, {}),
     "GET /api/v1/problems/{slug}/regrades": (AUTHOR, {}),
     "GET /api/v1/regrades/{id}": (AUTHOR, {}),
     "GET /api/v1/regrades/{id}/attempts": (AUTHOR, {}),
@@ -188,6 +220,52 @@ ROUTES = {
     "POST /assignments/{id}/delete": (AUTHOR, {}),
     "POST /api/v1/courses/{id}/members/{member}/unclaim": (AUTHOR, {}),
     "POST /api/v1/problems/{slug}/retire": (AUTHOR, {}),
+    # Nobody here has come from a provider or a platform. Their own tests go through these.
+    "GET /sso/{provider}/login": (set(), {}),
+    "GET /sso/{provider}/confirm": (set(), {}),
+    "GET /sso/callback": (set(), {}),
+    "GET /sso/choose": (set(), {}),
+    "POST /sso/choose": (set(), {}),
+    "POST /account/identities": (set(), {}),
+    "POST /account/identities/delete": (set(), {}),
+    "GET /lti/jwks": (ANYONE, {}),
+    "GET /lti/login": (set(), {}),
+    "POST /lti/login": (set(), {}),
+    "POST /lti/launch": (set(), {}),
+    "POST /lti/choose": (set(), {}),
+    "POST /lti/enter": (set(), {}),
+    "GET /lti/launches/{id}": (set(), {}),
+    "POST /lti/launches/{id}": (set(), {}),
+    "GET /lti/register/{code}": (set(), {}),
+    "POST /lti/register/{code}": (set(), {}),
+    # An administrator would have these contact the provider, so none calls them here.
+    "POST /admin/providers": (set(), {}),
+    "POST /admin/providers/{id}": (set(), {}),
+    "POST /api/v1/admin/providers": (set(), {}),
+    "PUT /api/v1/admin/providers/{id}": (set(), {}),
+    "GET /admin": (ADMINISTRATOR, {}),
+    "GET /api/v1/admin/health": (ADMINISTRATOR, {}),
+    "GET /admin/people": (ADMINISTRATOR, {}),
+    "GET /api/v1/admin/people": (ADMINISTRATOR, {}),
+    "POST /admin/people/{id}": (ADMINISTRATOR, {"data": {"role": "instructor"}}),
+    "PATCH /api/v1/admin/people/{id}": (ADMINISTRATOR, {"json": {"role": "student"}}),
+    "POST /admin/people/{id}/logout": (ADMINISTRATOR, {}),
+    "DELETE /api/v1/admin/people/{id}/tokens": (ADMINISTRATOR, {}),
+    "GET /admin/providers": (ADMINISTRATOR, {}),
+    "GET /api/v1/admin/providers": (ADMINISTRATOR, {}),
+    "POST /admin/providers/{id}/delete": (ADMINISTRATOR, {}),
+    "DELETE /api/v1/admin/providers/{id}": (ADMINISTRATOR, {}),
+    "GET /admin/platforms": (ADMINISTRATOR, {}),
+    "GET /api/v1/admin/platforms": (ADMINISTRATOR, {}),
+    "POST /admin/platforms": (ADMINISTRATOR, {"data": PLATFORM | {"name": "Second"}}),
+    "POST /api/v1/admin/platforms": (ADMINISTRATOR, {"json": PLATFORM | {"name": "Third"}}),
+    "GET /admin/platforms/{id}": (ADMINISTRATOR, {}),
+    "POST /admin/platforms/{id}": (ADMINISTRATOR, {"data": PLATFORM}),
+    "PUT /api/v1/admin/platforms/{id}": (ADMINISTRATOR, {"json": PLATFORM}),
+    "POST /api/v1/admin/platforms/{id}/link": (ADMINISTRATOR, {}),
+    "POST /api/v1/admin/platforms/{id}/registrations": (ADMINISTRATOR, {"json": REGISTRATION}),
+    "DELETE /api/v1/admin/platforms/{id}/registrations/{registration}": (ADMINISTRATOR, {}),
+    "DELETE /api/v1/admin/platforms/{id}": (ADMINISTRATOR, {}),
     # From here on the student has asked to be told.
     "POST /api/v1/attempts/{id}/hints/{number}": (STUDENT, {}),
     "POST /api/v1/attempts/{id}/parts/{part}/solution": (STUDENT, {}),
@@ -224,6 +302,15 @@ def admit(course, client):
     return place["id"]
 
 
+def new_provider(context):
+    """Straight into the database, since registering it would contact it."""
+    endpoints = Endpoints(LMS, LMS, LMS, None, takes_basic=True)
+    fields = dict.fromkeys(["id", "name", "issuer", "client_id"], new_id()) | {"domain": ""}
+    with context.database.writing() as session:
+        session.add(Provider(**fields, client_secret=SECRET, endpoints=endpoints))
+    return fields["id"]
+
+
 @pytest.fixture
 def world(author, student, client_for):
     publish(author, "mine", SOURCE)
@@ -255,20 +342,39 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
         "anonymous": visitor(),
         "other student": client_for("other@example.org"),
         "other instructor": client_for("colleague@example.org", "instructor"),
+        "assistant": world.course.enrol("assistant", "assistant"),
         "student": student,
         "author": author,
+        "administrator": (administrator := client_for("admin@example.org", "administrator")),
     }
+    platform = ok(administrator.post("/api/v1/admin/platforms", json=PLATFORM))["id"]
+    url = f"/api/v1/admin/platforms/{platform}/registrations"
+    (registration,) = ok(administrator.post(url, json=REGISTRATION))["registrations"]
+    client_for("bystander@example.org")
+    (person,) = ok(administrator.get("/api/v1/admin/people?search=bystander"))
+    ids = vars(world) | {"people": person["id"], "platforms": platform, "launches": "guessed"}
+    files = {
+        name: ok(author.post("/api/v1/problems/kept/files", content=text))["digest"]
+        for name, text in {"data.txt": "1, 2", "key.txt": SECRET}.items()
+    }
+    ok(author.put("/api/v1/problems/kept", json={"source": WITH_FILES, "files": files}))
     elsewhere = Classroom(clients["other instructor"], client_for)
     outsider = admit(elsewhere, clients["other student"])
     values = {"slug": "mine", "name": "authoring", "topic": "pca", "number": 1, "part": "a"}
-    values |= {"member": world.member, "code": "guessed"}
+    values |= {"member": world.member, "code": "guessed", "provider": "none"}
+    values |= {"registration": registration["id"], "digest": files["data.txt"]}
     trusted = set(AUTHOR)
     for route, (admitted, sent) in ROUTES.items():
         method, path = route.split()
         trusted |= STUDENT if "hints" in path else set()
         if owner := re.search(r"(\w+)/\{id}", path):
-            token = student.post("/api/v1/tokens", json={}).json()["id"]
-            values["id"] = getattr(world, owner[1], token)
+            if owner[1] == "tokens":
+                ids["tokens"] = ok(student.post("/api/v1/tokens", json={}))["id"]
+            elif owner[1] == "providers":
+                ids["providers"] = new_provider(context)
+            values["id"] = ids[owner[1]]
+        if "{name:path}" in path:
+            path = path.replace("{slug}", "kept").replace("{name:path}", "key.txt")
         if "assignments" in path and "delete" in route.lower() and "{member}" not in path:
             values["id"] = ok(world.course.setting("gd-steps", title=route))["id"]
         if path.endswith("/reopen"):
@@ -279,7 +385,12 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
             stray = author.request(method, path.format(**values | {"member": outsider}), **sent)
             assert stray.status_code == 404, route
         for role, client in clients.items():
-            response = client.request(method, path.format(**values), **sent)
+            if role == "administrator" and admitted != ADMINISTRATOR:
+                continue
+            if role == "assistant" and route in COURSE_ROUTES:  # that table has them
+                continue
+            own = sent(role) if callable(sent) else sent
+            response = client.request(method, path.format(**values), **own)
             if role in admitted:
                 assert response.status_code < 400 or route == "POST /signup", (route, role)
             elif admitted == STUDENT and path.endswith("/start") and role == "author":
@@ -295,18 +406,16 @@ def test_each_route_admits_whom_it_should_and_tells_nothing_early(
                 assert not re.search(rf"\b({'|'.join(map(str, secrets))})\b", response.text), route
 
 
-@pytest.fixture
-def schema(context, world):
-    return schemathesis.openapi.from_asgi(
-        "/openapi.json", create_app(context), headers={"Host": "localhost"}
-    )
+@pytest.fixture(scope="module")
+def generated():
+    """The same for each role and database, and slower to generate than to answer."""
+    return []
 
 
-@pytest.mark.parametrize("role", ["student", "author"])
-@pytest.mark.long
-def test_no_request_is_a_server_error(request, schema, world, role):
-    token = request.getfixturevalue(role).headers["Authorization"]
-    headers, statuses = {"Authorization": token, "Host": "localhost"}, set()
+def generate(app):
+    """Requests for each operation, with whether to send each to something that exists."""
+    schema = schemathesis.openapi.from_asgi("/openapi.json", app, headers={"Host": "localhost"})
+    found = []
     for operation in (result.ok() for result in schema.get_all_operations()):
 
         @settings(max_examples=10, suppress_health_check=list(HealthCheck))
@@ -316,17 +425,30 @@ def test_no_request_is_a_server_error(request, schema, world, role):
             ),
             strategies.booleans(),
         )
-        def answers(case, real):
-            if real and case.path_parameters:  # or nearly every request would be a 404
-                owner = re.search(r"(\w+)/\{id}", case.path)
-                case.path_parameters |= (
-                    {"id": getattr(world, owner[1], "x")} if owner else {"slug": "mine"}
-                ) | {"member": world.member}
-            if case.query and "wait" in case.query and real:  # a running exam would be waited for
-                case.query["wait"] = 0
-            response = case.call(headers=headers)
-            statuses.add(response.status_code)
-            assert response.status_code < 500, response.text
+        def keep(case, real):
+            found.append((case, real))
 
-        answers()
+        keep()
+    return found
+
+
+# Never an administrator, for whom the server would contact generated addresses.
+@pytest.mark.parametrize("role", ["student", "author"])
+@pytest.mark.long
+def test_no_request_is_a_server_error(request, generated, world, role):
+    client = request.getfixturevalue(role)
+    token = client.headers["Authorization"]
+    headers, statuses = {"Authorization": token, "Host": "localhost"}, set()
+    generated[:] = generated or generate(client.app)
+    for case, real in generated:
+        if real and case.path_parameters:  # or nearly every request would be a 404
+            owner = re.search(r"(\w+)/\{id}", case.path)
+            case.path_parameters |= (
+                {"id": getattr(world, owner[1], "x")} if owner else {"slug": "mine"}
+            ) | {"member": world.member}
+        if case.query and "wait" in case.query and real:  # a running exam would be waited for
+            case.query["wait"] = 0
+        response = case.call(app=client.app, headers=headers)
+        statuses.add(response.status_code)
+        assert response.status_code < 500, (case.as_curl_command(), response.text)
     assert statuses >= {200, 201, 404, 422}
