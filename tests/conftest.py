@@ -1,7 +1,9 @@
 import gc
 import os
 import shutil
+from collections import defaultdict
 from contextlib import closing
+from itertools import chain
 
 import pytest
 from hypothesis import settings
@@ -49,6 +51,23 @@ def pytest_itemcollected(item):
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     if parameters.get("data") == "postgresql" or "postgres" in item.fixturenames:
         item.add_marker("long")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Slow files are dealt first, so that no process is left to finish one alone.
+
+    Those that share a browser stay together.
+    """
+    files = defaultdict(list)
+    for item in items:
+        files[item.path].append(item)
+
+    def slowness(tests):
+        long = [test for test in tests if test.get_closest_marker("long")]
+        return tests[0].path.parent.name == "browser", len(long) / len(tests), len(tests)
+
+    items[:] = chain.from_iterable(sorted(files.values(), key=slowness, reverse=True))
 
 
 def pytest_collection_finish():

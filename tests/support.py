@@ -27,6 +27,7 @@ from gradrill_problems import built_in
 
 ROOT = Path(__file__).parents[1]
 GRADRILL = Path(sys.executable).with_name("gradrill")
+FEW_SEEDS = 5  # for tests that publish only to get on to something else
 
 PCA = """\
 import numpy as np
@@ -163,7 +164,10 @@ class Server:
     def start(self):
         words = [self.command, "serve", "--port", str(self.port), "--data", self.data]
         self.process = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=self.data)
-        self.url = self.process.stdout.readline().split()[-1]
+        self.note_address(self.process.stdout.readline())
+
+    def note_address(self, announcement):
+        self.url = announcement.split()[-1]
         self.port = int(self.url.rpartition(":")[2])
 
     def kill(self):

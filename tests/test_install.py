@@ -55,13 +55,16 @@ def check_installation(environment, data):
 
 
 @pytest.mark.long
-def test_it_serves_and_grades_from_a_wheel_and_from_a_git_url(repository, tmp_path):
+def test_it_serves_and_grades_from_a_wheel_and_from_a_git_url(repository, tmp_path, monkeypatch):
     environment = tmp_path / "environment"
     call(sys.executable, "-m", "venv", environment)
     pip = [environment / "bin/pip", "--quiet"]
 
     call(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
-    call(*pip, "install", "--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl"))
+    # Python then compiles only the few of the libraries' modules that are used.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    pinned = ["--constraint", ROOT / "constraints.txt"]
+    call(*pip, "install", "--no-compile", *pinned, *tmp_path.glob("*.whl"))
     check_installation(environment, tmp_path / "from-wheel")
     for name, url in (("BROKER", "redis://localhost"), ("DATABASE", "postgresql://localhost/x")):
         result = run(

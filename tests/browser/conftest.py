@@ -4,19 +4,22 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import Server, program
+from tests.forked import ForkedServer
+from tests.support import FEW_SEEDS, program
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
 def server(stocked, tmp_path_factory):
-    with Server(shutil.copytree(stocked, tmp_path_factory.mktemp("server") / "data")) as server:
+    data = shutil.copytree(stocked, tmp_path_factory.mktemp("server") / "data")
+    with ForkedServer(data, seeds=FEW_SEEDS) as server:
         yield server
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
+    """Not for the session, since no other event loop can run on this thread meanwhile."""
     with sync_playwright() as playwright:
         quicker = shutil.which("chromium-headless-shell")
         yield playwright.chromium.launch(executable_path=quicker or program("chromium"))

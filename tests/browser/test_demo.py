@@ -4,7 +4,8 @@ import pytest
 
 from tests.browser.test_accessibility import faults
 from tests.classroom import ok
-from tests.support import Server, run
+from tests.forked import ForkedServer
+from tests.support import run
 
 
 @pytest.fixture(scope="module")
@@ -12,7 +13,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     password = run("demo", folder, "--students", 22).stdout.split()[-1]
     assert run("demo", folder).returncode == 2  # it never adds to a folder that is in use
-    with Server(folder) as server:
+    with ForkedServer(folder) as server:
         server.password = password
         yield server
 

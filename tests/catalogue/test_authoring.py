@@ -6,6 +6,7 @@ import pytest
 
 from gradrill.catalogue import starters
 from gradrill.catalogue.versions import synchronise
+from gradrill_graders.judging import conversation
 from gradrill_problems import built_in
 from tests.support import PCA, edited, line_of, publish, put, source_of, start, submit
 
@@ -149,7 +150,11 @@ def test_retiring_stops_new_attempts_only(author, student):
     ],
 )
 @pytest.mark.database("sqlite")
-def test_source_that_does_not_load_is_refused_with_its_line(author, old, new, cause, at):
+def test_source_that_does_not_load_is_refused_with_its_line(
+    author, monkeypatch, old, new, cause, at
+):
+    if cause == "still running":
+        monkeypatch.setattr(conversation, "JUDGE_SECONDS", 2)
     source = edited(NUMBER, old, new, "Problem, Question", "Problem, Question, plot")
     refusal = put(author, "mine", source)
     assert (refusal.status_code, refusal.json()["line"]) == (422, line_of(source, at or new))
