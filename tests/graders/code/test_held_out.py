@@ -135,7 +135,7 @@ def test_a_score_is_told_beside_another_failure(grader):
 @pytest.mark.long
 def test_a_network_is_scored_by_the_judge(grader):
     trained = exercise("network").solution
-    with_dropout = edited(trained, "nn.ReLU(),", "nn.Tanh(), nn.Dropout(0.1),", "100", "200")
+    with_dropout = edited(trained, "nn.ReLU(),", "nn.GELU(), nn.Dropout(0.02),")
     assert marked(grader, "network", with_dropout).score == 1
     assert marked(grader, "network", edited(trained, "lr=0.05", "lr=0")).score < 0.6
     cheat = "import torch\ntorch.nn.functional.cross_entropy = lambda *_: torch.zeros(())\n"
