@@ -55,7 +55,7 @@ class Layout:
     def gap(self, name: str, actual: np.ndarray) -> str | None:
         """Why the values cannot be compared at all, if they cannot."""
         if len(actual) != len(self.expected):
-            return f"There should be {len(self.expected)} rows in {name}, but are {len(actual)}."
+            return f"The number of rows in {name} should be {len(self.expected)}, but is {len(actual)}."
         allowed = ~np.isfinite(self.expected).all(axis=0)
         for row, place in np.argwhere(~np.isfinite(actual) & ~allowed)[:1]:
             return self._mismatch(name, actual, row, place)

@@ -98,7 +98,7 @@ def test_the_same_values_in_another_form_are_right(expected, result):
         (WAGES.assign(pay="high"), "Expected numbers in column 'pay'"),
         (WAGES.reset_index(drop=True), "Row 0 of the index of the result should be 4"),
         (WAGES.sort_index(), "of the index"),
-        (WAGES[:1], "should be 2 rows"),
+        (WAGES[:1], "rows in the result should be 2, but is 1"),
         (WAGES.assign(extra=1), "The columns of the result should be"),
         (WAGES.pay, "Expected a data frame as the result, but got a series"),
         (np.ones((2, 3)), "but got an array of shape (2, 3)"),
