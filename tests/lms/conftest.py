@@ -26,6 +26,8 @@ def spare_key():
 def by_hand(monkeypatch, spare_key):
     """Tests make the rounds themselves, and so never wait for one."""
     monkeypatch.setattr("gradrill.server.runtime.Rounds", lambda _: lambda: None)
+    monkeypatch.setattr("gradrill.lms.rounds._ROUND_SECONDS", 600)
+    monkeypatch.setattr("gradrill.lms.sending._BATCH_SECONDS", 600)
     made = {name: getattr(spare_key, name) for name in ("id", "private", "public")}
     monkeypatch.setattr(keys, "_new_key", lambda: type(spare_key)(**made, created_at=now()))
 

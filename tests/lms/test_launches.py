@@ -121,7 +121,8 @@ def test_a_launch_works_once_and_only_in_the_browser_that_began_it(lms, course, 
         assert not session.scalar(select(func.count(Launch.id)))
 
 
-def test_a_new_key_is_fetched_but_not_for_every_forgery(lms, course):
+def test_a_new_key_is_fetched_but_not_for_every_forgery(lms, course, monkeypatch):
+    monkeypatch.setattr("gradrill.accounts.id_tokens._REFETCH_SECONDS", 3600)
     lms.platform.kid = "second"
     assert lms.launch().status_code == 303
     fetches, browser = len(lms.requests(lms.platform.client_id)), lms.visitor()
@@ -203,7 +204,8 @@ def test_a_role_follows_the_platform_and_a_removal_stands(lms, course):
 def test_an_address_never_takes_an_account_but_logging_in_links_it(lms, course):
     owner, claims = course.enrol("ada"), {"email": "ADA@example.org"}
     impostor = lms.visitor()
-    page = lms.launch("eve", browser=impostor, claims=claims)
+    assert "I am new" not in lms.launch("eve", claims=claims).text  # since that place is claimed
+    page = lms.launch("eve", browser=impostor, claims={"email": "admin@example.org"})
     assert (
         parsed(page).select_one("main a")["href"]
         == f"/login?next={str(page.url.path).replace('/', '%2F')}"
@@ -211,7 +213,7 @@ def test_an_address_never_takes_an_account_but_logging_in_links_it(lms, course):
     form = form_on(impostor, page, "I am new")
     assert "no longer logged in" in said(form.send(account=id_of(owner)))
     lms.follow(impostor, form.send(), "/courses/")
-    assert id_of(impostor) != id_of(owner)
+    assert id_of(impostor) != id_of(lms.admin)
 
     page = lms.launch("ada", browser=owner, claims=claims)
     lms.follow(owner, form_on(owner, page, "That is me").send(), "/courses/")

@@ -38,13 +38,13 @@ def test_the_roster_is_followed_but_not_into_an_exam(lms, course, read):
         listed("gone", status="Inactive"),
         listed("parent", "Mentor"),
     ]
-    assert read(*people, *others) == "It lists 4. 2 added, 0 removed."
+    assert read(*people, *others) == "It lists 4 in all: 2 added, 0 removed."
     assert statuses(course) == dict.fromkeys(["ada", "bea", "cy"], "invited")
     assert course.roster()[0]["id"] == ada
 
     begin(lms.student("bea"), course.set("gaussian-affine", time_limit_seconds=600))
     assert read() == "Nothing was changed. The platform lists no students."
-    assert read(listed("di")) == "It lists 2. 1 added, 2 removed."
+    assert read(listed("di")) == "It lists 2 in all: 1 added, 2 removed."
     assert statuses(course) == {
         "ada": "removed",
         "bea": "enrolled",
@@ -52,7 +52,7 @@ def test_the_roster_is_followed_but_not_into_an_exam(lms, course, read):
         "di": "invited",
     }
     ok(course.teacher.patch(f"{course.url}/members/{ada}", json={"removed": False}))
-    assert read(listed("di")) == "It lists 2. 0 added, 0 removed."
+    assert read(listed("di")) == "It lists 2 in all: 0 added, 0 removed."
     lms.student("cy")
     read(*people)
     assert statuses(course) == {
@@ -112,4 +112,4 @@ def test_a_merged_user_and_an_earlier_account_keep_their_work(lms, course, read)
     assert "not set up" in said(lms.launch("new"))
     page = lms.launch("teacher", INSTRUCTOR, browser=(teacher := lms.visitor()))
     lms.follow(teacher, form_on(teacher, page, "Use this course").send(), course.id)
-    assert read(listed("new", name="ada")) == "It lists 2. 0 added, 0 removed."
+    assert read(listed("new", name="ada")) == "It lists 2 in all: 0 added, 0 removed."

@@ -162,10 +162,15 @@ def _account(session: Session, arrival: Arrival) -> Account:
 
 
 def _holder(session: Session, arrival: Arrival) -> str | None:
-    """The account that has claimed their place, as by an invitation."""
-    connection = arrival.connection
-    seat = seating.seat_of(session, connection, arrival.message.subject) if connection else None
-    return seat.member.account_id if seat else None
+    """The account that has claimed their place. With a new one, they would have fresh tries."""
+    connection, message = arrival.connection, arrival.message
+    if not connection:
+        return None
+    if seat := seating.seat_of(session, connection, message.subject):
+        return seat.member.account_id
+    listed = seating.unseated(connection).filter_by(role="student", listed=True, removed=False)
+    place = session.scalar(listed.filter_by(email=message.email).limit(1))
+    return place.account_id if place else None
 
 
 def _may_have_account(session: Session, arrival: Arrival, visitor: Account | None) -> bool:

@@ -113,7 +113,7 @@ def _follow(
                 keep_versions(session, connection.course_id)
             members.remove(session, member, member)
             seat.has_left, removed = True, removed + 1
-    return f"It lists {len(people):,}. {added:,} added, {removed:,} removed."
+    return f"It lists {len(people):,} in all: {added:,} added, {removed:,} removed."
 
 
 def _places(
