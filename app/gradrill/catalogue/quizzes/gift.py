@@ -257,7 +257,7 @@ def _listed(inside: str) -> list[tuple[str, str]]:
     """Each answer, with its sign. If each has a line, a sign within a line is part of its text."""
     inside = inside if inside[:1] in ("=", "~") else f"={inside}"
     starts = re.findall(r"(?m)^[ \t]*(~?=|~%?)", inside)
-    by_line = len(starts) > 1 and {"=", "~=", "~%"} & set(starts)
+    by_line = len(starts) > 1 and bool({"=", "~=", "~%"} & set(starts))
     by_line = by_line and not re.search(r"(?m)^[^#\n]*[^\s#][ \t]+~[^\s\d]", inside)
     pieces = re.split(r"(?m)(?:^[ \t]*|(?=~%))(~?=|~)" if by_line else "(~=|[=~])", inside)
     return [(sign[-1], text) for sign, text in zip(pieces[1::2], pieces[2::2], strict=True)]

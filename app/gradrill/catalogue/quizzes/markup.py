@@ -5,7 +5,8 @@ from collections.abc import Callable
 from string import ascii_lowercase
 from urllib.parse import quote
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString
 from markdownify import MarkdownConverter
 
 from gradrill_graders.markdown import parser

@@ -206,7 +206,8 @@ class _Item:
         return self._texts.blanks(self._markdown(" ".join(pieces)))
 
     def _matching(self) -> o.Matching:
-        pairs, offered = [], {}
+        pairs = []
+        offered: dict[str, None] = {}
         for response in self._responses:
             labels, credits = labels_of(response), self._credits(response)
             offered |= dict.fromkeys(labels.values())
