@@ -54,8 +54,8 @@ class Layout:
 
     def gap(self, name: str, actual: np.ndarray) -> str | None:
         """Why the values cannot be compared at all, if they cannot."""
-        if len(actual) != len(self.expected):
-            return f"The number of rows in {name} should be {len(self.expected)}, but is {len(actual)}."
+        if len(actual) != (rows := len(self.expected)):
+            return f"The number of rows in {name} should be {rows}, but is {len(actual)}."
         allowed = ~np.isfinite(self.expected).all(axis=0)
         for row, place in np.argwhere(~np.isfinite(actual) & ~allowed)[:1]:
             return self._mismatch(name, actual, row, place)
