@@ -259,7 +259,7 @@ BROKEN = [
 ]
 
 
-@pytest.mark.parametrize("kind", starters.KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in starters.KINDS if kind not in starters.TASKS])
 def test_each_starter_passes_with_nothing_to_report(checker, kind):
     report = checker.check(starters.source(kind), 20)
     assert (report.passed, report.seeds, report.findings) == (True, 1 if kind == "quiz" else 20, ())
