@@ -94,6 +94,7 @@ async function follow(version) {
     const { check, progress } = await (await request("GET", `${API}/check?version=${version}&wait=0.4`)).json();
     $("#checking").hidden = check !== "running";
     if (check !== "running") return showState();
+    $("#checking span").textContent = progress.waiting ? "Waiting for an earlier check" : "Checking";
     if (progress.total) Object.assign($("#checking progress"), { max: progress.total, value: progress.done });
   }
 }
@@ -134,6 +135,7 @@ const ACTIONS = {
   overwrite: () => save({}),
   restore,
   check: () => start((version) => request("POST", `${API}/check?version=${version}`)),
+  cancel: () => request("DELETE", `${API}/check`),
   publish: () => start(publish),
   retire: () => request("POST", `${API}/retire`).then(showState),
   line: (line, button) => editor.flag(Number(line), button.parentNode.querySelector("p").textContent, { reveal: true }),

@@ -229,6 +229,21 @@ def test_a_newer_version_does_not_wait_for_the_check_of_an_older(author):
     assert author.get(f"{MINE}/check?version=1").json()["check"] == "unchecked"
 
 
+@pytest.mark.database("sqlite")
+def test_a_queued_check_says_so_and_can_be_cancelled(context, author):
+    put(author, "mine", NUMBER)
+    release = threading.Event()
+    earlier = [context.tasks.start(name, name, lambda *_: release.wait(60)) for name in "ab"]
+    assert author.post(f"{MINE}/publish").json()["progress"]["waiting"]
+    assert author.delete(f"{MINE}/check").status_code == 204
+    release.set()
+    for task in earlier:
+        task.result(60)
+    state = author.get(f"{MINE}/check?wait=60").json()
+    assert (state["check"], state["status"]) == ("unchecked", "draft")
+    assert publish(author, "mine", NUMBER)["status"] == "published"
+
+
 def test_authoring_uses_none_of_the_threads_that_grade(context, author):
     context.grading.close()
     assert put(author, "mine", NUMBER).status_code == 200

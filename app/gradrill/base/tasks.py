@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 class Progress:
     done: int = 0
     total: int = 0
+    waiting: bool = False  # for its turn
 
 
 class _Closing(Exception):
@@ -48,7 +49,7 @@ class LongTasks:
         """Unless one with this key is under way."""
         with self._lock:
             if key not in self._under_way:
-                progress = Progress()
+                progress = Progress(waiting=True)
                 future = self._threads.submit(owner, partial(self._do, key, task, progress))
                 self._under_way[key] = future, progress
             return self._under_way[key][0]
@@ -69,6 +70,7 @@ class LongTasks:
                 raise _Closing
             progress.done, progress.total = done, total
 
+        progress.waiting = False
         try:
             while not self._try(key, task, report):
                 report(0, 0)

@@ -34,6 +34,14 @@ def request_check(database: Database, account: Account, slug: str, number: int |
         return _check_afresh(session, authoring.own(session, account, slug, number)).version.number
 
 
+def cancel_checks(database: Database, account: Account, slug: str) -> None:
+    """Any that are waiting or running. What was to be published after them is not."""
+    with database.writing() as session:
+        versions = select(Version.id).filter_by(slug=authoring.own(session, account, slug).slug)
+        unfinished = delete(PublishingCheck).filter_by(pending=True)
+        session.execute(unfinished.where(PublishingCheck.version_id.in_(versions)))
+
+
 def request_publication(session: Session, version: Version, audience: Audience | None) -> None:
     """Uses the version's last check, if it has had one. The latest request is the one to count."""
     problem = version.problem
@@ -74,8 +82,8 @@ def check_of(
     with app.database.reading() as session:
         version = authoring.own(session, account, slug, number)
         check = session.get(PublishingCheck, version.id)
-    state = CheckOut.at(version, check, app.tasks.progress(_key(version)))
-    return state, _start(app.database, app.tasks, version) if state.check == "running" else None
+    task = _start(app.database, app.tasks, version) if check and not check.report else None
+    return CheckOut.at(version, check, app.tasks.progress(_key(version))), task
 
 
 def reports_on(session: Session, versions: Iterable[Version]) -> dict[int, Report | None]:

@@ -103,6 +103,12 @@ async def get_check(
     return await settled(partial(publishing.check_of, app, account, slug, version), wait)
 
 
+@router.delete("/check", status_code=204)
+def cancel_checks(app: App, account: User, slug: str) -> None:
+    """Cancel the problem's checks that are waiting or running, and any publication after them."""
+    publishing.cancel_checks(app.database, account, slug)
+
+
 @router.post("/publish", responses=_STILL_RUNNING)
 async def publish(
     app: App,
