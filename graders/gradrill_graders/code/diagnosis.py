@@ -79,7 +79,7 @@ class _Observed:
             else value
             for value in self.call.arguments
         ]
-        return Call(self.call.reference, *arguments)
+        return self.call.with_arguments(arguments)
 
 
 def diagnose(code: Code, evidence: Sequence[Evidence], run: RunStudent) -> Diagnosis | None:

@@ -16,8 +16,9 @@ from typing import Any
 
 import msgspec
 
+from gradrill_graders.code.invoking import perform
 from gradrill_graders.code.messages import FILENAME, SetUp, Sort, Trial, Tried
-from gradrill_graders.code.values import decode_argument, encode, plain
+from gradrill_graders.code.values import encode, plain
 
 _AGAIN_SECONDS = 0.002  # a bare `except` may swallow the first alarm
 _FLAGS = __future__.annotations.compiler_flag
@@ -72,9 +73,7 @@ class Trials:
         for index in trial.calls:
             call = self._setup.calls[index]
             try:
-                value = encode(
-                    plain(functions[call.function](*map(decode_argument, call.arguments)))
-                )
+                value = encode(plain(perform(call, functions)))
             except Exception:
                 value = None
             tried.results.append(msgspec.Raw(msgspec.json.encode(value)))
