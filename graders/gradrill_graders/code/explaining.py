@@ -57,22 +57,28 @@ def explain_code(
         why = replace(why, mistakes=why.mistakes or alike.free(0.15))
         is_one_slip = bool(why.mistakes)
         why = replace(why, mistakes=why.mistakes or alike.in_part(0.25) or alike.pair(0.25))
-        if fresh:
-            repair = Repair(code, results, probe, budget, fresh)
+        repair = Repair(code, results, probe, budget, fresh) if fresh else None
+        if repair and (pointers := _likely_pointers(repair)):
+            return replace(why, pointers=tuple(pointers))
+        if not why.mistakes and (slip := alike.far_fetched(0.75)):
+            why, is_one_slip = replace(why, mistakes=slip), True
+        if repair:
             known = partial(alike.known, () if is_one_slip else why.mistakes)
-            pointers = _pointers(repair, known, is_one_slip=is_one_slip)
+            pointers = _other_pointers(repair, known, is_one_slip=is_one_slip)
             why = replace(why, pointers=tuple(pointers or lines_of_wrong_results(code, results)))
     return why
 
 
-def _pointers(
+def _likely_pointers(repair: Repair) -> list[Pointer]:
+    return repair.with_one_edit(COMMON, 0.6) or repair.with_one_edit(PLAUSIBLE, 0.65)
+
+
+def _other_pointers(
     repair: Repair, known: Callable[[float], Mapping[Hashable, float]], *, is_one_slip: bool
 ) -> list[Pointer]:
     """The likeliest searches come first, and each stops at its own share of the budget."""
     return (
-        repair.with_one_edit(COMMON, 0.6)
-        or repair.with_one_edit(PLAUSIBLE, 0.65)
-        or (is_one_slip and repair.with_one_edit(RARE, 0.75))
+        (is_one_slip and repair.with_one_edit(RARE, 0.75))
         or repair.with_two_edits(known(0.8), 0.8, thoroughly=False)
         or repair.with_one_edit(RARE, 0.85)
         or repair.with_two_edits(known(0.85), 0.9, thoroughly=True)

@@ -16,7 +16,16 @@ from gradrill_graders.code.bench import Bench, Budget, Finding, decoded
 from gradrill_graders.code.calls import Call, stopped_the_program
 from gradrill_graders.code.comparison import close
 from gradrill_graders.code.diagnosis import Evidence, gives_the_same
-from gradrill_graders.code.edits import BASIC, COMMON, PLAUSIBLE, Edit, difference, edits_of, kinds
+from gradrill_graders.code.edits import (
+    BASIC,
+    COMMON,
+    PLAUSIBLE,
+    RARE,
+    Edit,
+    difference,
+    edits_of,
+    kinds,
+)
 from gradrill_graders.code.edits.sites import Scope
 from gradrill_graders.code.listing import imports_of
 from gradrill_graders.code.nearness import Gauge, arrays_in, right_outputs
@@ -28,6 +37,8 @@ _MAX_CONFIRMED = 6  # programs that match on the first case, and are then run on
 _SECONDS_A_CASE = 0.05
 _SECONDS_FOR_ALL = 0.5
 _GRACE = 0.1  # of the budget
+# There are very many ways to add to a right program, and students seldom do.
+_ADDED = kinds.MISSING_TERM, kinds.MISSING_STEP
 
 
 @dataclass(frozen=True)
@@ -76,16 +87,33 @@ class Lookalikes:
 
     def free(self, until: float) -> tuple[Diagnosis, ...]:
         """The kind of slip in the model solution that would give these very results."""
-        if not self._is_telling:
-            return ()
-        solution, model = self._code.solution, [{0: self._code.solution}]
-        traces = self._bench.run(model, [self._probe], _SECONDS_FOR_ALL, until, traced=True)
-        edits = edits_of(solution, next(traces, Finding()).sorts, PLAUSIBLE)
-        # There are very many ways to add to a right program, and students seldom do.
-        added = kinds.MISSING_TERM, kinds.MISSING_STEP
+        edits = self._edits(PLAUSIBLE, until)
         common = [edit for edit in edits if edit.rank <= COMMON]
-        rest = [edit for edit in edits if edit.rank > COMMON and edit.kind not in added]
-        slips = self._slips(common, until) or self._slips(rest, until)
+        rest = [edit for edit in edits if edit.rank > COMMON and edit.kind not in _ADDED]
+        return self._slip(common, until) or self._slip(rest, until)
+
+    def far_fetched(self, until: float) -> tuple[Diagnosis, ...]:
+        """As `free`, from the edits that it leaves out."""
+        edits = self._edits(RARE, until)
+        return self._slip([e for e in edits if e.rank == RARE or e.kind in _ADDED], until)
+
+    def _edits(self, rank: int, until: float) -> list[Edit]:
+        if not self._is_telling or not self._budget.left_of(until):
+            return []
+        solution = self._code.solution
+        traces = self._bench.run(
+            [{0: solution}], [self._probe], _SECONDS_FOR_ALL, until, traced=True
+        )
+        return edits_of(solution, next(traces, Finding()).sorts, rank)
+
+    def _slip(self, edits: list[Edit], until: float) -> tuple[Diagnosis, ...]:
+        solution = self._code.solution
+        suspects = [
+            _Suspect((kinds.made_by(edit.kind),), edit.made_to(solution) or "", edit)
+            for edit in edits
+        ]
+        suspects.sort(key=lambda suspect: kinds.strangeness(suspect.mistakes[0]))
+        slips = list(self._matching(suspects, until))
         for slip in slips:
             if ignored := sorted(self._used(solution) - self._used(slip.source)):
                 lead = "Your results are those of a right solution that makes no use of"
@@ -94,14 +122,6 @@ class Lookalikes:
         advice = " ".join(kind.message for kind in found[:2])  # results cannot tell them apart
         lead = "A right solution with one slip gives the same results as yours."
         return tuple(Diagnosis(kind.id, f"{lead} {advice}") for kind in found[:1])
-
-    def _slips(self, edits: list[Edit], until: float) -> list[_Suspect]:
-        suspects = [
-            _Suspect((kinds.made_by(edit.kind),), edit.made_to(self._code.solution) or "", edit)
-            for edit in edits
-        ]
-        suspects.sort(key=lambda suspect: kinds.strangeness(suspect.mistakes[0]))
-        return list(self._matching(suspects, until))
 
     def _used(self, source: str) -> set[str]:
         """The arguments of the failing function that this solution reads."""
