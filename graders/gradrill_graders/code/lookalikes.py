@@ -104,7 +104,9 @@ class Lookalikes:
         traces = self._bench.run(
             [{0: solution}], [self._probe], _SECONDS_FOR_ALL, until, traced=True
         )
-        return edits_of(solution, next(traces, Finding()).sorts, rank)
+        edits = edits_of(solution, next(traces, Finding()).sorts, rank)
+        # Zeros come about in too many ways for a zeroed value to be taken for their cause.
+        return [edit for edit in edits if not edit.splices[0][2].startswith("(0 * ")]
 
     def _slip(self, edits: list[Edit], until: float) -> tuple[Diagnosis, ...]:
         solution = self._code.solution
