@@ -5,7 +5,7 @@ import pytest
 from tests.support import edited, question_of, source_of, variant_of
 
 LEFTOVERS = [
-    ("code-gradient-descent", "gradient(x)", "np.clip(gradient(x), -100, 100)"),
+    ("code-gradient-descent", "* gradient(x)", "* np.clip(gradient(x), -100, 100)"),
     ("code-logistic-loss-grad", "X.T @ (p - y)", "np.clip(X.T @ (p - y), -100, 100)"),
     ("code-mlp-backprop", "delta.T @ inputs[l]", "np.clip(delta.T @ inputs[l], -1000, 1000)"),
     ("code-residual-block", "U + dZ @ W1", "np.clip(U + dZ @ W1, -100, 100)"),

@@ -1,19 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.attention import attention_pool
 
 problem = Problem(
@@ -38,11 +26,12 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int) -> Question:
+def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int) -> CodeQuestion:
     X, short = np.array(words, dtype=float), lengths.index(2)
     W, b, v = np.array([[0.5]]), np.array([bias]), np.array([float(gain)])
     example = Call(attention_pool, X, np.array(lengths), W, b, v)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             Attention pooling turns a sequence of word vectors $x_j$ into one summary $h$:
 
@@ -53,28 +42,23 @@ def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int
             $n$ sequences into one array, the shorter ones are **padded** at the end. Padding gets
             a weight of 0, and must have no effect on the results.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `attention_pool(X, lengths, W, b, v)`, returning `(summaries, weights)` with
-                shapes `(n, d)` and `(n, L)`.
+        task=r"""
+            Write `attention_pool(X, lengths, W, b, v)`, returning `(summaries, weights)` with
+            shapes `(n, d)` and `(n, L)`.
 
-                | Argument | Shape | Holds |
-                |---|---|---|
-                | `X` | `(n, L, d)` | Sequence `i` in `X[i, :lengths[i]]`, then padding |
-                | `lengths` | `(n,)` | Integers from 1 to `L` |
-                | `W` | `(m, d)` | The scoring network's weights |
-                | `b`, `v` | `(m,)` | Its bias and its output weights |
+            | Argument | Shape | Holds |
+            |---|---|---|
+            | `X` | `(n, L, d)` | Sequence `i` in `X[i, :lengths[i]]`, then padding |
+            | `lengths` | `(n,)` | Integers from 1 to `L` |
+            | `W` | `(m, d)` | The scoring network's weights |
+            | `b`, `v` | `(m,)` | Its bias and its output weights |
 
-                - All but `lengths` are float64. Any size can be 1.
-                - Padding is finite, but **need not be zero**, and a real word can be zero.
-                - Scores can reach **2,000**, of either sign.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - You may overwrite the arguments.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - All but `lengths` are float64. Any size can be 1.
+            - Padding is finite, but **need not be zero**, and a real word can be zero.
+            - Scores can reach **2,000**, of either sign.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+            - You may overwrite the arguments.
+        """,
         hints=[
             "Each word has one score, so the scores should have the shape `(n, L)`.",
             "Comparing `np.arange(L)` with a column of lengths marks the real words.",
@@ -111,19 +95,12 @@ def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int
 code = Code(
     functions=[attention_pool],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def attention_pool(X, lengths, W, b, v):
             """Return (summaries, weights), of shapes (n, d) and (n, L)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def attention_pool(X, lengths, W, b, v):
             scores = np.tanh(X @ W.T + b) @ v
             is_word = np.arange(X.shape[1]) < lengths[:, None]
             scores = np.where(is_word, scores, -np.inf)
@@ -131,7 +108,7 @@ code = Code(
             weights = powers / powers.sum(axis=1, keepdims=True)
             summaries = (weights[:, :, None] * X).sum(axis=1)
             return summaries, weights
-    """,
+    ''',
 )
 
 
@@ -146,13 +123,13 @@ def batch(rng: Generator, lengths: list[int], L: int, d: int, m: int) -> tuple[A
 
 
 @code.cases("No padding")
-def full(rng: Generator) -> Iterator[Call]:
+def full(rng: Generator) -> Cases:
     for n, L, d, m in ((1, 2, 1, 1), (1, 3, 2, 2), (2, 3, 4, 5), (3, 3, 3, 3), (4, 6, 3, 2)):
         yield Call(attention_pool, *batch(rng, [L] * n, L, d, m))
 
 
 @code.cases("Padded sequences", weight=2)
-def padded(rng: Generator) -> Iterator[Call]:
+def padded(rng: Generator) -> Cases:
     for lengths, *sizes in (
         ([2], 3, 1, 1),
         ([3, 2], 3, 2, 1),
@@ -164,7 +141,7 @@ def padded(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Single words, zero words, large words and ties")
-def special(rng: Generator) -> Iterator[Call]:
+def special(rng: Generator) -> Cases:
     for lengths, *sizes in (([1], 1, 1, 1), ([1, 1, 1], 1, 2, 3), ([1, 1], 3, 2, 2)):
         yield Call(attention_pool, *batch(rng, lengths, *sizes))
     X, counts, W, b, v = batch(rng, [3, 2], 4, 3, 2)
@@ -175,7 +152,7 @@ def special(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Scores in the thousands")
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     # Hidden unit 0 saturates at the sign of feature 0, and so moves a score by ±1900.
     for lengths, signs in (
         ([2], [[1, 1]]),
@@ -190,14 +167,7 @@ def extreme(rng: Generator) -> Iterator[Call]:
 MASK = "np.where(is_word, scores, -np.inf)"
 IS_WORD = "np.arange(X.shape[1]) < lengths[:, None]"
 SHIFT = "scores.max(axis=1, keepdims=True)"
-TOTAL = "powers.sum(axis=1, keepdims=True)"
-MIX = "(weights[:, :, None] * X).sum(axis=1)"
 
-code.mistake(
-    "padding-weighted",
-    "The padding gets weight, as `lengths` has no effect. Set its scores to −∞.",
-    {MASK: "scores"},
-)
 code.mistake(
     "masked-with-zero",
     "The padding, or its score, was set to 0. That still earns weight, as exp(0) = 1. Use −∞.",
@@ -223,28 +193,14 @@ code.mistake(
     ),
 )
 code.mistake(
-    "wrong-axis",
-    "The softmax runs across the batch. Each sequence's weights sum to 1 over its own words.",
-    {SHIFT: "scores.max(axis=0)", TOTAL: "powers.sum(axis=0)"},
-    {SHIFT: "scores.max()", TOTAL: "powers.sum()"},
-)
-code.mistake(
     "hidden-units-pooled",
     "The hidden units were averaged. They only set the weights: the summary mixes the words.",
     {"* X)": "* np.tanh(X @ W.T + b))"},
 )
 code.mistake(
-    "averaged-twice",
-    "The weighted sum was divided by a length. The weights sum to 1, so it is an average already.",
-    *each(MIX, f"{MIX} / X.shape[1]", f"{MIX} / lengths[:, None]"),
-)
-code.mistake("bias-lost", "The bias is missing from inside the tanh.", {" + b)": ")"})
-code.mistake(
     "overflow",
     "Your code is right until the scores get large. Mask with −∞ first, and then subtract each "
     "sequence's own maximum before you exponentiate.",
-    *each(SHIFT, "0", "scores.max()"),
-    {"-np.inf": "-1000"},
-    {MASK: "scores", "powers = ": "powers = is_word * "},
+    {SHIFT: "0"},
     only_when=lambda X, lengths, W, b, v: np.abs(v).max() > 100,
 )

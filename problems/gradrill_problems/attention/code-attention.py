@@ -1,19 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.attention import attention, attention_weights
 
 problem = Problem(
@@ -37,9 +25,10 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]) -> Question:
+def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]) -> CodeQuestion:
     Q, K, V = (np.array(rows, dtype=float) for rows in (queries, keys, values))
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(attention, Q, K, V, True)),
         statement=r"""
             Each of $T$ queries scores $S$ keys by a dot product **divided by** $\sqrt{d_k}$. A
             softmax over the keys turns its scores into weights, and its output is the average of
@@ -48,21 +37,16 @@ def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]
             Under a **causal mask**, query $i$ attends only to the keys $j \le i$, counting both
             from 0. Its weights on those keys still sum to 1.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `attention(Q, K, V, causal)`, returning the outputs, of shape `(T, d_v)`.
+        task=r"""
+            Write `attention(Q, K, V, causal)`, returning the outputs, of shape `(T, d_v)`.
 
-                - `Q`, `K` and `V` are float64, of shapes `(T, d_k)`, `(S, d_k)` and `(S, d_v)`.
-                  Any size can be 1.
-                - `causal` is `True` or `False`. Either way, `T` and `S` can differ.
-                - Scores can reach **2,000**, of either sign.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - You may overwrite the arguments.
-                """,
-                code.with_examples(Call(attention, Q, K, V, True)),
-            )
-        ],
+            - `Q`, `K` and `V` are float64, of shapes `(T, d_k)`, `(S, d_k)` and `(S, d_v)`.
+              Any size can be 1.
+            - `causal` is `True` or `False`. Either way, `T` and `S` can differ.
+            - Scores can reach **2,000**, of either sign.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+            - You may overwrite the arguments.
+        """,
         hints=[
             "The scores form a $T \\times S$ matrix. Along which axis must the weights sum to 1?",
             "Which score gives a weight of exactly 0? Put it in before the softmax.",
@@ -94,26 +78,19 @@ def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]
 code = Code(
     functions=[attention],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def attention(Q, K, V, causal):
             """Return one output for each query, as an array of shape (T, d_v)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def attention(Q, K, V, causal):
             scores = Q @ K.T / np.sqrt(K.shape[1])
             visible = np.tril(np.ones(scores.shape)) if causal else np.ones(scores.shape)
             scores = np.where(visible, scores, -np.inf)
             powers = np.exp(scores - scores.max(axis=1, keepdims=True))
             weights = powers / powers.sum(axis=1, keepdims=True)
             return weights @ V
-    """,
+    ''',
 )
 
 
@@ -124,8 +101,12 @@ def head(rng: Generator, T: int, S: int, d_k: int, d_v: int) -> tuple[Array, Arr
     return Q, K, V * rng.choice([-1, 1], V.shape)
 
 
+def under_a_mask(rng: Generator, *sizes: int) -> Call:
+    return Call(attention, *head(rng, *sizes), True)
+
+
 @code.cases("No mask")
-def unmasked(rng: Generator) -> Iterator[Call]:
+def unmasked(rng: Generator) -> Cases:
     for sizes in ((1, 2, 1, 1), (2, 2, 4, 1), (3, 3, 3, 3), (2, 5, 3, 4), (9, 4, 8, 2)):
         yield Call(attention, *head(rng, *sizes), False)
     Q, K, V = head(rng, 3, 4, 1, 2)
@@ -133,20 +114,18 @@ def unmasked(rng: Generator) -> Iterator[Call]:
         yield Call(attention, Q, K, scale * V, False)
 
 
-@code.cases("A causal mask")
-def masked(rng: Generator) -> Iterator[Call]:
-    for sizes in ((2, 2, 1, 1), (3, 3, 4, 2), (4, 4, 4, 4), (12, 12, 5, 3)):
-        yield Call(attention, *head(rng, *sizes), True)
-
-
-@code.cases("A causal mask that is not square")
-def oblong(rng: Generator) -> Iterator[Call]:
-    for sizes in ((1, 2, 1, 1), (2, 3, 2, 1), (3, 2, 2, 4), (4, 7, 3, 2)):
-        yield Call(attention, *head(rng, *sizes), True)
+code.case_table(
+    "A causal mask", under_a_mask, [(2, 2, 1, 1), (3, 3, 4, 2), (4, 4, 4, 4), (12, 12, 5, 3)]
+)
+code.case_table(
+    "A causal mask that is not square",
+    under_a_mask,
+    [(1, 2, 1, 1), (2, 3, 2, 1), (3, 2, 2, 4), (4, 7, 3, 2)],
+)
 
 
 @code.cases("One key, tied scores and scores of zero")
-def special(rng: Generator) -> Iterator[Call]:
+def special(rng: Generator) -> Cases:
     for causal in (False, True):
         Q, K, V = head(rng, 3, 3, 2, 2)
         yield Call(attention, Q, K[:1], V[:1], causal)
@@ -155,7 +134,7 @@ def special(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Scores in the thousands", weight=2)
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     # The first feature adds exactly its product to the score, since the scale is 2.
     for causal, by_query, by_key in (
         (False, [8, 8], [200, 200]),
@@ -173,25 +152,8 @@ SCALE = "np.sqrt(K.shape[1])"
 MASK = "np.where(visible, scores, -np.inf)"
 VISIBLE = "np.tril(np.ones(scores.shape))"
 SHIFT = "scores.max(axis=1, keepdims=True)"
-TOTAL = "powers.sum(axis=1, keepdims=True)"
 
 code.mistake("scale-lost", "The scores were not divided by √d_k.", {f" / {SCALE}": ""})
-code.mistake(
-    "wrong-scale",
-    "The scores were divided by the wrong number. It is the square root of a key's width.",
-    *each(SCALE, "K.shape[1]", "np.sqrt(V.shape[1])", "np.sqrt(len(K))", "np.sqrt(len(Q))"),
-)
-code.mistake(
-    "wrong-axis",
-    "The softmax runs over the wrong axis. Each query's weights sum to 1 over the keys.",
-    {SHIFT: "scores.max(axis=0)", TOTAL: "powers.sum(axis=0)"},
-    {SHIFT: "scores.max()", TOTAL: "powers.sum()"},
-)
-code.mistake(
-    "rows-misaligned",
-    "A number for each query was broadcast across the keys. Use `keepdims=True`.",
-    {TOTAL: "powers.sum(axis=1)"},
-)
 code.mistake(
     "masked-after-softmax",
     "The mask was applied after the softmax, so the weights no longer sum to 1, and hidden keys "
@@ -204,33 +166,14 @@ code.mistake(
     {MASK: "scores * visible"},
 )
 code.mistake(
-    "future-leaks", "`causal` has no effect: later keys still get weight.", {MASK: "scores"}
-)
-code.mistake(
-    "mask-misplaced",
-    "The mask hides the wrong keys. Query i sees the keys from 0 up to and including i.",
-    *each(
-        VISIBLE,
-        "np.triu(np.ones(scores.shape))",
-        *(f"np.tri(*scores.shape, {offset})" for offset in ("-1", "1", "len(K) - len(Q)")),
-    ),
-)
-code.mistake(
     "mask-guessed",
     "Scores of 0 were taken to be hidden, but a visible key can score 0. Mask by position.",
     {VISIBLE: "np.tril(scores)"},
 )
 code.mistake(
-    "keys-averaged",
-    "The keys were averaged. They only set the weights: it is the values that are mixed.",
-    {"weights @ V": "weights @ K"},
-)
-code.mistake(
     "overflow",
     "Your code is right until the scores get large. Mask with −∞ first, and then subtract each "
     "row's own maximum before you exponentiate.",
-    *each(SHIFT, "0", "scores.max()"),
-    {"-np.inf": "-1000"},
-    {MASK: "scores", "powers = ": "powers = visible * "},
+    {SHIFT: "0"},
     only_when=lambda Q, K, *_: np.abs(Q @ K.T).max() > 100,
 )

@@ -1,20 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Figure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Figure, Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages
 from gradrill_graders.references.recurrent import birnn_summary, rnn_states
 
 problem = Problem(
@@ -38,11 +25,12 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(words: list[float], weights: list[float], biases: list[float]) -> Question:
+def ask(words: list[float], weights: list[float], biases: list[float]) -> CodeQuestion:
     X = np.array([words]).T
     W_r, W_f, U_r, U_f = np.reshape(weights, (4, 1, 1))
     b, c = np.reshape(biases, (2, 1))
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(birnn_summary, X, W_r, W_f, b, U_r, U_f, c)),
         statement=r"""
             A bidirectional RNN reads the word vectors $x_1, \dots, x_L$ once in each direction,
             with separate parameters:
@@ -53,26 +41,21 @@ def ask(words: list[float], weights: list[float], biases: list[float]) -> Questi
             Both start from zero: $h_0 = g_{L+1} = 0$. The **summary** joins two states, one from
             each direction: those that have read the whole sequence, with the forward one first.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `birnn_summary(X, W_r, W_f, b, U_r, U_f, c)`, returning the summary, of shape
-                `(2H,)`.
+        task=r"""
+            Write `birnn_summary(X, W_r, W_f, b, U_r, U_f, c)`, returning the summary, of shape
+            `(2H,)`.
 
-                | Argument | Shape | Holds |
-                |---|---|---|
-                | `X` | `(L, d)` | The words, one in each row |
-                | `W_r`, `U_r` | `(H, H)` | The recurrent weights |
-                | `W_f`, `U_f` | `(H, d)` | The input weights |
-                | `b`, `c` | `(H,)` | The biases |
+            | Argument | Shape | Holds |
+            |---|---|---|
+            | `X` | `(L, d)` | The words, one in each row |
+            | `W_r`, `U_r` | `(H, H)` | The recurrent weights |
+            | `W_f`, `U_f` | `(H, d)` | The input weights |
+            | `b`, `c` | `(H,)` | The biases |
 
-                - All are float64, with entries between −3 and 3. Any size can be 1.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - You may overwrite the arguments.
-                """,
-                code.with_examples(Call(birnn_summary, X, W_r, W_f, b, U_r, U_f, c)),
-            )
-        ],
+            - All are float64, with entries between −3 and 3. Any size can be 1.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+            - You may overwrite the arguments.
+        """,
         hints=[
             "The backward pass is an ordinary RNN, run on the rows of `X` in reverse.",
             "Which words has $g_L$ seen? Which has $g_1$?",
@@ -110,7 +93,7 @@ def unrolled() -> Figure:
     )
 
 
-def prefixes(X: Array, *parameters: Array) -> Iterator[tuple[str, Call]]:
+def prefixes(X: Array, *parameters: Array) -> Stages:
     for t in range(1, len(X) + 1):
         yield f"the sequence cut short to `X[:{t}]`", Call(birnn_summary, X[:t], *parameters)
 
@@ -119,15 +102,7 @@ code = Code(
     functions=[birnn_summary],
     libraries=["numpy", "scipy"],
     stages=prefixes,
-    starter='''
-        import numpy as np
-
-
-        def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
-            """Return the summary, of shape (2H,), with the forward half first."""
-            ...
-    ''',
-    solution="""
+    solution='''
         import numpy as np
 
 
@@ -139,10 +114,11 @@ code = Code(
 
 
         def birnn_summary(X, W_r, W_f, b, U_r, U_f, c):
+            """Return the summary, of shape (2H,), with the forward half first."""
             forward = final_state(X, W_r, W_f, b)
             backward = final_state(X[::-1], U_r, U_f, c)
             return np.concatenate([forward, backward])
-    """,
+    ''',
 )
 
 
@@ -161,26 +137,20 @@ def network(rng: Generator, L: int, d: int, H: int) -> Call:
             return call
 
 
-@code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
-    for sizes in ((2, 1, 1), (3, 1, 1), (2, 1, 2), (3, 2, 1), (2, 2, 2)):
-        yield network(rng, *sizes)
-
-
-@code.cases("One word")
-def single(rng: Generator) -> Iterator[Call]:
-    for sizes in ((1, 1, 1), (1, 3, 1), (1, 1, 3), (1, 2, 4)):
-        yield network(rng, *sizes)
-
-
-@code.cases("Equal and unequal sizes", weight=2)
-def larger(rng: Generator) -> Iterator[Call]:
-    for sizes in ((3, 3, 3), (4, 4, 4), (5, 2, 3), (4, 6, 2), (3, 4, 8), (12, 3, 5), (40, 2, 6)):
-        yield network(rng, *sizes)
+code.case_table(
+    "Small enough to do by hand", network, [(2, 1, 1), (3, 1, 1), (2, 1, 2), (3, 2, 1), (2, 2, 2)]
+)
+code.case_table("One word", network, [(1, 1, 1), (1, 3, 1), (1, 1, 3), (1, 2, 4)])
+code.case_table(
+    "Equal and unequal sizes",
+    network,
+    [(3, 3, 3), (4, 4, 4), (5, 2, 3), (4, 6, 2), (3, 4, 8), (12, 3, 5), (40, 2, 6)],
+    weight=2,
+)
 
 
 @code.cases("Zero words, palindromes and saturated units")
-def special(rng: Generator) -> Iterator[Call]:
+def special(rng: Generator) -> Cases:
     X, *parameters = network(rng, 4, 2, 3).arguments
     for words in (X * [[1], [0], [1], [0]], X * [[0], [1], [1], [1]], X[[0, 1, 2, 1, 0]]):
         yield Call(birnn_summary, words, *parameters)
@@ -201,21 +171,6 @@ code.mistake(
     {"X[::-1]": "X[-1:]"},
 )
 code.mistake(
-    "shared-weights",
-    "The backward pass uses some of the forward parameters. It has its own `U_r`, `U_f` and `c`.",
-    *each("1], U_r, U_f, c", "1], W_r, W_f, b", "1], W_r, U_f, c", "1], U_r, U_f, b"),
-)
-code.mistake(
-    "not-reversed",
-    "The second pass reads the words from first to last. It should start from the last.",
-    {"X[::-1]": "X"},
-)
-code.mistake(
-    "wrong-axis",
-    "The features of each word were reversed. Reverse only the rows, with `X[::-1]`.",
-    *each("X[::-1]", "np.flip(X)", "X[:, ::-1]"),
-)
-code.mistake(
     "state-not-reset",
     "The backward pass starts from the forward pass's last state. It should start from zero.",
     {
@@ -225,25 +180,9 @@ code.mistake(
     },
 )
 code.mistake(
-    "off-by-one",
-    "A pass misses a word at one end. `range(L - 1, 0, -1)`, for one, stops before row 0.",
-    *each("X[::-1]", "X[:0:-1]", "X[:-1][::-1]"),
-    *each("in words", "in words[1:]", "in words[:-1]"),
-)
-code.mistake(
     "negative-zero-index",
     "The backward pass reads the first word first, as `X[-0]` is `X[0]`. The last is `X[-1]`.",
     {"X[::-1]": "X[-np.arange(len(X))]"},
-)
-code.mistake(
-    "weights-transposed",
-    "The recurrent weights act transposed. `h @ W_r` is not `W_r @ h`.",
-    {"recurrent @ h": "h @ recurrent"},
-)
-code.mistake(
-    "bias-lost",
-    "The bias is missing from inside the tanh.",
-    *each(" + bias)", ")", ") + bias"),
 )
 code.mistake(
     "activation-lost",

@@ -1,20 +1,9 @@
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages
 from gradrill_graders.references.attention import attention_weights, multihead_attention
 
 problem = Problem(
@@ -39,11 +28,12 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> Question:
+def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> CodeQuestion:
     X, Y, identity = np.array(query, dtype=float), np.array(sources, dtype=float), np.eye(2)
     W_v, W_o = scale * identity, np.tri(2)
     first, second = (attention_weights(X[:, [i]], Y[:, [i]])[0] for i in range(2))
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(multihead_attention, X, Y, identity, identity, W_v, W_o, 2)),
         statement=r"""
             The $T$ rows of $X$ attend to the $S$ rows of $Y$, all of width $d$. For self-attention,
             $Y$ is $X$. With no biases and no mask,
@@ -57,24 +47,17 @@ def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> Questio
 
             The heads' outputs are put side by side, in order, and multiplied on the right by $W_o$.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads)`, returning an array of
-                shape `(T, d)`.
+        task=r"""
+            Write `multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads)`, returning an array of
+            shape `(T, d)`.
 
-                - `X` is `(T, d)`, `Y` is `(S, d)`, and each weight matrix is `(d, d)`. All are
-                  float64. Any size can be 1.
-                - `heads` is the integer $h$, which divides $d$.
-                - Scores can reach **2,000**, of either sign.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - You may overwrite the arguments.
-                """,
-                code.with_examples(
-                    Call(multihead_attention, X, Y, identity, identity, W_v, W_o, 2)
-                ),
-            )
-        ],
+            - `X` is `(T, d)`, `Y` is `(S, d)`, and each weight matrix is `(d, d)`. All are
+              float64. Any size can be 1.
+            - `heads` is the integer $h$, which divides $d$.
+            - Scores can reach **2,000**, of either sign.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+            - You may overwrite the arguments.
+        """,
         hints=[
             "Start with a loop over the heads, slicing the columns of $Q$, $K$ and $V$.",
             "To lose the loop, remember that `reshape` never reorders entries. Which new axis "
@@ -110,7 +93,7 @@ def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> Questio
 
 def layers(
     X: Array, Y: Array, W_q: Array, W_k: Array, W_v: Array, W_o: Array, heads: int
-) -> Iterator[tuple[str, Call]]:
+) -> Stages:
     """Simpler layers, each of which brings in one more step."""
     identity, trial = np.eye(len(W_o)), partial(Call, multihead_attention, X, Y)
     yield "attention itself (tried with one head and identity weights)", trial(*[identity] * 4, 1)
@@ -123,19 +106,12 @@ code = Code(
     functions=[multihead_attention],
     libraries=["numpy", "scipy"],
     stages=layers,
-    starter='''
+    solution='''
         import numpy as np
 
 
         def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
             """Return one output for each row of X, as an array of shape (T, d)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def multihead_attention(X, Y, W_q, W_k, W_v, W_o, heads):
             T, d = X.shape
             width = d // heads
 
@@ -147,7 +123,7 @@ code = Code(
             powers = np.exp(scores - scores.max(axis=2, keepdims=True))
             outputs = powers / powers.sum(axis=2, keepdims=True) @ V
             return outputs.swapaxes(0, 1).reshape(T, d) @ W_o
-    """,
+    ''',
 )
 
 
@@ -161,20 +137,17 @@ def layer(rng: Generator, T: int, S: int, d: int, heads: int, *, itself: bool = 
             return call
 
 
-@code.cases("One head")
-def one_head(rng: Generator) -> Iterator[Call]:
-    for sizes in ((1, 2, 1), (2, 2, 2), (3, 2, 4), (2, 5, 3)):
-        yield layer(rng, *sizes, heads=1)
+code.case_table("One head", layer, [(1, 2, 1, 1), (2, 2, 2, 1), (3, 2, 4, 1), (2, 5, 3, 1)])
 
 
 @code.cases("Self-attention", weight=2)
-def self_attention(rng: Generator) -> Iterator[Call]:
+def self_attention(rng: Generator) -> Cases:
     for T, d, heads in ((2, 2, 2), (2, 4, 2), (4, 4, 2), (3, 9, 3), (5, 6, 2), (10, 16, 4)):
         yield layer(rng, T, T, d, heads, itself=True)
 
 
 @code.cases("Cross-attention", weight=2)
-def cross_attention(rng: Generator) -> Iterator[Call]:
+def cross_attention(rng: Generator) -> Cases:
     for sizes in ((2, 3, 2, 2), (3, 3, 4, 2), (5, 2, 6, 3), (4, 7, 10, 2), (3, 4, 5, 5)):
         yield layer(rng, *sizes)
     # Large rows and small weights give the usual scores, and outputs that clipping would change.
@@ -182,14 +155,13 @@ def cross_attention(rng: Generator) -> Iterator[Call]:
     yield Call(multihead_attention, 1e5 * X, 1e5 * Y, W_q / 1e5, W_k / 1e5, *rest)
 
 
-@code.cases("One query or one key")
-def single(rng: Generator) -> Iterator[Call]:
-    for sizes in ((1, 1, 1, 1), (1, 1, 4, 2), (1, 3, 6, 2), (3, 1, 6, 3)):
-        yield layer(rng, *sizes)
+code.case_table(
+    "One query or one key", layer, [(1, 1, 1, 1), (1, 1, 4, 2), (1, 3, 6, 2), (3, 1, 6, 3)]
+)
 
 
 @code.cases("Scores in the thousands")
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     # Feature 0 moves scores by about a thousand, in the first head alone.
     for shifts, signs in (([40], [1, 1, 1]), ([40, -40, 0], [1, 1, 1]), ([40, -40], [1, -1, 1])):
         X, Y, _, _, W_v, W_o, heads = layer(rng, len(shifts), 3, 4, 2).arguments
@@ -200,8 +172,6 @@ def extreme(rng: Generator) -> Iterator[Call]:
 SPLIT = "M.reshape(len(M), heads, width).swapaxes(0, 1)"
 MERGE = "outputs.swapaxes(0, 1).reshape(T, d)"
 SHIFT = "scores.max(axis=2, keepdims=True)"
-TOTAL = "powers.sum(axis=2, keepdims=True)"
-PROJECTIONS = "split(X @ W_q), split(Y @ W_k), split(Y @ W_v)"
 
 code.mistake(
     "reshape-without-transpose",
@@ -216,7 +186,6 @@ code.mistake(
     "The scores were divided by √d. A head's dot products have only d/h terms: use √d_k.",
     {"np.sqrt(width)": "np.sqrt(d)"},
 )
-code.mistake("scale-lost", "The scores were not divided by √d_k.", {" / np.sqrt(width)": ""})
 code.mistake(
     "heads-interleaved",
     "The columns were dealt out to the heads in turn. Each head takes a contiguous block.",
@@ -232,26 +201,9 @@ code.mistake(
     {"Q @ K.swapaxes(1, 2)": "(Q @ K.swapaxes(1, 2)).sum(axis=0, keepdims=True)"},
 )
 code.mistake(
-    "wrong-axis",
-    "The softmax runs over the queries or the heads. It should run over the keys.",
-    *({SHIFT: SHIFT.replace("2", axis), TOTAL: TOTAL.replace("2", axis)} for axis in "01"),
-)
-code.mistake(
-    "weights-transposed",
-    "Weights were transposed. Here they multiply on the right as they are, as in `X @ W_q`.",
-    {"@ W_o": "@ W_o.T"},
-    {PROJECTIONS: PROJECTIONS.replace(")", ".T)"), "@ W_o": "@ W_o.T"},
-)
-code.mistake(
-    "self-attention-assumed",
-    "Keys or values were made from `X`. Both come from `Y`.",
-    {PROJECTIONS: PROJECTIONS.replace("Y", "X")},
-    {"Y @ W_v": "X @ W_v"},
-)
-code.mistake(
     "overflow",
     "Your code is right until the scores get large. Before you exponentiate, subtract the "
     "maximum over the keys, for each query and head separately.",
-    *each(SHIFT, "0", "scores.max()"),
+    {SHIFT: "0"},
     only_when=lambda X, *_: np.abs(X).max() > 10,
 )

@@ -1,18 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.attention import positional_encoding
 
 problem = Problem(
@@ -33,9 +22,10 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(L: int, ratio: int) -> Question:
+def ask(L: int, ratio: int) -> CodeQuestion:
     base, t = float(ratio**2), np.linspace(0, 20, 161)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(positional_encoding, L, 4, base)),
         statement=r"""
             A transformer adds row $t$ of a fixed table $P$ to the token at position $t$. The table
             has $L$ rows and an even number $d$ of columns, in which sines and cosines alternate:
@@ -46,18 +36,13 @@ def ask(L: int, ratio: int) -> Question:
             Positions, columns and the index $i$ all **count from 0**, and angles are in radians.
             The usual base is 10000.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `positional_encoding(L, d, base)`, returning $P$, of shape `(L, d)`.
+        task=r"""
+            Write `positional_encoding(L, d, base)`, returning $P$, of shape `(L, d)`.
 
-                - `L` is an integer from 1 to 200, and `d` an even integer from 2 to 64.
-                - `base` is a float greater than 1.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(Call(positional_encoding, L, 4, base)),
-            )
-        ],
+            - `L` is an integer from 1 to 200, and `d` an even integer from 2 to 64.
+            - `base` is a float greater than 1.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "Columns $2i$ and $2i + 1$ share an angle. First build the `(L, d/2)` array of angles.",
             "A slice with a step, such as `P[:, ::2]`, can be assigned to.",
@@ -93,19 +78,12 @@ def ask(L: int, ratio: int) -> Question:
 code = Code(
     functions=[positional_encoding],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def positional_encoding(L, d, base):
             """Return the table P, of shape (L, d), with a row for each position."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def positional_encoding(L, d, base):
             t = np.arange(L)
             i = np.arange(d // 2)
             angles = t[:, None] / base ** (2 * i / d)
@@ -113,31 +91,31 @@ code = Code(
             P[:, ::2] = np.sin(angles)
             P[:, 1::2] = np.cos(angles)
             return P
-    """,
+    ''',
 )
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for L, d in ((2, 4), (3, 4), (4, 4), (2, 6), (3, 6)):
         yield Call(positional_encoding, L, d, float(rng.choice([2, 4, 5, 10]) ** (d // 2)))
 
 
 @code.cases("The usual base")
-def usual(rng: Generator) -> Iterator[Call]:
+def usual(rng: Generator) -> Cases:
     for _ in range(5):
         yield Call(positional_encoding, rng.integers(5, 60), 2 * rng.integers(2, 17), 10000.0)
     yield Call(positional_encoding, 200, 64, 10000.0)
 
 
 @code.cases("Other bases")
-def other_bases(rng: Generator) -> Iterator[Call]:
+def other_bases(rng: Generator) -> Cases:
     for base in (1.5, 7.25, 50.0, 1000.0, 500000.0):
         yield Call(positional_encoding, rng.integers(3, 30), 2 * rng.integers(2, 9), base)
 
 
 @code.cases("One position or one frequency")
-def single(rng: Generator) -> Iterator[Call]:
+def single(rng: Generator) -> Cases:
     for L, d in ((1, 2), (1, 2 * rng.integers(2, 6)), (2, 2), (rng.integers(3, 12), 2)):
         yield Call(positional_encoding, L, d, 10000.0)
 
@@ -177,16 +155,5 @@ code.mistake(
         "    P[:, 1::2] = np.cos(t[:, None] / base ** ((4 * i + 2) / d))",
     ),
 )
-code.mistake(
-    "exponent-rounded",
-    "The exponent was rounded down to 0, so every pair is the same. Divide with `/`, not `//`.",
-    {"2 * i / d": "2 * i // d"},
-)
-code.mistake(
-    "exponent-unbracketed",
-    "The division by d fell outside the exponent. `**` binds more tightly than `/`: use brackets.",
-    *each("base ** (2 * i / d)", "base ** (2 * i) / d", "(base ** (2 * i) / d)"),
-)
-code.mistake("base-ignored", "The base is always 10000. Use the argument.", {"/ base": "/ 10000"})
 
 code.equivalent("np.arange(d / 2)", "As d is even, these are the same indices, held as floats.")

@@ -1,21 +1,9 @@
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Failure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Failure, each
 from gradrill_graders.references.attention import attention, attention_weights
 from gradrill_graders.references.backward import attention_backward
 
@@ -40,12 +28,13 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(arrays: list[list[Any]]) -> Question:
+def ask(arrays: list[list[Any]]) -> CodeQuestion:
     X, W_q, W_k, W_v, upstream = map(np.array, arrays)
     Q, K, V = X[0] @ W_q, X[0] @ W_k, X[0] @ W_v
     weights = attention_weights(Q, K, causal=True)
     example = Call(run, X, W_q, W_k, W_v, upstream)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             In self-attention, a sequence $X$, with one position in each row, supplies its own
             queries, keys and values: $Q = XW_q$, $K = XW_k$ and $V = XW_v$. The output is
@@ -55,22 +44,17 @@ def ask(arrays: list[list[Any]]) -> Question:
             where the softmax runs over the keys. The **causal** mask $M$ lets each position attend
             to itself and to earlier ones: $M_{ij}$ is $0$ if $j \le i$, and $-\infty$ otherwise.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `self_attention(X, W_q, W_k, W_v)` for a batch of `B` separate sequences,
-                returning a tensor of shape `(B, T, d_v)`.
+        task=r"""
+            Write `self_attention(X, W_q, W_k, W_v)` for a batch of `B` separate sequences,
+            returning a tensor of shape `(B, T, d_v)`.
 
-                - `X` has shape `(B, T, d)`. `W_q` and `W_k` have shape `(d, d_k)`, and `W_v` has
-                  shape `(d, d_v)`. All are float64 tensors, and any size may be 1.
-                - The scaled scores may be as large as $\pm 4000$.
-                - Autograd must be able to differentiate your result with respect to all four. We
-                  compare the output and the gradients, each within 1e-4 of its largest expected
-                  magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` has shape `(B, T, d)`. `W_q` and `W_k` have shape `(d, d_k)`, and `W_v` has
+              shape `(d, d_v)`. All are float64 tensors, and any size may be 1.
+            - The scaled scores may be as large as $\pm 4000$.
+            - Autograd must be able to differentiate your result with respect to all four. We
+              compare the output and the gradients, each within 1e-4 of its largest expected
+              magnitude.
+        """,
         hints=[
             "The scores have shape `(B, T, T)`. Which two axes of `K` must be swapped to get that?",
             "Mask the scores before the softmax, so that the weights that remain still sum to 1.",
@@ -152,37 +136,30 @@ code = Code(
             dX, *dWs = torch.autograd.grad(loss, inputs, materialize_grads=True)
             return output, dX, torch.hstack(dWs)
     """,
-    starter='''
+    solution='''
         import torch
 
 
         def self_attention(X, W_q, W_k, W_v):
             """Map X, of shape (B, T, d), to a tensor of shape (B, T, d_v)."""
-            ...
-    ''',
-    solution="""
-        import torch
-
-
-        def self_attention(X, W_q, W_k, W_v):
             Q, K, V = X @ W_q, X @ W_k, X @ W_v
             T, d_k = Q.shape[1:]
             scores = Q @ K.mT / d_k**0.5
             future = torch.ones(T, T).triu(1).bool()
             weights = scores.masked_fill(future, -torch.inf).softmax(dim=-1)
             return weights @ V
-    """,
+    ''',
 )
 
 
 @code.cases("One short sequence")
-def short(rng: Generator) -> Iterator[Call]:
+def short(rng: Generator) -> Cases:
     for sizes in ((2, 1, 1, 1), (2, 2, 1, 2), (2, 1, 4, 1), (3, 2, 4, 3), (4, 3, 2, 1)):
         yield case(rng, 1, *sizes, unit=1)
 
 
 @code.cases("Batches", weight=2)
-def batches(rng: Generator) -> Iterator[Call]:
+def batches(rng: Generator) -> Cases:
     for size in (2, 3):  # with every size the same, a wrong axis raises no error
         yield case(rng, size, size, size, size, size)
     for sizes in ((2, 3, 4, 5, 6), (5, 4, 6, 3, 2), (3, 7, 5, 2, 4), (2, 20, 6, 8, 3)):
@@ -193,13 +170,13 @@ def batches(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Sizes of 1")
-def narrow(rng: Generator) -> Iterator[Call]:
+def narrow(rng: Generator) -> Cases:
     for sizes in np.where(np.eye(5), 1, [2, 4, 3, 5, 6]):
         yield case(rng, *sizes)
 
 
 @code.cases("Scores that are zero or very large")
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     X, W_q, W_k, W_v, upstream = case(rng, 2, 4, 3, 2, 3).arguments
     yield Call(run, X, 0 * W_q, W_k, W_v, upstream)
     # A constant feature adds ±800 or ±3200 to every score, which leaves the weights as they were.
@@ -228,23 +205,6 @@ def transposes_the_batch(result: Attended | Failure, expected: Attended, X: Arra
 
 
 code.mistake(
-    "future-leaks",
-    "Later positions affect earlier outputs. Every score above the diagonal must be masked.",
-    {MASKED: "scores"},
-    {"triu(1)": "triu(2)"},
-)
-code.mistake(
-    "mask-reversed",
-    "The past was hidden, and the future left in view. Row $i$ keeps the columns $j \\le i$.",
-    {"triu(1)": "tril(-1)"},
-)
-code.mistake(
-    "diagonal-masked",
-    "The diagonal was masked too. A position may attend to itself, and the first has nothing else.",
-    {"triu(1)": "triu(0)"},
-    {"triu(1)": "triu(0)", "-torch.inf": "-1e9"},
-)
-code.mistake(
     "masked-with-zero",
     "Masked scores were set to 0, but $e^0 = 1$, so the future still gets weight. Use $-\\infty$.",
     {"-torch.inf": "0"},
@@ -260,16 +220,6 @@ code.mistake(
     {"(future,": "(scores.tril() == 0,"},
 )
 code.mistake(
-    "wrong-axis",
-    "The softmax does not run over the keys. With a batch axis in front, they are the last axis.",
-    {"dim=-1": "dim=1"},
-)
-code.mistake(
-    "wrong-scale",
-    "Divide the scores by the square root of $d_k$, the length of one query.",
-    *each(" / d_k**0.5", "", " / X.shape[-1] ** 0.5", " / V.shape[-1] ** 0.5"),
-)
-code.mistake(
     "gradient-blocked",
     "The output is right, but part of it is cut off from autograd. Avoid `detach`, `.data`, NumPy "
     "and wrapping a result in `torch.tensor`.",
@@ -278,7 +228,7 @@ code.mistake(
 code.mistake(
     "batch-axis-transposed",
     "The batch axis was moved: `.T` reverses all three axes. Swap just the last two.",
-    *each("K.mT", "K.T", "K.transpose(0, 1)"),
+    {"K.mT": "K.T"},
     fits=transposes_the_batch,
 )
 code.mistake(
@@ -292,6 +242,5 @@ code.mistake(
     "Your results are wrong only for scores far from zero. Use `softmax`, which shifts them before "
     "`exp`, and mask with $-\\infty$, not with a number that a real score can reach.",
     {WEIGHTS: "scores.exp().tril() / scores.exp().tril().sum(dim=-1, keepdim=True)"},
-    {"-torch.inf": "-1000"},
     only_when=lambda X, W_q, *_: np.abs(W_q).max() > 10,
 )

@@ -1,19 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.generative import gda_posteriors
 
 problem = Problem(
@@ -37,7 +25,7 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(centre: int, gap: int, beyond: int) -> Question:
+def ask(centre: int, gap: int, beyond: int) -> CodeQuestion:
     # The squared residuals add up to 12 over six points, so the shared variance is 2.
     x, y = (
         centre + np.array([-1.0, 1, gap - 2, gap - 1, gap + 1, gap + 2]),
@@ -47,7 +35,8 @@ def ask(centre: int, gap: int, beyond: int) -> Question:
     example = Call(gda_posteriors, x[:, None], y, new[:, None])
     grid = np.linspace(centre - 4, centre + gap + 4, 81)
     curves = gda_posteriors(x[:, None], y, grid[:, None])
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             Gaussian discriminant analysis gives class $k$ a prior $\pi_k$ and the density
             $\mathcal N(\mu_k, \Sigma)$, with **one** covariance for all $K$ classes. By maximum
@@ -58,24 +47,19 @@ def ask(centre: int, gap: int, beyond: int) -> Question:
 
             Bayes' rule then gives the posterior probability of each class at a new point.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `gda_posteriors(X, y, X_new)`, which fits the model to `X` and `y`. Return an
-                array of shape `(m, K)` whose entry `[i, k]` is the posterior probability of class
-                `k` at row `i` of `X_new`.
+        task=r"""
+            Write `gda_posteriors(X, y, X_new)`, which fits the model to `X` and `y`. Return an
+            array of shape `(m, K)` whose entry `[i, k]` is the posterior probability of class
+            `k` at row `i` of `X_new`.
 
-                - `X` has shape `(n, d)` and `X_new` `(m, d)`, with $m, d \ge 1$. Both are float64,
-                  with a point in each row. You may overwrite them.
-                - `y` holds `n` integers from 0 to $K - 1$, in any order, with $K \ge 2$. Every
-                  class has at least one point, and $\Sigma$ is invertible.
-                - The features' standard deviations may be as small as $10^{-6}$.
-                - A new point may lie thousands of standard deviations from every class.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` has shape `(n, d)` and `X_new` `(m, d)`, with $m, d \ge 1$. Both are float64,
+              with a point in each row. You may overwrite them.
+            - `y` holds `n` integers from 0 to $K - 1$, in any order, with $K \ge 2$. Every
+              class has at least one point, and $\Sigma$ is invertible.
+            - The features' standard deviations may be as small as $10^{-6}$.
+            - A new point may lie thousands of standard deviations from every class.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         solution_figures=[
             plot.figure(
                 "The example's two posteriors are sigmoids, which cross nearer the rarer class.",
@@ -115,7 +99,7 @@ def ask(centre: int, gap: int, beyond: int) -> Question:
 code = Code(
     functions=[gda_posteriors],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -124,13 +108,6 @@ code = Code(
 
             X has shape (n, d), y (n,) and X_new (m, d). The labels run from 0 to K - 1.
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gda_posteriors(X, y, X_new):
             counts = np.bincount(y)
             n, K = len(X), len(counts)
             means = np.array([X[y == k].mean(axis=0) for k in range(K)])
@@ -141,7 +118,7 @@ code = Code(
             scores = np.log(counts) - distances / 2
             weights = np.exp(scores - scores.max(axis=1, keepdims=True))
             return weights / weights.sum(axis=1, keepdims=True)
-    """,
+    ''',
 )
 
 
@@ -158,7 +135,7 @@ def case(rng: Generator, counts: list[int], d: int, m: int, away: float = 0) -> 
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for x, y, new in (
         ([0, 2, 3, 5], [0, 0, 1, 1], [2]),
         ([4, 0, 6, 2, 2], [1, 0, 1, 0, 1], [2, 3]),
@@ -171,37 +148,25 @@ def small(rng: Generator) -> Iterator[Call]:
         yield Call(gda_posteriors, X, np.array([0, 0, 0, 0, 1, 1]), X[[1, 3]])
 
 
-@code.cases("Two classes")
-def two(rng: Generator) -> Iterator[Call]:
-    for counts, d, m in (
-        ([4, 4], 2, 2),
-        ([3, 6], 2, 3),
-        ([6, 5], 4, 1),
-        ([12, 4], 3, 5),
-        ([15, 45], 6, 10),
-    ):
-        yield case(rng, counts, d, m)
-
-
-@code.cases("Several classes")
-def several(rng: Generator) -> Iterator[Call]:
-    for counts, d, m in (
-        ([3, 3, 3], 2, 4),
-        ([6, 3, 4], 3, 3),
-        ([3, 8, 5, 4], 2, 6),
-        ([9] * 6, 4, 2),
-    ):
-        yield case(rng, counts, d, m)
-
-
-@code.cases("One feature, one new point, or a class of one")
-def single(rng: Generator) -> Iterator[Call]:
-    for counts, d, m in (([3, 2, 4], 1, 4), ([5, 3], 3, 1), ([1, 4], 1, 2), ([5, 1, 2], 2, 3)):
-        yield case(rng, counts, d, m)
+code.case_table(
+    "Two classes",
+    case,
+    [([4, 4], 2, 2), ([3, 6], 2, 3), ([6, 5], 4, 1), ([12, 4], 3, 5), ([15, 45], 6, 10)],
+)
+code.case_table(
+    "Several classes",
+    case,
+    [([3, 3, 3], 2, 4), ([6, 3, 4], 3, 3), ([3, 8, 5, 4], 2, 6), ([9] * 6, 4, 2)],
+)
+code.case_table(
+    "One feature, one new point, or a class of one",
+    case,
+    [([3, 2, 4], 1, 4), ([5, 3], 3, 1), ([1, 4], 1, 2), ([5, 1, 2], 2, 3)],
+)
 
 
 @code.cases("Far from every class")
-def distant(rng: Generator) -> Iterator[Call]:
+def distant(rng: Generator) -> Cases:
     for counts, d, away in (([3, 4], 1, 300), ([4, 5], 2, 500), ([4, 3, 5], 2, 9000)):
         yield case(rng, counts, d, 3, away)
     # Here the classes differ only across, and the new points lie far above and below them.
@@ -211,7 +176,7 @@ def distant(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Features in very small and very large units")
-def scaled(rng: Generator) -> Iterator[Call]:
+def scaled(rng: Generator) -> Cases:
     for counts, d, scale in (
         ([3, 4], 1, 2**-10),
         ([5, 4], 2, 2**-19),
@@ -252,11 +217,6 @@ code.mistake(
     {COVARIANCE: "np.atleast_2d(np.cov(X.T))"},
 )
 code.mistake(
-    "n-minus-one",
-    "The covariance divides by n − 1 or n − K. Maximum likelihood divides by n.",
-    *each("residuals / n", "residuals / (n - 1)", "residuals / (n - K)"),
-)
-code.mistake(
     "classes-unweighted",
     "The classes' covariances were averaged equally. A larger class counts for more.",
     {COVARIANCE: f"np.mean({OWN}, axis=0)"},
@@ -282,6 +242,6 @@ code.mistake(
     "underflow",
     "Your code goes wrong only far from the data, where the exponentials underflow or overflow. "
     "Work with logarithms, and subtract each row's largest before you exponentiate.",
-    *each(WEIGHTS, "np.exp(scores)", "np.exp(scores - scores.max())"),
+    {WEIGHTS: "np.exp(scores)"},
     only_when=is_distant,
 )

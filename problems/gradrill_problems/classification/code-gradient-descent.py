@@ -1,19 +1,9 @@
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Callback,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Callback, Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages
 from gradrill_graders.references.optimisation import Derivative, gradient_descent
 
 problem = Problem(
@@ -39,33 +29,29 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(curvatures: list[int], centre: list[int], start: list[int]) -> Question:
+def ask(curvatures: list[int], centre: list[int], start: list[int]) -> CodeQuestion:
     gradient, x0 = bowl(np.array(curvatures), np.array(centre)), np.array(start, dtype=float)
     x1, x2 = (gradient_descent(gradient.function, x0, 0.25, steps) for steps in (1, 2))
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(run, gradient, x0, 0.25, 2)),
         statement=r"""
             Gradient descent minimises a function $f$ by stepping against its gradient. With the
             step size $\eta$, one **update** is
 
             $$x \leftarrow x - \eta \nabla f(x).$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `gradient_descent(gradient, x0, rate, steps)`, returning the point that is
-                reached from `x0` after exactly `steps` updates.
+        task=r"""
+            Write `gradient_descent(gradient, x0, rate, steps)`, returning the point that is
+            reached from `x0` after exactly `steps` updates.
 
-                - `x0` is a float64 vector or matrix, and the result has its shape. The caller still
-                  needs `x0`, so you must **not** change it.
-                - `gradient(x)` takes such an array, and returns $\nabla f(x)$ as a new one.
-                - `rate` is $\eta > 0$, and `steps` is an integer from 0 to 500.
-                - Do not stop early or adapt the step, even if the gradient or the update is tiny,
-                  or the run diverges.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(Call(run, gradient, x0, 0.25, 2)),
-            )
-        ],
+            - `x0` is a float64 vector or matrix, and the result has its shape. The caller still
+              needs `x0`, so you must **not** change it.
+            - `gradient(x)` takes such an array, and returns $\nabla f(x)$ as a new one.
+            - `rate` is $\eta > 0$, and `steps` is an integer from 0 to 500.
+            - Do not stop early or adapt the step, even if the gradient or the update is tiny,
+              or the run diverges.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "The gradient changes as $x$ moves. Where does the call to `gradient` belong?",
             "`x = x0` gives the same array a second name, and `-=` changes an array in place.",
@@ -102,7 +88,7 @@ def run(gradient: Derivative, x0: Array, rate: float, steps: int) -> Run:
     return Run(gradient_descent(gradient, x0, rate, steps), x0)
 
 
-def stages(gradient: Callback, x0: Array, rate: float, steps: int) -> Iterator[tuple[str, Call]]:
+def stages(gradient: Callback, x0: Array, rate: float, steps: int) -> Stages:
     for step in range(1, min(steps, 20) + 1):
         yield f"step {step}", Call(run, gradient, x0, rate, step)
 
@@ -117,7 +103,7 @@ code = Code(
             return x, x0  # x0 must be as it was
     """,
     stages=stages,
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -126,18 +112,11 @@ code = Code(
 
             gradient(x) gives the gradient at x. Do not change x0.
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gradient_descent(gradient, x0, rate, steps):
             x = x0.copy()
             for _ in range(steps):
                 x -= rate * gradient(x)
             return x
-    """,
+    ''',
 )
 
 
@@ -149,13 +128,13 @@ def on_a_bowl(rng: Generator, shape: tuple[int, ...], rate: float, steps: int) -
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for size, steps in ((1, 1), (1, 2), (2, 1), (2, 2), (3, 3)):
         yield on_a_bowl(rng, (size,), 0.25, steps)
 
 
 @code.cases("Coupled coordinates")
-def coupled(rng: Generator) -> Iterator[Call]:
+def coupled(rng: Generator) -> Cases:
     for d, steps in ((2, 2), (3, 5), (4, 12), (6, 30)):
         factor = rng.integers(-1, 2, size=(d, d))
         A, b = factor @ factor.T + np.eye(d, dtype=int) + 1, rng.integers(1, 9, size=d)
@@ -164,20 +143,20 @@ def coupled(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Functions that are not quadratic")
-def curved(rng: Generator) -> Iterator[Call]:
+def curved(rng: Generator) -> Cases:
     for slope, steps in (("x**3 - x", 4), ("np.sin(3 * x)", 7), ("np.tanh(x - 5)", 15)):
         x0 = np.round(rng.uniform(1.3, 2, size=3), 2)
         yield Call(run, Callback(f"lambda x: {slope}"), x0, 0.1, steps)
 
 
 @code.cases("Matrices, and no steps at all")
-def shapes(rng: Generator) -> Iterator[Call]:
+def shapes(rng: Generator) -> Cases:
     for shape, steps in (((2,), 0), ((2, 2), 0), ((3, 1), 2), ((2, 3), 4)):
         yield on_a_bowl(rng, shape, 0.125, steps)
 
 
 @code.cases("Long, flat and diverging runs")
-def awkward(rng: Generator) -> Iterator[Call]:
+def awkward(rng: Generator) -> Cases:
     yield on_a_bowl(rng, (2,), 0.001, 500)
     yield on_a_bowl(rng, (2,), 5.0, 9)  # each step is at least four times the last
     x0 = rng.integers(4, 9, size=2).astype(float)
@@ -194,21 +173,10 @@ code.mistake(
     "`x0` was changed. `-=` works in place, so copy `x0` first, or write `x = x - ...`.",
     {"x0.copy()": "x0"},
 )
-code.mistake("ascent", "The steps go uphill. Subtract the gradient.", {"x -=": "x +="})
 code.mistake(
     "stale-gradient",
     "Every update uses the gradient at the start. Work it out again at each new point.",
-    {"gradient(x)": "gradient(x0)"},
-)
-code.mistake(
-    "restarted",
-    "Every update begins again from `x0`. Each should begin where the last one ended.",
-    {UPDATE: "x = x0 - rate * gradient(x)"},
-)
-code.mistake(
-    "one-step",
-    "Only one update takes effect. Is `return` inside the loop, or the new point not kept?",
-    {"range(steps)": "range(min(steps, 1))"},
+    {"* gradient(x)": "* gradient(x0)"},
 )
 code.mistake(
     "stopped-early",
@@ -220,16 +188,4 @@ code.mistake(
     "sequential-update",
     "The coordinates move one at a time, so later ones see a changed x. Move them all at once.",
     {UPDATE: "for j in range(len(x)): x[j] -= rate * gradient(x)[j]"},
-)
-code.mistake(
-    "path-returned",
-    "Every iterate was returned. Return only the last.",
-    *(
-        {
-            "x0.copy()": f"x0.copy(); path = {start}",
-            UPDATE: f"{UPDATE}; path.append(x.copy())",
-            "return x": "return path",
-        }
-        for start in ("[x0]", "[]")
-    ),
 )

@@ -1,17 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.logistic import logistic_loss_and_gradient, sigmoid
 
 problem = Problem(
@@ -35,32 +25,28 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> Question:
+def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> CodeQuestion:
     X, y, w = np.array(points, dtype=float), np.array(labels), np.array(weights)
     example, z = Call(logistic_loss_and_gradient, X, y, w), X @ w
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             Logistic regression with no bias gives the point $x_i$ the **logit** $z_i = w^\top x_i$,
             and the probability $p_i = 1/(1 + e^{-z_i})$ of being in class 1. Its loss is the sum
 
             $$J(w) = -\sum_{i=1}^n \bigl[ y_i \ln p_i + (1 - y_i) \ln(1 - p_i) \bigr].$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `logistic_loss_and_gradient(X, y, w)`, returning `(loss, gradient)`: the
-                number $J(w)$, and $\nabla_w J$ as an array of shape `(d,)`.
+        task=r"""
+            Write `logistic_loss_and_gradient(X, y, w)`, returning `(loss, gradient)`: the
+            number $J(w)$, and $\nabla_w J$ as an array of shape `(d,)`.
 
-                - `X` has shape `(n, d)`, with a point in each row, and `w` has shape `(d,)`. Both
-                  are float64, and $n, d \ge 1$. You may overwrite them.
-                - `y` holds `n` integers, each 0 or 1. They may all be the same.
-                - Logits reach $\pm 1000$, even for points that are misclassified. The loss is still
-                  finite there, and must not be clipped.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` has shape `(n, d)`, with a point in each row, and `w` has shape `(d,)`. Both
+              are float64, and $n, d \ge 1$. You may overwrite them.
+            - `y` holds `n` integers, each 0 or 1. They may all be the same.
+            - Logits reach $\pm 1000$, even for points that are misclassified. The loss is still
+              finite there, and must not be clipped.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "In float64, $p$ is exactly 1 once $z$ passes about 37. Write one point's loss in "
             "terms of $z$, without forming $p$.",
@@ -89,7 +75,7 @@ def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> Que
 code = Code(
     functions=[logistic_loss_and_gradient],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -98,18 +84,11 @@ code = Code(
 
             X has shape (n, d), y (n,) and w (d,). The labels are 0 or 1.
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def logistic_loss_and_gradient(X, y, w):
             z = X @ w
             losses = np.logaddexp(0, z) - y * z
             p = np.exp(-np.logaddexp(0, -z))
             return losses.sum(), X.T @ (p - y)
-    """,
+    ''',
 )
 
 
@@ -133,7 +112,7 @@ def case(rng: Generator, n: int, d: int, reach: float = 0, label: int | None = N
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     X = rng.permutation([[1.0, 2.0], [3.0, -1.0]])
     yield Call(logistic_loss_and_gradient, X, np.array([1, 0]), np.zeros(2))
     for n, d in ((2, 1), (2, 2), (3, 2)):
@@ -141,7 +120,7 @@ def small(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Tall, wide and square data", weight=2)
-def ordinary(rng: Generator) -> Iterator[Call]:
+def ordinary(rng: Generator) -> Cases:
     for n, d in ((4, 4), (3, 6), (8, 3), (20, 5), (150, 4)):
         yield case(rng, n, d)
     X, y, w = case(rng, 5, 3).arguments
@@ -150,13 +129,13 @@ def ordinary(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("One point, one feature or one class")
-def single(rng: Generator) -> Iterator[Call]:
+def single(rng: Generator) -> Cases:
     for n, d, label in ((1, 1, 1), (1, 3, 0), (6, 1, None), (5, 2, 0), (4, 3, 1)):
         yield case(rng, n, d, label=label)
 
 
 @code.cases("Extreme logits", weight=2)
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     for n, d, reach in ((1, 1, 50), (1, 1, -1000), (2, 1, 1000), (4, 2, -60), (9, 3, 1000)):
         yield case(rng, n, d, reach)
     # Two points are right with certainty and cost nothing, unless 0 × ln 0 is worked out.
@@ -165,33 +144,10 @@ def extreme(rng: Generator) -> Iterator[Call]:
     yield Call(logistic_loss_and_gradient, X, np.array([0, 1, 1]), np.ones(1))  # both are wrong
 
 
-def is_extreme(X: Array, y: Array, w: Array) -> bool:
-    return bool(np.abs(X @ w).max() > 30)
-
-
 LOSSES = "np.logaddexp(0, z) - y * z"
 GRADIENT = "X.T @ (p - y)"
 
 
-def from_probabilities(p: str, guard: str = "0") -> dict[str, str]:
-    logs = f"-y * np.log(q + {guard}) - (1 - y) * np.log(1 - q + {guard})"
-    return {f"losses = {LOSSES}": f"q = {p}; losses = {logs}"}
-
-
-code.mistake(
-    "mean-for-sum",
-    "A result was averaged over the points. The loss is a sum, and so is its gradient.",
-    {"losses.sum()": "losses.mean()", GRADIENT: f"{GRADIENT} / len(y)"},
-    {"losses.sum()": "losses.mean()"},
-    {GRADIENT: f"{GRADIENT} / len(y)"},
-)
-code.mistake(
-    "loss-sign",
-    "A result belongs to the log-likelihood. The loss is its negative.",
-    {"losses.sum()": "-losses.sum()", "p - y": "y - p"},
-    {"losses.sum()": "-losses.sum()"},
-    {"p - y": "y - p"},
-)
 code.mistake(
     "extra-sigmoid-slope",
     "The gradient has a factor of p(1 − p), which should cancel against the logarithms' slopes.",
@@ -209,18 +165,9 @@ code.mistake(
     {LOSSES: "np.logaddexp(0, -y * z)", GRADIENT: "-X.T @ (y / (1 + np.exp(y * z)))"},
 )
 code.mistake(
-    "softplus-truncated",
-    "ln(1 + exp(z)) was replaced by max(z, 0). That is close only when z is far from 0.",
-    {"np.logaddexp(0, z)": "np.maximum(z, 0)"},
-)
-code.mistake(
     "log-of-zero",
     "Your code goes wrong only for extreme logits, where exp overflows or p rounds to 0 or 1. "
     "Clipping or adding a small number caps the loss, so compute it from the logit instead.",
-    from_probabilities("1 / (1 + np.exp(-z))"),
-    from_probabilities("1 / (1 + np.exp(-z))", guard="1e-12"),
-    from_probabilities("np.clip(1 / (1 + np.exp(-z)), 1e-15, 1 - 1e-15)"),
     {"np.logaddexp(0, z)": "np.log1p(np.exp(z))"},
-    {"np.exp(-np.logaddexp(0, -z))": "np.exp(z) / (1 + np.exp(z))"},
-    only_when=is_extreme,
+    only_when=lambda X, y, w: np.abs(X @ w).max() > 30,
 )

@@ -1,18 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages, each
 from gradrill_graders.references.logistic import (
     log_likelihood_gradient,
     log_likelihood_hessian,
@@ -42,10 +31,11 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], labels: list[int], lam: float) -> Question:
+def ask(points: list[list[int]], labels: list[int], lam: float) -> CodeQuestion:
     X, y, w0 = np.array(points, dtype=float), np.array(labels), np.zeros(2)
     example = Call(newton_logistic, X, y, w0, lam, 1)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             Logistic regression with no bias gives the point $x_i$ the probability
             $p_i = 1/(1 + e^{-w^\top x_i})$ of being in class 1. Training **minimises**
@@ -56,24 +46,19 @@ def ask(points: list[list[int]], labels: list[int], lam: float) -> Question:
             A step of Newton's method moves $w$ to the minimum of the second-order Taylor expansion
             of $J$ about $w$. This exercise is reconstructed from the paper's published solutions.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `newton_logistic(X, y, w0, lam, steps)`, returning the weights after exactly
-                `steps` Newton steps from `w0`, as an array of shape `(d,)`.
+        task=r"""
+            Write `newton_logistic(X, y, w0, lam, steps)`, returning the weights after exactly
+            `steps` Newton steps from `w0`, as an array of shape `(d,)`.
 
-                - `X` has shape `(n, d)`, with a point in each row, and `w0` has shape `(d,)`. Both
-                  are float64, and $n, d \ge 1$. You may overwrite them.
-                - `y` holds `n` integers, each 0 or 1. The classes may be separable, features may
-                  be repeated, and $d$ may exceed $n$.
-                - `lam` is $\lambda > 0$, and `steps` is an integer from 0 to 20.
-                - Take full steps, with no line search, even if one overshoots. No logit will
-                  exceed 100 in magnitude.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` has shape `(n, d)`, with a point in each row, and `w0` has shape `(d,)`. Both
+              are float64, and $n, d \ge 1$. You may overwrite them.
+            - `y` holds `n` integers, each 0 or 1. The classes may be separable, features may
+              be repeated, and $d$ may exceed $n$.
+            - `lam` is $\lambda > 0$, and `steps` is an integer from 0 to 20.
+            - Take full steps, with no line search, even if one overshoots. No logit will
+              exceed 100 in magnitude.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             r"Find the gradient and the Hessian of $J$ on paper. What does $\lambda \|w\|^2$ add "
             "to each?",
@@ -102,7 +87,7 @@ def ask(points: list[list[int]], labels: list[int], lam: float) -> Question:
     )
 
 
-def stages(X: Array, y: Array, w0: Array, lam: float, steps: int) -> Iterator[tuple[str, Call]]:
+def stages(X: Array, y: Array, w0: Array, lam: float, steps: int) -> Stages:
     for step in range(1, steps + 1):
         yield f"step {step}", Call(newton_logistic, X, y, w0, lam, step)
 
@@ -111,7 +96,7 @@ code = Code(
     functions=[newton_logistic],
     libraries=["numpy", "scipy"],
     stages=stages,
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -120,13 +105,6 @@ code = Code(
 
             X has shape (n, d), y (n,) and w0 (d,). The labels are 0 or 1, and lam > 0.
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def newton_logistic(X, y, w0, lam, steps):
             n, d = X.shape
             w = w0
             for _ in range(steps):
@@ -136,7 +114,7 @@ code = Code(
                 hessian = (X.T * r) @ X + 2 * lam * np.eye(d)
                 w = w - np.linalg.solve(hessian, gradient)
             return w
-    """,
+    ''',
 )
 
 
@@ -157,7 +135,7 @@ def case(rng: Generator, n: int, d: int, steps: int, kind: str = "") -> Call:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     X = np.array([[2.0], [rng.choice([-4, -2, 4])]])
     yield Call(newton_logistic, X, np.array([1, 0]), np.zeros(1), 0.5, 1)
     for n, d, steps in ((3, 1, 1), (3, 2, 1), (2, 2, 2)):
@@ -165,7 +143,7 @@ def small(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("A few steps from a given start", weight=2)
-def started(rng: Generator) -> Iterator[Call]:
+def started(rng: Generator) -> Cases:
     for n, d, steps in ((3, 2, 0), (5, 2, 2), (4, 4, 2), (8, 3, 3), (20, 5, 1), (60, 4, 2)):
         yield case(rng, n, d, steps)
     # The same run in other units: features that are not whole, and then large gradients.
@@ -175,20 +153,21 @@ def started(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("To convergence")
-def converged(rng: Generator) -> Iterator[Call]:
+def converged(rng: Generator) -> Cases:
     for n, d, steps, kind in ((12, 2, 8, ""), (40, 5, 20, ""), (6, 2, 4, "separable")):
         yield case(rng, n, d, steps, kind)
     yield case(rng, 15, 3, 12, "separable")
 
 
-@code.cases("Data that need the penalty")
-def degenerate(rng: Generator) -> Iterator[Call]:
-    for n, d, steps, kind in ((1, 1, 2, ""), (1, 3, 2, ""), (3, 6, 3, ""), (7, 3, 2, "repeated")):
-        yield case(rng, n, d, steps, kind)
+code.case_table(
+    "Data that need the penalty",
+    case,
+    [(1, 1, 2, ""), (1, 3, 2, ""), (3, 6, 3, ""), (7, 3, 2, "repeated")],
+)
 
 
 @code.cases("A start from which the step overshoots")
-def overshooting(rng: Generator) -> Iterator[Call]:
+def overshooting(rng: Generator) -> Cases:
     # From the last start the sigmoid is flat, and the penalty gives all of the curvature.
     for distances, steps in (([3.5, 4], 1), ([3.5, 4], 2), ([80.0, 90.0], 1)):
         w0 = rng.choice([-1, 1]) * rng.choice(distances, 1)
@@ -197,35 +176,9 @@ def overshooting(rng: Generator) -> Iterator[Call]:
         yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
 
 
-PULL, RIDGE = " + 2 * lam * w", " + 2 * lam * np.eye(d)"
+RIDGE = " + 2 * lam * np.eye(d)"
 CURVATURE = "r = p * (1 - p)"
 
-code.mistake(
-    "newton-sign",
-    "The step goes the wrong way. Subtract H⁻¹g, with both taken from the loss that is minimised.",
-    {"w - np": "w + np"},
-    {"p - y": "y - p"},
-)
-code.mistake(
-    "penalty-sign",
-    "The penalty and the likelihood have opposite signs. The loss adds λ‖w‖² to the negative "
-    "log-likelihood, in the gradient and in the Hessian.",
-    {PULL: " - 2 * lam * w", RIDGE: " - 2 * lam * np.eye(d)"},
-    {PULL: " - 2 * lam * w"},
-)
-code.mistake(
-    "two-lost",
-    "Differentiating λ‖w‖² gives a 2, in both the gradient and the Hessian.",
-    {PULL: " + lam * w", RIDGE: " + lam * np.eye(d)"},
-    {PULL: " + lam * w"},
-    {RIDGE: " + lam * np.eye(d)"},
-)
-code.mistake(
-    "penalty-lost",
-    "The penalty is missing from the gradient or from the Hessian. It belongs in both.",
-    {PULL: ""},
-    {RIDGE: ""},
-)
 code.mistake(
     "missing-identity",
     "2λ was added to every entry of the Hessian. It belongs on the diagonal alone.",
@@ -247,9 +200,3 @@ code.mistake(
     "The weights p(1 − p) were kept away from 0. The penalty already makes the Hessian invertible.",
     *each(CURVATURE, *(f"r = np.maximum(p * (1 - p), 1e-{k})" for k in (4, 5, 6))),
 )
-code.mistake(
-    "mean-for-sum",
-    "The likelihood's terms were averaged. They are summed, which matters beside the penalty.",
-    {"(p - y)": "(p - y) / n", "* r) @ X": "* r) @ X / n"},
-)
-code.mistake("start-ignored", "The run starts from zero, not from `w0`.", {"w = w0": "w = 0 * w0"})

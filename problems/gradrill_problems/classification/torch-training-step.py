@@ -1,19 +1,9 @@
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Failure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Failure, Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages
 from gradrill_graders.references.softmax import softmax_cross_entropy
 
 problem = Problem(
@@ -35,33 +25,29 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], labels: list[int], steps: int) -> Question:
+def ask(points: list[list[int]], labels: list[int], steps: int) -> CodeQuestion:
     X, y, W = np.array(points, dtype=float), np.array(labels), np.zeros((2, 2))
     example = Call(run, W, np.array([1.0, 1.0]), X, y, steps, 0.1, 0.0, "mean")
     gradient = softmax_cross_entropy(X @ W.T, y).gradient.T @ X
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement="""
             PyTorch splits training among three objects. The **model** maps inputs to logits, the
             **loss function** compares logits with labels, and the **optimiser** changes the model's
             parameters, using the gradients that are stored with them. You write the loop that
             makes them work together.
         """,
-        parts=[
-            Part(
-                """
-                Write `train(model, loss_fn, optimiser, X, y, steps)`. It makes `steps` updates to
-                `model`, each from the gradient of the loss on the whole batch at the parameters of
-                that moment. It returns a list of `steps` numbers: the loss **before** each update.
+        task="""
+            Write `train(model, loss_fn, optimiser, X, y, steps)`. It makes `steps` updates to
+            `model`, each from the gradient of the loss on the whole batch at the parameters of
+            that moment. It returns a list of `steps` numbers: the loss **before** each update.
 
-                - `X` is a float32 tensor of shape `(n, d)`, and `y` holds `n` integer labels.
-                - `loss_fn` is a `torch.nn.CrossEntropyLoss`, and `optimiser` already holds the
-                  model's parameters. Their settings vary, so use the objects that you are given.
-                - `steps` is at least 1. The model has no stored gradients when you receive it.
-                - Each result must be within 1e-4 of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` is a float32 tensor of shape `(n, d)`, and `y` holds `n` integer labels.
+            - `loss_fn` is a `torch.nn.CrossEntropyLoss`, and `optimiser` already holds the
+              model's parameters. Their settings vary, so use the objects that you are given.
+            - `steps` is at least 1. The model has no stored gradients when you receive it.
+            - Each result must be within 1e-4 of its largest expected magnitude.
+        """,
         hints=[
             "Which call fills each parameter's `.grad`, and which call reads it?",
             "If only your first step is right, ask what is left over from it.",
@@ -104,7 +90,7 @@ def run(
     return Trained(np.array(losses), theta[:, :-1], theta[:, -1])
 
 
-def step_by_step(*arguments: Any) -> Iterator[tuple[str, Call]]:
+def step_by_step(*arguments: Any) -> Stages:
     for step in range(1, arguments[4] + 1):
         yield f"step {step}", Call(run, *arguments[:4], step, *arguments[5:])
 
@@ -165,32 +151,32 @@ def case(
 
 
 @code.cases("One step")
-def one_step(rng: Generator) -> Iterator[Call]:
+def one_step(rng: Generator) -> Cases:
     for sizes in ((1, 1, 2), (2, 1, 2), (2, 2, 2), (3, 2, 4), (6, 4, 3)):
         yield case(rng, sizes, 1)
 
 
 @code.cases("Several steps", weight=2)
-def several(rng: Generator) -> Iterator[Call]:
+def several(rng: Generator) -> Cases:
     for sizes, steps in (((1, 1, 2), 2), ((2, 2, 2), 3), ((4, 1, 3), 4), ((5, 3, 3), 6)):
         yield case(rng, sizes, steps)
     yield case(rng, (40, 5, 4), 25)
 
 
 @code.cases("An optimiser with momentum")
-def with_momentum(rng: Generator) -> Iterator[Call]:
+def with_momentum(rng: Generator) -> Cases:
     for n, steps, momentum in ((2, 2, 0.5), (3, 3, 0.9), (5, 5, 0.5), (8, 6, 0.9), (20, 12, 0.8)):
         yield case(rng, (n, 2, 3), steps, momentum)
 
 
 @code.cases("A loss that is summed")
-def summed(rng: Generator) -> Iterator[Call]:
+def summed(rng: Generator) -> Cases:
     for n, steps, momentum in ((2, 1, 0), (2, 3, 0), (4, 2, 0), (5, 4, 0.5), (10, 8, 0.9)):
         yield case(rng, (n, 3, 2), steps, momentum, "sum")
 
 
 @code.cases("Steep, flat and very large losses")
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     # Large features and small weights give the usual logits, and a gradient of 2,500 or more.
     W, b, X, y, steps, lr, *settings = case(rng, (1, 2, 3), 2).arguments
     yield Call(run, W / 1e4, b, 1e4 * X, y, steps, lr / 1e8, *settings)
@@ -220,12 +206,6 @@ code.mistake(
     "The loss was given probabilities. `CrossEntropyLoss` takes logits and applies the softmax "
     "itself, so it was applied twice.",
     {LOSS: "loss_fn(model(X).softmax(dim=1), y)"},
-)
-code.mistake(
-    "no-update",
-    "The parameters never moved. Call `backward` and then `step`, with their brackets, and do not "
-    "clear the gradients between the two.",
-    {STEP: "pass"},
 )
 code.mistake(
     "stale-gradient",

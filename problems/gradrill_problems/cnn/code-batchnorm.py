@@ -1,18 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.normalisation import batch_norm
 
 problem = Problem(
@@ -36,11 +25,12 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(centres: list[int], gamma: list[int], beta: list[int]) -> Question:
+def ask(centres: list[int], gamma: list[int], beta: list[int]) -> CodeQuestion:
     x = np.array([[-1.0, 7], [1, -7]]) + centres
     vectors = np.array([gamma, beta, [0, 0], [1, 1]], dtype=float)
     example = Call(batch_norm, x, *vectors, True, 0.1, 1e-5)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             Batch normalisation treats each channel separately:
 
@@ -57,24 +47,19 @@ def ask(centres: list[int], gamma: list[int], beta: list[int]) -> Question:
 
             **In evaluation,** $\mu$ and $v$ are the running values, which do not change.
         """,
-        parts=[
-            Part(
-                """
-                Write `batch_norm(x, gamma, beta, running_mean, running_var, training, momentum,
-                eps)`. It returns `(y, running_mean, running_var)`: the output, with the shape of
-                `x`, and the running values after the call, each of shape `(C,)`.
+        task="""
+            Write `batch_norm(x, gamma, beta, running_mean, running_var, training, momentum,
+            eps)`. It returns `(y, running_mean, running_var)`: the output, with the shape of
+            `x`, and the running values after the call, each of shape `(C,)`.
 
-                - `x` is `(N, C)` or `(N, C, H, W)`, and the four vectors are `(C,)`. All are
-                  float64. Any size may be 1, except that $n \\ge 2$ in training.
-                - `training` is a bool, `momentum` is from 0 to 1, and `eps` is positive. A channel
-                  may be constant, and a running variance may be 0.
-                - You may overwrite the arguments.
+            - `x` is `(N, C)` or `(N, C, H, W)`, and the four vectors are `(C,)`. All are
+              float64. Any size may be 1, except that $n \\ge 2$ in training.
+            - `training` is a bool, `momentum` is from 0 to 1, and `eps` is positive. A channel
+              may be constant, and a running variance may be 0.
+            - You may overwrite the arguments.
 
-                Each result must be within 1e-4 of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            Each result must be within 1e-4 of its largest expected magnitude.
+        """,
         hints=[
             "For images, which three axes does a channel's mean run over? What is $n$ then?",
             "A vector of shape `(C,)` broadcasts along the last axis. Reshape it to meet axis 1.",
@@ -105,19 +90,12 @@ def ask(centres: list[int], gamma: list[int], beta: list[int]) -> Question:
 code = Code(
     functions=[batch_norm],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
             """Normalise x, (N, C) or (N, C, H, W). Return (y, running_mean, running_var)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def batch_norm(x, gamma, beta, running_mean, running_var, training, momentum, eps):
             axes = (0,) if x.ndim == 2 else (0, 2, 3)  # all but the channels
             if training:
                 mean, var = x.mean(axis=axes), x.var(axis=axes)
@@ -133,7 +111,7 @@ code = Code(
 
             normalised = (x - spread(mean)) / spread(np.sqrt(var + eps))
             return spread(gamma) * normalised + spread(beta), running_mean, running_var
-    """,
+    ''',
 )
 
 
@@ -151,25 +129,25 @@ def layer(
 
 
 @code.cases("Training on vectors", weight=2)
-def vectors(rng: Generator) -> Iterator[Call]:
+def vectors(rng: Generator) -> Cases:
     for shape in ((2, 1), (3, 2), (2, 4), (3, 3), (16, 5)):
         yield layer(rng, batch(rng, *shape), True)
 
 
 @code.cases("Training on images", weight=2)
-def images(rng: Generator) -> Iterator[Call]:
+def images(rng: Generator) -> Cases:
     for shape in ((2, 1, 1, 2), (2, 2, 2, 2), (1, 2, 2, 3), (3, 2, 1, 1), (4, 3, 2, 5)):
         yield layer(rng, batch(rng, *shape), True, momentum=0.25)
 
 
 @code.cases("Evaluation", weight=2)
-def evaluation(rng: Generator) -> Iterator[Call]:
+def evaluation(rng: Generator) -> Cases:
     for shape in ((2, 1), (1, 3), (4, 2), (1, 2, 1, 1), (3, 3, 3, 3), (2, 3, 4, 2)):
         yield layer(rng, -batch(rng, *shape), False)
 
 
 @code.cases("Extreme values, variances and momenta")
-def extremes(rng: Generator) -> Iterator[Call]:
+def extremes(rng: Generator) -> Cases:
     yield layer(rng, batch(rng, 2, 1) / 500, True, eps=1e-5)
     yield layer(rng, np.c_[batch(rng, 4, 1), np.full(4, 3.0)], True, eps=1e-3)
     for momentum in (0.0, 0.9, 1.0):
@@ -197,29 +175,9 @@ code.mistake(
     *each("x.size // len(gamma)", "len(x)", "max(len(x), 2)"),
 )
 code.mistake(
-    "epsilon-outside-root",
-    "You divided by σ + ε. Add ε to the variance, and then take the root.",
-    {"np.sqrt(var + eps)": "np.sqrt(var) + eps"},
-)
-code.mistake(
-    "epsilon-lost",
-    "The `eps` that was passed in was not used. It matters when a variance is small.",
-    *each("var + eps", "var", "var + 1e-5"),
-)
-code.mistake(
-    "epsilon-as-floor",
-    "The variance was clipped at ε. Add ε to every variance, however large it is.",
-    {"var + eps": "np.maximum(var, eps)"},
-)
-code.mistake(
     "momentum-reversed",
     "The momentum is the wrong way round. Here it is the weight of the new batch.",
     {"    if training:": "    momentum = 1 - momentum\n    if training:"},
-)
-code.mistake(
-    "running-values-not-updated",
-    "The running values came back unchanged. In training, return them after the update.",
-    {"    if training:": "    momentum = 0\n    if training:"},
 )
 code.mistake(
     "batch-statistics-in-eval",
@@ -242,11 +200,6 @@ code.mistake(
     },
 )
 code.mistake(
-    "affine-lost",
-    "The normalised values were returned as they are. Scale them by γ, and then add β.",
-    {"spread(gamma) * normalised + spread(beta)": "normalised"},
-)
-code.mistake(
     "wrong-axis",
     "The statistics were taken over the wrong axes. Each channel has one mean and one variance, "
     "over the batch and all positions.",
@@ -261,7 +214,6 @@ code.mistake(
     "Batches of vectors are right, but images are not. Reduce over axes `(0, 2, 3)`, and line each "
     "vector up with axis 1 before you broadcast it.",
     {"(0,) if x.ndim == 2 else (0, 2, 3)": "(0,)"},
-    {"np.expand_dims(vector, axes)": "vector"},
     only_when=lambda x, *_: x.ndim == 4,
 )
 

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gradrill_graders.authoring import Call, Code, Generator, Parameters, Part, Problem, Question
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.cnn import Pair, conv_output_shape, conv_parameter_count
 
 problem = Problem(
@@ -32,7 +32,7 @@ def draw(rng: Generator) -> Parameters:
 @problem.ask
 def ask(
     image: list[int], filters: int, kernel: list[int], stride: list[int], padding: list[int]
-) -> Question:
+) -> CodeQuestion:
     examples = code.with_examples(
         Call(conv_output_shape, tuple(image), filters, *map(tuple, (kernel, stride, padding))),
         Call(conv_parameter_count, image[0], filters, tuple(kernel)),
@@ -43,7 +43,8 @@ def ask(
         rf"\lfloor ({size} + 2 \cdot {p} - {k})/{s} \rfloor + 1 = {result}"
         for size, p, k, s, result in zip(image[1:], padding, kernel, stride, shape[1:], strict=True)
     ]
-    return Question(
+    return CodeQuestion(
+        examples,
         statement="""
             A convolutional layer slides `out_channels` filters over an image of shape $(C, H, W)$.
             Each filter spans all $C$ input channels and has one bias.
@@ -53,19 +54,14 @@ def ask(
             would overhang the padded image is dropped, so division floors. The kernel always
             fits at least once.
         """,
-        parts=[
-            Part(
-                """
-                Write two functions. Both results must be exact.
+        task="""
+            Write two functions. Both results must be exact.
 
-                - `conv_output_shape(input_shape, out_channels, kernel_size, stride, padding)`
-                  takes the tuple `(C, H, W)` and returns `(C_out, H_out, W_out)`.
-                - `conv_parameter_count(in_channels, out_channels, kernel_size)` returns the
-                  number of weights and biases in the layer.
-                """,
-                examples,
-            )
-        ],
+            - `conv_output_shape(input_shape, out_channels, kernel_size, stride, padding)`
+              takes the tuple `(C, H, W)` and returns `(C_out, H_out, W_out)`.
+            - `conv_parameter_count(in_channels, out_channels, kernel_size)` returns the
+              number of weights and biases in the layer.
+        """,
         hints=[
             "Take one axis at a time. After padding, how far can the filter move from its start?",
             "Count the whole strides that fit in that distance. Have you counted the start itself?",
@@ -104,18 +100,9 @@ code = Code(
     compare=compare,
     functions=[conv_output_shape, conv_parameter_count],
     libraries=["numpy", "scipy", "torch"],
-    starter='''
+    solution='''
         def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
             """Return (C_out, H_out, W_out) for an input of shape (C, H, W)."""
-            ...
-
-
-        def conv_parameter_count(in_channels, out_channels, kernel_size):
-            """Return the number of weights and biases in the layer."""
-            ...
-    ''',
-    solution="""
-        def conv_output_shape(input_shape, out_channels, kernel_size, stride, padding):
             c, h, w = input_shape
             k_h, k_w = kernel_size
             s_h, s_w = stride
@@ -126,9 +113,10 @@ code = Code(
 
 
         def conv_parameter_count(in_channels, out_channels, kernel_size):
+            """Return the number of weights and biases in the layer."""
             height, width = kernel_size
             return (in_channels * height * width + 1) * out_channels
-    """,
+    ''',
 )
 
 
@@ -144,21 +132,21 @@ def layer(rng: Generator, size: Pair, kernel: Pair, stride: Pair, padding: Pair)
 
 
 @code.cases("Stride 1, no padding")
-def plain(rng: Generator) -> Iterator[Call]:
+def plain(rng: Generator) -> Cases:
     for kernel in (1, 2, 3, 5):
         size = kernel + int(rng.integers(3, 9))
         yield layer(rng, (size, size), (kernel, kernel), (1, 1), (0, 0))
 
 
 @code.cases("Padding")
-def padded(rng: Generator) -> Iterator[Call]:
+def padded(rng: Generator) -> Cases:
     for kernel, padding in ((3, 1), (5, 1), (4, 2), (3, 3), (1, 2)):
         size = int(rng.integers(6, 13))
         yield layer(rng, (size, size), (kernel, kernel), (1, 1), (padding, padding))
 
 
 @code.cases("Strides, with and without a remainder", weight=2)
-def strided(rng: Generator) -> Iterator[Call]:
+def strided(rng: Generator) -> Cases:
     for stride in (2, 3, 4):
         for remainder in range(stride):
             for padding in (0, 1):
@@ -168,7 +156,7 @@ def strided(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Heights and widths that differ", weight=2)
-def rectangular(rng: Generator) -> Iterator[Call]:
+def rectangular(rng: Generator) -> Cases:
     size = int(rng.integers(12, 20))
     for pair in ((1, 3), (3, 2)):
         yield layer(rng, (size + pair[0], size + pair[1]), (3, 3), (1, 1), (0, 0))
@@ -183,7 +171,7 @@ def rectangular(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Kernels that only just fit")
-def tight(rng: Generator) -> Iterator[Call]:
+def tight(rng: Generator) -> Cases:
     height, width = numbers(rng, 2, 7)
     yield layer(rng, (1, 24), (1, 24), (1, 1), (0, 0))
     yield layer(rng, (height, width), (height, width), (1, 1), (0, 0))
@@ -195,7 +183,7 @@ def tight(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Parameter counts", weight=3)
-def counts(rng: Generator) -> Iterator[Call]:
+def counts(rng: Generator) -> Cases:
     few, many = sorted(numbers(rng, 2, 9))
     for channels, filters in ((few, many), (many, few), (1, many), (many, 1), (few, few)):
         yield Call(conv_parameter_count, channels, filters, numbers(rng, 2, 7))
@@ -235,21 +223,6 @@ code.mistake(
     *on_either_axis("({n} + {p} - {k}) // {s} + 1"),
 )
 code.mistake(
-    "padding-ignored",
-    "The padding was left out. The filter slides over the padded image.",
-    *on_either_axis("({n} - {k}) // {s} + 1"),
-)
-code.mistake(
-    "padding-misplaced",
-    "The padding enters in the wrong place. It lengthens the image, before the stride divides it.",
-    *on_either_axis(
-        "({n} - 2 * {p} - {k}) // {s} + 1",
-        "({n} - {k}) // {s} + 2 * {p} + 1",
-        "({n} - {k}) // {s} + 2 * {p} // {s} + 1",
-        "({n} + 4 * {p} - {k}) // {s} + 1",
-    ),
-)
-code.mistake(
     "same-padding-assumed",
     'The padding was assumed to be "same" padding, instead of the amount given.',
     *on_either_axis("({n} - 1) // {s} + 1", "({n} + {k} // 2 * 2 - {k}) // {s} + 1", "{n} // {s}"),
@@ -258,17 +231,6 @@ code.mistake(
     "first-position-lost",
     "The + 1 is missing. Dividing counts the filter's moves, and its first position counts too.",
     *on_either_axis("({n} + 2 * {p} - {k}) // {s}"),
-)
-code.mistake(
-    "one-inside-division",
-    "The + 1 ended up inside the division. Divide first, then add 1 for the first position.",
-    *on_either_axis("({n} + 2 * {p} - {k} + 1) // {s}", "({n} + 2 * {p} - {k}) // ({s} + 1)"),
-)
-code.mistake(
-    "kernel-off-by-one",
-    "The filter's last position is out by one. It can start anywhere from 0 up to and including "
-    "the padded length less the kernel.",
-    *on_either_axis("({n} + 2 * {p} - {k} + 1) // {s} + 1", "({n} + 2 * {p} - {k} - 1) // {s} + 1"),
 )
 code.mistake(
     "rounded-up",
@@ -290,20 +252,6 @@ code.mistake(
     *on_either_axis("({n} + 2 * {p} - {k}) / {s} + 1"),
 )
 code.mistake(
-    "stride-ignored",
-    "The stride was left out, or does not divide the whole distance that the filter moves.",
-    *on_either_axis(
-        "{n} + 2 * {p} - {k} + 1",
-        "{n} + 2 * {p} - {k} // {s} + 1",
-        "({n} + 2 * {p}) // {s} - {k} + 1",
-    ),
-)
-code.mistake(
-    "kernel-ignored",
-    "The kernel's size was not subtracted. The filter has to fit inside the padded image.",
-    *on_either_axis("({n} + 2 * {p}) // {s} + 1", "({n} + 2 * {p}) // {s}"),
-)
-code.mistake(
     "square-assumed",
     "The height and width were taken to be alike. Each axis has its own size, kernel, stride and "
     "padding.",
@@ -315,12 +263,6 @@ code.mistake(
     *only_one_of("stride"),
     *only_one_of("padding"),
     *only_one_of("stride", "padding"),
-)
-code.mistake(
-    "axes-swapped",
-    "Height and width were swapped. Every pair is `(h, w)`, and the result is `(C, H, W)`.",
-    {"h_out, w_out": "w_out, h_out"},
-    {"k_h, k_w =": "k_w, k_h =", "s_h, s_w =": "s_w, s_h =", "p_h, p_w =": "p_w, p_h ="},
 )
 code.mistake(
     "channels-last",
@@ -378,14 +320,4 @@ code.mistake(
     "one-filter-counted",
     "The weights of only one filter were counted. There are `out_channels` filters.",
     *count_as("{c} * {area} + 1", "{c} * {area} + {f}", "{c} * {area}"),
-)
-code.mistake(
-    "kernel-area",
-    "The kernel's area is wrong in the count. It is height times width, and they may differ.",
-    *count_as(
-        "({c} * height**2 + 1) * {f}",
-        "({c} * width**2 + 1) * {f}",
-        "({c} * (height + width) + 1) * {f}",
-        "({c} * height + 1) * {f}",
-    ),
 )

@@ -1,17 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion, Stages, each
 from gradrill_graders.references.cnn import Layer, Summary, summarise_stack
 
 problem = Problem(
@@ -39,13 +29,14 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(image: list[int], filters: int, dilation: int, classes: int) -> Question:
+def ask(image: list[int], filters: int, dilation: int, classes: int) -> CodeQuestion:
     channels, height, width = image
     conv = ("conv", filters, 3, 1, 1, dilation)
     layers = conv, NORM, RELU, ("pool", 2, 2), FLATTEN, ("linear", classes)
     example = stack((channels, height, width), *layers)
     shapes = [tuple(shape) for shape in example.expected.shapes]
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement="""
             A network is a list of layers. Each is a tuple of its kind and its settings:
 
@@ -66,23 +57,18 @@ def ask(image: list[int], filters: int, dilation: int, classes: int) -> Question
             Shapes are $(C, H, W)$, with no batch axis. Write a vector of length $D$ as $(D, 1, 1)$:
             batch norm treats its entries as channels.
         """,
-        parts=[
-            Part(
-                """
-                Write `summarise_stack(input_shape, layers)`, which returns `(shapes, parameters)`.
+        task="""
+            Write `summarise_stack(input_shape, layers)`, which returns `(shapes, parameters)`.
 
-                - `input_shape` is a tuple `(C, H, W)`, and `layers` has at least one layer. Every
-                  setting is an integer, at least 1 except that a padding may be 0.
-                - `shapes` is a list or array with one `(C, H, W)` for the **output** of each layer.
-                - `parameters` is the total number that gradient descent learns.
-                - Every kernel and window fits. A linear layer comes only after a flatten, and no
-                  convolution or pooling does.
+            - `input_shape` is a tuple `(C, H, W)`, and `layers` has at least one layer. Every
+              setting is an integer, at least 1 except that a padding may be 0.
+            - `shapes` is a list or array with one `(C, H, W)` for the **output** of each layer.
+            - `parameters` is the total number that gradient descent learns.
+            - Every kernel and window fits. A linear layer comes only after a flatten, and no
+              convolution or pooling does.
 
-                Both results must be exact.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            Both results must be exact.
+        """,
         hints=[
             "Carry `(c, h, w)` through a loop. Count a layer's parameters before you update `c`.",
             "A kernel of $k$ weights has $k - 1$ gaps. How many pixels does it span when dilated?",
@@ -128,7 +114,7 @@ def stack(shape: Shape, *layers: Layer) -> Call:
     return Call(summarise_stack, shape, Stack(layers))
 
 
-def prefixes(shape: Shape, layers: list[Layer]) -> Iterator[tuple[str, Call]]:
+def prefixes(shape: Shape, layers: list[Layer]) -> Stages:
     for count, layer in enumerate(layers, 1):
         yield f"layer {count} ({layer[0]})", stack(shape, *layers[:count])
 
@@ -150,17 +136,13 @@ code = Code(
     libraries=["numpy", "scipy"],
     compare=compare,
     stages=prefixes,
-    starter='''
-        def summarise_stack(input_shape, layers):
-            """Return (shapes, parameters): the (C, H, W) after each layer, and the total count."""
-            ...
-    ''',
-    solution="""
+    solution='''
         def positions(length, span, stride):
             return (length - span) // stride + 1
 
 
         def summarise_stack(input_shape, layers):
+            """Return (shapes, parameters): the (C, H, W) after each layer, and the total count."""
             c, h, w = input_shape
             shapes, parameters = [], 0
             for kind, *settings in layers:
@@ -183,7 +165,7 @@ code = Code(
                     c = outputs
                 shapes.append((c, h, w))
             return shapes, parameters
-    """,
+    ''',
 )
 
 
@@ -199,7 +181,7 @@ def conv(
 
 
 @code.cases("Convolutions", weight=2)
-def convolutions(rng: Generator) -> Iterator[Call]:
+def convolutions(rng: Generator) -> Cases:
     yield stack((1, 4, 4), conv(rng, 3))
     for settings in ((1, 1, 0), (3, 1, 1), (4, 2, 0), (5, 3, 2)):
         yield stack(image(rng, 6), conv(rng, *settings))
@@ -208,14 +190,14 @@ def convolutions(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Dilation")
-def dilated(rng: Generator) -> Iterator[Call]:
+def dilated(rng: Generator) -> Cases:
     yield stack((1, 5, 7), conv(rng, 3, dilation=2))
     for settings in ((2, 1, 0, 3), (3, 2, 2, 2), (1, 1, 0, 4), (4, 3, 1, 3)):
         yield stack(image(rng, 11), conv(rng, *settings))
 
 
 @code.cases("Pooling and batch norm", weight=2)
-def others(rng: Generator) -> Iterator[Call]:
+def others(rng: Generator) -> Cases:
     yield stack((2, 4, 5), ("pool", 2, 2))
     for window, stride in ((3, 2), (2, 1), (2, 3)):
         yield stack(image(rng, 6), ("pool", window, stride))
@@ -225,7 +207,7 @@ def others(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Whole networks", weight=2)
-def networks(rng: Generator) -> Iterator[Call]:
+def networks(rng: Generator) -> Cases:
     hidden, classes = ("linear", int(rng.integers(20, 99))), ("linear", int(rng.integers(2, 11)))
     yield stack(image(rng, 2), FLATTEN)
     yield stack(image(rng, 2), FLATTEN, ("linear", 1))
@@ -287,16 +269,6 @@ code.mistake(
     "Some biases were not counted. Each filter has one, and so has each output of a linear layer.",
     {"kernel**2 + 1": "kernel**2"},
     {"kernel**2 + 1": "kernel**2", "(c + 1)": "c"},
-)
-code.mistake(
-    "wrong-input-depth",
-    "A filter's depth is wrong in the count. It is the number of channels that enter that layer.",
-    *each("c * kernel**2", "kernel**2", "filters * kernel**2", "input_shape[0] * kernel**2"),
-)
-code.mistake(
-    "one-sided-padding",
-    "Padding was added on one side only. It goes on both, so an axis grows by twice the padding.",
-    {"2 * padding": "padding"},
 )
 code.mistake(
     "rounded-up",

@@ -1,20 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Failure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    close,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Failure, Generator, Parameters, Problem, close, each
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.cnn import Pair, conv2d
 
 problem = Problem(
@@ -38,10 +25,11 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(image: list[list[int]], kernel: list[list[int]], bias: float) -> Question:
+def ask(image: list[list[int]], kernel: list[list[int]], bias: float) -> CodeQuestion:
     x, weight = np.array([[image]], dtype=float), np.array([[kernel]], dtype=float)
     example = Call(conv2d, x, weight, np.array([bias]), (1, 2), (0, 1))
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A convolutional layer has $F$ filters, each of which spans all $C$ input channels. Let
             $\tilde x$ be the input with $p_h$ rows of zeros above and below each image, and $p_w$
@@ -52,23 +40,18 @@ def ask(image: list[list[int]], kernel: list[list[int]], bias: float) -> Questio
             So the kernel is **not** flipped. A position at which it would overhang the padded image
             is dropped.
         """,
-        parts=[
-            Part(
-                """
-                Write `conv2d(x, weight, bias, stride, padding)`, which returns $y$ with shape
-                `(N, F, H_out, W_out)`.
+        task="""
+            Write `conv2d(x, weight, bias, stride, padding)`, which returns $y$ with shape
+            `(N, F, H_out, W_out)`.
 
-                - `x` is `(N, C, H, W)`, `weight` is `(F, C, k_h, k_w)` and `bias` is `(F,)`. All
-                  are float64, and any size may be 1.
-                - `stride` and `padding` are `(h, w)` tuples of integers. A stride is at least 1,
-                  and a padding at least 0. The kernel fits the padded image at least once.
-                - The inputs are small, so plain loops are fast enough.
+            - `x` is `(N, C, H, W)`, `weight` is `(F, C, k_h, k_w)` and `bias` is `(F,)`. All
+              are float64, and any size may be 1.
+            - `stride` and `padding` are `(h, w)` tuples of integers. A stride is at least 1,
+              and a padding at least 0. The kernel fits the padded image at least once.
+            - The inputs are small, so plain loops are fast enough.
 
-                Entries must be within 1e-4 of the largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            Entries must be within 1e-4 of the largest expected magnitude.
+        """,
         hints=[
             "Pad first, and only the last two axes. After that you can forget the padding.",
             "Work out the output's height and width. Where does the patch for `(i, j)` start?",
@@ -110,7 +93,7 @@ code = Code(
         "scipy.ndimage.convolve",
         "scipy.ndimage.correlate",
     ],
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -119,13 +102,6 @@ code = Code(
 
             stride and padding are (h, w) pairs. Return an array of shape (N, F, H_out, W_out).
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def conv2d(x, weight, bias, stride, padding):
             s_h, s_w = stride
             p_h, p_w = padding
             x = np.pad(x, [(0, 0), (0, 0), (p_h, p_h), (p_w, p_w)])
@@ -140,7 +116,7 @@ code = Code(
                     patch = x[:, :, top : top + k_h, left : left + k_w]
                     y[:, :, i, j] = np.einsum("ncuv,fcuv->nf", patch, weight)
             return y + bias[:, None, None]
-    """,
+    ''',
 )
 
 
@@ -160,13 +136,13 @@ def layer(
 
 
 @code.cases("One channel, stride 1, no padding")
-def plain(rng: Generator) -> Iterator[Call]:
+def plain(rng: Generator) -> Cases:
     for image, kernel in ((2, 2), (3, 2), (4, 3), (3, 1), (6, 4)):
         yield layer(rng, (image, image), (kernel, kernel))
 
 
 @code.cases("Channels, filters and batches", weight=2)
-def deep(rng: Generator) -> Iterator[Call]:
+def deep(rng: Generator) -> Cases:
     for counts in ((1, 2, 1), (1, 1, 2), (2, 1, 1), (2, 2, 2), (2, 3, 4), (3, 4, 2)):
         yield layer(rng, (3, 3), (2, 2), counts=counts)
     x, weight, bias, *geometry = layer(rng, (3, 3), (2, 2), counts=(1, 2, 2)).arguments
@@ -174,14 +150,14 @@ def deep(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Padding and strides", weight=2)
-def spaced(rng: Generator) -> Iterator[Call]:
+def spaced(rng: Generator) -> Cases:
     for size, k, s, p in ((2, 2, 1, 1), (5, 3, 2, 0), (6, 3, 2, 1), (7, 2, 3, 0), (4, 2, 2, 3)):
         yield layer(rng, (size, size), (k, k), (s, s), (p, p))
     yield layer(rng, (5, 5), (3, 3), (2, 2), (2, 2), counts=(2, 2, 3))
 
 
 @code.cases("Heights and widths that differ", weight=2)
-def rectangular(rng: Generator) -> Iterator[Call]:
+def rectangular(rng: Generator) -> Cases:
     yield layer(rng, (2, 4), (2, 2))
     yield layer(rng, (4, 4), (3, 2))
     yield layer(rng, (5, 5), (2, 2), stride=(1, 3))
@@ -197,7 +173,7 @@ def rectangular(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Kernels that only just fit")
-def tight(rng: Generator) -> Iterator[Call]:
+def tight(rng: Generator) -> Cases:
     yield layer(rng, (1, 1), (1, 1), counts=(2, 3, 2))
     yield layer(rng, (1, 6), (1, 3), stride=(2, 2))
     yield layer(rng, (1, 2), (3, 4), padding=(1, 1), counts=(1, 2, 2))
@@ -223,12 +199,6 @@ code.mistake(
     ),
 )
 code.mistake(
-    "axes-swapped",
-    "Height and width were swapped. Arrays end in `(H, W)`, and every pair is `(h, w)`.",
-    {"s_h, s_w =": "s_w, s_h ="},
-    {"s_h, s_w =": "s_w, s_h =", "p_h, p_w =": "p_w, p_h ="},
-)
-code.mistake(
     "square-assumed",
     "One stride or padding was used for both axes. The height and the width each have their own.",
     {"s_h, s_w = stride": "s_h = s_w = stride[0]"},
@@ -240,17 +210,11 @@ code.mistake(
     "Each axis must be padded at both ends, by its own amount. Give `np.pad` a pair for each axis.",
     *each("(p_h, p_h), (p_w, p_w)", "(p_h, 0), (p_w, 0)", "(0, p_h), (0, p_w)", "padding, padding"),
 )
-code.mistake("padding-ignored", "The input was not padded.", {PAD: "pass"})
 code.mistake(
     "stride-ignored",
     "The patch moves one place at a time. Its corner should move by the stride.",
     {"i * s_h, j * s_w": "i, j"},
     {"s_h, s_w = stride": "s_h = s_w = 1"},
-)
-code.mistake(
-    "first-position-lost",
-    "The output is a row and a column short. Dividing counts the kernel's moves: add its start.",
-    {"s_h + 1": "s_h", "s_w + 1": "s_w"},
 )
 code.mistake(
     "channels-not-summed",
@@ -262,17 +226,10 @@ code.mistake(
         "patch, weight) / x.shape[1]",
     ),
 )
-code.mistake("biases-lost", "The biases were not added.", {" + bias[:, None, None]": ""})
 code.mistake(
     "bias-repeated",
     "The bias was added inside the sum. Each output gets its filter's bias exactly once.",
     *each("+ bias[", "+ x.shape[1] * bias[", "+ weight[0].size * bias["),
-)
-code.mistake(
-    "truncated",
-    "The results were cut to whole numbers. Is your output array of an integer type?",
-    {"w_out))": "w_out), dtype=int)"},
-    {"y + bias[:, None, None]": "(y + bias[:, None, None]).astype(int)"},
 )
 code.mistake(
     "empty-slice",

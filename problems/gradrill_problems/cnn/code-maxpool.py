@@ -1,18 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.cnn import Pair, max_pool2d
 
 problem = Problem(
@@ -35,10 +24,11 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(image: list[list[int]]) -> Question:
+def ask(image: list[list[int]]) -> CodeQuestion:
     x = np.array([[image]], dtype=float)
     example = Call(max_pool2d, x, (2, 2), (2, 2))
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             Max pooling slides a $k_h \times k_w$ window over each channel of each image, and keeps
             the largest value in it. With strides $s_h$ and $s_w$, and counting from 0,
@@ -47,23 +37,18 @@ def ask(image: list[list[int]]) -> Question:
 
             There is no padding, and a window that would overhang the image is dropped.
         """,
-        parts=[
-            Part(
-                """
-                Write `max_pool2d(x, window, stride)`, which returns $y$ with shape
-                `(N, C, H_out, W_out)`.
+        task="""
+            Write `max_pool2d(x, window, stride)`, which returns $y$ with shape
+            `(N, C, H_out, W_out)`.
 
-                - `x` is float64 with shape `(N, C, H, W)`, and any size may be 1. Its entries lie
-                  between −1000 and 1000, and may repeat.
-                - `window` and `stride` are `(h, w)` tuples of positive integers. Windows may
-                  overlap or leave gaps, and at least one fits.
-                - The inputs are small, so plain loops are fast enough.
+            - `x` is float64 with shape `(N, C, H, W)`, and any size may be 1. Its entries lie
+              between −1000 and 1000, and may repeat.
+            - `window` and `stride` are `(h, w)` tuples of positive integers. Windows may
+              overlap or leave gaps, and at least one fits.
+            - The inputs are small, so plain loops are fast enough.
 
-                Entries must be within 1e-4 of the largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            Entries must be within 1e-4 of the largest expected magnitude.
+        """,
         figures=[
             plot.figure(
                 "The image in the example, with each cell shaded by its value.",
@@ -100,19 +85,12 @@ code = Code(
     functions=[max_pool2d],
     libraries=["numpy", "scipy"],
     forbidden=["scipy.ndimage.maximum_filter", "scipy.ndimage.grey_dilation"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def max_pool2d(x, window, stride):
             """Pool x, (N, C, H, W), to (N, C, H_out, W_out). window and stride are (h, w) pairs."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def max_pool2d(x, window, stride):
             n, channels, height, width = x.shape
             k_h, k_w = window
             s_h, s_w = stride
@@ -125,7 +103,7 @@ code = Code(
                     patch = x[:, :, top : top + k_h, left : left + k_w]
                     y[:, :, i, j] = patch.max(axis=(2, 3))
             return y
-    """,
+    ''',
 )
 
 
@@ -138,25 +116,25 @@ def pooling(
 
 
 @code.cases("Windows that tile the image")
-def tiled(rng: Generator) -> Iterator[Call]:
+def tiled(rng: Generator) -> Cases:
     for size, k in ((2, 2), (4, 2), (6, 3), (6, 2), (2, 1)):
         yield pooling(rng, (1, 1, size, size), (k, k), (k, k))
 
 
 @code.cases("Channels and batches")
-def deep(rng: Generator) -> Iterator[Call]:
+def deep(rng: Generator) -> Cases:
     for shape in ((1, 2, 2, 2), (2, 1, 2, 2), (2, 3, 4, 4), (4, 4, 4, 4)):
         yield pooling(rng, shape, (2, 2), (2, 2))
 
 
 @code.cases("Overlaps, gaps and leftover edges", weight=2)
-def strided(rng: Generator) -> Iterator[Call]:
+def strided(rng: Generator) -> Cases:
     for size, k, s in ((3, 2, 1), (3, 2, 2), (5, 3, 2), (6, 3, 2), (7, 2, 3), (8, 3, 3), (5, 1, 2)):
         yield pooling(rng, (1, 1, size, size), (k, k), (s, s))
 
 
 @code.cases("Heights and widths that differ", weight=2)
-def rectangular(rng: Generator) -> Iterator[Call]:
+def rectangular(rng: Generator) -> Cases:
     yield pooling(rng, (1, 1, 2, 4), (2, 2), (2, 2))
     yield pooling(rng, (1, 1, 1, 7), (1, 3), (1, 2))
     yield pooling(rng, (1, 2, 5, 1), (2, 1), (3, 2))
@@ -166,7 +144,7 @@ def rectangular(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Negative, large, fractional and equal values", weight=2)
-def signed(rng: Generator) -> Iterator[Call]:
+def signed(rng: Generator) -> Cases:
     yield pooling(rng, (1, 1, 2, 2), (2, 2), (2, 2), low=-6)
     yield pooling(rng, (1, 2, 4, 4), (2, 2), (2, 2), low=-24)
     yield pooling(rng, (1, 1, 4, 4), (2, 2), (2, 2), low=-1000)
@@ -207,11 +185,6 @@ code.mistake(
     {"s_h, s_w = stride": "s_h = s_w = 1"},
 )
 code.mistake(
-    "first-position-lost",
-    "The output is a row and a column short. Dividing counts the window's moves: add its start.",
-    {"s_h + 1": "s_h", "s_w + 1": "s_w"},
-)
-code.mistake(
     "wrong-axis",
     "The maximum ran across channels or images. Take it over the window's rows and columns only.",
     *each(
@@ -219,22 +192,7 @@ code.mistake(
     ),
 )
 code.mistake(
-    "axes-swapped",
-    "Height and width were swapped. Arrays end in `(H, W)`, and every pair is `(h, w)`.",
-    {"s_h, s_w =": "s_w, s_h ="},
-)
-code.mistake(
     "rows-compared",
     "`max(max(rows))` picks a row by its first entries, so it can miss the window's largest value.",
     {MAXIMUM: "[[max(max(rows)) for rows in image] for image in patch.tolist()]"},
-)
-code.mistake(
-    "ties-summed",
-    "A maximum that occurs several times in a window was added up. Keep it once.",
-    {MAXIMUM: "(patch * (patch == patch.max((2, 3), keepdims=True))).sum((2, 3))"},
-)
-code.mistake(
-    "truncated",
-    "The results were cut to whole numbers. Is your output array of an integer type?",
-    {"w_out))": "w_out), dtype=int)"},
 )

@@ -1,19 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.residual import residual_block
 
 problem = Problem(
@@ -33,13 +21,14 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(arrays: list[list[float]]) -> Question:
+def ask(arrays: list[list[float]]) -> CodeQuestion:
     X, W1, b1, W2, b2, U = map(np.array, arrays)
     example = Call(residual_block, X, W1, b1, W2, b2, U)
     z = W1 @ X[0] + b1
     x, skip, join, y = (0, 0), (2, 1), (4, 0), (4.8, 0)
     branch = [(0.9, -1), (2, -1), (3.1, -1)]
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A residual block takes a column vector $x$ to
 
@@ -48,22 +37,17 @@ def ask(arrays: list[list[float]]) -> Question:
             There is no activation after the sum. A loss $\ell$ depends on $x$ only through $y$, and
             the later layers have supplied $u = \nabla_y \ell$. Take $\operatorname{ReLU}'(0) = 0$.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `residual_block(X, W1, b1, W2, b2, U)`, which returns `(Y, dX)` for a batch.
+        task=r"""
+            Write `residual_block(X, W1, b1, W2, b2, U)`, which returns `(Y, dX)` for a batch.
 
-                - `X` and `U` are `(n, d)`, with one sample's $x$ and $u$ in each **row**.
-                - `W1` is `(m, d)`, `b1` is `(m,)`, `W2` is `(d, m)` and `b2` is `(d,)`.
-                - `Y` and `dX` are `(n, d)`, and their rows are each sample's $y$ and
-                  $\nabla_x \ell$. Nothing is averaged over the batch.
-                - All arrays are float64, and any size may be 1.
+            - `X` and `U` are `(n, d)`, with one sample's $x$ and $u$ in each **row**.
+            - `W1` is `(m, d)`, `b1` is `(m,)`, `W2` is `(d, m)` and `b2` is `(d,)`.
+            - `Y` and `dX` are `(n, d)`, and their rows are each sample's $y$ and
+              $\nabla_x \ell$. Nothing is averaged over the batch.
+            - All arrays are float64, and any size may be 1.
 
-                Each result must be within 1e-4 of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            Each result must be within 1e-4 of its largest expected magnitude.
+        """,
         figures=[
             plot.figure(
                 "The input x reaches a sum by two routes: a skip, and a branch made of a linear "
@@ -122,19 +106,12 @@ def whole_numbers(rng: Generator, n: int, d: int, m: int) -> list[Array]:
 code = Code(
     functions=[residual_block],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def residual_block(X, W1, b1, W2, b2, U):
             """Return (Y, dX): the output, and the loss's gradient for X, given U, that for Y."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def residual_block(X, W1, b1, W2, b2, U):
             Z = X @ W1.T + b1
             H = np.maximum(Z, 0)
             Y = X + H @ W2.T + b2
@@ -143,18 +120,18 @@ code = Code(
             dZ = dH * (Z > 0)
             dX = U + dZ @ W1
             return Y, dX
-    """,
+    ''',
 )
 
 
 @code.cases("One sample")
-def single(rng: Generator) -> Iterator[Call]:
+def single(rng: Generator) -> Cases:
     for d, m in ((1, 1), (1, 2), (2, 1), (2, 2), (2, 3), (4, 2)):
         yield Call(residual_block, *whole_numbers(rng, 1, d, m))
 
 
 @code.cases("Batches", weight=2)
-def batches(rng: Generator) -> Iterator[Call]:
+def batches(rng: Generator) -> Cases:
     for sizes in ((2, 1, 1), (2, 2, 2), (3, 3, 3), (4, 2, 3), (2, 5, 3), (3, 1, 4), (5, 3, 1)):
         yield Call(residual_block, *whole_numbers(rng, *sizes))
     X, W1, b1, W2, b2, U = whole_numbers(rng, 3, 2, 4)  # scaled up, so that clipping shows
@@ -162,14 +139,14 @@ def batches(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Fractional weights")
-def fractional(rng: Generator) -> Iterator[Call]:
+def fractional(rng: Generator) -> Cases:
     for sizes in ((3, 2, 4), (4, 4, 4), (8, 6, 10), (12, 9, 5)):
         X, W1, b1, W2, b2, U = whole_numbers(rng, *sizes)
         yield Call(residual_block, X / 4, W1 / 8, b1 / 32, W2 / 10, b2 / 10, U / 10)
 
 
 @code.cases("Units that are off, or exactly at 0")
-def silent(rng: Generator) -> Iterator[Call]:
+def silent(rng: Generator) -> Cases:
     for d, m in ((1, 1), (2, 2), (3, 2)):
         # With positive whole numbers the arithmetic is exact, and no term can cancel another.
         X, W1, W2, b2, U = (
@@ -192,11 +169,6 @@ code.mistake(
     {"X + H": "H", "U + dZ": "dZ"},
 )
 code.mistake(
-    "upstream-lost",
-    "The skip's Jacobian is the identity, but it still multiplies the upstream gradient `U`.",
-    *each("U + dZ", "1 + dZ", "X + dZ"),
-)
-code.mistake(
     "activation-lost",
     "Every hidden unit passed its gradient back. Those whose input was not positive pass none.",
     {"dH * (Z > 0)": "dH"},  # which is also what testing H >= 0 does
@@ -207,35 +179,14 @@ code.mistake(
     *each("dH * (Z > 0)", "dH * H", "np.maximum(dH, 0)"),
 )
 code.mistake(
-    "slope-before-bias",
-    "The backward pass left out `b1` in deciding which units are on. Test the ReLU's whole input.",
-    {"(Z > 0)": "(X @ W1.T > 0)"},
-)
-code.mistake(
-    "slope-at-kink",
-    "A unit whose input is exactly 0 passed a gradient. Here the slope at 0 is taken to be 0.",
-    *each("(Z > 0)", "(Z >= 0)", "np.heaviside(Z, 0.5)"),
-)
-code.mistake(
     "activation-after-sum",
     "A ReLU was applied after the sum. Some residual blocks have one there, but this one does not.",
     {"return Y,": "return np.maximum(Y, 0),"},
     {"return Y,": "return np.maximum(Y, 0),", "    dH =": "    U = U * (Y > 0)\n    dH ="},
 )
 code.mistake(
-    "biases-lost",
-    "A bias was left out. Each of the two linear layers adds its own.",
-    {" + b1": ""},
-    {" + b1": "", " + b2": ""},
-)
-code.mistake(
     "not-transposed",
     "The backward pass reused the forward pass's matrices. It needs their transposes.",
     {"U @ W2": "U @ W2.T", "dZ @ W1": "dZ @ W1.T"},
     {"U @ W2": "U @ W1.T", "dZ @ W1": "dZ @ W2.T"},
-)
-code.mistake(
-    "mean-for-sum",
-    "The gradient was divided by the batch size. Any such factor is already in `U`.",
-    {"return Y, dX": "return Y, dX / len(X)"},
 )

@@ -1,24 +1,11 @@
-from collections.abc import Iterator
 from itertools import pairwise
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Failure,
-    Figure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Figure, Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Failure, each
 from gradrill_graders.references.backward import conv2d_backward, max_pool2d_backward
 from gradrill_graders.references.cnn import conv2d, conv_output_length, max_pool2d
 from gradrill_graders.references.networks import (
@@ -61,11 +48,12 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> Question:
+def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> CodeQuestion:
     convs = [Conv(*conv) for conv in convolutions]
     layers = layers_of(tuple(image), convs, widths)
     code = exercise(tuple(image), convs, layers)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(code.functions[0], 1, 0, 1)),
         statement="""
             A classifier takes images of shape $(C, H, W) = <<shape>>$, and gives a logit for each
             of $<<classes>>$ classes. Its layers are, in order:
@@ -76,22 +64,17 @@ def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> Q
             Pooling has no padding, and drops a last row or column that does not fill a window.
             Flattening keeps the order (C, H, W).
         """,
-        parts=[
-            Part(
-                """
-                Write `Net`, a subclass of `nn.Module` that is built with no arguments. Its
-                `forward` maps a tensor of shape `(N, C, H, W)` to one of shape `(N, <<classes>>)`,
-                for any `N` from 1 up.
+        task="""
+            Write `Net`, a subclass of `nn.Module` that is built with no arguments. Its
+            `forward` maps a tensor of shape `(N, C, H, W)` to one of shape `(N, <<classes>>)`,
+            for any `N` from 1 up.
 
-                - Name and arrange the layers as you like. We find the parameters by the shapes that
-                  `nn.Conv2d` and `nn.Linear` give them, and load our own values.
-                - Work out the sizes yourself.
-                - We compare the logits and a gradient at the input, each within 1e-4 of its largest
-                  expected magnitude.
-                """,
-                code.with_examples(Call(code.functions[0], 1, 0, 1)),
-            )
-        ],
+            - Name and arrange the layers as you like. We find the parameters by the shapes that
+              `nn.Conv2d` and `nn.Linear` give them, and load our own values.
+            - Work out the sizes yourself.
+            - We compare the logits and a gradient at the input, each within 1e-4 of its largest
+              expected magnitude.
+        """,
         figures=[diagram(tuple(image), layers)],
         hints=[
             "Create the layers in `__init__`, as attributes, so that their parameters are found.",
@@ -307,7 +290,7 @@ def exercise(image: Shape, convs: list[Conv], layers: list[Layer]) -> Code:
     code.alternative("declared last first, in float64", BACKWARDS.format(layers=in_place))
     code.alternative("functional", FUNCTIONAL.format(layers=learnt, window=1 + convs[1].pooled))
 
-    def cases(rng: Generator, *batches: int, scale: int = 1) -> Iterator[Call]:
+    def cases(rng: Generator, *batches: int, scale: int = 1) -> Cases:
         for batch in batches:
             while True:
                 # Near a ReLU's kink or a tie in a pool, rounding would decide the gradient.

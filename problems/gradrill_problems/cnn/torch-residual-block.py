@@ -1,26 +1,22 @@
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gradrill_graders.authoring import (
-    Call,
-    Code,
     Failure,
     Figure,
     Generator,
     Parameters,
-    Part,
     Problem,
-    Question,
     close,
     each,
     plot,
 )
-from gradrill_graders.references import Array
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.backward import batch_norm_backward, conv2d_backward
 from gradrill_graders.references.cnn import conv2d
 from gradrill_graders.references.normalisation import batch_norm
@@ -52,7 +48,7 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(pre: bool, k: int, x: list[list[list[list[float]]]], settings: list[int]) -> Question:
+def ask(pre: bool, k: int, x: list[list[list[list[float]]]], settings: list[int]) -> CodeQuestion:
     code = exercise(pre, k)
     c_mid, c_out, _, training, _ = settings
     steps = {
@@ -60,7 +56,8 @@ def ask(pre: bool, k: int, x: list[list[list[list[float]]]], settings: list[int]
         "conv2": f"A {k} × {k} convolution to `c_out` channels, with stride 1",
         "relu": "ReLU",
     }
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(code.functions[0], np.array(x), *settings)),
         statement=r"""
             A residual block takes $x$, with `c_in` channels, and computes
 
@@ -75,24 +72,19 @@ def ask(pre: bool, k: int, x: list[list[list[list[float]]]], settings: list[int]
             to `c_out` channels, with the block's `stride`, no padding and no batch norm. **No
             convolution has a bias.**
         """,
-        parts=[
-            Part(
-                """
-                Write `Block`, a subclass of `nn.Module` that is built as
-                `Block(c_in, c_mid, c_out, stride)`. Its `forward` takes a tensor of shape
-                `(N, c_in, H, W)`, where any size may be 1.
+        task="""
+            Write `Block`, a subclass of `nn.Module` that is built as
+            `Block(c_in, c_mid, c_out, stride)`. Its `forward` takes a tensor of shape
+            `(N, c_in, H, W)`, where any size may be 1.
 
-                - Use `nn.BatchNorm2d`, with its default settings. The block must follow `train()`
-                  and `eval()`.
-                - Name and arrange the layers as you like, but create none that is not used. We find
-                  them by their shapes and load our own values, so `c_mid` always differs from
-                  `c_in` and from `c_out`.
-                - We compare the output and a gradient at the input, each within 1e-4 of its largest
-                  expected magnitude.
-                """,
-                code.with_examples(Call(code.functions[0], np.array(x), *settings)),
-            )
-        ],
+            - Use `nn.BatchNorm2d`, with its default settings. The block must follow `train()`
+              and `eval()`.
+            - Name and arrange the layers as you like, but create none that is not used. We find
+              them by their shapes and load our own values, so `c_mid` always differs from
+              `c_in` and from `c_out`.
+            - We compare the output and a gradient at the input, each within 1e-4 of its largest
+              expected magnitude.
+        """,
         figures=[diagram(pre)],
         hints=[
             "A batch norm's size is the number of channels that reach it.",
@@ -371,7 +363,7 @@ def exercise(pre: bool, k: int) -> Code:
 
     def group(name: str, training: bool, *blocks: tuple[tuple[int, ...], int, int, int]) -> None:
         @code.cases(name)
-        def cases(rng: Generator) -> Iterator[Call]:
+        def cases(rng: Generator) -> Cases:
             return (case(rng, run, *block, training) for block in blocks)
 
     # The input's shape, then c_mid, c_out and the stride.
@@ -384,7 +376,7 @@ def exercise(pre: bool, k: int) -> Code:
         group(f"A projection, in {mode}", training, *other)
 
     @code.cases("Large inputs, in evaluation")
-    def large(rng: Generator) -> Iterator[Call]:
+    def large(rng: Generator) -> Cases:
         yield case(rng, run, (2, 3, 3, 3), 4, 3, 1, False, scale=10_000)
 
     code.mistake(

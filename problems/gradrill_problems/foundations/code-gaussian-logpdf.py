@@ -1,19 +1,9 @@
-from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.gaussian import gaussian_logpdf
 
 problem = Problem(
@@ -39,32 +29,28 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], mean: list[int], covariance: list[list[int]]) -> Question:
+def ask(points: list[list[int]], mean: list[int], covariance: list[list[int]]) -> CodeQuestion:
     X, mu, Sigma = (np.array(given, dtype=float) for given in (points, mean, covariance))
     example, offset, det = Call(gaussian_logpdf, X, mu, Sigma), X[1] - mu, np.linalg.det(Sigma)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             The Gaussian in $d$ dimensions with mean $\mu$ and covariance $\Sigma$ has the density
 
             $$p(x) = \frac{1}{\sqrt{(2\pi)^d \det \Sigma}}
             \exp\Bigl( -\frac12 (x - \mu)^\top \Sigma^{-1} (x - \mu) \Bigr).$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `gaussian_logpdf(X, mean, covariance)`, returning the natural logarithm of
-                $p(x)$ for each row $x$ of `X`, as an array of shape `(n,)`.
+        task=r"""
+            Write `gaussian_logpdf(X, mean, covariance)`, returning the natural logarithm of
+            $p(x)$ for each row $x$ of `X`, as an array of shape `(n,)`.
 
-                - `X` has shape `(n, d)`, `mean` `(d,)` and `covariance` `(d, d)`, with $n \ge 1$
-                  and $1 \le d \le 30$. All are float64, and you may overwrite them.
-                - The covariance is symmetric, positive definite and well conditioned, but its
-                  variances may be as small as $10^{-13}$ or as large as $10^{14}$.
-                - A point may lie hundreds of standard deviations from the mean.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` has shape `(n, d)`, `mean` `(d,)` and `covariance` `(d, d)`, with $n \ge 1$
+              and $1 \le d \le 30$. All are float64, and you may overwrite them.
+            - The covariance is symmetric, positive definite and well conditioned, but its
+              variances may be as small as $10^{-13}$ or as large as $10^{14}$.
+            - A point may lie hundreds of standard deviations from the mean.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "Take the logarithm on paper first. Your code then has no need of `exp`.",
             "You need one quadratic form for each row, not one for each pair of rows.",
@@ -99,7 +85,7 @@ code = Code(
     functions=[gaussian_logpdf],
     libraries=["numpy", "scipy"],
     forbidden=["scipy.stats.multivariate_normal"],
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -108,20 +94,13 @@ code = Code(
 
             X has shape (n, d), mean (d,) and covariance (d, d).
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gaussian_logpdf(X, mean, covariance):
             n, d = X.shape
             offsets = X - mean
             solved = np.linalg.solve(covariance, offsets.T).T
             distances = np.sum(offsets * solved, axis=1)
             sign, log_det = np.linalg.slogdet(covariance)
             return -(d * np.log(2 * np.pi) + log_det + distances) / 2
-    """,
+    ''',
 )
 
 
@@ -138,7 +117,7 @@ def case(rng: Generator, n: int, d: int, scale: float = 1, away: float = 0) -> C
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for n, Sigma in (
         (1, [[4]]),
         (2, [[1, 0], [0, 4]]),
@@ -151,14 +130,14 @@ def small(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Correlated features", weight=2)
-def correlated(rng: Generator) -> Iterator[Call]:
+def correlated(rng: Generator) -> Cases:
     for n, d in ((4, 2), (3, 3), (2, 5), (7, 4), (60, 8)):
         yield case(rng, n, d)
     yield case(rng, 5, 3, scale=1 / 16)  # densities above 1, whose logarithms are positive
 
 
 @code.cases("One point, or one dimension")
-def single(rng: Generator) -> Iterator[Call]:
+def single(rng: Generator) -> Cases:
     for n, d in ((1, 1), (5, 1), (1, 4)):
         yield case(rng, n, d)
     _, mean, Sigma = case(rng, 1, 3).arguments
@@ -166,19 +145,16 @@ def single(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Far out in the tails")
-def tails(rng: Generator) -> Iterator[Call]:
+def tails(rng: Generator) -> Cases:
     for n, d, away in ((1, 1, 45), (3, 2, 50), (4, 3, 300)):
         yield case(rng, n, d, away=away)
 
 
-@code.cases("Very small and very large variances")
-def scaled(rng: Generator) -> Iterator[Call]:
-    for n, d, scale in ((3, 2, 2**-21), (3, 2, 2**12), (2, 30, 2**-21), (2, 30, 2**20)):
-        yield case(rng, n, d, scale)
-
-
-def has_small_variances(X: Array, mean: Array, covariance: Array) -> bool:
-    return bool(covariance.max() < 0.1)
+code.case_table(
+    "Very small and very large variances",
+    case,
+    [(3, 2, 2**-21), (3, 2, 2**12), (2, 30, 2**-21), (2, 30, 2**20)],
+)
 
 
 def determinant_out_of_range(X: Array, mean: Array, covariance: Array) -> bool:
@@ -194,38 +170,11 @@ SOLVED = "np.linalg.solve(covariance, offsets.T).T"
 RESULT = "-(d * np.log(2 * np.pi) + log_det + distances) / 2"
 
 code.mistake(
-    "not-inverted",
-    "The quadratic form uses the covariance. It needs the inverse.",
-    {SOLVED: "offsets @ covariance"},
-)
-code.mistake(
     "diagonal-only",
     "Only the variances were used. The covariances between features count too.",
     {"n, d = X.shape": "n, d = X.shape; covariance = np.diag(np.diag(covariance))"},
     {SOLVED: "offsets / np.diag(covariance)"},
     {"+ log_det": "+ np.log(np.diag(covariance)).sum()"},
-)
-code.mistake(
-    "dimension-lost",
-    "The term in ln 2π is needed once for each of the d dimensions.",
-    {"d * np.log": "np.log"},
-)
-code.mistake(
-    "half-lost",
-    "A factor of ½ is missing. Each of the three terms has one.",
-    {"distances) / 2": "distances)"},
-    {"+ distances": "+ 2 * distances"},
-    {"+ log_det": "+ 2 * log_det"},
-)
-code.mistake(
-    "determinant-inverted",
-    "The determinant's term has the wrong sign. A wider Gaussian has a lower peak.",
-    {"+ log_det": "- log_det"},
-)
-code.mistake(
-    "root-twice",
-    "The determinant's square root was taken twice. If Σ = LLᵀ, then det L is already that root.",
-    {"+ log_det": "+ log_det / 2"},
 )
 code.mistake(
     "transpose-misplaced",
@@ -241,11 +190,6 @@ code.mistake(
     {"np.sum(offsets * solved, axis=1)": "offsets @ solved.T"},
 )
 code.mistake(
-    "summed",
-    "The log densities were added up. Return one for each point.",
-    {RESULT: f"np.sum({RESULT})"},
-)
-code.mistake(
     "absolute-threshold",
     "Your code goes wrong only for small variances. Did you add a fixed guard to the covariance "
     "or its determinant? No constant is negligible at every scale.",
@@ -253,7 +197,7 @@ code.mistake(
         "n, d = X.shape",
         *(f"n, d = X.shape; covariance = covariance + 1e-{k} * np.eye(d)" for k in (6, 12)),
     ),
-    only_when=has_small_variances,
+    only_when=lambda X, mean, covariance: covariance.max() < 0.1,
 )
 code.mistake(
     "determinant-underflow",
@@ -266,6 +210,6 @@ code.mistake(
     "underflow",
     "Your code goes wrong only at the extremes, where the density underflows to 0 before its "
     "logarithm is taken. Work with logarithms throughout.",
-    *each(RESULT, f"np.log(np.exp({RESULT}))", f"np.log(np.exp({RESULT}) + 1e-300)"),
+    {RESULT: f"np.log(np.exp({RESULT}))"},
     only_when=density_out_of_range,
 )

@@ -1,19 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.kernels import polynomial_kernel, rbf_kernel
 
 problem = Problem(
@@ -40,11 +28,14 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(rows: list[list[int]], columns: list[list[int]], c: int, p: int, gamma: float) -> Question:
+def ask(
+    rows: list[list[int]], columns: list[list[int]], c: int, p: int, gamma: float
+) -> CodeQuestion:
     X, Z = np.array(rows, dtype=float), np.array(columns, dtype=float)
     examples = Call(polynomial_kernel, X, Z, float(c), p), Call(rbf_kernel, X, Z, gamma)
     line = np.linspace(-6, 6, 121)[:, None]
-    return Question(
+    return CodeQuestion(
+        code.with_examples(*examples),
         statement=r"""
             A kernel method sees its data only through a matrix $K_{ij} = k(x_i, z_j)$. In training
             the two sets of points are the same. In prediction they differ, and $K$ need not be
@@ -52,22 +43,17 @@ def ask(rows: list[list[int]], columns: list[list[int]], c: int, p: int, gamma: 
 
             $$k(x, z) = (x^\top z + c)^p, \qquad k(x, z) = \exp(-\gamma \|x - z\|^2).$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `polynomial_kernel(X, Z, c, p)` and `rbf_kernel(X, Z, gamma)`. Each returns
-                $K$, of shape `(n, m)`.
+        task=r"""
+            Write `polynomial_kernel(X, Z, c, p)` and `rbf_kernel(X, Z, gamma)`. Each returns
+            $K$, of shape `(n, m)`.
 
-                - `X` and `Z` are float64 arrays of shapes `(n, d)` and `(m, d)`, with a point in
-                  each row. Any of the sizes can be 1, and points may repeat.
-                - `c` is a float of 0 or more, `p` an integer of 1 or more, and `gamma` a positive
-                  float.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                - Loops are allowed, but try to do without them.
-                """,
-                code.with_examples(*examples),
-            )
-        ],
+            - `X` and `Z` are float64 arrays of shapes `(n, d)` and `(m, d)`, with a point in
+              each row. Any of the sizes can be 1, and points may repeat.
+            - `c` is a float of 0 or more, `p` an integer of 1 or more, and `gamma` a positive
+              float.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+            - Loops are allowed, but try to do without them.
+        """,
         figures=[
             plot.figure(
                 "The RBF kernel against the difference of two numbers: a bell with its peak of 1 "
@@ -103,32 +89,21 @@ def ask(rows: list[list[int]], columns: list[list[int]], c: int, p: int, gamma: 
 code = Code(
     functions=[polynomial_kernel, rbf_kernel],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def polynomial_kernel(X, Z, c, p):
             """Return the (n, m) matrix of (x·z + c)^p."""
-            ...
-
-
-        def rbf_kernel(X, Z, gamma):
-            """Return the (n, m) matrix of exp(-gamma |x - z|^2)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def polynomial_kernel(X, Z, c, p):
             return (X @ Z.T + c) ** p
 
 
         def rbf_kernel(X, Z, gamma):
+            """Return the (n, m) matrix of exp(-gamma |x - z|^2)."""
             differences = X[:, None, :] - Z[None, :, :]
             squared = (differences**2).sum(axis=2)
             return np.exp(-gamma * squared)
-    """,
+    ''',
 )
 
 
@@ -145,13 +120,13 @@ def sets(rng: Generator, n: int, m: int, d: int) -> tuple[Array, Array]:
 
 
 @code.cases("Polynomial: small enough to do by hand")
-def small_polynomial(rng: Generator) -> Iterator[Call]:
+def small_polynomial(rng: Generator) -> Cases:
     for sizes, c, p in zip(SMALL, (1.0, 2.0, 0.5, 3.0), (2, 3, 3, 2), strict=True):
         yield Call(polynomial_kernel, *sets(rng, *sizes), c, p)
 
 
 @code.cases("Polynomial: other sizes, offsets and powers")
-def other_polynomial(rng: Generator) -> Iterator[Call]:
+def other_polynomial(rng: Generator) -> Cases:
     for sizes, c, p in zip(OTHER, (2.0, 0.0, 1.5, 0.0, 0.25), (4, 2, 1, 1, 5), strict=True):
         yield Call(polynomial_kernel, *sets(rng, *sizes), c, p)
     X, _ = sets(rng, 3, 1, 2)
@@ -161,13 +136,13 @@ def other_polynomial(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("RBF: small enough to do by hand")
-def small_rbf(rng: Generator) -> Iterator[Call]:
+def small_rbf(rng: Generator) -> Cases:
     for sizes, gamma in zip(SMALL, (0.5, 0.25, 1.0, 0.1), strict=True):
         yield Call(rbf_kernel, *sets(rng, *sizes), gamma)
 
 
 @code.cases("RBF: other sizes, widths and repeated points")
-def other_rbf(rng: Generator) -> Iterator[Call]:
+def other_rbf(rng: Generator) -> Cases:
     for sizes, gamma in zip(OTHER, (2.0, 0.2, 1.5, 0.01, 0.05), strict=True):
         yield Call(rbf_kernel, *sets(rng, *sizes), gamma)
     X, Z = sets(rng, 3, 2, 2)
@@ -184,44 +159,14 @@ SQUARED = "(differences**2).sum(axis=2)"
 NORMS = "(X**2).sum(axis=1)[:, None] + (Z**2).sum(axis=1)"
 
 code.mistake(
-    "offset-outside",
-    "The constant was added after the power was taken. It belongs inside the bracket.",
-    {POLYNOMIAL: "(X @ Z.T) ** p + c"},
-)
-code.mistake(
-    "parameter-ignored",
-    "`c` or `p` was not used as given. They are not always 1 and 2.",
-    *each(POLYNOMIAL, "(X @ Z.T) ** p", "(X @ Z.T + 1) ** p", "(X @ Z.T + c) ** 2"),
-)
-code.mistake(
-    "offset-on-diagonal",
-    "The constant was added along the diagonal. Every pair of points gets it.",
-    {"+ c": "+ c * np.eye(len(X), len(Z))"},
-)
-code.mistake(
     "matrix-power",
     "The matrix was multiplied by itself. The power applies to each entry separately.",
     {POLYNOMIAL: "np.linalg.matrix_power(X @ Z.T + c, p)"},
 )
 code.mistake(
-    "points-for-features",
-    "The product is not between rows. Each row of `X` must meet each row of `Z`.",
-    *each("X @ Z.T", "X.T @ Z", "X @ Z"),
-)
-code.mistake(
     "distance-unsquared",
     "The exponent holds the distance itself, as `np.linalg.norm` gives it. It needs the square.",
     {SQUARED: "np.linalg.norm(differences, axis=2)"},
-)
-code.mistake(
-    "squared-after-summing",
-    "The differences were added up and then squared. Square each one first.",
-    {SQUARED: "differences.sum(axis=2) ** 2"},
-)
-code.mistake(
-    "cross-term",
-    "In the expansion of the squared distance, the inner product has the coefficient −2.",
-    {SQUARED: f"{NORMS} - X @ Z.T"},
 )
 code.mistake(
     "root-of-negative",

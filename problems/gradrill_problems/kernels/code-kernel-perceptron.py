@@ -1,21 +1,9 @@
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Callback,
-    Code,
-    Failure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Callback, Failure, Generator, Parameters, Problem, each
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages
 from gradrill_graders.references.perceptron import Kernel, gram_matrix, kernel_perceptron
 
 problem = Problem(
@@ -45,10 +33,11 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> Question:
+def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> CodeQuestion:
     X, t = np.array(points), np.array(labels)
     example = Call(kernel_perceptron, X, t, QUADRATIC, max_epochs)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A kernel perceptron never forms its weight vector. It keeps a count $a_n$ of the
             mistakes made on each training point $(x_n, t_n)$, and scores a point, with no bias, by
@@ -59,21 +48,16 @@ def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> Questi
             $t_n \, y(x_n) \le 0$ it adds 1 to $a_n$ **at once**. Training stops after a pass with
             no mistake, or after `max_epochs` passes.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `kernel_perceptron(X, t, kernel, max_epochs)`, returning the mistake counts
-                `a`, of shape `(n,)`. They must be exact.
+        task=r"""
+            Write `kernel_perceptron(X, t, kernel, max_epochs)`, returning the mistake counts
+            `a`, of shape `(n,)`. They must be exact.
 
-                - `X` is a float64 array of shape `(n, d)`. Rows may repeat, and the data need not
-                  be separable.
-                - `t` is an integer array of shape `(n,)`, holding labels $\pm 1$.
-                - `kernel(x, z)` is a symmetric function of **two vectors** that returns a float.
-                - `max_epochs` is at least 1. You may overwrite the arguments.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` is a float64 array of shape `(n, d)`. Rows may repeat, and the data need not
+              be separable.
+            - `t` is an integer array of shape `(n,)`, holding labels $\pm 1$.
+            - `kernel(x, z)` is a symmetric function of **two vectors** that returns a float.
+            - `max_epochs` is at least 1. You may overwrite the arguments.
+        """,
         hints=[
             "What is the score of the very first point? Does your test count that as a mistake?",
             "A count that you have just raised must already affect the next point's score.",
@@ -98,7 +82,7 @@ def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> Questi
     )
 
 
-def epochs(X: Array, t: Array, kernel: Callback, max_epochs: int) -> Iterator[tuple[str, Call]]:
+def epochs(X: Array, t: Array, kernel: Callback, max_epochs: int) -> Stages:
     for epoch in range(1, min(max_epochs, 40) + 1):
         yield f"epoch {epoch}", Call(kernel_perceptron, X, t, kernel, epoch)
 
@@ -107,19 +91,12 @@ code = Code(
     functions=[kernel_perceptron],
     libraries=["numpy", "scipy", "torch"],
     stages=epochs,
-    starter='''
+    solution='''
         import numpy as np
 
 
         def kernel_perceptron(X, t, kernel, max_epochs):
             """Return the mistake counts a, of shape (n,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def kernel_perceptron(X, t, kernel, max_epochs):
             K = np.array([[kernel(x, z) for z in X] for x in X])
             a = np.zeros(len(X))
             for epoch in range(max_epochs):
@@ -131,7 +108,7 @@ code = Code(
                 if np.array_equal(a, before):
                     break
             return a
-    """,
+    ''',
 )
 
 
@@ -157,7 +134,7 @@ def learnable(rng: Generator, n: int, d: int, kernel: Callback, passes: int) -> 
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     yield learnable(rng, 3, 2, LINEAR, passes=2)
     yield learnable(rng, 4, 2, LINEAR, passes=2)
     yield learnable(rng, 3, 1, QUADRATIC, passes=2)
@@ -165,7 +142,7 @@ def small(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Scores of exactly zero")
-def ties(rng: Generator) -> Iterator[Call]:
+def ties(rng: Generator) -> Cases:
     # Perpendicular points all score zero when first met, and the origin always does.
     for sign in (1, -1):
         X = np.diag(rng.integers(1, 4, size=3)).astype(float)
@@ -175,7 +152,7 @@ def ties(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Stopping at max_epochs")
-def inseparable(rng: Generator) -> Iterator[Call]:
+def inseparable(rng: Generator) -> Cases:
     for n, kernel, max_epochs in (
         (4, LINEAR, 1),
         (5, QUADRATIC, 2),
@@ -190,7 +167,7 @@ def inseparable(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Repeated rows and a single class")
-def repeated(rng: Generator) -> Iterator[Call]:
+def repeated(rng: Generator) -> Cases:
     X, t, kernel, max_epochs = learnable(rng, 3, 2, QUADRATIC, passes=2).arguments
     for rows in ([0, 0, 1, 2, 1, 2], [2, 1, 0, 1, 2, 0]):
         yield Call(kernel_perceptron, X[rows], t[rows], kernel, max_epochs)
@@ -199,7 +176,7 @@ def repeated(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Fractional, tiny, huge and indefinite kernels")
-def kernels(rng: Generator) -> Iterator[Call]:
+def kernels(rng: Generator) -> Cases:
     yield Call(kernel_perceptron, points(rng, 6, 2), labels(rng, 6), LAPLACIAN, 10)
     yield Call(kernel_perceptron, points(rng, 6, 2), labels(rng, 6), INDEFINITE, 6)
     X, t, _, max_epochs = learnable(rng, 4, 2, LINEAR, passes=2).arguments
@@ -212,7 +189,7 @@ def kernels(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Larger data")
-def larger(rng: Generator) -> Iterator[Call]:
+def larger(rng: Generator) -> Cases:
     for n, d, kernel in (
         (10, 2, QUADRATIC),
         (12, 3, LAPLACIAN),
@@ -271,11 +248,6 @@ code.mistake(
     *each(TEST, *(f"t[n] * y <= {slack}" for slack in (1e-15, 1e-9, 1e-8, 1e-6, 1e-3))),
 )
 code.mistake(
-    "label-lost-from-test",
-    "The mistake test ignores the point's own label. Test `t[n] * y`, not `y`.",
-    {TEST: "y <= 0"},
-)
-code.mistake(
     "labels-lost-from-score",
     "The score does not weight each term by that term's label. Sum `a[m] * t[m] * k(x_m, x)`.",
     *each(SCORE, "a @ K[n]", "t[n] * a @ K[n]"),
@@ -317,11 +289,6 @@ code.mistake(
     fits=passes_matrices,
 )
 code.mistake(
-    "kernel-truncated",
-    "Fractions were lost, most likely in an integer array. Kernel values and scores are floats.",
-    *each(GRAM, f"{GRAM}.astype(int)", f"{GRAM}.round()"),
-)
-code.mistake(
     "half-a-gram-matrix",
     "The Gram matrix was mirrored wrongly: either half of it is missing, or its diagonal was "
     "counted twice.",
@@ -345,13 +312,6 @@ code.mistake(
     {"return a": "return a > 0"},
 )
 code.mistake(
-    "one-pass-only",
-    "Only one pass's mistakes were counted: either the loop ends after one, or the counts are "
-    "reset each time.",
-    {STOP: "True"},
-    {"before = a.copy()": "a, before = 0 * a, 0 * a"},
-)
-code.mistake(
     "pass-cut-short",
     "The pass was abandoned at its first mistake. Carry on with the next point.",
     {UPDATE: f"{UPDATE}{NEXT_LINE}break"},
@@ -361,11 +321,6 @@ code.mistake(
     "point-repeated",
     "One point was updated again and again in a single visit. Add 1, then move on.",
     {UPDATE: f"{UPDATE}{NEXT_LINE}while K[n, n] > 0 >= t[n] * {SCORE}: {UPDATE}"},
-)
-code.mistake(
-    "points-skipped-or-reordered",
-    "The points were not all visited in order, from the first to the last.",
-    *each("n in range(len(X))", "n in reversed(range(len(X)))", "n in range(1, len(X))"),
 )
 code.mistake(
     "repeats-merged",

@@ -1,22 +1,16 @@
-from collections.abc import Iterator
-
 import numpy as np
 
 from gradrill_graders.authoring import (
-    Call,
-    Code,
     Failure,
     Generator,
     Parameters,
-    Part,
     Problem,
-    Question,
     close,
     difference,
     each,
     plot,
 )
-from gradrill_graders.references import Array
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.svm import SVM, hard_margin_svm
 
 problem = Problem(
@@ -38,13 +32,14 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[float]], labels: list[int]) -> Question:
+def ask(points: list[list[float]], labels: list[int]) -> CodeQuestion:
     X, t = np.array(points), np.array(labels)
     example = Call(hard_margin_svm, X, t)
     a, w = example.expected
     along = np.outer([-9, 9], [-w[1], w[0]]) / np.linalg.norm(w)
     edges = np.vstack([along + w / (w @ w), along[::-1] - w / (w @ w)])  # joined out of sight
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A hard-margin support vector machine with **no bias** minimises $\frac12 \|w\|^2$
             subject to $t_n w^\top x_n \ge 1$ for every point. Its dual problem is to maximise
@@ -59,23 +54,18 @@ def ask(points: list[list[float]], labels: list[int]) -> Question:
             fixed. On our data, 200 sweeps of that are enough. A general optimiser needs tighter
             tolerances than its default ones.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `hard_margin_svm(X, t)`, returning `(a, w)` with shapes `(n,)` and `(d,)`.
+        task=r"""
+            Write `hard_margin_svm(X, t)`, returning `(a, w)` with shapes `(n,)` and `(d,)`.
 
-                - `X` is a float64 array of shape `(n, d)`, with $1 \le n \le 24$ and
-                  $1 \le d \le 6$. Rows may repeat. Their scale varies from case to case, between
-                  about $10^{-2}$ and $10^3$, so the multipliers can be **huge or tiny**.
-                - `t` is an integer array of shape `(n,)`, holding labels $\pm 1$, perhaps all the
-                  same. Some $w$ meets all the constraints.
-                - `w` must be right to within $10^{-4}$ of its largest expected magnitude.
-                - The best `a` need not be unique, and any maximiser is accepted. Each entry may be
-                  out by $10^{-4}$ of the sum of them all.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` is a float64 array of shape `(n, d)`, with $1 \le n \le 24$ and
+              $1 \le d \le 6$. Rows may repeat. Their scale varies from case to case, between
+              about $10^{-2}$ and $10^3$, so the multipliers can be **huge or tiny**.
+            - `t` is an integer array of shape `(n,)`, holding labels $\pm 1$, perhaps all the
+              same. Some $w$ meets all the constraints.
+            - `w` must be right to within $10^{-4}$ of its largest expected magnitude.
+            - The best `a` need not be unique, and any maximiser is accepted. Each entry may be
+              out by $10^{-4}$ of the sum of them all.
+        """,
         figures=[
             plot.figure(
                 "The example's four points. A boundary through the origin separates the classes, "
@@ -138,19 +128,12 @@ code = Code(
     libraries=["numpy", "scipy"],
     compare=compare,
     canonical=lambda result, X, t: [result.w, (result.a * t) @ X, np.abs(result.a).sum()],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def hard_margin_svm(X, t):
             """Return (a, w): the multipliers, of shape (n,), and the weights, of shape (d,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def hard_margin_svm(X, t):
             signed = t[:, None] * X
             G = signed @ signed.T
             a = np.zeros(len(X))
@@ -159,7 +142,7 @@ code = Code(
                     slope = 1 - G[n] @ a
                     a[n] = max(0, a[n] + slope / G[n, n])
             return a, a @ signed
-    """,
+    ''',
 )
 
 
@@ -188,28 +171,27 @@ def separable(rng: Generator, n: int, d: int, least: int = 1) -> Call:
             return Call(hard_margin_svm, X, t)
 
 
-@code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
-    for n, d, least in ((2, 1, 1), (2, 2, 2), (3, 2, 2), (4, 2, 2)):
-        yield separable(rng, n, d, least)
+code.case_table(
+    "Small enough to do by hand", separable, [(2, 1, 1), (2, 2, 2), (3, 2, 2), (4, 2, 2)]
+)
 
 
 @code.cases("Larger data")
-def larger(rng: Generator) -> Iterator[Call]:
+def larger(rng: Generator) -> Cases:
     for n, d in ((3, 6), (4, 4), (10, 2), (24, 3)):
         yield separable(rng, n, d)
     yield separable(rng, 6, 3, least=40)
 
 
 @code.cases("One point or one class")
-def one_sided(rng: Generator) -> Iterator[Call]:
+def one_sided(rng: Generator) -> Cases:
     for n, d, label in ((1, 1, -1), (1, 3, 1), (3, 2, 1), (5, 3, -1)):
         X, t = separable(rng, n, d).arguments
         yield Call(hard_margin_svm, label * t[:, None] * X + 0, np.full(n, label))
 
 
 @code.cases("Multipliers that are not unique")
-def degenerate(rng: Generator) -> Iterator[Call]:
+def degenerate(rng: Generator) -> Cases:
     for sign in (1, -1):  # every point twice, or with its mirror image in the other class
         while True:
             X, t = separable(rng, 3, 2, least=2).arguments
@@ -223,7 +205,7 @@ def degenerate(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Narrow and wide margins")
-def scaled(rng: Generator) -> Iterator[Call]:
+def scaled(rng: Generator) -> Cases:
     for scale in (1 / 64, 1 / 8, 4, 16, 512):
         X, t = separable(rng, 4, 2, least=2).arguments
         yield Call(hard_margin_svm, scale * X, t)
@@ -259,11 +241,6 @@ code.mistake(
     {"signed @ signed.T": "signed @ signed.T + np.outer(t, t)"},
 )
 code.mistake(
-    "labels-lost",
-    "The labels are missing from `w`. Each point enters as `a[n] * t[n] * X[n]`.",
-    {RETURN: "return a, a @ X"},
-)
-code.mistake(
     "labels-lost-from-dual",
     "The labels are missing from the dual. Its matrix holds `t[m] * t[n] * (X[m] @ X[n])`.",
     {"signed @ signed.T": "X @ X.T"},
@@ -284,11 +261,6 @@ code.mistake(
     "step-clipped",
     "The step was clipped at 0, not the multiplier. A multiplier must be able to fall again.",
     {UPDATE: "a[n] + max(0, slope / G[n, n])"},
-)
-code.mistake(
-    "half-lost",
-    "Everything is half its right size. The ½ in the dual cancels the 2 from differentiating.",
-    {"signed @ signed.T": "2 * signed @ signed.T"},
 )
 code.mistake(
     "soft-margin",
@@ -316,19 +288,3 @@ code.mistake(
 )
 
 code.equivalent("range(201)", "The multipliers have settled long before the last sweep.")
-
-code.alternative(
-    "projected gradient ascent with momentum",
-    """
-    import numpy as np
-
-    def hard_margin_svm(X, t):
-        G = np.outer(t, t) * (X @ X.T)
-        rate = 1 / np.linalg.eigvalsh(G)[-1]
-        a = ahead = np.zeros(len(X))
-        for _ in range(1500):
-            new = np.clip(ahead + rate * (1 - G @ ahead), 0, None)
-            a, ahead = new, new + 0.9 * (new - a)
-        return a, X.T @ (a * t)
-    """,
-)

@@ -1,19 +1,10 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.em import em_statistics, responsibilities
 
 problem = Problem(
@@ -39,12 +30,13 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(waits: list[float], rates: list[float], weight: float) -> Question:
+def ask(waits: list[float], rates: list[float], weight: float) -> CodeQuestion:
     # Two exponential densities, for which f(x) = x, α = −rate and Z = 1/rate.
     F, alpha = np.array([waits]).T, -np.array([rates]).T
     log_weights, log_Z = np.log([weight, 1 - weight]).round(3), np.log(1 / np.array(rates)).round(3)
     example = Call(em_statistics, F, log_weights, alpha, log_Z)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A mixture has $M$ components with weights $c_m$. Each is in the exponential family, with
             the same $p$ features $f(x)$:
@@ -56,28 +48,23 @@ def ask(waits: list[float], rates: list[float], weight: float) -> Question:
             $$\text{counts}_m = \sum_i P(m \mid x_i), \qquad
             \text{sums}_m = \sum_i P(m \mid x_i) \, f(x_i).$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `em_statistics(F, log_weights, alpha, log_Z)`, returning `(counts, sums)`
-                with shapes `(M,)` and `(M, p)`.
+        task=r"""
+            Write `em_statistics(F, log_weights, alpha, log_Z)`, returning `(counts, sums)`
+            with shapes `(M,)` and `(M, p)`.
 
-                | Argument | Shape | Holds |
-                |---|---|---|
-                | `F` | `(n, p)` | The rows $f(x_i)$, as reals or as integers |
-                | `log_weights` | `(M,)` | $\ln c_m$, all finite |
-                | `alpha` | `(M, p)` | The rows $\alpha_m$ |
-                | `log_Z` | `(M,)` | $\ln Z_m$, all finite |
+            | Argument | Shape | Holds |
+            |---|---|---|
+            | `F` | `(n, p)` | The rows $f(x_i)$, as reals or as integers |
+            | `log_weights` | `(M,)` | $\ln c_m$, all finite |
+            | `alpha` | `(M, p)` | The rows $\alpha_m$ |
+            | `log_Z` | `(M,)` | $\ln Z_m$, all finite |
 
-                - Exponents can reach the **thousands**, of either sign, and can differ as much
-                  from one row to the next.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                  Use float64, though float32 passes if it is that accurate.
-                - You may overwrite the arguments.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - Exponents can reach the **thousands**, of either sign, and can differ as much
+              from one row to the next.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+              Use float64, though float32 passes if it is that accurate.
+            - You may overwrite the arguments.
+        """,
         hints=[
             r"Use Bayes' rule to write $P(m \mid x_i)$. What does the denominator sum over?",
             r"What happens to $P(m \mid x_i)$ if you subtract one number from all $M$ exponents "
@@ -106,26 +93,19 @@ def ask(waits: list[float], rates: list[float], weight: float) -> Question:
 code = Code(
     functions=[em_statistics],
     libraries=["numpy", "scipy", "torch"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def em_statistics(F, log_weights, alpha, log_Z):
             """Return (counts, sums), of shapes (M,) and (M, p)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def em_statistics(F, log_weights, alpha, log_Z):
             log_joint = log_weights + F @ alpha.T - log_Z
             joint = np.exp(log_joint - log_joint.max(axis=1, keepdims=True))
             posterior = joint / joint.sum(axis=1, keepdims=True)
             counts = posterior.sum(axis=0)
             sums = posterior.T @ F
             return counts, sums
-    """,
+    ''',
 )
 
 
@@ -163,19 +143,19 @@ def shifted(rng: Generator, shifts: list[int], M: int, p: int) -> Mixture:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for sizes in ((2, 2, 1), (3, 2, 1), (2, 2, 2), (2, 3, 2)):
         yield fair(partial(mixture, rng, *sizes))
 
 
 @code.cases("Larger data")
-def larger(rng: Generator) -> Iterator[Call]:
+def larger(rng: Generator) -> Cases:
     for sizes in ((4, 4, 4), (7, 3, 5), (20, 6, 2), (150, 5, 4)):
         yield fair(partial(mixture, rng, *sizes))
 
 
 @code.cases("One point, one component and repeats")
-def single(rng: Generator) -> Iterator[Call]:
+def single(rng: Generator) -> Cases:
     for sizes in ((1, 1, 1), (1, 3, 2), (4, 1, 2)):
         yield fair(partial(mixture, rng, *sizes))
     F, log_weights, alpha, log_Z = fair(partial(mixture, rng, 2, 2, 2)).arguments
@@ -184,7 +164,7 @@ def single(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Integer features")
-def integers(rng: Generator) -> Iterator[Call]:
+def integers(rng: Generator) -> Cases:
     def counted(n: int, M: int, p: int) -> Mixture:
         return rng.integers(0, 5, size=(n, p)), *mixture(rng, n, M, p)[1:]
 
@@ -193,7 +173,7 @@ def integers(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Exponents in the thousands", weight=2)
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     def offset(weights: list[int], normalisers: list[int]) -> Mixture:
         F, log_weights, alpha, log_Z = mixture(rng, 3, 3, 2)
         return F, np.round(8 * log_weights) / 8 + weights, alpha, log_Z + normalisers
@@ -205,7 +185,7 @@ def extreme(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Rows that differ by thousands", weight=2)
-def spread(rng: Generator) -> Iterator[Call]:
+def spread(rng: Generator) -> Cases:
     yield fair(partial(shifted, rng, [9, -9], 2, 2))
     yield fair(partial(shifted, rng, [0, 9, -9, 0, 8, 1], 3, 3))
     # Each of these points belongs wholly to one component, and by a margin of thousands.
@@ -240,21 +220,6 @@ code.mistake(
     {" - log_Z": ""},
 )
 code.mistake(
-    "weights-and-normalisers-omitted",
-    "Both the mixture weights and the normalisers were left out of the posterior.",
-    {LOG_JOINT: "F @ alpha.T"},
-)
-code.mistake(
-    "normaliser-sign",
-    "`log_Z` was added. The density is divided by Z, so subtract it.",
-    {"- log_Z": "+ log_Z"},
-)
-code.mistake(
-    "exponent-sign",
-    "A term of the exponent has the wrong sign. Add `log_weights` and the features' term.",
-    *each("log_weights + F", "-log_weights + F", "-log_weights - F"),
-)
-code.mistake(
     "logs-mixed-with-values",
     "Logarithms and plain values were mixed. `log_weights` and `log_Z` are logs already, and "
     "belong in the exponent as they are.",
@@ -283,11 +248,6 @@ code.mistake(
     {POSTERIOR: f"np.exp(log_weights) * {POSTERIOR}"},
 )
 code.mistake(
-    "alpha-untransposed",
-    "`alpha` was used without its transpose. Its rows are the components: `F @ alpha.T`.",
-    {"alpha.T": "alpha"},
-)
-code.mistake(
     "normalised-over-points",
     "The posterior was normalised over the wrong axis. For each point, it sums to 1 over the "
     "components.",
@@ -295,15 +255,6 @@ code.mistake(
     {TOTAL: "joint.sum(axis=0)"},
     {SHIFT: "log_joint.max()", TOTAL: "joint.sum()"},
     {TOTAL: "joint.sum()"},
-)
-code.mistake(
-    "rows-misaligned",
-    "A value for each point was broadcast across the components instead. Keep the summed axis, "
-    "with `keepdims=True`.",
-    {TOTAL: "joint.sum(axis=1)"},
-    {SHIFT: "log_joint.max(axis=1)"},
-    {SHIFT: "log_joint.max(axis=1)", TOTAL: "joint.sum(axis=1)"},
-    {POSTERIOR: f"np.exp(log_joint - ({SHIFT} + np.log({TOTAL})).T)"},
 )
 code.mistake(
     "shifted-by-component",
@@ -325,13 +276,6 @@ code.mistake(
     "means-for-sums",
     "The sums were divided by the counts, which is part of the M-step. Return them undivided.",
     *each(SUMS, *(f"{SUMS} / (counts[:, None] + {guard})" for guard in (0, 1e-12))),
-)
-code.mistake(
-    "averaged",
-    "The statistics were averaged over the points. They are plain sums.",
-    {COUNTS: "posterior.mean(axis=0)"},
-    {SUMS: f"{SUMS} / len(F)"},
-    {POSTERIOR: f"{POSTERIOR} / len(F)"},
 )
 code.mistake(
     "sums-shared",
@@ -362,11 +306,6 @@ code.mistake(
     ),
 )
 code.mistake(
-    "counts-rounded",
-    "The counts were made whole numbers. They are sums of probabilities.",
-    *each(COUNTS, f"{COUNTS}.round()", f"{COUNTS}.astype(int)"),
-)
-code.mistake(
     "integer-features",
     "Your code goes wrong only when `F` holds integers. An array that takes its dtype from `F` "
     "drops fractions, so convert `F` to float first.",
@@ -384,8 +323,6 @@ code.mistake(
     "overflow",
     "Your code is right until the exponents get large, and then `exp` overflows or underflows. "
     "Add up all the logs first, and subtract each row's maximum before you exponentiate.",
-    *each(SHIFT, "0", "log_joint.mean(axis=1, keepdims=True)"),
-    {f"log_joint - {SHIFT}": "np.clip(log_joint, -700, 700)"},
-    *each(LOG_JOINT, f"np.maximum({LOG_JOINT}, -5000)", f"np.minimum({LOG_JOINT}, 5000)"),
+    {SHIFT: "0"},
     only_when=lambda *mixture: np.abs(exponents(*mixture)).max() > 80,
 )

@@ -1,22 +1,11 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import permutations
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    close,
-    difference,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, close, difference, each
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.em import (
     ExponentialMixture,
     exponential_em_step,
@@ -46,10 +35,11 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(waits: list[float], weight: float, rates: list[float]) -> Question:
+def ask(waits: list[float], weight: float, rates: list[float]) -> CodeQuestion:
     X, weights, alpha = np.array([waits]).T, np.array([weight, 1 - weight]), -np.array([rates]).T
     example, gamma = Call(em_step, X, weights, alpha), posterior(X, weights, alpha)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A mixture has $M$ components with weights $c_m$. Each is a density on vectors of $d$
             non-negative reals, whose entries are independent exponentials with rates
@@ -63,28 +53,23 @@ def ask(waits: list[float], weight: float, rates: list[float]) -> Question:
 
             $$Q = \sum_{i=1}^n \sum_{m=1}^M \gamma_{im} \ln \bigl( c_m \, p(x_i \mid m) \bigr).$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `em_step(X, weights, alpha)`, returning the new `(weights, alpha)` after one
-                step, in the same shapes. The maximum has a closed form.
+        task=r"""
+            Write `em_step(X, weights, alpha)`, returning the new `(weights, alpha)` after one
+            step, in the same shapes. The maximum has a closed form.
 
-                | Argument | Shape | Holds, as float64 |
-                |---|---|---|
-                | `X` | `(n, d)` | The rows $x_i$, with entries of 0 or more |
-                | `weights` | `(M,)` | The $c_m$, which are positive and sum to 1 |
-                | `alpha` | `(M, d)` | The rows $\alpha_m$, with negative entries |
+            | Argument | Shape | Holds, as float64 |
+            |---|---|---|
+            | `X` | `(n, d)` | The rows $x_i$, with entries of 0 or more |
+            | `weights` | `(M,)` | The $c_m$, which are positive and sum to 1 |
+            | `alpha` | `(M, d)` | The rows $\alpha_m$, with negative entries |
 
-                - Any of the sizes can be 1, and $d$ can be several hundred.
-                - Both $\alpha_m^\top x_i$ and $\ln Z_m$ can be in the **thousands**, and the data
-                  can be on a scale as small as $10^{-6}$.
-                - No component is left empty, and no new parameter is infinite.
-                - The components may come back in any order, if it is the same in both results.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - Any of the sizes can be 1, and $d$ can be several hundred.
+            - Both $\alpha_m^\top x_i$ and $\ln Z_m$ can be in the **thousands**, and the data
+              can be on a scale as small as $10^{-6}$.
+            - No component is left empty, and no new parameter is infinite.
+            - The components may come back in any order, if it is the same in both results.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "Find the responsibilities in logs, and subtract each row's maximum before `exp`.",
             r"$Q$ sees the data only through $N_m = \sum_i \gamma_{im}$ and "
@@ -143,25 +128,18 @@ code = Code(
     libraries=["numpy", "scipy"],
     compare=compare,
     canonical=canonical,
-    starter='''
+    solution='''
         import numpy as np
 
 
         def em_step(X, weights, alpha):
             """Return the new (weights, alpha), of shapes (M,) and (M, d)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def em_step(X, weights, alpha):
             log_joint = np.log(weights) + X @ alpha.T + np.log(-alpha).sum(axis=1)
             joint = np.exp(log_joint - log_joint.max(axis=1, keepdims=True))
             gamma = joint / joint.sum(axis=1, keepdims=True)
             counts, sums = gamma.sum(axis=0), gamma.T @ X
             return counts / len(X), -counts[:, None] / sums
-    """,
+    ''',
 )
 
 
@@ -183,19 +161,19 @@ def fair(draw: Callable[[], Mixture]) -> Call:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for sizes in ((2, 2, 1), (3, 2, 1), (2, 2, 2), (4, 3, 2)):
         yield fair(partial(mixture, rng, *sizes))
 
 
 @code.cases("Larger data")
-def larger(rng: Generator) -> Iterator[Call]:
+def larger(rng: Generator) -> Cases:
     for sizes in ((3, 3, 3), (8, 2, 5), (20, 4, 2), (40, 3, 1), (150, 4, 4)):
         yield fair(partial(mixture, rng, *sizes))
 
 
 @code.cases("Sizes of 1, zeros, twin components and other scales")
-def edges(rng: Generator) -> Iterator[Call]:
+def edges(rng: Generator) -> Cases:
     for sizes in ((1, 1, 1), (1, 2, 3), (4, 1, 2)):
         yield fair(partial(mixture, rng, *sizes))
     X, weights, alpha = fair(partial(mixture, rng, 3, 2, 2)).arguments
@@ -206,7 +184,7 @@ def edges(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Exponents in the thousands", weight=2)
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     for sizes in ((3, 2, 1), (4, 2, 2), (12, 3, 3)):
         yield fair(partial(mixture, rng, *sizes, steep=3000))
     X, weights, alpha = fair(partial(mixture, rng, 4, 2, 1)).arguments
@@ -222,7 +200,6 @@ def extreme(rng: Generator) -> Iterator[Call]:
         yield fair(partial(wide, scale))
 
 
-NORMALISER = " + np.log(-alpha).sum(axis=1)"
 SHIFT = "log_joint.max(axis=1, keepdims=True)"
 TOTAL = "joint.sum(axis=1, keepdims=True)"
 ALPHA = "-counts[:, None] / sums"
@@ -253,33 +230,6 @@ code.mistake(
     {"gamma.T @ X": "np.ones_like(gamma).T @ X"},
 )
 code.mistake(
-    "counts-for-weights",
-    "The new weights are the counts, which sum to n. Weights must sum to 1.",
-    {"counts / len(X)": "counts"},
-)
-code.mistake(
-    "weights-not-updated",
-    "The old weights were returned. The M-step chooses them afresh too.",
-    {"counts / len(X)": "weights"},
-)
-code.mistake(
-    "weights-omitted",
-    "The old weights were left out of the E-step. They are the prior in Bayes' rule.",
-    {"np.log(weights) + ": ""},
-)
-code.mistake(
-    "normalisers-omitted",
-    "The normalisers were left out of the E-step, or one was shared by all the components. Each "
-    "has its own Z.",
-    {NORMALISER: ""},
-)
-code.mistake(
-    "normalised-over-points",
-    "The responsibilities were normalised over the points. Each point's should sum to 1.",
-    {TOTAL: "joint.sum(axis=0)"},
-    {SHIFT: "log_joint.max(axis=0)", TOTAL: "joint.sum(axis=0)"},
-)
-code.mistake(
     "absolute-threshold",
     "Your code goes wrong only when the data are tiny. A fixed guard such as `+ 1e-8` is not "
     "negligible beside a small sum.",
@@ -290,27 +240,6 @@ code.mistake(
     "underflow",
     "Your code is right until a density, or Z, leaves the range of a float. Keep Z and every term "
     "in logs, and subtract each row's own maximum before you exponentiate.",
-    *each(SHIFT, "0", "log_joint.max()"),
-    {NORMALISER: " + np.log(np.prod(-alpha, axis=1))"},
+    {SHIFT: "0"},
     only_when=lambda X, _, alpha: (X @ alpha.T).min() < -80,
-)
-
-code.alternative(
-    "plain loops and lists",
-    """
-    from math import exp, log
-
-    def em_step(X, weights, alpha):
-        counts, sums = [0] * len(alpha), [[0] * len(X[0]) for _ in alpha]
-        for x in X:
-            logs = [
-                log(c) + sum(log(-a) + a * value for a, value in zip(row, x))
-                for c, row in zip(weights, alpha)
-            ]
-            terms = [exp(term - max(logs)) for term in logs]
-            for m, term in enumerate(terms):
-                counts[m] += term / sum(terms)
-                sums[m] = [s + term / sum(terms) * value for s, value in zip(sums[m], x)]
-        return [N / len(X) for N in counts], [[-N / s for s in row] for N, row in zip(counts, sums)]
-    """,
 )

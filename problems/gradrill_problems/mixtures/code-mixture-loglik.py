@@ -1,19 +1,7 @@
-from collections.abc import Callable, Iterator
-from functools import partial
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.em import exponential_log_Z, mixture_log_likelihood
 
 problem = Problem(
@@ -38,11 +26,12 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[float]], weight: float, rates: list[list[float]]) -> Question:
+def ask(points: list[list[float]], weight: float, rates: list[list[float]]) -> CodeQuestion:
     X, weights, alpha = np.array(points), np.array([weight, 1 - weight]), -np.array(rates)
     example, log_Z = Call(log_likelihood, X, weights, alpha), exponential_log_Z(alpha)
     log_joint = np.log(weights) + X @ alpha.T - log_Z
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A mixture has $M$ components with weights $c_m$. Each is a density on vectors of $d$
             non-negative reals, whose entries are independent exponentials with rates
@@ -53,25 +42,20 @@ def ask(points: list[list[float]], weight: float, rates: list[list[float]]) -> Q
 
             The points $x_1, \dots, x_n$ are drawn independently from the mixture.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `log_likelihood(X, weights, alpha)`, returning the natural logarithm of the
-                joint density of all $n$ points, as one number.
+        task=r"""
+            Write `log_likelihood(X, weights, alpha)`, returning the natural logarithm of the
+            joint density of all $n$ points, as one number.
 
-                | Argument | Shape | Holds, as float64 |
-                |---|---|---|
-                | `X` | `(n, d)` | The rows $x_i$, with entries of 0 or more |
-                | `weights` | `(M,)` | The $c_m$, which are positive and sum to 1 |
-                | `alpha` | `(M, d)` | The rows $\alpha_m$, with negative entries |
+            | Argument | Shape | Holds, as float64 |
+            |---|---|---|
+            | `X` | `(n, d)` | The rows $x_i$, with entries of 0 or more |
+            | `weights` | `(M,)` | The $c_m$, which are positive and sum to 1 |
+            | `alpha` | `(M, d)` | The rows $\alpha_m$, with negative entries |
 
-                - Any of the sizes can be 1, and $n$ and $d$ can be several hundred.
-                - Both $\alpha_m^\top x_i$ and $\ln Z_m$ can be in the **thousands**.
-                - The result must be right to within $10^{-4}$ of its magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - Any of the sizes can be 1, and $n$ and $d$ can be several hundred.
+            - Both $\alpha_m^\top x_i$ and $\ln Z_m$ can be in the **thousands**.
+            - The result must be right to within $10^{-4}$ of its magnitude.
+        """,
         hints=[
             "Each point has a sum over components, and the points multiply. Which of those does "
             "the logarithm turn into a sum?",
@@ -107,67 +91,49 @@ def log_likelihood(X: Array, weights: Array, alpha: Array) -> float:
 code = Code(
     functions=[log_likelihood],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def log_likelihood(X, weights, alpha):
             """Return the log-likelihood of all the rows of X, as one number."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def log_likelihood(X, weights, alpha):
             log_Z = -np.log(-alpha).sum(axis=1)
             log_joint = np.log(weights) + X @ alpha.T - log_Z
             top = log_joint.max(axis=1)
             log_p = top + np.log(np.exp(log_joint - top[:, None]).sum(axis=1))
             return log_p.sum()
-    """,
+    ''',
 )
 
 
-Mixture = tuple[Array, Array, Array]
-
-
-def mixture(rng: Generator, n: int, M: int, d: int) -> Mixture:
+def mixture(rng: Generator, n: int, M: int, d: int) -> tuple[Array, Array, Array]:
     shares = rng.choice(np.arange(1, 10), M, replace=False)
     alpha = -rng.integers(1, 13, size=(M, d)) / 4
     return rng.integers(1, 9, size=(n, d)) / 4, shares / shares.sum(), alpha
 
 
-def fair(draw: Callable[[], Mixture]) -> Call:
+def fair(rng: Generator, *sizes: int) -> Call:
     """The tolerance is relative, so a total that happens to be near zero is redrawn."""
-    while abs((call := Call(log_likelihood, *draw())).expected) < 1:
+    while abs((call := Call(log_likelihood, *mixture(rng, *sizes))).expected) < 1:
         pass
     return call
 
 
-@code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
-    for sizes in ((2, 2, 1), (3, 2, 1), (2, 2, 2), (2, 3, 2)):
-        yield fair(partial(mixture, rng, *sizes))
-
-
-@code.cases("Larger data")
-def larger(rng: Generator) -> Iterator[Call]:
-    for sizes in ((4, 4, 4), (7, 3, 5), (20, 6, 2), (30, 2, 3)):
-        yield fair(partial(mixture, rng, *sizes))
+code.case_table("Small enough to do by hand", fair, [(2, 2, 1), (3, 2, 1), (2, 2, 2), (2, 3, 2)])
+code.case_table("Larger data", fair, [(4, 4, 4), (7, 3, 5), (20, 6, 2), (30, 2, 3)])
 
 
 @code.cases("Sizes of 1, zeros and densities above 1")
-def edges(rng: Generator) -> Iterator[Call]:
+def edges(rng: Generator) -> Cases:
     for sizes in ((1, 1, 1), (1, 3, 2), (4, 1, 2)):
-        yield fair(partial(mixture, rng, *sizes))
+        yield fair(rng, *sizes)
     X, weights, alpha = mixture(rng, 3, 2, 2)
     yield Call(log_likelihood, X * [[0], [1], [0]] / 64, weights, 64 * alpha)
     yield Call(log_likelihood, X[[0, 0, 1]] + 2, weights, alpha[[0, 0]])  # twin components
 
 
 @code.cases("Densities too small or large for a float", weight=2)
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     for scales in ([4000, 4000], [1, 4000, 1], [16000, 1, 4000, 1]):
         X, weights, alpha = mixture(rng, len(scales), 3, 2)
         yield Call(log_likelihood, (X + 1) * np.c_[scales], weights, alpha)
@@ -179,7 +145,6 @@ def extreme(rng: Generator) -> Iterator[Call]:
     yield Call(log_likelihood, *mixture(rng, 600, 2, 3))
 
 
-LOG_Z = "-np.log(-alpha).sum(axis=1)"
 LOG_P = "top + np.log(np.exp(log_joint - top[:, None]).sum(axis=1))"
 
 
@@ -194,42 +159,9 @@ code.mistake(
     {LOG_P: "log_joint @ weights"},
 )
 code.mistake(
-    "weights-omitted",
-    "The mixture weights were left out. Each component's density is multiplied by its weight.",
-    {"np.log(weights) + ": ""},
-)
-code.mistake(
-    "logs-mixed-with-values",
-    "A plain value was added to logarithms. In the exponent, use the logs of the weights and of Z.",
-    {"np.log(weights)": "weights"},
-    {"- log_Z": "- np.exp(log_Z)"},
-)
-code.mistake(
-    "normalisers-omitted",
-    "The normalisers were left out, so the components are not densities.",
-    {" - log_Z": ""},
-)
-code.mistake(
     "hard-assignments",
     "Only each point's likeliest component was counted. Every component adds to its density.",
     {LOG_P: "top"},
-)
-code.mistake(
-    "shift-not-restored",
-    "The maximum that was subtracted before `exp` has to be added back after the logarithm.",
-    {"top + np.log": "np.log"},
-)
-code.mistake(
-    "rows-misaligned",
-    "The rows' maxima were broadcast along the wrong axis. Subtract them with shape `(n, 1)`, and "
-    "add them back in the same shape as the logarithms.",
-    {"top + np.log": "top[:, None] + np.log"},
-    {"- top[:, None]": "- top"},
-)
-code.mistake(
-    "wrong-axis",
-    "The sum inside the logarithm runs over the points. It should run over the components only.",
-    *each(LOG_P, "np.logaddexp.reduce(log_joint)", "np.logaddexp.reduce(log_joint.ravel())"),
 )
 code.mistake(
     "one-component-for-all",
@@ -240,9 +172,6 @@ code.mistake(
     "underflow",
     "Your code is right until a density, or a product, leaves the range of a float. Keep Z and "
     "every term in logs, and subtract each row's own maximum before you exponentiate.",
-    *each("log_joint.max(axis=1)", "np.zeros(len(X))", "np.full(len(X), log_joint.max())"),
-    {LOG_P: "np.log(np.exp(log_joint).sum(axis=1) + 1e-300)"},
-    {LOG_Z: "-np.log(np.prod(-alpha, axis=1))"},
-    {"log_p.sum()": "np.log(np.exp(log_p).prod())"},
+    {"log_joint.max(axis=1)": "np.zeros(len(X))"},
     only_when=out_of_range,
 )

@@ -1,21 +1,10 @@
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Callback,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Callback, Generator, Parameters, Problem, each
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages
 from gradrill_graders.references.networks import (
     Elementwise,
     leaky_relu,
@@ -50,12 +39,13 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(X: list[Any], Y: list[Any], weights: list[Any], biases: list[Any]) -> Question:
+def ask(X: list[Any], Y: list[Any], weights: list[Any], biases: list[Any]) -> CodeQuestion:
     Ws, bs = [np.array(W) for W in weights], [np.array(b) for b in biases]
     forward = mlp_forward(np.array(X), Ws, bs, leaky_relu)
     backward = mlp_backward(forward, Ws, leaky_relu_slope, forward.pre_activations[-1] - Y)
     example = Call(check_layer, np.array(X), np.array(Y), Ws, bs, *RELU, 0)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A multilayer perceptron has $L \ge 1$ layers, counted from 0. It takes a batch
             $H_0 = X$, with one example in each row, and computes
@@ -67,23 +57,18 @@ def ask(X: list[Any], Y: list[Any], weights: list[Any], biases: list[Any]) -> Qu
 
             $$\ell = \frac12 \sum_{i,k} (\hat Y_{ik} - Y_{ik})^2.$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `backprop(X, Y, weights, biases, g, dg)`, returning `(output, dWs, dbs)`.
+        task=r"""
+            Write `backprop(X, Y, weights, biases, g, dg)`, returning `(output, dWs, dbs)`.
 
-                - `X` has shape `(n, d)`. `Y` and `output` have shape `(n, k)`.
-                - `weights` and `biases` are lists of $L$ arrays, first layer first. A layer's
-                  weights have shape `(outputs, inputs)`, and its bias `(outputs,)`.
-                - `g` and `dg` take an array, and give $g$ and $g'$ of each entry.
-                - `dWs` and `dbs` list the gradients of $\ell$, in the order and shapes of `weights`
-                  and `biases`.
-                - Arrays are float64, and any size may be 1. Each result must be within 1e-4 of its
-                  largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `X` has shape `(n, d)`. `Y` and `output` have shape `(n, k)`.
+            - `weights` and `biases` are lists of $L$ arrays, first layer first. A layer's
+              weights have shape `(outputs, inputs)`, and its bias `(outputs,)`.
+            - `g` and `dg` take an array, and give $g$ and $g'$ of each entry.
+            - `dWs` and `dbs` list the gradients of $\ell$, in the order and shapes of `weights`
+              and `biases`.
+            - Arrays are float64, and any size may be 1. Each result must be within 1e-4 of its
+              largest expected magnitude.
+        """,
         hints=[
             "On the way forward, keep each layer's input and its pre-activation.",
             r"Carry $\Delta_l = \partial\ell / \partial Z_l$ back from the last layer. It has the "
@@ -137,7 +122,7 @@ def check_layer(
     return Layer(output, backward.weights[layer], backward.biases[layer])
 
 
-def from_the_output(*arguments: Any) -> Iterator[tuple[str, Call]]:
+def from_the_output(*arguments: Any) -> Stages:
     network, depth = arguments[:-1], len(arguments[2])
     for layer in reversed(range(depth)):
         yield f"layer {layer}", Call(check_layer, *network, layer)
@@ -180,19 +165,12 @@ code = Code(
                 raise ValueError(f"Each list of gradients should have length {depth}.")
             return output, dWs[layer], dbs[layer]
     """,
-    starter='''
+    solution='''
         import numpy as np
 
 
         def backprop(X, Y, weights, biases, g, dg):
             """Return the output, the list of weight gradients and the list of bias gradients."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def backprop(X, Y, weights, biases, g, dg):
             inputs, Zs, H = [], [], X
             for W, b in zip(weights, biases):
                 inputs.append(H)
@@ -207,31 +185,31 @@ code = Code(
                 if l:
                     delta = dg(Zs[l - 1]) * (delta @ weights[l])
             return output, dWs, dbs
-    """,
+    ''',
 )
 
 
 @code.cases("One layer")
-def one_layer(rng: Generator) -> Iterator[Call]:
+def one_layer(rng: Generator) -> Cases:
     for n, widths in ((1, [2, 1]), (2, [2, 2]), (4, [3, 2])):
         yield from network(rng, n, widths, RELU, 1)
 
 
 @code.cases("Two layers, small enough to do by hand")
-def two_layers(rng: Generator) -> Iterator[Call]:
+def two_layers(rng: Generator) -> Cases:
     yield from network(rng, 1, [2, 2, 1], RELU, 1)
     yield from network(rng, 2, [2, 2, 2], SQUARE, 1)
     yield from network(rng, 3, [2, 4, 2], RELU, 1)
 
 
 @code.cases("Sizes of 1")
-def narrow(rng: Generator) -> Iterator[Call]:
+def narrow(rng: Generator) -> Cases:
     yield from network(rng, 1, [1, 1, 1], TANH, 1 / 8)
     yield from network(rng, 4, [3, 1, 2, 1], SINE, 1 / 8)
 
 
 @code.cases("Deep networks", weight=2)
-def deep(rng: Generator) -> Iterator[Call]:
+def deep(rng: Generator) -> Cases:
     yield from network(rng, 3, [3, 3, 3, 3], TANH, 1 / 16)
     yield from network(rng, 7, [4, 6, 5, 3, 2], RELU, 1 / 16)
     yield from network(rng, 5, [2, 4, 3, 5, 4, 3, 2], SINE, 1 / 16)
@@ -256,23 +234,12 @@ code.mistake(
     *each(START, "[], [], (output - Y) / len(X)", "[], [], (output - Y) / Y.size"),
 )
 code.mistake(
-    "half-lost",
-    r"The gradients are twice too large. The loss's $\frac12$ cancels the 2 from the square.",
-    {START: "[], [], 2 * (output - Y)"},
-)
-code.mistake(
-    "wrong-sign",
-    r"The gradients have the wrong sign. The loss rises as $\hat Y$ moves above $Y$.",
-    {START: "[], [], Y - output"},
-)
-code.mistake(
     "activation-on-output",
     "The last layer has no activation, so neither `g` nor `dg` is applied to it.",
     {"output = Zs[-1]": "output = H"},
     {START: "[], [], dg(output) * (output - Y)"},
     {"output = Zs[-1]": "output = H", START: "[], [], dg(Zs[-1]) * (output - Y)"},
 )
-code.mistake("bias-lost", "The forward pass leaves out the biases.", {"W.T + b": "W.T"})
 code.mistake(
     "slope-lost",
     "The error was passed back through the weights, but not through the activation.",
@@ -295,21 +262,8 @@ code.mistake(
     "to the layer just before it.",
     *each(SLOPE, "dg(Zs[l])", "dg(Zs[0])"),
 )
-code.mistake("value-for-slope", "Going back, multiply by `dg`, not `g`.", {SLOPE: "g(Zs[l - 1])"})
 code.mistake(
     "pre-activation-for-input",
     "A weight's gradient uses its layer's input, which is the previous layer's output after `g`.",
     {"delta.T @ inputs[l]": "delta.T @ (Zs[l - 1] if l else X)"},
-)
-code.mistake(
-    "transpose-misplaced",
-    r"A transpose is misplaced. Weights are `(outputs, inputs)`, and so are their gradients. With "
-    r"examples in rows, the forward pass uses $W^\top$ and the backward pass $W$.",
-    {"delta.T @ inputs[l]": "inputs[l].T @ delta"},
-    {"delta @ weights[l]": "delta @ weights[l].T"},
-)
-code.mistake(
-    "layers-reversed",
-    "The gradients are listed last layer first. Return them in the order of `weights`.",
-    {"output, dWs, dbs": "output, dWs[::-1], dbs[::-1]"},
 )

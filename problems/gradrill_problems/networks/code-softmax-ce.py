@@ -1,18 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.softmax import logsumexp, softmax, softmax_cross_entropy
 
 problem = Problem(
@@ -34,10 +23,11 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(logits: list[list[int]], labels: list[int]) -> Question:
+def ask(logits: list[list[int]], labels: list[int]) -> CodeQuestion:
     Z, y = np.array(logits, dtype=float), np.array(labels)
     example = Call(softmax_cross_entropy, Z, y)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             A classifier gives each of $n$ examples a row of $K$ logits. Softmax turns the row into
             probabilities, and the loss is their **mean** cross-entropy, with natural logarithms:
@@ -46,23 +36,18 @@ def ask(logits: list[list[int]], labels: list[int]) -> Question:
 
             $$L = -\frac1n \sum_i \ln P_{i, y_i}.$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `softmax_cross_entropy(Z, y)`, returning `(loss, gradient)`: the number $L$,
-                and $\partial L / \partial Z$, of shape `(n, K)`.
+        task=r"""
+            Write `softmax_cross_entropy(Z, y)`, returning `(loss, gradient)`: the number $L$,
+            and $\partial L / \partial Z$, of shape `(n, K)`.
 
-                - `Z` is a float64 array of shape `(n, K)`, with $n \ge 1$ and $K \ge 2$.
-                - Logits may be as large as $\pm 2000$, so a probability may be too small for a
-                  float. The loss must be right even then.
-                - `y` is an integer array of shape `(n,)`, with labels from $0$ to $K - 1$. Some
-                  classes may not occur.
-                - Each result must be within 1e-4 of its largest expected magnitude.
-                - You may overwrite the arguments.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `Z` is a float64 array of shape `(n, K)`, with $n \ge 1$ and $K \ge 2$.
+            - Logits may be as large as $\pm 2000$, so a probability may be too small for a
+              float. The loss must be right even then.
+            - `y` is an integer array of shape `(n,)`, with labels from $0$ to $K - 1$. Some
+              classes may not occur.
+            - Each result must be within 1e-4 of its largest expected magnitude.
+            - You may overwrite the arguments.
+        """,
         hints=[
             "Adding a constant to a row leaves its softmax alone. Which constant makes `exp` safe?",
             r"Simplify $\ln P_{ik}$ on paper, so that no probability is ever passed to `log`.",
@@ -93,26 +78,19 @@ def ask(logits: list[list[int]], labels: list[int]) -> Question:
 code = Code(
     functions=[softmax_cross_entropy],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def softmax_cross_entropy(Z, y):
             """Return the mean loss, and its gradient with respect to Z, of shape (n, K)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def softmax_cross_entropy(Z, y):
             n, K = Z.shape
             Y = np.eye(K)[y]
             shifted = Z - Z.max(axis=1, keepdims=True)
             log_P = shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
             loss = -log_P[np.arange(n), y].mean()
             return loss, (np.exp(log_P) - Y) / n
-    """,
+    ''',
 )
 
 
@@ -129,13 +107,13 @@ def moderate(rng: Generator, n: int, K: int) -> Array:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for n, K in ((1, 2), (1, 3), (2, 2), (2, 3), (3, 2)):
         yield case(rng, np.array([rng.choice(5, K, replace=False) - 2 for _ in range(n)]))
 
 
 @code.cases("Batches of many shapes")
-def batches(rng: Generator) -> Iterator[Call]:
+def batches(rng: Generator) -> Cases:
     for n, K in ((4, 4), (7, 3), (3, 8), (1, 10), (40, 5), (25, 30)):
         yield case(rng, moderate(rng, n, K))
     Z = rng.uniform(0, 0.5, (5, 3)).round(1)
@@ -144,7 +122,7 @@ def batches(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Tied logits and missing classes")
-def ties(rng: Generator) -> Iterator[Call]:
+def ties(rng: Generator) -> Cases:
     yield case(rng, np.zeros((3, 4)))
     yield case(rng, rng.integers(2, size=(5, 4)))
     for label in (0, 2, 4):
@@ -152,13 +130,13 @@ def ties(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Rows that are far from zero")
-def shifted(rng: Generator) -> Iterator[Call]:
+def shifted(rng: Generator) -> Cases:
     for offsets in ([1000], [-1000], [1500, 1500], [1900, 0, -1900]):
         yield case(rng, moderate(rng, len(offsets), 4) + np.c_[offsets])
 
 
 @code.cases("Confidently wrong")
-def confident(rng: Generator) -> Iterator[Call]:
+def confident(rng: Generator) -> Cases:
     for n, gap in ((2, 25), (3, 60), (1, 900), (4, 1900)):
         yield case(rng, moderate(rng, n, 3) + [gap * rng.permutation(3) - gap for _ in range(n)])
 
@@ -169,30 +147,10 @@ CHOSEN = "np.exp(log_P[np.arange(n), y])"
 GRADIENT = "(np.exp(log_P) - Y) / n"
 
 code.mistake(
-    "wrong-sign",
-    "A sign is wrong. The loss is minus a log probability, so it is positive, and it falls as the "
-    "true class's logit rises.",
-    {LOSS: LOSS[1:]},
-    {LOSS: LOSS[1:], GRADIENT: f"-{GRADIENT}"},
-)
-code.mistake(
-    "sum-for-mean",
-    "The loss is a mean over the rows, so both it and its gradient are divided by $n$.",
-    {".mean()": ".sum()"},
-    {"Y) / n": "Y)"},
-    {".mean()": ".sum()", "Y) / n": "Y)"},
-)
-code.mistake(
     "mean-over-classes",
     "You averaged over the classes too. Each row has one loss, so divide by $n$ alone.",
     {LOSS: "-(Y * log_P).mean()"},
     {LOSS: "-(Y * log_P).mean()", "Y) / n": "Y) / Z.size"},
-)
-code.mistake(
-    "wrong-axis",
-    "The softmax does not run along the rows. Each row's probabilities must sum to 1.",
-    {"max(axis=1": "max(axis=0", "sum(axis=1": "sum(axis=0"},
-    {"max(axis=1, keepdims=True)": "max()", "sum(axis=1, keepdims=True)": "sum()"},
 )
 code.mistake(
     "labels-index-columns",
@@ -200,11 +158,6 @@ code.mistake(
     {"np.arange(n), y": ":, y"},
     {"np.eye(K)[y]": "np.isin(range(K), y)"},  # what `P[:, y] -= 1` subtracts
     {"np.arange(n), y": ":, y", "np.eye(K)[y]": "np.isin(range(K), y)"},
-)
-code.mistake(
-    "label-term-lost",
-    "The gradient lacks the term that comes from the true class's own logit.",
-    {GRADIENT: "np.exp(log_P) / n"},
 )
 code.mistake(
     "extra-slope",
@@ -222,14 +175,13 @@ code.mistake(
     "Your results are wrong only when a row's logits are far apart. Shift each row by its maximum, "
     "and find the log probability from the logits: the probability itself rounds to zero, and an "
     "epsilon or a clip just caps the loss.",
-    *each(LOSS, f"-np.log({CHOSEN}).mean()", f"-np.log({CHOSEN} + 1e-12).mean()"),
-    {SHIFT: "Z - Z.mean(axis=1, keepdims=True)"},
+    {LOSS: f"-np.log({CHOSEN}).mean()"},
     only_when=lambda Z, y: np.ptp(Z, axis=1).max() > 10,
 )
 code.mistake(
     "overflow",
     "Your results are wrong only for extreme logits, where `exp` overflows or gives zero. Subtract "
     "each row's own maximum first, and stay with logarithms for the loss.",
-    *each(SHIFT, "Z", "Z - Z.max()"),
+    {SHIFT: "Z"},
     only_when=lambda Z, y: np.abs(Z).max() > 20,
 )

@@ -1,21 +1,11 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Failure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Failure, each
 
 problem = Problem(
     "Your own autograd function",
@@ -49,12 +39,13 @@ def ask(
     inputs: list[list[float]],
     weights: list[int],
     upstream: list[list[int]],
-) -> Question:
+) -> CodeQuestion:
     code = exercise(form, curve, per_row)
     x, w = np.array(inputs), np.array(weights, dtype=float).reshape((2, 1) if per_row else 2)
     example = Call(code.functions[0], x, w, np.array(upstream, dtype=float))
     _, dy_dx, dy_dw = local(form, curve, x, w)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(example),
         statement=r"""
             Every operation in PyTorch has a forward pass and a backward pass. The backward pass
             receives $\partial L / \partial y$, the gradient of some loss at the operation's output,
@@ -64,22 +55,17 @@ def ask(
 
             $$y_{ij} = <<formula>>, \qquad f(z) = <<f>>.$$
         """,
-        parts=[
-            Part(
-                """
-                Write `Op`, a subclass of `torch.autograd.Function`, with the static methods
-                `forward(ctx, x, w)` and `backward(ctx, grad_y)`.
+        task="""
+            Write `Op`, a subclass of `torch.autograd.Function`, with the static methods
+            `forward(ctx, x, w)` and `backward(ctx, grad_y)`.
 
-                - `x`, `y` and `grad_y` have shape `(n, d)`, and `w` has shape `<<shape>>`. All are
-                  float64 tensors, and either size may be 1.
-                - The entries of `x` and `w` are at most 2 in size, and those of `w` at least 0.5.
-                - `backward` returns `(grad_x, grad_w)`, in **exactly the shapes** of `x` and `w`.
-                - Derive the gradients yourself, without automatic differentiation.
-                - Each result must be within 1e-4 of its largest expected magnitude.
-                """,
-                code.with_examples(example),
-            )
-        ],
+            - `x`, `y` and `grad_y` have shape `(n, d)`, and `w` has shape `<<shape>>`. All are
+              float64 tensors, and either size may be 1.
+            - The entries of `x` and `w` are at most 2 in size, and those of `w` at least 0.5.
+            - `backward` returns `(grad_x, grad_w)`, in **exactly the shapes** of `x` and `w`.
+            - Derive the gradients yourself, without automatic differentiation.
+            - Each result must be within 1e-4 of its largest expected magnitude.
+        """,
         hints=[
             "Treat one entry as a function of two numbers, and find both partial derivatives.",
             "Keep what you need with `ctx.save_for_backward`; read it from `ctx.saved_tensors`.",
@@ -320,7 +306,7 @@ def exercise(form: str, curve: str, per_row: bool) -> Code:
 
     def cases(
         rng: Generator, *shapes: tuple[int, int], plain: bool = False, scale: float = 1
-    ) -> Iterator[Call]:
+    ) -> Cases:
         for n, d in shapes:
             while True:
                 x, grad_y = rng.uniform(-2, 2, (2, n, d)).round(1)

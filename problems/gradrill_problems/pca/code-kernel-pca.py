@@ -1,23 +1,19 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from gradrill_graders.authoring import (
-    Call,
-    Code,
     Failure,
     Figure,
     Generator,
     Parameters,
-    Part,
     Problem,
-    Question,
     difference,
     each,
     plot,
 )
-from gradrill_graders.references import Array
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.clustering import squared_distances
 from gradrill_graders.references.pca import aligned_scores, centred_kernel, kernel_pca
 
@@ -42,7 +38,7 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(x: list[int]) -> Question:
+def ask(x: list[int]) -> CodeQuestion:
     K, centred = np.outer(x, x).astype(float), np.array(x) - np.mean(x)
 
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
@@ -56,7 +52,8 @@ def ask(x: list[int]) -> Question:
         layers = plot.points(at[:12], "inner ring"), plot.points(at[12:], "outer ring")
         return plot.figure(alt, *layers, title=title, x=x, y=y, equal=at is rings)
 
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(kernel_pca, K, 1)),
         statement=r"""
             Kernel PCA is ordinary PCA on feature vectors $\phi(x_i)$ that are never formed. All
             that you have is their inner products, $K_{ij} = \phi(x_i)^\top \phi(x_j)$.
@@ -66,24 +63,19 @@ def ask(x: list[int]) -> Question:
             $H \Phi$ do. A point's **scores** are the coordinates of its centred feature vector
             along the unit principal directions in feature space.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `kernel_pca(K, k)`, returning the training points' scores, of shape `(n, k)`.
-                The columns are in order of falling variance.
+        task=r"""
+            Write `kernel_pca(K, k)`, returning the training points' scores, of shape `(n, k)`.
+            The columns are in order of falling variance.
 
-                - `K` is a symmetric, positive semidefinite float64 array of shape `(n, n)`, which
-                  may be singular, and on any scale. You may overwrite it.
-                - $k \ge 1$ is at most the rank of the centred features, and any direction left out
-                  has less variance than those kept.
-                - Each column's sign is free, as is the basis of a repeated eigenvalue.
-                - The scores must be right to within $10^{-4}$ of the largest expected magnitude.
+            - `K` is a symmetric, positive semidefinite float64 array of shape `(n, n)`, which
+              may be singular, and on any scale. You may overwrite it.
+            - $k \ge 1$ is at most the rank of the centred features, and any direction left out
+              has less variance than those kept.
+            - Each column's sign is free, as is the basis of a repeated eigenvalue.
+            - The scores must be right to within $10^{-4}$ of the largest expected magnitude.
 
-                The example has the linear kernel $K_{ij} = x_i x_j$, with $x = <<points>>$.
-                """,
-                code.with_examples(Call(kernel_pca, K, 1)),
-            )
-        ],
+            The example has the linear kernel $K_{ij} = x_i x_j$, with $x = <<points>>$.
+        """,
         figures=[
             both(
                 rings, "One ring of points inside another.", "No line separates these", "x₁", "x₂"
@@ -134,25 +126,18 @@ code = Code(
     libraries=["numpy", "scipy"],
     compare=compare,
     canonical=lambda result, *_: [np.abs(result)],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def kernel_pca(K, k):
             """Return the scores, of shape (n, k), given the kernel matrix K, of shape (n, n)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def kernel_pca(K, k):
             n = len(K)
             H = np.eye(n) - np.ones((n, n)) / n
             values, vectors = np.linalg.eigh(H @ K @ H)
             top = np.argsort(values)[::-1][:k]
             return vectors[:, top] * np.sqrt(values[top])
-    """,
+    ''',
 )
 
 
@@ -176,19 +161,19 @@ def fair(draw_kernel: Callable[[], Array], k: int) -> Call:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for n, d, k in ((3, 1, 1), (2, 2, 1), (3, 2, 1), (3, 2, 2)):
         yield fair(partial(polynomial, rng, n, d, 1), k)
 
 
 @code.cases("Polynomial kernels")
-def polynomials(rng: Generator) -> Iterator[Call]:
+def polynomials(rng: Generator) -> Cases:
     for n, d, degree, k in ((4, 2, 2, 2), (6, 1, 2, 2), (9, 3, 2, 4), (15, 2, 3, 3)):
         yield fair(partial(polynomial, rng, n, d, degree), k)
 
 
 @code.cases("Gaussian kernels")
-def gaussians(rng: Generator) -> Iterator[Call]:
+def gaussians(rng: Generator) -> Cases:
     def kernel(n: int, gamma: float) -> Array:
         return gaussian(rng.normal(size=(n, 2)), gamma)
 
@@ -197,7 +182,7 @@ def gaussians(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Singular kernel matrices")
-def singular(rng: Generator) -> Iterator[Call]:
+def singular(rng: Generator) -> Cases:
     yield fair(partial(polynomial, rng, 8, 2, 1), 2)
     yield fair(partial(polynomial, rng, 20, 3, 1), 3)
     rows = np.ix_([0, 1, 0, 2, 1, 0], [0, 1, 0, 2, 1, 0])  # repeated points
@@ -207,7 +192,7 @@ def singular(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Repeated eigenvalues, and extreme scales")
-def awkward(rng: Generator) -> Iterator[Call]:
+def awkward(rng: Generator) -> Cases:
     # Pairs of opposite points make HKH exactly block diagonal, so even `eig` copes with the ties.
     for lengths, k in (([2, 1, 2, 1], 2), ([2, 3, 1, 2], 3)):
         X = np.kron(np.diag(rng.permutation(lengths)), [[1.0], [-1.0]]) + rng.integers(1, 4, size=4)
@@ -258,12 +243,6 @@ code.mistake(
     {SCORES: "vectors[:, top]"},
 )
 code.mistake(
-    "eigenvalue-for-root",
-    "Each column is scaled by its eigenvalue, as happens if you multiply the centred `K` by unit "
-    "eigenvectors. The eigenvalues are squared singular values.",
-    {ROOT: "values[top]"},
-)
-code.mistake(
     "divided-by-root",
     "Eigenvectors divided by the root are the coefficients of the directions, not the scores. "
     "They have still to be multiplied by the centred `K`.",
@@ -273,17 +252,6 @@ code.mistake(
     "scores-uncentred",
     "The directions are right, but the uncentred `K` was projected onto them.",
     {SCORES: f"K @ vectors[:, top] / {ROOT}"},
-)
-code.mistake(
-    "scores-scaled",
-    "The scores are out by a factor that depends on n. The eigenvalues of the centred `K` are sums "
-    "of squared scores, and need no dividing.",
-    *each(ROOT, "np.sqrt(values[top] / n)", "np.sqrt(values[top] / (n - 1))"),
-)
-code.mistake(
-    "rising-order",
-    "The right directions were kept, but in order of rising variance. The largest comes first.",
-    {TOP: "np.argsort(values)[-k:]"},
 )
 code.mistake(
     "smallest-variances",
@@ -296,7 +264,7 @@ code.mistake(
     "absolute-threshold",
     "Your code goes wrong only when `K` is tiny. A fixed guard such as `+ 1e-8` is not negligible "
     "beside a small eigenvalue.",
-    *each(ROOT, "np.sqrt(values[top] + 1e-8)", "np.sqrt(np.maximum(values[top], 1e-6))"),
+    {ROOT: "np.sqrt(values[top] + 1e-8)"},
     only_when=lambda K, k: np.abs(K).max() < 1e-4,
 )
 code.mistake(
@@ -305,17 +273,4 @@ code.mistake(
     "rather than looking a vector up by its value.",
     {TOP: "[np.argmax(np.isclose(values / v, 1)) for v in np.sort(values)[::-1][:k]]"},
     only_when=has_tie,
-)
-
-code.alternative(
-    "means subtracted in place, then the SVD",
-    """
-    import numpy as np
-
-    def kernel_pca(K, k):
-        K -= K.mean(axis=0)
-        K -= K.mean(axis=1, keepdims=True)
-        U, S, _ = np.linalg.svd(K)
-        return -K @ (U[:, :k] / S[:k] ** 0.5)
-    """,
 )

@@ -1,20 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    difference,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, difference, each, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages
 from gradrill_graders.references.clustering import (
     Clustering,
     cluster_means,
@@ -44,10 +31,11 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
+def ask(points: list[list[int]], centres: list[list[int]]) -> CodeQuestion:
     X, start = np.array(points, dtype=float), np.array(centres, dtype=float)
     first, final = kmeans(X, start, 1), kmeans(X, start, 10)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(kmeans, X, start, 10)),
         statement=r"""
             k-means looks for $k$ centres that make the **cost** small: the sum, over the points,
             of the squared Euclidean distance to the nearest centre. Each iteration of Lloyd's
@@ -58,27 +46,22 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> Question:
 
             It stops when the centres no longer move, or after `max_iterations` iterations.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `kmeans(X, centres, max_iterations)`, returning `(centres, labels, cost)`.
+        task=r"""
+            Write `kmeans(X, centres, max_iterations)`, returning `(centres, labels, cost)`.
 
-                | Result | Shape | Holds |
-                |---|---|---|
-                | `centres` | `(k, d)` | The final centres |
-                | `labels` | `(n,)` | For each point, the row of the nearest **final** centre |
-                | `cost` | `()` | The cost of the final centres |
+            | Result | Shape | Holds |
+            |---|---|---|
+            | `centres` | `(k, d)` | The final centres |
+            | `labels` | `(n,)` | For each point, the row of the nearest **final** centre |
+            | `cost` | `()` | The cost of the final centres |
 
-                - `X`, of shape `(n, d)`, and the starting `centres`, of shape `(k, d)`, are
-                  float64, with $1 \le k < n$. Points may repeat. You may overwrite both arrays.
-                - `max_iterations` is at least 1. No cluster ever becomes empty.
-                - You may return the centres in any order, if the labels, from 0, agree with it.
-                - The labels must be exact, and the other results right to within $10^{-4}$ of
-                  their largest expected magnitude. The data may be on any scale.
-                """,
-                code.with_examples(Call(kmeans, X, start, 10)),
-            )
-        ],
+            - `X`, of shape `(n, d)`, and the starting `centres`, of shape `(k, d)`, are
+              float64, with $1 \le k < n$. Points may repeat. You may overwrite both arrays.
+            - `max_iterations` is at least 1. No cluster ever becomes empty.
+            - You may return the centres in any order, if the labels, from 0, agree with it.
+            - The labels must be exact, and the other results right to within $10^{-4}$ of
+              their largest expected magnitude. The data may be on any scale.
+        """,
         figures=[
             plot.figure(
                 "The example's four points form two pairs. Both centres start beside one pair, "
@@ -130,7 +113,7 @@ def compare(result: Clustering, expected: Clustering, X: Array, *_: object) -> s
     )
 
 
-def iterations(X: Array, centres: Array, max_iterations: int) -> Iterator[tuple[str, Call]]:
+def iterations(X: Array, centres: Array, max_iterations: int) -> Stages:
     for limit in range(1, min(max_iterations, 20) + 1):
         yield f"iteration {limit}", Call(kmeans, X, centres, limit)
 
@@ -142,18 +125,7 @@ code = Code(
     compare=compare,
     canonical=lambda result, *_: [np.sort(result.centres, axis=0), *result[1:]],
     stages=iterations,
-    starter='''
-        import numpy as np
-
-
-        def kmeans(X, centres, max_iterations):
-            """Cluster X, of shape (n, d), starting from centres, of shape (k, d).
-
-            Return (centres, labels, cost), of shapes (k, d), (n,) and ().
-            """
-            ...
-    ''',
-    solution="""
+    solution='''
         import numpy as np
 
 
@@ -162,6 +134,10 @@ code = Code(
 
 
         def kmeans(X, centres, max_iterations):
+            """Cluster X, of shape (n, d), starting from centres, of shape (k, d).
+
+            Return (centres, labels, cost), of shapes (k, d), (n,) and ().
+            """
             labels = nearest(X, centres)
             for _ in range(max_iterations):
                 centres = np.array([X[labels == j].mean(axis=0) for j in range(len(centres))])
@@ -170,7 +146,7 @@ code = Code(
                     break
             cost = np.sum((X - centres[labels]) ** 2)
             return centres, labels, cost
-    """,
+    ''',
 )
 
 
@@ -203,19 +179,19 @@ def run(
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for n, d, k, needs in ((4, 1, 2, 2), (4, 2, 2, 1), (5, 2, 2, 2), (6, 2, 3, 2)):
         yield Call(kmeans, *run(rng, n, d, k, needs), 20)
 
 
 @code.cases("Stopping at max_iterations")
-def cut_short(rng: Generator) -> Iterator[Call]:
+def cut_short(rng: Generator) -> Cases:
     for n, d, k, limit in ((6, 1, 2, 1), (8, 2, 2, 1), (15, 2, 3, 2), (30, 3, 4, 3)):
         yield Call(kmeans, *run(rng, n, d, k, limit + 1, size=30), limit)
 
 
 @code.cases("Tied distances")
-def tied(rng: Generator) -> Iterator[Call]:
+def tied(rng: Generator) -> Cases:
     left, gap = rng.integers(0, 5), rng.integers(1, 5)
     X = left + gap * np.array([[0.0], [1], [2]])
     for ends in ([0, 2], [2, 0]):  # the middle point stays with whichever centre gets it first
@@ -224,7 +200,7 @@ def tied(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("One cluster, lone points and repeated points")
-def degenerate(rng: Generator) -> Iterator[Call]:
+def degenerate(rng: Generator) -> Cases:
     yield Call(kmeans, *run(rng, 5, 3, 1, 1), 20)
     yield Call(kmeans, *run(rng, 4, 2, 3, 1), 20)
     while True:
@@ -244,7 +220,7 @@ CREEPING += [-244, -229, -213, -196, -178, -157, -134, -106, -70, -21, 57, 1000]
 
 
 @code.cases("Larger data, a long run and extreme scales")
-def larger(rng: Generator) -> Iterator[Call]:
+def larger(rng: Generator) -> Cases:
     for n, d, k, needs in ((12, 20, 3, 2), (40, 2, 5, 5), (60, 4, 4, 5)):
         yield Call(kmeans, *run(rng, n, d, k, needs, size=100), 100)
     for scale in (2.0**-40, 2.0**14):
@@ -254,9 +230,9 @@ def larger(rng: Generator) -> Iterator[Call]:
     yield Call(kmeans, rng.permutation(X), X[:2], 100)
 
 
-DISTANCES, MEAN = "((X[:, None] - centres) ** 2).sum(axis=2)", "X[labels == j].mean(axis=0)"
+DISTANCES = "((X[:, None] - centres) ** 2).sum(axis=2)"
 LOOP, STOP = "range(max_iterations)", "np.array_equal(labels, before)"
-COST, RESULTS = "np.sum((X - centres[labels]) ** 2)", "return centres, labels, cost"
+RESULTS = "return centres, labels, cost"
 KEEP_OLD = {"centres = np.array": "old, centres = centres, np.array"}
 ONE_STILL = "(centres == old).all(axis=1).any()"
 
@@ -292,7 +268,6 @@ code.mistake(
     "Your code goes wrong only when the data are tiny. A fixed tolerance on the centres, as in "
     "`np.allclose`, stops it too soon there. Test instead whether any label has changed.",
     KEEP_OLD | {STOP: "np.abs(centres - old).max() < 1e-6"},
-    KEEP_OLD | {STOP: "np.allclose(centres, old)"},
     only_when=lambda X, *_: np.abs(X).max() < 0.01,
 )
 code.mistake(
@@ -305,49 +280,5 @@ code.mistake(
     "A point equally near to two centres went to the later one. It goes to the lowest index.",
     {f"{DISTANCES}.argmin(axis=1)": f"len(centres) - 1 - {DISTANCES}[:, ::-1].argmin(axis=1)"},
 )
-code.mistake(
-    "wrong-axis",
-    "A cluster was averaged over all its entries. Average over its points only, with `axis=0`.",
-    {MEAN: "np.full(X.shape[1], X[labels == j].mean())"},
-)
-code.mistake(
-    "median-for-mean",
-    "The centres moved to medians. It is the mean that minimises squared distance.",
-    {MEAN: "np.median(X[labels == j], axis=0)"},
-)
-code.mistake(
-    "unsquared-cost",
-    "The cost sums distances, or is the root of the sum. It should sum squared distances.",
-    *each(COST, "np.linalg.norm(X - centres[labels], axis=1).sum()", f"np.sqrt({COST})"),
-)
-code.mistake(
-    "mean-for-sum",
-    "The cost was averaged. It is a sum over the points.",
-    *each(COST, f"{COST} / len(X)", f"{COST} / X.size"),
-)
 
 code.equivalent(".mean(axis=2)", "Dividing every distance by d leaves the nearest as it is.")
-
-code.alternative(
-    "plain loops, stopping when the centres repeat",
-    """
-    import math
-
-    def kmeans(X, centres, max_iterations):
-        points, centres = X.tolist(), centres.tolist()
-
-        def label(x):
-            return min(range(len(centres)), key=lambda j: math.dist(x, centres[j]))
-
-        for _ in range(max_iterations):
-            clusters = [[] for _ in centres]
-            for x in points:
-                clusters[label(x)].append(x)
-            means = [[sum(column) / len(column) for column in zip(*c)] for c in clusters]
-            if means == centres:
-                break
-            centres = means
-        cost = sum(math.dist(x, centres[label(x)]) ** 2 for x in points)
-        return centres, [label(x) for x in points], cost
-    """,
-)

@@ -1,20 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    difference,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, difference, each, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.pca import (
     Reconstruction,
     aligned_scores,
@@ -45,40 +32,36 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], new: list[list[int]]) -> Question:
+def ask(points: list[list[int]], new: list[list[int]]) -> CodeQuestion:
     X, X_new = np.array(points, dtype=float), np.array(new, dtype=float)
     mean, q = X.mean(axis=0), pca(X, 1).components[0]
     scores, reconstruction = pca_reconstruct(X, X_new, 1)
     line = mean + np.outer([-11, 11], q)
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(pca_reconstruct, X, X_new, 1)),
         statement="""
             PCA can compress a point to $k$ numbers, its **scores** along the first $k$ principal
             directions. Its **reconstruction** is the nearest point to it on the flat subspace that
             runs along those directions through the mean. The mean and the directions are learnt
             once, from the training data, and then serve for any new point.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `pca_reconstruct(X, X_new, k)`, returning `(scores, reconstruction)`.
+        task=r"""
+            Write `pca_reconstruct(X, X_new, k)`, returning `(scores, reconstruction)`.
 
-                | Result | Shape | Holds, for each row of `X_new` |
-                |---|---|---|
-                | `scores` | `(m, k)` | Its coordinates from the mean, by falling variance |
-                | `reconstruction` | `(m, d)` | Its approximation, in the original coordinates |
+            | Result | Shape | Holds, for each row of `X_new` |
+            |---|---|---|
+            | `scores` | `(m, k)` | Its coordinates from the mean, by falling variance |
+            | `reconstruction` | `(m, d)` | Its approximation, in the original coordinates |
 
-                - `X`, of shape `(n, d)`, is the training data, tall or wide. Centre it, but do
-                  not standardise it. `X_new` has shape `(m, d)`, with $m \ge 1$.
-                - Both are float64, with a point in each row. You may overwrite them.
-                - $k \ge 1$ is at most the rank of the centred `X`, and any direction left out has
-                  less variance than those kept.
-                - Each direction is a unit vector whose sign is free, as is the basis of a repeated
-                  eigenvalue.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(Call(pca_reconstruct, X, X_new, 1)),
-            )
-        ],
+            - `X`, of shape `(n, d)`, is the training data, tall or wide. Centre it, but do
+              not standardise it. `X_new` has shape `(m, d)`, with $m \ge 1$.
+            - Both are float64, with a point in each row. You may overwrite them.
+            - $k \ge 1$ is at most the rank of the centred `X`, and any direction left out has
+              less variance than those kept.
+            - Each direction is a unit vector whose sign is free, as is the basis of a repeated
+              eigenvalue.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         figures=[
             plot.figure(
                 "The example. A line runs through the training points' mean, along their first "
@@ -130,7 +113,7 @@ code = Code(
     libraries=["numpy", "scipy"],
     compare=compare,
     canonical=lambda result, *_: [np.abs(result.scores), result.reconstruction],
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -139,20 +122,13 @@ code = Code(
 
             Return (scores, reconstruction), of shapes (m, k) and (m, d).
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def pca_reconstruct(X, X_new, k):
             mean = X.mean(axis=0)
             Vt = np.linalg.svd(X - mean, full_matrices=False).Vh
             V = Vt[:k].T
             scores = (X_new - mean) @ V
             reconstruction = scores @ V.T + mean
             return scores, reconstruction
-    """,
+    ''',
 )
 
 
@@ -185,25 +161,25 @@ def cloud(rng: Generator, n: int, d: int, rank: int) -> Array:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for n, d, m, k in ((3, 2, 2, 1), (4, 2, 3, 1), (4, 3, 2, 2), (5, 3, 4, 1)):
         yield with_new_points(rng, by_hand(rng, n, d, k), m, k)
 
 
 @code.cases("A single new point")
-def single(rng: Generator) -> Iterator[Call]:
+def single(rng: Generator) -> Cases:
     for n, d, k in ((3, 2, 1), (2, 3, 1), (5, 3, 2), (3, 1, 1)):
         yield with_new_points(rng, by_hand(rng, n, d, k), 1, k)
 
 
 @code.cases("Tall and wide data")
-def larger(rng: Generator) -> Iterator[Call]:
+def larger(rng: Generator) -> Cases:
     for n, d, m, k in ((12, 5, 3, 3), (40, 8, 50, 4), (5, 5, 5, 2), (4, 7, 6, 2), (8, 20, 3, 5)):
         yield with_new_points(rng, cloud(rng, n, d, min(n - 1, d)), m, k)
 
 
 @code.cases("Keeping all the variance")
-def lossless(rng: Generator) -> Iterator[Call]:
+def lossless(rng: Generator) -> Cases:
     yield with_new_points(rng, cloud(rng, 7, 3, 3), 4, 3)
     yield with_new_points(rng, cloud(rng, 4, 6, 3), 2, 3)  # the new points still lose something
     yield with_new_points(rng, np.insert(by_hand(rng, 4, 2, 2), 1, 5, axis=1), 3, 2)
@@ -212,7 +188,7 @@ def lossless(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Repeated eigenvalues, and extreme scales")
-def awkward(rng: Generator) -> Iterator[Call]:
+def awkward(rng: Generator) -> Cases:
     # The ties lie along the axes, so that they are exact and even `eig` keeps them perpendicular.
     for lengths, k in (([2, 1, 2], 2), ([2, 3, 1, 2], 3)):
         arms = np.diag(lengths) * float(rng.integers(1, 4))
@@ -235,18 +211,6 @@ code.mistake(
     {ENCODE: f"(X_new - {NEW_MEAN}) @ V", DECODE: f"scores @ V.T + {NEW_MEAN}"},
 )
 code.mistake(
-    "mean-not-restored",
-    "The reconstruction is still centred. Add the training mean back.",
-    {DECODE: "scores @ V.T"},
-)
-code.mistake(
-    "scores-uncentred",
-    "The new points were projected without subtracting the training mean. If you centre `X` in "
-    "place, save its mean first: afterwards it is zero.",
-    {ENCODE: "X_new @ V"},
-    {ENCODE: "X_new @ V", DECODE: "scores @ V.T"},
-)
-code.mistake(
     "uncentred",
     "The directions were fitted to uncentred data. Subtract each column's mean first.",
     {FIT: "svd(X,"},
@@ -265,29 +229,9 @@ code.mistake(
     *each(KEEP, "np.linalg.eigh((X - mean).T @ (X - mean))[1][:, :k]", "Vt[-k:].T"),
 )
 code.mistake(
-    "rising-order",
-    "The right directions were kept, but the scores are in order of rising variance.",
-    {KEEP: "Vt[:k][::-1].T"},
-)
-code.mistake(
     "rows-for-columns",
     "Rows and columns were confused. The directions are the rows of the `Vt` from `svd`.",
     {KEEP: "Vt[:, :k]"},
 )
 
 code.equivalent("full_matrices=True", "The extra rows of Vt come after those that are kept.")
-
-code.alternative(
-    "eigenvectors of the covariance, in place",
-    """
-    import numpy as np
-
-    def pca_reconstruct(X, X_new, k):
-        mean = X.mean(axis=0)
-        X -= mean
-        X_new -= mean
-        values, vectors = np.linalg.eig(X.T @ X / len(X))
-        V = vectors[:, np.argsort(-values.real)[:k]]
-        return X_new @ V, mean + X_new @ (V @ V.T)
-    """,
-)

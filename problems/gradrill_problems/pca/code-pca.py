@@ -1,22 +1,16 @@
-from collections.abc import Iterator
-
 import numpy as np
 
 from gradrill_graders.authoring import (
-    Call,
-    Code,
     Failure,
     Generator,
     Parameters,
-    Part,
     Problem,
-    Question,
     close,
     difference,
     each,
     plot,
 )
-from gradrill_graders.references import Array
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.pca import PCA, pca
 
 problem = Problem(
@@ -40,39 +34,35 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], k: int) -> Question:
+def ask(points: list[list[int]], k: int) -> CodeQuestion:
     X = np.array(points, dtype=float)
     mean, variances, answer = X.mean(axis=0), spectrum(X)[0], pca(X, k)
     tips = mean + answer.components * answer.scores.std(axis=0)[:, None]
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(pca, X, k)),
         statement=r"""
             The rows of $X \in \mathbb{R}^{n \times d}$ are data points. Subtracting their mean
             gives the centred data $\bar X$, with covariance
             $C = \frac{1}{n} \bar X^\top \bar X$. Principal component analysis finds the $k$
             perpendicular directions along which $\bar X$ varies most.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `pca(X, k)`, returning `(components, scores, explained_variance_ratio)`.
+        task=r"""
+            Write `pca(X, k)`, returning `(components, scores, explained_variance_ratio)`.
 
-                | Result | Shape | Holds |
-                |---|---|---|
-                | `components` | `(k, d)` | Unit directions as rows, in order of falling variance |
-                | `scores` | `(n, k)` | The centred data's coordinates along those directions |
-                | `explained_variance_ratio` | `(k,)` | Their shares of the **total** variance |
+            | Result | Shape | Holds |
+            |---|---|---|
+            | `components` | `(k, d)` | Unit directions as rows, in order of falling variance |
+            | `scores` | `(n, k)` | The centred data's coordinates along those directions |
+            | `explained_variance_ratio` | `(k,)` | Their shares of the **total** variance |
 
-                - `X` is a float64 array with $d \ge 2$, tall or wide. Centre it, but do not
-                  standardise it. You may overwrite it.
-                - $k \ge 1$ is at most the rank of the centred data.
-                - Signs are free, as is the basis of a repeated eigenvalue, but the scores must
-                  agree with the directions that you return.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                  Use float64, though float32 passes if it is that accurate.
-                """,
-                code.with_examples(Call(pca, X, k)),
-            )
-        ],
+            - `X` is a float64 array with $d \ge 2$, tall or wide. Centre it, but do not
+              standardise it. You may overwrite it.
+            - $k \ge 1$ is at most the rank of the centred data.
+            - Signs are free, as is the basis of a repeated eigenvalue, but the scores must
+              agree with the directions that you return.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+              Use float64, though float32 passes if it is that accurate.
+        """,
         figures=[
             plot.figure(
                 "The example's four points, at the corners of a rhombus. An arrow from their mean "
@@ -187,7 +177,7 @@ code = Code(
     libraries=["numpy", "scipy", "torch"],
     compare=compare,
     canonical=canonical,
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -196,13 +186,6 @@ code = Code(
 
             X has shape (n, d). The results have shapes (k, d), (n, k) and (k,).
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def pca(X, k):
             n, d = X.shape
             centred = X - X.mean(axis=0)
             covariance = centred.T @ centred / n
@@ -212,7 +195,7 @@ code = Code(
             scores = centred @ components.T
             ratio = variances[top] / variances.sum()
             return components, scores, ratio
-    """,
+    ''',
 )
 
 
@@ -241,27 +224,19 @@ def rounded(rng: Generator, n: int, d: int, k: int) -> Call:
     return Call(pca, np.round(20 * cloud(rng, n, d), 2), k)
 
 
-@code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
-    for n, d, k in ((3, 2, 1), (3, 2, 2), (4, 3, 2), (5, 3, 3)):
-        yield by_hand(rng, n, d, k)
-
-
-@code.cases("Tall data")
-def tall(rng: Generator) -> Iterator[Call]:
-    for n, d, k in ((8, 4, 1), (12, 5, 3), (30, 7, 4), (110, 12, 6)):
-        yield rounded(rng, n, d, k)
+code.case_table("Small enough to do by hand", by_hand, [(3, 2, 1), (3, 2, 2), (4, 3, 2), (5, 3, 3)])
+code.case_table("Tall data", rounded, [(8, 4, 1), (12, 5, 3), (30, 7, 4), (110, 12, 6)])
 
 
 @code.cases("Wide and square data")
-def wide(rng: Generator) -> Iterator[Call]:
+def wide(rng: Generator) -> Cases:
     yield by_hand(rng, 2, 3, 1)
     for n, d, k in ((4, 4, 2), (4, 6, 3), (9, 20, 3)):
         yield rounded(rng, n, d, k)
 
 
 @code.cases("Degenerate data")
-def degenerate(rng: Generator) -> Iterator[Call]:
+def degenerate(rng: Generator) -> Cases:
     X, k = by_hand(rng, 4, 2, 2).arguments
     yield Call(pca, np.insert(X, 1, rng.integers(1, 9), axis=1), k)  # a constant column
     yield Call(pca, cloud(rng, 7, 5, rank=2), 2)
@@ -275,7 +250,7 @@ def degenerate(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Repeated eigenvalues")
-def tied(rng: Generator) -> Iterator[Call]:
+def tied(rng: Generator) -> Cases:
     # The ties lie along the axes, so that they are exact and even `eig` keeps them perpendicular.
     for lengths, k in (([1, 1], 2), ([1, 2, 2], 1), ([2, 1, 3, 2], 3), ([1, 3, 2, 2, 2], 3)):
         arms = np.diag(lengths) * float(rng.integers(1, 4))
@@ -284,7 +259,7 @@ def tied(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Very small and very large numbers")
-def scaled(rng: Generator) -> Iterator[Call]:
+def scaled(rng: Generator) -> Cases:
     yield Call(pca, np.round(1.5e-3 * cloud(rng, 6, 3), 7), 3)
     yield Call(pca, np.round(1e5 * cloud(rng, 6, 3)), 2)
     yield Call(pca, np.round(cloud(rng, 10, 4) + 8, 3), 2)
@@ -298,12 +273,6 @@ SCORES = "centred @ components.T"
 RATIO = "variances[top] / variances.sum()"
 RESULTS = "components, scores, ratio"
 SVD = "np.linalg.svd(centred, full_matrices=False)"
-
-
-def centred_as(*wrong: str) -> Iterator[dict[str, str]]:
-    """Each with and without `np.cov`, which centres its input again."""
-    for edit in each(CENTRED, *wrong):
-        yield from (edit, edit | {COVARIANCE: "np.cov(centred.T)"})
 
 
 def wrong_signs(result: PCA | Failure, expected: PCA, X: Array, k: int) -> bool:
@@ -347,19 +316,6 @@ code.mistake(
     "The scores come from the raw data. Project the centred data, as you did to find the "
     "directions.",
     {SCORES: "X @ components.T"},
-)
-code.mistake(
-    "wrong-mean",
-    "The data were centred on the wrong mean. Each column has its own: `X.mean(axis=0)`.",
-    *centred_as(
-        "X - X.mean()",
-        "X - X.mean(axis=1, keepdims=True)",
-        "X - X.mean(axis=1)",
-        "X - np.median(X, axis=0)",
-        "X - X.sum(axis=0) / (n - 1)",
-        "X - X.sum(axis=0) / d",
-        "X + X.mean(axis=0)",
-    ),
 )
 code.mistake(
     "standardised",
@@ -422,12 +378,6 @@ code.mistake(
     ),
 )
 code.mistake(
-    "features-reversed",
-    "The entries of each direction are in reverse order. To reorder `eigh`'s vectors, reverse the "
-    "columns alone, with `[:, ::-1]`. Without an axis, `np.flip` reverses the rows too.",
-    {COMPONENTS: "directions[::-1, top].T"},
-)
-code.mistake(
     "directions-scaled",
     "The directions were scaled by their spread. Each must have unit length.",
     *(
@@ -439,13 +389,6 @@ code.mistake(
             {RESULTS: f"components * {by}, scores, ratio"},
         )
     ),
-)
-code.mistake(
-    "signs-dropped",
-    "The signs inside the directions were dropped. You may flip a whole direction, but not its "
-    "entries one by one.",
-    {COMPONENTS: f"np.abs({COMPONENTS})"},
-    {RESULTS: "np.abs(components), scores, ratio"},
 )
 code.mistake(
     "scores-scaled",
@@ -485,41 +428,9 @@ code.mistake(
     {RATIO: f"({SVD}[1][:k] / {SVD}[1].sum()) ** 2"},
 )
 code.mistake(
-    "eigenvalues-squared",
-    "The eigenvalues were squared. Those of the covariance are variances already.",
-    {RATIO: "variances[top] ** 2 / np.sum(variances**2)"},
-)
-code.mistake(
     "variances-for-shares",
     "The variances themselves were returned. Divide them by the total variance.",
     *each(RATIO, "variances[top]", "variances[top] * n", "variances[top] * n / (n - 1)"),
-)
-code.mistake(
-    "n-and-n-minus-one",
-    "One variance divides by n and the other by n − 1. Use the same for a share and its total.",
-    *each(RATIO, f"{RATIO} * n / (n - 1)", f"{RATIO} * (n - 1) / n"),
-)
-code.mistake(
-    "wrong-total",
-    "The total variance is wrong. It is the sum of the columns' variances, or of all eigenvalues.",
-    *each(
-        "variances.sum()",
-        "(np.sum(X**2) / n)",
-        "X.var()",
-        "(n * variances.sum())",
-        "(variances.sum() / n)",
-    ),
-)
-code.mistake(
-    "cumulative-shares",
-    "The shares were accumulated. Give each direction's own.",
-    {RATIO: f"np.cumsum({RATIO})"},
-    {RATIO: f"np.sum({RATIO})"},
-)
-code.mistake(
-    "shares-unsorted",
-    "The shares are not in the order of the directions. Sort the eigenvalues with their vectors.",
-    *each(RATIO, "variances[:k] / variances.sum()", "variances[-k:] / variances.sum()"),
 )
 code.mistake(
     "not-cut-to-k",
@@ -568,15 +479,3 @@ code.mistake(
 )
 
 code.equivalent("centred * n", "Scaling the covariance changes neither directions nor shares.")
-
-code.alternative(
-    "SVD, with flipped signs, in place",
-    """
-    import numpy as np
-
-    def pca(X, k):
-        X -= X.mean(axis=0)
-        U, S, Vt = np.linalg.svd(X, full_matrices=False)
-        return -Vt[:k], -(U * S)[:, :k], (S**2 / np.sum(S**2))[:k]
-    """,
-)

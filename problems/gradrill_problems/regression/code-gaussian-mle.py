@@ -1,19 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.estimation import gaussian_mle
 
 problem = Problem(
@@ -37,7 +25,7 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[float]]) -> Question:
+def ask(points: list[list[float]]) -> CodeQuestion:
     X = np.array(points)
     mean, covariance = gaussian_mle(X)
     precision = np.linalg.inv(covariance)
@@ -46,26 +34,21 @@ def ask(points: list[list[float]]) -> Question:
     def density(at: Array) -> Array:
         return np.asarray(np.exp(-np.sum((at - mean) @ precision * (at - mean), axis=1) / 2))
 
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(gaussian_mle, X)),
         statement=r"""
             The rows of $X \in \mathbb{R}^{n \times d}$ are drawn independently from
             $\mathcal N(\mu, \Sigma)$. Estimate $\mu$ and the full covariance $\Sigma$ by maximum
             likelihood.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `gaussian_mle(X)`, returning `(mean, covariance)`, of shapes `(d,)` and
-                `(d, d)`.
+        task=r"""
+            Write `gaussian_mle(X)`, returning `(mean, covariance)`, of shapes `(d,)` and `(d, d)`.
 
-                - `X` is a float64 array with $n \ge 2$ and $d \ge 1$. You may overwrite it.
-                - With few points or a constant column the covariance is singular, and the
-                  likelihood has no maximum. Return what the usual formula gives.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(Call(gaussian_mle, X)),
-            )
-        ],
+            - `X` is a float64 array with $n \ge 2$ and $d \ge 1$. You may overwrite it.
+            - With few points or a constant column the covariance is singular, and the
+              likelihood has no maximum. Return what the usual formula gives.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "Recall the estimates in one dimension. What does the variance's sum get divided by?",
             r"A square $(x_i - \mu)^2$ becomes an outer product, and one matrix product adds up "
@@ -114,25 +97,18 @@ code = Code(
     functions=[gaussian_mle],
     libraries=["numpy", "scipy"],
     forbidden=["numpy.cov", "scipy.stats.multivariate_normal.fit"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def gaussian_mle(X):
             """Return (mean, covariance), of shapes (d,) and (d, d). X has shape (n, d)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def gaussian_mle(X):
             n, d = X.shape
             mean = X.mean(axis=0)
             centred = X - mean
             covariance = centred.T @ centred / n
             return mean, covariance
-    """,
+    ''',
 )
 
 
@@ -143,25 +119,25 @@ def cloud(rng: Generator, n: int, d: int) -> Array:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for n, d in ((3, 2), (4, 2), (4, 3), (5, 2)):
         yield Call(gaussian_mle, by_hand(rng, n, d))
 
 
 @code.cases("Tall data")
-def tall(rng: Generator) -> Iterator[Call]:
+def tall(rng: Generator) -> Cases:
     for n, d in ((7, 2), (10, 4), (25, 6), (60, 3), (200, 8)):
         yield Call(gaussian_mle, cloud(rng, n, d))
 
 
 @code.cases("One feature")
-def one_feature(rng: Generator) -> Iterator[Call]:
+def one_feature(rng: Generator) -> Cases:
     for X in (by_hand(rng, 2, 1), by_hand(rng, 5, 1), cloud(rng, 12, 1)):
         yield Call(gaussian_mle, X)
 
 
 @code.cases("Singular covariances")
-def singular(rng: Generator) -> Iterator[Call]:
+def singular(rng: Generator) -> Cases:
     for X in (by_hand(rng, 2, 2), by_hand(rng, 2, 3), cloud(rng, 5, 5), cloud(rng, 4, 9)):
         yield Call(gaussian_mle, X)
     yield Call(gaussian_mle, np.insert(by_hand(rng, 5, 2), 1, rng.integers(1, 9), axis=1))
@@ -169,7 +145,7 @@ def singular(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Very small and very large numbers")
-def scaled(rng: Generator) -> Iterator[Call]:
+def scaled(rng: Generator) -> Cases:
     for X in (1e-4 * cloud(rng, 6, 3), 1e4 * cloud(rng, 6, 3), 500 + cloud(rng, 8, 2)):
         yield Call(gaussian_mle, X)
 
@@ -197,17 +173,6 @@ code.mistake(
     {"axis=0": "axis=1, keepdims=True"},
     {"axis=0": "axis=1", CENTRED: "X - mean[:, None]"},
     {"axis=0": "axis=1", CENTRED: "(X - mean[:, None]).T", "/ n": "/ d"},
-)
-code.mistake(
-    "points-for-features",
-    "Your covariance has a row for each point. It needs one for each feature: check which factor "
-    "is transposed.",
-    {COVARIANCE: "centred @ centred.T / n"},
-)
-code.mistake(
-    "not-averaged",
-    "That is the scatter matrix, a sum over the points. The covariance is an average over them.",
-    {" / n": ""},
 )
 code.mistake(
     "diagonal-only",

@@ -1,20 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    difference,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, difference, each, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.regression import least_squares
 
 problem = Problem(
@@ -38,32 +25,28 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(x: list[int], y: list[int], multiple: int) -> Question:
+def ask(x: list[int], y: list[int], multiple: int) -> CodeQuestion:
     X, targets = np.outer(x, [1.0, multiple]), np.array(y, dtype=float)
     w = least_squares(X, targets)
     slope = round(w @ [1, multiple])
     span = slope * np.array([-0.4, 1.1])
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(least_squares, X, targets)),
         statement=r"""
             The rows of $X \in \mathbb{R}^{n \times d}$ are inputs, and $y$ holds their targets.
             Least squares minimises $\|y - Xw\|^2$, with no intercept. If the columns of $X$ are
             linearly dependent, as in the example, many $w$ do so equally well.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `least_squares(X, y)`, returning any minimiser `w`, of shape `(d,)`.
+        task=r"""
+            Write `least_squares(X, y)`, returning any minimiser `w`, of shape `(d,)`.
 
-                - `X` and `y` are float64 arrays of shapes `(n, d)` and `(n,)`, with $n, d \ge 1$.
-                  `X` may be tall or wide, and of any scale, but is not all zero.
-                - Each singular value of `X` is either zero, apart from rounding, or at least
-                  $10^{-3}$ of the largest.
-                - Your predictions `X @ w` must be right to within $10^{-4}$ of their largest
-                  expected magnitude, so your `w` may differ from the example's.
-                """,
-                code.with_examples(Call(least_squares, X, targets)),
-            )
-        ],
+            - `X` and `y` are float64 arrays of shapes `(n, d)` and `(n,)`, with $n, d \ge 1$.
+              `X` may be tall or wide, and of any scale, but is not all zero.
+            - Each singular value of `X` is either zero, apart from rounding, or at least
+              $10^{-3}$ of the largest.
+            - Your predictions `X @ w` must be right to within $10^{-4}$ of their largest
+              expected magnitude, so your `w` may differ from the example's.
+        """,
         hints=[
             r"Every minimiser solves $X^\top X w = X^\top y$. When is that matrix invertible?",
             r"Substitute the SVD, $X = UDV^\top$. In the coordinates $V^\top w$, the equations "
@@ -124,24 +107,17 @@ code = Code(
     ],
     compare=compare,
     canonical=lambda w, X, y: [X @ w if w.shape == X.shape[1:] else w],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def least_squares(X, y):
             """Return a w of shape (d,) that minimises ||y - Xw||^2. X is (n, d) and y is (n,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def least_squares(X, y):
             U, s, Vt = np.linalg.svd(X, full_matrices=False)
             kept = s > 1e-10 * s.max()
             coordinates = U[:, kept].T @ y / s[kept]
             return Vt[kept].T @ coordinates
-    """,
+    ''',
 )
 
 
@@ -164,47 +140,41 @@ def fitting(rng: Generator, X: Array, scale: float = 1) -> Call:
             return Call(least_squares, scale * X, y)
 
 
-@code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
-    for n, d in ((2, 1), (1, 1), (3, 1), (2, 2), (3, 2)):
-        yield fitting(rng, design(rng, n, d))
+def sized(rng: Generator, n: int, d: int, rank: int = 0) -> Call:
+    return fitting(rng, design(rng, n, d, rank))
+
+
+code.case_table("Small enough to do by hand", sized, [(2, 1), (1, 1), (3, 1), (2, 2), (3, 2)])
 
 
 @code.cases("Independent columns")
-def independent(rng: Generator) -> Iterator[Call]:
+def independent(rng: Generator) -> Cases:
     for n, d in ((5, 5), (8, 3), (20, 6), (60, 10)):
-        yield fitting(rng, design(rng, n, d))
+        yield sized(rng, n, d)
     # Nearly dependent, but not quite: too eager a cut-off drops a direction that matters.
     U, V = np.linalg.qr(rng.normal(size=(6, 3))).Q, np.linalg.qr(rng.normal(size=(3, 3))).Q
     yield Call(least_squares, U * [10, 4, 0.03] @ V.T, U @ rng.uniform(1, 3, 3))
 
 
 @code.cases("Dependent columns", weight=2)
-def dependent(rng: Generator) -> Iterator[Call]:
+def dependent(rng: Generator) -> Cases:
     yield fitting(rng, design(rng, 3, 1)[:, [0, 0]])
     yield fitting(rng, np.insert(design(rng, 4, 2), 0, 0, axis=1))
     yield fitting(rng, np.c_[np.ones(6), np.eye(3)[rng.permutation(6) % 3]])  # ones and one-hot
     for n, d, rank in ((4, 4, 2), (12, 6, 4)):
-        yield fitting(rng, design(rng, n, d, rank))
+        yield sized(rng, n, d, rank)
 
 
-@code.cases("More columns than rows")
-def wide(rng: Generator) -> Iterator[Call]:
-    for n, d, rank in ((1, 3, 0), (2, 3, 0), (5, 12, 0), (4, 7, 2)):
-        yield fitting(rng, design(rng, n, d, rank))
+code.case_table("More columns than rows", sized, [(1, 3, 0), (2, 3, 0), (5, 12, 0), (4, 7, 2)])
 
 
 @code.cases("Very small and very large numbers")
-def scaled(rng: Generator) -> Iterator[Call]:
+def scaled(rng: Generator) -> Cases:
     for scale in (1e-13, 1e7):  # no fixed cut-off suits both
         yield fitting(rng, design(rng, 6, 3), scale)
         yield fitting(rng, design(rng, 7, 4, rank=2), scale)
     X, y = fitting(rng, design(rng, 5, 2)).arguments
     yield Call(least_squares, X, 1e4 * y)
-
-
-def is_singular(X: Array, y: Array) -> bool:
-    return bool(np.linalg.matrix_rank(X) < X.shape[1])
 
 
 SVD, RESULT, CUTOFF = "U, s, Vt =", "Vt[kept].T @ coordinates", "1e-10 * s.max()"
@@ -213,29 +183,15 @@ code.mistake(
     "absolute-threshold",
     "Your code goes wrong only when the entries of X are very small or very large. A cut-off, or "
     "a small ridge, must be relative to the size of X.",
-    *each(CUTOFF, "1e-5", "1e-10"),
-    {RESULT: "np.linalg.solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.T @ y)"},
+    {CUTOFF: "1e-5"},
     only_when=lambda X, y: not 1e-3 < np.abs(X).max() < 1e3,
 )
 code.mistake(
     "singular-inverse",
     "Your code goes wrong only when the columns are dependent. XᵀX then has no inverse, and some "
     "singular values are zero apart from rounding: leave those directions out.",
-    *each(RESULT, "np.linalg.inv(X.T @ X) @ X.T @ y", "np.linalg.solve(X.T @ X, X.T @ y)"),
-    {f"s > {CUTOFF}": "s >= 0"},
-    only_when=is_singular,
-)
-code.mistake(
-    "cutoff-too-high",
-    "A small singular value was treated as zero, though it is real. Lower the cut-off, and "
-    "remember that the eigenvalues of XᵀX are the squares of the singular values.",
-    {"1e-10": "1e-2"},
-)
-code.mistake(
-    "singular-value-power",
-    "The singular values enter with the wrong power. X stretches each direction by its singular "
-    "value, and the weights must undo just that.",
-    *each("/ s[kept]", "* s[kept]", "/ s[kept] ** 2", ""),
+    {RESULT: "np.linalg.inv(X.T @ X) @ X.T @ y"},
+    only_when=lambda X, y: np.linalg.matrix_rank(X) < X.shape[1],
 )
 code.mistake(
     "v-for-vt",
@@ -247,11 +203,6 @@ code.mistake(
     "features-fitted-apart",
     "Each feature was fitted as if it were the only one. That works only for orthogonal columns.",
     {RESULT: "X.T @ y / np.sum(X**2, axis=0)"},
-)
-code.mistake(
-    "predictions-for-weights",
-    "The predictions Xw were returned. Return the weights, one for each column.",
-    {RESULT: f"X @ {RESULT}"},
 )
 code.mistake(
     "intercept-added",
@@ -266,18 +217,3 @@ code.mistake(
 
 code.equivalent("s >= 1e-10", "No singular value is exactly at the cut-off.")
 code.equivalent("2e-10", "Any cut-off between rounding error and 1e-3 will do.")
-
-code.alternative(
-    "eigenvectors of the normal equations",
-    """
-    import numpy as np
-
-    def least_squares(X, y):
-        values, vectors = np.linalg.eigh(X.T @ X)
-        w = np.zeros(X.shape[1])
-        for value, v in zip(values, vectors.T):
-            if value > 1e-12 * values[-1]:
-                w += v * (v @ X.T @ y) / value
-        return w
-    """,
-)

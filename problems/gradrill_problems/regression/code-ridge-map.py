@@ -1,21 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Failure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    close,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Failure, Generator, Parameters, Problem, close, each, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.regression import ridge, ridge_map
 
 problem = Problem(
@@ -42,32 +28,28 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(inputs: list[list[int]], targets: list[int], noise: float, prior: float) -> Question:
+def ask(inputs: list[list[int]], targets: list[int], noise: float, prior: float) -> CodeQuestion:
     X, y = np.array(inputs, dtype=float), np.array(targets, dtype=float)
     w, unpenalised = ridge_map(X, y, noise, prior), ridge(X, y, 0)
     path = np.array([ridge(X, y, strength) for strength in np.geomspace(1e-3, 1e3, 40)])
     reach = np.abs(unpenalised).max() + 0.5
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(ridge_map, X, y, noise, prior)),
         statement=r"""
             The rows of $X \in \mathbb{R}^{n \times d}$ are inputs, and the targets are modelled as
             $y \sim \mathcal N(Xw, \sigma^2 I)$, with no intercept. The weights have the prior
             $w \sim \mathcal N(0, \tau^2 I)$. Find the weights of greatest posterior density.
         """,
-        parts=[
-            Part(
-                r"""
-                Write `ridge_map(X, y, noise_variance, prior_variance)`, returning the MAP weights,
-                of shape `(d,)`.
+        task=r"""
+            Write `ridge_map(X, y, noise_variance, prior_variance)`, returning the MAP weights,
+            of shape `(d,)`.
 
-                - `X` and `y` are float64 arrays of shapes `(n, d)` and `(n,)`, with $n, d \ge 1$.
-                  The columns may be dependent, and may outnumber the rows.
-                - `noise_variance` is $\sigma^2$ and `prior_variance` is $\tau^2$. Both are positive
-                  floats.
-                - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(Call(ridge_map, X, y, noise, prior)),
-            )
-        ],
+            - `X` and `y` are float64 arrays of shapes `(n, d)` and `(n,)`, with $n, d \ge 1$.
+              The columns may be dependent, and may outnumber the rows.
+            - `noise_variance` is $\sigma^2$ and `prior_variance` is $\tau^2$. Both are positive
+              floats.
+            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "The negative log posterior is a quadratic in $w$. Write it down, and differentiate.",
             "A zero gradient is a $d \\times d$ linear system. Where does the prior enter it?",
@@ -112,24 +94,17 @@ def ask(inputs: list[list[int]], targets: list[int], noise: float, prior: float)
 code = Code(
     functions=[ridge_map],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
         def ridge_map(X, y, noise_variance, prior_variance):
             """Return the MAP weights, of shape (d,). X is (n, d) and y is (n,)."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def ridge_map(X, y, noise_variance, prior_variance):
             n, d = X.shape
             strength = noise_variance / prior_variance
             system = X.T @ X + strength * np.eye(d)
             return np.linalg.solve(system, X.T @ y)
-    """,
+    ''',
 )
 
 
@@ -147,33 +122,31 @@ def design(rng: Generator, n: int, d: int) -> Array:
     return rng.choice([-3.0, -2, -1, 1, 2, 3], size=(n, d))
 
 
-@code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
-    for n, d in ((1, 1), (2, 1), (3, 1), (2, 2), (3, 2)):
-        yield case(rng, design(rng, n, d))
+def sized(rng: Generator, n: int, d: int) -> Call:
+    return case(rng, design(rng, n, d))
+
+
+code.case_table("Small enough to do by hand", sized, [(1, 1), (2, 1), (3, 1), (2, 2), (3, 2)])
 
 
 @code.cases("More rows than columns")
-def tall(rng: Generator) -> Iterator[Call]:
+def tall(rng: Generator) -> Cases:
     for n, d in ((5, 3), (8, 2), (15, 6), (50, 10)):
         yield case(rng, rng.normal(0.5, 1, size=(n, d)).round(2))
 
 
-@code.cases("More columns than rows")
-def wide(rng: Generator) -> Iterator[Call]:
-    for n, d in ((1, 2), (2, 3), (4, 9), (10, 30)):
-        yield case(rng, design(rng, n, d))
+code.case_table("More columns than rows", sized, [(1, 2), (2, 3), (4, 9), (10, 30)])
 
 
 @code.cases("Dependent columns")
-def dependent(rng: Generator) -> Iterator[Call]:
+def dependent(rng: Generator) -> Cases:
     yield case(rng, design(rng, 3, 1)[:, [0, 0]])
     yield case(rng, np.insert(design(rng, 4, 2), 1, 0, axis=1))
     yield case(rng, np.c_[np.ones(6), np.eye(3)[rng.permutation(6) % 3]])
 
 
 @code.cases("Extreme priors, features and targets")
-def extreme(rng: Generator) -> Iterator[Call]:
+def extreme(rng: Generator) -> Cases:
     for noise, prior in ((1e4, 1e-3), (0.01, 100.0), (2e-8, 1e-8), (1e6, 4e6)):
         yield case(rng, design(rng, 6, 3), noise, prior)
     X, y, noise, prior = case(rng, design(rng, 5, 2)).arguments
@@ -212,28 +185,7 @@ code.mistake(
     {STRENGTH: "prior_variance / noise_variance"},
 )
 code.mistake(
-    "variance-for-deviation",
-    "The variances were squared, or their roots taken. The arguments are σ² and τ² already.",
-    *each(STRENGTH, f"({STRENGTH}) ** 2", f"({STRENGTH}) ** 0.5"),
-)
-code.mistake(
-    "noise-lost",
-    "The noise variance is missing from the penalty. It sets how far the data are to be trusted.",
-    {STRENGTH: "1 / prior_variance"},
-)
-code.mistake(
     "precision-for-variance",
     "The penalty grows with the prior's variance. A wider prior should penalise less.",
     *each(STRENGTH, "noise_variance * prior_variance", "prior_variance"),
-)
-code.mistake(
-    "penalty-doubled",
-    "Your penalty is out by a factor of 2. Both Gaussians have a half in the exponent, and "
-    "differentiating gives both terms a 2.",
-    *each(PENALTY, f"2 * {PENALTY}", f"{PENALTY} / 2"),
-)
-code.mistake(
-    "noise-on-one-side",
-    "XᵀX was divided by the noise variance, but Xᵀy was not. Both come from the likelihood.",
-    {"solve(system,": "solve(system / noise_variance,"},
 )

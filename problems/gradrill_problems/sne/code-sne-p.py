@@ -1,19 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages, each
 from gradrill_graders.references.sne import (
     bandwidths,
     conditional_affinities,
@@ -42,7 +30,7 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(positions: list[int], share: float) -> Question:
+def ask(positions: list[int], share: float) -> CodeQuestion:
     # With two neighbours, the perplexity alone says what share the nearer one gets.
     X = np.array(positions, dtype=float)[:, None]
     perplexity = float(perplexities(np.array([share, 1 - share])))
@@ -52,7 +40,8 @@ def ask(positions: list[int], share: float) -> Question:
         Call(conditional_affinities, X, np.array([2.0, 3, 4])),
         Call(joint_affinities, X, perplexity),
     )
-    return Question(
+    return CodeQuestion(
+        code.with_examples(*examples),
         statement=r"""
             The rows of $X \in \mathbb{R}^{n \times d}$ are data points. In SNE, point $i$ picks
             another point $j$ as its neighbour with probability
@@ -64,27 +53,22 @@ def ask(positions: list[int], share: float) -> Question:
             where $H$ is its entropy, with natural logs. The joint affinities are then
             $P_{ij} = (p_{j \mid i} + p_{i \mid j}) / (2n)$.
         """,
-        parts=[
-            Part(
-                r"""
-                Write two functions, each returning an array of shape `(n, n)`.
+        task=r"""
+            Write two functions, each returning an array of shape `(n, n)`.
 
-                | Function | Entry `[i, j]` |
-                |---|---|
-                | `conditional_affinities(X, sigmas)` | $p_{j \mid i}$, given the `(n,)` widths |
-                | `joint_affinities(X, perplexity)` | $P_{ij}$, given a float |
+            | Function | Entry `[i, j]` |
+            |---|---|
+            | `conditional_affinities(X, sigmas)` | $p_{j \mid i}$, given the `(n,)` widths |
+            | `joint_affinities(X, perplexity)` | $P_{ij}$, given a float |
 
-                - The arrays are float64, with $3 \le n \le 30$ and $d \ge 1$. Points may coincide.
-                - The perplexity can always be reached. Every $\sigma_i$, given or sought, lies
-                  between $10^{-3}$ and $10^3$.
-                - A point may be so far from others that `exp` underflows to 0, even for all its
-                  neighbours. Take $0 \ln 0 = 0$.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                  Any search will do: getting each entropy to within $10^{-6}$ is enough.
-                """,
-                code.with_examples(*examples),
-            )
-        ],
+            - The arrays are float64, with $3 \le n \le 30$ and $d \ge 1$. Points may coincide.
+            - The perplexity can always be reached. Every $\sigma_i$, given or sought, lies
+              between $10^{-3}$ and $10^3$.
+            - A point may be so far from others that `exp` underflows to 0, even for all its
+              neighbours. Take $0 \ln 0 = 0$.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+              Any search will do: getting each entropy to within $10^{-6}$ is enough.
+        """,
         hints=[
             "A row is a softmax. What can you subtract from its exponents without changing it?",
             r"Perplexity rises with $\sigma_i$. If a guess gives too much, where is the answer?",
@@ -123,7 +107,7 @@ def ask(positions: list[int], share: float) -> Question:
     )
 
 
-def stages(X: Array, setting: Array | float) -> Iterator[tuple[str, Call]]:
+def stages(X: Array, setting: Array | float) -> Stages:
     """Tells a fault in the rows from one in the search. `setting` is the widths or a perplexity."""
     if not isinstance(setting, np.ndarray):
         rows = Call(conditional_affinities, X, bandwidths(X, setting))
@@ -135,24 +119,12 @@ code = Code(
     functions=[conditional_affinities, joint_affinities],
     libraries=["numpy", "scipy"],
     stages=stages,
-    starter='''
+    solution='''
         import numpy as np
 
 
         def conditional_affinities(X, sigmas):
             """Return the (n, n) matrix whose entry [i, j] is p(j|i). sigmas has shape (n,)."""
-            ...
-
-
-        def joint_affinities(X, perplexity):
-            """Return P, of shape (n, n), with each sigma chosen to give this perplexity."""
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def conditional_affinities(X, sigmas):
             squared = np.sum((X[:, None] - X[None]) ** 2, axis=2)
             logits = -squared / (2 * sigmas[:, None] ** 2)
             np.fill_diagonal(logits, -np.inf)
@@ -161,6 +133,7 @@ code = Code(
 
 
         def joint_affinities(X, perplexity):
+            """Return P, of shape (n, n), with each sigma chosen to give this perplexity."""
             n = len(X)
             low, high = np.full(n, 1e-3), np.full(n, 1e3)
             for _ in range(40):
@@ -171,7 +144,7 @@ code = Code(
                 low = np.where(too_wide, low, sigmas)
                 high = np.where(too_wide, sigmas, high)
             return (rows + rows.T) / (2 * n)
-    """,
+    ''',
 )
 
 
@@ -184,7 +157,7 @@ def cloud(rng: Generator, n: int, d: int) -> Array:
             return X
 
 
-def both(X: Array, perplexity: float) -> Iterator[Call]:
+def both(X: Array, perplexity: float) -> Cases:
     """The rows are asked for at widths of the size that the search would find."""
     sigmas = np.array([float(f"{sigma:.2g}") for sigma in bandwidths(X, perplexity)])
     yield Call(conditional_affinities, X, sigmas)
@@ -192,25 +165,25 @@ def both(X: Array, perplexity: float) -> Iterator[Call]:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for positions, perplexity in (([0.0, 1, 3], 1.5), ([0.0, 1, 3, 7], 2.0)):
         yield from both(rng.permutation(positions)[:, None] + rng.integers(4), perplexity)
 
 
 @code.cases("Clouds of points")
-def clouds(rng: Generator) -> Iterator[Call]:
+def clouds(rng: Generator) -> Cases:
     for n, d, perplexity in ((5, 2, 2.5), (4, 4, 2.0), (6, 9, 1.3), (12, 3, 10.0), (30, 6, 8.0)):
         yield from both(cloud(rng, n, d), perplexity)
 
 
 @code.cases("Ties and coincident points")
-def ties(rng: Generator) -> Iterator[Call]:
+def ties(rng: Generator) -> Cases:
     yield from both(rng.permutation(np.argwhere(np.ones((2, 3)))).astype(float), 4.0)
     yield from both(cloud(rng, 6, 2)[[0, 1, 2, 0, 3, 4, 5]], 3.5)
 
 
 @code.cases("Very small and very large widths")
-def scaled(rng: Generator) -> Iterator[Call]:
+def scaled(rng: Generator) -> Cases:
     # Scaling the data scales the widths, which are taken close to each end of their range.
     X = cloud(rng, 7, 3)
     sigmas = bandwidths(X, 4.0)
@@ -219,7 +192,7 @@ def scaled(rng: Generator) -> Iterator[Call]:
 
 
 @code.cases("Distant points")
-def distant(rng: Generator) -> Iterator[Call]:
+def distant(rng: Generator) -> Cases:
     X = cloud(rng, 10, 3)
     yield from both(np.r_[X[:5], X[5:] + 100], 2.5)
     yield from both(np.r_[X[:6], X[6:7] + 10_000], 2.5)
@@ -252,11 +225,6 @@ code.mistake(
     "Every pair at distance 0 was left out. Only the diagonal should be: two points that coincide "
     "are each other's nearest neighbours.",
     {"np.fill_diagonal(logits, -np.inf)": "logits[squared == 0] = -np.inf"},
-)
-code.mistake(
-    "distance-unsquared",
-    "The exponent has the distance. It needs the squared distance.",
-    {"-squared /": "-np.sqrt(squared) /"},
 )
 code.mistake(
     "wrong-width",
@@ -297,11 +265,6 @@ code.mistake(
     {SAFE_ROWS: "rows", f"entropy > {TARGET}": f"~(entropy < {TARGET})"},
 )
 code.mistake(
-    "two-for-2n",
-    "P does not sum to 1. The rows and their transpose add up to 2n.",
-    *each("(2 * n)", "2", "n"),
-)
-code.mistake(
     "not-symmetrised",
     "The rows were not symmetrised. Each entry of P combines both directions of its pair.",
     *each("(rows + rows.T) / (2 * n)", "rows", "rows / n"),
@@ -325,7 +288,6 @@ code.mistake(
     "Your search goes wrong only when a width is very small or very large. It must cover the whole "
     "of the stated range, in enough steps to be accurate at both ends.",
     {"np.full(n, 1e3)": "np.full(n, 1e2)"},
-    {"np.full(n, 1e-3)": "np.full(n, 1e-2)"},
     only_when=lambda X, setting: (
         np.ndim(setting) == 0 and np.abs(np.log10(bandwidths(X, setting))).max() > 1.5
     ),

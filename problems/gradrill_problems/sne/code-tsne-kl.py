@@ -1,21 +1,7 @@
-from collections.abc import Iterator
-
 import numpy as np
 
-from gradrill_graders.authoring import (
-    Call,
-    Code,
-    Failure,
-    Generator,
-    Parameters,
-    Part,
-    Problem,
-    Question,
-    close,
-    each,
-    plot,
-)
-from gradrill_graders.references import Array
+from gradrill_graders.authoring import Generator, Parameters, Problem, plot
+from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Failure, close
 from gradrill_graders.references.sne import (
     LossAndGradient,
     map_affinities,
@@ -44,14 +30,15 @@ def draw(rng: Generator) -> Parameters:
 
 
 @problem.ask
-def ask(points: list[list[int]], shares: list[int]) -> Question:
+def ask(points: list[list[int]], shares: list[int]) -> CodeQuestion:
     (a, b, c), Y = shares, np.array(points, dtype=float)
     P = np.array([[0, a, b], [a, 0, c], [b, c, 0]]) / 10
     loss, gradient = tsne_loss_and_gradient(P, Y)
     Q = map_affinities(Y, heavy_tails=True)
     pull = (P - Q) / (1 + squared_distances(Y))
     steps = -0.5 * gradient / np.linalg.norm(gradient, axis=1).max()
-    return Question(
+    return CodeQuestion(
+        code.with_examples(Call(tsne_loss_and_gradient, P, Y)),
         statement=r"""
             The rows of $Y \in \mathbb{R}^{n \times k}$ are the points of a t-SNE map, and $P$
             holds the data's joint affinities. With $w_{ij} = 1/(1 + \|y_i - y_j\|^2)$, the map's
@@ -65,20 +52,15 @@ def ask(points: list[list[int]], shares: list[int]) -> Question:
 
             $$\frac{\partial L}{\partial \|y_i - y_j\|^2} = (P_{ij} - Q_{ij})\,w_{ij}.$$
         """,
-        parts=[
-            Part(
-                r"""
-                Write `tsne_loss_and_gradient(P, Y)`, returning `(loss, gradient)`: the number $L$,
-                and its gradient with respect to `Y`, of shape `(n, k)`.
+        task=r"""
+            Write `tsne_loss_and_gradient(P, Y)`, returning `(loss, gradient)`: the number $L$,
+            and its gradient with respect to `Y`, of shape `(n, k)`.
 
-                - `P` is a symmetric float64 array of shape `(n, n)`, which sums to 1. Its diagonal
-                  is zero, and other entries may be too. None is negative.
-                - `Y` is a float64 array with $n \ge 3$ and $k \ge 1$. Points may coincide.
-                - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-                """,
-                code.with_examples(Call(tsne_loss_and_gradient, P, Y)),
-            )
-        ],
+            - `P` is a symmetric float64 array of shape `(n, n)`, which sums to 1. Its diagonal
+              is zero, and other entries may be too. None is negative.
+            - `Y` is a float64 array with $n \ge 3$ and $k \ge 1$. Points may coincide.
+            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
+        """,
         hints=[
             "`Y[:, None] - Y[None]` holds every difference of two points. What is the kernel on "
             "the diagonal, and should it be in the normaliser?",
@@ -125,7 +107,7 @@ def ask(points: list[list[int]], shares: list[int]) -> Question:
 code = Code(
     functions=[tsne_loss_and_gradient],
     libraries=["numpy", "scipy"],
-    starter='''
+    solution='''
         import numpy as np
 
 
@@ -134,13 +116,6 @@ code = Code(
 
             P has shape (n, n), and Y has shape (n, k).
             """
-            ...
-    ''',
-    solution="""
-        import numpy as np
-
-
-        def tsne_loss_and_gradient(P, Y):
             offsets = Y[:, None] - Y[None]
             squared = np.sum(offsets**2, axis=2)
             kernel = 1 / (1 + squared)
@@ -151,7 +126,7 @@ code = Code(
             pull = (P - Q) * kernel
             gradient = 4 * np.sum(pull[:, :, None] * offsets, axis=1)
             return loss, gradient
-    """,
+    ''',
 )
 
 
@@ -176,32 +151,32 @@ def grid(rng: Generator, n: int, k: int) -> Array:
 
 
 @code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Iterator[Call]:
+def small(rng: Generator) -> Cases:
     for n, k in ((3, 1), (3, 2), (4, 1), (4, 2)):
         yield case(rng, grid(rng, n, k))
 
 
 @code.cases("Larger maps")
-def larger(rng: Generator) -> Iterator[Call]:
+def larger(rng: Generator) -> Cases:
     for n, k in ((3, 3), (4, 6), (7, 1), (10, 2), (15, 3), (40, 2)):
         yield case(rng, rng.normal(0, 1.5, size=(n, k)).round(2))
 
 
 @code.cases("Pairs with no affinity")
-def sparse(rng: Generator) -> Iterator[Call]:
+def sparse(rng: Generator) -> Cases:
     for n, k, zeros in ((3, 2, 0.3), (5, 2, 0.5), (8, 3, 0.8), (20, 2, 0.9)):
         yield case(rng, rng.normal(size=(n, k)).round(2), zeros)
 
 
 @code.cases("Coincident points")
-def coincident(rng: Generator) -> Iterator[Call]:
+def coincident(rng: Generator) -> Cases:
     yield case(rng, grid(rng, 2, 2)[[0, 1, 0]])
     yield case(rng, grid(rng, 3, 1)[[0, 1, 2, 1]])
     yield case(rng, grid(rng, 4, 2)[[0, 1, 0, 2, 3, 0, 3]])
 
 
 @code.cases("Very tight and very wide maps")
-def scaled(rng: Generator) -> Iterator[Call]:
+def scaled(rng: Generator) -> Cases:
     for scale in (1e-4, 1e-2, 20, 200):
         yield case(rng, scale * rng.normal(size=(6, 2)).round(2))
 
@@ -214,7 +189,7 @@ def only_the_loss_is_nan(
     return bool(np.isnan(result.loss) or np.isclose(result.loss, expected.loss, rtol=1e-4))
 
 
-KERNEL, LOSS = "1 / (1 + squared)", "P[kept] * np.log(P[kept] / Q[kept])"
+LOSS = "P[kept] * np.log(P[kept] / Q[kept])"
 
 code.mistake(
     "self-included",
@@ -224,7 +199,7 @@ code.mistake(
 code.mistake(
     "zero-log-zero",
     "The loss is NaN, because NumPy does not take 0 · ln 0 as 0. Sum only where P is positive.",
-    *each("P > 0", "P >= 0", "~np.eye(len(P), dtype=bool)"),
+    {"P > 0": "P >= 0"},
     fits=only_the_loss_is_nan,
 )
 code.mistake(
@@ -242,31 +217,10 @@ code.mistake(
     {"(P - Q) * kernel": "(P - Q) * kernel * kept"},
 )
 code.mistake(
-    "four-lost",
-    "The gradient is too small by a constant factor. Differentiating the square gives one factor, "
-    "and each pair appears in both orders.",
-    *each("4 * ", "", "2 * "),
-)
-code.mistake(
-    "row-sums",
-    "Each row of Q was normalised by itself. Q has one normaliser, shared by all pairs.",
-    {"kernel.sum()": "kernel.sum(axis=1, keepdims=True)"},
-)
-code.mistake(
     "unordered-pairs",
     "Each pair was counted once. The normaliser and the loss count both (i, j) and (j, i).",
     {"kernel.sum()": "np.triu(kernel).sum()"},
     {"P > 0": "np.triu(P) > 0"},
-)
-code.mistake(
-    "kernel-factor-lost",
-    "The gradient lacks the factor w, as SNE's does. It is the kernel before it is normalised.",
-    *each("(P - Q) * kernel", "P - Q", "(P - Q) * Q"),
-)
-code.mistake(
-    "distance-unsquared",
-    "The kernel was given the distance. It needs the squared distance.",
-    {KERNEL: "1 / (1 + np.sqrt(squared))"},
 )
 code.mistake(
     "kl-reversed",
