@@ -200,6 +200,7 @@ def extreme(rng: Generator) -> Cases:
         yield fair(partial(wide, scale))
 
 
+NORMALISER = " + np.log(-alpha).sum(axis=1)"
 SHIFT = "log_joint.max(axis=1, keepdims=True)"
 TOTAL = "joint.sum(axis=1, keepdims=True)"
 ALPHA = "-counts[:, None] / sums"
@@ -228,6 +229,33 @@ code.mistake(
     "sums-shared",
     "The points were summed without their responsibilities. Weight them for each component.",
     {"gamma.T @ X": "np.ones_like(gamma).T @ X"},
+)
+code.mistake(
+    "counts-for-weights",
+    "The new weights are the counts, which sum to n. Weights must sum to 1.",
+    {"counts / len(X)": "counts"},
+)
+code.mistake(
+    "weights-not-updated",
+    "The old weights were returned. The M-step chooses them afresh too.",
+    {"counts / len(X)": "weights"},
+)
+code.mistake(
+    "weights-omitted",
+    "The old weights were left out of the E-step. They are the prior in Bayes' rule.",
+    {"np.log(weights) + ": ""},
+)
+code.mistake(
+    "normalisers-omitted",
+    "The normalisers were left out of the E-step, or one was shared by all the components. Each "
+    "has its own Z.",
+    {NORMALISER: ""},
+)
+code.mistake(
+    "normalised-over-points",
+    "The responsibilities were normalised over the points. Each point's should sum to 1.",
+    {TOTAL: "joint.sum(axis=0)"},
+    {SHIFT: "log_joint.max(axis=0)", TOTAL: "joint.sum(axis=0)"},
 )
 code.mistake(
     "absolute-threshold",

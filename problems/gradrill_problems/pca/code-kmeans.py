@@ -230,9 +230,9 @@ def larger(rng: Generator) -> Cases:
     yield Call(kmeans, rng.permutation(X), X[:2], 100)
 
 
-DISTANCES = "((X[:, None] - centres) ** 2).sum(axis=2)"
+DISTANCES, MEAN = "((X[:, None] - centres) ** 2).sum(axis=2)", "X[labels == j].mean(axis=0)"
 LOOP, STOP = "range(max_iterations)", "np.array_equal(labels, before)"
-RESULTS = "return centres, labels, cost"
+COST, RESULTS = "np.sum((X - centres[labels]) ** 2)", "return centres, labels, cost"
 KEEP_OLD = {"centres = np.array": "old, centres = centres, np.array"}
 ONE_STILL = "(centres == old).all(axis=1).any()"
 
@@ -279,6 +279,26 @@ code.mistake(
     "ties-to-last",
     "A point equally near to two centres went to the later one. It goes to the lowest index.",
     {f"{DISTANCES}.argmin(axis=1)": f"len(centres) - 1 - {DISTANCES}[:, ::-1].argmin(axis=1)"},
+)
+code.mistake(
+    "wrong-axis",
+    "A cluster was averaged over all its entries. Average over its points only, with `axis=0`.",
+    {MEAN: "np.full(X.shape[1], X[labels == j].mean())"},
+)
+code.mistake(
+    "median-for-mean",
+    "The centres moved to medians. It is the mean that minimises squared distance.",
+    {MEAN: "np.median(X[labels == j], axis=0)"},
+)
+code.mistake(
+    "unsquared-cost",
+    "The cost sums distances, or is the root of the sum. It should sum squared distances.",
+    *each(COST, "np.linalg.norm(X - centres[labels], axis=1).sum()", f"np.sqrt({COST})"),
+)
+code.mistake(
+    "mean-for-sum",
+    "The cost was averaged. It is a sum over the points.",
+    *each(COST, f"{COST} / len(X)", f"{COST} / X.size"),
 )
 
 code.equivalent(".mean(axis=2)", "Dividing every distance by d leaves the nearest as it is.")

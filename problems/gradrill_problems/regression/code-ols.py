@@ -194,6 +194,18 @@ code.mistake(
     only_when=lambda X, y: np.linalg.matrix_rank(X) < X.shape[1],
 )
 code.mistake(
+    "cutoff-too-high",
+    "A small singular value was treated as zero, though it is real. Lower the cut-off, and "
+    "remember that the eigenvalues of XᵀX are the squares of the singular values.",
+    {"1e-10": "1e-2"},
+)
+code.mistake(
+    "singular-value-power",
+    "The singular values enter with the wrong power. X stretches each direction by its singular "
+    "value, and the weights must undo just that.",
+    *each("/ s[kept]", "* s[kept]", "/ s[kept] ** 2", ""),
+)
+code.mistake(
     "v-for-vt",
     "The SVD's last factor was used the wrong way round. NumPy returns Vᵀ, whose rows are the "
     "directions.",
@@ -203,6 +215,11 @@ code.mistake(
     "features-fitted-apart",
     "Each feature was fitted as if it were the only one. That works only for orthogonal columns.",
     {RESULT: "X.T @ y / np.sum(X**2, axis=0)"},
+)
+code.mistake(
+    "predictions-for-weights",
+    "The predictions Xw were returned. Return the weights, one for each column.",
+    {RESULT: f"X @ {RESULT}"},
 )
 code.mistake(
     "intercept-added",
