@@ -97,3 +97,4 @@ def test_a_wrong_class_is_shown_its_steps_and_its_line(grader):
     (detail,) = (test.detail for test in part.tests if test.detail)
     assert detail.call.startswith("penalty = 1.5\nmodel = Ridge(penalty)\nX = np.array(")
     assert "\nmodel.fit(X, y)\n" in detail.call
+    assert 8 in [pointer.line for pointer in part.pointers]
