@@ -113,7 +113,7 @@ def _sameness(variants: Sequence[Inspection], distinct: int) -> Iterator[Finding
     if all(variant.written for variant in variants):
         return  # a derivation or an explanation is worth doing again as it is
     answers = {(variant.keys, variant.cases) for variant in variants}
-    if not variants[0].drawn and len(answers) == 1:
+    if not variants[0].drawn:
         return  # it is not meant to vary
     if distinct == len(answers) == 1:
         message = (
