@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import PCA, UNCENTRED_PCA, pca_that
+from tests.support import PCA, UNCENTRED_PCA, eventually, pca_that
 
 
 def editor(page):
@@ -157,4 +157,6 @@ def test_the_theme_follows_the_system_until_it_is_chosen(page):
 @pytest.mark.long
 def test_the_api_docs_need_no_other_host(page):
     page.goto("/docs")
-    expect(page.get_by_text("Start Attempt")).to_be_visible()
+    expect(page.get_by_text("Get Own Account")).to_be_visible()
+    # Of so long a list, Swagger UI draws only what is near the screen.
+    eventually(lambda: page.mouse.wheel(0, 200) or page.get_by_text("Start Attempt").is_visible())

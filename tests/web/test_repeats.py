@@ -116,7 +116,9 @@ def test_every_route_that_takes_a_form_acts_once(request, few_seeds, writes, mon
     send, repeated = TestClient.request, set()
 
     def twice(client, method, url, **sent):
-        if method != "POST" or str(url).startswith("/api/") or sent.get("json") is not None:
+        is_form = sent.get("json") is None and sent.get("content") is None
+        is_ours = url not in ("/lti/login", "/lti/launch")  # a platform's forms have no key
+        if method != "POST" or str(url).startswith("/api/") or not (is_form and is_ours):
             return send(client, method, url, **sent)
         added = {"_key": secrets.token_urlsafe(16), "_confirm": "true"}
         sent["data"], cookies = (sent.get("data") or {}) | added, Cookies(client.cookies)
