@@ -122,7 +122,7 @@ def upgrade() -> None:
         "lti_deliveries",
         _of("column_id", "lti_columns", primary_key=True),
         _of("seat_id", "lti_seats", primary_key=True, index=True),
-        *_optional(sa.Float, "points"),
+        *_optional(sa.Double, "points"),
         *_needed(sa.Integer, "out_of"),
         *_needed(sa.DateTime, "stamp"),
         *_needed(sa.String, "state", "presence", "trouble"),
