@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from tests.classroom import ok
+from tests.classroom import begin, ok
 from tests.pages import HTML, form_on, page_of, parsed, said
 
 pytestmark = pytest.mark.database("sqlite")
@@ -22,9 +22,12 @@ def test_headings_are_plain(course):
         course.enrol("a"),
         page_of(course.set("gd-steps", opens_at="2099-01-01T09:00", closes_at="2099-01-02T09:00")),
     )
+    begin(student, begun := course.set("gd-steps", title="Begun"))
+    deleting = course.teacher.post(f"{page_of(begun)}/delete", headers=HTML)
     for response, heading, words in [
+        (deleting, "That could not be done", "cannot be deleted"),
         (student.get("/logout", headers=HTML), "There is nothing to show here", "only take a form"),
-        (student.post(f"{work}/start", headers=HTML), "That could not be done", "This opens on"),
+        (student.post(f"{work}/start", headers=HTML), "homework", "This opens on"),
         (
             course.teacher.post(f"{work}/regrades", headers=HTML),
             "Something in",

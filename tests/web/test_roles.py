@@ -129,6 +129,7 @@ ROUTES = {
     "POST /api/v1/problems/{slug}/try": (AUTHOR, ANSWERS),
     "GET /api/v1/problems/{slug}/check": (AUTHOR, {}),
     "POST /api/v1/problems/{slug}/publish": (AUTHOR, {}),
+    "DELETE /api/v1/problems/{slug}/check": (AUTHOR, {}),
     "POST /api/v1/problems/{slug}/check": (AUTHOR, {}),
     "GET /authoring": (INSTRUCTORS, {}),
     "POST /authoring": (AUTHOR, {"data": {"slug": "copy", "start": "copy:mine"}}),

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -34,11 +35,21 @@ from gradrill_graders.sandbox import SandboxError
 from tests.support import PCA, UNCENTRED_PCA, eventually, grade, needing, run, source_of, variant_of
 
 SLOW = needing("import time; time.sleep(1)")
+WITH_NO_ROOM = """
+from gradrill.cli import main
+from gradrill_graders.judging import places
+
+places.MAX_SLOW = 0
+main()
+"""
 
 
 @pytest.fixture(scope="module")
 def worker(broker):
-    with Worker({"GRADRILL_BROKER_URL": broker.url, "GRADRILL_WORKERS": "1"}) as worker:
+    """It has no room for slow code beyond its one place, so one job is enough to fill it."""
+    worker = Worker({"GRADRILL_BROKER_URL": broker.url, "GRADRILL_WORKERS": "1"})
+    worker.command[:1] = [sys.executable, "-c", WITH_NO_ROOM]
+    with worker:
         yield worker
 
 
@@ -91,7 +102,7 @@ def test_a_worker_gives_what_this_host_would(remote, grader):
 
 def test_only_an_explanation_that_is_quick_joins_the_marking(remote, monkeypatch):
     queues, send = [], remote.backend._send
-    monkeypatch.setattr(remote.backend, "_send", lambda q, job: queues.append(q) or send(q, job))
+    monkeypatch.setattr(remote.backend, "_send", lambda q, *job: queues.append(q) or send(q, *job))
     marked = source_of("code-pca"), variant_of("code-pca"), {"a": UNCENTRED_PCA}, 1
     wrong = remote.verdict(*marked)
     named = remote.explain(*marked, wrong, pointing=False, background=False)

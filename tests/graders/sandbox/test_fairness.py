@@ -94,7 +94,8 @@ def test_an_endless_loop_gives_way_to_other_work(watched, meanwhile):
         while not marking.done():
             nicenesses.append(student.nice())
             time.sleep(0.01)
-    assert max(nicenesses) == max(LOW_PRIORITY, os.nice(0))
+    assert nicenesses == sorted(nicenesses)  # its priority keeps falling
+    assert nicenesses[-1] >= LOW_PRIORITY
     assert marking.result().verdict == "incorrect"
 
 
