@@ -6,8 +6,6 @@ from pkgutil import iter_modules
 from types import ModuleType
 
 from fastapi import APIRouter, FastAPI
-from fastapi.staticfiles import StaticFiles
-from starlette.middleware.gzip import GZipMiddleware
 
 from gradrill.base.context import Context
 from gradrill.web import api, pages, site
@@ -16,6 +14,7 @@ from gradrill.web.forms import Forms
 from gradrill.web.guards import Guards
 from gradrill.web.observing import API_PREFIX, Observer
 from gradrill.web.rendering import STATIC
+from gradrill.web.static import Static
 from gradrill.web.stopping import Stopping
 
 
@@ -38,7 +37,7 @@ def create_app(context: Context) -> FastAPI:
     for router in routers_in(pages):
         app.include_router(router, include_in_schema=False)
     app.include_router(site.router)
-    app.mount("/static", GZipMiddleware(StaticFiles(directory=STATIC), compresslevel=5))
+    app.mount("/static", Static(directory=STATIC))
     app.add_middleware(Forms, database=context.database)
     app.add_middleware(Guards, public_host=context.settings.url.host or "")
     app.add_middleware(Observer)
