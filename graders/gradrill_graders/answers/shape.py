@@ -112,7 +112,7 @@ class Shape(MathsAnswer[list[Axis]]):
     def _conclude(self, typed: str) -> Conclusion:
         if len(typed) <= MAX_LENGTH:
             typed = _RESTATED.sub(r"\1=\2", typed)
-        conclusion = conclude(typed, self._declared.vocabulary, _NOTATION)
+        conclusion = _conclusion(typed, self._declared.vocabulary)
         self._axes(conclusion.node)
         for link in conclusion.links:
             if self._axes(link.before) != self._axes(link.after):
@@ -159,6 +159,11 @@ def _write(lengths: Sequence[int | str]) -> str:
     return f"({', '.join(map(str, lengths))}{',' * (len(lengths) == 1)})"
 
 
+@lru_cache(maxsize=1024)  # a variant reads each mistake several times, and small shapes recur
+def _conclusion(typed: str, vocabulary: Vocabulary) -> Conclusion:
+    return conclude(typed, vocabulary, _NOTATION)
+
+
 def _read_shape(text: Text, vocabulary: Vocabulary) -> Node:
     pieces = _split(text.sub(_ROWS_AND_COLUMNS, [1, ", ", 2]))
     if len(pieces) > MAX_AXES:
@@ -167,6 +172,7 @@ def _read_shape(text: Text, vocabulary: Vocabulary) -> Node:
     return make("shape", text.positions[0], *(_read_length(p, vocabulary) for p in pieces))
 
 
+@lru_cache(maxsize=2048)
 def _read_length(text: Text, vocabulary: Vocabulary) -> Node:
     if not text.chars:
         raise Unreadable("A length is missing here.", position=text.positions[0])
