@@ -1,7 +1,8 @@
 """The one way to have a problem's code run: plain data in, plain data out, all of it confined."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol, Self, TypeVar, runtime_checkable
 
 import msgspec
@@ -45,6 +46,12 @@ class _Prepares(Protocol):
         """At once, a secret seed whose cases are already drawn, if there is one."""
 
 
+@runtime_checkable
+class _Bundles(Protocol):
+    def do_all(self, jobs: Sequence[Job]) -> list[bytes]:
+        """As `do` for each, in less time than one by one."""
+
+
 class Grader:
     """Safe to share between threads. Closing it closes its backend."""
 
@@ -75,12 +82,18 @@ class Grader:
     def draw(self, source: str, seed: int) -> Variant:
         return self._do(Draw(source, seed), Variant)
 
+    def draw_all(self, sources: Sequence[str]) -> list[Variant]:
+        """A fresh variant of each."""
+        jobs, backend = [Draw(source, random_seed()) for source in sources], self.backend
+        results = backend.do_all(jobs) if isinstance(backend, _Bundles) else map(backend.do, jobs)
+        return [_checked(raw, Variant) for raw in results]
+
     def restate(self, source: str, variant: Variant) -> Variant:
         """Raises ProblemError if the question, as it was set, does not fit this source."""
         return self._do(Restate(source, variant), Variant)
 
     def read(self, source: str, variant: Variant, answers: Mapping[str, str]) -> dict[str, Reading]:
-        return self._do(Read(source, variant, dict(answers)), dict[str, Reading])
+        return self._do(Read(source, _bare(variant), dict(answers)), dict[str, Reading])
 
     def run_input(self, source: str, variant: Variant, part: str, code: str, input: str) -> OwnRun:
         """For a student, as `grade` is."""
@@ -102,7 +115,7 @@ class Grader:
 
         Code that fails a hidden case is shown that case, and is not explained.
         """
-        return self._do(MarkAnswers(source, variant, dict(answers), seed, final), Grade)
+        return self._do(MarkAnswers(source, _bare(variant), dict(answers), seed, final), Grade)
 
     def explain(
         self,
@@ -161,13 +174,21 @@ class Grader:
             return fault_for(error)
 
     def _do(self, job: Job, result: type[Result]) -> Result:
-        raw = self.backend.do(job)
-        if result is Variant and len(raw) > MAX_VARIANT_BYTES:
-            raise ProblemError(f"A variant is over the limit of {MAX_VARIANT_BYTES:,} bytes.")
-        try:
-            return msgspec.json.decode(raw, type=result)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise ProblemError(f"The problem gave an invalid result: {error}") from None
+        return _checked(self.backend.do(job), result)
+
+
+def _checked(raw: bytes, result: type[Result]) -> Result:
+    if result is Variant and len(raw) > MAX_VARIANT_BYTES:
+        raise ProblemError(f"A variant is over the limit of {MAX_VARIANT_BYTES:,} bytes.")
+    try:
+        return msgspec.json.decode(raw, type=result)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ProblemError(f"The problem gave an invalid result: {error}") from None
+
+
+def _bare(variant: Variant) -> Variant:
+    """Its figures can be most of its size, and no answer is read or marked by them."""
+    return replace(variant, figures=(), solution_figures=())
 
 
 def fault_for(error: ProblemError | SandboxError) -> Grade:

@@ -295,6 +295,30 @@ def test_rate_limits_are_shared_and_outlast_the_broker(broker):
         assert allowed(*[one] * 5) == 3
 
 
+def test_a_full_broker_is_not_taken_for_a_missing_worker(deserted):
+    redis = deserted.client()
+    redis.config_set("maxmemory", 1)
+    with Grader(CeleryBackend(deserted.url)) as remote:
+        with pytest.raises(SandboxError, match="broker is full"):
+            remote.describe("")
+        redis.delete(ANY_WORKER)  # as it soon is, since no worker can write it
+        with pytest.raises(SandboxError, match="broker is full"):
+            remote.start()
+        redis.config_set("maxmemory", 0)
+        with pytest.raises(SandboxError, match="No worker is running"):
+            remote.start()
+
+
+def test_a_papers_questions_are_drawn_in_few_tasks(remote, monkeypatch):
+    sent, send = [], remote.backend._send
+    monkeypatch.setattr(remote.backend, "_send", lambda *task: sent.append(task) or send(*task))
+    paper = remote.draw_all([source_of("code-pca"), source_of("gd-steps")] * 3)
+    assert [variant.parts[0].kind for variant in paper] == ["code", "matrix"] * 3
+    assert len(sent) == 2
+    with pytest.raises(ProblemError, match="ZeroDivisionError"):
+        remote.draw_all([source_of("gd-steps"), "1 / 0"])
+
+
 def test_a_worker_needs_a_broker():
     result = run("worker")
     assert (result.returncode, "GRADRILL_BROKER_URL" in result.stderr) == (2, True)

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import msgspec
 from celery.exceptions import TimeoutError as NoResultYet
-from redis import RedisError
+from redis import OutOfMemoryError, RedisError
 
 from gradrill.base.cluster import broker
 from gradrill.base.cluster.broker import KEEP_SECONDS, Wanted
@@ -25,10 +25,12 @@ PATIENCE_SECONDS = 10  # with no sign of a worker
 _MAX_SECONDS = 300
 _MAX_SENDS = 4  # in case it is the job that kills its workers
 _MAX_CAUSE = 10_000
+_BUNDLE = 5
 
 # A string says why the worker's sandbox failed.
 _Reply = Done | Broken | Wanted | str
 _REPLY: msgspec.json.Decoder[_Reply] = msgspec.json.Decoder(_Reply)
+_REPLIES = msgspec.json.Decoder(list[_Reply])
 
 log = logging.getLogger(__name__)
 
@@ -45,11 +47,11 @@ class CeleryBackend:
 
     def start(self, libraries: Iterable[str] = ()) -> None:
         try:
-            present = self._redis.exists(broker.ANY_WORKER)
+            if not self._redis.exists(broker.ANY_WORKER):
+                self._require_room()  # without which no worker can say that it is there
+                raise SandboxError("No worker is running.")
         except RedisError:
             raise SandboxError("The broker is not answering.") from None
-        if not present:
-            raise SandboxError("No worker is running.")
         self._missed_since = None
 
     def close(self) -> None:
@@ -70,7 +72,36 @@ class CeleryBackend:
                 raise
             except Exception:  # a lost connection and a garbled result each raise many kinds
                 log.warning("A job's result could not be read", exc_info=True)
+        with suppress(RedisError):
+            self._require_room()
         raise SandboxError("No worker finished the job.")
+
+    def do_all(self, jobs: Sequence[Job]) -> list[bytes]:
+        """Several of one kind to a task, since a task costs as much as a quick job."""
+        results = []
+        for start in range(0, len(jobs), _BUNDLE):
+            done = self._bundled(bundle := jobs[start : start + _BUNDLE])
+            results += [done.get(place) or self.do(job) for place, job in enumerate(bundle)]
+        return results
+
+    def _bundled(self, jobs: Sequence[Job]) -> dict[int, bytes]:
+        """By place, the results of those that went well. `do` deals with whatever else happened."""
+        self._wait_for_a_worker()
+        try:
+            reply = self._send(self._queue_for(jobs[0]), msgspec.json.encode(jobs).decode(), ())
+            replies = _REPLIES.decode(reply) if reply and len(reply) <= MAX_MESSAGE_BYTES else []
+        except SandboxError:
+            raise
+        except Exception:
+            log.warning("Some jobs' results could not be read", exc_info=True)
+            return {}
+        return {n: bytes(each.result) for n, each in enumerate(replies) if isinstance(each, Done)}
+
+    def _require_room(self) -> None:
+        try:
+            self._redis.set(broker.PROBE, "", px=1)
+        except OutOfMemoryError:
+            raise SandboxError(broker.FULL) from None
 
     def _queue_for(self, job: Job) -> str:
         if self._background or (isinstance(job, Explain) and job.background):

@@ -19,6 +19,8 @@ SENT = "gradrill:sent:{}"  # by task, since Celery cannot tell one that waits fr
 # Jobs in hand, and when each was taken. By default, every Celery application shares these keys.
 HELD, HELD_SINCE = "gradrill:held", "gradrill:held-since"
 FILE = "gradrill:file:{}"  # by digest: the pieces of a problem's file, on their way to a worker
+PROBE = "gradrill:probe"  # written to learn whether there is room
+FULL = "The broker is full. Give Redis more memory, or remove what else it holds."
 KEEP_SECONDS = 20  # how long anything stays in Redis once nobody is looking after it
 
 _ADDRESS = ("host", "port", "username", "password", "db")

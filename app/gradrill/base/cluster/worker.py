@@ -16,7 +16,7 @@ from celery.worker import state
 from kombu.asynchronous import set_event_loop
 from kombu.transport import virtual
 from kombu.transport.redis import Channel, QoS
-from redis import Redis, RedisError
+from redis import OutOfMemoryError, Redis, RedisError
 
 from gradrill.base.cluster import broker
 from gradrill.base.cluster.broker import ANY_WORKER, BACKGROUND, KEEP_SECONDS, MARKING, QUICK
@@ -29,6 +29,7 @@ from gradrill_graders.sandbox import SandboxError
 
 _THIS_HOST = f"{ANY_WORKER}:{socket.gethostname()}"
 _JOB: msgspec.json.Decoder[Job] = msgspec.json.Decoder(Job)
+_BUNDLE = msgspec.json.Decoder(list[msgspec.Raw])
 _ALONE = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
 
 log = logging.getLogger(__name__)
@@ -55,8 +56,11 @@ def work(url: str, slots: int, stop: threading.Event, *, warm_up: bool = False) 
             if delivery["redelivered"]:  # Celery would go on for ever, so the server counts tries
                 return None
             redis.expire(broker.HELD, KEEP_SECONDS)  # in case we die holding the job
-            reply = _reply(niced if delivery["routing_key"] == BACKGROUND else live, job)
-            return msgspec.json.encode(reply).decode()
+            backend = niced if delivery["routing_key"] == BACKGROUND else live
+            is_bundle = job.startswith("[")
+            jobs = _BUNDLE.decode(job) if is_bundle else [job]
+            replies = [_reply(backend, each) for each in jobs]
+            return msgspec.json.encode(replies if is_bundle else replies[0]).decode()
 
         threads = {MARKING: slots + MAX_SLOW, QUICK: slots, BACKGROUND: max(slots // 2, 2)}
         for queue, n in threads.items():
@@ -90,7 +94,10 @@ def _run(workers: list[Any], redis: Redis, stop: threading.Event) -> None:
             trouble = None
         except RedisError as error:
             if trouble != (trouble := str(error)):
-                log.warning("The broker is not answering. %s", trouble)
+                is_full = isinstance(error, OutOfMemoryError)
+                log.warning(
+                    "%s", broker.FULL if is_full else f"The broker is not answering. {error}"
+                )
         alive[0].join(0.5)
     if not stop.is_set():
         raise SandboxError("One of the worker's queues has failed.")
@@ -118,7 +125,7 @@ def _file(redis: Redis, digest: str) -> Iterator[bytes] | None:
     return takewhile(bool, pieces)
 
 
-def _reply(backend: Backend, job: str) -> Done | Broken | broker.Wanted | str:
+def _reply(backend: Backend, job: str | msgspec.Raw) -> Done | Broken | broker.Wanted | str:
     try:
         return Done(msgspec.Raw(backend.do(_JOB.decode(job))))
     except ProblemError as error:
