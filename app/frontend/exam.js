@@ -18,6 +18,7 @@ const desks = []; // by place, with a gap for any that has not loaded
 
 let before = Number(seconds); // what was left at the last tick
 let leaving = false;
+let isOver = false; // then the paper is no longer on the page
 let trouble = null; // the last time that the server was asked for the time
 let asked = 0; // times that Finish has been pressed
 
@@ -35,6 +36,7 @@ function showQuestion() {
 }
 
 function showState() {
+  if (isOver) return;
   desks.forEach((desk, index) => {
     const { progress } = desk.form;
     links[index].className = `${progress} ${isFlagged(index) ? "flagged" : ""}`;
@@ -69,17 +71,30 @@ function tick(left) {
   before = left;
 }
 
-async function onNews({ seconds_left, ends_at, revisions, announced }) {
+async function onNews({ seconds_left, ends_at, revisions, announced, withheld }) {
   showAnnouncements($("#announcements"), announced);
   const added = Math.round((new Date(ends_at) - new Date(ends)) / 60000);
   Object.assign($("#more-time"), { textContent: `You have been given ${added} more min.`, hidden: added < 1 });
   trouble = null;
   $("#logged-out").hidden = true;
   if (seconds_left) return Promise.allSettled(desks.map((desk) => desk.draft.follow(revisions[desk.attempt])));
+  await showEnd(withheld);
+}
+
+/** With its marks withheld there is no more to say, so a whole class need not each load a page. */
+async function showEnd(withheld) {
   if (leaving) return;
   leaving = true;
   await flush();
-  location.replace(location.pathname);
+  if (!withheld || desks.some(({ state }) => state !== "saved")) return location.replace(location.pathname);
+  clock.stop();
+  history.replaceState(null, "", location.pathname);
+  $("#finish").close();
+  $("#leave").remove();
+  $("#main").replaceWith($("#ended").content);
+  $("#withheld").textContent = withheld;
+  $("#main h1").focus();
+  isOver = true;
 }
 
 function onTrouble(error) {
@@ -94,6 +109,7 @@ const clock = new Countdown(`/exams/${exam}/clock`, Number(seconds), tick, onNew
 
 async function askToFinish() {
   await clock.synchronise(); // so that what is handed in is what this tab shows
+  if (isOver) return;
   const [open, flagged] = [numbers((desk) => desk.form.progress !== "answered"), numbers((_, index) => isFlagged(index))];
   const lines = [open && `Not fully answered: ${open}.`, flagged && `Flagged: ${flagged}.`, "Once it has ended, you cannot change your answers."];
   $("#unfinished").textContent = lines.filter(Boolean).join(" ");
@@ -103,7 +119,7 @@ async function askToFinish() {
   const [turn, report] = [++asked, $("#unreadable")];
   Object.assign(report, { textContent: "Checking that your answers can be read…", className: "muted" });
   const found = await Promise.all(desks.map(isUnreadable));
-  if (turn !== asked) return;
+  if (turn !== asked || isOver) return;
   const [unread, unchecked] = [true, null].map((outcome) => numbers((_, index) => found[index] === outcome));
   const warnings = [unread && `Cannot be read, so would score zero in part: ${unread}.`, unchecked && `Could not be checked: ${unchecked}.`];
   const warning = warnings.filter(Boolean).join(" ");
@@ -113,6 +129,7 @@ async function askToFinish() {
 async function finish() {
   const say = (textContent) => Object.assign($("#finish .trouble"), { textContent, hidden: false });
   await flush();
+  if (isOver) return;
   if (unsaved()) return say(`Not saved yet: question ${unsaved()}. So the exam has not been ended.`);
   // When a whole class finishes at once, this takes some seconds.
   const wait = (ending) => {
@@ -121,9 +138,11 @@ async function finish() {
   };
   wait(true);
   try {
-    await request("POST", `/exams/${exam}/stop`);
-    clock.synchronise();
+    const { withheld } = await (await request("POST", `/exams/${exam}/stop`)).json();
+    if (withheld) showEnd(withheld);
+    else clock.synchronise();
   } catch (error) {
+    if (isOver) return;
     wait(false);
     say(explain(error));
   }
@@ -179,6 +198,7 @@ const ACTIONS = {
 showQuestion();
 showAnnouncements($("#announcements"), JSON.parse($("#announcements").dataset.announced));
 addEventListener("hashchange", () => {
+  if (isOver) return;
   showQuestion();
   scrollTo(0, 0);
   sections[place()].querySelector(".title").focus({ preventScroll: true });
@@ -198,7 +218,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (!event.ctrlKey && !event.metaKey) return;
+  if (isOver || (!event.ctrlKey && !event.metaKey)) return;
   if (event.key === "Enter") sections[place()].querySelector("[data-action=run]")?.click();
   else if (event.key === "s") desks[place()]?.draft.save();
   else return;

@@ -95,6 +95,7 @@ def test_a_term_from_roster_to_exported_marks(page, browser, server):
         answer(student)
         press(student, "Finish")
         press(student, "Finish and mark")
+        expect(student.get_by_role("heading", name="Final has ended")).to_be_focused()
         expect(student.get_by_text("Marks are withheld").first).to_be_visible()
 
     publish(api, "faulty", SLOPE, audience="courses")

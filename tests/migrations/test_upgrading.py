@@ -54,7 +54,7 @@ def data(request, release, clock, tmp_path, monkeypatch):
         url = request.getfixturevalue("postgres").create(new_id())
         old, new = engine_for(file, 1), engine_for(url, 1)
         with old.engine.connect() as source, new.engine.begin() as target:
-            new.begin(target, None)
+            new.begin(target, ())
             migrate(target, release.revision)
             copy_tables(source, target)
             assert target.scalar(text("TABLE alembic_version")) == release.revision

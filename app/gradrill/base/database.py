@@ -107,15 +107,15 @@ class Database:
             yield session
 
     @contextmanager
-    def writing(self, account_id: str | None = None) -> Iterator[Session]:
+    def writing(self, *account_ids: str) -> Iterator[Session]:
         """One transaction, on disk once the block ends. Nothing that it reads can change.
 
-        Given an account, it must change only that account's rows, and rely on no other's. On
-        PostgreSQL it then runs alongside other accounts' transactions.
+        Given accounts, it must change only their rows, and rely on no other's. On PostgreSQL it
+        then runs alongside other accounts' transactions.
         """
         session = Session(self.engine, expire_on_commit=False)
         with self._kind.writer, self._seat(), session, session.begin():
-            self._kind.begin(session.connection(), account_id)
+            self._kind.begin(session.connection(), account_ids)
             yield session
 
     def alone(self) -> AbstractContextManager[None]:

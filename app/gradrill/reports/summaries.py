@@ -13,12 +13,13 @@ from sqlalchemy.orm import Session
 from gradrill.base.database import Database
 from gradrill.reports.insight import notes as insight
 from gradrill.reports.planner import notes as planner
+from gradrill.work.grading import claims
 from gradrill.work.marks.tally import tallies
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
 from gradrill.work.rules.disclosure import Embargo
 
-_BATCH = 25  # attempts in one transaction, during which others' writes must wait
+_BATCH = 25  # attempts in one transaction, during which, on SQLite, others' writes must wait
 
 
 def summarise(
@@ -26,14 +27,21 @@ def summarise(
 ) -> None:
     """For one student, for one course's marked work, or for all."""
     # By problem, since each one that a batch touches has its history gone through.
-    waiting = select(Attempt.id).filter_by(summarised=False).order_by(Attempt.version_id)
+    waiting = select(Attempt.id, Attempt.account_id).filter_by(summarised=False)
+    waiting = waiting.order_by(Attempt.version_id)
     if account_id:
         waiting = waiting.filter_by(account_id=account_id)
     if course_id:
         waiting = waiting.join(Assignment).filter_by(course_id=course_id)
     with database.reading() as session:
-        ids = session.scalars(waiting).all()
-    _take_in(database, ids, account_id)
+        found = session.execute(waiting).all()
+    _take_in(database, found)
+
+
+def keep_up(database: Database) -> None:
+    """For all, but not while marking is behind, as that is about to change them again."""
+    if not claims.is_behind(database):
+        summarise(database)
 
 
 def summarise_releases(database: Database, account_id: str) -> None:
@@ -41,14 +49,16 @@ def summarise_releases(database: Database, account_id: str) -> None:
     withheld = select(Attempt).filter_by(account_id=account_id, withheld=True)
     with database.reading() as session:
         embargo = Embargo(session, account_id)
-        ids = [a.id for a in session.scalars(withheld).all() if not embargo.on(a).no_marks]
-    _take_in(database, ids, account_id)
+        released = [a for a in session.scalars(withheld).all() if not embargo.on(a).no_marks]
+    _take_in(database, [(attempt.id, account_id) for attempt in released])
 
 
-def _take_in(database: Database, ids: Sequence[str], account_id: str | None) -> None:
-    for start in range(0, len(ids), _BATCH):
-        with database.writing(account_id) as session:
-            _note(session, ids[start : start + _BATCH])
+def _take_in(database: Database, attempts: Sequence[tuple[str, str]]) -> None:
+    """Each is given by its id and its account's."""
+    for start in range(0, len(attempts), _BATCH):
+        ids, account_ids = zip(*attempts[start : start + _BATCH], strict=True)
+        with database.writing(*account_ids) as session:
+            _note(session, ids)
 
 
 def _note(session: Session, ids: Sequence[str]) -> None:

@@ -1,7 +1,9 @@
 """Starts and stops what a server does besides answering requests."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from datetime import timedelta
 from functools import partial
 
 from gradrill.base.backends import backend_for
@@ -15,8 +17,9 @@ from gradrill.catalogue import files, publishing
 from gradrill.catalogue.versions import synchronise
 from gradrill.courses import invitations
 from gradrill.lms.rounds import Rounds
-from gradrill.reports.summaries import summarise
+from gradrill.reports import summaries
 from gradrill.work.assignments import watching
+from gradrill.work.attempts.stock import STOCK
 from gradrill.work.context import WorkContext
 from gradrill.work.exams import sittings
 from gradrill.work.grading.explaining import Explainer
@@ -29,6 +32,7 @@ from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 
 _PREVIEW_THREADS = 4
+_FINISHING = timedelta(seconds=2)
 
 
 @contextmanager
@@ -48,7 +52,9 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
         watch.beat()  # so that an outage is known before the first request
         stack.enter_context(every(watching.BEAT_SECONDS, watch.beat))
         stack.enter_context(every(1, partial(_end_exams, database, grading)))
-        stack.enter_context(every(2, partial(summarise, database)))
+        stack.enter_context(every(2, partial(summaries.keep_up, database)))
+        behind = threading.Event()
+        stack.enter_context(every(5, partial(_stock_up, database, preview_grader, behind), behind))
         stack.enter_context(every(2, Sweep(database)))
         stack.enter_context(every(1, partial(invitations.send_due, database, settings)))
         stack.enter_context(every(1, Rounds(database)))
@@ -68,8 +74,13 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
 
 
 def _end_exams(database: Database, grading: GradingQueue) -> None:
-    if sittings.close_due(database):
+    if sittings.close_due(database, _FINISHING):
         grading.grade_pending()
+
+
+def _stock_up(database: Database, grader: Grader, behind: threading.Event) -> None:
+    if STOCK.fill(database, grader):
+        behind.set()
 
 
 def _resume_tasks(database: Database, tasks: LongTasks) -> None:

@@ -1,8 +1,7 @@
 """Queues for slow work that a whole class asks for at once.
 
 Work waits in its lane holding none of the threads that save drafts. It also begins in the
-gaps between saves, which a limiter alone does not do. With a class starting on a saturated server,
-that cut the median save from 575 ms to 116 ms, and raised the median start from 17 s to 26 s.
+gaps between saves, which a limiter alone does not do.
 """
 
 import asyncio
@@ -84,8 +83,7 @@ class Lane:
 
 
 LOGGING_IN = Lane("log-ins", 2)
-STARTS = Lane("starts", 3, patience=1)
+STARTS = Lane("starts", 3, patience=0.1)
 MOCKS = Lane("mocks", 2, patience=1)  # apart, so that work for credit never queues behind them
 PREVIEWS = Lane("previews", 3, patience=0.25)
-STOPS = Lane("stops", 24)  # wide, or the marking that they set off would crowd them out
-SITTINGS = Lane("sittings", 2, patience=1)
+SITTINGS = Lane("sittings", 2, patience=0.1)

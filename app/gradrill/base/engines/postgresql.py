@@ -2,7 +2,7 @@
 
 import select
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
@@ -42,15 +42,11 @@ class Postgresql:
         event.listen(self.engine, "checkout", _refuse_if_closed)
         self.writer = nullcontext()
 
-    def begin(self, connection: Connection, account_id: str | None) -> None:
-        if account_id is None:
-            locks = f"pg_advisory_xact_lock({_EVERYTHING}, 0)"
-        else:
-            key = zlib.crc32(account_id.encode()) >> 1  # two that collide merely take turns
-            locks = (
-                f"pg_advisory_xact_lock_shared({_EVERYTHING}, 0), "
-                f"pg_advisory_xact_lock({_ACCOUNT}, {key})"
-            )
+    def begin(self, connection: Connection, account_ids: Collection[str]) -> None:
+        # In one order, so that there is no deadlock. Two that collide merely take turns.
+        keys = sorted({zlib.crc32(id.encode()) >> 1 for id in account_ids})
+        locks = f"pg_advisory_xact_lock{'_shared' if keys else ''}({_EVERYTHING}, 0)"
+        locks += "".join(f", pg_advisory_xact_lock({_ACCOUNT}, {key})" for key in keys)
         # A stricter level would take its snapshot before the locks were granted.
         connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {locks}")
 

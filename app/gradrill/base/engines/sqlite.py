@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class Sqlite:
         # Threads queue here in turn, where SQLite would have them sleep and retry.
         self.writer = threading.Lock()
 
-    def begin(self, connection: Connection, account_id: str | None) -> None:
+    def begin(self, connection: Connection, account_ids: Collection[str]) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def begin_snapshot(self, connection: Connection) -> None:

@@ -62,10 +62,10 @@ def get_figure(request: Request, app: App, account: User, id: str, number: int) 
 @router.put("/attempts/{id}/draft", dependencies=[Depends(SAVES)])
 async def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
     """Replace the draft. It is on disk when this answers. After an exam's end: 409, with `late`."""
-    attempt = await run_in_threadpool(
+    saved = await run_in_threadpool(
         drafts.save_draft, app.database, account, id, body.answers, body.revision, at
     )
-    return DraftOut(revision=attempt.draft_revision)
+    return DraftOut(revision=saved.revision)
 
 
 @router.put("/attempts/{id}/flag", status_code=204)

@@ -1,32 +1,37 @@
+import asyncio
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
-from sqlalchemy.orm import Session
 
+from gradrill.base.batches import Batches
 from gradrill.base.database import now
 from gradrill.base.errors import Invalid, Refusal
 from gradrill.base.fields import Slug
 from gradrill.catalogue.versions import by_topic
 from gradrill.reports.planner.choosing import start_mock
 from gradrill.web.dependencies import App, User
-from gradrill.web.lanes import MOCKS, SITTINGS, STOPS
+from gradrill.web.lanes import MOCKS, SITTINGS
 from gradrill.web.markup import markdown
 from gradrill.web.rendering import redirect
 from gradrill.web.visits import Visit, Visiting
 from gradrill.web.waiting import Received, finished
-from gradrill.work.exams import announcements, sittings
+from gradrill.work.exams import announcements, clocks, presence, sittings
+from gradrill.work.exams.announcements import AnnouncementOut
 from gradrill.work.exams.papers import PAPERS
-from gradrill.work.exams.presence import note_seen
 from gradrill.work.exams.schemas import MAX_QUESTIONS, MAX_SECONDS, ExamIn, ExamSummary
 from gradrill.work.models.assignments import Assignment
-from gradrill.work.models.exams import Exam
 from gradrill.work.rules.visibility import published
 
 router = APIRouter(prefix="/exams")
 
 _LISTED = 20
+_UNTIL_A_BEAT = 1.5  # seconds
+# They linger a little, or a class that asks at once would make hundreds of small batches.
+_CLOCKS, _STOPS = Batches(clocks.read, linger=0.02), Batches(clocks.stop_all, linger=0.05)
+_SIGHTINGS = Batches(presence.note_seen, linger=0.05)
 
 
 class Choices(BaseModel):
@@ -93,7 +98,7 @@ def _as_it_stands(visit: Visit, sitting: sittings.Sitting) -> Response:
         with visit.database.reading() as session:
             id = sitting.exam.assignment_id or sitting.questions[0].attempt.trial_of
             work = session.get(Assignment, id) if id else None
-            announced = _announced(session, sitting.exam)
+            announced = _shown(announcements.announced(session, sitting.exam.assignment_id))
             return visit.render("exams/sitting.html", **shown, work=work, announced=announced)
     if summary.status == "grading" and not sitting.is_all_withheld:
         return visit.render("exams/grading.html", **shown)
@@ -105,31 +110,35 @@ def _as_it_stands(visit: Visit, sitting: sittings.Sitting) -> Response:
 
 
 @router.get("/{id}/clock")
-def clock(app: App, account: User, id: str) -> dict[str, object]:
+async def clock(at: Received, app: App, account: User, id: str) -> dict[str, object]:
     """With each draft's revision, by which a tab learns of what was saved in another."""
-    with app.database.reading() as session:
-        exam = sittings.own_exam(session, account, id)
-        revisions, announced = sittings.draft_revisions(session, exam), _announced(session, exam)
-    note_seen(app.database, exam)
+    found = await _CLOCKS.run(app.database, asked := clocks.Asked(account.id, id, at))
+    if found.is_unsure:
+        await asyncio.sleep(_UNTIL_A_BEAT)
+        found = await _CLOCKS.run(app.database, asked)
+    if presence.is_seen_anew(exam := found.exam):
+        await _SIGHTINGS.run(app.database, exam)
     return {
         "seconds_left": exam.seconds_left,
         "ends_at": exam.ends_at,
         "interrupted": exam.interrupted,
-        "revisions": revisions,
-        "announced": announced,
+        "revisions": found.revisions,
+        "announced": await run_in_threadpool(_shown, found.announced) if found.announced else [],
+        "withheld": found.withheld,
     }
 
 
-def _announced(session: Session, exam: Exam) -> list[dict[str, str]]:
+def _shown(announced: Sequence[AnnouncementOut]) -> list[dict[str, str]]:
     return [
         {"id": made.id, "at": made.at.isoformat(), "html": markdown(made.text)}
-        for made in announcements.announced(session, exam.assignment_id)
+        for made in announced
     ]
 
 
-@router.post("/{id}/stop", status_code=204)
-async def stop_clock(at: Received, app: App, account: User, id: str) -> None:
-    await STOPS.run(sittings.stop_clock, app.database, account, id, at)
+@router.post("/{id}/stop")
+async def stop_clock(at: Received, app: App, account: User, id: str) -> dict[str, str]:
+    """If its marks are `withheld`, that is all that the browser needs for its next page."""
+    return {"withheld": await _STOPS.run(app.database, clocks.Asked(account.id, id, at))}
 
 
 @router.post("/{id}/finish")

@@ -13,7 +13,7 @@ from gradrill.base.times import with_zone
 from gradrill.catalogue.models import Version
 from gradrill.courses.models import Member
 from gradrill.work.assignments import access
-from gradrill.work.attempts.dealing import deal_paper, draw
+from gradrill.work.attempts.dealing import deal_paper, draw_paper, stocked_paper
 from gradrill.work.attempts.finding import attempts_in
 from gradrill.work.attempts.homework import trial_terms
 from gradrill.work.models.assignments import Assignment, SetProblem
@@ -36,7 +36,7 @@ def start(
         _terms_to_start(session, assignment, member)
         versions = _dealt(session, assignment)
     access.admit(assignment, account.id, guess)
-    variants = [draw(grader, version) for version in versions]
+    variants = stocked_paper(grader, versions)
     with database.writing(account.id) as session:
         assignment, member = place_for(session, account, id, "do work")
         if first := session.scalar(attempts_in(assignment, account.id).limit(1)):
@@ -60,7 +60,7 @@ def start_trial(app: Context, account: Account, id: str) -> Attempt:
     with app.database.reading() as session:
         assignment = assignment_for(session, account, id, "set work")
         versions, marks = _dealt(session, assignment), assignment.marks.values()
-    variants = [draw(app.preview_grader, version) for version in versions]
+    variants = draw_paper(app.preview_grader, versions)
     with app.database.writing(account.id) as session:
         exam = _sitting(account, f"Trial of {assignment.title}", trial_terms(assignment), None)
         paper = deal_paper(

@@ -12,6 +12,7 @@ from gradrill.base.database import now
 from gradrill.base.errors import Unavailable
 from gradrill.catalogue.models import Version
 from gradrill.work.attempts.finding import practice_at
+from gradrill.work.attempts.stock import STOCK
 from gradrill.work.marks import ledger
 from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt
@@ -36,6 +37,21 @@ def draw(grader: Grader, version: Version) -> Variant:
         except ProblemError as error:
             log.error("%s, version %s, failed: %s", version.slug, version.number, error)
     raise Unavailable("This problem's own code failed, so it cannot be set. Tell its author.")
+
+
+def draw_paper(grader: Grader, versions: Sequence[Version]) -> list[Variant]:
+    try:
+        return grader.draw_all([version.source for version in versions])
+    except ProblemError:
+        return [draw(grader, version) for version in versions]
+
+
+def stocked_paper(grader: Grader, versions: Sequence[Version]) -> list[Variant]:
+    """For credit alone, so that nobody's practice uses up what was drawn for a class."""
+    stocked = [STOCK.take(version.source) for version in versions]
+    lacking = [version for version, found in zip(versions, stocked, strict=True) if not found]
+    drawn = iter(draw_paper(grader, lacking))
+    return [found or next(drawn) for found in stocked]
 
 
 def start(app: Context, account: Account, slug: str) -> Attempt:

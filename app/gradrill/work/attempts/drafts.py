@@ -4,24 +4,28 @@ A draft is replaced whole, or changed part by part. In a sitting, all that count
 which it was received. What comes later is held, in case someone decides that it should count.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Annotated
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Select, select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session, defer, lazyload
 
 from gradrill.accounts.models import Account
 from gradrill.accounts.permissions import require
+from gradrill.base.batches import Batches
 from gradrill.base.database import Database, now
-from gradrill.base.errors import Conflict, TooLarge
+from gradrill.base.errors import Conflict, NotFound, TooLarge
 from gradrill.base.fields import MAX_BODY_BYTES, Slug
 from gradrill.catalogue.answers import Answers, check_parts
+from gradrill.courses.models import Member
 from gradrill.work.attempts.answering import new_submission
 from gradrill.work.attempts.finding import DRAFT_ONLY, own_attempt
 from gradrill.work.attempts.schemas import Answer, PartId
 from gradrill.work.marks import ledger
+from gradrill.work.models.assignments import Assignment
 from gradrill.work.models.attempts import Attempt, Submission
 from gradrill.work.models.drafts import DraftState, Edit
 from gradrill.work.rules import room
@@ -30,6 +34,19 @@ from gradrill.work.rules.places import student_at
 _LATE_DRAFTS = 5
 _INSTANT = timedelta(microseconds=1)
 _LATE = "The exam has ended. This text is kept, apart from what was saved in time."
+
+_THEIR_PLACE = (Member.course_id == Assignment.course_id) & (
+    Member.account_id == Attempt.account_id
+)
+_DRAFTS = (
+    select(Attempt, DraftState, Member)
+    .select_from(Attempt)
+    .outerjoin(DraftState, DraftState.attempt_id == Attempt.id)
+    .outerjoin(Assignment, Assignment.id == Attempt.assignment_id)
+    .outerjoin(Member, _THEIR_PLACE)
+    .where(Attempt.id.in_(bindparam("ids")))
+    .options(defer(Attempt.variant), lazyload(Attempt.version))
+)
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -54,6 +71,13 @@ class Merged(BaseModel):
     clashes: list[str] = Field(description="Parts that were changed elsewhere, so were not saved.")
 
 
+@dataclass(frozen=True)
+class _Save:
+    account: Account
+    attempt_id: str
+    write: Callable[[Session, Attempt, DraftState], Merged | None]  # None if it came late
+
+
 def save_draft(
     database: Database,
     account: Account,
@@ -61,29 +85,29 @@ def save_draft(
     answers: Answers,
     revision: int | None,
     at: datetime,
-) -> Attempt:
+) -> Merged:
     """`revision` is the one that was edited, if the caller wants to be told of a newer."""
-    with database.writing(account.id) as session:
-        attempt = _open_to_work(session, account, id)
-        state = _state_of(session, attempt)
+
+    def write(session: Session, attempt: Attempt, state: DraftState) -> Merged | None:
         is_stale = answers != attempt.draft and revision not in (None, attempt.draft_revision)
         if _is_in_time(attempt, at):
             if is_stale:
                 raise Conflict("The draft has been changed elsewhere since you loaded it.")
             _store(session, attempt, state, answers, "")
-            return attempt
+            return Merged(revision=attempt.draft_revision, draft=attempt.draft, clashes=[])
         _keep_late(session, attempt, answers)
         if not is_stale:
             _hold(attempt, state, answers, at)
-    raise Conflict(_LATE, late=True)
+        return None
+
+    return _save(database, _Save(account, id, write))
 
 
 def save_changes(
     database: Database, account: Account, id: str, given: ChangesIn, at: datetime
 ) -> Merged:
-    with database.writing(account.id) as session:
-        attempt = _open_to_work(session, account, id)
-        state, sender = _state_of(session, attempt), given.sender
+    def write(session: Session, attempt: Attempt, state: DraftState) -> Merged | None:
+        sender = given.sender
         is_repeat = bool(sender) and sender == state.sender
         # A request that its sender gave up on may still arrive, after the one that replaced it.
         parts = {} if is_repeat and given.sequence < state.sequence else given.parts
@@ -102,12 +126,42 @@ def save_changes(
         _hold(attempt, state, before | merging, at)
         edits = {id: Edit(state.edits.get(id, Edit()).revision, sender) for id in merging}
         state.edits = state.edits | edits
-    raise Conflict(_LATE, late=True)
+        return None
+
+    return _save(database, _Save(account, id, write))
+
+
+def _save(database: Database, save: _Save) -> Merged:
+    if not (merged := _SAVES.submit(database, save).result()):
+        raise Conflict(_LATE, late=True)
+    return merged
+
+
+def _save_all(database: Database, saves: Sequence[_Save]) -> list[Merged | None]:
+    with database.writing(*(save.account.id for save in saves)) as session:
+        rows = session.execute(_DRAFTS, {"ids": [save.attempt_id for save in saves]})
+        found = {(row[0].account_id, row[0].id): row for row in rows}
+        states: dict[str, DraftState] = {}
+        results = []
+        for save in saves:
+            if not (row := found.get((save.account.id, id := save.attempt_id))):
+                raise NotFound("You have no attempt with that id.")
+            attempt, stored, member = row
+            if attempt.for_credit:
+                require(member, "do work")
+            states[id] = stored or states.get(id) or _new_state(session, attempt)
+            results.append(save.write(session, attempt, states[id]))
+    return results
+
+
+_SAVES = Batches(_save_all)
 
 
 def set_flag(database: Database, account: Account, id: str, flagged: bool) -> None:
     with database.writing(account.id) as session:
-        _open_to_work(session, account, id).flagged = flagged
+        if (attempt := own_attempt(session, account, id, DRAFT_ONLY)).for_credit:
+            require(student_at(session, attempt), "do work")
+        attempt.flagged = flagged
 
 
 def with_held_text(exam_ids: Sequence[str]) -> Select[Attempt, DraftState]:
@@ -142,17 +196,9 @@ def hand_in(session: Session, attempts: Sequence[Attempt]) -> None:
     ledger.add_submissions(session, attempts, given)
 
 
-def _open_to_work(session: Session, account: Account, id: str) -> Attempt:
-    attempt = own_attempt(session, account, id, DRAFT_ONLY)
-    if attempt.for_credit:
-        require(student_at(session, attempt), "do work")
-    return attempt
-
-
-def _state_of(session: Session, attempt: Attempt) -> DraftState:
-    if not (state := session.get(DraftState, attempt.id)):
-        edits = dict.fromkeys(attempt.draft, Edit(attempt.draft_revision))
-        session.add(state := DraftState(attempt_id=attempt.id, edits=edits, held={}))
+def _new_state(session: Session, attempt: Attempt) -> DraftState:
+    edits = dict.fromkeys(attempt.draft, Edit(attempt.draft_revision))
+    session.add(state := DraftState(attempt_id=attempt.id, edits=edits, held={}))
     return state
 
 

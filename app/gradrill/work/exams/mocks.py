@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from gradrill.accounts.models import Account
 from gradrill.base.context import Context
 from gradrill.base.database import now
-from gradrill.work.attempts.dealing import deal_paper, draw
+from gradrill.work.attempts.dealing import deal_paper, draw_paper
 from gradrill.work.exams import papers
 from gradrill.work.exams.schemas import MAX_SECONDS, ExamIn
 from gradrill.work.exams.sittings import exams_of
@@ -29,7 +29,7 @@ def start(
         if earlier := _started_with(session, account, key):
             return earlier.id
         versions = [on_offer(session, account, slug) for slug in slugs]
-    variants = [draw(app.grader, version) for version in versions]
+    variants = draw_paper(app.grader, versions)
     expected = min(60 * sum(version.info.minutes for version in versions), MAX_SECONDS)
     seconds = request.time_limit_seconds or expected
     with app.database.writing(account.id) as session:

@@ -1,6 +1,7 @@
 """Who is sitting an exam just now, and whose browser is in touch."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
@@ -73,9 +74,14 @@ def _state(row: Row[*tuple[Any, ...]], at: datetime) -> State:
     return "offline" if at - (row.seen_at or row.started_at) > OFFLINE_AFTER else "sitting"
 
 
-def note_seen(database: Database, exam: Exam) -> None:
-    """When its browser has been in touch. A save says so too."""
+def is_seen_anew(exam: Exam) -> bool:
+    """Whether it is time to note that its browser is in touch. A save says so too."""
     last = exam.seen_at or exam.started_at
-    if exam.assignment_id and exam.seconds_left and abs(now() - last) > _NOTED_EVERY:
-        with database.writing(exam.account_id) as session:
-            session.execute(update(Exam).filter_by(id=exam.id).values(seen_at=now()))
+    return bool(exam.assignment_id and exam.seconds_left) and abs(now() - last) > _NOTED_EVERY
+
+
+def note_seen(database: Database, exams: Sequence[Exam]) -> list[None]:
+    with database.writing(*(exam.account_id for exam in exams)) as session:
+        seen = update(Exam).where(Exam.id.in_([exam.id for exam in exams]))
+        session.connection().execute(seen.values(seen_at=now()))
+    return [None] * len(exams)

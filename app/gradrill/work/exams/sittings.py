@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Select, exists, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 from sqlalchemy.orm import Session, defer, lazyload
 
 from gradrill.accounts.models import Account
@@ -27,7 +27,8 @@ from gradrill_graders.reports import Grade
 
 Status = Literal["running", "grading", "finished"]
 
-_BATCH = 20  # exams closed in one transaction, during which others' writes must wait
+_BATCH = 20  # exams closed in one transaction, during which, on SQLite, others' writes must wait
+_EXAMS = select(Exam).where(Exam.id.in_(bindparam("ids")))
 _RUNNING = Disclosure(*["There are no marks or solutions until the exam has ended."] * 2)
 _INTERRUPTED = Disclosure(*["An outage interrupted this sitting. Your instructor will decide."] * 2)
 
@@ -151,14 +152,16 @@ def mocks_of(account: Account) -> Select[Exam]:
 
 
 def own_exam(session: Session, account: Account, id: str) -> Exam:
-    if not (exam := session.get(Exam, id)) or exam.account_id != account.id:
+    return own_exams(session, [(account.id, id)])[0]
+
+
+def own_exams(session: Session, asked: Sequence[tuple[str, str]]) -> list[Exam]:
+    """Each is asked for by an account's id and its own."""
+    stored = session.scalars(_EXAMS, {"ids": [id for _, id in asked]})
+    found = {(exam.account_id, exam.id): exam for exam in stored}
+    if not found.keys() >= set(asked):
         raise NotFound("You have no exam with that id.")
-    return exam
-
-
-def draft_revisions(session: Session, exam: Exam) -> dict[str, int]:
-    query = select(Attempt.id, Attempt.draft_revision).filter_by(exam_id=exam.id)
-    return dict(session.execute(query).all())
+    return [found[pair] for pair in asked]
 
 
 def sittings(session: Session, exams: Sequence[Exam], *, in_full: bool = True) -> list[Sitting]:
@@ -207,7 +210,7 @@ def sitting_of(app: WorkContext, account: Account, id: str) -> Sitting:
         if exam.closed or exam.seconds_left or not _is_due(session, exam):
             return sittings(session, [exam])[0]
     with app.database.writing(account.id) as session:
-        close(session, session.scalars(select(Exam).filter_by(id=id).where(_due())).all())
+        close(session, session.scalars(select(Exam).filter_by(id=id).where(due())).all())
     app.grading.grade_pending()
     return sitting_of(app, account, id)
 
@@ -218,15 +221,9 @@ def finish(app: WorkContext, account: Account, id: str, at: datetime) -> None:
         if (exam := own_exam(session, account, id)).closed:
             ledger.retry_faults(session, session.scalars(_questions_of([exam])).all())
         else:
-            _stop(exam, at)
+            stop(exam, at)
             close(session, [exam] if _is_due(session, exam) else [])
     app.grading.grade_pending()
-
-
-def stop_clock(database: Database, account: Account, id: str, at: datetime) -> None:
-    """The least that ends it, for when a whole class does so at once. The rest soon follows."""
-    with database.writing(account.id) as session:
-        _stop(own_exam(session, account, id), at)
 
 
 def note_handed_over(database: Database, account: Account, id: str) -> None:
@@ -265,17 +262,22 @@ def carry_on(session: Session, ends: Mapping[Exam, datetime]) -> None:
         exam.closed, exam.stopped, exam.interrupted_at = False, False, None
 
 
-def close_due(database: Database) -> bool:
-    """Hands in every exam whose time is up, and says whether there was any."""
-    due = select(Exam).where(_due()).limit(_BATCH)
-    with database.reading() as session:
-        if not session.scalar(due):
-            return False
+def close_due(database: Database, grace: timedelta = timedelta()) -> bool:
+    """Hands in every exam whose time is up, and says whether there was any.
+
+    One that was stopped within the last `grace` is left, while the rest of its class are answered.
+    """
+    was_any = False
     while True:
-        with database.writing() as session:
-            if not (exams := session.scalars(due).all()):
-                return True
-            close(session, exams)
+        with database.reading() as session:
+            # At random, so that several processes share the work.
+            some = select(Exam.id, Exam.account_id).where(due()).order_by(func.random())
+            some = some.where(~(Exam.stopped & Exam.ends_at.between(now() - grace, now())))
+            if not (owners := dict(session.execute(some.limit(_BATCH)).all())):
+                return was_any
+        with database.writing(*owners.values()) as session:
+            close(session, session.scalars(select(Exam).where(Exam.id.in_(owners), due())).all())
+        was_any = True
 
 
 def close(session: Session, exams: Sequence[Exam]) -> None:
@@ -285,7 +287,7 @@ def close(session: Session, exams: Sequence[Exam]) -> None:
         exam.closed = True
 
 
-def _due() -> ColumnElement[bool]:
+def due() -> ColumnElement[bool]:
     """For credit, it must be known that the server was serving when the time ran out."""
     is_sure = Exam.assignment_id.is_(None) | (Exam.ends_at <= SERVED_UNTIL)
     ran_out = (Exam.ends_at <= now()) & Exam.interrupted_at.is_(None) & is_sure
@@ -293,10 +295,10 @@ def _due() -> ColumnElement[bool]:
 
 
 def _is_due(session: Session, exam: Exam) -> bool:
-    return bool(session.scalar(select(Exam.id).filter_by(id=exam.id).where(_due())))
+    return bool(session.scalar(select(Exam.id).filter_by(id=exam.id).where(due())))
 
 
-def _stop(exam: Exam, at: datetime) -> None:
+def stop(exam: Exam, at: datetime) -> None:
     if not exam.has_ended and at < exam.ends_at:
         exam.stopped, exam.ends_at = True, at
 

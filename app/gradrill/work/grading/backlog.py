@@ -9,7 +9,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Row, Select, func, select, update
 
 from gradrill.base.database import Database, now
-from gradrill.work.grading.claims import MAX_SETBACKS
+from gradrill.work.grading.claims import MAX_SETBACKS, is_behind, set_on_free
 from gradrill.work.models.attempts import Attempt, Owed, Submission
 
 MAX_LENGTH = 20_000
@@ -25,7 +25,12 @@ _TURN = func.row_number().over(
 
 
 def claim(database: Database) -> Sequence[Row[str, str, Owed | None]]:
-    """The next few: the account's id, the submission's, and what it is owed."""
+    """The next few: the account's id, the submission's, and what it is owed.
+
+    There are none while marking is behind.
+    """
+    if is_behind(database):
+        return []
     with database.reading() as session:
         batch = session.execute(_in_order(Submission.explain_at <= now()).limit(_BATCH)).all()
     _put_off(database, [id for _, id, _ in batch], CLAIM)
@@ -67,6 +72,5 @@ def _in_order(which: ColumnElement[bool]) -> Select[str, str, Owed | None]:
 
 def _put_off(database: Database, ids: Sequence[str], by: timedelta | None) -> None:
     if ids:
-        with database.writing() as session:
-            still = update(Submission).where(Submission.id.in_(ids), _IS_QUEUED)
-            session.connection().execute(still.values(explain_at=by and now() + by))
+        still = select(Submission.id).where(Submission.id.in_(ids), _IS_QUEUED)
+        set_on_free(database, still, explain_at=by and now() + by)

@@ -7,35 +7,45 @@ or its process dies, another grades the same submission, and one grade is record
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from sqlalchemy import func, select, update
+from sqlalchemy import Select, func, select, update
 
-from gradrill.base.database import Database, now
-from gradrill.work.models.attempts import Attempt, Submission
+from gradrill.base.database import Database, new_id, now
+from gradrill.work.models.attempts import Submission
 
 CLAIM = timedelta(seconds=15)
 MAX_SETBACKS = 8
 
 
-def claim(database: Database, count: int) -> Sequence[tuple[str, str]]:
-    """The account's id and the submission's, for the oldest that nobody has claimed."""
-    is_free = Submission.claimed_until.is_(None) | (Submission.claimed_until <= now())
-    query = select(Attempt.account_id, Submission.id).join(Submission).filter_by(pending=True)
-    query = query.where(is_free)
+def claim(database: Database, count: int) -> Sequence[str]:
+    """The oldest that nobody has claimed."""
+    if not is_behind(database):
+        return []
+    oldest = _unclaimed().order_by(Submission.received_at).limit(count)
+    return set_on_free(database, oldest, claimed_until=now() + CLAIM)
+
+
+def is_behind(database: Database) -> bool:
+    """Whether there is something to grade that no process has yet had room for."""
     with database.reading() as session:
-        if not session.execute(query.limit(1)).first():
-            return []
-    with database.writing() as session:
-        found = session.execute(query.order_by(Submission.received_at).limit(count)).all()
-        taken = update(Submission).where(Submission.id.in_([id for _, id in found]))
-        session.connection().execute(taken.values(claimed_until=now() + CLAIM))
-    return found
+        return bool(session.scalar(_unclaimed().limit(1)))
 
 
 def renew(database: Database, ids: Collection[str]) -> None:
     if ids:
-        with database.writing() as session:
-            held = update(Submission).where(Submission.id.in_(ids), Submission.pending)
-            session.connection().execute(held.values(claimed_until=now() + CLAIM))
+        held = select(Submission.id).where(Submission.id.in_(ids), Submission.pending)
+        set_on_free(database, held, claimed_until=now() + CLAIM)
+
+
+def set_on_free(database: Database, which: Select[str], **values: object) -> Sequence[str]:
+    """Changes a queue's own columns, on which no mark rests, and says in which submissions.
+
+    It passes over rows that another transaction is changing. So it needs no account's lock, two
+    processes never take the same row, and it cannot be part of a deadlock.
+    """
+    with database.writing(new_id()) as session:
+        ids = session.scalars(which.with_for_update(skip_locked=True, key_share=True)).all()
+        session.connection().execute(update(Submission).where(Submission.id.in_(ids)), values)
+    return ids
 
 
 def release_claims(database: Database) -> None:
@@ -62,3 +72,8 @@ def still_pending(database: Database, ids: Collection[str]) -> set[str]:
 def length(database: Database) -> int:
     with database.reading() as session:
         return session.scalar(select(func.count(Submission.id)).filter_by(pending=True)) or 0
+
+
+def _unclaimed() -> Select[str]:
+    is_free = Submission.claimed_until.is_(None) | (Submission.claimed_until <= now())
+    return select(Submission.id).filter_by(pending=True).where(is_free)

@@ -2,24 +2,25 @@
 
 A submission that a student is waiting on goes straight to them, ahead of practice if it is for
 credit. The rest, such as a whole exam's, wait in the database and are taken a few at a time, so
-they never make a long queue in its way.
+they never make a long queue in its way. Their grades are recorded a batch at a time.
 """
 
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import TypeVar
 
 from gradrill.base import metrics
+from gradrill.base.batches import Batches
 from gradrill.base.database import Database, now
 from gradrill.base.errors import TooOften, Unavailable
 from gradrill.base.threads import FairThreads
 from gradrill.base.timers import every
-from gradrill.work.grading import claims
+from gradrill.work.grading import claims, recording
 from gradrill.work.grading.recording import Work, grade_submission
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill_graders.judging.grader import Grader
@@ -28,7 +29,8 @@ from gradrill_graders.sandbox import SandboxError
 
 MAX_QUEUED = 2000
 MAX_BACKLOG = 200  # of one account
-_BATCH = 24
+_BATCH = 48
+_RECORD_SECONDS = 0.1
 _HEAD_START_SECONDS = 0.0001
 _RENEW_SECONDS = 5
 _RETRY_AFTER = {"Retry-After": "5"}
@@ -46,13 +48,15 @@ class GradingQueue:
     def __init__(self, database: Database, grader: Grader, workers: int) -> None:
         self._database, self._grader = database, grader
         self._enough = workers + _BATCH // 2
+        self._lines = max(workers // 8, 1)
         self._under_way: dict[str, float] = {}  # and since when
-        self._taken = 0  # of those, from the database
+        self._taken = 0  # from the database, and yet to be marked
         self._awaited: dict[str, Awaited] = {}
         self._lock = threading.RLock()
         self._has_backlog, self._wake = False, threading.Event()
         claims.release_claims(database)
         self._stack = stack = ExitStack()
+        self._records = stack.enter_context(closing(Batches(recording.record, _RECORD_SECONDS)))
         self._threads = stack.enter_context(closing(FairThreads(workers + MAX_SLOW)))
         stack.enter_context(every(1, self._take_pending, self._wake))
         stack.enter_context(every(0.25, self._learn_of_others))
@@ -77,7 +81,9 @@ class GradingQueue:
         """
         submission.claimed_until = now() + claims.CLAIM
         with self._lock:
-            self._enqueue(attempt.account_id, submission.id, (submission, attempt))
+            self._under_way[submission.id] = time.monotonic()
+            job = partial(self._grade, (submission, attempt))
+            self._threads.submit(attempt.account_id, job, urgent=attempt.for_credit)
             awaited = self.watch(submission.id)
         # Or the grading thread would wait for the interpreter while this one writes the row.
         time.sleep(_HEAD_START_SECONDS)
@@ -103,8 +109,7 @@ class GradingQueue:
     def _take_pending(self) -> None:
         while self._taken < self._enough:
             batch = claims.claim(self._database, _BATCH)
-            for account_id, submission_id in batch:
-                self._enqueue(account_id, submission_id, None)
+            self._take(batch)
             self._has_backlog = len(batch) == _BATCH
             if not self._has_backlog:
                 return
@@ -124,17 +129,53 @@ class GradingQueue:
             slow = [id for id, since in self._under_way.items() if since < before]
         claims.renew(self._database, slow)
 
-    def _enqueue(self, account_id: str, id: str, work: Work | None) -> None:
-        with self._lock:
-            if id not in self._under_way:
-                self._under_way[id] = time.monotonic()
-                self._taken += not work
-                urgent = bool(work and work[1].for_credit)
-                self._threads.submit(account_id, partial(self._grade, id, work), urgent=urgent)
-
-    def _grade(self, id: str, work: Work | None) -> None:
-        try:
+    def _grade(self, work: Work) -> None:
+        with self._ending(id := work[0].id):
             self._announce(id, grade_submission(self._database, self._grader, id, work))
+
+    def _take(self, ids: Sequence[str]) -> None:
+        for work in recording.pending(self._database, ids) if ids else ():
+            self._mark(work)
+
+    def _mark(self, work: Work) -> None:
+        submission, attempt = work
+        # Typed answers wait in a few lines for each problem, so that a few warm judges do them all.
+        line = f"{attempt.version_id} {hash(submission.id) % self._lines}"
+        has_code = any(part.kind == "code" for part in attempt.variant.parts)
+        with self._lock:
+            if submission.id not in self._under_way:
+                self._under_way[submission.id] = time.monotonic()
+                self._taken += 1
+                owner = attempt.account_id if has_code else line
+                marking = self._threads.submit(
+                    owner, partial(recording.graded, self._database, self._grader, work)
+                )
+                marking.add_done_callback(partial(self._record, submission.id))
+
+    def _record(self, id: str, marking: Future[recording.Graded]) -> None:
+        with self._lock:
+            self._taken -= 1
+        if self._has_backlog and self._taken < self._enough:
+            self._wake.set()
+        if marking.exception():
+            with self._ending(id):
+                marking.result()
+        else:
+            recorded = self._records.submit(self._database, marking.result())
+            recorded.add_done_callback(partial(self._conclude, id))
+
+    def _conclude(self, id: str, recorded: Future[Grading | None]) -> None:
+        with self._ending(id):
+            if grading := recorded.result():
+                self._announce(id, grading)
+        if not recorded.exception() and not recorded.result():  # a regrade may have overtaken it
+            self._take([id])
+
+    @contextmanager
+    def _ending(self, id: str) -> Iterator[None]:
+        """This process's last step with a submission."""
+        try:
+            yield
         except SandboxError as error:
             log.warning("Submission %s stays pending, and will be tried again. %s", id, error)
         except Exception:
@@ -142,9 +183,6 @@ class GradingQueue:
         finally:
             with self._lock:
                 del self._under_way[id]
-                self._taken -= not work
-            if self._has_backlog and self._taken < self._enough:
-                self._wake.set()
 
     def _announce(self, id: str, grading: Grading | None) -> None:
         with self._lock:

@@ -1,6 +1,8 @@
 """Grades a stored submission. It is safe to do twice at once, and to be killed at any point."""
 
 import time
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -18,27 +20,45 @@ from gradrill_graders.sandbox import SandboxError
 Work = tuple[Submission, Attempt]
 
 
+class Graded(NamedTuple):
+    attempt: Attempt
+    submission: Submission
+    grade: Grade
+    seconds: float
+
+
 def grade_submission(
     database: Database, grader: Grader, id: str, work: Work | None = None
 ) -> Grading | None:
     """The grading, if this call recorded one. Raises SandboxError if it is to be tried again."""
-    while work := work or _pending(database, id):
-        (submission, attempt), started = work, time.perf_counter()
-        grade = _grade(database, grader, submission, attempt)
-        with database.writing(attempt.account_id) as session:
-            grading = ledger.add_grade(session, attempt, submission, grade)
-        if grading:
-            metrics.graded(grading.verdict, time.perf_counter() - started)
-            return grading
-        work = None  # a regrade may have moved the attempt to another version meanwhile
+    for each in [work] if work else pending(database, [id]):
+        (grading,) = record(database, [graded(database, grader, each)])
+        # If not, a regrade may have moved the attempt to another version meanwhile.
+        return grading or grade_submission(database, grader, id)
     return None
 
 
-def _pending(database: Database, id: str) -> Work | None:
-    query = select(Submission, Attempt).join(Attempt).where(Submission.id == id, Submission.pending)
+def pending(database: Database, ids: Collection[str]) -> list[Work]:
+    """Those of them that still are, oldest first."""
+    query = select(Submission, Attempt).join(Attempt).options(with_source())
+    query = query.where(Submission.id.in_(ids), Submission.pending).order_by(Submission.received_at)
     with database.reading() as session:
-        row = session.execute(query.options(with_source())).unique().first()
-    return (row[0], row[1]) if row else None
+        return [(submission, attempt) for submission, attempt in session.execute(query).unique()]
+
+
+def graded(database: Database, grader: Grader, work: Work) -> Graded:
+    (submission, attempt), started = work, time.perf_counter()
+    grade = _grade(database, grader, submission, attempt)
+    return Graded(attempt, submission, grade, time.perf_counter() - started)
+
+
+def record(database: Database, batch: Sequence[Graded]) -> list[Grading | None]:
+    with database.writing(*(each.attempt.account_id for each in batch)) as session:
+        gradings = ledger.add_grades(session, [each[:3] for each in batch])
+    for each, grading in zip(batch, gradings, strict=True):
+        if grading:
+            metrics.graded(grading.verdict, each.seconds)
+    return gradings
 
 
 def _grade(database: Database, grader: Grader, submission: Submission, attempt: Attempt) -> Grade:

@@ -82,13 +82,22 @@ def add_submissions(
     recount(session, [attempt for attempt in attempts if attempt.kind != "practice"])
 
 
-def add_grade(
-    session: Session, attempt: Attempt, submission: Submission, grade: Grade
-) -> Grading | None:
-    """Does nothing if it has been graded meanwhile, or its attempt moved to another version.
+def add_grades(
+    session: Session, graded: Sequence[tuple[Attempt, Submission, Grade]]
+) -> list[Grading | None]:
+    """Passes over any that has been graded meanwhile, or whose attempt has another version now.
 
-    The two rows are only read, so they may belong to another session.
+    The rows are only read, so they may belong to another session.
     """
+    settled: list[Attempt] = []
+    gradings = [_add_grade(session, *each, settled) for each in graded]
+    recount(session, settled)
+    return gradings
+
+
+def _add_grade(
+    session: Session, attempt: Attempt, submission: Submission, grade: Grade, settled: list[Attempt]
+) -> Grading | None:
     which = {"sent": submission.id, "attempt": attempt.id, "version": attempt.version_id}
     connection, grading, before = session.connection(), None, submission.grade
     # Answers keep the grade that they have had, even if their code behaves at random.
@@ -103,7 +112,7 @@ def add_grade(
         row = _grading(attempt, submission, grade)
         connection.execute(_APPEND, row)
         grading = Grading(**row)
-    recount(session, [attempt])
+    settled.append(attempt)
     return grading
 
 

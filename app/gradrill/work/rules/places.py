@@ -1,6 +1,6 @@
 """An account's place in the course that set some work. Another's looks like none at all."""
 
-from sqlalchemy import BindParameter, Select, select
+from sqlalchemy import BindParameter, Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from gradrill.accounts.models import Account
@@ -23,12 +23,15 @@ def places_of(account_id: str | BindParameter[str]) -> Select[Assignment, Member
     return query.where(Member.account_id == account_id)
 
 
+_PLACE = places_of(bindparam("account")).where(Assignment.id == bindparam("id"))
+_PRESENT_PLACE, _STUDENT = _PLACE.where(~Member.removed), _PLACE.with_only_columns(Member)
+
+
 def place_for(
     session: Session, account: Account, id: str, to: Permission
 ) -> tuple[Assignment, Member]:
     """The assignment, and this account's place in its course, which must let it do this."""
-    query = places_of(account.id).where(Assignment.id == id, ~Member.removed)
-    if not (row := session.execute(query).first()):
+    if not (row := session.execute(_PRESENT_PLACE, {"account": account.id, "id": id}).first()):
         raise NotFound("No course of yours has an assignment with that id.")
     require(row[1], to)
     members.guard_archive(session, row[0].course)
@@ -49,8 +52,8 @@ def view_for(
 
 def student_at(session: Session, attempt: Attempt) -> Member:
     """Whose attempt at work for credit this is, even if they have been removed since."""
-    query = places_of(attempt.account_id).where(Assignment.id == attempt.assignment_id)
-    return session.scalars(query.with_only_columns(Member)).one()
+    whose = {"account": attempt.account_id, "id": attempt.assignment_id}
+    return session.scalars(_STUDENT, whose).one()
 
 
 def student_for(

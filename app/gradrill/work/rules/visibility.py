@@ -5,6 +5,8 @@ the courses that it belongs to, and those in which its author sets work. Any oth
 last one that it was allowed.
 """
 
+from functools import lru_cache
+
 from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import QueryableAttribute, Session, aliased, undefer
 
@@ -66,21 +68,26 @@ def belongs_to(course_id: str | QueryableAttribute[str]) -> ColumnElement[bool]:
 
 def versions_in(session: Session, assignment: Assignment) -> dict[str, Version]:
     """By slug, and with their sources: what its students are dealt, and its instructors shown."""
+    return {v.slug: v for v in session.scalars(_set_versions(assignment.id, assignment.course_id))}
+
+
+@lru_cache(maxsize=64)  # it takes longer to build than to run, and a whole class starts at once
+def _set_versions(assignment_id: str, course_id: str) -> Select[Version]:
     is_allowed = (
         (Publication.audience == "everyone")
         | (Version.id == SetProblem.version_id)
-        | _is_at_home_in(assignment.course_id)
+        | _is_at_home_in(course_id)
     )
     last = (
         select(func.max(Publication.id))
         .join(Version)
         .join(Problem)
         .join(SetProblem, SetProblem.slug == Problem.slug)
-        .where(SetProblem.assignment_id == assignment.id, is_allowed)
+        .where(SetProblem.assignment_id == assignment_id, is_allowed)
         .group_by(Problem.slug)
     )
     query = select(Version).join(Publication).where(Publication.id.in_(last))
-    return {v.slug: v for v in session.scalars(query.options(undefer(Version.source)))}
+    return query.options(undefer(Version.source))
 
 
 def version_in(session: Session, assignment: Assignment, slug: str) -> Version:
