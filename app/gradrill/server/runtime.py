@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from datetime import timedelta
 from functools import partial
 
 from gradrill.base.backends import backend_for
@@ -32,7 +31,6 @@ from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 
 _PREVIEW_THREADS = 4
-_FINISHING = timedelta(seconds=2)
 
 
 @contextmanager
@@ -74,7 +72,7 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
 
 
 def _end_exams(database: Database, grading: GradingQueue) -> None:
-    if sittings.close_due(database, _FINISHING):
+    if sittings.close_due(database):
         grading.grade_pending()
 
 

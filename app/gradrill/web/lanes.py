@@ -83,7 +83,7 @@ class Lane:
 
 
 LOGGING_IN = Lane("log-ins", 2)
-STARTS = Lane("starts", 3, patience=0.1)
+STARTS = Lane("starts", 3, patience=0.05)
 MOCKS = Lane("mocks", 2, patience=1)  # apart, so that work for credit never queues behind them
 PREVIEWS = Lane("previews", 3, patience=0.25)
-SITTINGS = Lane("sittings", 2, patience=0.1)
+SITTINGS = Lane("sittings", 2, patience=0.05)
