@@ -47,9 +47,9 @@ class LocalBackend:
     """Safe to share between threads. Fork servers start when first needed, and again if killed."""
 
     def __init__(
-        self, *, use_landlock: bool = True, niceness: int = 0, places: int = 4 * _CORES
+        self, *, use_landlock: bool = True, niceness: int = 0, places: Places | None = None
     ) -> None:
-        self._places = Places(places)
+        self._places = places or Places(4 * _CORES)
         self._use_landlock, self._niceness = use_landlock, niceness
         self._servers: dict[tuple[str, ...], ForkServer] = {}
         self._starting: dict[tuple[str, ...], threading.Lock] = defaultdict(threading.Lock)

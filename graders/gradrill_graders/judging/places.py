@@ -10,7 +10,7 @@ import math
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,14 +27,15 @@ _NICENESS = (5, 7, 9, 11, 13)
 
 @dataclass(eq=False)
 class _Job:
-    has_place: bool = True
     seconds: dict[int, float] = field(default_factory=dict)  # of each process that it has had
 
 
 class Places:
-    """Safe to share between threads."""
+    """Safe to share between threads. `on_slow` is called whenever a job turns out slow."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, on_slow: Callable[[], object] = lambda: None) -> None:
+        self._count, self._on_slow = count, on_slow
+        self._slow: set[_Job] = set()
         self._free = threading.Semaphore(count)
         self._budget = count * MIB_PER_PLACE
         self._large: dict[_Job, float] = {}  # their sizes, in the order in which they grew
@@ -52,10 +53,18 @@ class Places:
         try:
             yield partial(self._watch, job)
         finally:
-            self._step_aside(job)
+            if job in self._slow:
+                self._slow.remove(job)
+            else:
+                self._leave_place()
             with self._room:
                 if self._large.pop(job, None):
                     self._room.notify_all()
+
+    @property
+    def capacity(self) -> int:
+        """How many jobs can be under way just now, counting the slow ones."""
+        return self._count + len(self._slow)
 
     def wait_for_lull(self, seconds: float) -> None:
         """Until no quick job is under way."""
@@ -71,13 +80,17 @@ class Places:
         return usage.grown_mib > SMALL_MIB and self._make_room(job, usage)
 
     def _step_aside(self, job: _Job) -> None:
-        if job.has_place:
-            job.has_place = False
-            self._free.release()
-            with self._lull:
-                self._taken -= 1
-                if not self._taken:
-                    self._lull.notify_all()
+        if job not in self._slow:
+            self._slow.add(job)
+            self._leave_place()
+            self._on_slow()
+
+    def _leave_place(self) -> None:
+        self._free.release()
+        with self._lull:
+            self._taken -= 1
+            if not self._taken:
+                self._lull.notify_all()
 
     def _make_room(self, job: _Job, usage: Usage) -> bool:
         """Whether it had to pause. The first to grow never does, so all finish in the end."""

@@ -35,20 +35,20 @@ from gradrill_graders.sandbox import SandboxError
 from tests.support import PCA, UNCENTRED_PCA, eventually, grade, needing, run, source_of, variant_of
 
 SLOW = needing("import time; time.sleep(1)")
-WITH_NO_ROOM = """
+NEVER_SLOW = """
 from gradrill.cli import main
 from gradrill_graders.judging import places
 
-places.MAX_SLOW = 0
+places.QUICK_SECONDS = float("inf")
 main()
 """
 
 
 @pytest.fixture(scope="module")
 def worker(broker):
-    """It has no room for slow code beyond its one place, so one job is enough to fill it."""
+    """No code gives up its one place, so one job is enough to fill it."""
     worker = Worker({"GRADRILL_BROKER_URL": broker.url, "GRADRILL_WORKERS": "1"})
-    worker.command[:1] = [sys.executable, "-c", WITH_NO_ROOM]
+    worker.command[:1] = [sys.executable, "-c", NEVER_SLOW]
     with worker:
         yield worker
 
@@ -124,6 +124,20 @@ def test_neither_background_work_nor_marking_holds_up_the_rest(broker, worker, r
         assert {job.result().verdict for job in chores + marking} == {"correct"}
     servers = psutil.Process(worker.process.pid).children()
     assert {server.nice() for server in servers} == {os.nice(0), max(os.nice(0), LOW_PRIORITY)}
+
+
+@pytest.mark.long
+def test_slow_code_makes_room_for_a_quick_answer(meanwhile, monkeypatch):
+    monkeypatch.setattr(backend, "PATIENCE_SECONDS", 120)
+    with (
+        Redis() as own,
+        Worker({"GRADRILL_BROKER_URL": own.url, "GRADRILL_WORKERS": "1"}),
+        Grader(CeleryBackend(own.url)) as remote,
+    ):
+        slow = [meanwhile(grade, remote, SLOW) for _ in range(3)]
+        eventually(lambda: running(own) == 3)
+        assert grade(remote, PCA).verdict == "correct"
+        assert {job.result().verdict for job in slow} == {"correct"}
 
 
 @pytest.mark.parametrize("fault", ["worker killed", "Redis emptied", "Redis restarted"])

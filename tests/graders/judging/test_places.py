@@ -16,7 +16,7 @@ from tests.support import PCA, pca_that
 def verdict():
     """From a host with one place."""
     source = built_in()["code-pca"].read_text("utf-8")
-    with Grader(LocalBackend(places=1)) as grader:
+    with Grader(LocalBackend(places=places.Places(1))) as grader:
         variant = grader.draw(source, 0)
         yield lambda code: grader.verdict(source, variant, {"a": code}, 1).verdict
 

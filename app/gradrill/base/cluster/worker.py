@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import count, takewhile
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from celery.worker import state
@@ -24,7 +24,7 @@ from gradrill_graders.files.shelf import SHELF, MissingFiles
 from gradrill_graders.jobs import Broken, Done, Job, ProblemError
 from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
 from gradrill_graders.judging.grader import Backend
-from gradrill_graders.judging.places import MAX_SLOW
+from gradrill_graders.judging.places import MAX_SLOW, Places
 from gradrill_graders.sandbox import SandboxError
 
 _THIS_HOST = f"{ANY_WORKER}:{socket.gethostname()}"
@@ -40,11 +40,13 @@ def work(url: str, slots: int, stop: threading.Event, *, warm_up: bool = False) 
     warnings.filterwarnings("ignore", module="celery")  # they quote exceptions, and are not JSON
     for logger in map(logging.getLogger, ("celery", "kombu")):
         logger.handlers, logger.propagate = [_WithoutValues()], False
-    Channel.QoS = _Slots
-    redis, workers = broker.connect(url), []
+    redis, workers = broker.connect(url), dict[str, Any]()
+    # Its loop asks again whether there is room, once it has been woken.
+    places = Places(slots, on_slow=lambda: workers[MARKING].hub.call_soon(lambda: None))
+    Channel.QoS, _Slots.places = _Slots, places
     with (
         SHELF.supplied_by(partial(_file, redis)),
-        closing(LocalBackend(places=slots)) as live,
+        closing(LocalBackend(places=places)) as live,
         closing(LocalBackend(niceness=LOW_PRIORITY)) as niced,
     ):
         live.start()
@@ -68,11 +70,10 @@ def work(url: str, slots: int, stop: threading.Event, *, warm_up: bool = False) 
             app.task(do, name=broker.TASK, bind=True, shared=False)
             app.set_default()  # where the pools' threads look the task up
             set_event_loop(None)  # or the three would share one
-            workers.append(
-                app.WorkController(queues=queue, pool="threads", concurrency=n, **_ALONE)
-            )
+            options = {"pool": "threads", "concurrency": n, **_ALONE}
+            workers[queue] = app.WorkController(queues=queue, **options)
         log.info("The worker is ready, with %d slots", slots)
-        _run(workers, redis, stop)
+        _run(list(workers.values()), redis, stop)
 
 
 def is_working(url: str) -> bool:
@@ -138,9 +139,16 @@ def _reply(backend: Backend, job: str | msgspec.Raw) -> Done | Broken | broker.W
 
 
 class _Slots(QoS):
-    """Frees a job's slot even if Redis misses its acknowledgement, which kombu never would."""
+    places: ClassVar[Places]
+
+    def can_consume(self) -> bool:
+        """Code that would only wait here for a place is left for another worker."""
+        own: Any = self
+        is_full = len(own._delivered) - len(own._dirty) >= self.places.capacity
+        return super().can_consume() and not (is_full and MARKING in own.channel.active_queues)
 
     def ack(self, delivery_tag: Any) -> None:
+        """Frees a job's slot even if Redis misses its acknowledgement, which kombu never would."""
         virtual.QoS.ack(self, delivery_tag)
         super().ack(delivery_tag)
 
