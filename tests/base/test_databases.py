@@ -21,25 +21,26 @@ from tests.support import PCA, source_of, start, submit
 def test_nothing_that_a_transaction_reads_can_change(context, student):
     attempt = start(student)
 
-    def add_one(account_id):
-        with context.database.writing(account_id) as session:
+    def add_one(account_ids):
+        with context.database.writing(*account_ids) as session:
             session.get_one(Attempt, attempt).hints_seen += 1
 
     with ThreadPoolExecutor(30) as threads:
-        list(threads.map(add_one, ["mine", "mine", None] * 20))
+        list(threads.map(add_one, [["mine"], ["mine", "another"], []] * 20))
     with context.database.reading() as session:
         assert session.get_one(Attempt, attempt).hints_seen == 60
 
 
 @pytest.mark.database("postgresql")
 def test_only_another_accounts_transaction_runs_alongside(context):
-    def write(account_id):
-        with context.database.writing(account_id):
+    def write(*account_ids):
+        with context.database.writing(*account_ids):
             pass
 
     with ThreadPoolExecutor() as threads, context.database.writing("mine"):
         threads.submit(write, "another").result(timeout=20)
-        assert not wait([threads.submit(write, id) for id in ("mine", None)], timeout=0.2).done
+        blocked = [threads.submit(write, *ids) for ids in (["mine"], ["another", "mine"], [])]
+        assert not wait(blocked, timeout=0.2).done
 
 
 @pytest.mark.database("postgresql")
