@@ -9,6 +9,7 @@ from gradrill_graders.answers import Prose, Working
 from gradrill_graders.answers.choice import NONE_OF_THESE
 from gradrill_graders.answers.selection import Selection
 from gradrill_graders.authoring import Code
+from gradrill_graders.code.edits import classics_of
 from gradrill_graders.judging.judge import load
 from gradrill_problems import TOPICS, built_in
 from tests.support import question_of, source_of, variant_of
@@ -86,6 +87,7 @@ def test_it_is_complete(slug):
         assert len({id for pool in pools for id in pool.options} - {NONE_OF_THESE.id}) >= 12
     for code in answers(slug, Code):
         assert len(code.alternatives | extra_solutions(slug).right) >= 2
-        assert len(code.bugs) >= 4
+        classic = {edit.kind.id for edit in classics_of(code.solution)}
+        assert len({bug.diagnosis.id for bug in code.bugs} | classic) >= 4
     for figure in (*variant.figures, *variant.solution_figures):
         assert svg(figure).rstrip().endswith("</svg>")

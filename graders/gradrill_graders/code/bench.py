@@ -61,8 +61,13 @@ class Budget:
 
     def left_of(self, share: float) -> float:
         """The seconds until this share of the budget has been spent."""
-        spent = time.process_time() - self._started + self._elsewhere
-        return max(min(share, 1) * BUDGET_SECONDS - spent, 0) if self._runs < _MAX_RUNS else 0
+        left = max(min(share, 1) - self.spent, 0) * BUDGET_SECONDS
+        return left if self._runs < _MAX_RUNS else 0
+
+    @property
+    def spent(self) -> float:
+        """As a share of the budget."""
+        return (time.process_time() - self._started + self._elsewhere) / BUDGET_SECONDS
 
 
 @dataclass

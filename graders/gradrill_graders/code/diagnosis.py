@@ -104,11 +104,11 @@ def diagnose(code: Code, evidence: Sequence[Evidence], run: RunStudent) -> Diagn
 
 
 def gives_the_same(
-    code: Code, evidence: Sequence[Evidence], results: Sequence[Plain | Failure]
+    code: Code, evidence: Sequence[Evidence], program: Program, results: Sequence[Plain | Failure]
 ) -> bool:
     """Does a program that gave these `results` behave as the student's does?"""
     observed = [_Observed(c.call, _read(code, c.call, c.result), c.passed) for c in evidence]
-    return _behaves_like(code, None, observed, results)
+    return _behaves_like(code, program, observed, results)
 
 
 def same_results(code: Code, call: Call, first: Plain, second: Plain) -> bool:
@@ -163,10 +163,7 @@ def _fits(fits: Callable[..., bool], case: _Observed) -> bool:
 
 
 def _behaves_like(
-    code: Code,
-    program: Program | None,
-    observed: list[_Observed],
-    results: Iterable[Plain | Failure],
+    code: Code, program: Program, observed: list[_Observed], results: Iterable[Plain | Failure]
 ) -> bool:
     same_wrong_values = False
     for case, result in zip(observed, results, strict=True):
@@ -183,7 +180,7 @@ def _behaves_like(
         else:
             fits = case.result.is_like(modelled)
             same_wrong_values |= fits and not case.passed
-        if not fits and not (program and _is_free(code, program, case, modelled)):
+        if not fits and not _is_free(code, program, case, modelled):
             return False
     # Any two programs can fail on the same cases. Agreeing on a wrong answer means something.
     return same_wrong_values

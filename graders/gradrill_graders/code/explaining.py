@@ -56,10 +56,11 @@ def explain_code(
         alike = Lookalikes(code, evidence, probe, budget)
         why = replace(why, mistakes=why.mistakes or alike.free(0.15))
         is_one_slip = bool(why.mistakes)
-        why = replace(why, mistakes=why.mistakes or alike.in_part(0.25) or alike.pair(0.25))
+        why = replace(why, mistakes=why.mistakes or alike.in_part(0.25))
         repair = Repair(code, results, probe, budget, fresh) if fresh else None
         if repair and (pointers := _likely_pointers(repair)):
             return replace(why, pointers=tuple(pointers))
+        why = replace(why, mistakes=why.mistakes or alike.pair(budget.spent + 0.15))
         if not why.mistakes and (slip := alike.far_fetched(0.75)):
             why, is_one_slip = replace(why, mistakes=slip), True
         if repair:
@@ -70,7 +71,7 @@ def explain_code(
 
 
 def _likely_pointers(repair: Repair) -> list[Pointer]:
-    return repair.with_one_edit(COMMON, 0.6) or repair.with_one_edit(PLAUSIBLE, 0.65)
+    return repair.with_one_edit(COMMON, 0.5) or repair.with_one_edit(PLAUSIBLE, 0.55)
 
 
 def _other_pointers(

@@ -22,6 +22,7 @@ from gradrill_graders.code.edits import (
     PLAUSIBLE,
     RARE,
     Edit,
+    classics_of,
     difference,
     edits_of,
     kinds,
@@ -29,6 +30,7 @@ from gradrill_graders.code.edits import (
 from gradrill_graders.code.edits.sites import Scope
 from gradrill_graders.code.listing import imports_of
 from gradrill_graders.code.nearness import Gauge, arrays_in, right_outputs
+from gradrill_graders.code.programs import Program
 from gradrill_graders.code.task import Code
 from gradrill_graders.verdicts import Diagnosis
 
@@ -65,13 +67,22 @@ class Lookalikes:
 
     @cached_property
     def _listed(self) -> list[_Suspect]:
+        """The author's wrong solutions, and then the classic ones."""
         code = self._code
-        return [
+        own = [
             _Suspect((bug.diagnosis,), source, difference(code.solution, source, bug.diagnosis))
             for bug in code.bugs
             for source in bug.sources
             if not bug.fits and not bug.only_when
         ]
+        return own + self._classic
+
+    @cached_property
+    def _classic(self) -> list[_Suspect]:
+        """An author who lists one of them has the last word on it."""
+        solution, listed = self._code.solution, {bug.diagnosis.id for bug in self._code.bugs}
+        edits = (edit for edit in classics_of(solution) if edit.kind.id not in listed)
+        return [_Suspect((edit.kind,), edit.made_to(solution) or "", edit) for edit in edits]
 
     def known(self, named: Collection[Diagnosis], until: float) -> dict[Hashable, float]:
         """The prints of results that are one slip from right, by how much it says to reach one."""
@@ -87,6 +98,8 @@ class Lookalikes:
 
     def free(self, until: float) -> tuple[Diagnosis, ...]:
         """The kind of slip in the model solution that would give these very results."""
+        if self._is_telling and (classic := next(self._matching(self._classic, until), None)):
+            return classic.mistakes
         edits = self._edits(PLAUSIBLE, until)
         common = [edit for edit in edits if edit.rank <= COMMON]
         rest = [edit for edit in edits if edit.rank > COMMON and edit.kind not in _ADDED]
@@ -199,7 +212,8 @@ class Lookalikes:
         alike = [suspect for suspect in suspects if self._seen.get(suspect) == self._prints]
         for suspect, found in self._on_every_case(alike, until + _GRACE):
             results = [decoded(found.results.get(case.call)) for case in self._evidence]
-            if not found.too_slow and gives_the_same(self._code, self._evidence, results):
+            program = Program(self._code, suspect.source, self._budget.run)
+            if not found.too_slow and gives_the_same(self._code, self._evidence, program, results):
                 yield suspect
 
     def _on_every_case(

@@ -161,11 +161,6 @@ code.mistake(
     {MASK: "scores", "weights @ V": "(weights * visible) @ V"},
 )
 code.mistake(
-    "masked-with-zero",
-    "Hidden scores were set to 0, which still earns weight, as exp(0) = 1. Use −∞.",
-    {MASK: "scores * visible"},
-)
-code.mistake(
     "mask-guessed",
     "Scores of 0 were taken to be hidden, but a visible key can score 0. Mask by position.",
     {VISIBLE: "np.tril(scores)"},

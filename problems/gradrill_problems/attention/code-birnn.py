@@ -190,8 +190,3 @@ code.mistake(
     {"np.tanh(": "("},
     {"np.tanh(": "(", "return h": "return np.tanh(h)"},
 )
-code.mistake(
-    "halves-added",
-    "The two states were added. They go end to end, making a vector of length 2H.",
-    {"np.concatenate([forward, backward])": "forward + backward"},
-)

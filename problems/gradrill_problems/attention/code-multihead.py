@@ -174,14 +174,6 @@ MERGE = "outputs.swapaxes(0, 1).reshape(T, d)"
 SHIFT = "scores.max(axis=2, keepdims=True)"
 
 code.mistake(
-    "reshape-without-transpose",
-    "The heads were split or merged by `reshape` alone, which mixes up positions and heads. "
-    "Reshape to (positions, heads, d_k) and swap the first two axes; reverse that to merge.",
-    {SPLIT: "M.reshape(heads, len(M), width)"},
-    {MERGE: "outputs.reshape(T, d)"},
-    {SPLIT: "M.reshape(heads, len(M), width)", MERGE: "outputs.reshape(T, d)"},
-)
-code.mistake(
     "scaled-by-model-width",
     "The scores were divided by √d. A head's dot products have only d/h terms: use √d_k.",
     {"np.sqrt(width)": "np.sqrt(d)"},

@@ -222,11 +222,6 @@ code.mistake(
     {COVARIANCE: f"np.mean({OWN}, axis=0)"},
 )
 code.mistake(
-    "diagonal-only",
-    "Only the variances were used, as in naive Bayes. The covariances count too.",
-    {COVARIANCE: "np.diag(residuals.var(axis=0))"},
-)
-code.mistake(
     "bias-lost",
     "The scores lack the term −½ μᵀΣ⁻¹μ. It differs between the classes, so it does not cancel.",
     {"- distances / 2": "+ X_new @ np.linalg.solve(covariance, means.T)"},

@@ -169,11 +169,6 @@ def awkward(rng: Generator) -> Cases:
 UPDATE = "x -= rate * gradient(x)"
 
 code.mistake(
-    "input-mutated",
-    "`x0` was changed. `-=` works in place, so copy `x0` first, or write `x = x - ...`.",
-    {"x0.copy()": "x0"},
-)
-code.mistake(
     "stale-gradient",
     "Every update uses the gradient at the start. Work it out again at each new point.",
     {"* gradient(x)": "* gradient(x0)"},

@@ -176,14 +176,8 @@ def overshooting(rng: Generator) -> Cases:
         yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
 
 
-RIDGE = " + 2 * lam * np.eye(d)"
 CURVATURE = "r = p * (1 - p)"
 
-code.mistake(
-    "missing-identity",
-    "2λ was added to every entry of the Hessian. It belongs on the diagonal alone.",
-    {RIDGE: " + 2 * lam"},
-)
 code.mistake(
     "stale-hessian",
     "The Hessian was worked out once. It depends on w through R, so it changes at every step.",

@@ -175,11 +175,6 @@ code.mistake(
     *each("x.size // len(gamma)", "len(x)", "max(len(x), 2)"),
 )
 code.mistake(
-    "momentum-reversed",
-    "The momentum is the wrong way round. Here it is the weight of the new batch.",
-    {"    if training:": "    momentum = 1 - momentum\n    if training:"},
-)
-code.mistake(
     "batch-statistics-in-eval",
     "Evaluation used the batch's own statistics. It must use the running values.",
     {"= running_mean, running_var": "= x.mean(axis=axes), x.var(axis=axes)"},

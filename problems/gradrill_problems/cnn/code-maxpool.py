@@ -156,12 +156,6 @@ def signed(rng: Generator) -> Cases:
 
 MAXIMUM = "patch.max(axis=(2, 3))"
 code.mistake(
-    "maximum-from-zero",
-    "A window of negative numbers gives too large a result. Start a running maximum from `-np.inf` "
-    "or from the window's first entry, not from a guess such as 0.",
-    *({MAXIMUM: f"patch.max(axis=(2, 3), initial={start})"} for start in (0, -1, -100, -999)),
-)
-code.mistake(
     "partial-windows",
     "Windows that overhang the edge were kept. Slicing past the end raises no error, so count the "
     "whole windows first.",

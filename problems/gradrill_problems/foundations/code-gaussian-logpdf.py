@@ -170,24 +170,12 @@ SOLVED = "np.linalg.solve(covariance, offsets.T).T"
 RESULT = "-(d * np.log(2 * np.pi) + log_det + distances) / 2"
 
 code.mistake(
-    "diagonal-only",
-    "Only the variances were used. The covariances between features count too.",
-    {"n, d = X.shape": "n, d = X.shape; covariance = np.diag(np.diag(covariance))"},
-    {SOLVED: "offsets / np.diag(covariance)"},
-    {"+ log_det": "+ np.log(np.diag(covariance)).sum()"},
-)
-code.mistake(
     "transpose-misplaced",
     "The Cholesky factor is transposed. NumPy's has Σ = LLᵀ, so solve with L and not with Lᵀ.",
     {
         SOLVED: "np.linalg.solve(np.linalg.cholesky(covariance).T, offsets.T).T",
         "offsets * solved": "solved**2",
     },
-)
-code.mistake(
-    "all-pairs",
-    "There is a quadratic form for every pair of rows. Only the diagonal of that is wanted.",
-    {"np.sum(offsets * solved, axis=1)": "offsets @ solved.T"},
 )
 code.mistake(
     "absolute-threshold",

@@ -154,20 +154,9 @@ def other_rbf(rng: Generator) -> Cases:
     yield Call(rbf_kernel, X, X.copy(), 0.1)
 
 
-POLYNOMIAL = "(X @ Z.T + c) ** p"
 SQUARED = "(differences**2).sum(axis=2)"
 NORMS = "(X**2).sum(axis=1)[:, None] + (Z**2).sum(axis=1)"
 
-code.mistake(
-    "matrix-power",
-    "The matrix was multiplied by itself. The power applies to each entry separately.",
-    {POLYNOMIAL: "np.linalg.matrix_power(X @ Z.T + c, p)"},
-)
-code.mistake(
-    "distance-unsquared",
-    "The exponent holds the distance itself, as `np.linalg.norm` gives it. It needs the square.",
-    {SQUARED: "np.linalg.norm(differences, axis=2)"},
-)
 code.mistake(
     "root-of-negative",
     "Rounding can make the expanded squared distance of a repeated point slightly negative, and "

@@ -153,12 +153,6 @@ def scaled(rng: Generator) -> Cases:
 CENTRED, COVARIANCE = "X - mean", "centred.T @ centred / n"
 
 code.mistake(
-    "n-minus-one",
-    "You divided by n − 1. That makes the estimate unbiased, but it does not maximise the "
-    "likelihood.",
-    {"/ n": "/ (n - 1)"},
-)
-code.mistake(
     "uncentred",
     "The data were not centred. A covariance measures spread about the mean, not about zero.",
     {CENTRED: "X"},
@@ -175,18 +169,8 @@ code.mistake(
     {"axis=0": "axis=1", CENTRED: "(X - mean[:, None]).T", "/ n": "/ d"},
 )
 code.mistake(
-    "diagonal-only",
-    "Only the variances were found. The entries off the diagonal say how features vary together.",
-    *each(COVARIANCE, "np.diag(X.var(axis=0))", "X.var(axis=0)"),
-)
-code.mistake(
     "inner-for-outer",
     "Each point gave a number rather than a matrix. On a flat array `.T` does nothing, so "
     "`v @ v.T` is an inner product. Use `np.outer`.",
     *each(COVARIANCE, "np.sum(centred**2) / n", "np.full((d, d), np.sum(centred**2) / n)"),
-)
-code.mistake(
-    "jitter-added",
-    "Something small was added to the diagonal. It is not negligible when the data are small too.",
-    *each("/ n", *(f"/ n + {jitter} * np.eye(d)" for jitter in (1e-6, 1e-8, 1e-9))),
 )

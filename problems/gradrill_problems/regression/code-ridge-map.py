@@ -180,11 +180,6 @@ code.mistake(
     *each(PENALTY, f"n * {PENALTY}", f"{PENALTY} / n"),
 )
 code.mistake(
-    "ratio-inverted",
-    "The ratio of the variances is upside down. More noise should mean more shrinkage, not less.",
-    {STRENGTH: "prior_variance / noise_variance"},
-)
-code.mistake(
     "precision-for-variance",
     "The penalty grows with the prior's variance. A wider prior should penalise less.",
     *each(STRENGTH, "noise_variance * prior_variance", "prior_variance"),

@@ -192,11 +192,6 @@ def only_the_loss_is_nan(
 LOSS = "P[kept] * np.log(P[kept] / Q[kept])"
 
 code.mistake(
-    "self-included",
-    "The kernel's diagonal was kept in the normaliser. It is 1 there, not 0, so remove it first.",
-    {"np.fill_diagonal(kernel, 0)": "pass"},
-)
-code.mistake(
     "zero-log-zero",
     "The loss is NaN, because NumPy does not take 0 · ln 0 as 0. Sum only where P is positive.",
     {"P > 0": "P >= 0"},

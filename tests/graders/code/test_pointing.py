@@ -128,8 +128,9 @@ def test_without_pointing_there_is_still_a_free_mistake_and_a_pattern(graded):
     )
 
 
-def test_a_term_dropped_from_the_model_solution_is_called_missing(graded):
-    grade = graded(RIGHT.replace("(row - centre)", "row"), pointing=False)
+def test_a_term_dropped_from_the_model_solution_is_called_missing(grader, variant):
+    no_classic = PROBLEM.replace("mean = X.mean(axis=0)", "mean = X.sum(axis=0) / len(X)")
+    grade = grader.mark(no_classic, variant, {"a": RIGHT.replace("(row - centre)", "row")}, 1)
     assert [mistake.id for mistake in grade.mistakes] == ["missing-term"]
 
 

@@ -13,12 +13,23 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise, takewhile
 
 from gradrill_graders.code.edits import borrowings, calls, formulas, idioms, kinds, omissions, steps
+from gradrill_graders.code.edits.classics import classics
 from gradrill_graders.code.edits.sites import BASIC, COMMON, PLAUSIBLE, RARE, Text, sites
 from gradrill_graders.code.messages import Sort
 from gradrill_graders.reports import MAX_POINTERS
 from gradrill_graders.verdicts import Diagnosis
 
-__all__ = ["BASIC", "COMMON", "PLAUSIBLE", "RARE", "Edit", "difference", "edits_of", "kinds"]
+__all__ = [
+    "BASIC",
+    "COMMON",
+    "PLAUSIBLE",
+    "RARE",
+    "Edit",
+    "classics_of",
+    "difference",
+    "edits_of",
+    "kinds",
+]
 
 _WORDS = re.compile(r"\w+|\s+|.")
 _OPERATORS = (
@@ -101,6 +112,20 @@ def edits_of(
             if edit.rank <= up_to:
                 found.setdefault(edit.splices, edit)
     return sorted(found.values(), key=lambda edit: edit.rank)
+
+
+def classics_of(source: str) -> list[Edit]:
+    """The well-known mistakes that a right program leaves room for: once, and then throughout."""
+    edits = [
+        Edit(kind, rank, ((start, end, new),), (), 0)
+        for site in sites(source, {})
+        for kind, rank, start, end, new, *_ in classics(site)
+    ]
+    places: dict[Diagnosis, dict[int, Splice]] = defaultdict(dict)
+    for edit in edits:
+        places[edit.kind].setdefault(edit.splices[0][0], edit.splices[0])
+    throughout = (Edit(k, COMMON, (*at.values(),), (), 0) for k, at in places.items())
+    return [edit for edit in dict.fromkeys([*edits, *throughout]) if edit.made_to(source)]
 
 
 def difference(source: str, changed: str, kind: Diagnosis) -> Edit:
