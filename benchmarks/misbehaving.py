@@ -40,10 +40,10 @@ async def measure(topology: Topology, others: int) -> None:
         await crowd.submit(student, NUMPY, "correct")
         started = time.perf_counter()
         await crowd.submit(student, _doing("while True: pass"), "incorrect")
-        print(f"An endless loop's verdict: {time.perf_counter() - started:.1f} s")
-        await beside_printing(crowd, teacher, student, rest[:10])
+        print(f"An endless loop's verdict: {time.perf_counter() - started:.2f} s")
         for name, body in MISBEHAVIOURS.items():
             await beside_code(crowd, topology, student, rest, name, _doing(body))
+        await beside_printing(crowd, teacher, student, rest[:10])  # last, as it withholds verdicts
 
 
 def _doing(body: str) -> str:

@@ -28,7 +28,7 @@ RunStudent = Callable[[Run, Callable[[], object]], list[Reply]]
 
 AT_THE_TIME_LIMIT = "at the time limit"
 # Full marks are gone after one timeout, so the student need not wait as long for the next.
-_SHARE_AFTER_TIMEOUT = 0.25
+_SHARE_AFTER_TIMEOUT = 0.2
 _LEAST_SHARE = 1 / 40
 _MAX_STOPPED = 8  # statements that end their process, each of which costs a new one
 _MAX_REPORT_BYTES = 4 * 2**20

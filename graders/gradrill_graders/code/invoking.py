@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gradrill_graders.code.messages import Invoke
-from gradrill_graders.code.values import Opaque, decode_argument, is_built, plain
+from gradrill_graders.code.values import Opaque, Value, decode_argument, is_built, plain
 
 
 def perform(call: Invoke, functions: Mapping[str, Any], *, tensors: bool = True) -> Any:
@@ -16,15 +16,20 @@ def perform(call: Invoke, functions: Mapping[str, Any], *, tensors: bool = True)
     first = list(map(decode, call.arguments))
     if not call.draws:
         return _once(function, call, first)
-    # Every draw gets fresh arguments, but for a generator, which carries on where it was.
-    pairs = list(zip(call.arguments, first, strict=True))
-    return _stacked(
-        _once(function, call, [kept if is_built(sent) else decode(sent) for sent, kept in pairs])
-        for _ in range(call.draws)
-    )
+    makers = [_maker(*pair, decode) for pair in zip(call.arguments, first, strict=True)]
+    return _stacked(_once(function, call, [make() for make in makers]) for _ in range(call.draws))
+
+
+def _maker(sent: Value, first: Any, decode: Callable[[Value], Any]) -> Callable[[], Any]:
+    """Every draw gets a fresh argument, but for a generator, which carries on where it was."""
+    if is_built(sent) or first is sent:
+        return lambda: first
+    return first.copy if isinstance(first, np.ndarray) else partial(decode, sent)
 
 
 def _once(function: Callable[..., Any], call: Invoke, arguments: list[Any]) -> Any:
+    if not call.steps:
+        return function(*arguments)
     used = len(arguments) - sum(step.count or 0 for step in call.steps)
     result = made = function(*arguments[:used])
     for step in call.steps:

@@ -176,11 +176,12 @@ def serve(channel: Channel) -> None:
                 time.sleep(60)
         try:
             report(submission.answer(request))
-        except MemoryError as error:
-            reserve.close()
-            report(_failure(error))
         except BaseException as error:
-            report(_failure(error, submission.imports.own))
+            if isinstance(error, MemoryError):
+                reserve.close()
+            report(failure := _failure(error, submission.imports.own))
+            if failure.cause == "memory" and isinstance(request, Invoke):
+                os._exit(1)  # the judge starts afresh, and each later call would fill it again
 
 
 def _prepare_interpreter(submission: Submission, printer: Printer) -> None:

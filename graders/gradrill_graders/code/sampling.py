@@ -85,7 +85,8 @@ def _gaps(samples: list[np.ndarray], room: float, count: int) -> Iterator[tuple[
 
 
 def _at_most(sample: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    return np.array([np.count_nonzero(sample <= row, axis=0) for row in thresholds])
+    columns = zip(np.sort(sample.T), thresholds.T, strict=True)
+    return np.transpose([column.searchsorted(limits, "right") for column, limits in columns])
 
 
 def _log_tail(few: np.ndarray, many: np.ndarray, n: int) -> np.ndarray:

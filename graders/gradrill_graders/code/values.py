@@ -204,6 +204,8 @@ class _TooLarge(Exception):
 
 def plain(result: object) -> Plain:
     """A result by value: lists, tuples, NumPy values and tensors all become arrays."""
+    if type(result) is np.ndarray and result.dtype == float and result.size < MAX_RESULT_NUMBERS:
+        return result.copy()  # as it usually is, and thousands of times over in a random case
     room = MAX_RESULT_NUMBERS
 
     def spend(count: int) -> None:

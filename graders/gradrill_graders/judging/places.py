@@ -18,11 +18,11 @@ from functools import partial
 from gradrill_graders.sandbox.clock import Usage, Watch, give_way
 
 MAX_SLOW = 64  # jobs that a caller should allow for, beyond the places
-QUICK_SECONDS = 0.03
+QUICK_SECONDS = 0.015
 SMALL_MIB = 32
 MIB_PER_PLACE = 128
 # One for each doubling of its time. Lower still, and a busy host would starve it.
-_NICENESS = (5, 7, 9, 11, 13)
+_NICENESS = (7, 9, 11, 13)
 
 
 @dataclass(eq=False)

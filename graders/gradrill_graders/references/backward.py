@@ -27,7 +27,7 @@ def _add_up_windows(patches: Array, shape: tuple[int, ...], stride: Pair) -> Arr
 def conv2d_backward(u: Array, x: Array, weight: Array, stride: Pair, padding: Pair) -> Array:
     """Each output sends u times its filter back to its patch of x, (N, C, H, W)."""
     (n, channels, height, width), (top, left) = x.shape, padding
-    patches = np.einsum("nfij,fcuv->ncijuv", u, weight)
+    patches = np.tensordot(u, weight, (1, 0)).transpose(0, 3, 1, 2, 4, 5)
     padded = _add_up_windows(patches, (n, channels, height + 2 * top, width + 2 * left), stride)
     return padded[..., top : top + height, left : left + width]
 

@@ -50,10 +50,12 @@ def conv2d(x: Array, weight: Array, bias: Array, stride: Pair, padding: Pair) ->
     x is (N, C, H, W), weight (F, C, k_h, k_w), bias (F,) and y (N, F, H_out, W_out). As in
     every deep learning library, the kernel is not flipped.
     """
-    padded = np.pad(x, [(0, 0), (0, 0), *((p, p) for p in padding)])
+    (n, channels, height, width), (top, left) = x.shape, padding
+    padded = np.zeros((n, channels, height + 2 * top, width + 2 * left), x.dtype)
+    padded[..., top : top + height, left : left + width] = x
     patches = windows(padded, weight.shape[2:], stride)
-    y: Array = np.einsum("ncijuv,fcuv->nfij", patches, weight) + bias[:, None, None]
-    return y
+    y: Array = np.tensordot(patches, weight, ((1, 4, 5), (1, 2, 3))) + bias
+    return np.ascontiguousarray(y.transpose(0, 3, 1, 2))
 
 
 def max_pool2d(x: Array, window: Pair, stride: Pair) -> Array:

@@ -179,6 +179,8 @@ HARNESS = """
     import numpy as np
     import torch
 
+    torch.backends.mkldnn.enabled = False  # its set-up costs more than such small arrays do
+
     def run(batch, seed, scale):
         net, rng = Net(), np.random.default_rng(seed)
         parameters = sorted(net.parameters(), key=lambda p: p.shape)

@@ -204,6 +204,8 @@ HARNESS = """
     import torch
     from torch import nn
 
+    torch.backends.mkldnn.enabled = False  # its set-up costs more than such small arrays do
+
     def run(x, c_mid, c_out, stride, training, seed):
         rng, c_in = np.random.default_rng(seed), x.shape[1]
         block = Block(c_in, c_mid, c_out, stride).train(training)
