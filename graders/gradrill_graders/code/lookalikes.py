@@ -5,6 +5,7 @@ mistake in one result, where another result is wrong for some other reason.
 """
 
 import ast
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ import numpy as np
 
 from gradrill_graders.code.bench import Bench, Budget, Finding, decoded
 from gradrill_graders.code.calls import Call, stopped_the_program
-from gradrill_graders.code.comparison import close
+from gradrill_graders.code.comparison import close, is_finite
 from gradrill_graders.code.diagnosis import Evidence, gives_the_same
 from gradrill_graders.code.edits import (
     BASIC,
@@ -25,6 +26,7 @@ from gradrill_graders.code.edits import (
     classics_of,
     difference,
     edits_of,
+    hazards_of,
     kinds,
 )
 from gradrill_graders.code.edits.sites import Scope
@@ -79,9 +81,12 @@ class Lookalikes:
 
     @cached_property
     def _classic(self) -> list[_Suspect]:
-        """An author who lists one of them has the last word on it."""
+        return self._unlisted(classics_of(self._code.solution))
+
+    def _unlisted(self, edits: list[Edit]) -> list[_Suspect]:
+        """An author who lists a mistake has the last word on it."""
         solution, listed = self._code.solution, {bug.diagnosis.id for bug in self._code.bugs}
-        edits = (edit for edit in classics_of(solution) if edit.kind.id not in listed)
+        edits = [edit for edit in edits if edit.kind.id not in listed]
         return [_Suspect((edit.kind,), edit.made_to(solution) or "", edit) for edit in edits]
 
     def known(self, named: Collection[Diagnosis], until: float) -> dict[Hashable, float]:
@@ -100,10 +105,28 @@ class Lookalikes:
         """The kind of slip in the model solution that would give these very results."""
         if self._is_telling and (classic := next(self._matching(self._classic, until), None)):
             return classic.mistakes
+        if hazards := self._out_of_range(until + _GRACE):
+            return hazards
         edits = self._edits(PLAUSIBLE, until)
         common = [edit for edit in edits if edit.rank <= COMMON]
         rest = [edit for edit in edits if edit.rank > COMMON and edit.kind not in _ADDED]
         return self._slip(common, until) or self._slip(rest, until)
+
+    def _out_of_range(self, until: float) -> tuple[Diagnosis, ...]:
+        """Hazards that leave no finite result on any case that failed, if others have passed."""
+        failed = {case.call for case in self._evidence if not case.passed}
+        if len(failed) == len(self._evidence) or any(
+            stopped_the_program(case.result) for case in self._evidence
+        ):
+            return ()
+        broken: dict[Diagnosis, set[Call]] = defaultdict(set)
+        suspects = self._unlisted(hazards_of(self._code.solution))
+        for suspect, found in self._on_every_case(suspects, until):
+            for call in failed:
+                if not all(map(is_finite, self._gauge.arrays(call, found) or ())):
+                    broken[suspect.mistakes[0]].add(call)
+        alone = [hazard for hazard, calls in broken.items() if calls == failed]
+        return tuple(alone[:1] or broken) if set().union(*broken.values()) == failed else ()
 
     def far_fetched(self, until: float) -> tuple[Diagnosis, ...]:
         """As `free`, from the edits that it leaves out."""

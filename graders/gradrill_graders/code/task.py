@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from gradrill_graders.code.calls import Call
 from gradrill_graders.code.cells import files_in, joined
-from gradrill_graders.code.comparison import Comparator
+from gradrill_graders.code.comparison import TOLERANCE, Comparator
 from gradrill_graders.code.listing import Listing
 from gradrill_graders.code.modules import homes_of
 from gradrill_graders.code.sampling import CHANCE
@@ -34,6 +34,10 @@ _LEAST_WITHIN = 3  # as the same program's time can double from one run to the n
 _RANDOM_RULE = (
     "Some tests call it many times, and compare the spread of its results with ours. The chance "
     f"that a right answer fails any of them is at most 1 in {1 / CHANCE:,.0f}."
+)
+_TOLERANCE_RULE = (
+    f"Each result must be right to within $10^{{{np.log10(TOLERANCE):g}}}$ of its largest expected "
+    "magnitude."
 )
 _FROM_THE_SOLUTION = "\0"  # as an empty starter asks for an empty editor
 
@@ -148,7 +152,7 @@ class Code:
 
     @property
     def rules(self) -> str:
-        """What may be imported and called, as Markdown for the statement."""
+        """What may be imported and called, and what is accepted, as Markdown for the statement."""
         allowed = [f"`{name}`" for name in dict.fromkeys(["numpy", *self.libraries])]
         rules = [f"You may import {', '.join(allowed)} and Python's standard library."]
         if self.forbidden:
@@ -164,7 +168,14 @@ class Code:
                 f"Your answer is in {_listed(self.files, 'and')}. In the editor, each file starts "
                 "at its `# %% file:` line."
             )
-        return " ".join([*rules, *dict.fromkeys(group.rule for group in self.groups if group.rule)])
+        given = (value for call in self.examples for value in call.arguments)
+        if not self.harness and any(isinstance(value, np.ndarray) for value in given):
+            rules.append("You may overwrite the arguments.")
+        unusual = list(dict.fromkeys(group.rule for group in self.groups if group.rule))
+        results = (array for call in self.examples for array in call.outputs.values())
+        if not unusual and not self.compare and any(array.dtype.kind == "f" for array in results):
+            rules.append(_TOLERANCE_RULE)
+        return " ".join([*rules, *unusual])
 
     def call(self, name: str, *arguments: Any) -> Call:
         """A case for one of `functions`, by its name."""

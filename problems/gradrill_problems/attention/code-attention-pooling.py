@@ -1,7 +1,7 @@
 import numpy as np
 
 from gradrill_graders.authoring import Generator, Parameters, Problem, plot
-from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.attention import attention_pool
 
 problem = Problem(
@@ -17,12 +17,9 @@ problem = Problem(
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
-    return {
-        "words": rng.choice(np.arange(-4, 6), (2, 3, 1), replace=False),
-        "lengths": rng.permutation([2, 3]),
-        "bias": rng.choice([-0.5, 0.5]),
-        "gain": rng.choice([-2, -1, 1, 2]),
-    }
+    words, lengths = rng.choice(np.arange(-4, 6), (2, 3, 1), replace=False), rng.permutation([2, 3])
+    bias, gain = rng.choice([-0.5, 0.5]), rng.choice([-2, -1, 1, 2])
+    return {"words": words, "lengths": lengths, "bias": bias, "gain": gain}
 
 
 @problem.ask
@@ -46,18 +43,11 @@ def ask(words: list[list[list[int]]], lengths: list[int], bias: float, gain: int
             Write `attention_pool(X, lengths, W, b, v)`, returning `(summaries, weights)` with
             shapes `(n, d)` and `(n, L)`.
 
-            | Argument | Shape | Holds |
-            |---|---|---|
-            | `X` | `(n, L, d)` | Sequence `i` in `X[i, :lengths[i]]`, then padding |
-            | `lengths` | `(n,)` | Integers from 1 to `L` |
-            | `W` | `(m, d)` | The scoring network's weights |
-            | `b`, `v` | `(m,)` | Its bias and its output weights |
-
+            - `X` is `(n, L, d)`. Sequence `i` is `X[i, :lengths[i]]`, and the rest is padding.
+            - `lengths` has `n` integers from 1 to `L`. `W` is `(m, d)`, and `b` and `v` are `(m,)`.
             - All but `lengths` are float64. Any size can be 1.
             - Padding is finite, but **need not be zero**, and a real word can be zero.
             - Scores can reach **2,000**, of either sign.
-            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
-            - You may overwrite the arguments.
         """,
         hints=[
             "Each word has one score, so the scores should have the shape `(n, L)`.",
@@ -112,39 +102,34 @@ code = Code(
 )
 
 
-def batch(rng: Generator, lengths: list[int], L: int, d: int, m: int) -> tuple[Array, ...]:
+def batch(rng: Generator, lengths: list[int], L: int, d: int, m: int) -> Call:
     """Redraws until the summaries are large enough for a relative tolerance to be fair."""
     while True:
         X = rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], size=(len(lengths), L, d)) / 2
         W, b, v = (rng.choice([-3, -2, -1, 1, 2, 3], size) / 4 for size in ((m, d), m, m))
-        arguments = X, np.array(lengths), W, b, 2 * v
-        if np.abs(attention_pool(*arguments).summaries).max() > 0.2:
-            return arguments
+        call = Call(attention_pool, X, np.array(lengths), W, b, 2 * v)
+        if np.abs(call.expected.summaries).max() > 0.2:
+            return call
 
 
 @code.cases("No padding")
 def full(rng: Generator) -> Cases:
     for n, L, d, m in ((1, 2, 1, 1), (1, 3, 2, 2), (2, 3, 4, 5), (3, 3, 3, 3), (4, 6, 3, 2)):
-        yield Call(attention_pool, *batch(rng, [L] * n, L, d, m))
+        yield batch(rng, [L] * n, L, d, m)
 
 
 @code.cases("Padded sequences", weight=2)
 def padded(rng: Generator) -> Cases:
-    for lengths, *sizes in (
-        ([2], 3, 1, 1),
-        ([3, 2], 3, 2, 1),
-        ([2, 3, 1], 3, 3, 3),
-        ([4, 2, 3], 6, 2, 4),  # no sequence fills the array
-        (rng.permutation([1, 12, *rng.integers(2, 12, size=6)]).tolist(), 12, 5, 3),
-    ):
-        yield Call(attention_pool, *batch(rng, lengths, *sizes))
+    for lengths, *sizes in (([2], 3, 1, 1), ([3, 2], 3, 2, 1), ([2, 3, 1], 3, 3, 3)):
+        yield batch(rng, lengths, *sizes)
+    yield batch(rng, [4, 2, 3], 6, 2, 4)  # no sequence fills the array
+    yield batch(rng, rng.permutation([1, 12, *rng.integers(2, 12, size=6)]).tolist(), 12, 5, 3)
 
 
 @code.cases("Single words, zero words, large words and ties")
 def special(rng: Generator) -> Cases:
-    for lengths, *sizes in (([1], 1, 1, 1), ([1, 1, 1], 1, 2, 3), ([1, 1], 3, 2, 2)):
-        yield Call(attention_pool, *batch(rng, lengths, *sizes))
-    X, counts, W, b, v = batch(rng, [3, 2], 4, 3, 2)
+    yield from (batch(rng, [1], 1, 1, 1), batch(rng, [1] * 3, 1, 2, 3), batch(rng, [1, 1], 3, 2, 2))
+    X, counts, W, b, v = batch(rng, [3, 2], 4, 3, 2).arguments
     yield Call(attention_pool, X * [[1], [0], [1], [0]], counts, W, b, v)
     yield Call(attention_pool, X[:, [0, 0, 1, 1]], counts, W, b, v)
     yield Call(attention_pool, np.abs(X), counts, W, b, 0 * v)
@@ -159,14 +144,13 @@ def extreme(rng: Generator) -> Cases:
         ([3, 2], [[1, 1, 1], [-1, -1, -1]]),
         ([2, 3], [[-1, -1, 1], [1, -1, 1]]),  # the best score belongs to padding
     ):
-        X, counts, W, b, v = batch(rng, lengths, len(signs[0]), 2, 2)
+        X, counts, W, b, v = batch(rng, lengths, len(signs[0]), 2, 2).arguments
         X[:, :, 0], W[0], v[0] = signs, [30, 0], 1900
         yield Call(attention_pool, X, counts, W, b, v)
 
 
 MASK = "np.where(is_word, scores, -np.inf)"
-IS_WORD = "np.arange(X.shape[1]) < lengths[:, None]"
-SHIFT = "scores.max(axis=1, keepdims=True)"
+BY_UNIT = {"(is_word,": "(is_word[:, :, None],", "weights[:, :, None]": "weights"}
 
 code.mistake(
     "masked-with-zero",
@@ -182,25 +166,15 @@ code.mistake(
 code.mistake(
     "padding-guessed",
     "Padding was recognised by being zero. It need not be, and a word can be: use `lengths`.",
-    {IS_WORD: "X.any(axis=2)"},
+    {"np.arange(X.shape[1]) < lengths[:, None]": "X.any(axis=2)"},
 )
 code.mistake(
     "vector-scores",
     "Each word has a vector of scores. The dot product with `v` sums the hidden units to one.",
-    *(
-        {"@ v": product, "(is_word,": "(is_word[:, :, None],", "weights[:, :, None]": "weights"}
-        for product in ("* v", "")
-    ),
+    *({"@ v": product} | BY_UNIT for product in ("* v", "")),
 )
 code.mistake(
     "hidden-units-pooled",
     "The hidden units were averaged. They only set the weights: the summary mixes the words.",
     {"* X)": "* np.tanh(X @ W.T + b))"},
-)
-code.mistake(
-    "overflow",
-    "Your code is right until the scores get large. Mask with −∞ first, and then subtract each "
-    "sequence's own maximum before you exponentiate.",
-    {SHIFT: "0"},
-    only_when=lambda X, lengths, W, b, v: np.abs(v).max() > 100,
 )

@@ -44,8 +44,6 @@ def ask(queries: list[list[int]], keys: list[list[int]], values: list[list[int]]
               Any size can be 1.
             - `causal` is `True` or `False`. Either way, `T` and `S` can differ.
             - Scores can reach **2,000**, of either sign.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-            - You may overwrite the arguments.
         """,
         hints=[
             "The scores form a $T \\times S$ matrix. Along which axis must the weights sum to 1?",
@@ -151,7 +149,6 @@ def extreme(rng: Generator) -> Cases:
 SCALE = "np.sqrt(K.shape[1])"
 MASK = "np.where(visible, scores, -np.inf)"
 VISIBLE = "np.tril(np.ones(scores.shape))"
-SHIFT = "scores.max(axis=1, keepdims=True)"
 
 code.mistake("scale-lost", "The scores were not divided by √d_k.", {f" / {SCALE}": ""})
 code.mistake(
@@ -164,11 +161,4 @@ code.mistake(
     "mask-guessed",
     "Scores of 0 were taken to be hidden, but a visible key can score 0. Mask by position.",
     {VISIBLE: "np.tril(scores)"},
-)
-code.mistake(
-    "overflow",
-    "Your code is right until the scores get large. Mask with −∞ first, and then subtract each "
-    "row's own maximum before you exponentiate.",
-    {SHIFT: "0"},
-    only_when=lambda Q, K, *_: np.abs(Q @ K.T).max() > 100,
 )

@@ -53,8 +53,6 @@ def ask(words: list[float], weights: list[float], biases: list[float]) -> CodeQu
             | `b`, `c` | `(H,)` | The biases |
 
             - All are float64, with entries between −3 and 3. Any size can be 1.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-            - You may overwrite the arguments.
         """,
         hints=[
             "The backward pass is an ordinary RNN, run on the rows of `X` in reverse.",
@@ -162,8 +160,6 @@ def special(rng: Generator) -> Cases:
     yield Call(birnn_summary, signs / 5, W_r, 3 * np.sign(W_f), b, U_r, 3 * np.sign(U_f), c)
 
 
-BACKWARD = "final_state(X[::-1], U_r, U_f, c)"
-
 code.mistake(
     "backward-state-at-end",
     "The backward half is the state at the last position, which has read only the last word. "
@@ -173,20 +169,10 @@ code.mistake(
 code.mistake(
     "state-not-reset",
     "The backward pass starts from the forward pass's last state. It should start from zero.",
-    {
-        "incoming, bias):": "incoming, bias, start=0):",
-        "np.zeros(len(bias))": "np.zeros(len(bias)) + start",
-        BACKWARD: "final_state(X[::-1], U_r, U_f, c, forward)",
-    },
+    {"bias):": "bias, h=0):", "h = np.zeros": "h = h + np.zeros", "c)\n": "c, forward)\n"},
 )
 code.mistake(
     "negative-zero-index",
     "The backward pass reads the first word first, as `X[-0]` is `X[0]`. The last is `X[-1]`.",
     {"X[::-1]": "X[-np.arange(len(X))]"},
-)
-code.mistake(
-    "activation-lost",
-    "The tanh is missing from the loop. It is applied at every step.",
-    {"np.tanh(": "("},
-    {"np.tanh(": "(", "return h": "return np.tanh(h)"},
 )

@@ -20,11 +20,8 @@ problem = Problem(
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
-    return {
-        "query": rng.choice([-1, 1], size=(1, 2)),
-        "sources": rng.permutation([-1, 0, 1, 2]).reshape(2, 2),
-        "scale": rng.integers(2, 5),
-    }
+    query, sources = rng.choice([-1, 1], size=(1, 2)), rng.permutation([-1, 0, 1, 2])
+    return {"query": query, "sources": sources.reshape(2, 2), "scale": rng.integers(2, 5)}
 
 
 @problem.ask
@@ -32,6 +29,7 @@ def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> CodeQue
     X, Y, identity = np.array(query, dtype=float), np.array(sources, dtype=float), np.eye(2)
     W_v, W_o = scale * identity, np.tri(2)
     first, second = (attention_weights(X[:, [i]], Y[:, [i]])[0] for i in range(2))
+    merged = scale * np.array([first @ Y[:, 0], second @ Y[:, 1]])
     return CodeQuestion(
         code.with_examples(Call(multihead_attention, X, Y, identity, identity, W_v, W_o, 2)),
         statement=r"""
@@ -55,8 +53,6 @@ def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> CodeQue
               float64. Any size can be 1.
             - `heads` is the integer $h$, which divides $d$.
             - Scores can reach **2,000**, of either sign.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
-            - You may overwrite the arguments.
         """,
         hints=[
             "Start with a loop over the heads, slicing the columns of $Q$, $K$ and $V$.",
@@ -73,11 +69,7 @@ def ask(query: list[list[int]], sources: list[list[int]], scale: int) -> CodeQue
             The first head's weights are $<<first>>$ and the second's are $<<second>>$. Each
             averages its own column of $V = <<scale>>Y$, giving $<<merged>>$ before $W_o$.
         """,
-        values={
-            "first": tuple(first),
-            "second": tuple(second),
-            "merged": tuple(multihead_attention(X, Y, identity, identity, W_v, identity, 2)[0]),
-        },
+        values={"first": tuple(first), "second": tuple(second), "merged": tuple(merged)},
         figures=[
             plot.figure(
                 "A matrix with 4 rows and 6 columns, shared among 3 heads. In every row, columns 0 "
@@ -138,6 +130,7 @@ def layer(rng: Generator, T: int, S: int, d: int, heads: int, *, itself: bool = 
 
 
 code.case_table("One head", layer, [(1, 2, 1, 1), (2, 2, 2, 1), (3, 2, 4, 1), (2, 5, 3, 1)])
+code.case_table("One query or key", layer, [(1, 1, 1, 1), (1, 1, 4, 2), (1, 3, 6, 2), (3, 1, 6, 3)])
 
 
 @code.cases("Self-attention", weight=2)
@@ -155,11 +148,6 @@ def cross_attention(rng: Generator) -> Cases:
     yield Call(multihead_attention, 1e5 * X, 1e5 * Y, W_q / 1e5, W_k / 1e5, *rest)
 
 
-code.case_table(
-    "One query or one key", layer, [(1, 1, 1, 1), (1, 1, 4, 2), (1, 3, 6, 2), (3, 1, 6, 3)]
-)
-
-
 @code.cases("Scores in the thousands")
 def extreme(rng: Generator) -> Cases:
     # Feature 0 moves scores by about a thousand, in the first head alone.
@@ -168,10 +156,6 @@ def extreme(rng: Generator) -> Cases:
         X[:, 0], Y[:, 0], W_v[0] = shifts, 40 * np.array(signs), 0
         yield Call(multihead_attention, X, Y, np.eye(4), np.eye(4), W_v, W_o, heads)
 
-
-SPLIT = "M.reshape(len(M), heads, width).swapaxes(0, 1)"
-MERGE = "outputs.swapaxes(0, 1).reshape(T, d)"
-SHIFT = "scores.max(axis=2, keepdims=True)"
 
 code.mistake(
     "scaled-by-model-width",
@@ -182,8 +166,8 @@ code.mistake(
     "heads-interleaved",
     "The columns were dealt out to the heads in turn. Each head takes a contiguous block.",
     {
-        SPLIT: "M.reshape(len(M), width, heads).transpose(2, 0, 1)",
-        MERGE: "outputs.transpose(1, 2, 0).reshape(T, d)",
+        "heads, width).swapaxes(0, 1)": "width, heads).transpose(2, 0, 1)",
+        "outputs.swapaxes(0, 1)": "outputs.transpose(1, 2, 0)",
     },
 )
 code.mistake(
@@ -191,11 +175,4 @@ code.mistake(
     "One softmax serves all the columns. Each head has its own scores and its own weights.",
     {"T, d = X.shape": "(T, d), heads = X.shape, 1"},
     {"Q @ K.swapaxes(1, 2)": "(Q @ K.swapaxes(1, 2)).sum(axis=0, keepdims=True)"},
-)
-code.mistake(
-    "overflow",
-    "Your code is right until the scores get large. Before you exponentiate, subtract the "
-    "maximum over the keys, for each query and head separately.",
-    {SHIFT: "0"},
-    only_when=lambda X, *_: np.abs(X).max() > 10,
 )

@@ -41,7 +41,6 @@ def ask(L: int, ratio: int) -> CodeQuestion:
 
             - `L` is an integer from 1 to 200, and `d` an even integer from 2 to 64.
             - `base` is a float greater than 1.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             "Columns $2i$ and $2i + 1$ share an angle. First build the `(L, d/2)` array of angles.",

@@ -52,8 +52,7 @@ def ask(arrays: list[list[Any]]) -> CodeQuestion:
               shape `(d, d_v)`. All are float64 tensors, and any size may be 1.
             - The scaled scores may be as large as $\pm 4000$.
             - Autograd must be able to differentiate your result with respect to all four. We
-              compare the output and the gradients, each within 1e-4 of its largest expected
-              magnitude.
+              compare the output and the gradients.
         """,
         hints=[
             "The scores have shape `(B, T, T)`. Which two axes of `K` must be swapped to get that?",

@@ -53,12 +53,11 @@ def ask(centre: int, gap: int, beyond: int) -> CodeQuestion:
             `k` at row `i` of `X_new`.
 
             - `X` has shape `(n, d)` and `X_new` `(m, d)`, with $m, d \ge 1$. Both are float64,
-              with a point in each row. You may overwrite them.
+              with a point in each row.
             - `y` holds `n` integers from 0 to $K - 1$, in any order, with $K \ge 2$. Every
               class has at least one point, and $\Sigma$ is invertible.
             - The features' standard deviations may be as small as $10^{-6}$.
             - A new point may lie thousands of standard deviations from every class.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         solution_figures=[
             plot.figure(

@@ -21,11 +21,8 @@ problem = Problem(
 @problem.draw
 def draw(rng: Generator) -> Parameters:
     centre = rng.integers(1, 5, size=2)
-    return {
-        "curvatures": rng.choice([1, 2, 6], 2, replace=False),
-        "centre": centre,
-        "start": centre + rng.choice([-8, -4, 4, 8], 2),
-    }
+    curvatures, away = rng.choice([1, 2, 6], 2, replace=False), rng.choice([-8, -4, 4, 8], 2)
+    return {"curvatures": curvatures, "centre": centre, "start": centre + away}
 
 
 @problem.ask
@@ -50,7 +47,6 @@ def ask(curvatures: list[int], centre: list[int], start: list[int]) -> CodeQuest
             - `rate` is $\eta > 0$, and `steps` is an integer from 0 to 500.
             - Do not stop early or adapt the step, even if the gradient or the update is tiny,
               or the run diverges.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             "The gradient changes as $x$ moves. Where does the call to `gradient` belong?",
@@ -120,17 +116,14 @@ code = Code(
 )
 
 
-def on_a_bowl(rng: Generator, shape: tuple[int, ...], rate: float, steps: int) -> Call:
+def on_a_bowl(rng: Generator, shape: int | tuple[int, ...], steps: int, rate: float = 0.25) -> Call:
     """The minimum is away from the origin, so that no result is nearly zero."""
     centre = rng.integers(5, 10, size=shape)
     x0 = centre + rng.choice([-4.0, -2, 2, 4], shape)
     return Call(run, bowl(rng.integers(1, 4, size=shape), centre), x0, rate, steps)
 
 
-@code.cases("Small enough to do by hand")
-def small(rng: Generator) -> Cases:
-    for size, steps in ((1, 1), (1, 2), (2, 1), (2, 2), (3, 3)):
-        yield on_a_bowl(rng, (size,), 0.25, steps)
+code.case_table("Small enough to do by hand", on_a_bowl, [(1, 1), (1, 2), (2, 1), (2, 2), (3, 3)])
 
 
 @code.cases("Coupled coordinates")
@@ -152,13 +145,13 @@ def curved(rng: Generator) -> Cases:
 @code.cases("Matrices, and no steps at all")
 def shapes(rng: Generator) -> Cases:
     for shape, steps in (((2,), 0), ((2, 2), 0), ((3, 1), 2), ((2, 3), 4)):
-        yield on_a_bowl(rng, shape, 0.125, steps)
+        yield on_a_bowl(rng, shape, steps, 0.125)
 
 
 @code.cases("Long, flat and diverging runs")
 def awkward(rng: Generator) -> Cases:
-    yield on_a_bowl(rng, (2,), 0.001, 500)
-    yield on_a_bowl(rng, (2,), 5.0, 9)  # each step is at least four times the last
+    yield on_a_bowl(rng, 2, 500, 0.001)
+    yield on_a_bowl(rng, 2, 9, 5.0)  # each step is at least four times the last
     x0 = rng.integers(4, 9, size=2).astype(float)
     yield Call(run, Callback("lambda x: 1e-12 * (x - 1)"), x0, 1e11, 5)
     yield Call(run, Callback("lambda x: 1e9 * (x + 1)"), -x0, 1e-10, 5)  # huge gradients

@@ -41,11 +41,10 @@ def ask(points: list[list[int]], labels: list[int], weights: list[float]) -> Cod
             number $J(w)$, and $\nabla_w J$ as an array of shape `(d,)`.
 
             - `X` has shape `(n, d)`, with a point in each row, and `w` has shape `(d,)`. Both
-              are float64, and $n, d \ge 1$. You may overwrite them.
+              are float64, and $n, d \ge 1$.
             - `y` holds `n` integers, each 0 or 1. They may all be the same.
             - Logits reach $\pm 1000$, even for points that are misclassified. The loss is still
               finite there, and must not be clipped.
-            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             "In float64, $p$ is exactly 1 once $z$ passes about 37. Write one point's loss in "

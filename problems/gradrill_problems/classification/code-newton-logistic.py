@@ -2,11 +2,7 @@ import numpy as np
 
 from gradrill_graders.authoring import Generator, Parameters, Problem
 from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, Stages, each
-from gradrill_graders.references.logistic import (
-    log_likelihood_gradient,
-    log_likelihood_hessian,
-    newton_logistic,
-)
+from gradrill_graders.references.logistic import newton_logistic
 
 problem = Problem(
     "Newton's method for logistic regression",
@@ -22,18 +18,17 @@ problem = Problem(
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
-    return {
-        # The first column is odd in just one row, so the first gradient cannot be zero.
-        "points": rng.permutation(np.c_[[1, 2, -2], rng.choice([-2, 0, 2, 4], 3, replace=False)]),
-        "labels": rng.permutation([0, 1, int(rng.integers(2))]),
-        "lam": rng.choice([0.5, 1.0, 2.0]),
-    }
+    # The first column is odd in just one row, so the first gradient cannot be zero.
+    points = rng.permutation(np.c_[[1, 2, -2], rng.choice([-2, 0, 2, 4], 3, replace=False)])
+    labels = rng.permutation([0, 1, int(rng.integers(2))])
+    return {"points": points, "labels": labels, "lam": rng.choice([0.5, 1.0, 2.0])}
 
 
 @problem.ask
 def ask(points: list[list[int]], labels: list[int], lam: float) -> CodeQuestion:
-    X, y, w0 = np.array(points, dtype=float), np.array(labels), np.zeros(2)
-    example = Call(newton_logistic, X, y, w0, lam, 1)
+    X, y = np.array(points, dtype=float), np.array(labels)
+    example = Call(newton_logistic, X, y, np.zeros(2), lam, 1)
+    hessian = X.T @ X / 4 + 2 * lam * np.eye(2)
     return CodeQuestion(
         code.with_examples(example),
         statement=r"""
@@ -51,13 +46,12 @@ def ask(points: list[list[int]], labels: list[int], lam: float) -> CodeQuestion:
             `steps` Newton steps from `w0`, as an array of shape `(d,)`.
 
             - `X` has shape `(n, d)`, with a point in each row, and `w0` has shape `(d,)`. Both
-              are float64, and $n, d \ge 1$. You may overwrite them.
+              are float64, and $n, d \ge 1$.
             - `y` holds `n` integers, each 0 or 1. The classes may be separable, features may
               be repeated, and $d$ may exceed $n$.
             - `lam` is $\lambda > 0$, and `steps` is an integer from 0 to 20.
             - Take full steps, with no line search, even if one overshoots. No logit will
               exceed 100 in magnitude.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             r"Find the gradient and the Hessian of $J$ on paper. What does $\lambda \|w\|^2$ add "
@@ -79,11 +73,7 @@ def ask(points: list[list[int]], labels: list[int], lam: float) -> CodeQuestion:
 
             $$g = <<g>>, \qquad H = <<H>>, \qquad w - H^{-1} g = <<w>>.$$
         """,
-        values={
-            "g": -log_likelihood_gradient(X, y, w0),
-            "H": 2 * lam * np.eye(2) - log_likelihood_hessian(X, w0),
-            "w": example.expected,
-        },
+        values={"g": X.T @ (0.5 - y), "H": hessian, "w": example.expected},
     )
 
 
@@ -101,10 +91,7 @@ code = Code(
 
 
         def newton_logistic(X, y, w0, lam, steps):
-            """Return the weights after `steps` Newton steps from w0, with shape (d,).
-
-            X has shape (n, d), y (n,) and w0 (d,). The labels are 0 or 1, and lam > 0.
-            """
+            """Return the weights after `steps` Newton steps from w0, with shape (d,)."""
             n, d = X.shape
             w = w0
             for _ in range(steps):
@@ -152,28 +139,24 @@ def started(rng: Generator) -> Cases:
         yield Call(newton_logistic, scale * X, y, w0 / scale, scale**2 * lam, steps)
 
 
-@code.cases("To convergence")
-def converged(rng: Generator) -> Cases:
-    for n, d, steps, kind in ((12, 2, 8, ""), (40, 5, 20, ""), (6, 2, 4, "separable")):
-        yield case(rng, n, d, steps, kind)
-    yield case(rng, 15, 3, 12, "separable")
-
-
 code.case_table(
-    "Data that need the penalty",
+    "To convergence",
     case,
-    [(1, 1, 2, ""), (1, 3, 2, ""), (3, 6, 3, ""), (7, 3, 2, "repeated")],
+    [(12, 2, 8), (40, 5, 20), (6, 2, 4, "separable"), (15, 3, 12, "separable")],
+)
+code.case_table(
+    "Data that need the penalty", case, [(1, 1, 2), (1, 3, 2), (3, 6, 3), (7, 3, 2, "repeated")]
 )
 
 
 @code.cases("A start from which the step overshoots")
 def overshooting(rng: Generator) -> Cases:
     # From the last start the sigmoid is flat, and the penalty gives all of the curvature.
-    for distances, steps in (([3.5, 4], 1), ([3.5, 4], 2), ([80.0, 90.0], 1)):
+    # The weight then swings between ±25 for ever, so every step counts.
+    for distances, runs in (([3.5, 4], [1]), ([3.5, 4], [2]), ([80.0, 90.0], [1, 19, 20])):
         w0 = rng.choice([-1, 1]) * rng.choice(distances, 1)
-        yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
-    for steps in (19, 20):  # the weight swings between ±25 for ever, so every step counts
-        yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
+        for steps in runs:
+            yield Call(newton_logistic, np.ones((2, 1)), np.array([0, 1]), w0, 0.02, steps)
 
 
 CURVATURE = "r = p * (1 - p)"

@@ -46,7 +46,6 @@ def ask(points: list[list[int]], labels: list[int], steps: int) -> CodeQuestion:
             - `loss_fn` is a `torch.nn.CrossEntropyLoss`, and `optimiser` already holds the
               model's parameters. Their settings vary, so use the objects that you are given.
             - `steps` is at least 1. The model has no stored gradients when you receive it.
-            - Each result must be within 1e-4 of its largest expected magnitude.
         """,
         hints=[
             "Which call fills each parameter's `.grad`, and which call reads it?",

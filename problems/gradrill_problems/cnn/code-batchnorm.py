@@ -17,20 +17,17 @@ problem = Problem(
 
 @problem.draw
 def draw(rng: Generator) -> Parameters:
-    return {
-        "centres": rng.integers(1, 9, size=2),
-        "gamma": rng.choice([2, 3, 4], 2, replace=False),
-        "beta": rng.choice([-1, 1, 2], 2, replace=False),
-    }
+    centres, gamma = rng.integers(1, 9, size=2), rng.choice([2, 3, 4], 2, replace=False)
+    return {"centres": centres, "gamma": gamma, "beta": rng.choice([-1, 1, 2], 2, replace=False)}
 
 
 @problem.ask
 def ask(centres: list[int], gamma: list[int], beta: list[int]) -> CodeQuestion:
     x = np.array([[-1.0, 7], [1, -7]]) + centres
     vectors = np.array([gamma, beta, [0, 0], [1, 1]], dtype=float)
-    example = Call(batch_norm, x, *vectors, True, 0.1, 1e-5)
+    y = beta[0] - gamma[0], beta[0] + gamma[0]
     return CodeQuestion(
-        code.with_examples(example),
+        code.with_examples(Call(batch_norm, x, *vectors, True, 0.1, 1e-5)),
         statement=r"""
             Batch normalisation treats each channel separately:
 
@@ -38,12 +35,9 @@ def ask(centres: list[int], gamma: list[int], beta: list[int]) -> CodeQuestion:
 
             **In training,** $\mu$ and $v$ are the mean and variance of the channel's $n$ values,
             over the whole batch and every position. This $v$ divides by $n$. The running mean and
-            running variance are each updated, with momentum $m$:
-
-            $$\text{new} = (1 - m) \cdot \text{old} + m \cdot \text{batch}.$$
-
-            As in PyTorch, the batch variance in that update is the **unbiased** one, which divides
-            by $n - 1$.
+            running variance each become $(1 - m) \cdot \text{old} + m \cdot \text{batch}$, where
+            $m$ is the momentum. As in PyTorch, the batch variance in that update is the
+            **unbiased** one, which divides by $n - 1$.
 
             **In evaluation,** $\mu$ and $v$ are the running values, which do not change.
         """,
@@ -56,9 +50,6 @@ def ask(centres: list[int], gamma: list[int], beta: list[int]) -> CodeQuestion:
               float64. Any size may be 1, except that $n \\ge 2$ in training.
             - `training` is a bool, `momentum` is from 0 to 1, and `eps` is positive. A channel
               may be constant, and a running variance may be 0.
-            - You may overwrite the arguments.
-
-            Each result must be within 1e-4 of its largest expected magnitude.
         """,
         hints=[
             "For images, which three axes does a channel's mean run over? What is $n$ then?",
@@ -71,19 +62,12 @@ def ask(centres: list[int], gamma: list[int], beta: list[int]) -> CodeQuestion:
             $n/(n - 1)$ gives the unbiased variance for the update.
 
             In the example, the first channel holds $<<column>>$, so $\mu = <<mean>>$ and $v = 1$.
-            As $\varepsilon$ is tiny, it normalises to nearly $(-1, 1)$, and $\gamma = <<scale>>$
-            and $\beta = <<shift>>$ take that to nearly $<<output>>$. Its running mean becomes
+            As $\varepsilon$ is tiny, it normalises to nearly $(-1, 1)$, and the first entries of
+            $\gamma$ and $\beta$ take that to nearly $<<y>>$. Its running mean becomes
             $0.9 \cdot 0 + 0.1 \cdot <<mean>> = <<running>>$. With $n = 2$ the unbiased variance is
             2, so its running variance becomes $0.9 \cdot 1 + 0.1 \cdot 2 = 1.1$.
         """,
-        values={
-            "column": tuple(x[:, 0]),
-            "mean": centres[0],
-            "scale": gamma[0],
-            "shift": beta[0],
-            "output": (beta[0] - gamma[0], beta[0] + gamma[0]),
-            "running": example.expected.running_mean[0],
-        },
+        values={"column": tuple(x[:, 0]), "mean": centres[0], "y": y, "running": centres[0] / 10},
     )
 
 
@@ -120,24 +104,19 @@ def batch(rng: Generator, *shape: int) -> Array:
     return rng.choice(np.arange(1, np.prod(shape) + 4) / 2, shape, replace=False)
 
 
-def layer(
-    rng: Generator, x: Array, training: bool, momentum: float = 0.1, eps: float = 0.5
-) -> Call:
+def layer(rng: Generator, x: Array, training: bool, m: float = 0.1, eps: float = 0.5) -> Call:
     gamma, beta, mean, var = (2 * batch(rng, x.shape[1]) for _ in range(4))
     gamma[1::2] *= -1
-    return Call(batch_norm, x, gamma + 0.5, beta, mean + 0.25, var, training, momentum, eps)
+    return Call(batch_norm, x, gamma + 0.5, beta, mean + 0.25, var, training, m, eps)
 
 
-@code.cases("Training on vectors", weight=2)
-def vectors(rng: Generator) -> Cases:
-    for shape in ((2, 1), (3, 2), (2, 4), (3, 3), (16, 5)):
-        yield layer(rng, batch(rng, *shape), True)
+def trained(rng: Generator, *shape: int) -> Call:
+    return layer(rng, batch(rng, *shape), True, m=0.1 if len(shape) == 2 else 0.25)
 
 
-@code.cases("Training on images", weight=2)
-def images(rng: Generator) -> Cases:
-    for shape in ((2, 1, 1, 2), (2, 2, 2, 2), (1, 2, 2, 3), (3, 2, 1, 1), (4, 3, 2, 5)):
-        yield layer(rng, batch(rng, *shape), True, momentum=0.25)
+IMAGES = (2, 1, 1, 2), (2, 2, 2, 2), (1, 2, 2, 3), (3, 2, 1, 1), (4, 3, 2, 5)
+code.case_table("Training on vectors", trained, [(2, 1), (3, 2), (2, 4), (3, 3), (16, 5)], weight=2)
+code.case_table("Training on images", trained, IMAGES, weight=2)
 
 
 @code.cases("Evaluation", weight=2)
@@ -161,12 +140,8 @@ def extremes(rng: Generator) -> Cases:
 
 code.mistake(
     "n-minus-one",
-    "The output was normalised by the unbiased variance. Only the running value divides by n − 1.",
+    "Training needs two variances: the output's divides by n, and the running value's by n − 1.",
     {"    else:": "        var = unbiased\n    else:"},
-)
-code.mistake(
-    "biased-running-variance",
-    "The running variance took the variance that divides by n. Its update uses the unbiased one.",
     {"momentum * unbiased": "momentum * var"},
 )
 code.mistake(
@@ -195,21 +170,10 @@ code.mistake(
     },
 )
 code.mistake(
-    "wrong-axis",
-    "The statistics were taken over the wrong axes. Each channel has one mean and one variance, "
-    "over the batch and all positions.",
-    *each(
-        "x.mean(axis=axes), x.var(axis=axes)",
-        "np.full(len(gamma), x.mean()), np.full(len(gamma), x.var())",
-        "x.mean(axis=axes), x.var(axis=0).reshape(len(gamma), -1).mean(axis=1)",
-    ),
-)
-code.mistake(
     "images-mishandled",
     "Batches of vectors are right, but images are not. Reduce over axes `(0, 2, 3)`, and line each "
     "vector up with axis 1 before you broadcast it.",
     {"(0,) if x.ndim == 2 else (0, 2, 3)": "(0,)"},
     only_when=lambda x, *_: x.ndim == 4,
 )
-
 code.equivalent("x.size / len(gamma)", "The size is a multiple of the number of channels.")

@@ -49,8 +49,6 @@ def ask(image: list[list[int]], kernel: list[list[int]], bias: float) -> CodeQue
             - `stride` and `padding` are `(h, w)` tuples of integers. A stride is at least 1,
               and a padding at least 0. The kernel fits the padded image at least once.
             - The inputs are small, so plain loops are fast enough.
-
-            Entries must be within 1e-4 of the largest expected magnitude.
         """,
         hints=[
             "Pad first, and only the last two axes. After that you can forget the padding.",

@@ -1,7 +1,7 @@
 import numpy as np
 
 from gradrill_graders.authoring import Generator, Parameters, Problem, plot
-from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion, each
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion
 from gradrill_graders.references.cnn import Pair, max_pool2d
 
 problem = Problem(
@@ -27,6 +27,7 @@ def draw(rng: Generator) -> Parameters:
 def ask(image: list[list[int]]) -> CodeQuestion:
     x = np.array([[image]], dtype=float)
     example = Call(max_pool2d, x, (2, 2), (2, 2))
+    pooled = example.expected[0, 0]
     return CodeQuestion(
         code.with_examples(example),
         statement=r"""
@@ -46,8 +47,6 @@ def ask(image: list[list[int]]) -> CodeQuestion:
             - `window` and `stride` are `(h, w)` tuples of positive integers. Windows may
               overlap or leave gaps, and at least one fits.
             - The inputs are small, so plain loops are fast enough.
-
-            Entries must be within 1e-4 of the largest expected magnitude.
         """,
         figures=[
             plot.figure(
@@ -73,11 +72,7 @@ def ask(image: list[list[int]]) -> CodeQuestion:
 
             $$<<pooled>>.$$
         """,
-        values={
-            "patch": x[0, 0, :2, :2],
-            "first": example.expected[0, 0, 0, 0],
-            "pooled": example.expected[0, 0],
-        },
+        values={"patch": x[0, 0, :2, :2], "first": pooled[0, 0], "pooled": pooled},
     )
 
 
@@ -154,7 +149,6 @@ def signed(rng: Generator) -> Cases:
     yield Call(max_pool2d, rng.normal(size=(2, 2, 6, 6)).round(3), (2, 2), (2, 2))
 
 
-MAXIMUM = "patch.max(axis=(2, 3))"
 code.mistake(
     "partial-windows",
     "Windows that overhang the edge were kept. Slicing past the end raises no error, so count the "
@@ -179,14 +173,7 @@ code.mistake(
     {"s_h, s_w = stride": "s_h = s_w = 1"},
 )
 code.mistake(
-    "wrong-axis",
-    "The maximum ran across channels or images. Take it over the window's rows and columns only.",
-    *each(
-        MAXIMUM, "patch.max()", "patch.max(axis=(1, 2, 3))[:, None]", "patch.max(axis=(0, 2, 3))"
-    ),
-)
-code.mistake(
     "rows-compared",
     "`max(max(rows))` picks a row by its first entries, so it can miss the window's largest value.",
-    {MAXIMUM: "[[max(max(rows)) for rows in image] for image in patch.tolist()]"},
+    {"patch.max(axis=(2, 3))": "[[max(max(rows)) for rows in image] for image in patch.tolist()]"},
 )

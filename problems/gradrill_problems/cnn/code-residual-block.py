@@ -45,8 +45,6 @@ def ask(arrays: list[list[float]]) -> CodeQuestion:
             - `Y` and `dX` are `(n, d)`, and their rows are each sample's $y$ and
               $\nabla_x \ell$. Nothing is averaged over the batch.
             - All arrays are float64, and any size may be 1.
-
-            Each result must be within 1e-4 of its largest expected magnitude.
         """,
         figures=[
             plot.figure(
@@ -95,11 +93,8 @@ def whole_numbers(rng: Generator, n: int, d: int, m: int) -> list[Array]:
         X, W1, b1, *_ = arrays
         b1 += 0.5 * np.any(X @ W1.T + b1 == 0, axis=0)
         on = X @ W1.T + b1 > 0
-        if (
-            on.any()
-            and (on.size == 1 or not on.all())
-            and all(map(np.any, residual_block(*arrays)))
-        ):
+        is_mixed = on.any() and (on.size == 1 or not on.all())
+        if is_mixed and all(map(np.any, residual_block(*arrays))):
             return arrays
 
 
@@ -149,9 +144,8 @@ def fractional(rng: Generator) -> Cases:
 def silent(rng: Generator) -> Cases:
     for d, m in ((1, 1), (2, 2), (3, 2)):
         # With positive whole numbers the arithmetic is exact, and no term can cancel another.
-        X, W1, W2, b2, U = (
-            rng.integers(1, 4, s) * 1.0 for s in ((1, d), (m, d), (d, m), d, (1, d))
-        )
+        shapes = (1, d), (m, d), (d, m), d, (1, d)
+        X, W1, W2, b2, U = (rng.integers(1, 4, shape) * 1.0 for shape in shapes)
         kink = -W1 @ X[0]
         yield Call(residual_block, X, W1, kink + np.arange(m), W2, b2, U)
         yield Call(residual_block, X, W1, kink - 2, W2, b2, U)
@@ -183,10 +177,4 @@ code.mistake(
     "A ReLU was applied after the sum. Some residual blocks have one there, but this one does not.",
     {"return Y,": "return np.maximum(Y, 0),"},
     {"return Y,": "return np.maximum(Y, 0),", "    dH =": "    U = U * (Y > 0)\n    dH ="},
-)
-code.mistake(
-    "not-transposed",
-    "The backward pass reused the forward pass's matrices. It needs their transposes.",
-    {"U @ W2": "U @ W2.T", "dZ @ W1": "dZ @ W1.T"},
-    {"U @ W2": "U @ W1.T", "dZ @ W1": "dZ @ W2.T"},
 )

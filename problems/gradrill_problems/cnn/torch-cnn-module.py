@@ -72,8 +72,7 @@ def ask(image: list[int], convolutions: list[list[Any]], widths: list[int]) -> C
             - Name and arrange the layers as you like. We find the parameters by the shapes that
               `nn.Conv2d` and `nn.Linear` give them, and load our own values.
             - Work out the sizes yourself.
-            - We compare the logits and a gradient at the input, each within 1e-4 of its largest
-              expected magnitude.
+            - We compare the logits and a gradient at the input.
         """,
         figures=[diagram(tuple(image), layers)],
         hints=[

@@ -82,8 +82,7 @@ def ask(pre: bool, k: int, x: list[list[list[list[float]]]], settings: list[int]
             - Name and arrange the layers as you like, but create none that is not used. We find
               them by their shapes and load our own values, so `c_mid` always differs from
               `c_in` and from `c_out`.
-            - We compare the output and a gradient at the input, each within 1e-4 of its largest
-              expected magnitude.
+            - We compare the output and a gradient at the input.
         """,
         figures=[diagram(pre)],
         hints=[

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 
 from gradrill_graders.authoring import Generator, Parameters, Problem
-from gradrill_graders.authoring.coding import Array, Call, Cases, Code, CodeQuestion, each
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.gaussian import gaussian_logpdf
 
 problem = Problem(
@@ -45,11 +45,10 @@ def ask(points: list[list[int]], mean: list[int], covariance: list[list[int]]) -
             $p(x)$ for each row $x$ of `X`, as an array of shape `(n,)`.
 
             - `X` has shape `(n, d)`, `mean` `(d,)` and `covariance` `(d, d)`, with $n \ge 1$
-              and $1 \le d \le 30$. All are float64, and you may overwrite them.
+              and $1 \le d \le 30$. All are float64.
             - The covariance is symmetric, positive definite and well conditioned, but its
               variances may be as small as $10^{-13}$ or as large as $10^{14}$.
             - A point may lie hundreds of standard deviations from the mean.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             "Take the logarithm on paper first. Your code then has no need of `exp`.",
@@ -157,17 +156,7 @@ code.case_table(
 )
 
 
-def determinant_out_of_range(X: Array, mean: Array, covariance: Array) -> bool:
-    return bool(abs(np.linalg.slogdet(covariance).logabsdet) > 600)
-
-
-def density_out_of_range(X: Array, mean: Array, covariance: Array) -> bool:
-    tiny = gaussian_logpdf(X, mean, covariance).min() < -700
-    return bool(tiny) or determinant_out_of_range(X, mean, covariance)
-
-
 SOLVED = "np.linalg.solve(covariance, offsets.T).T"
-RESULT = "-(d * np.log(2 * np.pi) + log_det + distances) / 2"
 
 code.mistake(
     "transpose-misplaced",
@@ -186,18 +175,4 @@ code.mistake(
         *(f"n, d = X.shape; covariance = covariance + 1e-{k} * np.eye(d)" for k in (6, 12)),
     ),
     only_when=lambda X, mean, covariance: covariance.max() < 0.1,
-)
-code.mistake(
-    "determinant-underflow",
-    "Your code goes wrong only when the determinant is too small or too large for a float. Find "
-    "its logarithm directly, with `np.linalg.slogdet` or from a Cholesky factor.",
-    {"+ log_det": "+ np.log(np.linalg.det(covariance))"},
-    only_when=determinant_out_of_range,
-)
-code.mistake(
-    "underflow",
-    "Your code goes wrong only at the extremes, where the density underflows to 0 before its "
-    "logarithm is taken. Work with logarithms throughout.",
-    {RESULT: f"np.log(np.exp({RESULT}))"},
-    only_when=density_out_of_range,
 )

@@ -51,7 +51,6 @@ def ask(
               each row. Any of the sizes can be 1, and points may repeat.
             - `c` is a float of 0 or more, `p` an integer of 1 or more, and `gamma` a positive
               float.
-            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
             - Loops are allowed, but try to do without them.
         """,
         figures=[

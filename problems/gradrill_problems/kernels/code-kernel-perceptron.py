@@ -56,7 +56,7 @@ def ask(points: list[list[float]], labels: list[int], max_epochs: int) -> CodeQu
               be separable.
             - `t` is an integer array of shape `(n,)`, holding labels $\pm 1$.
             - `kernel(x, z)` is a symmetric function of **two vectors** that returns a float.
-            - `max_epochs` is at least 1. You may overwrite the arguments.
+            - `max_epochs` is at least 1.
         """,
         hints=[
             "What is the score of the very first point? Does your test count that as a mistake?",

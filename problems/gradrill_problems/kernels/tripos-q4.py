@@ -585,7 +585,6 @@ def ask(
             - `kernel(x, z)` takes **two vectors** and returns a float.
             - These data need not be separable, so stop after `max_epochs` passes at most. It is 1
               or more.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
             """,
             code.with_examples(example),
             9,

@@ -61,9 +61,7 @@ def ask(waits: list[float], rates: list[float], weight: float) -> CodeQuestion:
 
             - Exponents can reach the **thousands**, of either sign, and can differ as much
               from one row to the next.
-            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
               Use float64, though float32 passes if it is that accurate.
-            - You may overwrite the arguments.
         """,
         hints=[
             r"Use Bayes' rule to write $P(m \mid x_i)$. What does the denominator sum over?",

@@ -54,7 +54,6 @@ def ask(points: list[list[float]], weight: float, rates: list[list[float]]) -> C
 
             - Any of the sizes can be 1, and $n$ and $d$ can be several hundred.
             - Both $\alpha_m^\top x_i$ and $\ln Z_m$ can be in the **thousands**.
-            - The result must be right to within $10^{-4}$ of its magnitude.
         """,
         hints=[
             "Each point has a sum over components, and the points multiply. Which of those does "

@@ -66,8 +66,7 @@ def ask(X: list[Any], Y: list[Any], weights: list[Any], biases: list[Any]) -> Co
             - `g` and `dg` take an array, and give $g$ and $g'$ of each entry.
             - `dWs` and `dbs` list the gradients of $\ell$, in the order and shapes of `weights`
               and `biases`.
-            - Arrays are float64, and any size may be 1. Each result must be within 1e-4 of its
-              largest expected magnitude.
+            - Arrays are float64, and any size may be 1.
         """,
         hints=[
             "On the way forward, keep each layer's input and its pre-activation.",

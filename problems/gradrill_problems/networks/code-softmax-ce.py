@@ -9,7 +9,6 @@ problem = Problem(
     topic="networks",
     summary="Compute the mean loss from logits, and its gradient, without overflow or log 0.",
     minutes=15,
-    difficulty="medium",
     kind="code",
     source="Cambridge 4F10 Tripos 2019, question 2(a), reconstructed from the published solutions",
     related=["code-logistic-loss-grad", "code-mlp-backprop", "torch-training-step", "tripos-q2"],
@@ -45,8 +44,6 @@ def ask(logits: list[list[int]], labels: list[int]) -> CodeQuestion:
               float. The loss must be right even then.
             - `y` is an integer array of shape `(n,)`, with labels from $0$ to $K - 1$. Some
               classes may not occur.
-            - Each result must be within 1e-4 of its largest expected magnitude.
-            - You may overwrite the arguments.
         """,
         hints=[
             "Adding a constant to a row leaves its softmax alone. Which constant makes `exp` safe?",
@@ -141,7 +138,6 @@ def confident(rng: Generator) -> Cases:
         yield case(rng, moderate(rng, n, 3) + [gap * rng.permutation(3) - gap for _ in range(n)])
 
 
-SHIFT = "Z - Z.max(axis=1, keepdims=True)"
 LOSS = "-log_P[np.arange(n), y].mean()"
 CHOSEN = "np.exp(log_P[np.arange(n), y])"
 GRADIENT = "(np.exp(log_P) - Y) / n"
@@ -177,11 +173,4 @@ code.mistake(
     "epsilon or a clip just caps the loss.",
     {LOSS: f"-np.log({CHOSEN}).mean()"},
     only_when=lambda Z, y: np.ptp(Z, axis=1).max() > 10,
-)
-code.mistake(
-    "overflow",
-    "Your results are wrong only for extreme logits, where `exp` overflows or gives zero. Subtract "
-    "each row's own maximum first, and stay with logarithms for the loss.",
-    {SHIFT: "Z"},
-    only_when=lambda Z, y: np.abs(Z).max() > 20,
 )

@@ -64,7 +64,6 @@ def ask(
             - The entries of `x` and `w` are at most 2 in size, and those of `w` at least 0.5.
             - `backward` returns `(grad_x, grad_w)`, in **exactly the shapes** of `x` and `w`.
             - Derive the gradients yourself, without automatic differentiation.
-            - Each result must be within 1e-4 of its largest expected magnitude.
         """,
         hints=[
             "Treat one entry as a function of two numbers, and find both partial derivatives.",

@@ -68,7 +68,7 @@ def ask(x: list[int]) -> CodeQuestion:
             The columns are in order of falling variance.
 
             - `K` is a symmetric, positive semidefinite float64 array of shape `(n, n)`, which
-              may be singular, and on any scale. You may overwrite it.
+              may be singular, and on any scale.
             - $k \ge 1$ is at most the rank of the centred features, and any direction left out
               has less variance than those kept.
             - Each column's sign is free, as is the basis of a repeated eigenvalue.

@@ -56,7 +56,7 @@ def ask(points: list[list[int]], centres: list[list[int]]) -> CodeQuestion:
             | `cost` | `()` | The cost of the final centres |
 
             - `X`, of shape `(n, d)`, and the starting `centres`, of shape `(k, d)`, are
-              float64, with $1 \le k < n$. Points may repeat. You may overwrite both arrays.
+              float64, with $1 \le k < n$. Points may repeat.
             - `max_iterations` is at least 1. No cluster ever becomes empty.
             - You may return the centres in any order, if the labels, from 0, agree with it.
             - The labels must be exact, and the other results right to within $10^{-4}$ of

@@ -55,7 +55,7 @@ def ask(points: list[list[int]], new: list[list[int]]) -> CodeQuestion:
 
             - `X`, of shape `(n, d)`, is the training data, tall or wide. Centre it, but do
               not standardise it. `X_new` has shape `(m, d)`, with $m \ge 1$.
-            - Both are float64, with a point in each row. You may overwrite them.
+            - Both are float64, with a point in each row.
             - $k \ge 1$ is at most the rank of the centred `X`, and any direction left out has
               less variance than those kept.
             - Each direction is a unit vector whose sign is free, as is the basis of a repeated

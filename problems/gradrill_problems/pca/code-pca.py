@@ -56,7 +56,7 @@ def ask(points: list[list[int]], k: int) -> CodeQuestion:
             | `explained_variance_ratio` | `(k,)` | Their shares of the **total** variance |
 
             - `X` is a float64 array with $d \ge 2$, tall or wide. Centre it, but do not
-              standardise it. You may overwrite it.
+              standardise it.
             - $k \ge 1$ is at most the rank of the centred data.
             - Signs are free, as is the basis of a repeated eigenvalue, but the scores must
               agree with the directions that you return.

@@ -44,10 +44,9 @@ def ask(points: list[list[float]]) -> CodeQuestion:
         task=r"""
             Write `gaussian_mle(X)`, returning `(mean, covariance)`, of shapes `(d,)` and `(d, d)`.
 
-            - `X` is a float64 array with $n \ge 2$ and $d \ge 1$. You may overwrite it.
+            - `X` is a float64 array with $n \ge 2$ and $d \ge 1$.
             - With few points or a constant column the covariance is singular, and the
               likelihood has no maximum. Return what the usual formula gives.
-            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             "Recall the estimates in one dimension. What does the variance's sum get divided by?",

@@ -30,9 +30,10 @@ def draw(rng: Generator) -> Parameters:
 @problem.ask
 def ask(inputs: list[list[int]], targets: list[int], noise: float, prior: float) -> CodeQuestion:
     X, y = np.array(inputs, dtype=float), np.array(targets, dtype=float)
-    w, unpenalised = ridge_map(X, y, noise, prior), ridge(X, y, 0)
+    w, least = ridge_map(X, y, noise, prior), ridge(X, y, 0)
     path = np.array([ridge(X, y, strength) for strength in np.geomspace(1e-3, 1e3, 40)])
-    reach = np.abs(unpenalised).max() + 0.5
+    reach = np.abs(least).max() + 0.5
+    span, system = (-reach, reach), X.T @ X + noise / prior * np.eye(2)
     return CodeQuestion(
         code.with_examples(Call(ridge_map, X, y, noise, prior)),
         statement=r"""
@@ -48,7 +49,6 @@ def ask(inputs: list[list[int]], targets: list[int], noise: float, prior: float)
               The columns may be dependent, and may outnumber the rows.
             - `noise_variance` is $\sigma^2$ and `prior_variance` is $\tau^2$. Both are positive
               floats.
-            - The result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             "The negative log posterior is a quadratic in $w$. Write it down, and differentiate.",
@@ -64,23 +64,14 @@ def ask(inputs: list[list[int]], targets: list[int], noise: float, prior: float)
 
             $$<<system>> w = <<right>>, \qquad w = <<w>>.$$
         """,
-        values={
-            "strength": noise / prior,
-            "system": X.T @ X + noise / prior * np.eye(2),
-            "right": X.T @ y,
-            "w": w,
-        },
+        values={"strength": noise / prior, "system": system, "right": X.T @ y, "w": w},
         figures=[
             plot.figure(
                 "Contours of the example's squared error, centred on the least-squares weights. As "
                 "the prior narrows, the MAP weights follow a path from there to the origin.",
-                plot.contours(
-                    lambda at: np.linalg.norm((at - unpenalised) @ X.T, axis=1),
-                    (-reach, reach),
-                    (-reach, reach),
-                ),
+                plot.contours(lambda v: np.linalg.norm((v - least) @ X.T, axis=1), span, span),
                 plot.points([w], "MAP"),
-                plot.points([unpenalised], "least squares"),
+                plot.points([least], "least squares"),
                 plot.curve(path[:, 0], path[:, 1], "as τ² varies", dashed=True),
                 title="The example's squared error",
                 x="w₁",

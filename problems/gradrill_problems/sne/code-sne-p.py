@@ -66,7 +66,6 @@ def ask(positions: list[int], share: float) -> CodeQuestion:
               between $10^{-3}$ and $10^3$.
             - A point may be so far from others that `exp` underflows to 0, even for all its
               neighbours. Take $0 \ln 0 = 0$.
-            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
               Any search will do: getting each entropy to within $10^{-6}$ is enough.
         """,
         hints=[

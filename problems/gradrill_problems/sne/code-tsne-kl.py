@@ -59,7 +59,6 @@ def ask(points: list[list[int]], shares: list[int]) -> CodeQuestion:
             - `P` is a symmetric float64 array of shape `(n, n)`, which sums to 1. Its diagonal
               is zero, and other entries may be too. None is negative.
             - `Y` is a float64 array with $n \ge 3$ and $k \ge 1$. Points may coincide.
-            - Each result must be right to within $10^{-4}$ of its largest expected magnitude.
         """,
         hints=[
             "`Y[:, None] - Y[None]` holds every difference of two points. What is the kernel on "

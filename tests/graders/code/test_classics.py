@@ -5,10 +5,10 @@ import ast
 import pytest
 
 from gradrill_graders.code.edits import classics_of
-from gradrill_graders.code.edits.classics import _MESSAGES
+from gradrill_graders.code.edits.classics import _HAZARDS, _MESSAGES
 from gradrill_graders.code.task import Code
 from gradrill_problems import built_in
-from tests.support import question_of
+from tests.support import edited, question_of, source_of, variant_of
 
 PROBLEM = '''
 from gradrill_graders.authoring import Code, Part, Problem, Question
@@ -90,3 +90,45 @@ def test_each_makes_a_program_that_differs_from_some_model_solution_in_the_bank(
                 assert ast.dump(ast.parse(edit.made_to(source))) != ast.dump(ast.parse(source))
                 made.add(edit.kind.id)
     assert made == _MESSAGES.keys()
+
+
+UNSTABLE = [
+    ("code-softmax-ce", " - Z.max(axis=1, keepdims=True)", ""),
+    ("code-attention", "scores.max(axis=1, keepdims=True)", "scores.max()"),
+    ("code-attention-pooling", "-np.inf", "-1000"),
+    ("code-multihead", "scores - scores.max(axis=2, keepdims=True)", "scores.clip(-500, 500)"),
+]
+DENSITY = """import numpy as np
+
+def gaussian_logpdf(X, mean, covariance):
+    scale = np.linalg.det(2 * np.pi * covariance) ** -0.5
+    squares = np.array([x @ np.linalg.solve(covariance, x) for x in X - mean])
+    return RESULT
+"""
+
+
+def ids_for(grader, slug, answer):
+    grade = grader.mark(source_of(slug), variant_of(slug), {"a": answer}, 1)
+    return {mistake.id for mistake in grade.mistakes}
+
+
+@pytest.mark.parametrize(("slug", "old", "new"), UNSTABLE)
+def test_any_way_of_failing_only_where_exp_overflows_is_named(grader, slug, old, new):
+    answer = edited(question_of(slug).parts["a"].answer.solution, old, new)
+    assert ids_for(grader, slug, answer) == {"overflow"}
+
+
+@pytest.mark.parametrize(
+    ("result", "ids"),
+    [
+        ("np.log(scale) - squares / 2", {"determinant-underflow"}),
+        ("np.log(scale * np.exp(-squares / 2))", {"determinant-underflow", "underflow"}),
+    ],
+)
+def test_each_hazard_that_it_takes_to_explain_the_failures_is_named(grader, result, ids):
+    assert ids_for(grader, "code-gaussian-logpdf", DENSITY.replace("RESULT", result)) == ids
+
+
+def test_a_hazard_is_not_named_if_ordinary_cases_fail_too(grader):
+    answer = DENSITY.replace("RESULT", "np.log(scale) - squares / 2 * (len(X) > 1)")
+    assert ids_for(grader, "code-gaussian-logpdf", answer).isdisjoint(_HAZARDS)

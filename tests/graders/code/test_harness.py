@@ -1,7 +1,9 @@
 """Exercises whose answer is a class, and those that forbid a library's own solution."""
 
+import pytest
+
 from gradrill.catalogue import starters
-from tests.support import edited
+from tests.support import edited, question_of
 
 SOURCE = edited(
     starters.source("code"),
@@ -58,6 +60,23 @@ def test_the_statement_says_what_may_be_imported_and_called(grader):
     prompt = grader.draw(SOURCE, 0).parts[0].prompt
     assert "You may import `numpy`, `scipy` and Python's standard library." in prompt
     assert "may not call `numpy.var`" in prompt
+
+
+@pytest.mark.parametrize(
+    ("slug", "has_tolerance", "may_overwrite"),
+    [
+        ("code-ridge-map", True, True),
+        ("code-gradient-descent", True, False),  # its harness looks at the argument afterwards
+        ("code-kernel-perceptron", False, True),  # its results are whole numbers
+        ("code-kmeans", False, True),  # it has a comparison of its own
+        ("code-held-out-classifier", False, True),  # it is marked on a scale
+        ("code-cnn-shapes", False, False),  # it is given no arrays
+    ],
+)
+def test_the_usual_rules_are_stated_only_where_they_hold(slug, has_tolerance, may_overwrite):
+    rules = question_of(slug).parts["a"].answer.rules
+    assert ("right to within $10^{-4}$" in rules) == has_tolerance
+    assert ("You may overwrite the arguments." in rules) == may_overwrite
 
 
 def test_a_wrong_solution_that_never_ends_cannot_cost_a_mark(grader):

@@ -13,8 +13,17 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise, takewhile
 
 from gradrill_graders.code.edits import borrowings, calls, formulas, idioms, kinds, omissions, steps
-from gradrill_graders.code.edits.classics import classics
-from gradrill_graders.code.edits.sites import BASIC, COMMON, PLAUSIBLE, RARE, Text, sites
+from gradrill_graders.code.edits.classics import classics, hazards
+from gradrill_graders.code.edits.sites import (
+    BASIC,
+    COMMON,
+    PLAUSIBLE,
+    RARE,
+    Change,
+    Site,
+    Text,
+    sites,
+)
 from gradrill_graders.code.messages import Sort
 from gradrill_graders.reports import MAX_POINTERS
 from gradrill_graders.verdicts import Diagnosis
@@ -28,6 +37,7 @@ __all__ = [
     "classics_of",
     "difference",
     "edits_of",
+    "hazards_of",
     "kinds",
 ]
 
@@ -116,16 +126,26 @@ def edits_of(
 
 def classics_of(source: str) -> list[Edit]:
     """The well-known mistakes that a right program leaves room for: once, and then throughout."""
-    edits = [
-        Edit(kind, rank, ((start, end, new),), (), 0)
-        for site in sites(source, {})
-        for kind, rank, start, end, new, *_ in classics(site)
-    ]
+    edits = _unplaced(source, classics)
     places: dict[Diagnosis, dict[int, Splice]] = defaultdict(dict)
     for edit in edits:
         places[edit.kind].setdefault(edit.splices[0][0], edit.splices[0])
     throughout = (Edit(k, COMMON, (*at.values(),), (), 0) for k, at in places.items())
     return [edit for edit in dict.fromkeys([*edits, *throughout]) if edit.made_to(source)]
+
+
+def hazards_of(source: str) -> list[Edit]:
+    """The ways in which a right program could be made to leave a float's range."""
+    return _unplaced(source, hazards)
+
+
+def _unplaced(source: str, operator: Callable[[Site], Iterator[Change]]) -> list[Edit]:
+    """Edits of the model solution, which have no line to point to."""
+    return [
+        Edit(kind, rank, ((start, end, new),), (), 0)
+        for site in sites(source, {})
+        for kind, rank, start, end, new, *_ in operator(site)
+    ]
 
 
 def difference(source: str, changed: str, kind: Diagnosis) -> Edit:

@@ -35,6 +35,16 @@ _MESSAGES = {
     "self-included": "A matrix's diagonal, which pairs each point with itself, was not removed.",
     "uncentred": "The data were not centred. Subtract their mean before you go on.",
 }
+# Right programs that these are made to go wrong only where a number leaves a float's range.
+_HAZARDS = {
+    "determinant-underflow": "Your code goes wrong where a determinant is too small or too large "
+    "for a float. Find its logarithm directly, with `slogdet` or from a Cholesky factor.",
+    "overflow": "Your code is right until the numbers get large, where `exp` overflows or gives "
+    "zero. Subtract each row's own maximum before you exponentiate. If you mask, do that first, "
+    "with −∞.",
+    "underflow": "Your code goes wrong at the extremes, where a number underflows to 0 or "
+    "overflows before its logarithm is taken. Work with logarithms throughout.",
+}
 _ACTIVATIONS = ("tanh", "relu", "sigmoid", "expit")
 _GUESSES = (0, -1, -100, -999)
 _JITTERS = (1e-6, 1e-8, 1e-9)
@@ -44,6 +54,12 @@ def classics(site: Site) -> Iterator[Change]:
     for made in (_of_statistics, _of_matrices, _of_arrays, _of_networks):
         for id, node, *texts in made(site):
             yield from site.become(Diagnosis(id, _MESSAGES[id]), COMMON, *texts, node=node)
+
+
+def hazards(site: Site) -> Iterator[Change]:
+    """Programs with one of these break in ways of their own, but on the same cases."""
+    for id, node, *texts in _of_range(site):
+        yield from site.become(Diagnosis(id, _HAZARDS[id]), COMMON, *texts, node=node)
 
 
 # A mistake's id, the code that it replaces, and each way of making it.
@@ -127,6 +143,18 @@ def _of_networks(site: Site) -> _Made:
         case ast.Call(args=[_, _, ast.UnaryOp(ast.USub(), ast.Attribute(attr="inf")) as masked]):
             if called(node) == "where" and _has_powers(site):
                 yield "masked-with-zero", masked, "0"
+
+
+def _of_range(site: Site) -> _Made:
+    text, node = site.bracketed, site.node
+    match node:
+        case ast.BinOp(scores, ast.Sub(), most) if called(most) == "max" and _has_powers(site):
+            yield "overflow", node, text(scores)
+        case ast.Call(args=[matrix]) if called(node) == "slogdet":
+            determinant = f"{NUMPY}.linalg.det{text(matrix)}"
+            yield "determinant-underflow", node, f"(1, {NUMPY}.log({determinant}))"
+        case ast.Return(ast.BinOp() as value) if "log(" in text(value):
+            yield "underflow", value, f"{NUMPY}.log({NUMPY}.exp(§))"
 
 
 def _has_powers(site: Site) -> bool:
