@@ -62,8 +62,10 @@ class Lookalikes:
         self._theirs = {case.call: arrays_in(case.call, case.result) for case in evidence}
         self._prints = self._gauge.prints(self._theirs[probe])
         self._seen: dict[_Suspect, list[Hashable]] = {}
-        # Many slips give nothing but NaN, or never end, so that tells none from another.
-        self._is_telling = any(np.isfinite(a).any() for a in self._theirs[probe] or ()) and not any(
+        # Many slips turn a result into nothing but NaN, or never end, so that tells none apart.
+        results = dict(zip(probe.outputs, self._theirs[probe] or (), strict=False))
+        wrong = results.keys() - right_outputs(probe, self._theirs[probe]) or results
+        self._is_telling = any(np.isfinite(results[name]).any() for name in wrong) and not any(
             stopped_the_program(case.result) for case in evidence
         )
 

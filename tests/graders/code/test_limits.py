@@ -3,7 +3,7 @@ import re
 import pytest
 
 from gradrill_graders.judging import conversation
-from tests.support import grade
+from tests.support import grade, source_of, variant_of
 
 
 @pytest.mark.long
@@ -16,7 +16,8 @@ def test_each_timeout_shortens_the_next_wait(grader):
 def test_a_process_that_runs_out_of_memory_makes_no_more_calls(grader, monkeypatch):
     replies, run = [], conversation._run
     monkeypatch.setattr(conversation, "_run", lambda *a: replies.append(run(*a)) or replies[-1])
-    (part,) = grade(grader, "def pca(X, k):\n    return bytearray(2**30)").parts
+    answers = {"a": "def pca(X, k):\n    return bytearray(2**30)"}
+    (part,) = grader.verdict(source_of("code-pca"), variant_of("code-pca", 1), answers, 1).parts
     failed = [test for test in part.tests if test.status == "failed"]
     assert len(failed) == len(part.groups)
     assert all("memory limit" in test.message for test in failed)
