@@ -130,8 +130,14 @@ const ACTIONS = {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action]");
   const action = ACTIONS[button?.dataset.action];
-  if (action) act(() => action(button.value, button), button);
+  if (action) act(() => action(button.value, current(button)), button);
 });
+
+/** A button may be drawn again while its action waits. */
+function current(button) {
+  const twins = [...document.querySelectorAll(`[data-action="${button.dataset.action}"]`)];
+  return twins.includes(button) ? button : (twins.find(({ value }) => value === button.value) ?? button);
+}
 
 function onEnter({ shiftKey, target }) {
   const field = target.closest(".field")?.dataset;

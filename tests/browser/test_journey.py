@@ -61,6 +61,20 @@ def test_from_a_first_visit_to_a_solved_problem(page):
     expect(page.get_by_role("link", name="Log in")).to_be_visible()
 
 
+def test_a_click_counts_although_its_button_is_redrawn_first(student):
+    student.goto("/problems/code-pca")
+    write(student, PCA)
+    student.get_by_role("button", name="Submit").click()
+    expect(student.locator("#history li")).to_have_count(1)
+    held = []
+    student.route("**/history", lambda route: held.append(route))
+    with student.expect_request("**/history"):
+        student.reload()
+    student.locator("#history [data-action=show]").click()
+    held[0].continue_()
+    expect(student.locator(".earlier:visible")).to_contain_text("Correct", timeout=5000)
+
+
 def test_a_draft_outlives_a_dropped_connection_and_a_closed_tab(student):
     student.goto("/problems/code-pca")
     expect(editor(student)).to_be_visible()
@@ -75,6 +89,7 @@ def test_a_draft_outlives_a_dropped_connection_and_a_closed_tab(student):
     expect(editor(later)).to_have_text("# typed offline")
 
 
+@pytest.mark.long
 def test_a_stale_tab_asks_before_it_replaces_a_newer_draft(student):
     student.goto("/problems/code-pca")
     other = student.context.new_page()
@@ -104,6 +119,7 @@ def test_a_new_tab_leaves_an_open_tab_its_unsaved_work(student):
     expect(editor(other)).to_have_text("# still being typed")
 
 
+@pytest.mark.long
 def test_a_lost_reply_is_not_taken_for_a_conflict(student):
     student.goto("/problems/code-pca")
     student.route("**/draft", lambda route: (route.fetch(), route.abort()), times=1)
