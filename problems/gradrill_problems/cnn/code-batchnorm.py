@@ -83,7 +83,7 @@ code = Code(
             axes = (0,) if x.ndim == 2 else (0, 2, 3)  # all but the channels
             if training:
                 mean, var = x.mean(axis=axes), x.var(axis=axes)
-                n = x.size // len(gamma)
+                n = x.size / len(gamma)
                 unbiased = var * n / (n - 1)
                 running_mean = (1 - momentum) * running_mean + momentum * mean
                 running_var = (1 - momentum) * running_var + momentum * unbiased
@@ -117,12 +117,8 @@ def trained(rng: Generator, *shape: int) -> Call:
 IMAGES = (2, 1, 1, 2), (2, 2, 2, 2), (1, 2, 2, 3), (3, 2, 1, 1), (4, 3, 2, 5)
 code.case_table("Training on vectors", trained, [(2, 1), (3, 2), (2, 4), (3, 3), (16, 5)], weight=2)
 code.case_table("Training on images", trained, IMAGES, weight=2)
-
-
-@code.cases("Evaluation", weight=2)
-def evaluation(rng: Generator) -> Cases:
-    for shape in ((2, 1), (1, 3), (4, 2), (1, 2, 1, 1), (3, 3, 3, 3), (2, 3, 4, 2)):
-        yield layer(rng, -batch(rng, *shape), False)
+EITHER = (2, 1), (1, 3), (4, 2), (1, 2, 1, 1), (3, 3, 3, 3), (2, 3, 4, 2)
+code.case_table("Evaluation", lambda rng, *s: layer(rng, -batch(rng, *s), False), EITHER, weight=2)
 
 
 @code.cases("Extreme values, variances and momenta")
@@ -147,7 +143,7 @@ code.mistake(
 code.mistake(
     "positions-not-counted",
     "The correction n / (n − 1) used the batch size. For images, n counts every position too.",
-    *each("x.size // len(gamma)", "len(x)", "max(len(x), 2)"),
+    *each("x.size / len(gamma)", "len(x)", "max(len(x), 2)"),
 )
 code.mistake(
     "batch-statistics-in-eval",
@@ -170,10 +166,15 @@ code.mistake(
     },
 )
 code.mistake(
+    "wrong-axis",
+    "The statistics ran over the wrong axes. Each channel has its own, over batch and positions.",
+    {"x.mean(axis=axes), x.var(axis=axes)": "x.mean() + 0 * gamma, x.var() + 0 * gamma"},
+    {"x.var(axis=axes)": "x.var(axis=0).reshape(len(gamma), -1).mean(axis=1)"},
+)
+code.mistake(
     "images-mishandled",
     "Batches of vectors are right, but images are not. Reduce over axes `(0, 2, 3)`, and line each "
     "vector up with axis 1 before you broadcast it.",
     {"(0,) if x.ndim == 2 else (0, 2, 3)": "(0,)"},
     only_when=lambda x, *_: x.ndim == 4,
 )
-code.equivalent("x.size / len(gamma)", "The size is a multiple of the number of channels.")

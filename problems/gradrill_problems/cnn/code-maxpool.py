@@ -1,7 +1,7 @@
 import numpy as np
 
 from gradrill_graders.authoring import Generator, Parameters, Problem, plot
-from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion
+from gradrill_graders.authoring.coding import Call, Cases, Code, CodeQuestion, each
 from gradrill_graders.references.cnn import Pair, max_pool2d
 
 problem = Problem(
@@ -110,22 +110,16 @@ def pooling(
     return Call(max_pool2d, x, window, stride)
 
 
-@code.cases("Windows that tile the image")
-def tiled(rng: Generator) -> Cases:
-    for size, k in ((2, 2), (4, 2), (6, 3), (6, 2), (2, 1)):
-        yield pooling(rng, (1, 1, size, size), (k, k), (k, k))
+def square(rng: Generator, size: int, k: int, s: int, n: int = 1, channels: int = 1) -> Call:
+    return pooling(rng, (n, channels, size, size), (k, k), (s, s))
 
 
-@code.cases("Channels and batches")
-def deep(rng: Generator) -> Cases:
-    for shape in ((1, 2, 2, 2), (2, 1, 2, 2), (2, 3, 4, 4), (4, 4, 4, 4)):
-        yield pooling(rng, shape, (2, 2), (2, 2))
-
-
-@code.cases("Overlaps, gaps and leftover edges", weight=2)
-def strided(rng: Generator) -> Cases:
-    for size, k, s in ((3, 2, 1), (3, 2, 2), (5, 3, 2), (6, 3, 2), (7, 2, 3), (8, 3, 3), (5, 1, 2)):
-        yield pooling(rng, (1, 1, size, size), (k, k), (s, s))
+TILED = (2, 2, 2), (4, 2, 2), (6, 3, 3), (6, 2, 2), (2, 1, 1)
+DEEP = (2, 2, 2, 1, 2), (2, 2, 2, 2, 1), (4, 2, 2, 2, 3), (4, 2, 2, 4, 4)
+STRIDED = (3, 2, 1), (3, 2, 2), (5, 3, 2), (6, 3, 2), (7, 2, 3), (8, 3, 3), (5, 1, 2)
+code.case_table("Windows that tile the image", square, TILED)
+code.case_table("Channels and batches", square, DEEP)
+code.case_table("Overlaps, gaps and leftover edges", square, STRIDED, weight=2)
 
 
 @code.cases("Heights and widths that differ", weight=2)
@@ -171,6 +165,11 @@ code.mistake(
     "The window moves one place at a time. Its corner should move by the stride.",
     {"i * s_h, j * s_w": "i, j"},
     {"s_h, s_w = stride": "s_h = s_w = 1"},
+)
+code.mistake(
+    "wrong-axis",
+    "The maximum ran across channels or images. Take it over the window's rows and columns only.",
+    *each("axis=(2, 3))", ")", "axis=(1, 2, 3))[:, None]", "axis=(0, 2, 3))"),
 )
 code.mistake(
     "rows-compared",

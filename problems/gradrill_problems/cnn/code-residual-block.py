@@ -26,7 +26,7 @@ def ask(arrays: list[list[float]]) -> CodeQuestion:
     example = Call(residual_block, X, W1, b1, W2, b2, U)
     z = W1 @ X[0] + b1
     x, skip, join, y = (0, 0), (2, 1), (4, 0), (4.8, 0)
-    branch = [(0.9, -1), (2, -1), (3.1, -1)]
+    branch, layers = [(0.9, -1), (2, -1), (3.1, -1)], ["W₁, b₁", "ReLU", "W₂, b₂"]
     return CodeQuestion(
         code.with_examples(example),
         statement=r"""
@@ -50,9 +50,7 @@ def ask(arrays: list[list[float]]) -> CodeQuestion:
             plot.figure(
                 "The input x reaches a sum by two routes: a skip, and a branch made of a linear "
                 "layer, a ReLU and a second linear layer. The sum gives y.",
-                plot.boxes(
-                    [x, skip, *branch, join, y], ["x", "skip", "W₁, b₁", "ReLU", "W₂, b₂", "+", "y"]
-                ),
+                plot.boxes([x, skip, *branch, join, y], ["x", "skip", *layers, "+", "y"]),
                 plot.arrows([x, skip, x, *branch, join], [skip, join, *branch, join, y]),
                 axes=False,
             )
@@ -117,12 +115,8 @@ code = Code(
             return Y, dX
     ''',
 )
-
-
-@code.cases("One sample")
-def single(rng: Generator) -> Cases:
-    for d, m in ((1, 1), (1, 2), (2, 1), (2, 2), (2, 3), (4, 2)):
-        yield Call(residual_block, *whole_numbers(rng, 1, d, m))
+SIZES = (1, 1, 1), (1, 1, 2), (1, 2, 1), (1, 2, 2), (1, 2, 3), (1, 4, 2)
+code.case_table("One sample", lambda rng, *s: Call(residual_block, *whole_numbers(rng, *s)), SIZES)
 
 
 @code.cases("Batches", weight=2)
@@ -177,4 +171,10 @@ code.mistake(
     "A ReLU was applied after the sum. Some residual blocks have one there, but this one does not.",
     {"return Y,": "return np.maximum(Y, 0),"},
     {"return Y,": "return np.maximum(Y, 0),", "    dH =": "    U = U * (Y > 0)\n    dH ="},
+)
+code.mistake(
+    "not-transposed",
+    "The backward pass reused the forward pass's matrices. It needs their transposes.",
+    {"U @ W2": "U @ W2.T", "dZ @ W1": "dZ @ W1.T"},
+    {"U @ W2": "U @ W1.T", "dZ @ W1": "dZ @ W2.T"},
 )
