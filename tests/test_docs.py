@@ -33,6 +33,7 @@ def test_the_example_question_carries_an_error_forward(grader):
     assert grader.grade(source, variant, answers, 0).score == 3 / 4
 
 
+@pytest.mark.long
 def test_the_api_example_gets_a_verdict(data, tmp_path):
     program("curl"), program("jq")
     (tmp_path / "pca.py").write_text(PCA)

@@ -46,6 +46,7 @@ def test_check_gives_the_file_line_and_seed(tmp_path):
     assert (result.returncode, "pca-order" in result.stderr) == (2, True)
 
 
+@pytest.mark.long
 def test_neither_push_nor_pull_overwrites_the_other_side(gradrill, server, tmp_path):
     file = tmp_path / "shared.py"
     file.write_text(NUMBER)

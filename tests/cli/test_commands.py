@@ -49,6 +49,7 @@ def test_grade_gives_a_line_for_each_file(files):
     assert [mistake["id"] for mistake in wrong["mistakes"]] == ["uncentred"]
 
 
+@pytest.mark.long
 def test_the_printed_seed_repeats_a_run(files):
     (path,) = files(UNCENTRED_PCA)
     _, (first,) = graded("code-pca", path)

@@ -40,6 +40,7 @@ def tables_with(context, id):
     return {name for name in rows if any(id in str(tuple(row)) for row in rows[name])}
 
 
+@pytest.mark.long
 def test_a_course_with_work_still_to_do_is_neither_archived_nor_deleted(course):
     course.enrol("ann")
     course.set("gd-steps", title="Week 1")
@@ -47,6 +48,7 @@ def test_a_course_with_work_still_to_do_is_neither_archived_nor_deleted(course):
         assert (response.status_code, "“Week 1” has not closed" in response.text) == (409, True)
 
 
+@pytest.mark.long
 def test_an_archived_course_is_read_as_it_was_and_cannot_change(course, private, later, student):
     ann, homework, exam, _ = taught(course, "ann")
     link = ok(course.teacher.patch(course.url, json={"join_link": "new"}))["join_link"]

@@ -169,6 +169,7 @@ def test_a_fault_costs_no_marks_and_can_be_marked_again(context, student):
 
 
 @pytest.mark.parametrize(("paper", "questions"), [("cs189-midterm", 14), ("tripos-4f10-2019", 4)])
+@pytest.mark.long
 def test_a_paper_is_fresh_each_time_and_its_keys_earn_everything(student, keys, paper, questions):
     assert {slug for pool in PAPERS[paper].pools for slug in pool.split()} <= built_in().keys()
     (exam, attempts), (_, others) = sit(student, paper=paper), sit(student, paper=paper)

@@ -90,6 +90,7 @@ def test_a_failing_sandbox_is_tried_again(context, student, monkeypatch, failure
     assert [g["verdict"] for g in submit(student, attempt, PCA).json()["history"]] == [verdict]
 
 
+@pytest.mark.long
 def test_two_servers_end_exams_once_and_grade_each_answer_once(context, grader, student):
     exams = [
         ok(student.post("/api/v1/exams", json={"problems": ["gd-steps"] * 3})) for _ in range(12)

@@ -111,6 +111,7 @@ def test_only_an_explanation_that_is_quick_joins_the_marking(remote, monkeypatch
     assert queues == [MARKING, MARKING, BACKGROUND, MARKING]
 
 
+@pytest.mark.long
 def test_neither_background_work_nor_marking_holds_up_the_rest(broker, worker, remote, meanwhile):
     with Grader(CeleryBackend(broker.url, background=True)) as background:
         chores = [meanwhile(grade, background, SLOW) for _ in range(5)]

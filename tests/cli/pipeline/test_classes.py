@@ -41,6 +41,7 @@ def rows(folder):
 
 
 @pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.long
 def test_a_class_as_it_really_arrives(here, gradrill, packed):
     shapes = "".join(f"{id}: {key}\n" for id, key in variant_of("conv-shape", 3).keys.items())
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": COLAB + PCA}]})

@@ -6,6 +6,7 @@ import sys
 import zipfile
 from importlib.metadata import distribution
 
+import pytest
 import yaml
 
 from gradrill.catalogue import starters
@@ -76,6 +77,7 @@ def test_the_autograder_has_torch_for_just_the_problems_that_allow_it():
         assert autograder.wants_torch(source_of(slug)) == allowed, slug
 
 
+@pytest.mark.long
 def test_the_autograder_runs_on_what_it_carries_and_requires(here, gradrill):
     own = '[[problem]]\nname = "mine/spread.py"\nfile = "spread.py"\nmarks = 4\n'
     folder = here({"gradrill.toml": MANIFEST + own, "mine/spread.py": starters.source("code")})

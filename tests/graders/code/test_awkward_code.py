@@ -72,6 +72,7 @@ def test_a_program_that_stops_earns_nothing_and_the_next_is_graded(grader, state
         ("import os; os._exit(0)", "exited"),
     ],
 )
+@pytest.mark.long
 def test_a_limit_names_the_test_and_keeps_the_other_marks(grader, statement, message):
     result = grade(grader, pca_that(ONLY_IF_WIDE + statement))
     failure = shown_failure(result)
@@ -105,6 +106,7 @@ def test_a_loop_that_swallows_every_exception_and_signal_still_ends(grader):
     assert "time limit" in result.parts[0].message
 
 
+@pytest.mark.long
 def test_an_endless_loop_that_the_answer_needs_is_located(grader):
     (part,) = grade(grader, needing("while True: pass")).parts
     assert (part.verdict, part.line) == ("unreadable", 2)

@@ -147,6 +147,7 @@ def test_examples_show_what_each_call_printed(grader):
     assert [test.detail.printed for test in tests] == ["shape\n", "count\n"]
 
 
+@pytest.mark.long
 def test_a_perceptron_is_told_its_first_wrong_epoch(grader):
     late = PERCEPTRON.replace("a[n] += 1", "a[n] += 1 if epoch < 2 else 2")
     result = grade(grader, late, "code-kernel-perceptron")
@@ -190,6 +191,7 @@ def test_a_mistake_is_recognised_in_another_style(grader):
     ],
     ids=["fits on some cases only", "only crashes"],
 )
+@pytest.mark.long
 def test_no_mistake_is_named_unless_it_fits_every_case(grader, answer):
     result = grade(grader, answer)
     assert result.verdict in ("incorrect", "partial")

@@ -90,6 +90,7 @@ def test_a_wrong_solution_that_never_ends_cannot_cost_a_mark(grader):
     assert [mistake.id for mistake in grade.mistakes] == ["n-minus-one"]
 
 
+@pytest.mark.long
 def test_a_problem_can_import_scipy(either_grader):
     source = "from scipy.stats import tvar\n" + edited(
         starters.source("code"), "np.var(x)", "tvar(x, ddof=0)"

@@ -42,6 +42,7 @@ def at_work(watched, kind):
     pytest.fail("No process got to work.")
 
 
+@pytest.mark.long
 def test_a_right_answer_finishes_on_a_saturated_core_although_demoted(watched, meanwhile):
     core = [min(os.sched_getaffinity(0))]
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
@@ -100,6 +101,7 @@ def test_an_endless_loop_gives_way_to_other_work(watched, meanwhile):
 
 
 @pytest.mark.parametrize("kind", ["students", "judges"])
+@pytest.mark.long
 def test_a_killed_fork_server_costs_no_mark(watched, meanwhile, kind):
     marking = meanwhile(mark, watched, needing(BUSY.format(0.2)))
     at_work(watched, "students")

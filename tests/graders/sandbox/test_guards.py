@@ -163,6 +163,7 @@ def test_control_they_can_be_stolen_when_judge_and_student_share_one():
     ],
     ids=range(7),
 )
+@pytest.mark.long
 def test_a_forged_report_earns_nothing(grader, message):
     forgery = f"import os; os.write(3, {len(message).to_bytes(4) + message!r})"
     in_a_call = UNCENTRED_PCA.replace("    U,", f"    {forgery}\n    U,")
@@ -173,6 +174,7 @@ def test_a_forged_report_earns_nothing(grader, message):
 
 
 @pytest.mark.parametrize("action", ["os.write(3, b'\\xff' * 9)", "os.close(3); time.sleep(60)"])
+@pytest.mark.long
 def test_breaking_the_channel_earns_nothing(grader, action):
     result = grade(grader, pca_that(f"import os, time\n{action}"))
     assert result.verdict == "incorrect"
@@ -213,6 +215,7 @@ def test_nothing_carries_over_from_one_submission_to_the_next(grader):
     assert grade(grader, PCA).verdict == "correct"
 
 
+@pytest.mark.long
 def test_each_submission_draws_its_own_random_numbers(grader):
     draw = (
         "import numpy, random, torch\n"

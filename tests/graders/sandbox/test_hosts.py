@@ -104,6 +104,7 @@ def test_a_module_that_cannot_load_without_landlock_is_our_fault(grader, grader_
     assert "colorsys" in result.message
 
 
+@pytest.mark.long
 def test_concurrent_jobs_keep_apart_and_leave_nothing_behind():
     me = psutil.Process()
     before = set(me.children()), me.num_fds()
