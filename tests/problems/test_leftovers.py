@@ -27,5 +27,5 @@ LEFTOVERS = [
 def test_it_is_caught(grader, slug, old, new):
     answers = {"a": edited(question_of(slug).parts["a"].answer.solution, old, new)}
     for seed in range(3):
-        result = grader.mark(source_of(slug), variant_of(slug), answers, seed)
+        result = grader.verdict(source_of(slug), variant_of(slug), answers, seed)
         assert result.verdict in ("partial", "incorrect"), seed
