@@ -13,6 +13,7 @@ from sqlalchemy import func, insert, select
 from benchmarks.crowd import Crowd, crowd_at, database_of, set_up, setup_option, spread, tokens_for
 from benchmarks.solutions import NUMPY, UNCENTRED
 from benchmarks.topology import Topology, Web
+from gradrill.accounts import directory
 from gradrill.base.database import new_id
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill_graders.reports import Grade
@@ -71,26 +72,27 @@ def usage(topology: Topology) -> str:
 
 
 def pad(web: Web, total: int) -> None:
-    """Graded submissions, written straight into the database under the same few accounts."""
+    """Graded submissions, written straight into the database.
+
+    Each batch has an account of its own, since one account may not hold them all.
+    """
     with database_of(web) as database:
         with database.reading() as session:
             model = session.scalars(select(Attempt).limit(1)).one()
             missing = total - (session.scalar(select(func.count(Submission.id))) or 0)
-        attempt = {
-            "account_id": model.account_id,
-            "version_id": model.version_id,
-            "summarised": True,
-        }
+        attempt = {"version_id": model.version_id, "variant": model.variant, "summarised": True}
         sent = {"answers": {"a": NUMPY}, "seed": 0, "pending": False}
         grading = {"verdict": "correct", "score": 1, "grade": Grade("correct", 1)}
         for _ in range(-(-missing // _BATCH)):
             attempts = [new_id() for _ in range(_BATCH // _TO_AN_ATTEMPT)]
             ids = {new_id(): id for id in attempts for _ in range(_TO_AN_ATTEMPT)}
             with database.writing() as session:
+                owner = directory.create(session, f"{new_id()}@example.org", "student", None)
+                session.flush()
                 execute = session.connection().execute
                 execute(
                     insert(Attempt),
-                    [attempt | {"id": id, "variant": model.variant} for id in attempts],
+                    [attempt | {"id": id, "account_id": owner.id} for id in attempts],
                 )
                 execute(
                     insert(Submission),
