@@ -88,7 +88,6 @@ def pad(web: Web, total: int) -> None:
             ids = {new_id(): id for id in attempts for _ in range(_TO_AN_ATTEMPT)}
             with database.writing() as session:
                 owner = directory.create(session, f"{new_id()}@example.org", "student", None)
-                session.flush()
                 execute = session.connection().execute
                 execute(
                     insert(Attempt),
