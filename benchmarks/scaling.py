@@ -3,11 +3,9 @@
 import asyncio
 import os
 import time
-from contextlib import suppress
 from itertools import count
 
 import click
-import psutil
 import uvloop
 
 from benchmarks.crowd import crowd_at, set_up, tokens_for
@@ -36,12 +34,13 @@ def main(seconds: int) -> None:
 
 
 def pin(worker: Worker, core: int) -> None:
-    """Whatever it starts later inherits this."""
-    parent = psutil.Process(worker.process.pid)
-    for process in (parent, *parent.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess, ProcessLookupError):
-            for thread in process.threads():
-                os.sched_setaffinity(thread.id, {core})
+    """A process inherits its cores from the thread that starts it."""
+    own = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {core})
+    try:
+        worker.restart()
+    finally:
+        os.sched_setaffinity(0, own)
 
 
 async def rates(web: Web, seconds: int) -> dict[str, float]:

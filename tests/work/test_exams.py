@@ -1,3 +1,4 @@
+import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -103,7 +104,7 @@ def test_what_was_received_in_time_counts_though_it_is_stored_late(context, stud
     assert finish(student, exam)["score"] == 0
     with context.database.reading() as session:
         account = find(session, "student@example.org")
-    drafts.save_draft(context.database, account, attempt, {"a": PCA}, None, received)
+    asyncio.run(drafts.save_draft(context.database, account, attempt, {"a": PCA}, None, received))
     assert student.get(f"/api/v1/exams/{exam}?wait=60").json()["score"] == 1
 
 

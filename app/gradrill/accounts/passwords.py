@@ -7,6 +7,7 @@ from limits import parse
 from gradrill.base.errors import Forbidden, Invalid
 from gradrill.base.settings import Settings
 from gradrill.base.throttle import Throttle
+from gradrill_graders.sandbox.cores import on_any_core
 
 MIN_LENGTH, MAX_LENGTH = 8, 256
 
@@ -22,13 +23,13 @@ def require_on(settings: Settings) -> None:
 def hashed(password: str) -> str:
     if not MIN_LENGTH <= len(password) <= MAX_LENGTH:
         raise Invalid(f"A password needs from {MIN_LENGTH} to {MAX_LENGTH} characters.")
-    with _at_once:
+    with _at_once, on_any_core():
         return _hasher.hash(password)
 
 
 def matches(password: str, password_hash: str | None) -> bool:
     """Takes as long with no hash, so that timing does not reveal who has an account."""
-    with _at_once:
+    with _at_once, on_any_core():
         if password_hash is None:
             _hasher.hash(password)
             return False

@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Generic, TypeVar
 
 from sqlalchemy.exc import OperationalError
@@ -32,6 +32,7 @@ class Batches(Generic[Item, Result]):
     ) -> None:
         self._work, self._linger = work, linger
         self._waiting: dict[Database, _Batch[Item, Result]] = {}  # while its thread runs
+        self._threads = ThreadPoolExecutor(thread_name_prefix="batches")
         self._lock = threading.Condition()
 
     def submit(self, database: Database, item: Item) -> Future[Result]:
@@ -39,7 +40,7 @@ class Batches(Generic[Item, Result]):
         future.set_running_or_notify_cancel()  # it is done even if its caller gives up
         with self._lock:
             if database not in self._waiting:
-                threading.Thread(target=self._drain, args=[database], name="batches").start()
+                self._threads.submit(self._drain, database)
             self._waiting.setdefault(database, []).append((item, future))
         return future
 

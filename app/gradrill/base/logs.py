@@ -7,6 +7,7 @@ are logged. Lines are written by a thread of their own: a slow reader costs line
 import logging
 import os
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from gradrill_graders.sandbox import SandboxError
 
 _STDERR = 2
 _MAX_UNWRITTEN = 20_000
+_REST_SECONDS = 0.05  # so that a busy server does not wake the writer for each line
 
 
 @contextmanager
@@ -49,6 +51,8 @@ def _write(lines: Queue[logging.LogRecord | None]) -> None:
     while line := lines.get():
         with suppress(OSError):
             os.write(_STDERR, f"{line.msg}\n".encode(errors="replace"))
+        if lines.empty():
+            time.sleep(_REST_SECONDS)
 
 
 class _Formatter(logging.Formatter):

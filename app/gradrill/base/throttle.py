@@ -2,6 +2,7 @@
 
 import logging
 import math
+import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -16,6 +17,7 @@ from gradrill.base.errors import TooOften
 
 _TIMEOUT_SECONDS = 0.25  # it may be holding up the event loop
 _REST_SECONDS = 5
+_SWEEP_SECONDS = 60
 
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
@@ -23,7 +25,7 @@ log = logging.getLogger(__name__)
 
 class Throttle:
     def __init__(self, broker_url: str | None = None) -> None:
-        self._own = Limiter(MemoryStorage())
+        self._own = Limiter(_Memory())
         self._shared = Limiter(_storage(broker_url)) if broker_url else None
         self._resting_until = 0.0
 
@@ -63,6 +65,30 @@ class Throttle:
             f"Too many {what}: the limit is {limit.amount} {period}. Try again in {wait} s.",
             {"Retry-After": str(wait)},
         )
+
+
+class _Memory(MemoryStorage):
+    """The library's own starts a thread, to sweep every key, for nearly every count."""
+
+    STORAGE_SCHEME = []  # noqa: RUF012
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lock, self._swept = threading.RLock(), time.time()
+
+    def incr(self, key: str, expiry: float, amount: int = 1) -> int:
+        with self._lock:
+            if (now := time.time()) - self._swept > _SWEEP_SECONDS:
+                self._swept = now
+                for each in list(self.expirations):
+                    self.get(each)  # which forgets it, if it has expired
+            count = self.storage[key] = self.get(key) + amount
+            self.expirations.setdefault(key, now + expiry)
+            return count
+
+    def get(self, key: str) -> int:
+        with self._lock:
+            return super().get(key)
 
 
 def _storage(url: str) -> RedisStorage:

@@ -26,6 +26,7 @@ from gradrill.cli.listening import configure, listen, run, supervise
 from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
+from gradrill_graders.sandbox.cores import on_one_core
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +79,7 @@ def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -
         signal.signal(number, signal.default_int_handler)
     with sandbox_faults(), stack:
         app = _open(settings, stack)
+        stack.enter_context(on_one_core())
         opened = stack.pop_all()
 
     def stop(*signalled: object) -> None:
@@ -93,7 +95,7 @@ def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -
     for number in numbers:
         signal.signal(number, stop)
     # A draft's save gives up the interpreter many times, and waits this long for it each time.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.002)
     gc.freeze()  # or a full collection would stall every request for a tenth of a second
     gc.set_threshold(20_000)  # at the default of 700, every request would pay for a collection
     on_ready()

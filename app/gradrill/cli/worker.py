@@ -5,6 +5,7 @@ import click
 
 from gradrill.base.logs import logging_to_stderr
 from gradrill.cli.common import Fault, load_settings, sandbox_faults
+from gradrill_graders.sandbox.cores import on_one_core
 
 
 @click.command()
@@ -25,5 +26,5 @@ def worker(check: bool) -> None:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    with logging_to_stderr(settings.log_level), sandbox_faults():
+    with logging_to_stderr(settings.log_level), sandbox_faults(), on_one_core():
         work(str(settings.broker_url), settings.workers, stop, warm_up=settings.warm_up)

@@ -28,6 +28,7 @@ def create_app(context: Context) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context, app.state.stopping = context, Stopping()
+    app.mount("/static", Static(STATIC))  # first, since routes are tried in order
     refusal = {
         "description": "Refused",
         "content": {MEDIA_TYPE: {"schema": ProblemDetails.model_json_schema()}},
@@ -37,7 +38,6 @@ def create_app(context: Context) -> FastAPI:
     for router in routers_in(pages):
         app.include_router(router, include_in_schema=False)
     app.include_router(site.router)
-    app.mount("/static", Static(directory=STATIC))
     app.add_middleware(Forms, database=context.database)
     app.add_middleware(Guards, public_host=context.settings.url.host or "")
     app.add_middleware(Observer)

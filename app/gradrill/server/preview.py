@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.staticfiles import StaticFiles
 
 from gradrill.base.digests import digest_of
 from gradrill.base.errors import Invalid, NotFound
@@ -16,6 +15,7 @@ from gradrill.web.guards import Guards
 from gradrill.web.pages import previews
 from gradrill.web.rendering import STATIC, render
 from gradrill.web.sending import FileBytes
+from gradrill.web.static import Static
 from gradrill_graders.files.pinning import files_of
 from gradrill_graders.files.shelf import SHELF
 from gradrill_graders.judging.grader import Grader
@@ -55,7 +55,7 @@ def create_preview(grader: Grader, name: str, read: Callable[[], str]) -> tuple[
 
     app.include_router(previews.router)
     app.dependency_overrides[stored_preview] = previewed
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", Static(STATIC))
     app.add_middleware(Guards, public_host="localhost")
     handle_failures(app)
     return app, f"/authoring/{secret}"

@@ -66,8 +66,7 @@ class Guards:
                 headers.setdefault("Content-Security-Policy", policy(nonce))
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
-                static = scope["path"].startswith("/static/")
-                headers["Cache-Control"] = "no-cache" if static else "no-store"
+                headers.setdefault("Cache-Control", "no-store")
             await send(message)
 
         refusal = self._refusal(request)

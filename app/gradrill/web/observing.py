@@ -11,7 +11,7 @@ from gradrill.base.metrics import REQUEST_SECONDS, REQUESTS
 API_PREFIX = "/api/v1"
 
 _METHODS = frozenset(HTTPMethod)
-_PROBES = ("/healthz", "/livez", "/readyz")
+_ROUTINE = ("/healthz", "/livez", "/readyz", "/static")  # logged only when they fail
 
 log = logging.getLogger("gradrill.requests")
 
@@ -41,7 +41,7 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     method, route = scope["method"] if scope["method"] in _METHODS else "other", _template(scope)
     REQUESTS.labels(method, route, status).inc()
     REQUEST_SECONDS.labels(method, route).observe(seconds)
-    if route not in _PROBES or status != 200:
+    if route not in _ROUTINE or status >= 400:
         fields = {"method": method, "route": route, "status": status, "ms": round(1e3 * seconds, 1)}
         log.info("request", extra={"fields": fields})
 

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from gradrill_graders.sandbox import SandboxError, selftest
 from gradrill_graders.sandbox.child import Child, NoReply
+from gradrill_graders.sandbox.cores import on_any_core
 from gradrill_graders.sandbox.libraries import SETTING
 from gradrill_graders.sandbox.wire import PROBE, READY, SERVE
 
@@ -46,7 +47,7 @@ class ForkServer:
         self._control.settimeout(_PATIENCE_SECONDS)
         module = "gradrill_graders.sandbox.forkserver"
         arguments = [str(theirs.fileno()), entry, str(use_landlock), *libraries]
-        with theirs, tempfile.TemporaryFile() as log:
+        with theirs, tempfile.TemporaryFile() as log, on_any_core():
             self._process = subprocess.Popen(
                 [sys.executable, "-S", "-P", "-m", module, *arguments],
                 stdin=subprocess.DEVNULL,

@@ -11,6 +11,7 @@ from typing import IO
 import msgspec
 
 from gradrill.base.errors import Invalid, Unavailable
+from gradrill_graders.sandbox.cores import on_any_core
 
 UNREADABLE = "That file cannot be read. Attach a photograph (JPEG, HEIC, PNG, WebP, AVIF) or a PDF."
 
@@ -28,9 +29,10 @@ def pictures_in(file: IO[bytes]) -> list[Picture]:
     file.seek(0)
     command = [sys.executable, "-I", "-m", f"{__name__}.decoder"]
     try:
-        done = subprocess.run(
-            command, stdin=file, capture_output=True, env={}, timeout=_WAIT_SECONDS, check=False
-        )
+        with on_any_core():
+            done = subprocess.run(
+                command, stdin=file, capture_output=True, env={}, timeout=_WAIT_SECONDS, check=False
+            )
     except subprocess.TimeoutExpired:
         raise Unavailable("The server is busy. Please try again.", {"Retry-After": "30"}) from None
     if done.returncode < 0:  # it ran out of time or memory

@@ -62,9 +62,7 @@ def get_figure(request: Request, app: App, account: User, id: str, number: int) 
 @router.put("/attempts/{id}/draft", dependencies=[Depends(SAVES)])
 async def save_draft(at: Received, app: App, account: User, id: str, body: DraftIn) -> DraftOut:
     """Replace the draft. It is on disk when this answers. After an exam's end: 409, with `late`."""
-    saved = await run_in_threadpool(
-        drafts.save_draft, app.database, account, id, body.answers, body.revision, at
-    )
+    saved = await drafts.save_draft(app.database, account, id, body.answers, body.revision, at)
     return DraftOut(revision=saved.revision)
 
 

@@ -1,5 +1,4 @@
 from fastapi import APIRouter, Depends
-from fastapi.concurrency import run_in_threadpool
 
 from gradrill.web.dependencies import App, User
 from gradrill.web.lanes import SAVES
@@ -13,4 +12,4 @@ router = APIRouter(tags=["Attempts"])
 @router.patch("/attempts/{id}/draft", dependencies=[Depends(SAVES)])
 async def change_draft(at: Received, app: App, account: User, id: str, body: ChangesIn) -> Merged:
     """Change some parts, and leave the rest. After an exam's end: 409, with `late`."""
-    return await run_in_threadpool(drafts.save_changes, app.database, account, id, body, at)
+    return await drafts.save_changes(app.database, account, id, body, at)

@@ -78,7 +78,7 @@ class _Save:
     write: Callable[[Session, Attempt, DraftState], Merged | None]  # None if it came late
 
 
-def save_draft(
+async def save_draft(
     database: Database,
     account: Account,
     id: str,
@@ -100,10 +100,10 @@ def save_draft(
             _hold(attempt, state, answers, at)
         return None
 
-    return _save(database, _Save(account, id, write))
+    return await _save(database, _Save(account, id, write))
 
 
-def save_changes(
+async def save_changes(
     database: Database, account: Account, id: str, given: ChangesIn, at: datetime
 ) -> Merged:
     def write(session: Session, attempt: Attempt, state: DraftState) -> Merged | None:
@@ -128,11 +128,11 @@ def save_changes(
         state.edits = state.edits | edits
         return None
 
-    return _save(database, _Save(account, id, write))
+    return await _save(database, _Save(account, id, write))
 
 
-def _save(database: Database, save: _Save) -> Merged:
-    if not (merged := _SAVES.submit(database, save).result()):
+async def _save(database: Database, save: _Save) -> Merged:
+    if not (merged := await _SAVES.run(database, save)):
         raise Conflict(_LATE, late=True)
     return merged
 
@@ -255,7 +255,8 @@ def _hold(attempt: Attempt, state: DraftState, answers: Answers, at: datetime) -
 
 def _check(session: Session, attempt: Attempt, answers: Answers) -> None:
     if answers.keys() - attempt.draft.keys():  # or else the question need not even be read
-        check_parts(attempt.variant, answers)
+        with session.no_autoflush:  # or each save in a batch would be written by itself
+            check_parts(attempt.variant, answers)
     if sum(len(text.encode()) for text in answers.values()) > MAX_BODY_BYTES:
         raise TooLarge("Together, the answers to one question can take up 1 MiB.")
     room.for_draft(session, attempt, answers)
