@@ -1,6 +1,7 @@
 """Times a wrong answer's verdict and its explanation, and what explaining costs right answers."""
 
 import asyncio
+import random
 import statistics
 from itertools import count, cycle
 from typing import Any
@@ -32,6 +33,8 @@ _SLIPS = [
 ]
 _CLASS, _WRONG = 6, 4  # students who are right, and who keep the server explaining meanwhile
 _PAUSE = 0.05
+_THOUGHT = {"one after another": 0, "with pauses": 0.5}  # the most seconds between two answers
+_TURNS = 5
 _SERIAL = count()
 
 
@@ -90,31 +93,37 @@ async def alone(crowd: Crowd, token: str, programs: list[str]) -> None:
 
 
 async def in_a_class(crowd: Crowd, right: list[str], wrong: list[str], programs: list[str]) -> None:
-    """The same right answers, without and with explanations that never let up."""
+    """The same right answers, beside explanations that never let up and beside none.
 
-    async def be_right(token: str, name: str) -> None:
-        for _ in range(50):
+    The others then send right answers just as often, since their verdicts take time too.
+    """
+
+    async def be_right(token: str, name: str, thought: float) -> None:
+        for _ in range(10):
+            await asyncio.sleep(thought * random.random())
             await send(crowd, token, NUMPY, "verdict", name)
 
-    async def be_wrong(token: str, done: asyncio.Event) -> None:
-        for code in cycle(programs):
-            sent = await send(crowd, token, code, "verdict")
-            await explanation(crowd, token, sent, "explained in a class")
-            if done.is_set():
-                return
+    async def be_wrong(token: str, name: str, done: asyncio.Event) -> None:
+        while not done.is_set():
+            await explanation(crowd, token, await send(crowd, token, next(slips), "verdict"), name)
 
-    for _ in range(3):
-        for name, others in (("alone", []), ("beside explanations", wrong)):
+    async def keep_pace(token: str, name: str, done: asyncio.Event) -> None:
+        while not done.is_set():
+            await send(crowd, token, NUMPY, "verdict")
+            await asyncio.sleep(random.choice(crowd.seconds[name]))
+
+    slips, others = cycle(programs), {"beside explanations": be_wrong, "beside none": keep_pace}
+    for pace, thought in _THOUGHT.items():
+        for name, other in [*others.items()] * _TURNS:
             done = asyncio.Event()
-            meanwhile = asyncio.gather(*(be_wrong(token, done) for token in others))
-            await asyncio.gather(*(be_right(token, name) for token in right))
+            meanwhile = asyncio.gather(*(other(token, pace, done) for token in wrong))
+            await asyncio.gather(*(be_right(token, pace + name, thought) for token in right))
             done.set()
             await meanwhile
-    for name in ("alone", "beside explanations"):
-        print(f"{len(right)} students' right answers, {name}: {spread(crowd.seconds[name])}")
-    print(
-        f"{len(wrong)} students' explanations then: {spread(crowd.seconds['explained in a class'])}"
-    )
+        print(f"{len(right)} students' right answers, {pace}:")
+        for name in others:
+            print(f"  {name}: {spread(crowd.seconds[pace + name])}")
+        print(f"  {len(wrong)} students' explanations: {spread(crowd.seconds[pace])}")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ KINDS = {
     "torch, right": (TORCH, "correct"),
 }
 _PAUSES = {"back to back": 0, "with pauses": 0.05}
+_TURNS = 8
 _AT_ONCE, _EACH = 6, 250
 _SANDBOXES = {
     "gradrill_graders.judging.judge": "judges",
@@ -42,9 +43,9 @@ def main(setup: str, otter: str, runs: int) -> None:
         uvloop.run(measure(topology, runs, otter))
 
 
-def time_otter(python: str) -> float:
+def time_otter(python: str, runs: int = 7) -> float:
     """With a time limit, as Otter can hang when two of its kernels start together."""
-    command = [python, str(Path(__file__).with_name("otter_pca.py")), "7"]
+    command = [python, str(Path(__file__).with_name("otter_pca.py")), str(runs)]
     return float(
         subprocess.check_output(command, input=NUMPY, text=True, stderr=DEVNULL, timeout=90)
     )
@@ -65,21 +66,30 @@ async def measure(topology: Topology, runs: int, otter: str) -> None:
 
 
 async def latency(crowd: Crowd, token: str, runs: int, otter: str) -> None:
-    """Otter is timed before and after, as a machine's speed drifts."""
-    before = time_otter(otter)
-    for kind, (code, verdict) in KINDS.items():
-        await crowd.submit(token, code, verdict, kind)
+    """Otter and the server take turns, as a machine's speed drifts."""
+
+    async def send(kind: str, count: int) -> None:
+        code, verdict = KINDS[kind]
         for pace, pause in _PAUSES.items():
-            for number in range(runs):
+            for number in range(count):
                 await asyncio.sleep(pause)
                 await crowd.submit(token, f"{code}# {number}", verdict, kind + pace)
-    alone = statistics.mean([before, after := time_otter(otter)])
-    print(f"Otter-Grader: median {1000 * before:,.0f} ms before, {1000 * after:,.0f} ms after")
+
+    (usual, *others), otters = KINDS, []
+    await crowd.submit(token, *KINDS[usual], usual)
+    for _ in range(_TURNS):
+        await send(usual, runs // _TURNS)
+        otters.append(time_otter(otter, 2))
+    for kind in others:
+        await crowd.submit(token, *KINDS[kind], kind)
+        await send(kind, runs // 2)
+    alone, least, most = (1000 * of(otters) for of in (statistics.median, min, max))
+    print(f"Otter-Grader: median {alone:,.0f} ms, from {least:,.0f} to {most:,.0f} ms")
     for kind in KINDS:
         print(f"{kind}: the first takes {1000 * crowd.seconds[kind][0]:.0f} ms")
         for pace in _PAUSES:
-            ratio = alone / statistics.median(seconds := crowd.seconds[kind + pace])
-            print(f"  {pace}: {spread(seconds)}, {ratio:.0f} times faster")
+            ratio = alone / 1000 / statistics.median(seconds := crowd.seconds[kind + pace])
+            print(f"  {pace}: {spread(seconds)}" + f", {ratio:.0f} times faster" * (kind == usual))
 
 
 async def throughput(crowd: Crowd, tokens: list[str], topology: Topology, otter: str) -> None:

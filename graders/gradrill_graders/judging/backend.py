@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 
@@ -26,7 +26,7 @@ from gradrill_graders.judging.judges import IdleJudges, Judge
 from gradrill_graders.judging.places import Places
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError
 from gradrill_graders.sandbox.child import Child
-from gradrill_graders.sandbox.clock import Watch, give_way
+from gradrill_graders.sandbox.clock import Watch
 from gradrill_graders.sandbox.libraries import imported_by, likely_wanted, to_load
 from gradrill_graders.sandbox.supervisor import ForkServer
 
@@ -35,7 +35,6 @@ __all__ = ["LOW_PRIORITY", "LocalBackend"]
 WARM_JUDGES = 32  # two for each problem of a long exam, and a few more
 _WARM_INSPECTORS = 4
 _WARM_EXPLAINERS = 8
-_LULL_SECONDS = 0.5  # for which each step of an explanation waits for marking to let up
 _OFTEN_USED = ("torch", "scipy")
 _CORES = os.cpu_count() or 1
 _JUDGE = "gradrill_graders.judging.judge"
@@ -51,8 +50,8 @@ class LocalBackend:
     ) -> None:
         self._places = places or Places(4 * _CORES)
         self._use_landlock, self._niceness = use_landlock, niceness
-        self._servers: dict[tuple[str, ...], ForkServer] = {}
-        self._starting: dict[tuple[str, ...], threading.Lock] = defaultdict(threading.Lock)
+        self._servers: dict[Hashable, ForkServer] = {}
+        self._starting: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
         self._idle = {_JUDGE: IdleJudges(WARM_JUDGES), _INSPECTOR: IdleJudges(_WARM_INSPECTORS)}
         self._explainers = IdleJudges(_WARM_EXPLAINERS)  # apart, as a priority cannot be raised
         self._explaining = threading.Semaphore(max(_CORES // 2, 1))
@@ -70,6 +69,7 @@ class LocalBackend:
 
     def warm_up(self) -> None:
         """Loads, in the background, the libraries that are slow to import and often used."""
+        self._warming.submit(self._server, _STUDENT, niced=True)
         for library in _OFTEN_USED:
             self._warming.submit(self._server, _STUDENT, [library])
 
@@ -122,20 +122,20 @@ class LocalBackend:
 
     def _in_background(self, job: Explain) -> bytes:
         """On half of the cores at most, and there only when marking leaves them free."""
+        in_lulls = self._places.lulls.only_for
 
         @contextmanager
         def students(libraries: Sequence[str]) -> Iterator[Child]:
-            self._places.wait_for_lull(_LULL_SECONDS)
-            with self._student(judge, libraries) as student:
-                give_way(student.pid)
+            # Forking is a third of the work. Other libraries are too large to load twice.
+            server = self._server(_STUDENT, libraries, niced=to_load(libraries) == to_load(()))
+            with server.child(judge.given) as student, in_lulls(student):
                 yield student
 
         with self._explaining:
-            self._places.wait_for_lull(_LULL_SECONDS)
             judge = self._explainers.take(job.source) or self._spawn(_JUDGE, job.source)
-            give_way(judge.child.pid)
             try:
-                answer = converse(judge.child, job, students)
+                with in_lulls(judge.child):
+                    answer = converse(judge.child, job, students)
             except BaseException:
                 judge.child.stop()
                 raise
@@ -155,7 +155,7 @@ class LocalBackend:
     def _consult(self, judge: Judge, job: Job | Prepare, watch: Watch | None = None) -> bytes:
         def students(libraries: Sequence[str]) -> AbstractContextManager[Child]:
             judge.has_run_code = True
-            return self._student(judge, libraries)
+            return self._server(_STUDENT, libraries).child(judge.given)
 
         self._working.add(judge)
         try:
@@ -166,17 +166,17 @@ class LocalBackend:
         finally:
             self._working.remove(judge)
 
-    def _student(self, judge: Judge, libraries: Sequence[str]) -> AbstractContextManager[Child]:
-        return self._server(_STUDENT, libraries).child(judge.given)
-
     def _spawn(self, entry: str, source: str) -> Judge:
         folder = SHELF.folder(files_of(source, "given", "kept"))
         given = SHELF.folder(files_of(source, "given"))
         python = "\n".join([source, *(folder.module_texts if folder else ())])
         return Judge(source, self._server(entry, imported_by(python)).spawn(folder), folder, given)
 
-    def _server(self, entry: str, libraries: Iterable[str] = ()) -> ForkServer:
-        key = (entry, *to_load(libraries))
+    def _server(
+        self, entry: str, libraries: Iterable[str] = (), *, niced: bool = False
+    ) -> ForkServer:
+        loaded, niceness = to_load(libraries), max(self._niceness, LOW_PRIORITY * niced)
+        key = (entry, loaded, niceness)
         with self._lock:
             starting = self._starting[key]
         with starting:
@@ -185,7 +185,7 @@ class LocalBackend:
                 if server:
                     server.close()
                 server = ForkServer(
-                    entry, key[1:], use_landlock=self._use_landlock, niceness=self._niceness
+                    entry, loaded, use_landlock=self._use_landlock, niceness=niceness
                 )
                 self._servers[key] = server
             return server

@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from gradrill_graders.judging.lulls import Lulls
 from gradrill_graders.sandbox.clock import Usage, Watch, give_way
 
 MAX_SLOW = 64  # jobs that a caller should allow for, beyond the places
@@ -40,15 +41,13 @@ class Places:
         self._budget = count * MIB_PER_PLACE
         self._large: dict[_Job, float] = {}  # their sizes, in the order in which they grew
         self._room = threading.Condition()
-        self._taken = 0
-        self._lull = threading.Condition()
+        self.lulls = Lulls()
 
     @contextmanager
     def place(self) -> Iterator[Watch]:
         """Waits for one, and gives what must watch the job's processes."""
         self._free.acquire()
-        with self._lull:
-            self._taken += 1
+        self.lulls.job_begins()
         job = _Job()
         try:
             yield partial(self._watch, job)
@@ -66,11 +65,6 @@ class Places:
         """How many jobs can be under way just now, counting the slow ones."""
         return self._count + len(self._slow)
 
-    def wait_for_lull(self, seconds: float) -> None:
-        """Until no quick job is under way."""
-        with self._lull:
-            self._lull.wait_for(lambda: not self._taken, seconds)
-
     def _watch(self, job: _Job, usage: Usage) -> bool:
         job.seconds[usage.pid] = usage.seconds
         if (seconds := sum(job.seconds.values())) > QUICK_SECONDS:
@@ -87,10 +81,7 @@ class Places:
 
     def _leave_place(self) -> None:
         self._free.release()
-        with self._lull:
-            self._taken -= 1
-            if not self._taken:
-                self._lull.notify_all()
+        self.lulls.job_ends()
 
     def _make_room(self, job: _Job, usage: Usage) -> bool:
         """Whether it had to pause. The first to grow never does, so all finish in the end."""

@@ -109,8 +109,15 @@ class Child:
 
     def interrupt(self) -> None:
         """Ask the child to say where it has got to."""
-        with suppress(ProcessLookupError):
-            os.kill(self.pid, signal.SIGUSR1)
+        self._signal(signal.SIGUSR1)
+
+    def pause(self) -> None:
+        """The time until it is resumed does not count against it."""
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self.clock.excuse()
+        self._signal(signal.SIGCONT)
 
     def is_idle(self) -> bool:
         """Alive, with nothing to say."""
@@ -136,6 +143,10 @@ class Child:
             self._drop()
             self._channel.close()
             os.close(self._pipe)
+
+    def _signal(self, which: signal.Signals) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, which)
 
     def _write_channel(self) -> None:
         if not self._unsent:

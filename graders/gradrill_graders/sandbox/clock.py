@@ -50,6 +50,7 @@ class Clock:
         self._last: _Sample | None = None
         self._ticked = time.monotonic()
         self._progress = (self._ticked, 0.0)
+        self._is_excused = False
 
     def read(self) -> float:
         """Seconds used so far. Raises SandboxError if the child is being starved."""
@@ -58,13 +59,19 @@ class Clock:
             self._tick(now)
         return self._used
 
+    def excuse(self) -> None:
+        """It has been paused since the last tick, which the kernel counts as sleep."""
+        self._is_excused = True
+
     @property
     def _used(self) -> float:
         return self._ran + self._slept
 
     def _tick(self, now: float) -> None:
         if self._pid:
-            self._charge(sample := _sample(self._pid), late=now - self._ticked > _LATE_SECONDS)
+            sample, held_up = _sample(self._pid), now - self._ticked > _LATE_SECONDS
+            held_up, self._is_excused = held_up or self._is_excused, False
+            self._charge(sample, held_up=held_up)
             self._first_mib = self._first_mib or sample.mib
             grown = sample.mib - self._first_mib
             if self._watch and self._watch(Usage(self._pid, self._used, grown)):
@@ -77,7 +84,7 @@ class Clock:
         elif now - since > STARVED_SECONDS:
             raise SandboxError("This host is too busy, or a grading process was stopped.")
 
-    def _charge(self, sample: _Sample, *, late: bool) -> None:
+    def _charge(self, sample: _Sample, *, held_up: bool) -> None:
         last = self._last or sample
         ran = max(sample.ran - last.ran, 0)
         if self._last and sample.state == "R" and not ran:
@@ -86,7 +93,7 @@ class Clock:
         states = {last.state, sample.state}
         # A hypervisor or a CPU quota can take time from a process that never slept.
         has_slept = "S" in states or sample.sleeps != last.sleeps
-        by_choice = has_slept and states <= {"R", "S"} and not late
+        by_choice = has_slept and states <= {"R", "S"} and not held_up
         self._ran += ran
         self._slept = max(self._slept + (slept if by_choice else min(slept, 0)), 0)
         self._last = sample

@@ -46,6 +46,11 @@ def on_any_core() -> Iterator[None]:
         _roaming.discard(thread)
 
 
+def keep_apart(pid: int) -> None:
+    """Keeps a process off the one core that our threads are on, if there is one."""
+    _keep_to(_ALLOWED - os.sched_getaffinity(0) or _ALLOWED, pid)
+
+
 def best_core(current: int, loads: Mapping[int, float]) -> int:
     """`loads` has the share of each core that other processes use."""
     idlest = min(random.sample(list(loads), len(loads)), key=loads.__getitem__)

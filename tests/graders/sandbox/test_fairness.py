@@ -6,16 +6,30 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from signal import SIGCONT, SIGKILL, SIGSTOP
 
+import msgspec
 import psutil
 import pytest
 
-from gradrill_graders.judging import conversation
+from gradrill_graders.code.messages import Execute
+from gradrill_graders.judging import conversation, lulls
+from gradrill_graders.judging.places import Places
 from gradrill_graders.sandbox import LOW_PRIORITY, SandboxError, clock
-from tests.support import PCA, UNCENTRED_PCA, grade, needing, pca_that, source_of, variant_of
+from gradrill_graders.sandbox.supervisor import ForkServer
+from tests.support import (
+    PCA,
+    UNCENTRED_PCA,
+    eventually,
+    grade,
+    needing,
+    pca_that,
+    source_of,
+    variant_of,
+)
 
+RUNNER = "gradrill_graders.code.runner"
 HURRIED = f"{source_of('code-pca')}\ncode.seconds = 0.5\n"
 BUSY = "import time\nstart = time.process_time()\nwhile time.process_time() - start < {}: pass\n"
 
@@ -137,3 +151,39 @@ def test_descriptors_and_processes_do_not_pile_up(watched):
 
     for before, later in zip(after(3), after(40), strict=True):
         assert later <= before + 10
+
+
+def test_work_in_the_background_is_paused_for_a_quick_job_but_not_for_ever(monkeypatch):
+    def is_paused():
+        return psutil.Process(child.pid).status() == psutil.STATUS_STOPPED
+
+    places, server = Places(2), ForkServer(RUNNER, ("numpy",), use_landlock=True)
+    with closing(server), server.child() as child:
+        with places.lulls.only_for(child):
+            with places.place():
+                eventually(is_paused)
+            eventually(lambda: not is_paused())
+            with places.place():
+                eventually(is_paused)
+                monkeypatch.setattr(lulls, "PATIENCE_SECONDS", 0)
+                with places.place():
+                    eventually(lambda: not is_paused())
+        with places.place():
+            with places.lulls.only_for(child):
+                eventually(is_paused)
+            eventually(lambda: not is_paused())
+
+
+def test_short_pauses_are_not_taken_for_sleep():
+    with closing(ForkServer(RUNNER, ("numpy",), use_landlock=True)) as server:
+        child = server.spawn()
+        child.send(msgspec.json.encode(Execute("while True: pass", 1, [], [])))
+        began = child.processor_seconds()
+        for _ in range(30):
+            child.pause()
+            time.sleep(clock.TICK_SECONDS)
+            child.resume()
+            time.sleep(0.002)
+            used = child.clock.read()
+        assert used < child.processor_seconds() - began + 0.1
+        child.stop()

@@ -21,7 +21,7 @@ from redis import OutOfMemoryError, Redis, RedisError
 from gradrill.base.cluster import broker
 from gradrill.base.cluster.broker import ANY_WORKER, BACKGROUND, KEEP_SECONDS, MARKING, QUICK
 from gradrill_graders.files.shelf import SHELF, MissingFiles
-from gradrill_graders.jobs import Broken, Done, Job, ProblemError
+from gradrill_graders.jobs import Broken, Done, Explain, Job, ProblemError
 from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
 from gradrill_graders.judging.grader import Backend
 from gradrill_graders.judging.places import MAX_SLOW, Places
@@ -61,7 +61,7 @@ def work(url: str, slots: int, stop: threading.Event, *, warm_up: bool = False) 
             backend = niced if delivery["routing_key"] == BACKGROUND else live
             is_bundle = job.startswith("[")
             jobs = _BUNDLE.decode(job) if is_bundle else [job]
-            replies = [_reply(backend, each) for each in jobs]
+            replies = [_reply(backend, live, each) for each in jobs]
             return msgspec.json.encode(replies if is_bundle else replies[0]).decode()
 
         threads = {MARKING: slots + MAX_SLOW, QUICK: slots, BACKGROUND: max(slots // 2, 2)}
@@ -126,9 +126,13 @@ def _file(redis: Redis, digest: str) -> Iterator[bytes] | None:
     return takewhile(bool, pieces)
 
 
-def _reply(backend: Backend, job: str | msgspec.Raw) -> Done | Broken | broker.Wanted | str:
+def _reply(
+    backend: Backend, live: Backend, text: str | msgspec.Raw
+) -> Done | Broken | broker.Wanted | str:
     try:
-        return Done(msgspec.Raw(backend.do(_JOB.decode(job))))
+        job = _JOB.decode(text)
+        gives_way = isinstance(job, Explain) and job.background  # to the marking that is beside it
+        return Done(msgspec.Raw((live if gives_way else backend).do(job)))
     except ProblemError as error:
         return Broken(error.message, error.line)
     except MissingFiles as missing:
