@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL
 
@@ -38,17 +39,19 @@ _SANDBOXES = {
 @setup_option
 @click.option("--otter", required=True, help="The Python of an environment that has otter-grader.")
 @click.option("--runs", default=200, show_default=True)
-def main(setup: str, otter: str, runs: int) -> None:
+@click.option("--sustained/--no-sustained", default=True, help="Measure the rate too.")
+def main(setup: str, otter: str, runs: int, sustained: bool) -> None:
     with set_up(setup) as topology:
-        uvloop.run(measure(topology, runs, otter))
+        uvloop.run(measure(topology, runs, otter, sustained))
 
 
 def time_otter(python: str, runs: int = 7) -> float:
-    """With a time limit, as Otter can hang when two of its kernels start together."""
+    """It has a second try, as Otter can fail or hang when two of its kernels start together."""
     command = [python, str(Path(__file__).with_name("otter_pca.py")), str(runs)]
-    return float(
-        subprocess.check_output(command, input=NUMPY, text=True, stderr=DEVNULL, timeout=90)
-    )
+    run = partial(subprocess.check_output, input=NUMPY, text=True, stderr=DEVNULL, timeout=90)
+    with suppress(subprocess.SubprocessError):
+        return float(run(command))
+    return float(run(command))
 
 
 def time_otter_on_every_core(python: str) -> float:
@@ -58,11 +61,12 @@ def time_otter_on_every_core(python: str) -> float:
         return statistics.mean(threads.map(time_otter, [python] * cores)) / cores
 
 
-async def measure(topology: Topology, runs: int, otter: str) -> None:
+async def measure(topology: Topology, runs: int, otter: str, sustained: bool) -> None:
     tokens = tokens_for(topology.web, _AT_ONCE)
     async with crowd_at(topology.web) as crowd:
         await latency(crowd, tokens[0], runs, otter)
-        await throughput(crowd, tokens, topology, otter)
+        if sustained:
+            await throughput(crowd, tokens, topology, otter)
 
 
 async def latency(crowd: Crowd, token: str, runs: int, otter: str) -> None:
