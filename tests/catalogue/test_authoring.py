@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gradrill.catalogue import starters
+from gradrill.catalogue import authoring, starters
 from gradrill.catalogue.versions import synchronise
 from gradrill_graders.judging import conversation
 from gradrill_problems import built_in
@@ -278,3 +278,25 @@ def test_an_authors_markup_stays_text(author, student):
         assert not re.search(r'<script>|<img src=x|href="javascript', html), response.url
         assert "default-src" in (policy := response.headers["Content-Security-Policy"])
         assert "script-src" not in policy
+
+
+def test_a_check_that_passes_while_it_is_looked_at_is_shown_as_published(
+    context, author, monkeypatch
+):
+    put(author, "mine", NUMBER)
+    release, own = threading.Event(), authoring.own
+    earlier = [context.tasks.start(name, name, lambda *_: release.wait(60)) for name in "ab"]
+    author.post(f"{MINE}/publish")
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(authoring, "own", own)
+        version = own(*arguments)
+        assert not version.problem.published
+        release.set()
+        assert author.get(f"{MINE}/check?wait=200").json()["published"]
+        return version
+
+    monkeypatch.setattr(authoring, "own", overtaken)
+    state = author.get(f"{MINE}/check").json()
+    assert (state["check"], state["published"]) == ("passed", True)
+    assert all(task.done() for task in earlier)

@@ -82,6 +82,9 @@ def check_of(
     with app.database.reading() as session:
         version = authoring.own(session, account, slug, number)
         check = session.get(PublishingCheck, version.id)
+        if check and check.report:  # it may have only just passed, and so published the version
+            session.expunge_all()
+            version = authoring.own(session, account, slug, version.number)
     task = _start(app.database, app.tasks, version) if check and not check.report else None
     return CheckOut.at(version, check, app.tasks.progress(_key(version))), task
 
