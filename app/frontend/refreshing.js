@@ -6,7 +6,7 @@ export async function keepFresh(part) {
   while (true) {
     await new Promise((resolve) => setTimeout(resolve, PAUSE));
     if (document.hidden) continue;
-    const page = await fetch(part.dataset.refresh, { signal: AbortSignal.timeout(PATIENCE) })
+    const page = await fetch(part.dataset.live, { signal: AbortSignal.timeout(PATIENCE) })
       .then((reply) => reply.text())
       .catch(() => "");
     const fresh = new DOMParser().parseFromString(page, "text/html").getElementById(part.id);

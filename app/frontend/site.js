@@ -53,5 +53,5 @@ addEventListener("hashchange", unfold);
 if (location.pathname.startsWith("/imports")) import("./imports.js");
 
 document.querySelector("#print")?.addEventListener("click", () => print());
-document.querySelectorAll("[data-refresh]").forEach(keepFresh);
+document.querySelectorAll("[data-live]").forEach(keepFresh);
 document.querySelectorAll("#search").forEach(liveSearch);

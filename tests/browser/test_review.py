@@ -82,3 +82,15 @@ def test_every_earlier_mock_can_be_reached(student):
     student.get_by_role("link", name="Older").click()
     student.locator("#sittings li a").click()
     expect(student).to_have_url(re.compile(first))
+
+
+def test_a_review_that_is_left_open_asks_the_server_for_nothing(student):
+    url, _ = start(student, "conv-shape")
+    student.request.post(f"/api/v1{url}/finish?wait=60")
+    student.clock.install()
+    student.goto(url, wait_until="networkidle")
+    asked = []
+    student.on("request", lambda sent: asked.append(sent.url))
+    student.clock.run_for(60_000)
+    student.evaluate("fetch('/livez').then(() => {})")
+    assert [address.rpartition("/")[2] for address in asked] == ["livez"]
