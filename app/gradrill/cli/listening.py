@@ -13,6 +13,7 @@ from uvicorn.supervisors import Multiprocess
 from gradrill.cli.common import Fault
 
 _DESCRIPTORS = 65536
+_DOORS = 32
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual minute, so that it is the one to hang up
 _STOP_SECONDS = 20
 
@@ -24,6 +25,14 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise Fault(f"Cannot listen on {host}:{port}: {cause}. See --help.") from None
+
+
+def doors(listener: socket.socket) -> list[socket.socket]:
+    """Copies of it, since uvloop accepts only one connection from each in a turn of its loop.
+
+    A busy server's turns are slow, so a class that arrives at once would queue for seconds.
+    """
+    return [listener, *(listener.dup() for _ in range(_DOORS - 1))]
 
 
 def configure(
@@ -52,7 +61,7 @@ def run(config: Config, listener: socket.socket) -> None:
     """In this process, until Ctrl+C or SIGTERM."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has shut down
-        Server(config).run([listener])
+        Server(config).run(doors(listener))
 
 
 def supervise(config: Config, listener: socket.socket, on_ready: Callable[[], object]) -> None:
@@ -73,7 +82,8 @@ def supervise(config: Config, listener: socket.socket, on_ready: Callable[[], ob
                 on_ready()
 
         def terminate_all(self) -> None:
-            listener.close()  # or new connections would wait for an answer that never comes
+            for door in self.sockets:  # or new connections would wait for an answer in vain
+                door.close()
             super().terminate_all()
 
-    Supervisor(config, [listener]).run()
+    Supervisor(config, doors(listener)).run()
