@@ -297,6 +297,6 @@ def test_a_check_that_passes_while_it_is_looked_at_is_shown_as_published(
         return version
 
     monkeypatch.setattr(authoring, "own", overtaken)
-    state = author.get(f"{MINE}/check").json()
+    state = author.get(f"{MINE}/check?wait=200").json()
     assert (state["check"], state["published"]) == ("passed", True)
     assert all(task.done() for task in earlier)

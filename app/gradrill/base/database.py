@@ -107,6 +107,13 @@ class Database:
             yield session
 
     @contextmanager
+    def snapshot(self) -> Iterator[Session]:
+        """For reads that must agree with one another: they all see the same instant."""
+        with self.reading() as session:
+            self._kind.begin_snapshot(session.connection())
+            yield session
+
+    @contextmanager
     def writing(self, *account_ids: str) -> Iterator[Session]:
         """One transaction, on disk once the block ends. Nothing that it reads can change.
 

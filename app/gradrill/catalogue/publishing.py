@@ -79,12 +79,9 @@ def check_of(
     app: Context, account: Account, slug: str, number: int | None
 ) -> tuple[CheckOut, Future[None] | None]:
     """How a version's check stands, and its task if it is still to finish."""
-    with app.database.reading() as session:
+    with app.database.snapshot() as session:  # a check that passes also publishes its version
         version = authoring.own(session, account, slug, number)
         check = session.get(PublishingCheck, version.id)
-        if check and check.report:  # it may have only just passed, and so published the version
-            session.expunge_all()
-            version = authoring.own(session, account, slug, version.number)
     task = _start(app.database, app.tasks, version) if check and not check.report else None
     return CheckOut.at(version, check, app.tasks.progress(_key(version))), task
 
