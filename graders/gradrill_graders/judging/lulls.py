@@ -6,6 +6,7 @@ A low priority is not enough: a quick job is many short steps, and each may find
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from gradrill_graders.sandbox.child import Child
@@ -13,6 +14,7 @@ from gradrill_graders.sandbox.clock import give_way
 from gradrill_graders.sandbox.cores import keep_apart
 
 PATIENCE_SECONDS = 0.5  # for a lull, after which it runs anyway
+AFTERMATH_SECONDS = 0.03  # in which a job's verdict is stored and sent, and the next one readied
 
 
 class Lulls:
@@ -23,6 +25,7 @@ class Lulls:
         self._children: set[Child] = set()
         self._paused_at: float | None = None
         self._lock = threading.Lock()
+        self._timer = ThreadPoolExecutor(1, "lulls")
 
     def job_begins(self) -> None:
         with self._lock:
@@ -35,10 +38,7 @@ class Lulls:
                 self._resume()
 
     def job_ends(self) -> None:
-        with self._lock:
-            self._jobs -= 1
-            if not self._jobs:
-                self._resume()
+        self._timer.submit(self._forget_job, time.monotonic() + AFTERMATH_SECONDS)
 
     @contextmanager
     def only_for(self, child: Child) -> Iterator[None]:
@@ -54,6 +54,13 @@ class Lulls:
             with self._lock:
                 self._children.remove(child)
                 child.resume()
+
+    def _forget_job(self, when: float) -> None:
+        time.sleep(max(when - time.monotonic(), 0))
+        with self._lock:
+            self._jobs -= 1
+            if not self._jobs:
+                self._resume()
 
     def _resume(self) -> None:
         self._paused_at = None

@@ -4,10 +4,12 @@ import os
 import random
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from signal import SIGCONT, SIGKILL, SIGSTOP
+from unittest.mock import Mock
 
 import msgspec
 import psutil
@@ -168,10 +170,23 @@ def test_work_in_the_background_is_paused_for_a_quick_job_but_not_for_ever(monke
                 monkeypatch.setattr(lulls, "PATIENCE_SECONDS", 0)
                 with places.place():
                     eventually(lambda: not is_paused())
-        with places.place():
+        with (places := Places(2)).place():
             with places.lulls.only_for(child):
                 eventually(is_paused)
             eventually(lambda: not is_paused())
+
+
+def test_work_in_the_background_stays_paused_while_a_verdict_is_stored(monkeypatch):
+    stored = threading.Event()
+    monkeypatch.setattr(lulls, "time", Mock(wraps=time, sleep=lambda _: stored.wait(60)))
+    places, server = Places(2), ForkServer(RUNNER, ("numpy",), use_landlock=True)
+    with closing(server), server.child() as child:
+        with places.place():
+            pass
+        with places.lulls.only_for(child):
+            eventually(lambda: psutil.Process(child.pid).status() == psutil.STATUS_STOPPED)
+            stored.set()
+            eventually(lambda: psutil.Process(child.pid).status() != psutil.STATUS_STOPPED)
 
 
 def test_short_pauses_are_not_taken_for_sleep():
