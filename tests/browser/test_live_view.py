@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_parts import as_person
+from tests.browser.people import as_person
 from tests.classroom import Classroom
 
 pytestmark = pytest.mark.long

@@ -5,8 +5,8 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.people import as_person
 from tests.browser.test_forms import fill, press
-from tests.browser.test_parts import as_person
 from tests.classroom import MISKEYED, SLOPE, Classroom, begin, ok, slope
 from tests.pages import page_of
 from tests.support import edited, publish, submit

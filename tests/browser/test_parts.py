@@ -5,6 +5,7 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.people import as_person
 from tests.classroom import THREE_PARTS, Classroom, begin, from_now, write
 from tests.support import publish
 
@@ -21,10 +22,6 @@ def teacher(server):
 @pytest.fixture
 def course(teacher, server):
     return Classroom(teacher, server.client)
-
-
-def as_person(page, client):
-    page.context.set_extra_http_headers({"Authorization": client.headers["Authorization"]})
 
 
 def card(page, id):

@@ -7,16 +7,14 @@ Neither waiting nor pausing counts against a time limit, so none of this changes
 """
 
 import math
-import os
-import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
 from gradrill_graders.judging.lulls import Lulls
-from gradrill_graders.sandbox.clock import Usage, Watch, give_way
+from gradrill_graders.sandbox.clock import Usage, Watch, give_way, pause, resume
 
 MAX_SLOW = 64  # jobs that a caller should allow for, beyond the places
 QUICK_SECONDS = 0.015
@@ -94,12 +92,7 @@ class Places:
             self._large[job] = usage.grown_mib
             if fits():
                 return False
-            _signal(usage.pid, signal.SIGSTOP)
+            pause(usage.pid)
             self._room.wait_for(fits)
-            _signal(usage.pid, signal.SIGCONT)
+            resume(usage.pid)
             return True
-
-
-def _signal(pid: int, which: signal.Signals) -> None:
-    with suppress(ProcessLookupError):
-        os.kill(pid, which)

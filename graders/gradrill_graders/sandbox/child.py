@@ -12,7 +12,15 @@ from contextlib import suppress
 from typing import Literal
 
 from gradrill_graders.sandbox import SandboxError
-from gradrill_graders.sandbox.clock import TICK_SECONDS, Clock, Watch, has_ended
+from gradrill_graders.sandbox.clock import (
+    TICK_SECONDS,
+    Clock,
+    Watch,
+    has_ended,
+    pause,
+    resume,
+    tell,
+)
 from gradrill_graders.sandbox.output import Output
 from gradrill_graders.sandbox.wire import HEADER, MAX_MESSAGE_BYTES, frame
 
@@ -109,15 +117,15 @@ class Child:
 
     def interrupt(self) -> None:
         """Ask the child to say where it has got to."""
-        self._signal(signal.SIGUSR1)
+        tell(self.pid, signal.SIGUSR1)
 
     def pause(self) -> None:
         """The time until it is resumed does not count against it."""
-        self._signal(signal.SIGSTOP)
+        pause(self.pid)
 
     def resume(self) -> None:
         self.clock.excuse()
-        self._signal(signal.SIGCONT)
+        resume(self.pid)
 
     def is_idle(self) -> bool:
         """Alive, with nothing to say."""
@@ -143,10 +151,6 @@ class Child:
             self._drop()
             self._channel.close()
             os.close(self._pipe)
-
-    def _signal(self, which: signal.Signals) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(self.pid, which)
 
     def _write_channel(self) -> None:
         if not self._unsent:

@@ -5,6 +5,7 @@ A child that gets next to no time at all is given up on, as a failure of ours.
 """
 
 import os
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -103,6 +104,19 @@ def give_way(pid: int, niceness: int = LOW_PRIORITY) -> None:
     with suppress(OSError):  # it has gone
         if os.getpriority(os.PRIO_PROCESS, pid) < niceness:
             os.setpriority(os.PRIO_PROCESS, pid, niceness)
+
+
+def pause(pid: int) -> None:
+    tell(pid, signal.SIGSTOP)
+
+
+def resume(pid: int) -> None:
+    tell(pid, signal.SIGCONT)
+
+
+def tell(pid: int, which: signal.Signals) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(pid, which)
 
 
 def has_ended(pid: int) -> bool:

@@ -8,6 +8,7 @@ import pytest
 from gradrill_graders.judging import places
 from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.grader import Grader
+from gradrill_graders.sandbox import clock
 from gradrill_problems import built_in
 from tests.support import PCA, pca_that
 
@@ -43,8 +44,8 @@ def test_a_quick_answer_is_marked_while_slow_ones_still_run(verdict, monkeypatch
 
 @pytest.mark.long
 def test_large_answers_pause_for_room_and_keep_their_marks(verdict, monkeypatch):
-    signals, send = [], places._signal
-    monkeypatch.setattr(places, "_signal", lambda pid, s: signals.append(s.name) or send(pid, s))
+    signals, send = [], clock.tell
+    monkeypatch.setattr(clock, "tell", lambda pid, s: signals.append(s.name) or send(pid, s))
     grown, watch = threading.Barrier(2), places.Places._make_room
     met = threading.local()
 

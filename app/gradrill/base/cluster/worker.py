@@ -5,7 +5,7 @@ import socket
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import count, takewhile
@@ -23,7 +23,6 @@ from gradrill.base.cluster.broker import ANY_WORKER, BACKGROUND, KEEP_SECONDS, M
 from gradrill_graders.files.shelf import SHELF, MissingFiles
 from gradrill_graders.jobs import Broken, Done, Explain, Job, ProblemError
 from gradrill_graders.judging.backend import LOW_PRIORITY, LocalBackend
-from gradrill_graders.judging.grader import Backend
 from gradrill_graders.judging.places import MAX_SLOW, Places
 from gradrill_graders.sandbox import SandboxError
 
@@ -53,15 +52,19 @@ def work(url: str, slots: int, stop: threading.Event, *, warm_up: bool = False) 
         if warm_up:
             live.warm_up()
 
+        def do_job(queue: str, job: Job) -> bytes:
+            # An explanation pauses for the marking beside it, so it must share that backend.
+            gives_way = isinstance(job, Explain) and job.background
+            return (niced if queue == BACKGROUND and not gives_way else live).do(job)
+
         def do(task: Any, job: str) -> str | None:
             delivery = task.request.delivery_info
             if delivery["redelivered"]:  # Celery would go on for ever, so the server counts tries
                 return None
             redis.expire(broker.HELD, KEEP_SECONDS)  # in case we die holding the job
-            backend = niced if delivery["routing_key"] == BACKGROUND else live
             is_bundle = job.startswith("[")
             jobs = _BUNDLE.decode(job) if is_bundle else [job]
-            replies = [_reply(backend, live, each) for each in jobs]
+            replies = [_reply(partial(do_job, delivery["routing_key"]), each) for each in jobs]
             return msgspec.json.encode(replies if is_bundle else replies[0]).decode()
 
         threads = {MARKING: slots + MAX_SLOW, QUICK: slots, BACKGROUND: max(slots // 2, 2)}
@@ -127,12 +130,10 @@ def _file(redis: Redis, digest: str) -> Iterator[bytes] | None:
 
 
 def _reply(
-    backend: Backend, live: Backend, text: str | msgspec.Raw
+    do: Callable[[Job], bytes], text: str | msgspec.Raw
 ) -> Done | Broken | broker.Wanted | str:
     try:
-        job = _JOB.decode(text)
-        gives_way = isinstance(job, Explain) and job.background  # to the marking that is beside it
-        return Done(msgspec.Raw((live if gives_way else backend).do(job)))
+        return Done(msgspec.Raw(do(_JOB.decode(text))))
     except ProblemError as error:
         return Broken(error.message, error.line)
     except MissingFiles as missing:
