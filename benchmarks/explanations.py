@@ -34,7 +34,7 @@ _SLIPS = [
 _CLASS, _WRONG = 6, 4  # students who are right, and who keep the server explaining meanwhile
 _PAUSE = 0.05
 _THOUGHT = {"one after another": 0, "with pauses": 0.5}  # the most seconds between two answers
-_TURNS = 5
+_TURNS, _EACH = 12, 5  # many short turns, as a machine's speed drifts
 _SERIAL = count()
 
 
@@ -99,7 +99,7 @@ async def in_a_class(crowd: Crowd, right: list[str], wrong: list[str], programs:
     """
 
     async def be_right(token: str, name: str, thought: float) -> None:
-        for _ in range(10):
+        for _ in range(_EACH):
             await asyncio.sleep(thought * random.random())
             await send(crowd, token, NUMPY, "verdict", name)
 

@@ -94,8 +94,6 @@ def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -
     app.router.lifespan_context = lifespan
     for number in numbers:
         signal.signal(number, stop)
-    # A draft's save gives up the interpreter many times, and waits this long for it each time.
-    sys.setswitchinterval(0.0005)
     gc.freeze()  # or a full collection would stall every request for a tenth of a second
     gc.set_threshold(20_000)  # at the default of 700, every request would pay for a collection
     on_ready()

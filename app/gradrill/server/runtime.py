@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from datetime import timedelta
 from functools import partial
 
 from gradrill.base.backends import backend_for
@@ -31,6 +32,8 @@ from gradrill_graders.judging.grader import Grader
 from gradrill_problems import built_in
 
 _PREVIEW_THREADS = 4
+# At an exam's end every browser asks for its next page, and marking would slow those answers.
+_RUSH = timedelta(seconds=2)
 
 
 @contextmanager
@@ -72,7 +75,7 @@ def running(settings: Settings, database: Database, grader: Grader) -> Iterator[
 
 
 def _end_exams(database: Database, grading: GradingQueue) -> None:
-    if sittings.close_due(database):
+    if sittings.close_due(database, after=_RUSH):
         grading.grade_pending()
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
@@ -262,13 +262,14 @@ def carry_on(session: Session, ends: Mapping[Exam, datetime]) -> None:
         exam.closed, exam.stopped, exam.interrupted_at = False, False, None
 
 
-def close_due(database: Database) -> bool:
-    """Hands in every exam whose time is up, and says whether there was any."""
+def close_due(database: Database, after: timedelta = timedelta()) -> bool:
+    """Hands in every exam that ended at least that long ago, and says whether there was any."""
     was_any = False
     while True:
         with database.reading() as session:
             # At random, so that several processes share the work.
             some = select(Exam.id, Exam.account_id).where(due()).order_by(func.random())
+            some = some.where(~Exam.ends_at.between(now() - after, now()))
             if not (owners := dict(session.execute(some.limit(_BATCH)).all())):
                 return was_any
         with database.writing(*owners.values()) as session:
