@@ -112,8 +112,11 @@ _FIELDS = {
 _RELEASES = {"immediately": "at once", "after_close": "once it has closed for everyone"}
 
 
+_LATEST = select(func.max(Edit.number))
+
+
 def latest(session: Session) -> int:
-    return session.scalar(select(func.max(Edit.number))) or 0
+    return session.connection().scalar(_LATEST) or 0
 
 
 def record(
