@@ -1,20 +1,21 @@
-"""Has work in the background run only while no quick job is under way.
+"""Has work in the background run only in a lull between quick jobs, or else in short turns.
 
 A low priority is not enough: a quick job is many short steps, and each may find its core taken.
 """
 
+import math
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from gradrill_graders.sandbox.child import Child
-from gradrill_graders.sandbox.clock import give_way
+from gradrill_graders.sandbox.clock import TICK_SECONDS, give_way
 from gradrill_graders.sandbox.cores import keep_apart
 
-PATIENCE_SECONDS = 0.5  # for a lull, after which it runs anyway
-AFTERMATH_SECONDS = 0.03  # in which a job's verdict is stored and sent, and the next one readied
+LULL_SECONDS = 0.1  # since a job ended, as its verdict is then sent and the next job made ready
+PATIENCE_SECONDS = 0.5  # for a lull, after which it has a turn anyway
+TURN_SECONDS = 0.1
 
 
 class Lulls:
@@ -22,32 +23,35 @@ class Lulls:
 
     def __init__(self) -> None:
         self._jobs = 0
+        self._busy_since, self._last_ended = 0.0, -math.inf
         self._children: set[Child] = set()
-        self._paused_at: float | None = None
+        self._is_paused = self._is_watching = False
         self._lock = threading.Lock()
-        self._timer = ThreadPoolExecutor(1, "lulls")
 
     def job_begins(self) -> None:
         with self._lock:
+            if self._is_lull():
+                self._busy_since = time.monotonic()
             self._jobs += 1
-            if self._jobs == 1:
-                self._paused_at = time.monotonic()
-                for child in self._children:
-                    child.pause()
-            elif self._paused_at and time.monotonic() - self._paused_at > PATIENCE_SECONDS:
-                self._resume()
+            self._pause_or_resume()
 
     def job_ends(self) -> None:
-        self._timer.submit(self._forget_job, time.monotonic() + AFTERMATH_SECONDS)
+        with self._lock:
+            self._jobs -= 1
+            self._last_ended = time.monotonic()
 
     @contextmanager
     def only_for(self, child: Child) -> Iterator[None]:
         give_way(child.pid)
         keep_apart(child.pid)
         with self._lock:
+            self._pause_or_resume()
             self._children.add(child)
-            if self._paused_at:
+            if self._is_paused:
                 child.pause()
+            if not self._is_watching:
+                self._is_watching = True
+                threading.Thread(target=self._watch, name="lulls", daemon=True).start()
         try:
             yield
         finally:
@@ -55,14 +59,23 @@ class Lulls:
                 self._children.remove(child)
                 child.resume()
 
-    def _forget_job(self, when: float) -> None:
-        time.sleep(max(when - time.monotonic(), 0))
-        with self._lock:
-            self._jobs -= 1
-            if not self._jobs:
-                self._resume()
+    def _watch(self) -> None:
+        """For as long as there is work in the background."""
+        while True:
+            time.sleep(TICK_SECONDS)
+            with self._lock:
+                self._pause_or_resume()
+                if not self._children:
+                    self._is_watching = False
+                    return
 
-    def _resume(self) -> None:
-        self._paused_at = None
-        for child in self._children:
-            child.resume()
+    def _is_lull(self) -> bool:
+        return not self._jobs and time.monotonic() - self._last_ended > LULL_SECONDS
+
+    def _pause_or_resume(self) -> None:
+        waited = (time.monotonic() - self._busy_since) % (PATIENCE_SECONDS + TURN_SECONDS)
+        must_pause = waited < PATIENCE_SECONDS and not self._is_lull()
+        if must_pause != self._is_paused:
+            self._is_paused = must_pause
+            for child in self._children:
+                (child.pause if must_pause else child.resume)()

@@ -4,7 +4,6 @@ import os
 import random
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -155,38 +154,30 @@ def test_descriptors_and_processes_do_not_pile_up(watched):
         assert later <= before + 10
 
 
-def test_work_in_the_background_is_paused_for_a_quick_job_but_not_for_ever(monkeypatch):
+def test_work_in_the_background_runs_in_a_lull_or_else_in_short_turns(monkeypatch):
+    def expect(seconds, *, paused):
+        watch.monotonic.return_value, looks = seconds, watch.sleep.call_count
+        eventually(lambda: watch.sleep.call_count > looks + 1)
+        eventually(lambda: is_paused() == paused)
+
     def is_paused():
         return psutil.Process(child.pid).status() == psutil.STATUS_STOPPED
 
+    watch = Mock(monotonic=Mock(return_value=0), sleep=Mock(wraps=time.sleep))
+    monkeypatch.setattr(lulls, "time", watch)
     places, server = Places(2), ForkServer(RUNNER, ("numpy",), use_landlock=True)
     with closing(server), server.child() as child:
         with places.lulls.only_for(child):
+            expect(10, paused=False)
             with places.place():
-                eventually(is_paused)
-            eventually(lambda: not is_paused())
-            with places.place():
-                eventually(is_paused)
-                monkeypatch.setattr(lulls, "PATIENCE_SECONDS", 0)
-                with places.place():
-                    eventually(lambda: not is_paused())
-        with (places := Places(2)).place():
-            with places.lulls.only_for(child):
-                eventually(is_paused)
-            eventually(lambda: not is_paused())
-
-
-def test_work_in_the_background_stays_paused_while_a_verdict_is_stored(monkeypatch):
-    stored = threading.Event()
-    monkeypatch.setattr(lulls, "time", Mock(wraps=time, sleep=lambda _: stored.wait(60)))
-    places, server = Places(2), ForkServer(RUNNER, ("numpy",), use_landlock=True)
-    with closing(server), server.child() as child:
+                for seconds, paused in [(10.4, True), (10.55, False), (10.7, True)]:
+                    expect(seconds, paused=paused)
+            expect(10.75, paused=True)
+            expect(10.85, paused=False)
         with places.place():
-            pass
-        with places.lulls.only_for(child):
-            eventually(lambda: psutil.Process(child.pid).status() == psutil.STATUS_STOPPED)
-            stored.set()
-            eventually(lambda: psutil.Process(child.pid).status() != psutil.STATUS_STOPPED)
+            with places.lulls.only_for(child):
+                expect(11.2, paused=True)
+            eventually(lambda: not is_paused())
 
 
 def test_short_pauses_are_not_taken_for_sleep():
