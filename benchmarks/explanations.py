@@ -114,7 +114,8 @@ async def in_a_class(crowd: Crowd, right: list[str], wrong: list[str], programs:
 
     slips, others = cycle(programs), {"beside explanations": be_wrong, "beside none": keep_pace}
     for pace, thought in _THOUGHT.items():
-        for name, other in [*others.items()] * _TURNS:
+        # Each follows the other as often as itself, so that neither always follows a rest.
+        for name, other in [*others.items(), *reversed(others.items())] * (_TURNS // 2):
             done = asyncio.Event()
             meanwhile = asyncio.gather(*(other(token, pace, done) for token in wrong))
             await asyncio.gather(*(be_right(token, pace + name, thought) for token in right))
