@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.people import as_person
 from tests.classroom import ok
 from tests.photographs import ESSAY, pdf, photograph
 from tests.support import eventually, publish, start
@@ -26,7 +27,7 @@ def essay(server):
 def draft(essay, server, page, request):
     """Opens a new attempt, and gives a way to read the draft that the server has."""
     client = server.client(f"{request.node.name}@example.org")
-    page.context.set_extra_http_headers({"Authorization": client.headers["Authorization"]})
+    as_person(page, client)
     page.goto(f"/attempts/{(attempt := start(client, 'essay'))}")
     expect(page.locator(".work")).not_to_have_attribute("inert", "")
     return lambda: ok(client.get(f"/api/v1/attempts/{attempt}"))["draft"].get("a", "")

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.people import as_person
 from tests.classroom import ok
 from tests.support import keys_of, start, submit
 
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.long
 def pupil(request, server, page):
     """A client of the API, for whom the page is logged in."""
     with server.client(f"{request.node.name[-20:]}@example.org") as client:
-        page.set_extra_http_headers({"Authorization": client.headers["Authorization"]})
+        as_person(page, client)
         yield client
 
 
