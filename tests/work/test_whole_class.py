@@ -80,6 +80,17 @@ def mark_everything(database, grader):
     return claimed
 
 
+@pytest.mark.database("sqlite", "postgresql")
+def test_a_sitting_that_has_only_just_ended_is_handed_in_later(hall):
+    stop_everyone(hall)
+    assert not close_due(hall, after=timedelta(minutes=1))
+    assert not count(hall, select(Submission))
+    with hall.writing() as session:
+        session.execute(update(Exam).values(ends_at=now() - timedelta(minutes=2)))
+    assert close_due(hall, after=timedelta(minutes=1))
+    assert count(hall, select(Submission)) == 30
+
+
 @on_postgresql
 def test_none_of_it_waits_for_another_accounts_transaction(hall, grader):
     def everything():
