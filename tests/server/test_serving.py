@@ -146,3 +146,21 @@ def test_processes_that_cannot_start_are_not_started_again(tmp_path):
     (tmp_path / "gradrill.sqlite3").write_text("not a database" * 99)
     result = run("serve", "--port", 0, "--processes", 2, "--data", tmp_path)
     assert (result.returncode, "Cannot open the database" in result.stderr) == (3, True)
+
+
+def test_work_that_would_hold_up_a_stop_is_left_for_the_restart(stocked, tmp_path):
+    web = Web({"GRADRILL_DATA": str(shutil.copytree(stocked, tmp_path / "data"))})
+    impatient = "from gradrill.cli import main, serve; serve.SERVER_SECONDS = 1; main()"
+    web.command[:1] = [sys.executable, "-c", impatient]
+    with web, web.client() as student:
+        attempt, server = start(student), psutil.Process(web.process.pid)
+        frozen = [child for forker in server.children() for child in forker.children()]
+        for process in frozen:
+            process.suspend()
+        sent = submit(student, attempt, PCA, wait=0).json()
+        assert (web.stop(), "Some work was unfinished" in web.output) == (0, True)
+        _, left = psutil.wait_procs(frozen, timeout=3)
+        assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
+        web.start()
+        graded = student.get(f"/api/v1/submissions/{sent['id']}?wait=60").json()
+        assert graded["verdict"] == "correct"

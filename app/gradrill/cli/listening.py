@@ -11,11 +11,12 @@ from uvicorn import Config, Server
 from uvicorn.supervisors import Multiprocess
 
 from gradrill.cli.common import Fault
+from gradrill.cli.stopping import REQUEST_SECONDS, SERVER_SECONDS, exit_within
 
 _DESCRIPTORS = 65536
 _DOORS = 32
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual minute, so that it is the one to hang up
-_STOP_SECONDS = 20
+_HUNG_SECONDS = 20
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -52,8 +53,8 @@ def configure(
         access_log=False,  # a set-password link has its secret in the address
         forwarded_allow_ips=list(proxies),
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=_STOP_SECONDS,
-        timeout_worker_healthcheck=_STOP_SECONDS,
+        timeout_graceful_shutdown=REQUEST_SECONDS,
+        timeout_worker_healthcheck=_HUNG_SECONDS,
     )
 
 
@@ -82,6 +83,7 @@ def supervise(config: Config, listener: socket.socket, on_ready: Callable[[], ob
                 on_ready()
 
         def terminate_all(self) -> None:
+            exit_within(SERVER_SECONDS)
             for door in self.sockets:  # or new connections would wait for an answer in vain
                 door.close()
             super().terminate_all()

@@ -23,6 +23,7 @@ from gradrill.base.logs import logging_to_stderr
 from gradrill.base.settings import Settings
 from gradrill.cli.common import Fault, open_database, sandbox_faults, settings_option
 from gradrill.cli.listening import configure, listen, run, supervise
+from gradrill.cli.stopping import SERVER_SECONDS, exit_within
 from gradrill_graders.judging.backend import LocalBackend
 from gradrill_graders.judging.grader import Grader
 from gradrill_graders.sandbox import SandboxError
@@ -83,6 +84,7 @@ def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -
         opened = stack.pop_all()
 
     def stop(*signalled: object) -> None:
+        exit_within(SERVER_SECONDS)
         loop.call_soon_threadsafe(app.state.stopping.begin)
         stop_uvicorn(*signalled)
 

@@ -5,6 +5,7 @@ import click
 
 from gradrill.base.logs import logging_to_stderr
 from gradrill.cli.common import Fault, load_settings, sandbox_faults
+from gradrill.cli.stopping import WORKER_SECONDS, exit_within
 from gradrill_graders.sandbox.cores import on_one_core
 
 
@@ -24,7 +25,12 @@ def worker(check: bool) -> None:
                 raise Fault("No worker on this host is in touch with the broker.")
         return
     stop = threading.Event()
+
+    def begin_to_stop(*_: object) -> None:
+        exit_within(WORKER_SECONDS)
+        stop.set()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, begin_to_stop)
     with logging_to_stderr(settings.log_level), sandbox_faults(), on_one_core():
         work(str(settings.broker_url), settings.workers, stop, warm_up=settings.warm_up)
