@@ -164,3 +164,24 @@ def test_work_that_would_hold_up_a_stop_is_left_for_the_restart(stocked, tmp_pat
         web.start()
         graded = student.get(f"/api/v1/submissions/{sent['id']}?wait=60").json()
         assert graded["verdict"] == "correct"
+
+
+def test_a_signal_that_a_library_swallows_during_the_start_still_stops_the_server(
+    stocked, tmp_path
+):
+    script = """
+import contextlib, signal
+from gradrill.cli import main, serve
+
+def careless(*arguments, usual=serve._open):
+    with contextlib.suppress(KeyboardInterrupt):  # as a finaliser does
+        signal.raise_signal(signal.SIGTERM)
+    return usual(*arguments)
+
+serve._open = careless
+main()
+"""
+    data = shutil.copytree(stocked, tmp_path / "data")
+    command = [sys.executable, "-c", script, "serve", "--port", "0", "--data", data]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, "unfinished" in ended.stderr) == (0, False)

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from multiprocessing import parent_process
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 from fastapi import FastAPI
@@ -73,11 +73,17 @@ def _child_app(settings: Settings) -> FastAPI:
 
 def _app(settings: Settings, stack: ExitStack, on_ready: Callable[[], object]) -> FastAPI:
     """Called in uvicorn's event loop. What it opens is closed, with `stack`, when uvicorn stops."""
-    # uvicorn only notes a signal, so it could not interrupt a wait for a worker.
     loop, numbers = asyncio.get_running_loop(), (signal.SIGINT, signal.SIGTERM)
     stop_uvicorn: Any = signal.getsignal(signal.SIGTERM)
+
+    def interrupt(*signalled: object) -> NoReturn:
+        """uvicorn only notes a signal, which would not end a wait for a worker."""
+        exit_within(SERVER_SECONDS)
+        stop_uvicorn(*signalled)  # in case the exception lands where it is swallowed
+        raise KeyboardInterrupt
+
     for number in numbers:
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, interrupt)
     with sandbox_faults(), stack:
         app = _open(settings, stack)
         stack.enter_context(on_one_core())
