@@ -14,15 +14,15 @@ from gradrill_graders.sandbox.clock import TICK_SECONDS, give_way
 from gradrill_graders.sandbox.cores import keep_apart
 
 LULL_SECONDS = 0.1  # since a job ended, as its verdict is then sent and the next job made ready
-PATIENCE_SECONDS = 0.5  # for a lull, after which it has a turn anyway
+PATIENCE_SECONDS = 1.9  # for a lull, after which it has a turn anyway
 TURN_SECONDS = 0.1
 
 
 class Lulls:
-    """Safe to share between threads."""
+    """Safe to share between threads. It is still a lull while only `spare` jobs are under way."""
 
-    def __init__(self) -> None:
-        self._jobs = 0
+    def __init__(self, spare: int = 0) -> None:
+        self._spare, self._jobs = spare, 0
         self._busy_since, self._last_ended = 0.0, -math.inf
         self._children: set[Child] = set()
         self._is_paused = self._is_watching = False
@@ -37,8 +37,9 @@ class Lulls:
 
     def job_ends(self) -> None:
         with self._lock:
+            if self._jobs > self._spare:
+                self._last_ended = time.monotonic()
             self._jobs -= 1
-            self._last_ended = time.monotonic()
 
     @contextmanager
     def only_for(self, child: Child) -> Iterator[None]:
@@ -70,7 +71,7 @@ class Lulls:
                     return
 
     def _is_lull(self) -> bool:
-        return not self._jobs and time.monotonic() - self._last_ended > LULL_SECONDS
+        return self._jobs <= self._spare and time.monotonic() - self._last_ended > LULL_SECONDS
 
     def _pause_or_resume(self) -> None:
         waited = (time.monotonic() - self._busy_since) % (PATIENCE_SECONDS + TURN_SECONDS)

@@ -7,6 +7,7 @@ Neither waiting nor pausing counts against a time limit, so none of this changes
 """
 
 import math
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ SMALL_MIB = 32
 MIB_PER_PLACE = 128
 # One for each doubling of its time. Lower still, and a busy host would starve it.
 _NICENESS = (7, 9, 11, 13)
+# Explanations take half of the cores at most, and a quick job keeps about two busy.
+_SPARE_JOBS = (os.cpu_count() or 1) // 4
 
 
 @dataclass(eq=False)
@@ -39,7 +42,7 @@ class Places:
         self._budget = count * MIB_PER_PLACE
         self._large: dict[_Job, float] = {}  # their sizes, in the order in which they grew
         self._room = threading.Condition()
-        self.lulls = Lulls()
+        self.lulls = Lulls(_SPARE_JOBS)
 
     @contextmanager
     def place(self) -> Iterator[Watch]:

@@ -47,7 +47,7 @@ class Child:
         self.clock = Clock(None)
         self._channel, self._pipe = channel, output
         self._reap, self._drop = reap, drop
-        self._hung_up = self._stopped = self._said_all = False
+        self._hung_up = self._stopped = self._said_all = self._is_paused = False
         self._unsent, self._received = bytearray(), bytearray()
         self._held: deque[bytes] = deque()
         os.set_blocking(output, False)
@@ -90,7 +90,7 @@ class Child:
         """The child's next message, if it comes within that time by the child's clock."""
         if self._held:
             self._unsent += frame(self._held.popleft())
-        used = self.clock.read()
+        used = self._used()
         deadline = used + seconds
         while (end := self._end_of_message()) is None:
             if self._hung_up:
@@ -101,7 +101,7 @@ class Child:
             self._poll.register(self._channel, select.POLLIN | select.POLLOUT * bool(self._unsent))
             self._poll.poll(TICK_SECONDS * 1000)
             # In this order, a reply that was in time is seen, and so is what was printed before it.
-            used = self.clock.read()
+            used = self._used()
             self._read_channel()
             self._read_output()
         message = bytes(self._received[HEADER.size : end])
@@ -121,9 +121,11 @@ class Child:
 
     def pause(self) -> None:
         """The time until it is resumed does not count against it."""
+        self._is_paused = True
         pause(self.pid)
 
     def resume(self) -> None:
+        self._is_paused = False
         self.clock.excuse()
         resume(self.pid)
 
@@ -134,9 +136,9 @@ class Child:
 
     def exit_code(self) -> int | None:
         """Of a child that has hung up: negative for a signal, and None if it lives on."""
-        deadline = self.clock.read() + _DYING_SECONDS
+        deadline = self._used() + _DYING_SECONDS
         while not has_ended(self.pid):
-            if self.clock.read() > deadline:
+            if self._used() > deadline:
                 return None
             time.sleep(0.002)
         # Confined code can signal nobody, itself included.
@@ -151,6 +153,11 @@ class Child:
             self._drop()
             self._channel.close()
             os.close(self._pipe)
+
+    def _used(self) -> float:
+        if self._is_paused:
+            self.clock.excuse()
+        return self.clock.read()
 
     def _write_channel(self) -> None:
         if not self._unsent:

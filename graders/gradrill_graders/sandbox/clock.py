@@ -61,8 +61,8 @@ class Clock:
         return self._used
 
     def excuse(self) -> None:
-        """It has been paused since the last tick, which the kernel counts as sleep."""
-        self._is_excused = True
+        """We have paused it since the last tick, which is neither sleep nor starvation."""
+        self._is_excused, self._progress = True, (time.monotonic(), self._used)
 
     @property
     def _used(self) -> float:

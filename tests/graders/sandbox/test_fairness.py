@@ -166,18 +166,33 @@ def test_work_in_the_background_runs_in_a_lull_or_else_in_short_turns(monkeypatc
     watch = Mock(monotonic=Mock(return_value=0), sleep=Mock(wraps=time.sleep))
     monkeypatch.setattr(lulls, "time", watch)
     places, server = Places(2), ForkServer(RUNNER, ("numpy",), use_landlock=True)
-    with closing(server), server.child() as child:
+    places.lulls = lulls.Lulls(spare=1)
+    with closing(server), server.child() as child, places.place():
         with places.lulls.only_for(child):
             expect(10, paused=False)
             with places.place():
-                for seconds, paused in [(10.4, True), (10.55, False), (10.7, True)]:
+                for seconds, paused in [(11.8, True), (11.95, False), (12.1, True)]:
                     expect(seconds, paused=paused)
-            expect(10.75, paused=True)
-            expect(10.85, paused=False)
+            expect(12.15, paused=True)
+            expect(12.25, paused=False)
         with places.place():
             with places.lulls.only_for(child):
-                expect(11.2, paused=True)
+                expect(13, paused=True)
             eventually(lambda: not is_paused())
+
+
+def test_a_long_pause_of_ours_is_not_taken_for_starvation(monkeypatch, meanwhile):
+    with closing(ForkServer(RUNNER, ("numpy",), use_landlock=True)) as server:
+        (child := server.spawn()).pause()
+        monkeypatch.setattr(clock, "STARVED_SECONDS", 0.3)
+        child.send(msgspec.json.encode(Execute("pass", 1, [], [])))
+        reply = meanwhile(child.receive, 60)
+        time.sleep(0.6)
+        assert not reply.done()
+        monkeypatch.undo()
+        child.resume()
+        assert reply.result()
+        child.stop()
 
 
 def test_short_pauses_are_not_taken_for_sleep():
