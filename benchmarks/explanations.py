@@ -7,7 +7,9 @@ from itertools import count, cycle
 from typing import Any
 
 import click
+import numpy as np
 import uvloop
+from scipy.stats import ttest_1samp
 
 from benchmarks.crowd import Crowd, crowd_at, set_up, setup_option, spread, tokens_for
 from benchmarks.solutions import NUMPY
@@ -95,7 +97,7 @@ async def alone(crowd: Crowd, token: str, programs: list[str]) -> None:
 async def in_a_class(crowd: Crowd, right: list[str], wrong: list[str], programs: list[str]) -> None:
     """The same right answers, beside explanations that never let up and beside none.
 
-    The others then send right answers just as often, since their verdicts take time too.
+    The others then make the same requests just as often with right answers, as those take time too.
     """
 
     async def be_right(token: str, name: str, thought: float) -> None:
@@ -109,7 +111,7 @@ async def in_a_class(crowd: Crowd, right: list[str], wrong: list[str], programs:
 
     async def keep_pace(token: str, name: str, done: asyncio.Event) -> None:
         while not done.is_set():
-            await send(crowd, token, NUMPY, "verdict")
+            await explanation(crowd, token, await send(crowd, token, NUMPY, "verdict"))
             await asyncio.sleep(random.choice(crowd.seconds[name]))
 
     slips, others = cycle(programs), {"beside explanations": be_wrong, "beside none": keep_pace}
@@ -124,7 +126,18 @@ async def in_a_class(crowd: Crowd, right: list[str], wrong: list[str], programs:
         print(f"{len(right)} students' right answers, {pace}:")
         for name in others:
             print(f"  {name}: {spread(crowd.seconds[pace + name])}")
+        beside, without = (crowd.seconds[pace + name] for name in others)
+        print(f"  {how_much_longer(beside, without)}")
         print(f"  {len(wrong)} students' explanations: {spread(crowd.seconds[pace])}")
+
+
+def how_much_longer(beside: list[float], without: list[float]) -> str:
+    """From the medians of neighbouring turns, so that the interval shows the machine's noise."""
+    first, second = (np.median(np.reshape(s, (_TURNS, -1)), axis=1) for s in (beside, without))
+    logs = np.log(first / second)
+    interval = ttest_1samp(logs, 0).confidence_interval()
+    low, high = np.exp(interval.low), np.exp(interval.high)
+    return f"{np.exp(logs.mean()):.2f} times as long (95% interval {low:.2f} to {high:.2f})"
 
 
 if __name__ == "__main__":
