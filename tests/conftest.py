@@ -10,7 +10,7 @@ from hypothesis import settings
 from sqlalchemy import Engine, event
 from sqlalchemy.engine.default import DefaultDialect
 
-from benchmarks.topology import Postgres, postgres_program
+from benchmarks.topology import Postgres, Redis, postgres_program
 from gradrill.base.copying import copy_tables
 from gradrill.base.database import Database, new_id
 from gradrill.base.settings import Settings
@@ -126,6 +126,13 @@ def data(request, stocked, tmp_path):
     if getattr(request, "param", None) == "postgresql":
         request.getfixturevalue("database_url")
     return shutil.copytree(stocked, tmp_path / "data")
+
+
+@pytest.fixture(scope="module")
+def broker():
+    program("redis-server")
+    with Redis() as broker:
+        yield broker
 
 
 @pytest.fixture(scope="session")

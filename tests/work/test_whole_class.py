@@ -7,7 +7,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
+from benchmarks.topology import Worker
 from gradrill.accounts import directory
+from gradrill.base.cluster.backend import CeleryBackend
 from gradrill.base.database import Database, now
 from gradrill.base.settings import Settings
 from gradrill.catalogue.models import Version
@@ -18,10 +20,12 @@ from gradrill.work.attempts.dealing import deal_paper
 from gradrill.work.exams import clocks
 from gradrill.work.exams.sittings import close_due
 from gradrill.work.grading import backlog, claims, recording
+from gradrill.work.grading.queue import GradingQueue
 from gradrill.work.models.attempts import Attempt, Grading, Submission
 from gradrill.work.models.exams import Exam
+from gradrill_graders.judging.grader import Grader
 from tests.classroom import begin, ok, sitting, slope, write
-from tests.support import eventually, variant_of
+from tests.support import eventually, source_of, variant_of
 
 on_postgresql = pytest.mark.database("postgresql")
 
@@ -120,6 +124,35 @@ def test_several_processes_close_claim_and_summarise_each_thing_once(hall, grade
     assert len(claimed) == len(set(claimed)) == 30
     assert count(hall, select(Submission)) == count(hall, select(Grading)) == 30
     assert not count(hall, select(Attempt).filter_by(summarised=False))
+
+
+@pytest.mark.database("sqlite")
+def test_typed_answers_share_tasks_and_each_gets_its_own_grade(hall, grader, broker, monkeypatch):
+    with hall.writing() as session:
+        broken, right, blank, *_ = session.scalars(select(Attempt))
+        broken.variant = variant_of("conv-shape")  # which its problem cannot mark
+        right.draft, blank.draft = variant_of("gd-steps").keys, {"a": "?"}
+    stop_everyone(hall)
+    close_due(hall)
+    sent, backend = [], CeleryBackend(broker.url)
+    send = backend._send
+    monkeypatch.setattr(backend, "_send", lambda *task: sent.append(task) or send(*task))
+    with (
+        Worker({"GRADRILL_BROKER_URL": broker.url}),
+        Grader(backend) as remote,
+        closing(GradingQueue(hall, remote, 2)),
+    ):
+        eventually(lambda: not claims.length(hall))
+
+    with hall.reading() as session:
+        work = session.execute(select(Submission, Attempt).join(Attempt)).unique().all()
+    for submission, attempt in work:
+        alone = grader.grade(source_of("gd-steps"), attempt.variant, submission.answers, 1, True)
+        assert [grading.grade for grading in submission.gradings] == [alone]
+    verdicts = {attempt.id: submission.grade.verdict for submission, attempt in work}
+    assert (verdicts[broken.id], verdicts[right.id]) == ("fault", "correct")
+    # Six bundles, the broken answer again, and then each answer of its bundle alone.
+    assert len(sent) == 6 + 1 + 5
 
 
 @on_postgresql

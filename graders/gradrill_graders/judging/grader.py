@@ -25,6 +25,7 @@ from gradrill_graders.reports import Explanation, Grade, OwnRun, ProblemInfo, Re
 from gradrill_graders.sandbox import SandboxError
 
 Result = TypeVar("Result")
+ToMark = tuple[str, Variant, Mapping[str, str], int | None, bool]  # the arguments of `verdict`
 log = logging.getLogger(__name__)
 
 
@@ -48,6 +49,8 @@ class _Prepares(Protocol):
 
 @runtime_checkable
 class _Bundles(Protocol):
+    bundle_size: int
+
     def do_all(self, jobs: Sequence[Job]) -> list[bytes]:
         """As `do` for each, in less time than one by one."""
 
@@ -58,6 +61,9 @@ class Grader:
     def __init__(self, backend: Backend | None = None) -> None:
         self.backend: Backend = backend or LocalBackend()
         self._preparer = self.backend if isinstance(self.backend, _Prepares) else None
+        self._bundler = self.backend if isinstance(self.backend, _Bundles) else None
+        # How many quick jobs are worth asking for together.
+        self.bundle_size = self._bundler.bundle_size if self._bundler else 1
 
     def __enter__(self) -> Self:
         return self
@@ -84,9 +90,7 @@ class Grader:
 
     def draw_all(self, sources: Sequence[str]) -> list[Variant]:
         """A fresh variant of each."""
-        jobs, backend = [Draw(source, random_seed()) for source in sources], self.backend
-        results = backend.do_all(jobs) if isinstance(backend, _Bundles) else map(backend.do, jobs)
-        return [_checked(raw, Variant) for raw in results]
+        return self._do_all([Draw(source, random_seed()) for source in sources], Variant)
 
     def restate(self, source: str, variant: Variant) -> Variant:
         """Raises ProblemError if the question, as it was set, does not fit this source."""
@@ -115,7 +119,11 @@ class Grader:
 
         Code that fails a hidden case is shown that case, and is not explained.
         """
-        return self._do(MarkAnswers(source, _bare(variant), dict(answers), seed, final), Grade)
+        return self._do(_marking(source, variant, answers, seed, final), Grade)
+
+    def verdicts(self, each: Sequence[ToMark]) -> list[Grade]:
+        """The `verdict` of each. Raises if any would."""
+        return self._do_all([_marking(*arguments) for arguments in each], Grade)
 
     def explain(
         self,
@@ -175,6 +183,16 @@ class Grader:
 
     def _do(self, job: Job, result: type[Result]) -> Result:
         return _checked(self.backend.do(job), result)
+
+    def _do_all(self, jobs: Sequence[Job], result: type[Result]) -> list[Result]:
+        results = self._bundler.do_all(jobs) if self._bundler else map(self.backend.do, jobs)
+        return [_checked(raw, result) for raw in results]
+
+
+def _marking(
+    source: str, variant: Variant, answers: Mapping[str, str], seed: int | None, final: bool
+) -> MarkAnswers:
+    return MarkAnswers(source, _bare(variant), dict(answers), seed, final)
 
 
 def _checked(raw: bytes, result: type[Result]) -> Result:

@@ -25,7 +25,6 @@ PATIENCE_SECONDS = 10  # with no sign of a worker
 _MAX_SECONDS = 300
 _MAX_SENDS = 4  # in case it is the job that kills its workers
 _MAX_CAUSE = 10_000
-_BUNDLE = 5
 
 # A string says why the worker's sandbox failed.
 _Reply = Done | Broken | Wanted | str
@@ -37,6 +36,8 @@ log = logging.getLogger(__name__)
 
 class CeleryBackend:
     """Safe to share between threads. It connects when it is first used."""
+
+    bundle_size = 5
 
     def __init__(self, url: str, *, background: bool = False) -> None:
         self._redis, self._celery = broker.connect(url), broker.celery_app(url)
@@ -79,8 +80,8 @@ class CeleryBackend:
     def do_all(self, jobs: Sequence[Job]) -> list[bytes]:
         """Several of one kind to a task, since a task costs as much as a quick job."""
         results = []
-        for start in range(0, len(jobs), _BUNDLE):
-            done = self._bundled(bundle := jobs[start : start + _BUNDLE])
+        for start in range(0, len(jobs), self.bundle_size):
+            done = self._bundled(bundle := jobs[start : start + self.bundle_size])
             results += [done.get(place) or self.do(job) for place, job in enumerate(bundle)]
         return results
 

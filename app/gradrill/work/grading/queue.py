@@ -8,10 +8,12 @@ they never make a long queue in its way. Their grades are recorded a batch at a 
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import zip_longest
 from typing import TypeVar
 
 from gradrill.base import metrics
@@ -134,35 +136,41 @@ class GradingQueue:
             self._announce(id, grade_submission(self._database, self._grader, id, work))
 
     def _take(self, ids: Sequence[str]) -> None:
-        for work in recording.pending(self._database, ids) if ids else ():
-            self._mark(work)
-
-    def _mark(self, work: Work) -> None:
-        submission, attempt = work
         # Typed answers wait in a few lines for each problem, so that a few warm judges do them all.
-        line = f"{attempt.version_id} {hash(submission.id) % self._lines}"
-        has_code = any(part.kind == "code" for part in attempt.variant.parts)
-        with self._lock:
-            if submission.id not in self._under_way:
-                self._under_way[submission.id] = time.monotonic()
-                self._taken += 1
-                owner = attempt.account_id if has_code else line
-                marking = self._threads.submit(
-                    owner, partial(recording.graded, self._database, self._grader, work)
-                )
-                marking.add_done_callback(partial(self._record, submission.id))
+        lines, size = defaultdict(list), self._grader.bundle_size
+        for work in filter(self._begin, recording.pending(self._database, ids) if ids else ()):
+            submission, attempt = work
+            if any(part.kind == "code" for part in attempt.variant.parts):
+                self._threads.submit(attempt.account_id, partial(self._mark, [work]))
+            else:
+                lines[f"{attempt.version_id} {hash(submission.id) % self._lines}"].append(work)
+        for line, typed in lines.items():
+            for start in range(0, len(typed), size):
+                self._threads.submit(line, partial(self._mark, typed[start : start + size]))
 
-    def _record(self, id: str, marking: Future[recording.Graded]) -> None:
+    def _begin(self, work: Work) -> bool:
+        """False if this process is already grading it."""
         with self._lock:
-            self._taken -= 1
+            if is_new := work[0].id not in self._under_way:
+                self._under_way[work[0].id] = time.monotonic()
+                self._taken += 1
+        return is_new
+
+    def _mark(self, bundle: Sequence[Work]) -> None:
+        together = recording.graded_together(self._grader, bundle) if len(bundle) > 1 else []
+        for work, graded in zip_longest(bundle, together):
+            try:
+                graded = graded or recording.graded(self._database, self._grader, work)
+                recorded = self._records.submit(self._database, graded)
+            except Exception:
+                with self._ending(work[0].id):
+                    raise
+            else:
+                recorded.add_done_callback(partial(self._conclude, work[0].id))
+        with self._lock:
+            self._taken -= len(bundle)
         if self._has_backlog and self._taken < self._enough:
             self._wake.set()
-        if marking.exception():
-            with self._ending(id):
-                marking.result()
-        else:
-            recorded = self._records.submit(self._database, marking.result())
-            recorded.add_done_callback(partial(self._conclude, id))
 
     def _conclude(self, id: str, recorded: Future[Grading | None]) -> None:
         with self._ending(id):

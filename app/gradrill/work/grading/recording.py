@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -12,7 +13,7 @@ from gradrill.work.grading import claims
 from gradrill.work.marks import ledger
 from gradrill.work.models.attempts import Attempt, Grading, Submission, with_source
 from gradrill_graders.jobs import ProblemError
-from gradrill_graders.judging.grader import Grader, fault_for
+from gradrill_graders.judging.grader import Grader, ToMark, fault_for
 from gradrill_graders.reports import Grade
 from gradrill_graders.sandbox import SandboxError
 
@@ -52,6 +53,16 @@ def graded(database: Database, grader: Grader, work: Work) -> Graded:
     return Graded(attempt, submission, grade, time.perf_counter() - started)
 
 
+def graded_together(grader: Grader, bundle: Sequence[Work]) -> list[Graded]:
+    """All of them or none. Whatever goes wrong is met again when each is `graded` alone."""
+    started = time.perf_counter()
+    with suppress(Exception):
+        grades = grader.verdicts([_to_mark(*work) for work in bundle])
+        seconds = (time.perf_counter() - started) / len(bundle)
+        return [Graded(a, s, grade, seconds) for (s, a), grade in zip(bundle, grades, strict=True)]
+    return []
+
+
 def record(database: Database, batch: Sequence[Graded]) -> list[Grading | None]:
     with database.writing(*(each.attempt.account_id for each in batch)) as session:
         gradings = ledger.add_grades(session, [each[:3] for each in batch])
@@ -62,9 +73,8 @@ def record(database: Database, batch: Sequence[Graded]) -> list[Grading | None]:
 
 
 def _grade(database: Database, grader: Grader, submission: Submission, attempt: Attempt) -> Grade:
-    source, answers = attempt.version.source, submission.answers
     try:
-        return grader.verdict(source, attempt.variant, answers, submission.seed, attempt.is_timed)
+        return grader.verdict(*_to_mark(submission, attempt))
     except ProblemError as error:
         return fault_for(error)
     except SandboxError as error:
@@ -72,3 +82,8 @@ def _grade(database: Database, grader: Grader, submission: Submission, attempt: 
         if claims.put_back(database, attempt.account_id, submission.id):
             raise
         return fault_for(error)
+
+
+def _to_mark(submission: Submission, attempt: Attempt) -> ToMark:
+    source = attempt.version.source
+    return source, attempt.variant, submission.answers, submission.seed, attempt.is_timed
