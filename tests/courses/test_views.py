@@ -14,9 +14,9 @@ pytestmark = pytest.mark.long
 
 @pytest.fixture
 def team(course, few_seeds):
-    """Tia assists Ann's section, and not Zed's."""
+    """Tia assists Ann's section, and not Zedekiah's, whose name no random token will spell."""
     publish(course.teacher, "written", SAME_FOR_ALL, audience="courses")
-    rows = "Ann,ann@example.org,A\nZed,zed@example.org,Z"
+    rows = "Ann,ann@example.org,A\nZedekiah,zedekiah@example.org,Z"
     ann, zed = map(course.claim, ok(course.upload(f"name,email,section\n{rows}"))["added"])
     course.adjust(tia := course.enrol("tia", "assistant"), sections=["A"])
     return ann, zed, tia, course.set("written")
@@ -24,7 +24,7 @@ def team(course, few_seeds):
 
 def test_nothing_that_an_assistant_can_reach_tells_of_another_section(course, team, later):
     ann, zed, tia, homework = team
-    for student, words in ((zed, "ZED wrote."), (ann, "ANN wrote.")):
+    for student, words in ((zed, "ZEDEKIAH wrote."), (ann, "ANN wrote.")):
         sent = hand_in(student, homework, words, a="1")
         ok(give(course.teacher, take(course.teacher, homework), 1, comment=f"On {words}"))
         ok(student.post(f"/api/v1/submissions/{sent['id']}/parts/b/queries", json={"text": words}))
@@ -50,7 +50,7 @@ def test_nothing_that_an_assistant_can_reach_tells_of_another_section(course, te
             waiting |= set(re.findall(links, page.text)) - seen.keys()
         return seen
 
-    theirs = re.compile(f"ZED|Zed|zed@|{zed.member}")
+    theirs = re.compile(f"zedekiah|{zed.member}", re.IGNORECASE)
     seen = all_seen_by(tia)
     assert [path for path, text in seen.items() if theirs.search(text)] == []
     assert sum("ANN wrote" in text for text in seen.values()) >= 6
@@ -102,6 +102,6 @@ def test_a_section_narrows_the_gradebook_and_the_desk_from_page_to_page(course, 
     assert [marks != [None] for marks in course.marks().values()] == [True, True, False]
 
     page = parsed(teacher.get(f"{page_of(course.url)}/gradebook?section=Z"))
-    assert [cell.text for cell in page.select("th[scope=row]")] == ["Zed"]
+    assert [cell.text for cell in page.select("th[scope=row]")] == ["Zedekiah"]
     file = teacher.get(f"{page_of(course.url)}/gradebook{page.select_one('a[download]')['href']}")
-    assert [row["email"] for row in rows_of(file.text)] == ["zed@example.org"]
+    assert [row["email"] for row in rows_of(file.text)] == ["zedekiah@example.org"]
