@@ -32,11 +32,12 @@ def carry(name, returned, rule, words, at="variance = Part"):
     return case(name, PARTS, ["Number(spread(own_mean))", returned], rule, words, at)
 
 
+UNSEEDED = '__import__("random").randrange(1, 10**9)'  # never so small as to hide a mistake
 BROKEN = [
     case(
         "global randomness",
         NUMBER,
-        [DRAW, 'return {"a": __import__("random").randrange(10**9),'],
+        [DRAW, f'return {{"a": {UNSEEDED},'],
         "repeatable",
         "other parameters",
         "@problem.draw",
@@ -44,7 +45,7 @@ BROKEN = [
     case(
         "randomness as the file loads",
         NUMBER,
-        [DRAW, 'return {"a": A,', "problem = ", "import random\nA = random.random()\nproblem = "],
+        [DRAW, 'return {"a": A,', "problem = ", f"A = {UNSEEDED}\nproblem = "],
         "repeatable",
         "other parameters",
         "@problem.draw",
